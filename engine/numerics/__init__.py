@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: kernels, linear algebra, tuning and the fitted model."""

@@ -1,0 +1,91 @@
+"""A table as an immutable value: edits share the arrays that they leave alone."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.base import Bools, InputError, Ints, Texts
+
+Kind = Literal["number", "category", "text", "date"]
+Role = Literal["feature", "target", "label", "noise", "group", "time", "baseline", "ignored"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers and dates (days since 1970) are floats, NaN when missing. The rest are str, or ""."""
+
+    name: str  # distinct within a table, without the unit
+    kind: Kind
+    values: NDArray[Any]
+    unit: str = ""
+    role: Role = "feature"
+    reason: str = ""  # why the role was guessed; empty once the user has chosen it
+    odd: Texts | None = None  # per row, the text of a cell that would not read as a number
+    formula: str = ""
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind in ("number", "date")
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    @property
+    def missing(self) -> Bools:
+        return np.isnan(self.values) if self.is_numeric else np.asarray(self.values == "")
+
+    def text(self, row: int) -> str:
+        """The cell as it is edited, copied and exported."""
+        value = self.values[row]
+        if not self.is_numeric:
+            return str(value)
+        if np.isnan(value):
+            return "" if self.odd is None else str(self.odd[row])
+        return date_text(value) if self.kind == "date" else f"{value:.15g}"
+
+    def take(self, rows: Ints) -> "Column":
+        odd = None if self.odd is None else self.odd[rows]
+        return replace(self, values=self.values[rows], odd=odd)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows stand in the order they arrived. A row's number, as users see it, is its place + 1."""
+
+    columns: tuple[Column, ...]
+    row_ids: Ints  # stay with their rows through every edit
+
+    def __len__(self) -> int:
+        return len(self.row_ids)
+
+    @cached_property
+    def place_of_id(self) -> dict[int, int]:
+        return {row_id: place for place, row_id in enumerate(self.row_ids.tolist())}
+
+    @cached_property
+    def _index_of_name(self) -> dict[str, int]:
+        titles = {column.title: index for index, column in enumerate(self.columns)}
+        return titles | {column.name: index for index, column in enumerate(self.columns)}
+
+    def index(self, name: str) -> int:
+        """Find a column by its header text, with or without its unit."""
+        if name not in self._index_of_name:
+            known = ", ".join(column.name for column in self.columns[:12])
+            more = ", …" if len(self.columns) > 12 else ""
+            raise InputError(f"There is no column “{name}”. The columns are {known}{more}.")
+        return self._index_of_name[name]
+
+    def with_role(self, role: Role) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.role == role)
+
+    def take(self, rows: Ints) -> "Table":
+        return Table(tuple(column.take(rows) for column in self.columns), self.row_ids[rows])
+
+
+def date_text(days: float) -> str:
+    moment = str(np.datetime64(round(days * 86400), "s"))
+    return moment.removesuffix("T00:00:00").replace("T", " ")

@@ -1,0 +1,1 @@
+"""Reading tables, writing exports, and the project file."""
