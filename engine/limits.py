@@ -5,3 +5,5 @@ MAX_SETTINGS = 20_000
 MAX_COLUMNS = 25_000
 MAX_FILE_BYTES = 500_000_000
 MAX_CLASSES = 50
+MAX_CELLS = 30_000_000  # of a table that is opened; rows to predict are streamed
+LARGEST = 1e150  # its square must still be a number

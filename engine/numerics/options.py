@@ -1,13 +1,17 @@
 """What the user may decide about a model, and what tuning decides for them."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, get_args
+
+from engine.base import InputError
+from engine.limits import LARGEST
 
 
 @dataclass(frozen=True)
 class Options:
     model: Literal["auto", "textbook"] = "auto"
     kernel: str = "gaussian"  # Textbook only
+    kernel_shape: float | None = None  # its further parameter; None for the usual value
     standardize: bool = True  # Textbook only
     inner_folds: int = 0  # how Textbook tunes; 0 is leave-one-out
     sigma: float | None = None  # set by hand: the same in every fold
@@ -21,9 +25,28 @@ class Options:
     folds: int = 10
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        for name, value in (("model", self.model), ("scale", self.scale)):
+            if value not in (allowed := get_args(Options.__annotations__[name])):
+                raise InputError(f"The {name} must be one of {', '.join(allowed)}.")
+        positive = (self.sigma, self.lam, self.sigma_factor, self.lam_factor)
+        if not all(value is None or 1e-100 < value < 1e100 for value in positive):
+            raise InputError("σ and λ must be finite numbers above zero.")
+        lower = -LARGEST if self.lower is None else self.lower
+        if not -LARGEST <= lower < (LARGEST if self.upper is None else self.upper) <= LARGEST:
+            raise InputError("The bounds must be finite, with the lower below the upper.")
+        if self.folds < 2 or self.inner_folds == 1 or min(self.seed, self.inner_folds) < 0:
+            raise InputError("There must be at least 2 folds, and the seed cannot be negative.")
+
     @property
     def by_hand(self) -> bool:
         return self != self.as_tuned()
+
+    def as_searched(self) -> "Options":
+        """Without what is applied only after the search, and so cannot change its outcome."""
+        if self.model == "auto":
+            return self.as_tuned()
+        return replace(self, sigma_factor=1.0, lam_factor=1.0)
 
     def as_tuned(self) -> "Options":
         return replace(self, sigma=None, lam=None, sigma_factor=1.0, lam_factor=1.0)

@@ -1,0 +1,1 @@
+"""The Auto model: kernels that adapt to the table, tuned by marginal likelihood."""

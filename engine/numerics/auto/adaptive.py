@@ -1,0 +1,161 @@
+"""A length, a warp and a trend per column, and signal and noise that may grow across the table."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from engine.base import Floats, Ints
+from engine.numerics.auto import family
+from engine.numerics.auto.blend import Blend
+from engine.numerics.encoding import Encoding
+from engine.numerics.samples import Settings
+from engine.numerics.space import Points, Space
+
+LEVEL_SD = 0.6  # how far one level may stand out from the others, in log distance
+LEVEL_TILT_SPREAD = 1.4
+GAIN_MARGIN = 0.2
+KNOTS, KNOTS_IF_MANY, MANY_COLUMNS = 9, 4, 30
+OFFSET = 3**0.5  # a constant term, so that the level need not be the plain average
+
+
+@dataclass(frozen=True)
+class Flavour:
+    """Prior widths. Flavours that err in different ways average to something better."""
+
+    length: float  # how far the columns' log lengths may differ
+    gain: float  # how fast the signal's size may change across the table
+    noise: float  # the same for the noise alone
+
+
+@dataclass(frozen=True, eq=False)
+class _Inputs:
+    """What no parameter changes."""
+
+    unit: Floats
+    inside: Floats
+    basis: Floats
+    tilt: Floats
+
+
+@cache
+def _trend_root(knots: int) -> Floats:
+    """Neighbouring knots of a trend are correlated, by a Matérn 3/2 kernel on their rank."""
+    rank = np.linspace(0, 1, knots)
+    z = 12**0.5 * np.abs(rank[:, None] - rank)
+    return np.linalg.cholesky((1 + z) * np.exp(-z)).astype(float)
+
+
+def _shrunk(values: Floats, width: float, centre: float, sd: float) -> tuple[float, Floats]:
+    """A Student-t prior (3 degrees) on values around their mean, and a normal one on the mean."""
+    mean = values.sum() / len(values)
+    off, far = (values - mean) / width, (mean - centre) / sd
+    pull = 4 / width * off / (3 + off * off)
+    cost = 2 * np.log1p(off * off / 3).sum() + far * far / 2
+    return cost, pull + (far / sd - pull.sum()) / len(values)
+
+
+class Adaptive:
+    """Parameters: ln length and ln trend per column; shape, gain and noise per coordinate."""
+
+    def __init__(self, encoding: Encoding, features: Floats, flavour: Flavour) -> None:
+        self._encoding, self._flavour, self._features = encoding, flavour, features.shape[1]
+        self._used, self._column = np.unique(encoding.owner, return_inverse=True)
+        columns, width = len(self._used), encoding.width
+        self._is_number = ~encoding.is_level
+        ranks = np.linspace(0, 1, KNOTS if columns <= MANY_COLUMNS else KNOTS_IF_MANY)
+        unit = encoding(features)
+        self._training_tilt = self._tilt(unit)
+        numbers = np.sort(unit[:, self._is_number], axis=0)
+        quantiles = numbers[np.round(ranks * (len(numbers) - 1)).astype(int)]
+        self._knots = [np.unique(knots.round(12)) for knots in quantiles.T]
+        sizes = [*map(len, self._knots), *[1] * int(encoding.is_level.sum())]
+        self._basis_column = np.repeat(self._column, sizes)
+        ends = np.cumsum([0, columns, columns, width, width, width])
+        self._parts = [slice(*pair) for pair in zip(ends[:-1], ends[1:], strict=True)]
+        self._length_centre, self._trend_centre = (np.log(columns) + 1) / 2, -1 - np.log(columns)
+        own = np.repeat([self._length_centre, self._trend_centre, 0], [columns, columns, 3 * width])
+        self.start = np.concatenate([own, family.SHARED_START])
+
+    def prior(self, theta: Floats) -> tuple[float, Floats]:
+        lengths, trends = self._parts[:2]
+        costs, slopes = zip(
+            _shrunk(theta[lengths], self._flavour.length, self._length_centre, 1.5),
+            _shrunk(theta[trends], 1.0, self._trend_centre, 3.0),
+            family.normal_prior(theta[trends.stop : -family.SHARED], 0.0, 1.0),
+            family.normal_prior(theta[-family.SHARED :], family.SHARED_CENTRE, family.SHARED_SD),
+            strict=True,
+        )
+        return sum(costs), np.concatenate(slopes)
+
+    def block(self, settings: Settings, rows: Ints) -> family.Block:
+        inputs, targets = self._inputs(settings.features[rows]), family.Rows(settings, rows)
+
+        def cost(theta: Floats) -> tuple[float, Floats, float]:
+            points, by_shape = self._embed(inputs, theta)
+            fit = targets.fit(points, theta)
+            by_place, by_log_trend = fit.slopes.place, fit.slopes.trend * points.trend
+            gradient = [
+                -np.bincount(self._column, np.einsum("ij,ij->j", by_place, points.place)),
+                np.bincount(self._basis_column, by_log_trend[:, :-1].sum(axis=0)) / 2,
+                np.einsum("ij,ij->j", by_place, by_shape),
+                self._flavour.gain * (fit.by_log_gain - by_log_trend[:, -1]) @ inputs.tilt,
+                self._flavour.noise * fit.by_log_ridge @ inputs.tilt,
+                fit.by_shared,
+            ]
+            total = fit.slopes.cost + settings.y.shape[1] * np.log(points.gain).sum()
+            return total, np.concatenate(gradient), fit.slopes.power
+
+        return cost
+
+    def space(self, theta: Floats) -> Space:
+        lengths = np.full(self._features, np.inf)
+        lengths[self._used] = np.exp(theta[self._parts[0]])
+        # An untried corner could multiply the columns' gains far beyond any that was measured.
+        tilts = self._training_tilt @ theta[self._parts[3]]
+        margin = GAIN_MARGIN * np.ptp(tilts)
+        reach = (tilts.min() - margin, tilts.max() + margin)
+        return Space(
+            locate=lambda features: self._embed(self._inputs(features), theta, reach)[0],
+            radial=Blend(theta[-4:-2]),
+            ridge=lambda at, _, variance: at.ridge + family.known_ridge(at, variance, theta),
+            lengths=lengths,
+            amplitude=float(np.exp(theta[-2] / 2)),
+        )
+
+    def _inputs(self, features: Floats) -> _Inputs:
+        encoding = self._encoding
+        unit = encoding(features).clip(-1e6, 1e6)
+        inside = unit.clip(0, 1)
+        basis = []
+        for values, knots in zip(inside.T, self._knots, strict=False):  # numbers come first
+            position = np.interp(values, knots, np.arange(len(knots)))
+            hats = np.maximum(1 - np.abs(position[:, None] - np.arange(len(knots))), 0)
+            basis.append(hats @ _trend_root(len(knots)))
+        basis.append(inside[:, encoding.is_level])
+        return _Inputs(unit, inside, np.hstack(basis), self._tilt(inside))
+
+    def _tilt(self, inside: Floats) -> Floats:
+        spread = np.where(self._is_number, self._encoding.spread, LEVEL_TILT_SPREAD)
+        return np.asarray((inside - self._encoding.mean) / (spread * len(self._used) ** 0.5))
+
+    def _embed(
+        self, inputs: _Inputs, theta: Floats, reach: tuple[float, float] = (-np.inf, np.inf)
+    ) -> tuple[Points, Floats]:
+        """The points, and the slope of their places in a number's warp or a level's weight."""
+        log_length, log_trend, shape, gain_tilt, noise_tilt = (theta[part] for part in self._parts)
+        is_level = self._encoding.is_level
+        # The warp bends 0 to 1 like a logarithm or its mirror, and runs straight outside.
+        bend = np.where(is_level | (np.abs(shape) < 1e-5), 1e-5, shape)
+        base = np.expm1(bend) * inputs.inside
+        bent = np.log1p(base) / bend
+        factor = np.exp(-log_length[self._column] - LEVEL_SD * is_level * shape)
+        factor /= self._encoding.spread
+        place = (bent + (inputs.unit - inputs.inside)) * factor
+        by_bend = (np.exp(bend) * inputs.inside / (1 + base) - bent) * (factor / bend)
+        gain = np.exp(self._flavour.gain * (inputs.tilt @ gain_tilt).clip(*reach))
+        ridge = np.exp(theta[-1] + self._flavour.noise * (inputs.tilt @ noise_tilt))
+        trend = np.empty((len(place), len(self._basis_column) + 1))
+        np.multiply(inputs.basis, np.exp(log_trend / 2)[self._basis_column], out=trend[:, :-1])
+        trend[:, -1] = OFFSET / gain
+        return Points(place, trend, gain, ridge), np.where(is_level, -LEVEL_SD * place, by_bend)

@@ -1,0 +1,58 @@
+"""Which kernels Auto averages. An average of weighted sums of rows is still one."""
+
+import numpy as np
+
+from engine.base import Floats, Progress
+from engine.numerics.auto.adaptive import Adaptive, Flavour
+from engine.numerics.auto.family import Family
+from engine.numerics.auto.search import search
+from engine.numerics.auto.shared_length import SharedLength
+from engine.numerics.encoding import Encoding
+from engine.numerics.options import Tuned
+from engine.numerics.samples import Settings
+from engine.numerics.space import Space
+from engine.numerics.threads import side_by_side
+
+SEVERAL_COLUMNS, MANY_COLUMNS = 30, 200
+PAIR_UP_TO = 350  # settings; with more, one kernel has the evidence to find both effects
+FLAVOURS = {
+    "steady": Flavour(length=0.7, gain=0.0, noise=0.5),
+    "growing": Flavour(length=0.35, gain=0.35, noise=0.0),
+    "sole": Flavour(length=0.5, gain=0.15, noise=0.3),
+}
+
+
+def _members(columns: int, settings: int) -> list[str]:
+    if columns > MANY_COLUMNS:
+        return ["shared"]
+    if settings > PAIR_UP_TO:
+        return ["sole"]
+    return ["sole", "shared"] if columns > SEVERAL_COLUMNS else ["steady", "growing"]
+
+
+def _family(name: str, encoding: Encoding, features: Floats) -> Family:
+    if name == "shared":
+        return SharedLength(encoding, features)
+    return Adaptive(encoding, features, FLAVOURS[name])
+
+
+def tune(encoding: Encoding, settings: Settings, seed: int, progress: Progress) -> Tuned:
+    names = _members(len(np.unique(encoding.owner)), len(settings))
+    families = [_family(name, encoding, settings.features) for name in names]
+    thetas = side_by_side(
+        lambda one: search(one, settings, seed, progress), families, len(settings)
+    )
+    lead = families[0].space(thetas[0])
+    known = 0.0 if settings.variance is None else np.median(settings.variance) / lead.amplitude**2
+    return Tuned(
+        sigma=float(np.exp(np.log(lead.lengths[np.isfinite(lead.lengths)]).mean())),
+        lam=float(np.exp(thetas[0][-1]) + known),
+        parameters={name: tuple(theta.tolist()) for name, theta in zip(names, thetas, strict=True)},
+    )
+
+
+def spaces(encoding: Encoding, features: Floats, tuned: Tuned) -> list[Space]:
+    return [
+        _family(name, encoding, features).space(np.array(theta))
+        for name, theta in tuned.parameters.items()
+    ]

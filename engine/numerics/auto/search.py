@@ -1,0 +1,96 @@
+"""Maximise marginal likelihood times prior: on a sample of the rows, then on local blocks."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.base import Floats, Ints, Progress, share
+from engine.numerics.auto.family import Block, Family
+from engine.numerics.samples import Settings
+from engine.numerics.threads import one_blas_thread, side_by_side
+
+WHOLE_UP_TO = 350  # rows searched as one block
+FEWEST_SCOUTS, MOST_SCOUTS = 130, 400
+BLOCK_ROWS = 400
+MAX_BLOCKS = 8
+SMALLEST_LAMBDA = 1e-7
+PATIENCE, SMALL_GAIN = 5, 0.5  # stop when this many steps together gain under so many nats
+MAX_STEPS = 120
+
+
+def objective(
+    theta: Floats, family: Family, blocks: list[Block], rows: int
+) -> tuple[float, Floats]:
+    cost, gradient = family.prior(theta)
+    for part, slope, _ in side_by_side(lambda block: block(theta), blocks, rows):
+        cost, gradient = cost + part, gradient + slope
+    return cost, gradient
+
+
+def search(family: Family, settings: Settings, seed: int, progress: Progress) -> Floats:
+    order = np.random.default_rng(seed).permutation(len(settings))
+    with one_blas_thread():
+        if len(order) <= WHOLE_UP_TO:
+            return _descend(family, settings, [np.sort(order)], family.start, progress)
+        scout = [order[: np.clip(len(order) // 4, FEWEST_SCOUTS, MOST_SCOUTS)]]
+        theta = _descend(family, settings, scout, family.start, share(progress, 0, 0.2))
+        blocks = _neighbourhoods(family.space(theta).locate(settings.features).place, order)
+        blocks = blocks[:: -(-len(blocks) // MAX_BLOCKS)]
+        return _descend(family, settings, blocks, theta, share(progress, 0.2, 1))
+
+
+def _descend(
+    family: Family, settings: Settings, rows: list[Ints], theta: Floats, progress: Progress
+) -> Floats:
+    from scipy.optimize import minimize
+
+    blocks = [family.block(settings, part) for part in rows]
+    costs: list[float] = []
+    best, lowest = theta, np.inf
+
+    def guarded(trial: Floats) -> tuple[float, Floats]:
+        nonlocal best, lowest
+        progress(len(costs) / (len(costs) + 15), "Tuning")
+        try:
+            with np.errstate(over="raise", invalid="raise", divide="raise"):
+                cost, gradient = objective(trial, family, blocks, len(rows[0]))
+        except (np.linalg.LinAlgError, FloatingPointError):
+            # A wall that slopes back makes the line search retreat; a flat one ends the search.
+            return lowest + 100, 200 * (trial - best) / max(np.sum((trial - best) ** 2), 1e-12)
+        if cost < lowest:
+            best, lowest = trial.copy(), cost
+        return cost, gradient
+
+    def stop_when_flat(intermediate_result: Any) -> None:
+        costs.append(intermediate_result.fun)
+        if len(costs) > PATIENCE and costs[-PATIENCE - 1] - costs[-1] < SMALL_GAIN * len(rows):
+            raise StopIteration
+
+    # With every variable boxed, the first step jumps to a corner: λ stays open above.
+    bounds = [*[(-10, 7)] * (len(theta) - 2), (-25, 15), (np.log(SMALLEST_LAMBDA), None)]
+    minimize(
+        guarded,
+        theta,
+        method="L-BFGS-B",
+        jac=True,
+        bounds=bounds,
+        callback=stop_when_flat,
+        options={"maxiter": MAX_STEPS, "maxcor": 20, "ftol": 0, "maxls": 8},
+    )
+    if settings.variance is None:  # the amplitude was solved for at each step, not searched
+        best = best.copy()
+        best[-2] = np.log(blocks[0](best)[2])
+    return best
+
+
+def _neighbourhoods(place: Floats, rows: Ints) -> list[Ints]:
+    """Halve the rows along their main axis until each block is small."""
+    if len(rows) <= BLOCK_ROWS:
+        return [rows]
+    centred = place[rows] - place[rows].mean(axis=0)
+    along = centred[:, np.argmax(centred.var(axis=0))]
+    for _ in range(8):  # power iteration
+        along = centred @ (along @ centred)
+        along /= np.linalg.norm(along) or 1.0
+    halves = np.array_split(rows[np.argsort(along.round(9), kind="stable")], 2)
+    return [block for half in halves for block in _neighbourhoods(place, half)]

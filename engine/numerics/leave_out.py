@@ -1,0 +1,61 @@
+"""Predictions for each group of settings from all the others, in closed form."""
+
+import numpy as np
+
+from engine.base import Floats, Ints, Progress, share, silent
+from engine.numerics import lapack
+from engine.numerics.model import Forecast, Model
+
+
+def leave_groups_out(model: Model, group: Ints, progress: Progress = silent) -> Forecast:
+    """Per training row. `group` is per setting. Even the average leaves the group out."""
+    settings, rows = model.settings, len(model.samples)
+    order = np.argsort(group, kind="stable")
+    groups = sorted(np.split(order, np.flatnonzero(np.diff(group[order])) + 1), key=lambda g: g[0])
+    row_y = (model.target.modelled(model.samples) - settings.centre) / settings.spread
+    totals = np.zeros_like(settings.y)
+    np.add.at(totals, settings.of_row, row_y)
+    means = np.zeros((len(model.ridges), *settings.y.shape))
+    doubts, noises = np.zeros((2, len(model.ridges), len(settings)))
+    for index, ridge in enumerate(model.ridges):
+        gain, parts = ridge.points.gain, len(model.ridges)
+        level = lapack.solve(ridge.factor, 1 / gain)[0]
+        step = share(progress, index / parts, (index + 1) / parts)
+        for own, block in zip(groups, ridge.inverse_blocks(groups, step), strict=True):
+            covariance = 1 / block if len(own) == 1 else np.linalg.inv(block)
+            centre = -totals[own].sum(axis=0) / max(rows - settings.count[own].sum(), 1)
+            miss = covariance @ (ridge.weights[own] - level[own, None] * centre)
+            means[index, own] = settings.y[own] - gain[own, None] * miss
+            doubts[index, own] = covariance.diagonal()
+        size = ridge.power * gain**2
+        doubts[index] = size * np.maximum(doubts[index] - ridge.diagonal, 0)
+        noises[index] = size * ridge.points.ridge * ridge.lam_factor
+    doubt = (doubts.mean(axis=0) + means.var(axis=0).mean(axis=1))[settings.of_row]
+    noise = noises.mean(axis=0)[settings.of_row] + model.known_variance
+    return Forecast(
+        model.design.restore(means.mean(axis=0)[settings.of_row], model.samples.x),
+        settings.spread * np.sqrt(doubt),
+        settings.spread * np.sqrt(doubt + noise),
+    )
+
+
+def leave_one_out(model: Model, progress: Progress = silent) -> Forecast:
+    return leave_groups_out(model, np.arange(len(model.settings)), progress)
+
+
+def left_out_influence(model: Model, group: Ints, asked: Ints) -> Floats:
+    """(asked settings, training rows): the influences on leave-group-out predictions."""
+    settings = model.settings
+    own = np.flatnonzero(np.isin(group, group[asked]))
+    picks = (np.arange(len(settings)) == own[:, None]).astype(float)
+    together = group[own, None] == group[own]
+    leverage = np.zeros((len(asked), len(settings)))
+    for ridge in model.ridges:
+        inverse, gain = lapack.solve(ridge.factor, picks), ridge.points.gain
+        mix = np.linalg.solve(inverse[:, own] * together, (own[:, None] == asked).astype(float))
+        leverage -= mix.T @ inverse * gain[asked, None] / gain
+    is_other = group != group[asked, None]
+    leverage *= is_other / len(model.ridges)
+    others = is_other[:, settings.of_row]
+    average = (1 - leverage.sum(axis=1, keepdims=True)) / others.sum(axis=1, keepdims=True)
+    return np.asarray(leverage[:, settings.of_row] * settings.row_share + others * average)

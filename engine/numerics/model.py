@@ -1,0 +1,196 @@
+"""The fitted model: the average of one or two kernel ridge regressions on the same rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.base import Floats, Progress, share, silent
+from engine.numerics import textbook
+from engine.numerics.auto import committee
+from engine.numerics.encoding import Encoding
+from engine.numerics.options import Options, Tuned
+from engine.numerics.ridge import Answer, Ridge
+from engine.numerics.samples import Samples, Settings, collapse
+from engine.numerics.space import Space, nearest_distance
+from engine.numerics.target import Target
+
+BATCH_CELLS = 2_000_000  # of the queries-by-settings kernel, at a time
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """On the modelled scale, baseline included."""
+
+    mean: Floats  # (queries, outputs)
+    doubt: Floats  # standard deviation of the underlying value
+    spread: Floats  # of one new measurement
+
+
+def encode(samples: Samples) -> tuple[Encoding, Floats]:
+    """The encoding that these rows teach, and their distinct features."""
+    _, first, count = np.unique(samples.setting, return_index=True, return_counts=True)
+    features = samples.features[first]
+    return Encoding(features, samples.is_category, count.astype(float)), features
+
+
+def modelled_settings(samples: Samples, target: Target, like: Settings | None = None) -> Settings:
+    return collapse(samples, target.modelled(samples), target.noise(samples), like)
+
+
+class Design:
+    """A model before it is solved. Scaling and baselines are learned from `reference` alone."""
+
+    def __init__(
+        self,
+        samples: Samples,
+        options: Options,
+        tuned: Tuned,
+        reference: Samples | None = None,
+        encoded: tuple[Encoding, Floats] | None = None,
+    ) -> None:
+        self.samples, self.options, self.tuned = samples, options, tuned
+        reference = reference or samples
+        self.encoding, distinct = encoded or encode(reference)
+        self.target = Target(reference, self.encoding, options, tuned.log_scale)
+        own = modelled_settings(reference, self.target)
+        self.settings = (
+            own if reference is samples else modelled_settings(samples, self.target, own)
+        )
+        self.sigma = (options.sigma or tuned.sigma) * options.sigma_factor
+        self.lam = (options.lam or tuned.lam) * options.lam_factor
+        # A fold left with a single setting has nothing to adapt to, and gives the average.
+        if options.model == "textbook" or not self.encoding.width:
+            spaces = [textbook.space(self.encoding, options, tuned, own)]
+        else:
+            spaces = committee.spaces(self.encoding, distinct, tuned)
+        self.spaces: list[Space] = [space.stretched(self.sigma / tuned.sigma) for space in spaces]
+
+    def features(self, x: Floats) -> Floats:
+        return x[:, : len(self.samples.is_category)]
+
+    def restore(self, unit_mean: Floats, x: Floats) -> Floats:
+        """From the ridges' centred scale to the modelled one."""
+        settings = self.settings
+        return settings.centre + settings.spread * unit_mean + self.target.baseline(x)[:, None]
+
+    def decide(self, mean: Floats) -> Floats:
+        """From the modelled scale to the user's: a value, or the code of a class."""
+        if self.samples.classes:
+            return np.asarray(mean.argmax(axis=-1), float)
+        return self.target.back(mean[..., 0])
+
+
+class Model:
+    def __init__(self, design: Design, progress: Progress = silent) -> None:
+        self.design = design
+        self.samples, self.settings, self.target = design.samples, design.settings, design.target
+        parts = len(design.spaces)
+        self.ridges = [
+            Ridge(
+                space,
+                design.settings,
+                design.lam / design.tuned.lam,
+                share(progress, index / parts, (index + 1) / parts),
+            )
+            for index, space in enumerate(design.spaces)
+        ]
+
+    def ask(self, x: Floats) -> list[Answer]:
+        return [ridge.ask(self.design.features(x)) for ridge in self.ridges]
+
+    def mean(self, x: Floats, progress: Progress = silent) -> Floats:
+        """(queries, outputs) on the modelled scale."""
+        parts = [
+            np.mean([answer.mean for answer in answers], axis=0)
+            for answers in self._in_batches(x, progress)
+        ]
+        return self.design.restore(np.concatenate(parts), x)
+
+    def predict(self, x: Floats, progress: Progress = silent) -> Floats:
+        return self.design.decide(self.mean(x, progress))
+
+    def forecast(self, x: Floats, progress: Progress = silent) -> Forecast:
+        means, doubts, noises = [], [], []
+        for answers in self._in_batches(x, progress):
+            opinions = np.array([answer.mean for answer in answers])
+            means.append(opinions.mean(axis=0))
+            disagreement = opinions.var(axis=0).mean(axis=1)
+            doubts.append(np.mean([answer.variance for answer in answers], axis=0) + disagreement)
+            noises.append(np.mean([answer.noise_variance for answer in answers], axis=0))
+        doubt, noise = np.concatenate(doubts), np.concatenate(noises) + self.known_variance
+        return Forecast(
+            self.design.restore(np.concatenate(means), x),
+            self.settings.spread * np.sqrt(doubt),
+            self.settings.spread * np.sqrt(doubt + noise),
+        )
+
+    def influence(self, x: Floats) -> Floats:
+        """(queries, training rows). Each row sums to 1 and weights the modelled target."""
+        leverage = np.mean([answer.leverage for answer in self.ask(x)], axis=0)
+        on_rows = leverage[:, self.settings.of_row] * self.settings.row_share
+        return np.asarray(on_rows + (1 - leverage.sum(axis=1, keepdims=True)) / len(self.samples))
+
+    def similarity(self, x: Floats) -> Floats:
+        """(queries, settings): the radial kernel, 1 for the same setting and 0 far away."""
+        features = self.design.features(x)
+        parts = [
+            ridge.space.between(ridge.space.locate(features), ridge.points, trend=False)
+            / ridge.space.radial(np.zeros(1))
+            for ridge in self.ridges
+        ]
+        return np.asarray(np.mean(parts, axis=0))
+
+    def terms(self, x: Floats, output: int = 0) -> tuple[Floats, Floats]:
+        """The textbook weights w and the terms w·k of one query, per setting."""
+        weights = [ridge.weights[:, output] / ridge.points.gain for ridge in self.ridges]
+        terms = [
+            answer.points.gain[0] * answer.kernel[0] * ridge.weights[:, output]
+            for ridge, answer in zip(self.ridges, self.ask(x[None]), strict=True)
+        ]
+        spread = self.settings.spread
+        return spread * np.mean(weights, axis=0), spread * np.mean(terms, axis=0)
+
+    def fitted(self) -> Floats:
+        """What the model says of the rows that it was fitted on."""
+        unit = np.mean([ridge.fitted() for ridge in self.ridges], axis=0)
+        return self.design.decide(self.design.restore(unit[self.settings.of_row], self.samples.x))
+
+    @cached_property
+    def known_variance(self) -> float:
+        """The typical row's stated or repeated noise, where λ does not already stand for it."""
+        variance = self.settings.variance
+        if variance is None or self.design.options.model == "textbook":
+            return 0.0
+        return float(np.mean(variance * self.settings.count))
+
+    @cached_property
+    def fitted_noise(self) -> float:
+        """The noise that the tuned λ implies, s·√λ, in the target's unit."""
+        variance = np.mean(
+            [(r.space.amplitude * r.points.gain) ** 2 * r.points.ridge for r in self.ridges], axis=0
+        )
+        slope = self.samples.y if self.target.log else 1.0
+        per_row = (variance[self.settings.of_row] + self.known_variance) * slope**2
+        return float(self.settings.spread * np.sqrt(per_row.mean()))
+
+    @property
+    def noise_lam(self) -> float | None:
+        """The λ that the stated or repeated noise alone would call for."""
+        variance = self.settings.variance
+        if variance is None:
+            return None
+        per_row = self.settings.count if self.design.options.model == "textbook" else 1.0
+        return float(np.median(variance * per_row)) / self.ridges[0].space.amplitude ** 2
+
+    @cached_property
+    def nearest_sigma(self) -> float:
+        """The median nearest-neighbour distance, in the unit of σ."""
+        return self.design.tuned.sigma * nearest_distance(self.ridges[0].points.place)
+
+    def _in_batches(self, x: Floats, progress: Progress) -> Iterator[list[Answer]]:
+        height = max(BATCH_CELLS // len(self.settings), 256)
+        for top in range(0, max(len(x), 1), height):
+            progress(top / max(len(x), 1), "Predicting")
+            yield self.ask(x[top : top + height])

@@ -1,0 +1,99 @@
+"""One kernel ridge regression, factorised once and then asked for solves."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from engine.base import Floats, InputError, Ints, Progress
+from engine.numerics import lapack
+from engine.numerics.samples import Settings
+from engine.numerics.space import Points, Space
+
+INVERSE_BAND = 400  # columns of L⁻¹ held at once
+
+
+class Ridge:
+    """Works on `Settings.y`: one row per distinct setting, centred and of unit spread."""
+
+    def __init__(
+        self, space: Space, settings: Settings, lam_factor: float, progress: Progress
+    ) -> None:
+        self.space, self.lam_factor = space, lam_factor
+        self.points = space.locate(settings.features)
+        self.diagonal = lam_factor * space.ridge(self.points, settings.count, settings.variance)
+        self.factor = space.lower_triangle(self.points, lambda f, s: progress(0.2 * f, s))
+        self.factor.flat[:: len(settings) + 1] += self.diagonal
+        try:
+            lapack.factorize(self.factor, lambda f, s: progress(0.2 + 0.8 * f, s))
+        except np.linalg.LinAlgError:
+            raise InputError(
+                "λ is too small to solve with this σ. Raise λ, or return to the tuned values."
+            ) from None
+        self.y = settings.y / self.points.gain[:, None]
+        self.weights = lapack.solve(self.factor, self.y.T).T
+        self.power = max(float(np.mean(self.weights * self.y)), 1e-300)  # amplitude squared
+
+    def ask(self, features: Floats) -> "Answer":
+        return Answer(self, self.space.locate(features))
+
+    def fitted(self) -> Floats:
+        return (self.y - self.diagonal[:, None] * self.weights) * self.points.gain[:, None]
+
+    def inverse_blocks(self, groups: list[Ints], progress: Progress) -> Iterator[Floats]:
+        """Each group's own block of A⁻¹, with no second matrix of full size.
+
+        Quickest when the groups come in order of their first setting.
+        """
+        size = len(self.factor)
+        starts = np.cumsum([0, *map(len, groups)])
+        batch_of_group = starts[:-1] // INVERSE_BAND
+        for batch in np.unique(batch_of_group):
+            members = np.flatnonzero(batch_of_group == batch)
+            progress(1 - (1 - members[0] / len(groups)) ** 3, "Validating")
+            wanted = np.concatenate([groups[member] for member in members])
+            top = int(wanted.min())
+            picks = np.zeros((len(wanted), size - top))
+            picks[np.arange(len(wanted)), wanted - top] = 1
+            columns = lapack.whiten(self.factor[top:, top:], picks)
+            for part in np.split(columns, starts[members[1:]] - starts[members[0]]):
+                yield part @ part.T
+
+
+class Answer:
+    """What one ridge says about some queries. Each part is computed when first asked for."""
+
+    def __init__(self, ridge: Ridge, points: Points) -> None:
+        self._ridge, self.points = ridge, points
+        self.kernel = ridge.space.between(points, ridge.points)
+
+    @property
+    def mean(self) -> Floats:
+        return self.points.gain[:, None] * (self.kernel @ self._ridge.weights)
+
+    @cached_property
+    def _whitened(self) -> Floats:
+        return lapack.whiten(self._ridge.factor, self.kernel)
+
+    @property
+    def variance(self) -> Floats:
+        """Of the underlying value, without the noise of measuring it."""
+        explained = np.einsum("ij,ij->i", self._whitened, self._whitened)
+        left = np.maximum(self._ridge.space.at_self(self.points) - explained, 0)
+        return np.asarray(self._ridge.power * self.points.gain**2 * left)
+
+    @property
+    def noise_variance(self) -> Floats:
+        ridge = self._ridge
+        return ridge.power * self.points.gain**2 * self.points.ridge * ridge.lam_factor
+
+    def covariance_with(self, query: int) -> Floats:
+        prior = self._ridge.space.between(self.points, self.points.take(slice(query, query + 1)))
+        left = prior[:, 0] - self._whitened @ self._whitened[query]
+        return np.asarray(self._ridge.power * self.points.gain * self.points.gain[query] * left)
+
+    @property
+    def leverage(self) -> Floats:
+        """(queries, settings): the mean is this times `Settings.y`."""
+        solved = lapack.solve(self._ridge.factor, self.kernel)
+        return solved * self.points.gain[:, None] / self._ridge.points.gain

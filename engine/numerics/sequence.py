@@ -1,0 +1,34 @@
+"""Each row predicted from the rows before it, by extending one factorisation."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base import Floats, Progress, silent
+from engine.numerics import lapack
+from engine.numerics.model import Design, Model
+from engine.numerics.options import Options, Tuned
+from engine.numerics.samples import Samples
+
+
+def predict_in_order(
+    samples: Samples, options: Options, tuned: Tuned, known: int, progress: Progress = silent
+) -> Floats:
+    """Predict rows `known` onwards. Every row must be a setting of its own.
+
+    Row i of a Cholesky factor extends the factor of the rows above it and looks at no row
+    below, so one sweep gives every one-step-ahead miss.
+    """
+    ordered = replace(samples, setting=np.arange(len(samples)))
+    design = Design(ordered, options, tuned, ordered.take(np.arange(known)))
+    y = design.settings.y
+    past_mean = (np.cumsum(y, axis=0) - y) / np.maximum(np.arange(len(y)), 1)[:, None]
+    misses = []
+    for ridge in Model(design, progress).ridges:
+        gain = ridge.points.gain
+        news, level = (
+            lapack.whiten(ridge.factor, ridge.y.T).T,
+            lapack.whiten(ridge.factor, 1 / gain),
+        )
+        misses.append((gain * ridge.factor.diagonal())[:, None] * (news - level.T * past_mean))
+    return design.decide(design.restore(y - np.mean(misses, axis=0), samples.x))[known:]

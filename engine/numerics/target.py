@@ -1,0 +1,103 @@
+"""From the user's target to what the kernel models, and back: scale, baseline and bounds."""
+
+import numpy as np
+
+from engine.base import Floats, InputError
+from engine.numerics.encoding import Encoding
+from engine.numerics.options import Options
+from engine.numerics.samples import Samples
+
+DECADES_FOR_LOG = 1.5  # between the 5th and 95th percentiles
+
+
+def can_take_log(samples: Samples) -> bool:
+    estimate = samples.x[:, -1] if samples.baseline == "estimate" else np.ones(1)
+    return not samples.classes and bool(samples.y.min() > 0) and not (estimate <= 0).any()
+
+
+def spans_decades(y: Floats) -> bool:
+    low, high = np.quantile(y, [0.05, 0.95])
+    return bool(high > low * 10**DECADES_FOR_LOG)
+
+
+class Target:
+    """Baselines are fitted on the rows given here and on no others."""
+
+    def __init__(self, samples: Samples, encoding: Encoding, options: Options, log: bool) -> None:
+        if log and not can_take_log(samples):
+            raise InputError(
+                "A log scale needs a target, and any baseline, above zero in every row. "
+                "Use the linear scale."
+            )
+        self.log, self._options, self._encoding = log, options, encoding
+        self._classes, self._features = samples.classes, len(samples.is_category)
+        self._kind = "" if samples.classes else samples.baseline
+        self._slopes: Floats | None = None
+        if self._kind:
+            y, aside = self.forward(samples.y), samples.x[:, -1]
+            known = ~np.isnan(aside)
+            self._fallback = float(y.mean())
+            if self._kind == "strata":
+                self._strata, of_row = np.unique(aside[known], return_inverse=True)
+                self._means = np.bincount(of_row, y[known]) / np.bincount(of_row)
+            elif known.any():
+                self._fallback = float(self.forward(aside[known]).mean())
+        if options.linear_baseline and not samples.classes:
+            left = self.modelled(samples)[:, 0]
+            self._level = float(left.mean())
+            self._slopes = _ridge_slopes(
+                encoding.standardized(samples.features), left - self._level
+            )
+
+    @property
+    def has_baseline(self) -> bool:
+        return bool(self._kind) or self._slopes is not None
+
+    def forward(self, values: Floats) -> Floats:
+        return np.log(np.maximum(values, 1e-300)) if self.log else values
+
+    def back(self, values: Floats) -> Floats:
+        """To the user's unit, within the stated bounds."""
+        values = np.exp(np.minimum(values, 300)) if self.log else values
+        if self._classes:
+            return values
+        return values.clip(self._options.lower, self._options.upper)
+
+    def baseline(self, x: Floats) -> Floats:
+        """On the modelled scale; zero when there is none."""
+        base = np.zeros(len(x))
+        if self._kind == "estimate":
+            base = np.where(np.isnan(x[:, -1]), self._fallback, self.forward(x[:, -1]))
+        elif self._kind == "strata":
+            means = dict(zip(self._strata.tolist(), self._means.tolist(), strict=True))
+            base = np.array([means.get(code, self._fallback) for code in x[:, -1].tolist()])
+        if self._slopes is not None:
+            standard = self._encoding.standardized(x[:, : self._features])
+            base = base + self._level + standard @ self._slopes
+        return base
+
+    def modelled(self, samples: Samples) -> Floats:
+        """(rows, outputs): what is left for the kernel to learn."""
+        if self._classes:
+            return np.eye(self._classes)[samples.y.astype(int)]
+        return (self.forward(samples.y) - self.baseline(samples.x))[:, None]
+
+    def noise(self, samples: Samples) -> Floats | None:
+        if samples.noise is None or self._classes:
+            return None
+        known = samples.noise[samples.noise > 0]
+        if not len(known):
+            return None
+        noise = np.where(samples.noise > 0, samples.noise, np.median(known))
+        return noise / samples.y if self.log else noise
+
+
+def _ridge_slopes(standard: Floats, y: Floats) -> Floats:
+    """A linear fit whose penalty is chosen by generalised cross-validation."""
+    left, singular, right = np.linalg.svd(standard, full_matrices=False)
+    penalties = len(y) * np.logspace(3, -8, 23)[:, None]
+    kept = singular**2 / (singular**2 + penalties)
+    misses = y - (kept * (y @ left)) @ left.T
+    freedom = np.maximum(len(y) - 1 - kept.sum(axis=1), 1e-9)
+    penalty = penalties[np.argmin((misses**2).sum(axis=1) / freedom**2)]
+    return np.asarray((singular / (singular**2 + penalty) * (y @ left)) @ right)

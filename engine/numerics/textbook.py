@@ -1,0 +1,128 @@
+"""The Textbook model: one radial kernel, with σ and λ chosen by cross-validation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base import Floats, Progress
+from engine.numerics.encoding import Encoding
+from engine.numerics.kernels import radial_kernel
+from engine.numerics.options import Options, Tuned
+from engine.numerics.samples import Settings
+from engine.numerics.space import Points, Space, nearest_distance, pairwise
+from engine.numerics.threads import side_by_side
+
+LAMBDAS = np.logspace(3, -8, 45)  # largest first, so that ties go to the smoother model
+SCOUT_ROWS = 130  # enough to find the right octave of σ
+TUNING_ROWS = 800
+LOWEST_OCTAVE, HIGHEST_OCTAVE = -4, 12  # around the nearest-neighbour distance
+
+
+def _place(encoding: Encoding, features: Floats, options: Options, sigma: float) -> Floats:
+    own_units = 1.0 if options.standardize else encoding.spread * encoding.span
+    return encoding.standardized(features, own_units / sigma)
+
+
+def _relative_noise(count: Floats, variance: Floats | None, usual: Settings) -> Floats:
+    """The diagonal at λ = 1. Dividing by the count equals keeping every replicate."""
+    if variance is None or usual.variance is None:
+        return 1 / count
+    return variance / np.mean(usual.variance * usual.count)
+
+
+def space(encoding: Encoding, options: Options, tuned: Tuned, settings: Settings) -> Space:
+    lengths = np.full(settings.features.shape[1], np.inf)
+    lengths[encoding.owner] = tuned.sigma
+    return Space(
+        locate=lambda x: Points.plain(_place(encoding, x, options, tuned.sigma), tuned.lam),
+        radial=radial_kernel(options.kernel, options.kernel_shape, encoding.width),
+        ridge=lambda _, count, variance: tuned.lam * _relative_noise(count, variance, settings),
+        lengths=lengths,
+        amplitude=tuned.parameters.get("amplitude", (1.0,))[0],
+    )
+
+
+@dataclass(frozen=True)
+class _Trial:
+    error: float
+    sigma: float
+    lam: float
+    amplitude: float
+
+
+class _Grid:
+    """Held-out error on some settings: one eigendecomposition per σ serves every λ."""
+
+    def __init__(self, place: Floats, y: Floats, noise: Floats, options: Options) -> None:
+        self._radial = radial_kernel(options.kernel, options.kernel_shape, place.shape[1])
+        self._squared, self._root = pairwise(place), np.sqrt(noise)
+        self._y = y / self._root[:, None]
+        self._lambdas = LAMBDAS if options.lam is None else np.array([options.lam])
+        self._folds = options.inner_folds if options.inner_folds < len(y) else 0
+        self.trials: dict[float, _Trial] = {}
+
+    def try_all(self, sigmas: list[float]) -> None:
+        fresh = [sigma for sigma in sigmas if sigma not in self.trials]
+        self.trials |= zip(fresh, side_by_side(self._try, fresh, len(self._y)), strict=True)
+
+    @property
+    def best(self) -> _Trial:
+        return min(self.trials.values(), key=lambda trial: (round(trial.error, 10), -trial.sigma))
+
+    def _try(self, sigma: float) -> _Trial:
+        kernel = self._radial(self._squared / sigma**2) / np.outer(self._root, self._root)
+        values, vectors = np.linalg.eigh(kernel)
+        shrink = 1 / (np.maximum(values, 0)[:, None] + self._lambdas)  # (eigenvalue, λ)
+        spectrum = vectors.T @ self._y
+        weights = np.stack([vectors @ (shrink * part[:, None]) for part in spectrum.T], axis=2)
+        if self._folds:
+            misses = np.empty_like(weights)
+            for fold in (slice(first, None, self._folds) for first in range(self._folds)):
+                blocks = (vectors[fold] * shrink.T[:, None, :]) @ vectors[fold].T
+                misses[fold] = np.linalg.solve(blocks, weights[fold].swapaxes(0, 1)).swapaxes(0, 1)
+        else:
+            misses = weights / (vectors**2 @ shrink)[:, :, None]
+        errors = np.log(np.mean(misses**2, axis=(0, 2)) + 1e-300)
+        best = int(np.argmin(errors.round(10)))
+        amplitude = np.sqrt(np.mean(weights[:, best] * self._y))
+        return _Trial(float(errors[best]), sigma, float(self._lambdas[best]), float(amplitude))
+
+    def walk(self, start: float, octaves: list[int], progress: Progress) -> None:
+        """Widen the grid while its best point is on an edge, then fit a parabola through it."""
+        while True:
+            progress(len(self.trials) / (len(self.trials) + 4), "Tuning")
+            self.try_all([start * 2.0**octave for octave in octaves])
+            best = round(np.log2(self.best.sigma / start))
+            octaves = [best - 1, best, best + 1]
+            if not LOWEST_OCTAVE < best < HIGHEST_OCTAVE:
+                return
+            if all(start * 2.0**octave in self.trials for octave in octaves):
+                break
+        left, middle, right = (self.trials[start * 2.0**octave].error for octave in octaves)
+        if (bend := left - 2 * middle + right) > 1e-9:
+            self.try_all([start * 2.0 ** (best + (left - right) / (2 * bend))])
+
+
+def tune(encoding: Encoding, settings: Settings, options: Options, progress: Progress) -> Tuned:
+    if options.sigma is not None and options.lam is not None:
+        radial_kernel(options.kernel, options.kernel_shape, encoding.width)
+        return Tuned(options.sigma, options.lam)
+    place = _place(encoding, settings.features, options, 1.0)
+    noise = _relative_noise(settings.count, settings.variance, settings)
+    order = np.random.default_rng(options.seed).permutation(len(settings))
+
+    def grid_of(size: int) -> _Grid:
+        rows = order[:size]
+        return _Grid(place[rows], settings.y[rows], noise[rows], options)
+
+    if options.sigma is not None:
+        grid = grid_of(TUNING_ROWS)
+        grid.try_all([options.sigma])
+    else:
+        grid = grid_of(SCOUT_ROWS)
+        grid.walk(nearest_distance(place), list(range(7)), lambda f, s: progress(0.2 * f, s))
+        if len(settings) > SCOUT_ROWS:
+            start, grid = grid.best.sigma, grid_of(TUNING_ROWS)
+            grid.walk(start, [-1, 0], lambda f, s: progress(0.2 + 0.8 * f, s))
+    best = grid.best
+    return Tuned(best.sigma, best.lam, parameters={"amplitude": (best.amplitude,)})
