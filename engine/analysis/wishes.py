@@ -27,6 +27,7 @@ class Look:
     when: str
     model: str  # fingerprint of the model that was tested
     statement: str
+    details: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,71 @@
+"""The rows in two dimensions, their clusters, and which columns go together."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.analysis.relations import associations, distinct_features
+from engine.base import Floats, Ints, Progress
+from engine.numerics.model import Model, encode
+from engine.numerics.samples import Samples
+
+MOST_CLUSTERS = 8
+MOST_LISTED = 30  # columns in the picture of associations
+KEPT_AXES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas:
+    places: Floats  # (rows, 2)
+    locate: Callable[[Floats], Floats]  # the same for other rows
+    shown: float  # the share of the rows' spread that two dimensions hold
+    clusters: Ints
+    columns: Ints
+    associations: Floats
+
+
+def atlas(samples: Samples, model: Model | None, seed: int, progress: Progress) -> Atlas:
+    """Distances are the model's own, or plain standard deviations when there is no model."""
+    from sklearn.utils.extmath import randomized_svd
+
+    encoding, count = encode(samples)[0], len(samples.is_category)
+
+    def embed(x: Floats) -> Floats:
+        if model is None:
+            return encoding.standardized(x[:, :count])
+        return model.ridges[0].space.locate(x[:, :count]).place
+
+    progress(0, "Mapping the rows")
+    place = embed(samples.x)
+    centre = place.mean(axis=0)
+    _, singular, axes = randomized_svd(place - centre, KEPT_AXES, random_state=seed)
+    axes = np.vstack([axes, np.zeros((2, axes.shape[1]))])
+    scores = (place - centre) @ axes.T
+    columns = np.unique(np.linspace(0, count - 1, min(count, MOST_LISTED)).round().astype(np.int64))
+    return Atlas(
+        scores[:, :2],
+        lambda x: (embed(x) - centre) @ axes[:2].T,
+        float(np.sum(singular[:2] ** 2) / np.sum((place - centre) ** 2)),
+        _clusters(scores, samples.distinct, seed, progress),
+        columns,
+        associations(distinct_features(samples)[:, columns], samples.is_category[columns]),
+    )
+
+
+def _clusters(scores: Floats, distinct: int, seed: int, progress: Progress) -> Ints:
+    """k-means, with the k that separates the rows best."""
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import silhouette_score
+
+    best, labels = -1.0, np.zeros(len(scores), np.int64)
+    judged = np.random.default_rng(seed).permutation(len(scores))[:1000]
+    for count in range(2, min(MOST_CLUSTERS, distinct // 2) + 1):
+        progress(count / MOST_CLUSTERS, "Finding clusters")
+        with warnings.catch_warnings(action="ignore"):  # fewer distinct places than clusters
+            found = KMeans(count, n_init=3, random_state=seed).fit_predict(scores)
+        if len(set(found[judged])) > 1:
+            quality = silhouette_score(scores[judged], found[judged])
+            best, labels = max((best, labels), (quality, found), key=lambda pair: pair[0])
+    return labels.astype(np.int64)

@@ -1,0 +1,60 @@
+"""For classes: the confusion matrix, and the decision with the least expected cost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.analysis import loss, wording
+from engine.analysis.dataset import Dataset
+from engine.analysis.validation import Validation
+from engine.analysis.wishes import Cost
+from engine.base import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    costs: Floats  # (actual, decided)
+    decided: Ints  # per training row, from its held-out chances
+    confusion: Ints  # (actual, decided), over the counted rows
+    cost: loss.Estimate  # per row
+    always: Floats  # per row, of always taking each action
+    statement: str
+
+
+def cost_matrix(levels: tuple[str, ...], costs: tuple[Cost, ...]) -> Floats:
+    """Unless stated, a wrong decision costs 1 and a right one nothing."""
+    matrix = 1 - np.eye(len(levels))
+    for cost in costs:
+        if cost.actual in levels and cost.decided in levels:
+            matrix[levels.index(cost.actual), levels.index(cost.decided)] = cost.cost
+    return matrix
+
+
+def cheapest(chances: Floats, costs: Floats) -> Ints:
+    return np.asarray((chances @ costs).argmin(axis=-1))
+
+
+def confusion(checked: Validation, decided: Ints | Floats) -> Ints:
+    counts = np.zeros((checked.samples.classes,) * 2, np.int64)
+    rows = checked.counted
+    np.add.at(counts, (checked.samples.y[rows].astype(int), decided[rows].astype(int)), 1)
+    return counts
+
+
+def decide(data: Dataset, checked: Validation, stated: tuple[Cost, ...]) -> Decisions:
+    levels, rows = data.target.levels, checked.counted
+    costs, actual = cost_matrix(levels, stated), data.samples.y[rows].astype(int)
+    decided = cheapest(checked.held_out.chances, costs)
+    cost = loss.mean_of(costs[actual, decided[rows]], checked.unit[rows])
+    always = costs[actual].mean(axis=0)
+    rivals = [
+        f"{wording.figure(always[action])} for always acting as if “{wording.shorten(levels[action])}”"
+        for action in np.argsort(always)[:3]
+    ]
+    statement = (
+        f"On rows it has not seen, following the model costs {wording.figure(cost.value)} ± "
+        f"{wording.figure(cost.se, 2)} per row, against {wording.listing(rivals)}."
+    )
+    if cost.value >= always.min():
+        statement += " At these costs the model saves nothing."
+    return Decisions(costs, decided, confusion(checked, decided), cost, always, statement)

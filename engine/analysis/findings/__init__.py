@@ -1,0 +1,28 @@
+"""Findings. A new one is a function from `Evidence` to findings, added to `CHECKS`."""
+
+from engine.analysis.findings import change, columns, fit, residuals, suspects
+from engine.analysis.findings.finding import Evidence, Finding
+from engine.base import Progress, silent
+
+# Causes come before their symptoms: a slipped decimal also ruins the skill.
+CHECKS = (
+    fit.hand_set_values,
+    suspects.suspect_cells,
+    suspects.suspect_rows,
+    columns.leaks,
+    fit.skill,
+    fit.mismatch,
+    columns.confounding,
+    change.drifting,
+    residuals.trend,
+    residuals.shape,
+)
+
+
+def diagnose(evidence: Evidence, progress: Progress = silent) -> tuple[Finding, ...]:
+    """Warnings first."""
+    found: list[Finding] = []
+    for check in CHECKS:
+        progress(1, "Checking")
+        found += check(evidence)
+    return tuple(sorted(found, key=lambda finding: finding.severity != "warning"))

@@ -1,0 +1,169 @@
+"""The model along one column, or two, through a chosen row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.analysis import calibration
+from engine.analysis.dataset import Dataset
+from engine.analysis.importance import quick_ranking
+from engine.analysis.relations import Mixture, mixtures
+from engine.analysis.territory import territory_of
+from engine.analysis.validation import Validation
+from engine.base import Floats, Ints, Progress
+from engine.numerics.model import Forecast, Model
+
+OVERSHOOT = 0.25  # of a column's range, on each side
+NOMINAL_QUANTILE, NOMINAL_SHARPNESS = 1.645, 4.0  # until validation has calibrated them
+MOST_LEVELS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """For classes, `value` holds the chance of the `shown` class and there is no band."""
+
+    column: int
+    anchor: Floats
+    grid: Floats
+    value: Floats
+    low: Floats | None
+    high: Floats | None
+    measured: tuple[float, float]  # the column's range
+    closeness: Floats  # of each training row to the line, 0 to 1
+    shown: int
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    columns: tuple[int, int]
+    across: Floats
+    up: Floats
+    value: Floats  # (across, up); NaN where a mixture cannot be made
+    reach: Floats  # half the interval's width
+    status: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Habits:
+    """Worked out once for a table, so that plots keep their order while a slider moves."""
+
+    mixtures: list[Mixture]
+    ranking: list[int]  # the columns that can be set, most telling first
+    typical_row: int  # the most complete row nearest the middle of the data
+    nearest_sigma: float
+
+    @classmethod
+    def of(cls, data: Dataset, model: Model) -> "Habits":
+        samples, order = data.samples, quick_ranking(model).tolist()
+        place = model.design.encoding.standardized(samples.features)
+        oddness = [np.einsum("ij,ij->i", place, place), np.isnan(samples.x).sum(axis=1)]
+        settable = [column for column in order if not data.fields[column].is_computed] or order
+        if samples.baseline and not data.fields[-1].is_computed:
+            settable.append(len(data.fields) - 1)
+        return cls(mixtures(samples), settable, int(np.lexsort(oddness)[0]), model.nearest_sigma)
+
+
+class Profiler:
+    """Moves one value of a row while keeping mixtures on their sum and formulas true."""
+
+    def __init__(
+        self, data: Dataset, model: Model, habits: Habits, checked: Validation | None = None
+    ) -> None:
+        self.data, self.model, self.habits, self._checked = data, model, habits, checked
+
+    @property
+    def typical(self) -> Floats:
+        return np.array(self.data.samples.x[self.habits.typical_row])
+
+    @cached_property
+    def _quantile(self) -> float:
+        return self._checked.quantile() if self._checked else NOMINAL_QUANTILE
+
+    def vary(self, anchor: Floats, columns: list[int], values: Floats) -> Floats:
+        """Copies of the anchor with `values`, (rows, columns), put in."""
+        x = np.tile(anchor, (len(values), 1))
+        x[:, columns] = values
+        for mixture in self.habits.mixtures:
+            x = mixture.keep_sum(x, columns)
+        return x if self.data.fields[columns[0]].is_computed else self.data.complete(x)
+
+    def grid(self, column: int, anchor: Floats, points: int, overshoot: float) -> Floats:
+        values = self.data.samples.x[:, column]
+        if self.data.fields[column].levels:
+            levels, count = np.unique(values[~np.isnan(values)], return_counts=True)
+            return np.sort(levels[np.argsort(-count, kind="stable")[:MOST_LEVELS]])
+        least, most = np.fmin.reduce(values), np.fmax.reduce(values)
+        margin = overshoot * (most - least or abs(most) or 1.0)
+        low, high = np.fmin(least - margin, anchor[column]), np.fmax(most + margin, anchor[column])
+        for mixture in self.habits.mixtures:
+            if column in mixture.columns:
+                low, high = max(low, 0), min(high, mixture.total)
+        return np.linspace(np.nan_to_num(low), np.nan_to_num(high), points)
+
+    def slices(
+        self, anchor: Floats, columns: Sequence[int], points: int, overshoot: float = OVERSHOOT
+    ) -> list[Slice]:
+        """For classes, of the class predicted at the anchor, or of the rarer of two."""
+        grids = [self.grid(column, anchor, points, overshoot) for column in columns]
+        lines = [self.vary(anchor, [c], g[:, None]) for c, g in zip(columns, grids, strict=True)]
+        forecast = self.model.forecast(np.vstack(lines))
+        shown = self.shown_class(anchor)
+        ends = np.cumsum([len(grid) for grid in grids])[:-1]
+        value, low, high = (np.split(part, ends) for part in self._bands(forecast, shown))
+        has_band, found = not self.data.samples.classes, []
+        for index, (column, closeness) in enumerate(self._closeness(anchor, columns)):
+            values = self.data.samples.x[:, column]
+            band = (low[index], high[index]) if has_band else (None, None)
+            span = (float(np.fmin.reduce(values)), float(np.fmax.reduce(values)))
+            found.append(
+                Slice(column, anchor, grids[index], value[index], *band, span, closeness, shown)
+            )
+        return found
+
+    def plane(self, anchor: Floats, columns: tuple[int, int], progress: Progress) -> Plane:
+        points = 56 if self.data.samples.distinct * len(anchor) < 50_000 else 28
+        across, up = (self.grid(column, anchor, points, 0.1) for column in columns)
+        pairs = np.stack(np.meshgrid(across, up, indexing="ij"), axis=-1).reshape(-1, 2)
+        x = self.vary(anchor, list(columns), pairs)
+        forecast = self.model.forecast(x, progress)
+        value, low, high = self._bands(forecast, self.shown_class(anchor))
+        for mixture in self.habits.mixtures:
+            off = np.abs(x[:, mixture.columns].sum(axis=1) - anchor[mixture.columns].sum())
+            value = np.where(off > 0.03 * mixture.total, np.nan, value)
+        reach = np.where(np.isnan(value), np.nan, (high - low) / 2)
+        status = territory_of(self.data.samples).locate(x).status
+        shape = (len(across), len(up))
+        value, reach = value.reshape(shape), reach.reshape(shape)
+        return Plane(columns, across, up, value, reach, status.reshape(shape))
+
+    def shown_class(self, anchor: Floats) -> int:
+        samples = self.data.samples
+        if samples.classes == 2:
+            return int(samples.y.mean() <= 0.5)
+        return int(self.model.predict(anchor[None])[0]) if samples.classes else 0
+
+    def _bands(self, forecast: Forecast, shown: int) -> tuple[Floats, Floats, Floats]:
+        if self.data.samples.classes:
+            sharpness = self._checked.sharpness if self._checked else NOMINAL_SHARPNESS
+            chance = calibration.probabilities(forecast.mean, sharpness)[:, shown]
+            doubt = np.sqrt(chance * (1 - chance))
+            return chance, chance - doubt, chance + doubt
+        mean, reach = forecast.mean[:, 0], self._quantile * forecast.spread
+        back = self.model.target.back
+        return back(mean), back(mean - reach), back(mean + reach)
+
+    def _closeness(self, anchor: Floats, columns: Sequence[int]) -> list[tuple[int, Floats]]:
+        """How alike each row is to the anchor in every column but the one that moves."""
+        design, ridge = self.model.design, self.model.ridges[0]
+        squared = (
+            ridge.points.place - ridge.space.locate(design.features(anchor[None])).place
+        ) ** 2
+        found = []
+        for column in columns:
+            distance = np.sqrt(squared @ (design.encoding.owner != column))
+            near = np.quantile(distance, min(0.25, 12 / len(distance)))
+            radius = max(near, 0.3 * np.median(distance), 1e-9)
+            found.append((column, np.exp(-((distance / radius) ** 2) / 2)[design.settings.of_row]))
+        return found

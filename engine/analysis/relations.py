@@ -1,0 +1,115 @@
+"""How the feature columns go together: correlation, inseparable sets and mixtures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base import Bools, Floats, Ints
+from engine.numerics.samples import Samples
+
+INSEPARABLE = 0.95  # correlation
+MOST_COMPARED = 200
+SUM_TOLERANCE = 0.02
+
+
+def distinct_features(samples: Samples) -> Floats:
+    return samples.features[np.unique(samples.setting, return_index=True)[1]]
+
+
+def unit_vectors(columns: Floats) -> Floats:
+    """Centred columns of length 1, so that dot products are correlations. Gaps count as 0."""
+    known = ~np.isnan(columns)
+    centred = np.where(known, columns - np.nansum(columns, 0) / np.maximum(known.sum(0), 1), 0)
+    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-300))
+
+
+def associations(features: Floats, is_category: Bools) -> Floats:
+    """Correlation between numbers; the correlation ratio or Cramér's V where a category joins."""
+    vectors = unit_vectors(features)
+    found = vectors.T @ vectors
+    codes = {
+        c: np.unique(features[:, c], return_inverse=True)[1] for c in np.flatnonzero(is_category)
+    }
+    for column, code in codes.items():
+        count = np.bincount(code)
+        sums = np.zeros((len(count), vectors.shape[1]))
+        np.add.at(sums, code, vectors)
+        chance = (len(count) - 1) / (len(code) - 1)  # what this many levels explain by luck
+        explained = ((sums**2 / count[:, None]).sum(axis=0) - chance) / max(1 - chance, 1e-9)
+        found[column] = found[:, column] = np.sqrt(explained.clip(0, 1))
+    for a in codes:
+        for b in codes:
+            found[a, b] = 1.0 if a == b else _cramer(codes[a], codes[b])
+    return np.asarray(found.clip(-1, 1))
+
+
+def _cramer(a: Ints, b: Ints) -> float:
+    across, down = np.bincount(a), np.bincount(b)
+    cells, count = np.unique(a * len(down) + b, return_counts=True)
+    phi = np.sum(count**2 / (across[cells // len(down)] * down[cells % len(down)])) - 1
+    chance = (len(across) - 1) * (len(down) - 1) / (len(a) - 1)
+    most = max(len(across), len(down)) - 1  # so 1 means that each fixes the other
+    return float(np.sqrt(np.clip((phi - chance) / max(most - chance, 1e-9), 0, 1)))
+
+
+def inseparable_sets(samples: Samples, threshold: float = INSEPARABLE) -> list[Ints]:
+    """Every feature in one set. Very many columns are cut into neighbouring bands instead."""
+    from scipy.sparse import csgraph
+
+    count = len(samples.is_category)
+    if count > MOST_COMPARED:
+        return list(np.array_split(np.arange(count), 25))
+    tied = np.abs(associations(distinct_features(samples), samples.is_category)) > threshold
+    sets, label = csgraph.connected_components(tied, directed=False)
+    return [np.flatnonzero(label == index) for index in range(sets)]
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """Columns that sum to a constant, such as the fractions of a composition."""
+
+    columns: Ints
+    total: float
+
+    def keep_sum(self, x: Floats, moved: list[int]) -> Floats:
+        """Let the other parts make up the rest, in the proportions that they have."""
+        held = np.intersect1d(self.columns, moved)
+        others = np.setdiff1d(self.columns, held)
+        if not len(held) or not len(others):
+            return x
+        x = x.copy()
+        x[:, held] = x[:, held].clip(0, self.total)
+        rest = (self.total - x[:, held].sum(axis=1, keepdims=True)).clip(min=0)
+        parts = np.nan_to_num(x[:, others]) + 1e-12 * self.total
+        x[:, others] = rest * parts / parts.sum(axis=1, keepdims=True)
+        return x
+
+
+def mixtures(samples: Samples) -> list[Mixture]:
+    features = distinct_features(samples)
+    if features.shape[1] > MOST_COMPARED:
+        return []
+    free = np.flatnonzero(~samples.is_category & (np.fmin.reduce(features) >= 0))
+    rows = features[~np.isnan(features[:, free]).any(axis=1)]
+    free = free[np.ptp(rows[:, free], axis=0) > 0] if len(rows) else free[:0]
+    if len(free) < 2 or len(rows) < len(free) + 3:
+        return []
+    centred = rows[:, free] - rows[:, free].mean(axis=0)
+    spread = centred.std(axis=0)
+    _, singular, directions = np.linalg.svd(centred / spread, full_matrices=False)
+    flat = directions[singular < 0.1 * len(rows) ** 0.5]
+    # Columns of one mixture share a flat direction; those of different mixtures do not.
+    linked = flat.T @ flat / np.outer(spread, spread)
+    found: dict[tuple[int, ...], Mixture] = {}
+    for own, links in enumerate(linked):
+        columns = free[np.abs(links - links[own]) < 0.4 * links[own]]
+        sums = rows[:, columns].sum(axis=1)
+        total = float(np.median(sums))
+        off = np.quantile(np.abs(sums - total), 0.95)
+        if len(columns) > 1 and off < min(
+            SUM_TOLERANCE * total, 0.2 * rows[:, columns].std(0).max()
+        ):
+            rounded = float(f"{total:.2g}")
+            total = rounded if abs(rounded - total) <= off + 1e-9 * total else total
+            found[tuple(columns)] = Mixture(columns, total)
+    return list(found.values())

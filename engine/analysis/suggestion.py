@@ -1,0 +1,111 @@
+"""Choose the next experiments among candidates."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+
+from engine.analysis.dataset import Dataset
+from engine.analysis.prediction import Predictions, predict
+from engine.analysis.territory import OUTSIDE, territory_of
+from engine.analysis.validation import Validation
+from engine.analysis.wishes import Goal, Search
+from engine.base import Floats, InputError, Ints, Progress, share, silent
+from engine.numerics.model import Model
+from engine.numerics.samples import number_settings
+
+OPTIMISM = 2.0  # standard deviations
+SHORTLIST = 1500
+APART = 0.15  # of a column's range, between the picks of one batch
+
+
+@dataclass(frozen=True, eq=False)
+class Suggestions:
+    positions: Ints  # in the candidates
+    x: Floats
+    predictions: Predictions
+    reasons: tuple[str, ...]
+
+
+def choose(model: Model, candidates: Floats, search: Search, progress: Progress = silent) -> Ints:
+    """Each pick counts as measured before the next is made, so a batch spreads out."""
+    if search.goal not in get_args(Goal):
+        raise InputError(f"The goal must be one of {', '.join(get_args(Goal))}.")
+    if search.count < 1 or not len(candidates):
+        raise InputError("Suggesting needs at least one candidate, and a count of 1 or more.")
+    trained, features = model.settings.features, model.design.features(candidates)
+    number = number_settings(np.vstack([trained, features]))
+    pool = np.sort(np.unique(number[len(trained) :], return_index=True)[1])
+    untried = pool[~np.isin(number[len(trained) :][pool], number[: len(trained)])]
+    pool = untried if len(untried) >= min(search.count, len(pool)) else pool
+    forecast = model.forecast(candidates[pool], share(progress, 0, 0.8))
+    promise = _promise(model, forecast.mean, forecast.doubt, search)
+    shortlist = np.argsort(-promise, kind="stable")[: max(SHORTLIST, search.count)]
+    pool, mean = pool[shortlist], forecast.mean[shortlist]
+    variance = forecast.doubt[shortlist] ** 2
+    noise = forecast.spread[shortlist] ** 2 - variance
+    answers = model.ask(candidates[pool]) if search.count > 1 else []
+    unit = model.design.encoding(features[pool])
+    distance, picks, updates = np.full(len(pool), np.inf), [], []
+    while True:
+        promise = _promise(model, mean, np.sqrt(variance.clip(min=0)), search)
+        promise[picks] = -np.inf
+        is_apart = distance >= APART
+        picks.append(int(np.where(is_apart | ~is_apart.any(), promise, -np.inf).argmax()))
+        if len(picks) == min(search.count, len(pool)):
+            return pool[picks]
+        progress(0.8 + 0.2 * len(picks) / search.count, "Choosing")
+        last = picks[-1]
+        shared = np.mean([answer.covariance_with(last) for answer in answers], axis=0)
+        shared = shared * model.settings.spread**2 - sum(u * u[last] for u in updates)
+        updates.append(shared / np.sqrt(max(shared[last], 0) + noise[last] + 1e-300))
+        variance = variance - updates[-1] ** 2
+        distance = np.minimum(distance, np.abs(unit - unit[last]).max(axis=1))
+
+
+def _promise(model: Model, mean: Floats, doubt: Floats, search: Search) -> Floats:
+    hope = OPTIMISM * doubt
+    if model.samples.classes:
+        ranked = np.sort(mean, axis=1)
+        if search.goal == "learn":  # near the boundary between the two likeliest classes
+            return np.asarray(hope - (ranked[:, -1] - ranked[:, -2]))
+        centre = mean[:, int(np.clip(search.value, 0, mean.shape[1] - 1))]
+        return hope + (-centre if search.goal == "min" else centre)
+    if search.goal == "value":
+        # The expected miss, so that a vague prediction is no better than a near one.
+        return -np.hypot(mean[:, 0] - model.target.forward(np.array(search.value)), doubt / 2)
+    return hope + {"max": 1, "min": -1, "learn": 0}[search.goal] * mean[:, 0]
+
+
+def suggest(
+    data: Dataset, checked: Validation, candidates: Floats, search: Search, progress: Progress
+) -> Suggestions:
+    positions = choose(checked.model, candidates, search, progress)
+    found, territory = predict(checked, candidates[positions]), territory_of(data.samples)
+    reasons = []
+    for index in range(len(positions)):
+        reason = _reason(data, found, index, search)
+        if found.standing.status[index] == OUTSIDE:
+            reason += f" {territory.describe(found.standing, index, data.fields)}."
+        reasons.append(reason)
+    return Suggestions(positions, candidates[positions], found, tuple(reasons))
+
+
+def _reason(data: Dataset, found: Predictions, index: int, search: Search) -> str:
+    target, y = data.target, data.samples.y
+    if search.goal == "learn":
+        return "The model is least sure here" + (", given the picks above." if index else ".")
+    if found.chances is not None:
+        wanted = int(np.clip(search.value, 0, len(target.levels) - 1))
+        return f"{found.chances[index, wanted]:.0%} likely to be {target.levels[wanted]}."
+    value, low, high = found.value[index], found.low[index], found.high[index]
+    if search.goal == "value":
+        return f"Predicted {target.size(abs(value - search.value))} from the aim."
+    sign, hoped = (1, high) if search.goal == "max" else (-1, low)
+    best = sign * float((sign * y).max())
+    so_far = f"the best so far, {target.amount(best)}"
+    if sign * value > sign * best:
+        return f"Predicted to beat {so_far}."
+    if sign * hoped > sign * best:
+        return f"Could beat {so_far}."
+    return f"Among the most promising untried, though unlikely to beat {so_far}."

@@ -1,0 +1,198 @@
+"""Nested cross-validation: every fold scales, fills and tunes without its own test rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.analysis import calibration, loss
+from engine.analysis.folds import in_closed_form, make_folds, units_of
+from engine.base import Bools, Floats, Ints, Progress, share, silent
+from engine.numerics import fitting
+from engine.numerics.leave_out import leave_groups_out, leave_one_out, left_out_influence
+from engine.numerics.model import Design, Forecast, Model
+from engine.numerics.options import Tuned
+from engine.numerics.samples import Samples
+from engine.numerics.threads import side_by_side
+
+LEVEL = 0.9
+KEEP_FOLDS_UP_TO = 7e8  # bytes; larger fold models are solved again when asked for
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Per row. `mean` and `spread` are on the scale of the model that predicted the row."""
+
+    predictions: Floats
+    mean: Floats
+    spread: Floats
+    z: Floats
+    is_log: Bools
+    chances: Floats  # (rows, classes)
+
+    @classmethod
+    def blank(cls, rows: int, outputs: int) -> "HeldOut":
+        predictions, spread, z = np.zeros((3, rows))
+        mean, chances = np.zeros((2, rows, outputs))
+        return cls(predictions, mean, spread, z, np.zeros(rows, bool), chances)
+
+    def put(self, rows: Ints, model: Model, forecast: Forecast, y: Floats) -> None:
+        self.predictions[rows] = model.design.decide(forecast.mean)
+        self.mean[rows], self.spread[rows] = forecast.mean, forecast.spread
+        self.is_log[rows] = model.target.log
+        self.z[rows] = (model.target.forward(y) - forecast.mean[:, 0]) / forecast.spread
+
+
+class Validation:
+    """A model, and how the same recipe did on rows that none of its steps had seen.
+
+    Rows that no fold tests (the start of a time series, or the tuning half of a large table)
+    get a leave-group-out prediction to plot. They are not `counted` in any test error.
+    """
+
+    def __init__(
+        self, model: Model, tuned: Sequence[Tuned] = (), progress: Progress = silent
+    ) -> None:
+        self.model, self.samples, self.options = model, model.samples, model.design.options
+        samples, rows = self.samples, len(model.samples)
+        self.unit = units_of(samples)
+        self.folds = make_folds(samples, self.options.folds, self.options.seed)
+        self.closed_form = in_closed_form(samples)
+        self.fold_of_row = np.full(rows, -1)
+        self.null_predictions = np.full(rows, loss.null_prediction(samples))
+        for index, fold in enumerate(self.folds):
+            self.fold_of_row[fold.test] = index
+            self.null_predictions[fold.test] = loss.null_prediction(samples.take(fold.train))
+        self.counted: Bools = self.fold_of_row >= 0
+        self.held_out = HeldOut.blank(rows, model.settings.y.shape[1])
+        self._tuned: dict[int, Tuned] = dict(enumerate(tuned))
+        self._models: dict[int, Model] = {}
+        self._stand_in = model
+        if self.closed_form:
+            self._leave_out_everywhere(progress)
+        else:
+            self._run_folds(progress)
+
+    @property
+    def fold_tuning(self) -> tuple[Tuned, ...]:
+        return tuple(self._tuned[index] for index in range(len(self.folds)))
+
+    @property
+    def predictions(self) -> Floats:
+        return self.held_out.predictions
+
+    @cached_property
+    def losses(self) -> Floats:
+        """Of the counted rows."""
+        return loss.losses(self.samples, self.predictions)[self.counted]
+
+    @cached_property
+    def null_losses(self) -> Floats:
+        return loss.losses(self.samples, self.null_predictions)[self.counted]
+
+    @cached_property
+    def error(self) -> loss.Estimate:
+        return loss.error_of(self.losses, self.unit[self.counted], self.samples.classes)
+
+    @cached_property
+    def null_error(self) -> loss.Estimate:
+        return loss.error_of(self.null_losses, self.unit[self.counted], self.samples.classes)
+
+    def change_from(self, reference: Floats) -> loss.Estimate:
+        """This error less that of other losses on the same counted rows."""
+        unit = self.unit[self.counted]
+        return loss.error_change(self.losses, reference, unit, self.samples.classes)
+
+    def quantile(self, level: float = LEVEL, among: Bools | None = None) -> float:
+        rows = self.counted if among is None else among
+        units = len(np.unique(self.samples.setting[rows]))
+        return calibration.conformal_quantile(self.held_out.z[rows], units, level)
+
+    def interval(self, forecast: Forecast, level: float = LEVEL) -> tuple[Floats, Floats]:
+        reach, back = self.quantile(level) * forecast.spread, self.model.target.back
+        return back(forecast.mean[:, 0] - reach), back(forecast.mean[:, 0] + reach)
+
+    @cached_property
+    def sharpness(self) -> float:
+        return calibration.fit_sharpness(
+            self.held_out.mean[self.counted], self.samples.y[self.counted]
+        )
+
+    def chances(self, mean: Floats) -> Floats:
+        return calibration.probabilities(mean, self.sharpness)
+
+    def fold_design(self, index: int, train: Ints | None = None) -> Design:
+        """A fold's model before solving; with `train`, on only those of its training rows."""
+        reference = self.samples.take(self.folds[index].train)
+        rows = reference if train is None else self.samples.take(train)
+        return Design(rows, self.options, self._tuned[index], reference)
+
+    def fold_model(self, index: int) -> Model:
+        model = self._models.get(index)
+        if model is None:
+            model = Model(self.fold_design(index))
+            self._models = {index: model}
+        return model
+
+    def predictor_of(self, rows: Ints) -> tuple[Model, Ints, Floats]:
+        """For rows of one fold: the model that predicted them, its rows, and their influences."""
+        index = int(self.fold_of_row[rows[0]])
+        if self.closed_form or index < 0:
+            model = self._stand_in
+            influence = left_out_influence(model, self._groups, model.settings.of_row[rows])
+            return model, np.arange(len(self.samples)), influence
+        model = self.fold_model(index)
+        return model, self.folds[index].train, model.influence(self.samples.x[rows])
+
+    @cached_property
+    def _groups(self) -> Ints:
+        return self.unit[np.unique(self.samples.setting, return_index=True)[1]]
+
+    def _run_folds(self, progress: Progress) -> None:
+        samples, done = self.samples, [0.0] * len(self.folds)
+        size = 8 * len(self.model.ridges) * samples.distinct**2 + 4 * samples.x.nbytes
+        keep = size * len(self.folds) < KEEP_FOLDS_UP_TO
+
+        def run(index: int) -> None:
+            def step(fraction: float, _stage: str) -> None:
+                done[index] = fraction
+                under_way = min(sum(part == 1 for part in done) + 1, len(done))
+                progress(sum(done) / len(done), f"Validating, fold {under_way} of {len(done)}")
+
+            step(0, "")
+            test, train = self.folds[index].test, samples.take(self.folds[index].train)
+            model = fitting.fit(train, self.options, share(step, 0, 0.99), self._tuned.get(index))
+            self._tuned[index] = model.design.tuned
+            forecast = model.forecast(samples.x[test])
+            self.held_out.put(test, model, forecast, samples.y[test])
+            if samples.classes:
+                self._calibrate(test, leave_one_out(model).mean, train)
+            if keep:
+                self._models[index] = model
+            step(1, "")
+
+        side_by_side(run, range(len(self.folds)), samples.distinct)
+        if not self.counted.all():
+            self._put_left_out(np.flatnonzero(~self.counted), share(progress, 0.99, 1))
+
+    def _leave_out_everywhere(self, progress: Progress) -> None:
+        fold, stage = self.folds[0], "Validating"
+        reference = self.samples.take(fold.train)
+        if not self._tuned:
+            self._tuned[0] = fitting.tune(reference, self.options, share(progress, 0, 0.15, stage))
+        design = Design(self.samples, self.options, self._tuned[0], reference)
+        self._stand_in = Model(design, share(progress, 0.15, 0.55, stage))
+        self._put_left_out(np.arange(len(self.samples)), share(progress, 0.55, 1))
+
+    def _put_left_out(self, rows: Ints, progress: Progress) -> None:
+        every = leave_groups_out(self._stand_in, self._groups, progress)
+        some = Forecast(every.mean[rows], every.doubt[rows], every.spread[rows])
+        self.held_out.put(rows, self._stand_in, some, self.samples.y[rows])
+        if self.samples.classes:
+            seen = ~self.counted
+            self._calibrate(rows, every.mean[seen], self.samples.take(seen))
+
+    def _calibrate(self, rows: Ints, scores: Floats, scored: Samples) -> None:
+        sharpness = calibration.fit_sharpness(scores, scored.y)
+        self.held_out.chances[rows] = calibration.probabilities(self.held_out.mean[rows], sharpness)

@@ -1,0 +1,63 @@
+"""Numbers and lists as people write them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """To so many significant digits, with an exponent only where plain digits would sprawl."""
+    if not math.isfinite(value):
+        return "–"
+    value = float(f"{value:.{digits - 1}e}")
+    if value and not 1e-4 <= abs(value) < 1e9:
+        return f"{value:.{digits}g}".replace("-", "−")
+    decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0) if value else 0
+    text = f"{value + 0.0:.{decimals}f}"
+    text = text.rstrip("0").rstrip(".") if "." in text else text
+    return _grouped(text, value)
+
+
+def justified(value: float, error: float) -> str:
+    """With the digits that an error of this size justifies: as far as the error's second."""
+    if not (math.isfinite(value) and math.isfinite(error) and error > 0):
+        return figure(value, 4)
+    last = math.floor(math.log10(error)) - 1
+    if value and not 1e-4 <= max(abs(value), error) < 1e9:
+        return figure(value, min(max(math.floor(math.log10(abs(value))) - last + 1, 1), 8))
+    last = max(last, math.floor(math.log10(abs(value))) - 6 if value else -6)
+    rounded = round(value, -last) + 0.0
+    return _grouped(f"{rounded:.{max(-last, 0)}f}", rounded)
+
+
+def _grouped(text: str, value: float) -> str:
+    # A narrow space reads the same to people who write decimal commas.
+    if abs(value) >= 1e4:
+        whole, point, rest = text.partition(".")
+        text = f"{int(whole):,}".replace(",", "\u202f") + point + rest
+    return text.replace("-", "−")
+
+
+def percent(share: float) -> str:
+    fine = 0 < abs(share) < 0.0095 or 0.995 <= share < 1
+    return f"{100 * share:.{int(fine)}f}%".replace("-", "−")
+
+
+def count_of(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(items: Sequence[str], most: int = 4) -> str:
+    shown = [*items[:most], f"{len(items) - most} more"] if len(items) > most else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def shorten(text: str, most: int = 40) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def date_text(days: float) -> str:
+    moment = str(np.datetime64(round(days * 86400), "s"))
+    return moment.removesuffix("T00:00:00").replace("T", " ")
