@@ -1,5 +1,7 @@
 """A table as an immutable value: edits share the arrays that they leave alone."""
 
+import re
+import unicodedata
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -7,10 +9,14 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.analysis.wording import date_text, listing
 from engine.base import Bools, InputError, Ints, Texts
 
 Kind = Literal["number", "category", "text", "date"]
 Role = Literal["feature", "target", "label", "noise", "group", "time", "baseline", "ignored"]
+Reason = Literal[
+    "chosen", "plain", "running", "names", "date", "constant", "twin", "copy", "outcome", "error"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +28,8 @@ class Column:
     values: NDArray[Any]
     unit: str = ""
     role: Role = "feature"
-    reason: str = ""  # why the role was guessed; empty once the user has chosen it
+    reason: Reason = "plain"  # for the role
+    other: str = ""  # the column that the reason refers to
     odd: Texts | None = None  # per row, the text of a cell that would not read as a number
     formula: str = ""
 
@@ -68,16 +75,24 @@ class Table:
 
     @cached_property
     def _index_of_name(self) -> dict[str, int]:
-        titles = {column.title: index for index, column in enumerate(self.columns)}
-        return titles | {column.name: index for index, column in enumerate(self.columns)}
+        return {column.name: index for index, column in enumerate(self.columns)}
 
     def index(self, name: str) -> int:
         """Find a column by its header text, with or without its unit."""
-        if name not in self._index_of_name:
-            known = ", ".join(column.name for column in self.columns[:12])
-            more = ", …" if len(self.columns) > 12 else ""
-            raise InputError(f"There is no column “{name}”. The columns are {known}{more}.")
-        return self._index_of_name[name]
+        if name in self._index_of_name:
+            return self._index_of_name[name]
+        for spell in (str, str.casefold):
+            wanted = _bare(spell(name))
+            found = [
+                index
+                for index, column in enumerate(self.columns)
+                for texts in [(column.title, column.name, column.name.partition(" (")[0])]
+                if wanted in (_bare(spell(text)) for text in texts)
+            ]
+            if len(found) == 1:
+                return found[0]
+        known = listing([column.name for column in self.columns], 12)
+        raise InputError(f"There is no column “{name}”. The columns are {known}.")
 
     def with_role(self, role: Role) -> tuple[Column, ...]:
         return tuple(column for column in self.columns if column.role == role)
@@ -86,6 +101,5 @@ class Table:
         return Table(tuple(column.take(rows) for column in self.columns), self.row_ids[rows])
 
 
-def date_text(days: float) -> str:
-    moment = str(np.datetime64(round(days * 86400), "s"))
-    return moment.removesuffix("T00:00:00").replace("T", " ")
+def _bare(header: str) -> str:
+    return re.sub(r"[\s()\[\]/]", "", unicodedata.normalize("NFKC", header))

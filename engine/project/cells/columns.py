@@ -1,0 +1,99 @@
+"""Decide what kind of column some cells are, and read them as that kind."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.analysis import wording
+from engine.base import Floats
+from engine.project.cells import amounts, dates, labels, numbers
+from engine.project.cells.amounts import Amounts, Decimals
+from engine.project.table import Column, Kind
+
+_CODE = re.compile(r'(?:^|\n) *(?:="|\')?(?:0[0-9]+|[0-9]{17,})"? *(?=\n|$)')
+_NOT_A_CODE = re.compile(r"[0-9][.,][0-9]|-[0-9]")
+SAMPLE = 60  # cells that suffice to rule a kind out
+
+
+@dataclass(frozen=True)
+class Hints:
+    decimals: Decimals = field(default_factory=Decimals)
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Parsed:
+    column: Column
+    noise: Floats | None = None  # from cells like 12.3 ± 0.4
+    decimal: str = "."
+    notes: tuple[str, ...] = ()
+
+
+def parse_column(
+    name: str, unit: str, cells: Sequence[str], hints: Hints, kind: Kind | None = None
+) -> Parsed:
+    """With no `kind`, the cells decide."""
+    if kind == "number" or (kind is None and not _holds_codes(cells)):
+        found = amounts.plain_amounts(cells, unit, hints.decimals)
+        if not found and (kind or any(map(numbers.take_apart, _sample(cells))) or _is_void(cells)):
+            found = amounts.read_amounts(cells, unit, hints.decimals)
+        if found and (kind or _mostly_read(found)):
+            return _numeric(name, "number", found)
+    if kind == "date" or (kind is None and any(map(dates.is_date, _sample(cells)))):
+        found = amounts.dates_as_amounts(cells, *dates.read_dates(cells, hints.day_first))
+        if kind or _mostly_read(found):
+            return _numeric(name, "date", found)
+    texts = labels.read_labels(cells)
+    unified = texts if kind == "text" else labels.unify(texts)
+    levels, filled = len(set(unified) - {""}), len(unified) - unified.count("")
+    if kind == "text" or (kind is None and are_names(levels, filled)):
+        return Parsed(Column(name, "text", np.array(texts, object), unit))
+    merged = sorted(
+        {f"“{old}” as “{new}”" for old, new in zip(texts, unified, strict=True) if old != new}
+    )
+    notes = (f"{name}: read {wording.listing(merged, 3)}.",) if merged else ()
+    return Parsed(Column(name, "category", np.array(unified, object), unit), notes=notes)
+
+
+def are_names(levels: int, filled: int) -> bool:
+    """Labels that hardly repeat cannot teach a model anything."""
+    return levels == filled > 2 or levels > max(0.7 * filled, 8)
+
+
+def _sample(cells: Sequence[str]) -> list[str]:
+    distinct = list(dict.fromkeys(cells))
+    return distinct[:: len(distinct) // SAMPLE + 1]
+
+
+def _is_void(cells: Sequence[str]) -> bool:
+    return all(cell.strip().casefold() in numbers.MISSING_LABELS for cell in _sample(cells))
+
+
+def _holds_codes(cells: Sequence[str]) -> bool:
+    """0012 is a name, not an amount."""
+    joined = "\n".join(cells)
+    return not _NOT_A_CODE.search(joined) and bool(_CODE.search(joined))
+
+
+def _mostly_read(found: Amounts) -> bool:
+    """A few odd cells do not spoil a column; a level such as “control” among doses does."""
+    if found.odd is None:
+        return True
+    read = found.values[~np.isnan(found.values)]
+    odd = [text for text in found.odd if text and not numbers.CENSORED.match(text)]
+    if len(odd) <= max(0.1 * len(read), 2):
+        return len(read) > len(odd)
+    return len(read) >= len(odd) and len(np.unique(read)) > len(set(odd)) + 5
+
+
+def _numeric(name: str, kind: Kind, found: Amounts) -> Parsed:
+    notes = [f"{name}: {note}." for note in found.notes]
+    if found.odd is not None:
+        rows = np.flatnonzero(found.odd != "")
+        shown = [f"“{wording.shorten(found.odd[row], 20)}” in row {row + 1}" for row in rows[:3]]
+        more = f" and {len(rows) - 3} more" if len(rows) > 3 else ""
+        notes.append(f"{name}: counted as missing, not a {kind}: {', '.join(shown)}{more}.")
+    column = Column(name, kind, found.values, found.unit, odd=found.odd)
+    return Parsed(column, found.noise, found.decimal, tuple(notes))

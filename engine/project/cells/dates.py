@@ -1,0 +1,80 @@
+"""Dates, in either order, as days since 1970."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from engine.base import Floats
+
+_MONTHS = [
+    "jan",
+    "feb",
+    "mar|mär|mrz",
+    "apr",
+    "may|mai",
+    "jun",
+    "jul",
+    "aug",
+    "sep",
+    "oct|okt",
+    "nov",
+    "dec|dez",
+]
+_DATE = re.compile(
+    r"(?:[a-z]{3,9}, )?(\d{4}|\d\d?|[^\W\d]{3,9})(?:st|nd|rd|th)?([-/. ]) ?(\d\d?|[^\W\d]{3,9})"
+    r"(?:st|nd|rd|th)?(?:\2|[.,] ) ?(\d{4}|\d\d?)"
+    r"(?:(?:,? +|t)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:z|utc|([-+]\d\d):?(\d\d))?)?"
+)
+_EPOCH = datetime(1970, 1, 1)
+
+
+def _month(text: str) -> int:
+    named = (place for place, name in enumerate(_MONTHS, 1) if re.match(name, text))
+    return int(text) if text.isdecimal() else next(named, 0)
+
+
+def _days(cell: str, day_first: bool) -> float:
+    if not (parts := _DATE.fullmatch(cell.strip().lower().replace("\u202f", " "))):
+        return np.nan
+    a, mark, b, c, hour, minute, second, half, zone_hours, zone_minutes = parts.groups()
+    if len(a) == 4 and a.isdecimal():
+        year, month, day = a, b, c
+    elif len(c) < 2 or (mark == " " and (a + b).isdecimal()):
+        return np.nan
+    elif not b.isdecimal() or (day_first and a.isdecimal()):
+        year, month, day = c, b, a
+    else:
+        year, month, day = c, a, b
+    hours = int(hour or 0) % 12 + 12 * (half == "pm") if half else int(hour or 0)
+    try:
+        full_year = int(year) + (0 if len(year) == 4 else 2000 if int(year) < 70 else 1900)
+        moment = datetime(
+            full_year, _month(month), int(day), hours, int(minute or 0), int(second or 0)
+        )
+    except ValueError:
+        return np.nan
+    zone = int(zone_hours or 0) * 60 + int(f"{(zone_hours or '+')[0]}{zone_minutes or 0}")
+    return (moment - _EPOCH - timedelta(minutes=zone)) / timedelta(days=1)
+
+
+def is_date(cell: str) -> bool:
+    return not (np.isnan(_days(cell, True)) and np.isnan(_days(cell, False)))
+
+
+def read_dates(cells: Sequence[str], day_first: bool | None) -> tuple[Floats, str]:
+    """The days, and what was assumed if the order of day and month was in doubt."""
+    by_day, by_month = (np.array([_days(cell, order) for cell in cells]) for order in (True, False))
+    day_gaps, month_gaps = int(np.isnan(by_day).sum()), int(np.isnan(by_month).sum())
+    if day_first is not None or day_gaps != month_gaps:
+        return (
+            by_day if (day_gaps < month_gaps if day_first is None else day_first) else by_month
+        ), ""
+    differ = np.flatnonzero(np.nan_to_num(by_day - by_month))
+    if not len(differ) or re.match(r"\s*\d+\.", cells[differ[0]]):  # only day-first uses points
+        return by_day, ""
+    is_day_first = np.nanstd(by_day) <= np.nanstd(by_month)  # experiments cluster in time
+    order = "day first" if is_day_first else "month first"
+    doubt = f"{cells[differ[0]]} is ambiguous, and was read {order}"
+    return (by_day if is_day_first else by_month), doubt

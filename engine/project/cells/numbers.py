@@ -1,0 +1,97 @@
+"""Numbers as people and instruments write them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+MISSING_LABELS = frozenset(
+    {"", "n/a", "n.a.", "n.a", "#n/a", "#na", "#nv", "nan", "<na>", "null", "?", "-", "--", "---"}
+    | {"–", "—", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#wert!", "\\n"}
+)
+MISSING_NUMBERS = MISSING_LABELS | {"na", "none", "nil", ".", "missing", "k.a.", "nat", "unknown"}
+CENSORED = re.compile(r"[<>≤≥]|(?:n\.?d\.?|b\.?d\.?l\.?|lo[dq]|bl[dq]|not detected|trace)$", re.I)
+
+_LOOKALIKES = str.maketrans(
+    "−–‒－＋\u00a0\u202f\u2009’０１２３４５６７８９．", "----+   '0123456789."
+)
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
+_DIGITS = r"(?:[0-9]{1,3}(?:[ '][0-9]{3})+(?:[.,][0-9]+)?|[0-9][0-9.,]*|[.,][0-9]+)"
+_POWER = r"(?:[eEdD][-+]?[0-9]+| ?[x×*·] ?10(?:\^[-+]?[0-9]+|[-+][0-9]+|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+))"
+_UNIT = r"(?:° ?)?[^\W\d_][\w°µ/·*^²³⁻¹%-]{0,14}(?: ?/ ?[\w°µ²³^]{1,8})?|[%‰°$€£¥℃]|/\w{1,6}"
+_CELL = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<money>[$€£¥]?) ?(?P<late_sign>-?)(?P<digits>{_DIGITS})(?P<power>{_POWER}?)"
+    rf"(?: ?(?P<early_unit>{_UNIT})?? ?(?:±|\+/-|\+-) ?(?P<noise>{_DIGITS})(?P<noise_power>{_POWER}?))?"
+    rf"(?P<gap> ?)(?P<unit>{_UNIT})?"
+)
+_STYLES = {
+    mark: re.compile(
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:(?:[{group} '][0-9]{{3}})+|(?:{group}[0-9][0-9])+{group}[0-9]{{3}}))"
+        rf"(?:\{mark}[0-9]*)?"
+    )
+    for mark, group in ((".", ","), (",", r"\."))
+}
+
+
+@dataclass(frozen=True)
+class Written:
+    """A cell taken apart, before it is known which mark is the decimal one."""
+
+    sign: int
+    digits: str
+    power: int
+    unit: str
+    is_unit_spaced: bool
+    noise: "Written | None" = None
+
+    @property
+    def marks(self) -> str:
+        """The decimal marks that the digits would make sense with."""
+        if self.digits.isdecimal():
+            return ".,"
+        return "".join(mark for mark, style in _STYLES.items() if style.fullmatch(self.digits))
+
+    @property
+    def is_ambiguous(self) -> bool:
+        """1,234 or 1.234: about one, or over a thousand."""
+        return not self.power and len(self.marks) == 2 and bool(set(self.digits) & {".", ","})
+
+    def value(self, decimal: str) -> float:
+        marks = self.marks
+        if len(marks) == 1:
+            decimal = marks
+        elif self.power:
+            decimal = "," if "," in self.digits else "."
+        whole, _, fraction = self.digits.partition(decimal)
+        return float(f"{re.sub(r'[^0-9]', '', whole) or 0}.{fraction}0e{self.power}") * self.sign
+
+
+def _power(text: str | None) -> int:
+    exponent = re.sub(r"^(?:[eEdD]| ?[x×*·] ?10\^?)", "", text or "").translate(_RAISED)
+    return int(exponent[:6] or 0)
+
+
+def take_apart(cell: str) -> Written | None:
+    text = cell.translate(_LOOKALIKES).strip().removeprefix("'")
+    if text.startswith('="'):  # a spreadsheet's way to protect text
+        text = text[2:-1]
+    if is_owed := text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = text[1:-1]
+    if len(text) > 60 or not (parts := _CELL.fullmatch(text)):
+        return None
+    sign = -1 if is_owed or "-" in parts["sign"] + parts["late_sign"] else 1
+    unit = parts["money"] or parts["early_unit"] or parts["unit"] or ""
+    noise = None
+    if parts["noise"]:
+        noise = Written(1, parts["noise"], _power(parts["noise_power"]), parts["unit"] or "", True)
+    written = Written(
+        sign, parts["digits"], _power(parts["power"]), unit, bool(parts["gap"]), noise
+    )
+    is_sound = written.marks and (noise is None or noise.marks)
+    return written if is_sound else None
+
+
+def decimal_mark(cells: Iterable[Written | None]) -> str:
+    """The mark that most of the telling cells use, or "" if none tells."""
+    votes = Counter(cell.marks for cell in cells if cell and len(cell.marks) == 1)
+    return votes.most_common(1)[0][0] if votes else ""

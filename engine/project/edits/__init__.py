@@ -1,0 +1,1 @@
+"""Each edit is a pure function from one project to the next."""

@@ -1,0 +1,27 @@
+"""Carry out the remedy that a finding offers."""
+
+from dataclasses import replace
+
+from engine.analysis.findings.finding import Finding
+from engine.project.edits.columns import set_role
+from engine.project.edits.rows import exclude_rows
+from engine.project.project import Project
+from engine.project.table import Role
+
+_ROLES: dict[str, Role] = {"ignore": "ignored", "baseline": "baseline", "feature": "feature"}
+
+
+def apply_fix(project: Project, finding: Finding) -> Project:
+    fix, options = finding.fix, project.options
+    if fix is None:
+        return project
+    if fix.action == "exclude":
+        return exclude_rows(project, frozenset(finding.row_ids[:1]))
+    if fix.action in _ROLES:
+        return set_role(project, [project.table.index(fix.column)], _ROLES[fix.action])
+    changed = {
+        "retune": options.as_tuned(),
+        "log": replace(options, scale="log"),
+        "linear-baseline": replace(options, linear_baseline=True),
+    }
+    return replace(project, options=changed[fix.action])

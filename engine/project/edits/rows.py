@@ -1,0 +1,130 @@
+"""Add, remove, order and set aside rows."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from engine.analysis.folds import units_of
+from engine.analysis.wording import count_of, listing
+from engine.base import InputError, Ints
+from engine.project import arrays, matching
+from engine.project.edits.settle import check_size, with_table
+from engine.project.project import Project
+from engine.project.table import Table
+
+
+def shown_order(project: Project) -> Ints:
+    """Places in the table, from the top of the screen down."""
+    if not project.order:
+        return np.arange(len(project.table))
+    return np.array([project.table.place_of_id[row_id] for row_id in project.order], np.int64)
+
+
+def _fresh_ids(table: Table, count: int) -> Ints:
+    return table.row_ids.max(initial=-1) + 1 + np.arange(count)
+
+
+def grown(table: Table, count: int, at: int | None = None) -> Table:
+    """With blank rows before place `at`, or at the end."""
+    check_size(len(table) + count, len(table.columns))
+    at = len(table) if at is None else at
+    numbers, texts = np.full(count, np.nan), np.full(count, "", object)
+    columns = [
+        replace(
+            column,
+            values=np.concatenate([v[:at], numbers if column.is_numeric else texts, v[at:]]),
+            odd=None if odd is None else np.concatenate([odd[:at], texts, odd[at:]]),
+        )
+        for column in table.columns
+        for v, odd in [(column.values, column.odd)]
+    ]
+    return Table(tuple(columns), np.insert(table.row_ids, at, _fresh_ids(table, count)))
+
+
+def insert_rows(project: Project, at: int, count: int) -> Project:
+    table = grown(project.table, count, at)
+    if project.order and at < len(project.table):
+        spot = project.order.index(int(project.table.row_ids[at]))
+        added = table.row_ids[at : at + count].tolist()
+        project = replace(project, order=(*project.order[:spot], *added, *project.order[spot:]))
+    return with_table(project, table)
+
+
+def delete_rows(project: Project, row_ids: frozenset[int]) -> Project:
+    kept = np.flatnonzero(~arrays.rows_in(project.table, row_ids))
+    return with_table(project, project.table.take(kept))
+
+
+def append_rows(project: Project, other: Table, notes: Iterable[str] = ()) -> Project:
+    """Matched by column name and unit. Columns that only `other` has are added, as ignored."""
+    table, ours = project.table, matching.Names(project.table.columns)
+    extra = [column for column in other.columns if ours.find(column.name, column.unit) is None]
+    if len(extra) == len(other.columns):
+        raise InputError("None of the file's columns has the name of a column here.")
+    theirs = matching.Names(other.columns)
+    lacking = [c.name for c in table.columns if not c.formula and not theirs.find(c.name, c.unit)]
+    unused = [
+        replace(matching.blank_like(c, len(table)), role="ignored", reason="chosen") for c in extra
+    ]
+    table = replace(table, columns=(*table.columns, *unused))
+    below = matching.matched(other, table)
+    said = [f"Added {count_of(len(other), 'row')}.", *notes]
+    said += [f"Not in the file, so left blank: {listing(lacking)}."] if lacking else []
+    said += [f"New, and ignored for now: {listing([c.name for c in extra])}."] if extra else []
+    columns = tuple(map(matching.joined, table.columns, below.columns))
+    row_ids = np.concatenate([table.row_ids, _fresh_ids(table, len(other))])
+    return with_table(project, Table(columns, row_ids), said)
+
+
+def exclude_rows(project: Project, row_ids: frozenset[int]) -> Project:
+    return replace(project, excluded=project.excluded | row_ids, sealed=project.sealed - row_ids)
+
+
+def restore_rows(project: Project, row_ids: frozenset[int]) -> Project:
+    return replace(project, excluded=project.excluded - row_ids, sealed=project.sealed - row_ids)
+
+
+def sort_rows(project: Project, column: int, descending: bool) -> Project:
+    """Only the order on screen changes, so row numbers and the model do not. Blanks go last."""
+    shown, by = shown_order(project), project.table.columns[column]
+    keys = by.values if by.is_numeric else np.array([text.casefold() for text in by.values], object)
+    rank = np.unique(keys[shown], return_inverse=True)[1]
+    shown = shown[np.lexsort([-rank if descending else rank, by.missing[shown]])]
+    return replace(project, order=tuple(project.table.row_ids[shown].tolist()))
+
+
+def seal_rows(project: Project, row_ids: frozenset[int]) -> Project:
+    """Set rows aside for the final test, with their repeats and the rest of their groups."""
+    data = arrays.dataset(replace(project, sealed=frozenset()))
+    unit = units_of(data.samples)
+    is_sealed = np.isin(unit, unit[np.isin(data.row_ids, list(row_ids | project.sealed))])
+    if not np.isin(data.row_ids, list(row_ids)).any():
+        raise InputError("Only rows with a measured target, and not excluded, can be set aside.")
+    sealed = replace(project, sealed=frozenset(data.row_ids[is_sealed].tolist()))
+    arrays.dataset(sealed)  # refuses if too little would be left to learn from
+    return sealed
+
+
+def seal_share(project: Project, share: float, latest: bool) -> Project:
+    project = replace(project, sealed=frozenset())
+    data = arrays.dataset(project)
+    unit = units_of(data.samples)
+    count = max(round(share * (unit.max() + 1)), 1)
+    if latest:
+        chosen = list(dict.fromkeys(unit[data.arrival()].tolist()))[-count:]
+    else:
+        random = np.random.default_rng([project.options.seed, 1])
+        chosen = random.permutation(unit.max() + 1)[:count].tolist()
+    return seal_rows(project, frozenset(data.row_ids[np.isin(unit, chosen)].tolist()))
+
+
+def append_sealed(project: Project, other: Table, notes: Iterable[str] = ()) -> Project:
+    """Rows from another file, for the final test only."""
+    needed = arrays.needed_names(project.table) | {
+        c.name for c in project.table.with_role("target")
+    }
+    matching.matched(other, project.table, needed)
+    longer = append_rows(project, other, notes)
+    added = longer.table.row_ids[len(project.table) :].tolist()
+    return replace(longer, sealed=longer.sealed.union(added))

@@ -1,0 +1,41 @@
+"""Run the final test on the rows set aside, and keep count of the looks taken."""
+
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+
+from engine.analysis.final_test import FinalTest, final_test
+from engine.analysis.wishes import Claim, Look
+from engine.analysis.wording import count_of
+from engine.base import InputError
+from engine.project import arrays
+from engine.project.project import Project
+from engine.project.study import Study
+
+
+def run_sealed(study: Study, claim: Claim) -> FinalTest:
+    table, data = study.project.table, study.data
+    rows = np.flatnonzero(arrays.rows_in(table, study.project.sealed))
+    if not len(rows):
+        raise InputError("Set some rows aside first.")
+    tested = arrays.samples_of(table, rows, data.fields, data.target)
+    return final_test(data, study.checked, tested, claim)
+
+
+def with_look(project: Project, study: Study, result: FinalTest) -> Project:
+    when = datetime.now().isoformat(sep=" ", timespec="minutes")
+    look = Look(when, study.identity, result.statement, result.details)
+    return replace(project, looks=(*project.looks, look))
+
+
+def about_looks(project: Project, study: Study) -> str:
+    looks = project.looks
+    if not looks:
+        return ""
+    said = f"The test has been run {count_of(len(looks), 'time')}, last on {looks[-1].when}."
+    if looks[-1].model != study.identity:
+        said += " The model has changed since, so that result describes an earlier model."
+    if len({look.model for look in looks} | {study.identity}) > 1:
+        said += " Changing a model after a look makes a test on the same rows optimistic."
+    return said

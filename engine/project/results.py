@@ -1,0 +1,77 @@
+"""Predictions as extra columns of a table."""
+
+import numpy as np
+
+from engine.analysis import decisions
+from engine.analysis.explanation import top_neighbours
+from engine.analysis.prediction import Predictions, held_out_interval, predict
+from engine.analysis.territory import STATUS, territory_of
+from engine.base import Floats, Ints, Progress, share
+from engine.project import arrays
+from engine.project.matching import blank_like
+from engine.project.study import Study
+from engine.project.table import Column
+
+BATCH = 400
+
+
+def _labels(name: str, codes: Floats | Ints, levels: tuple[str, ...]) -> Column:
+    return Column(name, "category", np.array(levels, object)[codes.astype(int)])
+
+
+def _answer_columns(
+    study: Study, value: Floats, low: Floats, high: Floats, chances: Floats | None, status: Ints
+) -> list[Column]:
+    target = study.data.target
+    if chances is None:
+        parts = {f"Predicted {target.name}": value, "90% low": low, "90% high": high}
+        columns = [Column(name, "number", values, target.unit) for name, values in parts.items()]
+    else:
+        columns = [_labels(f"Predicted {target.name}", value, target.levels)]
+        columns += [
+            Column(f"Chance of {level}", "number", chances[:, code])
+            for code, level in enumerate(target.levels)
+        ]
+        if study.project.costs:
+            costs = decisions.cost_matrix(target.levels, study.project.costs)
+            columns.append(_labels("Act as if", decisions.cheapest(chances, costs), target.levels))
+    return [*columns, _labels("Extrapolation", status, STATUS)]
+
+
+def prediction_columns(study: Study, found: Predictions) -> list[Column]:
+    parts = (found.value, found.low, found.high, found.chances, found.standing.status)
+    return _answer_columns(study, *parts)
+
+
+def with_predictions(study: Study, progress: Progress) -> list[Column]:
+    """The whole table. Training rows get held-out predictions, and rows set aside get none."""
+    table, data, checked = study.project.table, study.data, study.checked
+    use = np.full(len(table), "predicted", object)
+    use[arrays.rows_in(table, study.project.excluded)] = "excluded"
+    use[arrays.rows_in(table, study.project.sealed)] = "set aside"
+    trained = data.row_numbers - 1
+    use[trained] = np.where(checked.counted, "held out", "held out, seen by tuning")
+    others = np.union1d(study.asked, np.flatnonzero(use == "excluded"))
+    x, near = arrays.matrix(table, others, data.fields), np.full(len(table), "", object)
+    status = np.zeros(len(trained), np.int64)
+    for fold in np.unique(checked.fold_of_row):
+        own = np.flatnonzero(checked.fold_of_row == fold)
+        for rows in np.array_split(own, -(-len(own) // BATCH)):
+            progress(0.7 * (near != "").sum() / len(trained), "Finding neighbours")
+            model, used, influence = checked.predictor_of(rows)
+            setting, numbers = model.samples.setting, data.row_numbers[used]
+            near[trained[rows]] = [top_neighbours(setting, numbers, h) for h in influence]
+            status[rows] = territory_of(model.samples).locate(data.samples.x[rows]).status
+    for top in range(0, len(others), BATCH):
+        progress(0.7 + 0.2 * top / len(others), "Finding neighbours")
+        influence = study.model.influence(x[top : top + BATCH])
+        texts = [top_neighbours(data.samples.setting, data.row_numbers, h) for h in influence]
+        near[others[top : top + BATCH]] = texts
+    chances = checked.held_out.chances if data.samples.classes else None
+    held = _answer_columns(study, checked.predictions, *held_out_interval(checked), chances, status)
+    asked = prediction_columns(study, predict(checked, x, share(progress, 0.9, 1)))
+    columns = [blank_like(column, len(table)) for column in held]
+    for column, first, second in zip(columns, held, asked, strict=True):
+        column.values[trained], column.values[others] = first.values, second.values
+    extra = [Column("Top neighbours", "text", near), Column("Prediction", "category", use)]
+    return [*table.columns, *columns, *extra]

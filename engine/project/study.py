@@ -1,0 +1,207 @@
+"""The main job: from a project to a validated model, its verdict and its findings."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.analysis import errors, loss, verdict
+from engine.analysis.dataset import Dataset
+from engine.analysis.explanation import Explanation, explain_query, explain_row
+from engine.analysis.findings import diagnose
+from engine.analysis.findings.finding import AsTuned, Evidence, Finding
+from engine.analysis.prediction import Predictions, predict
+from engine.analysis.profile import Habits, Profiler
+from engine.analysis.validation import Validation
+from engine.base import Floats, InputError, Ints, Progress, share, silent
+from engine.numerics import fitting
+from engine.numerics.model import Model
+from engine.numerics.options import Options, Tuning
+from engine.numerics.samples import Samples
+from engine.project import arrays
+from engine.project.project import Project
+
+PREVIEW_ABOVE, PREVIEW_SETTINGS = 1500, 400
+REMEMBERED = 24  # searches, so that undo needs none
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A model that is not yet validated. It can be drawn, but has no error to quote."""
+
+    project: Project
+    data: Dataset
+    model: Model
+    profiler: Profiler
+    searched: str  # fingerprint of the rows and options searched; sliders leave it alone
+
+    def x_of(self, row: int) -> Floats:
+        position = self.data.position_of_id.get(int(self.project.table.row_ids[row]))
+        if position is not None:
+            return np.array(self.data.samples.x[position])
+        return np.array(arrays.matrix(self.project.table, np.array([row]), self.data.fields)[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Study(Draft):
+    checked: Validation
+    errors: errors.Errors
+    findings: tuple[Finding, ...]
+    verdict: str
+    asked: Ints  # table rows whose target is blank
+    asked_x: Floats
+    answers: Predictions
+    identity: str  # fingerprint of the model itself
+    tunings: tuple[Tuning, ...]  # what a project file keeps
+
+    @property
+    def first_row_id(self) -> int:
+        """The row to explain before the user has picked one: their question, or a typical row."""
+        if len(self.asked):
+            return int(self.project.table.row_ids[self.asked[0]])
+        return int(self.data.row_ids[self.profiler.habits.typical_row])
+
+    def explain(self, row: int) -> Explanation:
+        """Any row of the table, by its place. A training row gets its held-out prediction."""
+        if not 0 <= row < len(self.project.table):
+            raise InputError(f"There is no row {row + 1}: the table has {len(self.project.table)}.")
+        row_id = int(self.project.table.row_ids[row])
+        if row_id in self.project.sealed:
+            raise InputError(f"Row {row + 1} is set aside for the final test, so it is not shown.")
+        if row_id in self.data.position_of_id:
+            return explain_row(self.data, self.checked, self.data.position_of_id[row_id])
+        if np.isnan(x := self.x_of(row)).all():
+            raise InputError(f"Row {row + 1} is empty. Fill in its settings to get a prediction.")
+        return explain_query(self.data, self.checked, x)
+
+
+class Lab:
+    """Runs studies, remembering enough that a slider, an undo or a reopened file needs no search."""
+
+    def __init__(self, tunings: Iterable[Tuning] = ()) -> None:
+        self._tunings = {tuning.fingerprint: tuning for tuning in tunings}
+        self._as_tuned: tuple[str, AsTuned] | None = None
+        self._habits: tuple[tuple[Dataset, str], Habits] | None = None
+        self._last: tuple[tuple[object, ...], Dataset, str] | None = None
+
+    def study(self, project: Project, progress: Progress = silent) -> Study:
+        *_, study = self.stages(project, progress, preview=False)
+        assert isinstance(study, Study)
+        return study
+
+    def stages(self, project: Project, progress: Progress, preview: bool = True) -> Iterator[Draft]:
+        """Yields ever better drafts, and last the study."""
+        if project.target is None:
+            raise InputError("Choose the column to predict.")
+        progress(0, "Preparing")
+        data, digest = self._dataset(project)
+        options, searched = project.options, _fingerprint(digest, project.options.as_searched())
+        if preview and data.samples.distinct > PREVIEW_ABOVE and searched not in self._tunings:
+            yield _preview(project, data, share(progress, 0, 0.02))
+        model = self._fit(data.samples, options, searched, share(progress, 0.02, 0.25))
+        if self._habits is None or self._habits[0] != (data, searched):
+            self._habits = ((data, searched), Habits.of(data, model))
+        habits = self._habits[1]
+        yield Draft(project, data, model, Profiler(data, model, habits), searched)
+        checked = self._validate(model, searched, share(progress, 0.25, 0.9))
+        summary = errors.summarize(data, checked, share(progress, 0.9, 0.92, "Checking"))
+        as_tuned = self._reference(checked, digest, share(progress, 0.92, 0.98))
+        asked, asked_x = _questions(project, data)
+        kept = dict.fromkeys([searched, _fingerprint(digest, options.as_tuned())])
+        yield Study(
+            project,
+            data,
+            model,
+            Profiler(data, model, habits, checked),
+            searched,
+            checked,
+            summary,
+            diagnose(Evidence(data, checked, summary, as_tuned), progress),
+            verdict.verdict(data, checked, summary),
+            asked,
+            asked_x,
+            predict(checked, asked_x, share(progress, 0.98, 1)),
+            _fingerprint(digest, options),
+            tuple(self._tunings[key] for key in kept if key in self._tunings),
+        )
+
+    def _dataset(self, project: Project) -> tuple[Dataset, str]:
+        key = (project.table, project.excluded, project.sealed, project.noise)
+        if self._last is None or self._last[0] != key:
+            data = arrays.dataset(project)
+            self._last = (key, data, _digest(data.samples))
+        return self._last[1:]
+
+    def _fit(self, samples: Samples, options: Options, key: str, progress: Progress) -> Model:
+        known = self._tunings.pop(key, None)
+        if known:
+            self._tunings[key] = known  # now the newest
+        model = fitting.fit(samples, options, progress, known.model if known else None)
+        self._tunings.setdefault(key, Tuning(key, model.design.tuned))
+        self._tunings = dict(list(self._tunings.items())[-REMEMBERED:])
+        return model
+
+    def _validate(self, model: Model, key: str, progress: Progress) -> Validation:
+        checked = Validation(model, self._tunings[key].folds, progress)
+        self._tunings[key] = replace(self._tunings[key], folds=checked.fold_tuning)
+        return checked
+
+    def _reference(self, checked: Validation, digest: str, progress: Progress) -> AsTuned | None:
+        """What hand-set values are judged against."""
+        options, samples = checked.options.as_tuned(), checked.samples
+        key, is_by_hand = _fingerprint(digest, options), checked.options.by_hand
+        if self._as_tuned is None or self._as_tuned[0] != key:
+            if is_by_hand:
+                model = self._fit(samples, options, key, share(progress, 0, 0.2))
+                checked = self._validate(model, key, share(progress, 0.2, 1))
+            design, fitted = checked.model.design, loss.losses(samples, checked.model.fitted())
+            training = float(loss.error_from_mean(fitted.mean(), samples.classes))
+            found = AsTuned(design.sigma, design.lam, checked.losses, checked.error.value, training)
+            self._as_tuned = (key, found)
+        return self._as_tuned[1] if is_by_hand else None
+
+
+def _preview(project: Project, data: Dataset, progress: Progress) -> Draft:
+    setting = data.samples.setting
+    chosen = np.random.default_rng(0).permutation(np.unique(setting))[:PREVIEW_SETTINGS]
+    some = data.take(np.flatnonzero(np.isin(setting, chosen)))
+    model = fitting.fit(some.samples, project.options, progress)
+    return Draft(project, some, model, Profiler(some, model, Habits.of(some, model)), "")
+
+
+def _questions(project: Project, data: Dataset) -> tuple[Ints, Floats]:
+    """Rows with a blank target and at least one feature filled in."""
+    table = project.table
+    is_open = table.with_role("target")[0].missing
+    rows = np.flatnonzero(is_open & ~arrays.rows_in(table, project.excluded | project.sealed))
+    x = arrays.matrix(table, rows, data.fields) if len(rows) else data.samples.x[:0]
+    is_filled = ~np.isnan(x[:, : len(data.features)]).all(axis=1)
+    return rows[is_filled], x[is_filled]
+
+
+def _digest(samples: Samples) -> str:
+    digest = hashlib.sha256(f"{samples.x.shape}{samples.baseline}{samples.classes}".encode())
+    for part in (
+        samples.x,
+        samples.y,
+        samples.is_category,
+        samples.noise,
+        samples.groups,
+        samples.time,
+    ):
+        if part is not None and part.dtype == float and np.isnan(part).any():
+            part = np.nan_to_num(part, nan=np.inf)  # NaN has many bit patterns
+        digest.update(b"-" if part is None else np.ascontiguousarray(part).data)
+    return digest.hexdigest()
+
+
+def _fingerprint(digest: str, options: Options) -> str:
+    """Options left at their default stay out, so that adding one keeps saved searches valid."""
+    usual = vars(Options())
+    changed = {
+        name: float(value) if isinstance(value, int | float) else value
+        for name, value in sorted(vars(options).items())
+        if value != usual[name]
+    }
+    return hashlib.sha256(f"{digest}{changed}".encode()).hexdigest()[:32]
