@@ -1,0 +1,120 @@
+"""The Python interface. `X` is an array or a DataFrame; its text columns are categories."""
+
+from typing import Any
+
+import numpy as np
+
+from engine import frames
+from engine.analysis import errors, suggestion
+from engine.analysis.curve import LearningCurve, learning_curves
+from engine.analysis.dataset import Dataset
+from engine.analysis.findings import diagnose
+from engine.analysis.findings.finding import Evidence, Finding
+from engine.analysis.validation import LEVEL, Validation
+from engine.analysis.wishes import Goal, Search
+from engine.base import Floats, InputError, Ints, Progress, share, silent
+from engine.numerics import fitting
+from engine.numerics.model import Model
+from engine.numerics.options import Options
+
+
+class Fitted:
+    def __init__(self, data: Dataset, coding: frames.Coding, core: Model) -> None:
+        self.data, self.coding, self.core = data, coding, core
+        self.sigma, self.lam, self.classes = core.design.sigma, core.design.lam, coding.classes
+
+    def predict(self, X: Any) -> Any:
+        """Numbers, or labels if `y` held labels."""
+        return self.coding.y(self.core.predict(self.coding.x(X)))
+
+    def influence(self, X: Any) -> Floats:
+        """(queries, training rows). Each row sums to 1."""
+        return self.per_given_row(self.core.influence(self.coding.x(X)), 0.0)
+
+    def similarity(self, X: Any) -> Floats:
+        """(queries, training rows): 1 for the same setting, towards 0 far away."""
+        by_setting = self.core.similarity(self.coding.x(X))
+        return self.per_given_row(by_setting[:, self.core.settings.of_row], 0.0)
+
+    def per_given_row(self, values: Any, blank: Any) -> Any:
+        """Rows with no target took no part, and get `blank`."""
+        if len(self.coding.rows) == self.coding.given_rows:
+            return values
+        kind = object if blank is None else float
+        full = np.full((*values.shape[:-1], self.coding.given_rows), blank, kind)
+        full[..., self.coding.rows] = values
+        return full
+
+
+class Checked:
+    """For classes, `rmse` and `null_rmse` are the shares of rows misjudged."""
+
+    def __init__(self, model: Fitted, validation: Validation) -> None:
+        self.model, self.validation = model, validation
+        self.rmse, self.null_rmse = validation.error.value, validation.null_error.value
+        held_out = model.coding.y(validation.predictions)
+        self.predictions = model.per_given_row(held_out, np.nan if model.classes is None else None)
+
+    def interval(self, X: Any, level: float = LEVEL) -> tuple[Floats, Floats]:
+        """Where one new measurement will fall, with this chance."""
+        if self.model.classes is not None:
+            raise InputError("Classes have no interval: ask for their probabilities.")
+        return self.validation.interval(self.model.core.forecast(self.model.coding.x(X)), level)
+
+    def probabilities(self, X: Any) -> Floats:
+        """(queries, classes), in the order of `model.classes`."""
+        if self.model.classes is None:
+            raise InputError("Numbers have no class probabilities: ask for their interval.")
+        return self.validation.chances(self.model.core.mean(self.model.coding.x(X)))
+
+    def findings(self) -> tuple[Finding, ...]:
+        data = self.model.data
+        return diagnose(Evidence(data, self.validation, errors.summarize(data, self.validation)))
+
+
+def _options(chosen: dict[str, Any]) -> Options:
+    """Naming a kernel asks for the Textbook model, the only one that has a choice of them."""
+    is_textbook = "kernel" in chosen or not chosen.get("standardize", True)
+    return Options(**{"scale": "linear", "model": "textbook" if is_textbook else "auto"} | chosen)
+
+
+def fit(
+    X: Any,
+    y: Any,
+    *,
+    noise: Any = None,
+    groups: Any = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Fitted:
+    """Tune and solve a model. `options` are the fields of `Options`; the scale is linear."""
+    data, coding = frames.dataset(X, y, noise, groups)
+    return Fitted(data, coding, fitting.fit(data.samples, _options(options), progress))
+
+
+def validate(X: Any, y: Any, *, progress: Progress = silent, **options: Any) -> Checked:
+    """`fit`, and its error on rows that none of its steps has seen."""
+    model = fit(X, y, progress=share(progress, 0, 0.15), **options)
+    return Checked(model, Validation(model.core, progress=share(progress, 0.15, 1)))
+
+
+def learning_curve(
+    X: Any,
+    y: Any,
+    *,
+    noise: Any = None,
+    groups: Any = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> LearningCurve:
+    data, _ = frames.dataset(X, y, noise, groups)
+    *_, curve = learning_curves(data, _options(options), progress)
+    return curve
+
+
+def suggest(
+    model: Fitted | Checked, candidates: Any, goal: Goal = "max", count: int = 1, value: float = 0.0
+) -> Ints:
+    """Positions in `candidates` of the experiments to run next. `value` is for the goal "value"."""
+    fitted = model.model if isinstance(model, Checked) else model
+    return suggestion.choose(fitted.core, fitted.coding.x(candidates), Search(goal, value, count))

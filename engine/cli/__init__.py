@@ -1,0 +1,166 @@
+"""The command line. Errors are one line on stderr, with exit status 2."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+import engine
+
+WriteReport = Callable[[argparse.Namespace], None]
+VERBS = {
+    "inspect": "show how a table is read",
+    "fit": "fit and validate a model",
+    "predict": "predict the rows of another file",
+    "explain": "list the rows behind one prediction",
+    "curve": "compute the learning curve",
+    "test": "run the final test on new rows",
+    "suggest": "choose the next experiments",
+    "compare": "try other methods on the same folds",
+    "report": "write an HTML or PDF report",
+    "export": "write the table with its predictions",
+    "example": "write an example table",
+}
+FROM_TABLES = ("inspect", "fit", "example")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
+def _reading_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading").add_argument
+    add("--sheet", metavar="S")
+    add("--header-row", type=_count, metavar="N", help="from 1; 0 for no header")
+    add(
+        "--delimiter",
+        choices=[",", ";", "|", "tab", "space"],
+        metavar="D",
+        help=", ; | tab or space",
+    )
+    add("--decimal", choices=[".", ","], metavar="MARK")
+    add("--day-first", action=argparse.BooleanOptionalAction)
+    add("--encoding", metavar="NAME")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"“{text}” is not a whole number of zero or more")
+    return int(text)
+
+
+def _fit_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--target", metavar="C", help="the column to predict")
+    add("--ignore", action="append", metavar="C")
+    add(
+        "--feature",
+        action="append",
+        metavar="C",
+        help="use a column that was guessed not to be one",
+    )
+    add("--category", action="append", metavar="C", help="read numbers as labels")
+    add("--noise", metavar="C", help="a column of standard deviations")
+    add("--noise-value", type=float, metavar="SD", help="one standard deviation for every row")
+    add("--group", metavar="C", help="hold rows of one group out together")
+    add("--time", metavar="C", help="train on the past, test on what follows")
+    add("--baseline", metavar="C", help="a cheap estimate, or categories whose means are one")
+    add("--linear-baseline", action="store_true", default=None)
+    add("--scale", choices=["auto", "linear", "log"])
+    add("--lower", type=float, metavar="L", help="physical bound of the target")
+    add("--upper", type=float, metavar="U")
+    add("--model", choices=["auto", "textbook"])
+    add("--kernel", metavar="K")
+    add("--kernel-shape", type=float, metavar="P")
+    add("--sigma", type=float, metavar="S")
+    add("--lambda", type=float, dest="lam", metavar="L")
+    add("--folds", type=_count, metavar="K")
+    add("--seed", type=_count, metavar="N")
+    add("--save", type=Path, metavar="P.ridgelab")
+
+
+def _parser() -> argparse.ArgumentParser:
+    about = "With no command, ridgelab [FILE] opens the window."
+    parser = _Parser(prog="ridgelab", description=about)
+    parser.add_argument("--version", action="version", version=f"ridgelab {engine.__version__}")
+    commands = parser.add_subparsers(dest="verb", required=True, metavar="COMMAND")
+    verbs = {verb: commands.add_parser(verb, help=does) for verb, does in VERBS.items()}
+    for verb, command in verbs.items():
+        command.add_argument("--json", action="store_true", help="print one JSON object")
+        if verb not in FROM_TABLES:
+            command.add_argument("project", type=Path, metavar="PROJECT")
+        if verb in ("inspect", "fit", "predict", "test"):
+            command.add_argument("file", type=Path, metavar="FILE")
+        if verb in ("inspect", "fit", "predict", "test", "suggest"):
+            _reading_flags(command)
+        if verb in ("predict", "report", "export", "example"):
+            command.add_argument(
+                "--out", type=Path, metavar="F", required=verb in ("report", "export")
+            )
+    _fit_flags(verbs["fit"])
+    verbs["example"].add_argument("name", help="animals, fish, synthesis, diabetes or maintenance")
+    verbs["explain"].add_argument("--row", type=_count, required=True, metavar="N")
+    add = verbs["test"].add_argument
+    add("--limit", type=float, metavar="L", help="a loss above this is a miss")
+    add("--delta", type=float, default=0.05, metavar="D", help="the risk that the claim is wrong")
+    add("--loss", choices=["absolute", "squared", "tolerance", "lopsided"], default="absolute")
+    add("--cap", type=float, help="cap each loss, to bound their mean")
+    add("--tolerance", type=float, default=0.0)
+    add("--cost-high", type=float, default=1.0)
+    add("--cost-low", type=float, default=1.0)
+    add = verbs["suggest"].add_argument
+    add("--goal", choices=["max", "min", "value", "learn"], required=True)
+    add("--value", metavar="V", help="the value to hit, or the class wanted")
+    add("--count", type=_count, default=1, metavar="K")
+    add("--candidates", type=Path, metavar="FILE")
+    return parser
+
+
+def is_command(arguments: Sequence[str]) -> bool:
+    """Anything but a bare `ridgelab [FILE]`."""
+    return len(arguments) > 1 or any(word in VERBS or word.startswith("-") for word in arguments)
+
+
+def main(arguments: Sequence[str], write_report: WriteReport) -> int:
+    """The report is drawn by the window's code, so the caller supplies it."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    args = _parser().parse_args(arguments)
+    from engine.base import InputError
+    from engine.cli.output import Output, clear_progress
+
+    try:
+        try:
+            _check_out(args)
+            if args.verb == "report":
+                write_report(args)
+                output = Output({"file": str(args.out)}, [f"Wrote {args.out}."])
+            else:
+                module = import_module(
+                    f"engine.cli.{'tables' if args.verb in FROM_TABLES else 'models'}"
+                )
+                output = getattr(module, args.verb)(args)
+        finally:
+            clear_progress()
+        output.print(args.json)
+        sys.stdout.flush()
+    except (InputError, MemoryError) as error:
+        print(f"ridgelab: {' '.join(str(error).split()) or 'Out of memory.'}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _check_out(args: argparse.Namespace) -> None:
+    out, source = getattr(args, "out", None), getattr(args, "file", None)
+    if out and source and out.exists() and source.exists() and out.samefile(source):
+        raise engine.InputError(f"--out would overwrite {source.name}, the file being read.")

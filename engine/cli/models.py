@@ -1,0 +1,227 @@
+"""The commands that start from a saved project."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from engine.analysis import comparison, wording
+from engine.analysis.candidates import from_spans
+from engine.analysis.curve import learning_curves
+from engine.analysis.final_test import final_test
+from engine.analysis.findings.curve import diagnose_curve
+from engine.analysis.findings.finding import error_text
+from engine.analysis.findings.fit import final_mismatch
+from engine.analysis.prediction import Predictions
+from engine.analysis.prediction import predict as predict_rows
+from engine.analysis.suggestion import suggest as suggest_rows
+from engine.analysis.territory import OUTSIDE, STATUS
+from engine.analysis.wishes import Claim
+from engine.base import InputError, silent
+from engine.cli.output import Output, aligned, findings_json, findings_text, show_progress
+from engine.cli.tables import read_choices
+from engine.project import arrays
+from engine.project.looks import about_looks, with_look
+from engine.project.results import prediction_columns, with_predictions
+from engine.project.study import Lab, Study
+from engine.project.table import Column
+from engine.storage.export import write_table
+from engine.storage.opening import batches_for_model, read_for_model
+from engine.storage.project_file import load_project, save_project
+
+
+def open_study(args: Namespace) -> Study:
+    project, tunings = load_project(args.project)
+    return Lab(tunings).study(project, show_progress)
+
+
+def _answers(study: Study, found: Predictions) -> list[dict[str, Any]]:
+    levels = study.data.target.levels
+    parts = (found.value, found.low, found.high, found.standing.status)
+    answers = [
+        {
+            "value": value,
+            "low": low,
+            "high": high,
+            "outside": status == OUTSIDE,
+            "standing": STATUS[status],
+        }
+        for value, low, high, status in zip(*(part.tolist() for part in parts), strict=True)
+    ]
+    for answer, chances in zip(
+        answers, () if found.chances is None else found.chances, strict=False
+    ):
+        answer["value"] = levels[int(answer["value"])]
+        answer["probabilities"] = dict(zip(levels, chances.tolist(), strict=True))
+    return answers
+
+
+def predict(args: Namespace) -> Output:
+    study, batches, notes = open_study(args), list[Predictions](), dict[str, None]()
+
+    def predicted() -> Iterator[list[Column]]:
+        for table, ours, said in batches_for_model(args.file, study.project, read_choices(args)):
+            show_progress(0, f"Predicting from row {table.row_ids[0] + 1:,}")
+            notes.update(dict.fromkeys(said if len(notes) < 30 else ()))
+            x = arrays.matrix(ours, np.arange(len(ours)), study.data.fields)
+            batches.append(predict_rows(study.checked, x))
+            yield [*table.columns, *prediction_columns(study, batches[-1])]
+
+    if args.out:
+        write_table(args.out, predicted())
+    else:
+        for _ in predicted():
+            pass
+
+    def lines() -> Iterator[str]:
+        yield from notes
+        if args.out:
+            yield f"Wrote {args.out}."
+            return
+        rows = (row for found in batches for row in prediction_rows(found))
+        yield from (f"{number}\t{row}" for number, row in enumerate(rows, 1))
+
+    def prediction_rows(found: Predictions) -> Iterator[str]:
+        for row, status in enumerate(found.standing.status):
+            yield f"{found.text(row, study.data.target)}\t{STATUS[status]}"
+
+    return Output(
+        {"predictions": (_answers(study, b) for b in batches), "notes": list(notes)}, lines()
+    )
+
+
+def export(args: Namespace) -> Output:
+    write_table(args.out, [with_predictions(open_study(args), show_progress)])
+    return Output({"file": str(args.out)}, [f"Wrote {args.out}."])
+
+
+def explain(args: Namespace) -> Output:
+    study = open_study(args)
+    data, why = study.data, study.explain(args.row - 1)
+
+    def shown(value: float) -> str | float:
+        return data.target.show(value) if data.target.levels else value
+
+    neighbours = [
+        {
+            "rows": data.row_numbers[n.rows],
+            "influence": n.influence,
+            "similarity": n.similarity,
+            "measured": shown(n.measured),
+        }
+        for n in why.neighbours
+    ]
+    rows = [
+        [n.name(data), n.differs, data.target.show(n.measured), wording.percent(n.influence)]
+        for n in why.neighbours
+    ]
+    table = [
+        ["Rows", "Differs in", "Measured", "Influence"],
+        *rows,
+        ["others", "", "", wording.percent(why.rest)],
+    ]
+    content = {"prediction": shown(why.value), "low": why.low, "high": why.high, "rest": why.rest}
+    content |= {"neighbours": neighbours, "standing": why.standing, "notes": why.notes}
+    return Output(content, [f"{why.headline(data)}. {why.standing}.", *why.notes, *aligned(table)])
+
+
+def curve(args: Namespace) -> Output:
+    study = open_study(args)
+    *_, found = learning_curves(study.data, study.project.options, show_progress)
+    findings, noise = [diagnose_curve(study.data, found)], study.errors.noise
+    rows = [
+        [f"{n:.0f}", error_text(study.data, e)]
+        for n, e in zip(found.sizes, found.rmse, strict=True)
+    ]
+    content = {"sizes": found.sizes.astype(int), "rmse": found.rmse, "null_rmse": found.null_rmse}
+    content |= {"noise": noise and noise.value, "findings": findings_json(findings)}
+    return Output(content, [*aligned([["Rows", "Error"], *rows]), *findings_text(findings)])
+
+
+def test(args: Namespace) -> Output:
+    study = open_study(args)
+    data, project = study.data, study.project
+    table, notes = read_for_model(args.file, project, read_choices(args), with_target=True)
+    tested = arrays.samples_of(table, np.arange(len(table)), data.fields, data.target)
+    claim = Claim(
+        args.loss, args.limit, args.delta, args.cap, args.tolerance, args.cost_high, args.cost_low
+    )
+    result = final_test(data, study.checked, tested, claim)
+    project = with_look(project, study, result)
+    try:
+        save_project(args.project, project, study.tunings)
+    except InputError as error:
+        print(f"This look was not recorded. {error}", file=sys.stderr)
+    findings = list(filter(None, [final_mismatch(data, study.checked, result.error)]))
+    keys = (
+        "rows",
+        "exceeded",
+        "bound",
+        "normal_bound",
+        "mean_bound",
+        "normal_mean_bound",
+        "statement",
+    )
+    content = {key: getattr(result, key) for key in keys} | {"rmse": result.error.value}
+    content |= {"looks": len(project.looks), "notes": notes, "findings": findings_json(findings)}
+    text = [*notes, result.statement, *result.details, about_looks(project, study)]
+    return Output(content, [*text, *findings_text(findings)])
+
+
+def suggest(args: Namespace) -> Output:
+    study = open_study(args)
+    data, project, numbers = study.data, study.project, None
+    if args.goal == "value" and args.value is None:
+        raise InputError("Give the value to hit with --value.")
+    search = replace(project.search, goal=args.goal, count=args.count)
+    if args.value is not None:
+        search = replace(search, value=data.target.read(args.value))
+    if args.candidates:
+        table, _ = read_for_model(args.candidates, project, read_choices(args))
+        numbers = np.arange(1, len(table) + 1)
+        candidates = arrays.matrix(table, numbers - 1, data.fields)
+    elif len(study.asked) > search.count:
+        numbers, candidates = study.asked + 1, study.asked_x
+    else:
+        candidates = from_spans(data, search.spans, project.options.seed)
+    found = suggest_rows(data, study.checked, candidates, search, silent)
+    suggestions, rows = _answers(study, found.predictions), []
+    for index, (entry, x) in enumerate(zip(suggestions, found.x.tolist(), strict=True)):
+        pairs = list(zip(data.features, x, strict=False))
+        entry["settings"] = {f.name: f.show(v) if f.levels or f.is_date else v for f, v in pairs}
+        entry["row"] = None if numbers is None else numbers[found.positions[index]]
+        entry["reason"] = found.reasons[index]
+        rows.append(
+            [
+                *(f.show(v) for f, v in pairs[:12]),
+                found.predictions.text(index, data.target),
+                entry["reason"],
+            ]
+        )
+    names = [*(field.title for field in data.features[:12]), data.target.name, ""]
+    return Output({"suggestions": suggestions}, aligned([names, *rows]))
+
+
+def compare(args: Namespace) -> Output:
+    study = open_study(args)
+    *_, found = comparison.compare(study.data, study.checked, show_progress)
+    models = [
+        {
+            "name": c.name,
+            "error": c.error.value,
+            "difference": c.difference.value,
+            "difference_se": c.difference.se,
+        }
+        for c in found.contenders
+    ]
+    rows = [[c.name, error_text(study.data, c.error.value), c.standing] for c in found.contenders]
+    content = {
+        "models": models,
+        "statement": found.statement,
+        "equation": found.equation,
+        "tree": found.tree,
+    }
+    return Output(content, [*aligned([["Method", "Error", ""], *rows]), found.statement])

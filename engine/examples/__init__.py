@@ -1,0 +1,82 @@
+"""Tables that open in one click. Each is made by code here, or shipped by scikit-learn."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.examples import tables
+from engine.numerics.options import Options
+from engine.project.edits.columns import new_project, set_role
+from engine.project.project import Project, Source
+from engine.project.table import Column, Table
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    shows: str
+    columns: Callable[[], list[Column]]  # the target last
+    tips: tuple[str, ...]
+    options: Options = Options()  # noqa: RUF009 (frozen)
+
+    def project(self) -> Project:
+        columns = self.columns()
+        table = Table(tuple(columns), np.arange(len(columns[0].values)))
+        project = new_project(table, Source(self.title, notes=self.tips))
+        return replace(set_role(project, [len(columns) - 1], "target"), options=self.options)
+
+
+EXAMPLES = {
+    "animals": Example(
+        "Animal speeds",
+        "Eight rows: see which animals lie behind a prediction.",
+        tables.animals,
+        (
+            "Try: click the last row to see which animals its speed is borrowed from.",
+            "Type a 5,000 kg animal in the empty row to predict far from the data.",
+            "The numbers are illustrative.",
+        ),
+    ),
+    "fish": Example(
+        "Fish speed",
+        "One feature: drag σ and λ, and watch the curve.",
+        tables.fish,
+        (
+            "Try: drag σ far left, then far right. Do the same with λ.",
+            "Click the curve beyond the longest fish to predict far from the data.",
+            "The numbers are generated.",
+        ),
+        Options(model="textbook"),
+    ),
+    "synthesis": Example(
+        "Synthesis yield",
+        "Repeats, a category and a cheap estimate: plan the next experiment.",
+        tables.synthesis,
+        (
+            "Try: make Quick estimate the baseline, from the Findings button.",
+            "Open More data?, then Next for five experiments to run.",
+            "The numbers are generated.",
+        ),
+        Options(lower=0.0, upper=100.0),
+    ),
+    "diabetes": Example(
+        "Diabetes progression",
+        "Real, noisy measurements: does a straight line do as well?",
+        tables.diabetes,
+        (
+            "Try: More ▸ Compare methods, and More ▸ Which columns matter.",
+            "Data: Efron, Hastie, Johnstone and Tibshirani (2004), as shipped by scikit-learn.",
+        ),
+    ),
+    "maintenance": Example(
+        "Machine maintenance",
+        "Classes and costs: decide which machines to service.",
+        tables.maintenance,
+        (
+            "Try: open Costs. Let a missed failure cost 5000, a needless service 400, and a "
+            "failure caught in time 600.",
+            "The last twelve machines are running now. The numbers are generated.",
+        ),
+    ),
+}

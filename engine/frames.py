@@ -1,0 +1,155 @@
+"""Arrays and DataFrames as datasets, for the Python interface."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.analysis.dataset import Dataset, Field, check_finite, check_learnable
+from engine.base import Floats, InputError, Ints
+from engine.numerics.samples import Samples, number_settings
+from engine.project.edits.settle import check_size
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """How the caller's columns and labels became numbers."""
+
+    fields: tuple[Field, ...]
+    keys: tuple[Any, ...] | None  # a DataFrame's column names
+    classes: Any  # the target's own labels, by code; None for numbers
+    rows: Ints  # those with a target
+    given_rows: int
+
+    def x(self, X: Any) -> Floats:
+        if self.keys is not None and hasattr(X, "columns") and tuple(X.columns) != self.keys:
+            if lacking := [key for key in self.keys if key not in X.columns]:
+                raise InputError(f"X has no column “{lacking[0]}”, which the model needs.")
+            X = X[list(self.keys)]
+        x, labels = _split(X, len(self.fields), [bool(field.levels) for field in self.fields])
+        for column, texts in labels.items():
+            x[:, column] = self.fields[column].codes(texts)
+        check_finite(x, self.fields, np.arange(1, len(x) + 1))
+        return x
+
+    def y(self, values: Floats) -> Any:
+        return values if self.classes is None else self.classes[values.astype(int)]
+
+
+def _texts(values: Any) -> list[str]:
+    import pandas as pd
+
+    series = pd.Series(values, dtype=object)
+    return [
+        "" if is_gap else f"{value:.15g}" if isinstance(value, float) else str(value)
+        for value, is_gap in zip(series, series.isna(), strict=True)
+    ]
+
+
+def _as_numbers(values: Any) -> Floats | None:
+    import pandas as pd
+
+    series = pd.Series(values)
+    if series.dtype.kind in "mM":
+        origin = (
+            series.dt.tz_localize(None) - pd.Timestamp(0) if series.dtype.kind == "M" else series
+        )
+        return np.asarray(origin / pd.Timedelta(days=1), float)
+    try:
+        return np.asarray(series.astype(object).where(series.notna(), np.nan), float)
+    except (TypeError, ValueError):
+        return None
+
+
+def _is_labelled(values: Any) -> bool:
+    """Text and categorical columns are categories; numbers held as objects are not."""
+    if str(values.dtype) == "category":
+        return True
+    return values.dtype.kind in "OUST" and any(isinstance(value, str) for value in values)
+
+
+def _split(
+    X: Any, width: int | None = None, is_category: list[bool] | None = None
+) -> tuple[Floats, dict[int, list[str]]]:
+    """The numbers, and the texts of the columns that are categories."""
+    is_frame = hasattr(X, "columns")
+    if not is_frame:
+        X = np.asarray(X) if np.asarray(X).dtype.kind != "U" else np.asarray(X, object)
+        X = X.reshape((1, -1) if width and width > 1 else (-1, 1)) if X.ndim == 1 else X
+    if X.ndim != 2 or not X.shape[1] or X.shape[1] != (width or X.shape[1]):
+        raise InputError(f"X must have a row per measurement and {width or 'some'} columns.")
+    kinds = set(X.dtypes) if is_frame else {X.dtype}
+    if not any(is_category or ()) and all(
+        isinstance(k, np.dtype) and k.kind in "fiub" for k in kinds
+    ):
+        return np.array(X, float, order="C"), {}
+    x, labels = np.empty(X.shape), {}
+    for column in range(X.shape[1]):
+        values = X.iloc[:, column] if is_frame else X[:, column]
+        if is_category[column] if is_category else _is_labelled(values):
+            labels[column] = _texts(values)
+        elif (numbers := _as_numbers(values)) is not None:
+            x[:, column] = numbers
+        else:
+            raise InputError(f"Column {column + 1} of X must hold numbers, as it did in training.")
+    return x, labels
+
+
+def _target(y: Any) -> tuple[Floats, Field, Any]:
+    name = str(getattr(y, "name", None) or "The target")
+    values = y if str(getattr(y, "dtype", "")) == "category" else np.asarray(y).squeeze()
+    if values.ndim > 1:
+        raise InputError("y must hold one value per row.")
+    values = np.atleast_1d(values) if values.ndim == 0 else values
+    if values.dtype.kind in "fiu":
+        return np.asarray(values, float), Field(name), None
+    if values.dtype.kind != "b" and not _is_labelled(values):
+        if (numbers := _as_numbers(values)) is None:
+            raise InputError(f"{name} must hold numbers or labels.")
+        return numbers, Field(name), None
+    texts = _texts(values)
+    levels = sorted(set(texts) - {""})
+    words = [level for level in levels if _as_numbers([level]) is None]
+    if words and len(levels) - len(words) > max(2 * len(words), 5):
+        raise InputError(
+            f"{name} holds numbers and also text, such as “{words[0]}”. Mend or drop it."
+        )
+    field = Field(name, levels=tuple(levels))
+    return field.codes(texts), field, np.asarray(values)[[texts.index(level) for level in levels]]
+
+
+def _per_row(values: Any, rows: int, name: str) -> Any:
+    values = np.full(rows, values) if np.ndim(values) == 0 else np.asarray(values)
+    if values.shape != (rows,):
+        raise InputError(f"{name} must have one value for each of the {rows} rows of X.")
+    return values
+
+
+def dataset(X: Any, y: Any, noise: Any, groups: Any) -> tuple[Dataset, Coding]:
+    """Rows whose target is missing are left out."""
+    x, labels = _split(X)
+    check_size(0, x.shape[1])
+    keys = tuple(X.columns.tolist()) if hasattr(X, "columns") else None
+    fields = [Field(str(key)) for key in keys or (f"Column {n + 1}" for n in range(x.shape[1]))]
+    for column, texts in labels.items():
+        fields[column] = Field(
+            fields[column].name, levels=tuple(sorted(set(texts) - {""})) or ("",)
+        )
+        x[:, column] = fields[column].codes(texts)
+    values, target, classes = _target(y)
+    rows = np.flatnonzero(~np.isnan(_per_row(values, len(x), "y")))
+    if noise is not None:
+        noise = _per_row(noise, len(x), "noise").astype(float)
+        if (noise < 0).any() or np.isinf(noise).any():
+            raise InputError("noise must be finite, and zero or more.")
+    if groups is not None:
+        groups = np.unique(_texts(_per_row(groups, len(x), "groups")), return_inverse=True)[1]
+    is_category = np.array([bool(field.levels) for field in fields])
+    samples = Samples(
+        x, values, is_category, number_settings(x), "", noise, groups, None, len(target.levels)
+    )
+    samples = samples if len(rows) == len(x) else samples.take(rows)
+    source = "" if noise is None else "column"
+    data = Dataset(samples, tuple(fields), target, rows, rows + 1, (), source)
+    check_learnable(data)
+    return data, Coding(tuple(fields), keys, classes, rows, len(x))
