@@ -6,8 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.relations import associations, distinct_features
-from engine.base import Floats, Ints, Progress
+from engine import limits
+from engine.analysis.dataset import Dataset, Field
+from engine.analysis.drift import misses
+from engine.analysis.relations import MOST_COMPARED, associations, distinct_features
+from engine.analysis.validation import Validation
+from engine.base import Floats, InputError, Ints, Progress
 from engine.numerics.model import Model, encode
 from engine.numerics.samples import Samples
 
@@ -26,10 +30,36 @@ class Atlas:
     associations: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    field: Field
+    values: Floats
+    is_signed: bool = False
+
+
+def colourings(data: Dataset, found: Atlas, checked: Validation | None) -> list[Colouring]:
+    samples, names = data.samples, tuple(str(n + 1) for n in range(found.clusters.max() + 1))
+    offered = [Colouring(Field("Cluster", levels=names), found.clusters.astype(float))]
+    if checked:
+        missed = (
+            Field("Judged", levels=("right", "wrong"))
+            if samples.classes
+            else Field("Measured − predicted", data.target.unit)
+        )
+        offered[:0] = [
+            Colouring(data.target, samples.y),
+            Colouring(missed, misses(samples, checked.predictions), is_signed=True),
+        ]
+    fields = enumerate(data.fields[:MOST_COMPARED])
+    return [*offered, *(Colouring(field, samples.x[:, column]) for column, field in fields)]
+
+
 def atlas(samples: Samples, model: Model | None, seed: int, progress: Progress) -> Atlas:
     """Distances are the model's own, or plain standard deviations when there is no model."""
     from sklearn.utils.extmath import randomized_svd
 
+    if samples.distinct < limits.MIN_SETTINGS:
+        raise InputError(f"A map needs at least {limits.MIN_SETTINGS} distinct rows.")
     encoding, count = encode(samples)[0], len(samples.is_category)
 
     def embed(x: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """The learning curve: held-out error against training rows, tuned afresh at every size."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -83,6 +83,16 @@ def learning_curves(data: Dataset, options: Options, progress: Progress) -> Iter
         rmse, se = np.array([_pooled(each, tests, samples.classes) for each in means]).T
         is_complete = step == len(counts) - 1
         yield LearningCurve(np.array(sizes), rmse, se, null, noise, len(samples), is_complete)
+
+
+def without_baseline(data: Dataset, options: Options) -> tuple[Dataset, Options] | None:
+    """The same problem with no baseline, if it has one."""
+    if not (data.samples.baseline or options.linear_baseline):
+        return None
+    samples = replace(data.samples, x=data.samples.features, baseline="")
+    return replace(data, samples=samples, fields=data.features), replace(
+        options, linear_baseline=False
+    )
 
 
 def _pooled(mean_losses: Floats, tests: list[Samples], classes: int) -> tuple[float, float]:

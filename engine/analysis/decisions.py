@@ -41,6 +41,14 @@ def confusion(checked: Validation, decided: Ints | Floats) -> Ints:
     return counts
 
 
+def rows_in_cell(
+    data: Dataset, checked: Validation, decided: Ints | Floats, across: float, up: float
+) -> list[int]:
+    """The ids of the rows in the confusion matrix's cell nearest this place."""
+    is_in = (data.samples.y == round(across)) & (decided == round(up)) & checked.counted
+    return list(data.row_ids[is_in].tolist())
+
+
 def decide(data: Dataset, checked: Validation, stated: tuple[Cost, ...]) -> Decisions:
     levels, rows = data.target.levels, checked.counted
     costs, actual = cost_matrix(levels, stated), data.samples.y[rows].astype(int)

@@ -34,6 +34,10 @@ class Drift:
     statement: str
 
     @property
+    def clearest(self) -> Shift:
+        return min(self.shifts, key=lambda shift: shift.p)
+
+    @property
     def has_moved(self) -> bool:
         return any(shift.p < SIGNIFICANT for shift in self.shifts)
 

@@ -66,6 +66,15 @@ def importances(
     return sorted(found, key=lambda importance: -importance.increase.value)
 
 
+def about_importance(data: Dataset, found: list[Importance], held: int | None) -> str:
+    clear = [importance.name for importance in found if importance.is_clear]
+    given = "" if held is None else f"With {data.fields[held].name} held fixed, "
+    said = f"{given}{'t' if given else 'T'}he model clearly leans on {wording.listing(clear, 5) or 'no one column'}."
+    if any(len(importance.columns) > 1 for importance in found):
+        said += " Columns that share a bar move together, and cannot be told apart."
+    return said
+
+
 def quick_ranking(model: Model) -> Ints:
     """Features by how far shuffling each moves the model's answers. For ordering plots only."""
     x, count = model.samples.x, len(model.samples.is_category)

@@ -10,8 +10,9 @@ from engine.analysis import calibration
 from engine.analysis.dataset import Dataset
 from engine.analysis.importance import quick_ranking
 from engine.analysis.relations import Mixture, mixtures
-from engine.analysis.territory import territory_of
+from engine.analysis.territory import OUTSIDE, territory_of
 from engine.analysis.validation import Validation
+from engine.analysis.wording import percent, shorten
 from engine.base import Floats, Ints, Progress
 from engine.numerics.model import Forecast, Model
 
@@ -43,6 +44,29 @@ class Plane:
     value: Floats  # (across, up); NaN where a mixture cannot be made
     reach: Floats  # half the interval's width
     status: Ints
+    anchor: Floats
+    shown: int
+
+    def extremes(self, data: Dataset) -> str:
+        """Where the prediction is highest and lowest, among settings that the data supports."""
+        value = np.where(self.status == OUTSIDE, np.nan, self.value)
+        if np.isnan(value).all():
+            return "All of this map lies outside the data."
+        across, up = (data.fields[column] for column in self.columns)
+        said = []
+        for word, pick in (("Highest", np.nanargmax), ("Lowest", np.nanargmin)):
+            place = np.unravel_index(pick(value), value.shape)
+            height = (
+                percent(value[place])
+                if data.samples.classes
+                else data.target.amount(value[place], self.reach[place])
+            )
+            where = (
+                f"{shorten(f.name, 24)} = {shorten(f.amount(grid[i], np.ptp(grid) / 5), 30)}"
+                for f, grid, i in zip((across, up), (self.across, self.up), place, strict=True)
+            )
+            said.append(f"{word}: {height} at {', '.join(where)}.")
+        return " ".join(said)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +112,20 @@ class Profiler:
         for mixture in self.habits.mixtures:
             x = mixture.keep_sum(x, columns)
         return x if self.data.fields[columns[0]].is_computed else self.data.complete(x)
+
+    def moved(self, anchor: Floats, values: dict[int, float], snap: bool) -> Floats:
+        """With `snap`, values from a pointer are rounded to a level, or to sensible digits."""
+        wanted = [
+            self._snapped(column, value) if snap else value for column, value in values.items()
+        ]
+        return np.array(self.vary(anchor, list(values), np.array([wanted]))[0])
+
+    def _snapped(self, column: int, value: float) -> float:
+        if levels := self.data.fields[column].levels:
+            return float(np.clip(round(value), 0, len(levels) - 1))
+        known = self.data.samples.x[:, column]
+        span = np.nan_to_num(np.fmax.reduce(known) - np.fmin.reduce(known)) or 1.0
+        return round(value, 2 - int(np.floor(np.log10(span))))
 
     def grid(self, column: int, anchor: Floats, points: int, overshoot: float) -> Floats:
         values = self.data.samples.x[:, column]
@@ -136,7 +174,16 @@ class Profiler:
         status = territory_of(self.data.samples).locate(x).status
         shape = (len(across), len(up))
         value, reach = value.reshape(shape), reach.reshape(shape)
-        return Plane(columns, across, up, value, reach, status.reshape(shape))
+        return Plane(
+            columns,
+            across,
+            up,
+            value,
+            reach,
+            status.reshape(shape),
+            anchor,
+            self.shown_class(anchor),
+        )
 
     def shown_class(self, anchor: Floats) -> int:
         samples = self.data.samples

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.analysis import loss
 from engine.analysis.dataset import Dataset
+from engine.analysis.findings.finding import error_text
 from engine.analysis.folds import first_rows
 from engine.base import Floats, InputError, Ints, Progress, share
 from engine.numerics import fitting
@@ -26,6 +27,11 @@ class Replay:
     running: Floats  # the error so far
     running_null: Floats
     retuned: tuple[int, ...]
+
+    def statement(self, data: Dataset) -> str:
+        ours, null = (error_text(data, errors[-1]) for errors in (self.running, self.running_null))
+        order = f"by {data.time}" if data.time else "from the top of the table"
+        return f"Predicting each of {len(self.rows):,} settings from those before it ({order}), the error is {ours}, against {null} for guessing."
 
 
 def replay(data: Dataset, options: Options, progress: Progress) -> Iterator[Replay]:

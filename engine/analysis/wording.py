@@ -44,6 +44,10 @@ def percent(share: float) -> str:
     return f"{100 * share:.{int(fine)}f}%".replace("-", "−")
 
 
+def chance_text(chance: float) -> str:
+    return "under 1%" if 0 < chance < 0.01 else "over 99%" if 0.99 < chance < 1 else percent(chance)
+
+
 def count_of(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

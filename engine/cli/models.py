@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.analysis import comparison, wording
+from engine.analysis import comparison, tabulation
 from engine.analysis.candidates import from_spans
 from engine.analysis.curve import learning_curves
 from engine.analysis.final_test import final_test
@@ -114,15 +114,7 @@ def explain(args: Namespace) -> Output:
         }
         for n in why.neighbours
     ]
-    rows = [
-        [n.name(data), n.differs, data.target.show(n.measured), wording.percent(n.influence)]
-        for n in why.neighbours
-    ]
-    table = [
-        ["Rows", "Differs in", "Measured", "Influence"],
-        *rows,
-        ["others", "", "", wording.percent(why.rest)],
-    ]
+    table = tabulation.neighbours_table(data, why)
     content = {"prediction": shown(why.value), "low": why.low, "high": why.high, "rest": why.rest}
     content |= {"neighbours": neighbours, "standing": why.standing, "notes": why.notes}
     return Output(content, [f"{why.headline(data)}. {why.standing}.", *why.notes, *aligned(table)])
@@ -188,21 +180,13 @@ def suggest(args: Namespace) -> Output:
     else:
         candidates = from_spans(data, search.spans, project.options.seed)
     found = suggest_rows(data, study.checked, candidates, search, silent)
-    suggestions, rows = _answers(study, found.predictions), []
+    suggestions = _answers(study, found.predictions)
     for index, (entry, x) in enumerate(zip(suggestions, found.x.tolist(), strict=True)):
         pairs = list(zip(data.features, x, strict=False))
         entry["settings"] = {f.name: f.show(v) if f.levels or f.is_date else v for f, v in pairs}
         entry["row"] = None if numbers is None else numbers[found.positions[index]]
         entry["reason"] = found.reasons[index]
-        rows.append(
-            [
-                *(f.show(v) for f, v in pairs[:12]),
-                found.predictions.text(index, data.target),
-                entry["reason"],
-            ]
-        )
-    names = [*(field.title for field in data.features[:12]), data.target.name, ""]
-    return Output({"suggestions": suggestions}, aligned([names, *rows]))
+    return Output({"suggestions": suggestions}, aligned(tabulation.suggestions_table(data, found)))
 
 
 def compare(args: Namespace) -> Output:
@@ -217,11 +201,12 @@ def compare(args: Namespace) -> Output:
         }
         for c in found.contenders
     ]
-    rows = [[c.name, error_text(study.data, c.error.value), c.standing] for c in found.contenders]
     content = {
         "models": models,
         "statement": found.statement,
         "equation": found.equation,
         "tree": found.tree,
     }
-    return Output(content, [*aligned([["Method", "Error", ""], *rows]), found.statement])
+    return Output(
+        content, [*aligned(tabulation.comparison_table(study.data, found)), found.statement]
+    )

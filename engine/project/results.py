@@ -6,6 +6,7 @@ from engine.analysis import decisions
 from engine.analysis.explanation import top_neighbours
 from engine.analysis.prediction import Predictions, held_out_interval, predict
 from engine.analysis.territory import STATUS, territory_of
+from engine.analysis.wording import figure, justified, percent, shorten
 from engine.base import Floats, Ints, Progress, share
 from engine.project import arrays
 from engine.project.matching import blank_like
@@ -13,6 +14,7 @@ from engine.project.study import Study
 from engine.project.table import Column
 
 BATCH = 400
+MOST_DECISIONS = 500
 
 
 def _labels(name: str, codes: Floats | Ints, levels: tuple[str, ...]) -> Column:
@@ -36,6 +38,45 @@ def _answer_columns(
             costs = decisions.cost_matrix(target.levels, study.project.costs)
             columns.append(_labels("Act as if", decisions.cheapest(chances, costs), target.levels))
     return [*columns, _labels("Extrapolation", status, STATUS)]
+
+
+def answer_cell(study: Study, answer: int) -> str:
+    """The prediction for one of the blank rows, short enough for its cell."""
+    found, target = study.answers, study.data.target
+    if found.chances is not None:
+        value = int(found.value[answer])
+        return f"{shorten(target.levels[value])} {percent(found.chances[answer, value])}"
+    value, low, high = found.value[answer], found.low[answer], found.high[answer]
+    reach = (high - low) / 2
+    if target.is_date or abs((high + low) / 2 - value) > 0.1 * reach:
+        return (
+            f"{target.show(value, reach)} ({target.show(low, reach)} to {target.show(high, reach)})"
+        )
+    return f"{target.show(value, reach)} ± {justified(reach, reach)}"
+
+
+def decisions_table(study: Study) -> tuple[Ints, list[list[str]]]:
+    """The blank rows' ids and their cheapest decisions, those of the rarest decision first."""
+    levels, chances, table = study.data.target.levels, study.answers.chances, study.project.table
+    assert chances is not None
+    costs = decisions.cost_matrix(levels, study.project.costs)
+    decided = decisions.cheapest(chances, costs)
+    own = chances[np.arange(len(decided)), decided]
+    order = np.lexsort([-own, decided, np.bincount(decided)[decided]])[:MOST_DECISIONS]
+    label = next(iter(table.with_role("label")), None)
+    rows = [
+        [
+            f"{row + 1}  {shorten(label.text(row), 24) if label else ''}",
+            levels[decided[i]],
+            percent(own[i]),
+            figure(chances[i] @ costs[:, decided[i]], 2),
+        ]
+        for i, row in zip(order, study.asked[order], strict=True)
+    ]
+    return table.row_ids[study.asked[order]], [
+        ["Blank row", "Act as if", "Chance", "Expected cost"],
+        *rows,
+    ]
 
 
 def prediction_columns(study: Study, found: Predictions) -> list[Column]:

@@ -1,0 +1,86 @@
+"""Set Qt up for a program whose work runs on other threads, and show the window."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QSettings, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
+from PySide6.QtWidgets import QApplication
+
+from gui.dialogs.crash import CrashReporter
+from gui.theme import theme
+from gui.window import Window
+
+ICON = Path(__file__).with_name("icon.svg")
+NEEDED_FOR_A_FIT = ("scipy.linalg", "scipy.optimize", "scipy.special", "scipy.sparse.csgraph")
+
+
+class _Application(QApplication):
+    file_opened = Signal(Path)  # how macOS passes a double-clicked file
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_opened.emit(Path(event.file()))
+        return super().event(event)
+
+
+def prepare(application: QApplication) -> None:
+    application.setApplicationName("ridgelab")
+    application.setOrganizationName("ridgelab")
+    application.setDesktopFileName("ridgelab")
+    application.setWindowIcon(QIcon(str(ICON)))
+    theme().apply(str(QSettings().value("theme", "system")))
+    sys.setswitchinterval(0.0002)  # the window gets its turn while a worker runs Python
+    # Collected on a worker's thread, a Qt object would crash the program.
+    gc.disable()
+    collector = QTimer(application, interval=500)
+    collector.timeout.connect(_collect)
+    collector.start()
+
+
+def _collect() -> None:
+    due = [
+        age
+        for age, (count, limit) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True))
+        if count > limit
+    ]
+    if due:
+        gc.collect(max(due))
+
+
+def warm_up() -> None:
+    """Load the numerical libraries while the user is still choosing a file."""
+    for name in NEEDED_FOR_A_FIT:
+        import_module(name)
+    gc.freeze()  # what is loaded by now never dies, and need not be searched for cycles
+
+
+def run(path: Path | None) -> int:
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(
+        os.environ
+    ):
+        print("ridgelab: there is no display for the window. Try ridgelab --help.", file=sys.stderr)
+        return 2
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends it; the recovery copy remains
+    application = _Application(sys.argv[:1])
+    prepare(application)
+    window = Window()
+    sys.excepthook = CrashReporter(window).report
+    application.file_opened.connect(window.files.open)
+    room = application.primaryScreen().availableGeometry().size()
+    window.resize(room.boundedTo(room * 0.85 if room.width() > 1500 else room))
+    window.show()
+
+    def begin() -> None:
+        threading.Thread(target=warm_up).start()
+        window.files.offer_recovery()
+        if path and not window.session.document.is_modified:
+            window.files.open(path)
+
+    QTimer.singleShot(0, begin)
+    return application.exec()

@@ -1,0 +1,122 @@
+"""The choice of model and kernel, and the σ and λ sliders."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QButtonGroup
+
+from engine.analysis.sigma_lambda import ranges
+from engine.numerics.kernels import KERNELS
+from gui.controls.slider import LogSlider
+from gui.dialogs.settings import edit_settings
+from gui.state.session import Session
+from gui.widgets import Card, Choice, NumberField, Text, across, button, down, tip
+
+MODELS = {
+    "auto": "Learns how much each column matters. Usually the more accurate",
+    "textbook": "One kernel with one σ and one λ, as in the textbooks",
+}
+KNOBS = {
+    "sigma": ("σ reach", "How far a measurement's influence reaches"),
+    "lam": ("λ smoothing", "How much of each measurement is taken as noise"),
+}
+
+
+class ModelControls(Card):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._document, self._gesture = session, session.document, -1
+        self.models = {
+            name: button(name.capitalize(), partial(self._choose, model=name), hint)
+            for name, hint in MODELS.items()
+        }
+        group = QButtonGroup(self)
+        for choice in self.models.values():
+            choice.setCheckable(True)
+            group.addButton(choice)
+        self.kernel = Choice("Kernel", width=9)
+        self.kernel.chosen.connect(
+            lambda: self._choose(kernel=self.kernel.value, kernel_shape=None)
+        )
+        self.tuned = button("Tuned", self.use_tuned, "Return σ and λ to their tuned values")
+        self.settings = button(
+            "Settings…",
+            lambda: edit_settings(self, self._document),
+            "Scale, bounds, baseline, noise and folds",
+        )
+        self.sliders, self.typed, lines = dict[str, LogSlider](), dict[str, NumberField](), []
+        for name, (title, meaning) in KNOBS.items():
+            label, slider, typed = Text(title, wrap=False), LogSlider(title), NumberField(title)
+            label.setFixedWidth(self.fontMetrics().horizontalAdvance("λ smoothing") + 4)
+            for part in (label, slider, typed):
+                part.setToolTip(tip(meaning))
+            slider.sliderPressed.connect(self._start_gesture)
+            slider.moved.connect(
+                lambda value, name=name: session.slide(self._gesture, **{name: value})
+            )
+            typed.entered.connect(partial(self._type, name))
+            self.sliders[name], self.typed[name] = slider, typed
+            lines.append(across(label, slider, typed, grow=[slider]))
+        self.hold(
+            layout := down(
+                across(*self.models.values(), self.kernel, None, self.tuned, self.settings), *lines
+            )
+        )
+        layout.setSpacing(3)
+        self._start_gesture()
+        session.changed.connect(self._show)
+        self._show()
+
+    def use_tuned(self) -> None:
+        self._document.decide(
+            "Use the tuned values", options=self._document.project.options.as_tuned()
+        )
+
+    def _start_gesture(self) -> None:
+        self._gesture = self._document.new_gesture()
+
+    def _choose(self, **choices: object) -> None:
+        """σ and λ mean something else under another model or kernel, so they are tuned anew."""
+        old = self._document.project.options
+        if any(getattr(old, name) != choices[name] for name in list(choices)[:1]):
+            self._document.decide("Change the model", options=replace(old.as_tuned(), **choices))  # type: ignore[arg-type]
+
+    def _type(self, name: str) -> None:
+        values = {name: self.typed[name].value, f"{name}_factor": 1.0}
+        self._document.set_options(f"Set {KNOBS[name][0][0]}", -1, **values)
+        self._show()
+
+    def _show(self) -> None:
+        session, options = self._session, self._document.project.options
+        draft = session.draft
+        width = draft.model.design.encoding.width if draft else 1
+        self.models[options.model].setChecked(True)
+        self.kernel.offer(
+            (k.title, name)
+            for name, k in KERNELS.items()
+            if width <= k.max_dimensions or name == options.kernel
+        )
+        self.kernel.pick(options.kernel)
+        self.kernel.setToolTip(
+            tip(KERNELS[options.kernel].formula if options.kernel in KERNELS else "")
+        )
+        self.kernel.setVisible(options.model == "textbook")
+        self.tuned.setEnabled(options.by_hand)
+        for part in (*self.sliders.values(), *self.typed.values()):
+            part.setEnabled(draft is not None)
+        if draft is None:
+            for name in KNOBS:
+                self.typed[name].put(None)
+                self.sliders[name].show_values((1, 10), None, {})
+            return
+        model, nearest = draft.model, draft.profiler.habits.nearest_sigma
+        tuned = session.tunings[-1].model if session.study else model.design.tuned
+        marks = (
+            {"tuned": tuned.sigma, "nearest row": nearest},
+            {"tuned": tuned.lam, "noise": model.noise_lam},
+        )
+        is_latest = model.design.options == options
+        for name, span, own in zip(KNOBS, ranges(model, nearest), marks, strict=True):
+            value = getattr(model.design, name)
+            self.sliders[name].show_values(span, value if is_latest else None, own)
+            self.typed[name].put(value, 3)

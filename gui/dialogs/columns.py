@@ -1,0 +1,71 @@
+"""Name a column, give it a unit, or compute it."""
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from engine.project import formula
+from engine.project.edits import columns
+from engine.project.table import Role
+from gui.dialogs.ask import Form
+from gui.state.document import Document
+from gui.widgets import Choice, Text
+
+
+def name_and_unit(parent: QWidget, document: Document, index: int) -> None:
+    column, form = document.project.table.columns[index], Form(parent, "Name and unit")
+    name, unit = QLineEdit(column.name), QLineEdit(column.unit)
+    convert = QCheckBox("Convert the values to the new unit")
+    convert.setChecked(True)
+    form.rows.addRow("&Name", name)
+    form.rows.addRow("&Unit", unit)
+    if column.unit and column.kind == "number" and not column.formula:
+        form.rows.addRow("", convert)
+    name.selectAll()
+
+    def apply() -> None:
+        renamed = columns.rename_column(document.project, index, name.text())
+        document.put(
+            "Change name or unit",
+            columns.set_unit(renamed, index, unit.text(), convert.isChecked()),
+        )
+
+    form.run(apply)
+
+
+def edit_formula(
+    parent: QWidget, document: Document, index: int | None = None, role: Role | None = None
+) -> None:
+    """With no `index`, a new last column."""
+    table = document.project.table
+    form = Form(
+        parent,
+        "Computed column",
+        Text(f"Use + − * / ^ and {', '.join(formula.FUNCTIONS)}.", "muted"),
+    )
+    name, text = QLineEdit(), QLineEdit("" if index is None else table.columns[index].formula)
+    name.setPlaceholderText("The formula itself")
+    text.setPlaceholderText("log(weight), or a / b")
+    names = [(c.name, formula.quote(c.name)) for c in table.columns[:index] if c.is_numeric]
+    insert = Choice("Insert a column", [("Choose…", ""), *names])
+
+    def add_name() -> None:
+        text.insert(insert.value)
+        insert.pick("")
+        text.setFocus()
+
+    insert.chosen.connect(add_name)
+    form.rows.addRow("&Formula", text)
+    form.rows.addRow("&Insert a column", insert)
+    if index is None:
+        form.rows.addRow("&Name", name)
+        form.run(
+            lambda: document.put(
+                "Add computed column",
+                columns.add_formula(document.project, name.text(), text.text(), role),
+            )
+        )
+    else:
+        form.run(
+            lambda: document.put(
+                "Change formula", columns.set_formula(document.project, index, text.text())
+            )
+        )

@@ -1,0 +1,88 @@
+"""The ranges, steps and levels that a suggested experiment may take."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QWidget
+
+from engine.analysis.candidates import allowed_values, measured_span, spans_for
+from engine.analysis.dataset import Dataset
+from engine.analysis.wishes import Span
+from engine.analysis.wording import shorten
+from gui.dialogs.ask import Form
+from gui.state.document import Document
+from gui.widgets import Choice, NumberField, Text, across, boxed, caption, down, scrolling
+
+MOST_TICKED = 60
+
+
+class _Numbers:
+    def __init__(self, span: Span) -> None:
+        self._name = span.column
+        self.fields = [NumberField(f"{span.column} {part}") for part in ("from", "to", "step")]
+        for field, value in zip(self.fields, (span.low, span.high, span.step), strict=True):
+            field.put(value)
+        self.layout = across(
+            self.fields[0], "to", self.fields[1], "in steps of", self.fields[2], None
+        )
+
+    def span(self) -> Span:
+        low, high, step = (field.value for field in self.fields)
+        return Span(self._name, low, low if high is None else high, step)
+
+
+class _Levels:
+    def __init__(self, span: Span, levels: tuple[str, ...]) -> None:
+        self._name, self._levels = span.column, levels
+        items: list[tuple[str, object]] = [
+            ("Any", levels),
+            *((f"Only {level}", (level,)) for level in levels),
+        ]
+        self.choice = Choice(
+            span.column,
+            [*items, ("Some of them…", ())][: len(items) + (len(levels) <= MOST_TICKED)],
+            24,
+        )
+        self.ticks, grid = (
+            [QCheckBox(caption(level, 26)) for level in levels[:MOST_TICKED]],
+            QGridLayout(),
+        )
+        for place, tick in enumerate(self.ticks):
+            tick.setChecked(levels[place] in span.levels)
+            grid.addWidget(tick, *divmod(place, 2))
+        some = boxed(grid)
+        self.layout = down(self.choice, some)
+        some.setHidden(self.choice.pick(span.levels) or not self.choice.pick(()))
+        self.choice.currentIndexChanged.connect(lambda: some.setHidden(bool(self.choice.value)))
+
+    def span(self) -> Span:
+        ticked = (
+            level for level, tick in zip(self._levels, self.ticks, strict=False) if tick.isChecked()
+        )
+        return Span(self._name, levels=self.choice.value or tuple(ticked))
+
+
+def edit_ranges(parent: QWidget, document: Document, data: Dataset) -> None:
+    spans, rows, editors = spans_for(data, document.project.search.spans), QFormLayout(), {}
+    for column, span in spans.items():
+        field = data.fields[column]
+        editors[column] = editor = _Levels(span, field.levels) if field.levels else _Numbers(span)
+        rows.addRow(Text(shorten(field.title, 30), wrap=False), editor.layout)
+    rows.setContentsMargins(10, 10, 10, 10)
+    form = Form(
+        parent,
+        "What can be tried",
+        scrolling(rows),
+        Text("To fix a number, give the same value twice.", "muted"),
+    )
+    form.resize(640, min(150 + 36 * len(spans), 620))
+
+    def apply() -> None:
+        chosen = {column: editor.span() for column, editor in editors.items()}
+        for column, span in chosen.items():
+            allowed_values(data, column, span)
+        changed = tuple(
+            span for column, span in chosen.items() if span != measured_span(data, column)
+        )
+        document.decide("Change ranges", search=replace(document.project.search, spans=changed))
+
+    form.run(apply)

@@ -1,0 +1,145 @@
+"""What the user knows about the target, and how the model is tested."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
+
+from engine.base import InputError
+from engine.numerics.kernels import KERNELS
+from engine.project.edits import columns
+from engine.project.project import Project
+from engine.project.table import Role
+from gui.dialogs.ask import Form
+from gui.state.document import Document
+from gui.widgets import Choice, NumberField, Text, across
+
+SCALES = [("Whichever predicts better", "auto"), ("Linear", "linear"), ("Logarithmic", "log")]
+
+
+def _holder(project: Project, role: Role) -> str:
+    return next((column.name for column in project.table.with_role(role)), "")
+
+
+def _column_choice(project: Project, role: Role, nothing: str, numeric: bool = False) -> Choice:
+    others = [
+        c for c in project.table.columns if c.role != "target" and (c.is_numeric or not numeric)
+    ]
+    by_group = {c.name: role == "baseline" and not c.is_numeric for c in others}
+    items = [
+        (f"The mean of each {c.name}" if by_group[c.name] else c.title, c.name) for c in others
+    ]
+    choice = Choice(role, [(nothing, ""), *items], 28)
+    choice.pick(_holder(project, role))
+    return choice
+
+
+def _whole(value: int, least: int, most: int, special: str = "") -> QSpinBox:
+    box = QSpinBox()
+    box.setRange(least, max(most, value))
+    box.setValue(value)
+    box.setSpecialValueText(special)
+    return box
+
+
+class Settings(Form):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent, "Model settings")
+        self._document, project = document, document.project
+        options, shape = project.options, KERNELS[project.options.kernel].shape
+        self.scale, self.formula = Choice("Scale", SCALES), QLineEdit()
+        self.lower, self.upper = (
+            NumberField("Lowest possible", "none"),
+            NumberField("Highest possible", "none"),
+        )
+        self.noise, self.shape = (
+            NumberField("Noise", "none"),
+            NumberField("Kernel shape", f"{shape.default:g}" if shape else ""),
+        )
+        self.line, self.standardize = (
+            QCheckBox("Remove a straight-line trend first"),
+            QCheckBox("Put the columns on one scale"),
+        )
+        self.folds, self.seed = _whole(options.folds, 2, 50), _whole(options.seed, 0, 999_999)
+        self.inner = _whole(max(options.inner_folds, 1), 1, 20, "Leave one out")
+        self.roles: dict[Role, Choice] = {
+            "baseline": _column_choice(project, "baseline", "None"),
+            "noise": _column_choice(project, "noise", "None: use repeats, or fit it", numeric=True),
+            "group": _column_choice(project, "group", "Only repeats"),
+            "time": _column_choice(project, "time", "No: folds are random", numeric=True),
+        }
+        self.scale.pick(options.scale)
+        self.formula.setPlaceholderText("such as 0.5 * [Dose] + 2")
+        for field, value in (
+            (self.lower, options.lower),
+            (self.upper, options.upper),
+            (self.noise, project.noise),
+            (self.shape, options.kernel_shape),
+        ):
+            field.put(value)
+        self.line.setChecked(options.linear_baseline)
+        self.standardize.setChecked(options.standardize)
+        self._lay_out(project)
+
+    def _lay_out(self, project: Project) -> None:
+        add, target, shape = self.rows.addRow, project.target, KERNELS[project.options.kernel].shape
+        if target is None or target.is_numeric:
+            unit = target.unit if target else ""
+            add(Text("What you know", bold=True))
+            add("&Scale", self.scale)
+            add("Possible values", across(self.lower, "to", self.upper, unit, None))
+            add("&Baseline: a cheap estimate", self.roles["baseline"])
+            add("or a &formula for one", self.formula)
+            add("", self.line)
+            add("&Noise column", self.roles["noise"])
+            add("or one standard deviation", across(self.noise, unit, None))
+        add(Text("How it is tested", bold=True))
+        add("F&olds", self.folds)
+        add("&Hold out together", self.roles["group"])
+        add("&Test on later rows, by", self.roles["time"])
+        add("Random s&eed", self.seed)
+        if project.options.model == "textbook":
+            add(Text("Textbook model", bold=True))
+            add("", self.standardize)
+            add("T&uning folds", self.inner)
+            if shape:
+                add(
+                    f"Kernel shape {shape.symbol}",
+                    across(self.shape, f"{shape.low:g} to {shape.high:g}", None),
+                )
+
+    def apply(self) -> None:
+        project = old = self._document.project
+        chosen = [choice.value for choice in self.roles.values() if choice.value]
+        if len(set(chosen)) < len(chosen):
+            raise InputError("One column cannot have two roles.")
+        if self.noise.value is not None and (self.noise.value <= 0 or self.roles["noise"].value):
+            raise InputError("Give either a noise column, or one standard deviation above zero.")
+        for role, choice in self.roles.items():
+            if choice.value != _holder(old, role):
+                project = (
+                    columns.set_role(project, [project.table.index(choice.value)], role)
+                    if choice.value
+                    else columns.release_role(project, role)
+                )
+        if self.formula.text().strip():
+            project = columns.add_formula(project, "Baseline", self.formula.text(), "baseline")
+        options = replace(
+            old.options,
+            scale=self.scale.value,
+            lower=self.lower.value,
+            upper=self.upper.value,
+            linear_baseline=self.line.isChecked(),
+            folds=self.folds.value(),
+            seed=self.seed.value(),
+            standardize=self.standardize.isChecked(),
+            inner_folds=0 if self.inner.value() == 1 else self.inner.value(),
+            kernel_shape=self.shape.value,
+        )
+        self._document.put(
+            "Change settings", replace(project, options=options, noise=self.noise.value)
+        )
+
+
+def edit_settings(parent: QWidget, document: Document) -> None:
+    form = Settings(parent, document)
+    form.run(form.apply)

@@ -1,0 +1,245 @@
+"""Opening, saving and exporting, with the questions that keep work from being lost."""
+
+import time
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+
+from engine.base import InputError, Progress
+from engine.examples import EXAMPLES
+from engine.numerics.options import Tuning
+from engine.project.edits.columns import blank_project
+from engine.project.edits.reload import reload
+from engine.project.edits.rows import append_rows
+from engine.project.project import Project, ReadChoices
+from engine.project.results import with_predictions
+from engine.project.study import Study
+from engine.storage.export import write_table
+from engine.storage.opening import open_any
+from engine.storage.project_file import SUFFIX, is_project, load_project, save_project
+from engine.storage.reading import NO_CHOICES, read_table
+from gui.dialogs import ask
+from gui.dialogs.importing import ask_choices
+from gui.state import recovery
+from gui.state.session import Session
+from gui.state.waiting import Stopped, wait_for
+
+MOST_RECENT = 8
+
+
+class Files:
+    def __init__(self, window: QWidget, session: Session) -> None:
+        self._window, self._session, self._document = window, session, session.document
+        self.keeper = recovery.Keeper(session)
+
+    def recent(self) -> list[Path]:
+        return [Path(text) for text in str(QSettings().value("recent", "")).splitlines()]
+
+    def new(self) -> None:
+        if self.may_leave():
+            self._adopt(blank_project())
+
+    def open_example(self, name: str) -> None:
+        if self.may_leave():
+            self._adopt(wait_for("Opening", lambda _: EXAMPLES[name].project()))
+
+    def ask_open(self) -> None:
+        if path := ask.file_to_read(self._window, "Open", f"{ask.TABLES} *{SUFFIX}"):
+            self.open(path)
+
+    def paste_new(self) -> None:
+        self.open(QGuiApplication.clipboard().text())
+
+    def open(self, origin: Path | str, choices: ReadChoices | None = NO_CHOICES) -> None:
+        """A `str` is pasted text. The present work stays until the new table has been read."""
+        while choices is not None:
+            try:
+                project, tunings = wait_for("Opening", partial(open_any, origin, choices))
+            except Stopped:
+                return
+            except InputError as error:
+                is_table = (
+                    bool(origin)
+                    if isinstance(origin, str)
+                    else origin.is_file() and not is_project(origin)
+                )
+                answer = ask.choose(
+                    self._window, str(error), ["Import options…"] * is_table + ["OK"]
+                )
+                choices = None if answer == "OK" else ask_choices(self._window, origin, choices)
+                continue
+            if self.may_leave():
+                is_saved = isinstance(origin, Path) and is_project(origin)
+                self._adopt(
+                    project,
+                    tunings,
+                    origin if isinstance(origin, Path) and is_saved else None,
+                    origin if isinstance(origin, str) else "",
+                )
+                self._remember(origin)
+            return
+
+    def may_leave(self) -> bool:
+        _commit_typing()
+        if not self._document.is_modified:
+            return True
+        answer = ask.choose(
+            self._window,
+            f"Save the changes to {self._document.name}?",
+            ["Save", "Discard", "Cancel"],
+        )
+        return self.save() if answer == "Save" else answer == "Discard"
+
+    def save(self) -> bool:
+        return self._save_to(self._document.path) if self._document.path else self.save_as()
+
+    def save_as(self) -> bool:
+        path = ask.file_to_write(
+            self._window, "Save the project", self._stem, {SUFFIX: "ridgelab project"}
+        )
+        return path is not None and self._save_to(path)
+
+    def append(self) -> None:
+        like = self._document.project.table
+        if path := ask.file_to_read(self._window, "Append rows"):
+            with ask.explaining(self._window):
+                reading = wait_for(
+                    "Reading", lambda progress: read_table(path, progress=progress, like=like)
+                )
+                self._document.edit(
+                    "Append rows",
+                    partial(append_rows, other=reading.table, notes=reading.source.notes),
+                )
+
+    def reload(self, choices: ReadChoices | None = None) -> None:
+        origin, project = self._document.origin, self._document.project
+        with ask.explaining(self._window):
+            if origin is None:
+                raise InputError("This table did not come from a file.")
+            reading = wait_for(
+                "Reading", partial(read_table, origin, choices or project.source.choices)
+            )
+            source = replace(reading.source, choices=choices or project.source.choices)
+            self._document.edit("Reload", partial(reload, fresh=reading.table, source=source))
+
+    def import_options(self) -> None:
+        origin = self._document.origin
+        if origin is None:
+            self.reload()
+        elif choices := ask_choices(self._window, origin, self._document.project.source.choices):
+            self.reload(choices)
+
+    def export(self) -> None:
+        kinds, table = {".xlsx": "Excel workbook", ".csv": "CSV"}, self._document.project.table
+        with ask.explaining(self._window):
+            study = self._finished_study() if self._document.project.target else None
+            if path := ask.file_to_write(
+                self._window, "Export the table", f"{self._stem} predictions", kinds
+            ):
+                wait_for(
+                    "Exporting",
+                    lambda progress: write_table(
+                        path, [with_predictions(study, progress) if study else table.columns]
+                    ),
+                )
+                self._document.noted.emit(f"Wrote {path}.")
+
+    def report(self) -> None:
+        from gui.report.writing import KINDS, write
+
+        with ask.explaining(self._window):
+            study = self._finished_study()
+            if path := ask.file_to_write(
+                self._window, "Write the report", f"{self._stem} report", KINDS
+            ):
+                write(
+                    path,
+                    study,
+                    list(self._session.results.values()),
+                    partial(wait_for, "Writing the report"),
+                )
+                self._document.noted.emit(f"Wrote {path}.")
+
+    def offer_recovery(self) -> None:
+        """One project at most: the others wait for the next window."""
+        is_taken = False
+        for copy in recovery.orphans():
+            if not is_taken and (is_taken := self._recover(copy)):
+                self.keeper.adopt(copy)
+            else:
+                copy.release()
+
+    def _recover(self, copy: recovery.Copy) -> bool:
+        try:
+            project, tunings = wait_for("Recovering", lambda _: load_project(copy.file))
+        except InputError:
+            return False
+        when = datetime.fromtimestamp(copy.file.stat().st_mtime).isoformat(" ", "minutes")
+        name = copy.home.name if copy.home else project.source.name
+        answer = ask.choose(
+            self._window,
+            f"ridgelab closed with unsaved work on {name} ({when}).",
+            ["Recover", "Discard", "Later"],
+        )
+        if answer == "Discard":
+            copy.discard()
+        elif answer == "Recover":
+            self._session.tunings = tunings
+            self._document.open(project, copy.home, modified=True)
+        return answer == "Recover"
+
+    @property
+    def _stem(self) -> str:
+        return Path(self._document.name).stem
+
+    def _finished_study(self) -> Study:
+        """Waits for a fit that is under way, so that nothing stale is written."""
+        session = self._session
+        _commit_typing()
+
+        def wait(progress: Progress) -> None:
+            while session.is_fitting:
+                progress(0, "")
+                time.sleep(0.02)
+
+        wait_for("Finishing the fit", wait)
+        if session.current is None:
+            raise InputError(session.lack)
+        return session.current
+
+    def _adopt(
+        self,
+        project: Project,
+        tunings: tuple[Tuning, ...] = (),
+        path: Path | None = None,
+        pasted: str = "",
+    ) -> None:
+        self._session.tunings = tunings
+        self._document.open(project, path, modified=bool(pasted), pasted=pasted)
+
+    def _save_to(self, path: Path) -> bool:
+        _commit_typing()
+        project, tunings = self._document.project, self._session.tunings
+        with ask.explaining(self._window):
+            wait_for("Saving", lambda _: save_project(path, project, tunings))
+            self._document.path = path
+            self._document.history.setClean()
+            self._document.changed.emit()
+            self._remember(path)
+            return True
+        return False
+
+    def _remember(self, origin: Path | str) -> None:
+        if isinstance(origin, Path):
+            paths = list(dict.fromkeys([origin.resolve(), *self.recent()]))[:MOST_RECENT]
+            QSettings().setValue("recent", "\n".join(map(str, paths)))
+
+
+def _commit_typing() -> None:
+    if isinstance(typing := QApplication.focusWidget(), QLineEdit):
+        typing.clearFocus()

@@ -1,0 +1,199 @@
+"""The menu bar and the tool bar."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+import engine
+from engine.examples import EXAMPLES
+from gui.controls.target import TargetChoice
+from gui.dialogs import ask
+from gui.dialogs.columns import edit_formula
+from gui.panes import PANES
+from gui.table import clipboard
+from gui.theme import theme
+from gui.widgets import Text, across, action, boxed, button, caption, tip
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+Key = QKeySequence.StandardKey
+ABOUT = f"ridgelab {engine.__version__}\n\nKernel ridge regression for lab scientists. It uses no network.\n\nBuilt on Qt and PySide6 (LGPL v3), pyqtgraph, NumPy, SciPy and scikit-learn."
+
+
+class Menus:
+    """`for_tables` are the actions and menus that need an open table."""
+
+    def __init__(self, window: "Window") -> None:
+        self._window, self._document, self._table = (
+            window,
+            window.session.document,
+            window.workspace.table,
+        )
+        self.for_tables: list[QAction] = []
+        for title, fill in (
+            ("&File", self._file),
+            ("&Edit", self._edit),
+            ("&Data", self._data),
+            ("&Model", self._model),
+            ("&View", self._view),
+            ("&Help", self._help),
+        ):
+            fill(window.menuBar().addMenu(title))
+        self._tools()
+
+    def _file(self, menu: QMenu) -> None:
+        files = self._window.files
+        action(menu, "&New table", files.new, Key.New)
+        action(menu, "&Open…", files.ask_open, Key.Open)
+        _filled_when_shown(
+            menu.addMenu("Open &recent"),
+            lambda recent: [
+                action(recent, caption(str(path), 90), partial(files.open, path))
+                for path in files.recent()
+            ],
+        )
+        examples = menu.addMenu("Open an e&xample")
+        for name, example in EXAMPLES.items():
+            action(examples, example.title, partial(files.open_example, name))
+        action(menu, "&Paste as a new table", files.paste_new, "Ctrl+Shift+V")
+        start = len(menu.actions())
+        menu.addSeparator()
+        action(menu, "&Save", files.save, Key.Save)
+        action(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
+        menu.addSeparator()
+        action(menu, "Appen&d rows from a file…", files.append)
+        action(menu, "Re&load from the source", files.reload, Key.Refresh)
+        action(menu, "&Import options…", files.import_options)
+        menu.addSeparator()
+        action(menu, "&Export the table with predictions…", files.export)
+        action(menu, "Repor&t…", files.report, Key.Print)
+        menu.addSeparator()
+        action(menu, "&Close", self._window.close_table, Key.Close)
+        self.for_tables += menu.actions()[start:]
+        action(menu, "&Quit", self._window.close, "Ctrl+Q")
+
+    def _edit(self, menu: QMenu) -> None:
+        view, history = self._table.view, self._document.history
+        for made, keys in (
+            (history.createUndoAction(menu), Key.Undo),
+            (history.createRedoAction(menu), Key.Redo),
+        ):
+            made.setShortcuts(keys)
+            menu.addAction(made)
+        menu.addSeparator()
+        cells = [
+            action(menu, "Cu&t", partial(clipboard.cut, view), Key.Cut),
+            action(menu, "&Copy", partial(clipboard.copy, view), Key.Copy),
+            action(
+                menu, "Copy with column &names", partial(clipboard.copy, view, True), "Ctrl+Shift+C"
+            ),
+            paste := action(menu, "&Paste", self._window.paste, Key.Paste),
+            action(menu, "C&lear cells", partial(clipboard.clear, view), Key.Delete),
+            action(menu, "Fill &down", partial(clipboard.fill, view), "Ctrl+D"),
+        ]
+        self._table.cell_actions += [*cells, menu.addSeparator()]
+        # Keys that destroy cells work only in the table, not while a plot or a slider has focus.
+        for destroyer in (cells[0], cells[4]):
+            destroyer.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            view.addAction(destroyer)
+        self.for_tables += [
+            *(cell for cell in cells if cell is not paste),
+            action(menu, "Select &all", view.selectAll, Key.SelectAll),
+            action(menu, "&Find or filter", self._table.search.setFocus, Key.Find),
+            action(menu, "Find ne&xt", self._table.find_next, Key.FindNext),
+        ]
+
+    def _data(self, menu: QMenu) -> None:
+        commands = self._table.commands
+        commands.add_row_actions(menu)
+        self._table.cell_actions += menu.actions()
+        menu.addSeparator()
+        _filled_when_shown(
+            menu.addMenu("This &column"),
+            lambda column: commands.add_column_actions(column, commands.columns_at()),
+        )
+        action(menu, "Add a computed column…", lambda: edit_formula(self._window, self._document))
+        self.for_tables += menu.actions()
+
+    def _model(self, menu: QMenu) -> None:
+        session, model = self._window.session, self._window.workspace.model
+        action(menu, "Choose the column to &predict", lambda: self.target.showPopup(), "Ctrl+T")
+        action(menu, "&Settings…", model.settings.click, "Ctrl+,")
+        action(menu, "Use the &tuned σ and λ", model.use_tuned)
+        menu.addSeparator()
+        action(menu, "&Cancel the running work", session.cancel, "Ctrl+.")
+        action(menu, "&Resume", session.resume)
+        self.for_tables += menu.actions()
+
+    def _view(self, menu: QMenu) -> None:
+        for number, kind in enumerate(PANES, 1):
+            action(
+                menu,
+                kind.title,
+                partial(self._window.workspace.panes.show_pane, kind.topic),
+                f"Ctrl+{number}" if number < 10 else None,
+            )
+        self.for_tables += menu.actions()
+        menu.addSeparator()
+        group = QActionGroup(menu)
+        for choice in ("system", "light", "dark"):
+            item = group.addAction(
+                action(menu, f"{choice.capitalize()} colours", partial(_use_theme, choice))
+            )
+            item.setCheckable(True)
+            item.setChecked(choice == theme().choice)
+
+    def _help(self, menu: QMenu) -> None:
+        action(menu, "&Manual", self._window.show_manual, Key.HelpContents)
+        action(menu, "A &first analysis", partial(self._window.show_manual, "first-analysis.md"))
+        action(menu, "What the f&indings mean", partial(self._window.show_manual, "findings.md"))
+        action(menu, "&About", lambda: ask.choose(self._window, ABOUT, ["OK"]))
+
+    def _tools(self) -> None:
+        files, history = self._window.files, self._document.history
+        undo, redo = button("Undo", history.undo), button("Redo", history.redo)
+        for tool, can, named in (
+            (undo, history.canUndoChanged, history.undoTextChanged),
+            (redo, history.canRedoChanged, history.redoTextChanged),
+        ):
+            tool.setEnabled(False)
+            can.connect(tool.setEnabled)
+            named.connect(lambda text, tool=tool: tool.setToolTip(tip(text)))
+        self.target, self.report = (
+            TargetChoice(self._document),
+            button(
+                "Report…",
+                files.report,
+                "Write an HTML or PDF report, with every pane you have opened",
+            ),
+        )
+        parts = (
+            button("Open…", files.ask_open),
+            button("Save", files.save),
+            undo,
+            redo,
+            None,
+            Text("Predict", bold=True, wrap=False),
+            self.target,
+            None,
+            self.report,
+        )
+        self.tools = self._window.addToolBar("Tools")
+        self.tools.setMovable(False)
+        self.tools.toggleViewAction().setVisible(False)
+        self.tools.addWidget(boxed(across(*parts)))
+
+
+def _filled_when_shown(menu: QMenu, fill: Callable[[QMenu], object]) -> None:
+    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(lambda: fill(menu))
+
+
+def _use_theme(choice: str) -> None:
+    QSettings().setValue("theme", choice)
+    theme().apply(choice)

@@ -1,0 +1,70 @@
+"""Other methods on the same folds."""
+
+from collections.abc import Iterator
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QPlainTextEdit
+
+from engine.analysis import tabulation
+from engine.analysis.comparison import Comparison, compare
+from engine.base import Progress
+from engine.project.study import Study
+from gui.panes.base import WorkingPane
+from gui.plotting.figures.rankings import comparison
+from gui.report.section import Section
+from gui.state.session import Session
+from gui.widgets import Choice, Sheet, across
+
+
+class ComparePane(WorkingPane):
+    title, topic = "Compare methods", "compare"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.bars, self.sheet, self.simple = (
+            self.plot("Compare methods"),
+            Sheet("Methods"),
+            QPlainTextEdit(readOnly=True),
+        )
+        self.simple.setObjectName("plain")
+        self.simple.setAccessibleName("Simple model")
+        self.simple.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.beside = Choice(
+            "What to show",
+            [("The errors", ""), ("The linear equation", "equation"), ("The small tree", "tree")],
+            16,
+        )
+        self.beside.chosen.connect(self.refresh)
+        parts = [self.bars, self.sheet, self.simple]
+        self.lay_out(across(*parts, grow=parts), [None, "Show", self.beside])
+
+    def work(self, study: Study, progress: Progress) -> Iterator[Comparison]:
+        return compare(study.data, study.checked, progress)
+
+    def draw(self, study: Study, result: Comparison) -> None:
+        data, table, beside = (
+            study.data,
+            tabulation.comparison_table(study.data, result),
+            self.beside.value,
+        )
+        self.say(
+            result.statement or "Trying each method on the same folds…",
+            "" if result.statement else "muted",
+        )
+        comparison(self.bars, data, result)
+        self.sheet.setVisible(not beside)
+        self.simple.setVisible(bool(beside))
+        self.sheet.fill(table)
+        if beside and self.simple.toPlainText() != getattr(result, beside):
+            self.simple.setPlainText(getattr(result, beside))
+        if result.statement:
+            figures = [lambda plot: comparison(plot, data, result)]
+            self.publish(
+                Section(
+                    self.title,
+                    [result.statement],
+                    figures,
+                    table,
+                    f"{result.equation}\n\n{result.tree}",
+                )
+            )

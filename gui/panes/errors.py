@@ -1,0 +1,59 @@
+"""The errors side by side, and the misses behind them."""
+
+from engine.analysis import tabulation
+from engine.analysis.findings.finding import Finding
+from engine.project.study import Study
+from gui.dialogs.settings import edit_settings
+from gui.panes.base import Pane
+from gui.plotting.figures import fit
+from gui.state.session import Session
+from gui.widgets import Choice, Sheet, Text, across, button, down
+
+MOST_OFFERED = 300
+
+
+class ErrorsPane(Pane):
+    title, topic, is_common = "Errors", "errors", True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.sheet, self.against, self.coverage = (
+            Sheet("Errors"),
+            Choice("Plot the misses against"),
+            Text(tone="muted"),
+        )
+        self.residuals, self.spread = self.plot("Misses"), self.plot("Spread of the misses")
+        self.against.chosen.connect(self.refresh)
+        folds = button(
+            "Folds…",
+            lambda: edit_settings(self, self.document),
+            "How rows are held out: by count, group or time",
+        )
+        plots = across(self.residuals, self.spread)
+        plots.setStretch(0, 3)
+        plots.setStretch(1, 2)
+        below = across("Against", self.against, self.coverage, folds, grow=[self.coverage])
+        self.lay_out(down(self.sheet, plots, below, grow=[plots]))
+
+    def show_study(self, study: Study) -> None:
+        data = study.data
+        columns = [(field.title, column) for column, field in enumerate(data.fields[:MOST_OFFERED])]
+        self.against.offer(
+            [("The prediction", fit.AGAINST_PREDICTION), ("Row order", fit.AGAINST_ORDER), *columns]
+        )
+        self.say("")
+        self.sheet.fill(tabulation.errors_table(data, study.errors))
+        self.sheet.fit_rows()
+        self.sheet.stress(2)
+        self.coverage.say(tabulation.coverage_text(study.errors))
+        fit.residuals(self.residuals, study, self.against.value)
+        fit.distribution(self.spread, study)
+
+    def point_out(self, finding: Finding) -> None:
+        names = (
+            [field.name for field in self.session.study.data.fields] if self.session.study else []
+        )
+        self.against.pick(
+            names.index(finding.column) if finding.column in names else fit.AGAINST_PREDICTION
+        )
+        self.refresh()

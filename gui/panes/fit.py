@@ -1,0 +1,71 @@
+"""Predicted against measured, and the model's curve along one column."""
+
+from engine.analysis.decisions import rows_in_cell
+from engine.analysis.findings.finding import Finding
+from engine.analysis.profile import Slice
+from engine.base import Floats, Progress
+from engine.project.study import Draft
+from gui.panes.slicing import SlicingPane
+from gui.plotting.figures import fit, profile
+from gui.state.session import Session
+from gui.theme import theme
+from gui.widgets import Choice, across, down
+
+POINTS = 120
+
+
+class FitPane(SlicingPane):
+    title, topic, is_common = "Fit", "fit", True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.parity, self.curve = self.plot("Predicted against measured"), self.plot("Model curve")
+        self.column = Choice("Column of the curve")
+        self._is_picked, self._parity_of = False, tuple[object, ...]()
+        self.column.chosen.connect(self._pick)
+        self.curve.pointed.connect(lambda x, _: self.move_to({self.column.value: x}))
+        self.parity.pointed.connect(self._select_cell)
+        self.document.opened.connect(self._unpick)
+        right = down(self.curve, across(None, "Along", self.column), grow=[self.curve])
+        self.lay_out(across(self.parity, right, grow=[self.parity, right]))
+
+    def prepare(self, draft: Draft) -> int:
+        ranking, fields = draft.profiler.habits.ranking, draft.data.fields
+        self.column.offer((fields[column].title, column) for column in ranking)
+        if not self._is_picked:
+            self.column.pick(next((c for c in ranking if not fields[c].levels), ranking[0]))
+        study, drawn = self.session.study, self._parity_of
+        self._parity_of = (study and study.checked, theme().colours)
+        if self._parity_of != drawn:
+            fit.parity(self.parity, study) if study else self.parity.clear("Validating…")
+        return int(self.column.value)
+
+    def work(self, draft: Draft, anchor: Floats, asked: int, progress: Progress) -> Slice:
+        return draft.profiler.slices(anchor, [asked], POINTS)[0]
+
+    def draw(self, draft: Draft, result: Slice) -> None:
+        self.say("")
+        title = "The model" if len(draft.data.fields) == 1 else "Changing one column"
+        profile.curve(self.curve, draft.data, result, title if draft.searched else "Quick preview")
+
+    def point_out(self, finding: Finding) -> None:
+        names = (
+            [field.name for field in self.session.draft.data.fields] if self.session.draft else []
+        )
+        if finding.column in names and self.column.pick(names.index(finding.column)):
+            self._pick()
+
+    def _pick(self) -> None:
+        self._is_picked = True
+        self.refresh()
+
+    def _unpick(self) -> None:
+        self._is_picked = False
+
+    def _select_cell(self, actual: float, predicted: float) -> None:
+        if (study := self.session.study) and study.data.samples.classes:
+            self.selection.select(
+                rows_in_cell(
+                    study.data, study.checked, study.checked.predictions, actual, predicted
+                )
+            )

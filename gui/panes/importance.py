@@ -1,0 +1,63 @@
+"""Which columns matter."""
+
+from collections.abc import Iterator
+
+from engine.analysis import tabulation
+from engine.analysis.importance import NOT_CAUSE, Importance, about_importance, importances
+from engine.analysis.relations import MOST_COMPARED
+from engine.base import Progress
+from engine.project.study import Study
+from gui.panes.base import WorkingPane
+from gui.plotting.figures.rankings import importance
+from gui.report.section import Section
+from gui.state.session import Session
+from gui.widgets import Choice, Sheet, Text, across, down, tip
+
+
+class ImportancePane(WorkingPane):
+    title, topic = "Which columns matter", "columns"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.bars, self.sheet, self.held = (
+            self.plot("Which columns matter"),
+            Sheet("Importance"),
+            Choice("Column held fixed", width=18),
+        )
+        self.sheet.horizontalHeader().setToolTip(
+            tip(
+                "The length scale is how far a column must move, in standard deviations, to change the prediction. Short means sensitive."
+            )
+        )
+        self.held.chosen.connect(self.refresh)
+        self._held: int | None = None
+        both = across(self.bars, self.sheet, grow=[self.bars, self.sheet])
+        self.lay_out(
+            down(both, Text(NOT_CAUSE, "muted"), grow=[both]),
+            ["Does each effect survive holding fixed", self.held, None],
+        )
+
+    def question(self, study: Study) -> tuple[object, ...]:
+        fields = study.data.features if 1 < len(study.data.features) <= MOST_COMPARED else ()
+        self.held.offer(
+            [("nothing", None), *((field.name, column) for column, field in enumerate(fields))]
+        )
+        self._held = self.held.value
+        return (study.data, study.checked, self._held)
+
+    def work(self, study: Study, progress: Progress) -> Iterator[list[Importance]]:
+        yield importances(study.data, study.checked, progress, self._held)
+
+    def draw(self, study: Study, result: list[Importance]) -> None:
+        data, table = study.data, tabulation.importance_table(study.data, result)
+        self.say(said := about_importance(data, result, self._held))
+        self.sheet.fill(table, stretch=0)
+        importance(self.bars, data, result)
+        self.publish(
+            Section(
+                self.title,
+                [said, NOT_CAUSE],
+                [lambda plot: importance(plot, data, result)],
+                table[:31],
+            )
+        )

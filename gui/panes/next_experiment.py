@@ -1,0 +1,177 @@
+"""Which experiments to run next."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QSpinBox
+
+from engine.analysis import tabulation, wording
+from engine.analysis.candidates import from_spans
+from engine.analysis.suggestion import Suggestions, suggest
+from engine.base import InputError, Progress
+from engine.project import arrays
+from engine.project.edits.cells import add_rows
+from engine.project.study import Study
+from gui.dialogs.ask import explaining
+from gui.dialogs.ranges import edit_ranges
+from gui.panes.base import WorkingPane
+from gui.panes.other_file import OtherFile
+from gui.report.section import Section
+from gui.state.session import Session
+from gui.widgets import Choice, NumberField, Sheet, Text, across, button, down
+
+GOALS = [
+    ("Maximise", "max"),
+    ("Minimise", "min"),
+    ("Hit a value", "value"),
+    ("Learn the most", "learn"),
+]
+CLASS_GOALS = [("Find", "max"), ("Avoid", "min"), ("Learn the most", "learn")]
+SOURCES = [("ranges", "ranges"), ("blank rows", "rows"), ("a file…", "file")]
+
+
+class NextPane(WorkingPane):
+    title, topic, is_common = "Next", "next", True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.goal, self.label = Choice("Goal", width=11), Choice("Class wanted", width=9)
+        self.value, self.count = (
+            NumberField("Value to hit"),
+            QSpinBox(minimum=1, maximum=96, keyboardTracking=False),
+        )
+        self.source, self.sheet = (
+            Choice("Choose among", SOURCES, 8),
+            Sheet("Suggestions", selectable=True),
+        )
+        self.count.setAccessibleName("Number of experiments")
+        self.ranges = button(
+            "Ranges…", self._edit_ranges, "Set the limits, steps, levels and fixed values"
+        )
+        self.add = button(
+            "Add as rows",
+            self._add,
+            "Run them, type in the results, and the model learns",
+            primary=True,
+        )
+        self.reason, self._file = Text(tone="muted"), OtherFile(self)
+        self._source = ""  # as chosen by the user
+        self.goal.chosen.connect(lambda: self._wish(goal=self.goal.value))
+        self.label.chosen.connect(lambda: self._wish(value=float(self.label.value)))
+        self.value.entered.connect(lambda: self._wish(value=self.value.value or 0.0))
+        self.count.valueChanged.connect(lambda count: self._wish(count=count))
+        self.source.chosen.connect(self._choose_source)
+        self.sheet.itemSelectionChanged.connect(self._explain)
+        self.document.opened.connect(lambda: setattr(self, "_source", ""))
+        controls = [
+            self.goal,
+            self.value,
+            self.label,
+            self.count,
+            "experiments from",
+            self.source,
+            self.ranges,
+            None,
+        ]
+        self.lay_out(down(self.sheet, across(self.reason, self.add, grow=[self.reason])), controls)
+
+    def question(self, study: Study) -> tuple[object, ...]:
+        search, levels = study.project.search, study.data.target.levels
+        self.goal.offer(CLASS_GOALS if levels else GOALS)
+        self.goal.pick(search.goal)
+        self.label.offer((level, code) for code, level in enumerate(levels))
+        self.label.pick(search.value)
+        self.label.setVisible(bool(levels) and search.goal != "learn")
+        self.value.put(search.value)
+        self.value.setVisible(not levels and search.goal == "value")
+        self.count.setValue(search.count)
+        self.source.pick(self._source_for(study))
+        self.ranges.setVisible(self.source.value == "ranges")
+        return (study.data, study.checked, search, self.source.value, self._file.table)
+
+    def work(self, study: Study, progress: Progress) -> Iterator[Suggestions]:
+        data, search, source = study.data, study.project.search, self._source_for(study)
+        if source == "ranges":
+            candidates = from_spans(data, search.spans, study.project.options.seed)
+        elif source == "file":
+            candidates = self._file.samples(study).x
+        elif not len(candidates := study.asked_x):
+            raise InputError(
+                f"Add rows with their settings filled in and {data.target.name} blank."
+            )
+        yield suggest(data, study.checked, candidates, search, progress)
+
+    def draw(self, study: Study, result: Suggestions) -> None:
+        rows = tabulation.suggestions_table(study.data, result)
+        if self.source.value == "rows":
+            numbers = ["Row", *map(str, study.asked[result.positions] + 1)]
+            rows = [[number, *row] for number, row in zip(numbers, rows, strict=True)]
+        self.say("")
+        self.sheet.fill(rows)
+        is_new = bool(self._new_rows(study))
+        self.add.setEnabled(is_new)
+        self.reason.say(
+            "Click one to see the rows behind it."
+            if is_new
+            else "These are in the table: type in their results."
+        )
+        self.publish(Section("Next experiments", [f"Goal: {self._goal_text(study)}."], table=rows))
+
+    def _goal_text(self, study: Study) -> str:
+        search, target = study.project.search, study.data.target
+        if search.goal == "learn":
+            return "learn the most"
+        aim = f" = {target.amount(search.value)}" if target.levels or search.goal == "value" else ""
+        return f"{self.goal.currentText().split()[0].lower()} {target.name}{aim}"
+
+    def _source_for(self, study: Study) -> str:
+        return self._source or (
+            "rows" if len(study.asked) > study.project.search.count else "ranges"
+        )
+
+    def _new_rows(self, study: Study) -> list[dict[str, str]]:
+        """A baseline column is left blank: its value at a new setting is the user's to give."""
+        count = len(study.data.features)
+        x, waiting = self.result.x[:, :count], study.asked_x[:, :count]
+        is_new = [
+            not np.isclose(waiting, row, 1e-12, 0, equal_nan=True).all(axis=1).any() for row in x
+        ]
+        return arrays.cell_texts(x[is_new], study.data.features)
+
+    def _wish(self, **wishes: Any) -> None:
+        self.document.decide(
+            "Change the search", search=replace(self.document.project.search, **wishes)
+        )
+
+    def _choose_source(self) -> None:
+        chosen = self.source.value
+        if chosen != "file" or self._file.choose("Candidates"):
+            self._source = chosen
+        self.refresh()
+
+    def _edit_ranges(self) -> None:
+        if study := self.session.study:
+            with explaining(self):
+                edit_ranges(self, self.document, study.data)
+
+    def _explain(self) -> None:
+        study, line = self.session.current, self.sheet.selected_line
+        if study and self.result and line is not None:
+            self.reason.say(self.result.reasons[line])
+            if self.source.value == "rows":
+                self.selection.select(
+                    [int(study.project.table.row_ids[study.asked[self.result.positions[line]]])]
+                )
+            else:
+                self.selection.point_at(self.result.x[line])
+
+    def _add(self) -> None:
+        if (study := self.session.current) and self.result and (rows := self._new_rows(study)):
+            self._source, first = self.source.value, len(study.project.table)
+            if self.document.edit(
+                f"Add {wording.count_of(len(rows), 'suggestion')}",
+                lambda project: add_rows(project, rows),
+            ):
+                self.selection.select([int(self.document.project.table.row_ids[first])])

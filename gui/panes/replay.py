@@ -1,0 +1,31 @@
+"""As the data arrived: each row predicted from those before it."""
+
+from collections.abc import Iterator
+
+from engine.analysis.replay import Replay, replay
+from engine.base import Progress
+from engine.project.study import Study
+from gui.panes.base import WorkingPane
+from gui.plotting.figures import learning
+from gui.report.section import Section
+from gui.state.session import Session
+from gui.widgets import down
+
+
+class ReplayPane(WorkingPane):
+    title, topic = "As the data arrived", "replay"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.lines = self.plot("As the data arrived")
+        self.lay_out(down(self.lines))
+
+    def work(self, study: Study, progress: Progress) -> Iterator[Replay]:
+        return replay(study.data, study.checked.options, progress)
+
+    def draw(self, study: Study, result: Replay) -> None:
+        learning.replay(self.lines, study, result)
+        self.say(said := result.statement(study.data))
+        self.publish(
+            Section(self.title, [said], [lambda plot: learning.replay(plot, study, result)])
+        )

@@ -1,0 +1,53 @@
+"""Held-out error over σ and λ. A click or a drag sets both."""
+
+from collections.abc import Iterator
+
+from engine.analysis.sigma_lambda import Surface, surface
+from engine.base import Progress
+from engine.project.study import Study
+from gui.panes.base import WorkingPane
+from gui.plotting.figures.learning import sigma_lambda
+from gui.report.section import Section
+from gui.state.session import Session
+from gui.widgets import down
+
+
+class SigmaLambdaPane(WorkingPane):
+    title, topic = "σ–λ map", "map"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.map, self._gesture = self.plot("σ–λ map", steered=True), -1
+        self.map.pressed.connect(lambda: setattr(self, "_gesture", self.document.new_gesture()))
+        self.map.pointed.connect(lambda sigma, lam: session.slide(self._gesture, sigma, lam))
+        self.lay_out(down(self.map))
+
+    def catch_up(self) -> None:
+        """A drag refits the model but leaves the map as it is, so its work goes on."""
+        study, draft = self.session.study, self.session.draft
+        if study and draft and self.session.is_sliding and draft.searched == study.searched:
+            self.show_study(study)
+        else:
+            super().catch_up()
+
+    def question(self, study: Study) -> tuple[object, ...]:
+        return (study.data, study.searched, study.checked.options.sigma, study.checked.options.lam)
+
+    def work(self, study: Study, progress: Progress) -> Iterator[Surface]:
+        return surface(study.checked, progress)
+
+    def draw(self, study: Study, result: Surface) -> None:
+        design = (self.session.draft or study).model.design
+        now = (design.sigma, design.lam)
+        sigma_lambda(self.map, study, result, now)
+        sampled = (
+            f" Each fold is cut to {result.sampled} settings here, so the errors are higher."
+            if result.sampled
+            else ""
+        )
+        self.say(f"Click or drag to set σ and λ.{sampled}", "muted")
+        self.publish(
+            Section(
+                self.title, [sampled.strip()], [lambda plot: sigma_lambda(plot, study, result, now)]
+            )
+        )

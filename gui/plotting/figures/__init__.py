@@ -1,0 +1,1 @@
+"""Each figure is a function that draws one result on a plot."""

@@ -1,0 +1,130 @@
+"""Held-out predictions against measurements, and the misses between them."""
+
+import numpy as np
+
+from engine.analysis import decisions
+from engine.analysis.dataset import Dataset, Field
+from engine.analysis.drift import misses
+from engine.analysis.errors import error_bars
+from engine.analysis.final_test import FinalTest
+from engine.base import Floats, Ints
+from engine.project.study import Study
+from gui.plotting.axis import Scale
+from gui.plotting.plot import Plot
+from gui.plotting.shading import spread_out
+
+MOST_BARS = 250  # rows; more error bars than this are a grey wash
+MOST_COUNTED = 12  # classes whose cells have room for a count
+AGAINST_PREDICTION, AGAINST_ORDER = -1, -2
+
+
+def _diagonal(plot: Plot, *values: Floats) -> None:
+    both = np.concatenate(values)
+    ends = [both[both > 0].min() if plot.up.shown.is_log else both.min(), both.max()]
+    plot.line(ends, ends, plot.colours.muted, "perfect", width=1.0, dashed=True)
+
+
+def parity(plot: Plot, study: Study) -> None:
+    data, predicted = study.data, study.checked.predictions
+    if data.samples.classes:
+        confusion(plot, study, predicted, "Predicted")
+        return
+    y, is_log = data.samples.y, study.model.target.log and bool(predicted.min() > 0)
+    plot.begin(
+        Scale.of(data.target, "Measured", is_log=is_log),
+        Scale.of(data.target, "Predicted", is_log=is_log),
+        "Each row, predicted unseen",
+    )
+    _diagonal(plot, y, predicted)
+    if (bars := error_bars(data)) is not None and len(y) <= MOST_BARS:
+        plot.segments(y - bars, predicted, y + bars, predicted, plot.colours.data, opacity=0.3)
+        plot.key("─", plot.colours.data, "± noise")
+    plot.rows(data, y, predicted)
+    plot.finish()
+
+
+def confusion(plot: Plot, study: Study, decided: Floats | Ints, verb: str) -> None:
+    data, colours = study.data, plot.colours
+    counts = decisions.confusion(study.checked, decided)
+    plot.begin(
+        Scale.of(data.target, "Actual"), Scale.of(data.target, verb), "Each row, judged unseen"
+    )
+    for actual, said in zip(*np.nonzero(counts), strict=True):
+        share = counts[actual, said] / counts[actual].sum()
+        plot.boxes(
+            actual - 0.48,
+            said - 0.48,
+            actual + 0.48,
+            said + 0.48,
+            colours.good if actual == said else colours.bad,
+            round(0.06 + 0.2 * share, 2),
+        )
+    x, y = spread_out(data.samples.y, True), spread_out(decided.astype(float), True, 1)
+    plot.rows(data, np.where(study.checked.counted, x, np.nan), y - 0.06)
+    for (actual, said), count in np.ndenumerate(counts if len(counts) <= MOST_COUNTED else []):
+        plot.note(actual - 0.47, said + 0.47, f"{count:,}", colours.ink, (0, 0))
+    plot.key("■", colours.good, "right")
+    plot.key("■", colours.bad, "wrong")
+    plot.finish()
+
+
+def _misses(study: Study) -> tuple[Floats, Scale]:
+    data, checked = study.data, study.checked
+    if data.samples.classes:
+        chance = checked.held_out.chances[np.arange(len(data.samples)), data.samples.y.astype(int)]
+        return chance, Scale("Chance given to the true class", is_share=True)
+    return misses(data.samples, checked.predictions), Scale.of(
+        Field("Measured − predicted", data.target.unit)
+    )
+
+
+def residuals(plot: Plot, study: Study, against: int = AGAINST_PREDICTION) -> None:
+    data, noise, (values, up) = study.data, study.errors.noise, _misses(study)
+    if against == AGAINST_PREDICTION:
+        x, across = study.checked.predictions, Scale.of(data.target, "Predicted")
+    elif against == AGAINST_ORDER:
+        x, across = (
+            data.arrival().argsort() + 1.0,
+            Scale(f"Order by {data.time}" if data.time else "Row order"),
+        )
+    else:
+        x, across = data.samples.x[:, against], Scale.of(data.fields[against])
+    plot.begin(across, up, "Misses")
+    if noise:
+        plot.level(0, plot.colours.muted, "")
+        plot.level(noise.value, plot.colours.good, noise.label.lower())
+        plot.level(-noise.value, plot.colours.good, "")
+    plot.rows(data, spread_out(x, bool(across.levels)), values)
+    plot.finish()
+
+
+def distribution(plot: Plot, study: Study) -> None:
+    values, across = _misses(study)
+    values = values[study.checked.counted]
+    ends = (values.min(), values.max()) if np.ptp(values) > 1e-9 * np.abs(values).max() else None
+    counts, edges = np.histogram(
+        values if ends else values * 0, int(np.clip(1.5 * len(values) ** 0.5, 5, 40)), ends
+    )
+    plot.begin(across, Scale("Rows"), "Their spread")
+    plot.boxes(edges[:-1], 0, edges[1:] - 0.08 * np.diff(edges), counts, plot.colours.data, 0.7)
+    plot.include(edges)
+    if ends and not study.data.samples.classes:
+        x = np.linspace(*ends, 100)
+        bell = np.exp(-(((x - values.mean()) / values.std()) ** 2) / 2) / values.std() / 2.5066
+        plot.line(x, bell * len(values) * (edges[1] - edges[0]), plot.colours.accent, "bell curve")
+    plot.finish(up=(0, 1.15 * counts.max()))
+
+
+def final_rows(plot: Plot, data: Dataset, test: FinalTest) -> None:
+    has_levels = bool(data.target.levels)
+    x, y = spread_out(test.measured, has_levels), spread_out(test.predicted, has_levels, 1)
+    plot.begin(
+        Scale.of(data.target, "Measured"), Scale.of(data.target, "Predicted"), "The test rows"
+    )
+    if not has_levels:
+        _diagonal(plot, x, y)
+    plot.dots(
+        x[~test.is_miss], y[~test.is_miss], plot.colours.data, "within the limit", opacity=0.75
+    )
+    plot.dots(x[test.is_miss], y[test.is_miss], plot.colours.bad, "missed", symbol="d", size=10)
+    plot.finish()

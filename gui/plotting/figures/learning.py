@@ -1,0 +1,104 @@
+"""How the error changes: with σ and λ, with more rows, and as the rows arrived."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.analysis.curve import LearningCurve
+from engine.analysis.findings.finding import error_text
+from engine.analysis.replay import Replay
+from engine.analysis.sigma_lambda import Surface
+from engine.project.study import Study
+from gui.plotting.axis import Scale
+from gui.plotting.plot import Plot
+from gui.plotting.shading import RISING, error_scale, key_ramp, shaded
+from gui.theme import SERIES
+
+FORECAST_TO = 4  # times the present rows
+
+
+def sigma_lambda(plot: Plot, study: Study, found: Surface, now: tuple[float, float]) -> None:
+    sigmas, lambdas = found.sigmas, found.lambdas
+    plot.begin(
+        Scale("σ: how far a row reaches", is_log=True),
+        Scale("λ: smoothing", is_log=True),
+        "Held-out error",
+    )
+    low = max(float(np.nanmin(found.error)), 1e-3 * study.checked.null_error.value, 1e-300)
+    high = max(1.1 * study.checked.null_error.value, 1.2 * low)
+    plot.picture(
+        shaded(np.log(found.error.clip(low)), np.log(low), np.log(high), RISING[::-1]),
+        sigmas,
+        lambdas,
+    )
+    best, middle, worst = (error_text(study.data, e) for e in (low, (low * high) ** 0.5, high))
+    key_ramp(plot, (best, middle, f"{worst} or more"), RISING[::-1])
+    across, up = found.best
+    for x, y, text, anchor in (
+        (sigmas[0], lambdas[len(lambdas) // 2], "σ too small", (0, 0.5)),
+        (sigmas[-1], lambdas[len(lambdas) * 2 // 3], "σ too large", (1, 0.5)),
+        (sigmas[len(sigmas) // 2], lambdas[-1], "λ too large: too stiff", (0.5, 0)),
+        (sigmas[len(sigmas) // 4], lambdas[0], "λ too small: chases noise", (0.3, 1)),
+    ):
+        error = found.error[np.searchsorted(sigmas, x), np.searchsorted(lambdas, y)]
+        plot.note(x, y, text, "#ffffff" if error > (low * high) ** 0.5 else "#000000", anchor)
+    plot.dots(
+        [across], [up], plot.colours.pull, "best here", symbol="star", size=18, outline="#000000"
+    )
+    plot.dots(
+        [now[0]], [now[1]], plot.colours.accent, "now", symbol="d", size=15, outline="#ffffff"
+    )
+    plot.cursor_at = now
+    plot.finish((sigmas[0], sigmas[-1]), (lambdas[0], lambdas[-1]))
+
+
+def learning_curve(
+    plot: Plot, study: Study, curve: LearningCurve, others: Sequence[tuple[str, LearningCurve]] = ()
+) -> None:
+    colours, sizes, noise = plot.colours, curve.sizes, study.errors.noise
+    floor = max(curve.null_rmse, float(curve.rmse.max()), 1e-300) * (
+        1e-2 if study.data.samples.classes else 1e-6
+    )
+    error = curve.rmse.clip(floor)
+    plot.begin(
+        Scale("Rows learned from", is_log=True), error_scale(study.data, "Error", is_log=True)
+    )
+    plot.band(sizes, np.maximum(error - curve.se, error / 3), error + curve.se, colours.accent)
+    plot.line(sizes, error, colours.accent, "this model")
+    plot.dots(sizes, error, colours.accent)
+    last = FORECAST_TO * curve.rows
+    if curve.is_complete:
+        ahead = np.geomspace(sizes[-1], last, 12)
+        low, likely, high = np.array([curve.law.error_at(rows) for rows in ahead]).T.clip(floor)
+        plot.band(ahead, low, high, colours.accent, opacity=0.08)
+        plot.line(ahead, likely, colours.accent, "forecast", dashed=True)
+        plot.include(y=low)
+    for colour, (name, other) in zip(SERIES[1:], others, strict=False):
+        plot.line(other.sizes, other.rmse.clip(floor), colour, name)
+    plot.level(max(curve.null_rmse, floor), colours.bad, "guessing")
+    if noise and noise.value > error.min() / 10:
+        plot.level(noise.value, colours.good, noise.label.lower())
+    guide = np.array([sizes[0], last])
+    plot.line(
+        guide,
+        error[0] * (guide / sizes[0]) ** -0.5,
+        colours.muted,
+        "1/√N guide",
+        width=1.0,
+        dashed=True,
+        fit=False,
+    )
+    plot.include([last], [0.8 * error.min()])
+    plot.finish()
+
+
+def replay(plot: Plot, study: Study, found: Replay) -> None:
+    plot.begin(Scale("Settings measured before"), error_scale(study.data, "Error so far"))
+    plot.line(found.seen, found.running_null, plot.colours.bad, "guessing", width=1.5)
+    plot.line(found.seen, found.running, plot.colours.accent, "the model")
+    retuned = np.isin(found.seen, found.retuned)
+    plot.dots(found.seen[retuned], found.running[retuned], plot.colours.accent, "retuned")
+    plot.data, plot.points = study.data, np.full((len(study.data.samples), 2), np.nan)
+    plot.points[found.rows] = np.column_stack([found.seen, found.running])
+    plot.include([study.data.samples.distinct], [0])
+    plot.finish()

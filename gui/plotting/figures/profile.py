@@ -1,0 +1,140 @@
+"""The model along one column, or over two."""
+
+import numpy as np
+
+from engine.analysis.dataset import Dataset
+from engine.analysis.errors import error_bars
+from engine.analysis.explanation import Explanation
+from engine.analysis.profile import Plane, Slice
+from engine.analysis.territory import EDGE, OUTSIDE
+from engine.analysis.wording import figure, percent, shorten
+from gui.plotting.axis import Scale
+from gui.plotting.figures.fit import MOST_BARS
+from gui.plotting.plot import Plot
+from gui.plotting.shading import key_ramp, shaded, spread_out
+
+MOST_NEARBY = 60  # rows in a small plot
+
+
+def height_scale(data: Dataset, shown: int) -> Scale:
+    if data.samples.classes:
+        return Scale(f"Chance of {shorten(data.target.levels[shown], 24)}", is_share=True)
+    return Scale.of(data.target)
+
+
+def height_range(data: Dataset, slices: list[Slice]) -> tuple[float, float]:
+    """The data, and the bands as far as they can be shown without squashing it."""
+    if data.samples.classes:
+        return -0.06, 1.06
+    low, high = float(data.samples.y.min()), float(data.samples.y.max())
+    drawn = np.concatenate([end for s in slices for end in (s.low, s.high) if end is not None])
+    span = high - low
+    return max(min(low, drawn.min()), low - 0.4 * span) - 0.04 * span, min(
+        max(high, drawn.max()), high + 0.4 * span
+    ) + 0.04 * span
+
+
+def curve(
+    plot: Plot,
+    data: Dataset,
+    cut: Slice,
+    title: str = "",
+    heights: tuple[float, float] | None = None,
+    threshold: float | None = None,
+) -> None:
+    """With no title it is one of many small plots, and draws only the nearest rows."""
+    field, colours, grid = data.fields[cut.column], plot.colours, cut.grid
+    x, up = data.samples.x[:, cut.column], height_scale(data, cut.shown)
+    y = (data.samples.y == cut.shown) * 1.0 if data.samples.classes else data.samples.y
+    plot.begin(Scale.of(field), up if title else Scale(is_share=up.is_share), title)
+    bottom, top = heights or height_range(data, [cut])
+    floor, ceiling = bottom - (top - bottom), top + (top - bottom)
+    value, names = cut.value.clip(floor, ceiling), ("model", "90% band") if title else ("", "")
+    band = (
+        None
+        if cut.low is None or cut.high is None
+        else (cut.low.clip(floor, ceiling), cut.high.clip(floor, ceiling))
+    )
+    if field.levels:
+        if band:
+            plot.boxes(grid - 0.36, band[0], grid + 0.36, band[1], colours.accent, 0.16)
+        plot.segments(grid - 0.36, value, grid + 0.36, value, colours.accent, 2.0)
+        plot.key("━", colours.accent, names[0])
+    else:
+        if np.isfinite(cut.measured[0]):
+            plot.boxes(
+                [grid[0], cut.measured[1]],
+                floor,
+                [cut.measured[0], grid[-1]],
+                ceiling,
+                colours.muted,
+                0.08,
+            )
+        if band:
+            plot.band(grid, *band, colours.accent, names[1])
+        plot.line(grid, value, colours.accent, names[0])
+    if threshold is not None:
+        plot.level(threshold, colours.bad, "")
+    x = spread_out(x, bool(field.levels))
+    if title:
+        is_classic = len(data.features) == 1
+        if is_classic and (bars := error_bars(data)) is not None and len(y) <= MOST_BARS:
+            plot.segments(x, y - bars, x, y + bars, colours.data, opacity=0.4)
+        label = "measured" if is_classic else "rows (faint if otherwise unlike)"
+        plot.rows(
+            data, x, y, label=label, opacity=(0.08 if len(y) > 60 else 0.25) + 0.65 * cut.closeness
+        )
+    else:
+        near = np.argsort(-cut.closeness, kind="stable")[:MOST_NEARBY]
+        plot.dots(x[near], y[near], colours.data, size=5, opacity=0.08 + 0.6 * cut.closeness[near])
+        plot.data, plot.points = data, np.column_stack([x, y])
+    at = float(cut.anchor[cut.column])
+    plot.segments([at], [floor], [at], [ceiling], colours.accent, opacity=0.45)
+    plot.cursor_at = (float(grid[0]) if np.isnan(at) else at, (bottom + top) / 2)
+
+    def place_of(why: Explanation) -> tuple[float, float]:
+        return why.x[cut.column], why.value if why.chances is None else why.chances[cut.shown]
+
+    plot.place_of = place_of
+    plot.finish(None if field.levels or grid[0] == grid[-1] else (grid[0], grid[-1]), (bottom, top))
+
+
+def plane(plot: Plot, data: Dataset, found: Plane, of_doubt: bool) -> None:
+    across, up = (data.fields[column] for column in found.columns)
+    values = found.reach if of_doubt else found.value
+    name = height_scale(data, found.shown).title
+    plot.begin(Scale.of(across), Scale.of(up), f"Uncertainty of {name}" if of_doubt else name)
+    supported = values[(found.status != OUTSIDE) & ~np.isnan(values)]
+    known = (
+        supported
+        if len(supported) > 1 and not of_doubt
+        else np.nan_to_num(values[~np.isnan(values)])
+    )
+    low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 1.0)
+    rgba = shaded(values, low, high)
+    rgba[..., 3] = rgba[..., 3] * np.select(
+        [found.status == OUTSIDE, found.status == EDGE], [0.3, 0.8], 1.0
+    )
+    grids = [found.across, found.up]
+    for axis, field in enumerate((across, up)):
+        if field.levels:  # levels that were left out stay blank
+            shape = list(rgba.shape)
+            shape[axis] = len(field.levels)
+            full = np.zeros(shape, np.uint8)
+            np.moveaxis(full, axis, 0)[grids[axis].astype(int)] = np.moveaxis(rgba, axis, 0)
+            rgba, grids[axis] = full, np.arange(len(field.levels), dtype=float)
+    plot.picture(rgba, *grids)
+    text = percent if data.samples.classes else figure
+    key_ramp(plot, (text(low), text((low + high) / 2), text(high)))
+    plot.key("□", plot.colours.muted, "faded: outside the data")
+    x, y = (spread_out(data.samples.x[:, c], bool(data.fields[c].levels), c) for c in found.columns)
+    plot.dots(x, y, plot.colours.paper, "measured", size=5, opacity=0.7, outline=plot.colours.ink)
+    plot.data, plot.points = data, np.column_stack([x, y])
+    plot.cursor_at = (found.anchor[found.columns[0]], found.anchor[found.columns[1]])
+    plot.place_of = lambda why: (why.x[found.columns[0]], why.x[found.columns[1]])
+    plot.finish(
+        *(
+            None if f.levels or g[0] == g[-1] else (g[0], g[-1])
+            for f, g in zip((across, up), grids, strict=True)
+        )
+    )

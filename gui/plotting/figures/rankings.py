@@ -1,0 +1,55 @@
+"""Columns, or methods, ranked with their uncertainty."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.analysis.comparison import Comparison
+from engine.analysis.dataset import Dataset
+from engine.analysis.importance import Importance
+from engine.analysis.loss import Estimate
+from gui.plotting.axis import Scale
+from gui.plotting.plot import Plot
+from gui.plotting.shading import error_scale
+
+MOST_RANKED = 14
+
+
+def _ranking(
+    plot: Plot, across: Scale, title: str, entries: Sequence[tuple[str, Estimate, str]]
+) -> None:
+    """Each entry is a name, a value and a colour, from the top down."""
+    plot.begin(across, Scale(levels=tuple(name for name, _, _ in reversed(entries))), title)
+    value, reach = np.array(
+        [(estimate.value, 2 * estimate.se) for _, estimate, _ in reversed(entries)]
+    ).T
+    for place, (_, estimate, colour) in enumerate(reversed(entries)):
+        plot.boxes(0, place - 0.32, estimate.value, place + 0.32, colour, 0.75)
+    places = np.arange(len(entries))
+    plot.segments([0], [-1], [0], [len(entries)], plot.colours.muted)
+    plot.segments(value - reach, places, value + reach, places, plot.colours.ink, 1.4)
+    plot.key("─", plot.colours.ink, "± 2 standard errors")
+    plot.include([0, *(value - reach), *(value + reach)])
+    plot.finish()
+
+
+def importance(plot: Plot, data: Dataset, found: Sequence[Importance]) -> None:
+    colours = plot.colours
+    entries = [
+        (one.name, one.increase, colours.accent if one.is_clear else colours.muted)
+        for one in found[:MOST_RANKED]
+    ]
+    _ranking(plot, error_scale(data, "Error added by shuffling"), "Which columns matter", entries)
+
+
+def comparison(plot: Plot, data: Dataset, found: Comparison) -> None:
+    (ours, *others), colours = found.contenders, plot.colours
+    entries = [
+        (
+            c.name,
+            c.difference,
+            colours.good if c.is_better else colours.accent if c.is_worse else colours.muted,
+        )
+        for c in sorted([ours, *others], key=lambda c: c.error.value)
+    ]
+    _ranking(plot, error_scale(data, f"More error than {ours.name}"), "", entries)

@@ -1,0 +1,63 @@
+"""The rows themselves: on a map, older against newer, and which columns go together."""
+
+import numpy as np
+
+from engine.analysis.atlas import Atlas, Colouring
+from engine.analysis.dataset import Dataset, Field
+from engine.analysis.drift import Shift
+from engine.analysis.wording import percent
+from gui.plotting.axis import Scale
+from gui.plotting.plot import Plot
+from gui.plotting.shading import SIGNED, colours_for, key_ramp, shaded, spread_out
+
+
+def atlas(plot: Plot, data: Dataset, found: Atlas, colouring: Colouring) -> None:
+    field, values, signed = colouring.field, colouring.values, colouring.is_signed
+    plot.begin(
+        Scale(f"Main direction (the two hold {percent(found.shown)} of the spread)"),
+        Scale("Second direction"),
+        field.name,
+    )
+    plot.rows(
+        data,
+        *found.places.T,
+        colours_for(plot, field, values, signed=signed),
+        opacity=np.full(len(values), 0.8),
+    )
+    plot.place_of = lambda why: None if why.row is not None else tuple(found.locate(why.x[None])[0])
+    plot.finish()
+
+
+def associations(plot: Plot, data: Dataset, found: Atlas) -> None:
+    names = tuple(data.fields[column].name for column in found.columns)
+    numbered = tuple(f"{name}  {place + 1}" for place, name in enumerate(names))
+    numbers = tuple(str(place + 1) for place in range(len(names)))
+    plot.begin(
+        Scale("The same columns, by number", numbers),
+        Scale(levels=numbered[::-1]),
+        "Which go together",
+    )
+    places = np.arange(len(names), dtype=float)
+    plot.picture(shaded(found.associations[:, ::-1], -1, 1, SIGNED), places, places)
+    key_ramp(plot, ("opposed", "unrelated", "together"), SIGNED)
+    plot.finish()
+
+
+def shift(plot: Plot, data: Dataset, found: Shift) -> None:
+    misses = (
+        Field("Misjudged (1) or not (0)")
+        if data.samples.classes
+        else Field("Measured − predicted", data.target.unit)
+    )
+    field = misses if found.column is None else data.fields[found.column]
+    plot.begin(Scale.of(field), Scale(levels=("newer", "older")))
+    for place, (values, colour) in enumerate(
+        ((found.newer, plot.colours.pull), (found.older, plot.colours.data))
+    ):
+        heights = spread_out(np.full(len(values), float(place)), True, 1)
+        plot.dots(spread_out(values, bool(field.levels)), heights, colour, size=6, opacity=0.6)
+        if not field.levels and not np.isnan(values).all():
+            middle = [np.nanmean(values)]
+            plot.segments(middle, [place - 0.4], middle, [place + 0.4], plot.colours.ink, 2.0)
+    plot.key("│", plot.colours.ink, "" if field.levels else "average")
+    plot.finish()

@@ -1,0 +1,250 @@
+"""A canvas whose dots are rows of the table: it shows the selection, and changes it."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainterPath,
+    QPolygonF,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QGraphicsPathItem, QMenu, QToolTip
+
+from engine.analysis.dataset import Dataset
+from engine.analysis.explanation import Explanation
+from engine.base import Floats
+from gui.plotting import export
+from gui.plotting.axis import Scale
+from gui.plotting.canvas import NO_BRUSH, Canvas, brush, brushes, pairs_path, pen
+from gui.state.selection import Selection
+from gui.theme import Colours
+from gui.widgets import action, tip
+
+REACH = 8  # pixels
+LINKS = 6
+ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Down: (0, -1),
+    Qt.Key.Key_Up: (0, 1),
+}
+
+
+class Plot(Canvas):
+    """A drag draws a lasso, unless the plot is `steered`: then it reports where the pointer is."""
+
+    pointed = Signal(float, float)  # at a place with no row, or anywhere while steering
+    pressed = Signal()
+
+    def __init__(
+        self,
+        name: str,
+        selection: Selection | None = None,
+        colours: Colours | None = None,
+        *,
+        steered: bool = False,
+    ) -> None:
+        super().__init__(name, colours)
+        self.selection, self._is_steered = selection, steered
+        self._trail: list[QPointF] = []
+        self._links, self._lasso = QGraphicsPathItem(), QGraphicsPathItem()
+        self.lit, self.rings, self.marker = (pg.ScatterPlotItem() for _ in range(3))
+        for depth, item in enumerate((self._links, self.lit, self.rings, self.marker)):
+            self.view.addItem(item, ignoreBounds=True)
+            item.setZValue(1000 + depth)
+        self.scene().addItem(self._lasso)
+        if selection:
+            selection.changed.connect(self.light)
+            selection.focused.connect(self.light)
+        if steered:
+            self.viewport().setCursor(Qt.CursorShape.CrossCursor)
+
+    def begin(self, across: Scale, up: Scale, title: str = "") -> None:
+        super().begin(across, up, title)
+        self.data: Dataset | None = None
+        self.points = np.empty((0, 2))  # of the dataset's rows; NaN where one is not shown
+        self.place_of: Callable[[Explanation], tuple[float, float] | None] = lambda _: None
+        self.cursor_at: tuple[float, float] | None = None  # what the arrow keys move
+
+    def finish(
+        self, across: tuple[float, float] | None = None, up: tuple[float, float] | None = None
+    ) -> None:
+        super().finish(across, up)
+        self.light()
+
+    def rows(
+        self,
+        data: Dataset,
+        x: Any,
+        y: Any,
+        colour: str | Sequence[str] = "",
+        label: str = "",
+        opacity: Floats | None = None,
+    ) -> None:
+        self.data, self.points = data, np.column_stack([x, y]).astype(float)
+        count = len(self.points)
+        size = 8 if count < 60 else 6 if count < 800 else 4
+        plain = 0.85 if count < 60 else 0.55 if count < 2000 else 0.3
+        self.dots(
+            x,
+            y,
+            colour or self.colours.data,
+            label,
+            size=size,
+            opacity=plain if opacity is None else opacity,
+        )
+
+    def light(self) -> None:
+        """Refill only the overlay: restyling every dot would make clicks lag."""
+        selection, colours = self.selection, self.colours
+        if selection is None or not (self.isVisible() or self._own_colours):
+            return
+        chosen, _ = self._points_of(dict.fromkeys(selection.row_ids, 0.0))
+        self.rings.setData(
+            pos=chosen,
+            size=15 if len(chosen) < 30 else 9,
+            brush=NO_BRUSH,
+            pen=pen(colours.ink, 1.6),
+        )
+        focus = selection.focus if self.data else None
+        lit, influence = self._points_of(focus.influence if focus else {})
+        strength = np.sqrt(np.abs(influence) / (focus.strongest if focus else 1))[::-1]
+        fills = brushes(
+            [colours.of_influence(share) for share in influence[::-1]], 0.3 + 0.7 * strength
+        )
+        self.lit.setData(
+            pos=lit[::-1], size=(5 + 9 * strength).round(), brush=fills, pen=pen(colours.paper, 0.7)
+        )
+        is_ours = (
+            focus is not None and self.data is not None and focus.data.fields == self.data.fields
+        )
+        place = self.place_of(focus.why) if focus and is_ours else None
+        spot = np.column_stack(self.placed(*np.reshape(place or (), (-1, 2)).T))
+        self.marker.setData(
+            pos=spot, symbol="d", size=15, brush=brush(colours.accent), pen=pen(colours.paper, 1.2)
+        )
+        hub = spot if len(spot) else chosen[:1]
+        ends = lit[: LINKS * len(hub)]
+        self._links.setPen(pen(colours.pull, 1.0, False, 0.55))
+        self._links.setPath(pairs_path(*np.repeat(hub, len(ends), axis=0).T, *ends.T))
+
+    def row_at(self, pixel: QPointF) -> int | None:
+        distance = np.hypot(*(self.pixels(*self.points.T) - [pixel.x(), pixel.y()]).T)
+        return int(np.nanargmin(distance)) if (distance <= REACH).any() else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._trail = [event.position()]
+            self.pressed.emit()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._trail or (
+            len(self._trail) == 1 and (event.position() - self._trail[0]).manhattanLength() < 5
+        ):
+            return
+        self._trail.append(event.position())
+        if self._is_steered:
+            self.pointed.emit(*self.values_at(event.position()))
+        elif self.data:
+            path = QPainterPath()
+            path.addPolygon(QPolygonF(self._trail))
+            self._lasso.setPen(pen(self.colours.accent, 1.0, True))
+            self._lasso.setBrush(brush(self.colours.accent, 0.1))
+            self._lasso.setPath(path)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        trail, self._trail = self._trail, []
+        self._lasso.setPath(QPainterPath())
+        if len(trail) == 1 and self.view.sceneBoundingRect().contains(trail[0]):
+            row = None if self._is_steered else self.row_at(trail[0])
+            if row is None:
+                self.pointed.emit(*self.values_at(trail[0]))
+            else:
+                self._select([row], event)
+        elif len(trail) > 2 and not self._is_steered:
+            lasso, rule = QPolygonF(trail), Qt.FillRule.WindingFill
+            pixels = enumerate(self.pixels(*self.points.T).tolist())
+            self._select(
+                [row for row, pixel in pixels if lasso.containsPoint(QPointF(*pixel), rule)], event
+            )
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.show_all()
+        self.mousePressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            factor = 0.999 ** event.angleDelta().y()
+            self.view.scaleBy((factor, factor), self.view.mapSceneToView(event.position()))
+            self.arrange()
+        else:
+            event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = ARROWS.get(Qt.Key(event.key()))
+        if step and self.cursor_at and (self._is_steered or not self.data):
+            levels, area = len(self.across.shown.levels), self.view.sceneBoundingRect()
+            x, y = self.pixels(*self.cursor_at)[0]
+            self.pressed.emit()
+            self.pointed.emit(
+                *self.values_at(
+                    QPointF(
+                        x + step[0] * area.width() / (levels or 40),
+                        y - step[1] * area.height() / (len(self.up.shown.levels) or 40),
+                    )
+                )
+            )
+        elif step and self.data and self.selection:
+            order = np.argsort(self.points[:, abs(step[1])], kind="stable")[:: sum(step)]
+            now = np.flatnonzero(np.isin(self.data.row_ids[order], list(self.selection.row_ids)))
+            self._select([order[min(now.max(initial=-1) + 1, len(order) - 1)]], event)
+        else:
+            event.ignore()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu, row = QMenu(self), self.row_at(QPointF(event.pos()))
+        if self.selection and self.data:
+            if row is not None and self.data.row_ids[row] not in self.selection.row_ids:
+                self.selection.select([int(self.data.row_ids[row])])
+            menu.addActions(self.selection.actions)
+            menu.addSeparator()
+        action(menu, "Copy plot", lambda: export.copy(self))
+        action(menu, "Save plot as PNG, SVG or PDF…", lambda: export.save_as(self))
+        action(menu, "Zoom out (zoom in with Ctrl + wheel)", self.show_all)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(event.globalPos())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            row, data = self.row_at(QPointF(event.pos())), self.data
+            text = ""
+            if data and row is not None:
+                measured = f"\n{data.target.name}: {data.target.amount(data.samples.y[row])}"
+                text = data.name_row(row) + (measured if data.target.name else "")
+            QToolTip.showText(event.globalPos(), tip(text), self)
+            return True
+        return bool(super().viewportEvent(event))
+
+    def _points_of(self, by_id: dict[int, float]) -> tuple[Floats, Floats]:
+        position = self.data.position_of_id if self.data else {}
+        shown = [row_id for row_id in by_id if row_id in position]
+        points = self.points[[position[row_id] for row_id in shown]]
+        return np.column_stack(self.placed(*points.T)), np.array(
+            [by_id[row_id] for row_id in shown]
+        )
+
+    def _select(self, rows: list[int], event: QMouseEvent | QKeyEvent) -> None:
+        if self.selection and self.data:
+            adds = event.modifiers() & (
+                Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+            )
+            self.selection.select(
+                [*self.data.row_ids[rows].tolist(), *(self.selection.row_ids if adds else ())]
+            )

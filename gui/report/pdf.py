@@ -1,0 +1,83 @@
+"""Set an HTML page on numbered A4 sheets."""
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QColor,
+    QFont,
+    QPageSize,
+    QPainter,
+    QPalette,
+    QPdfWriter,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+)
+
+from gui.theme import LIGHT
+
+DPI, MARGIN = 96, 68  # everything is measured in pixels at this resolution
+TEXT_WIDTH, TEXT_HEIGHT = 794 - 2 * MARGIN, 1123 - 2 * MARGIN
+ROOM_UNDER_HEADING, ROOM_FOR_FIGURE = 150, 330
+
+
+def typeset(page: str, title: str) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF())
+    writer.setResolution(DPI)
+    writer.setTitle(title)
+    writer.setCreator("ridgelab")
+    document, font = QTextDocument(), QFont()
+    font.setPointSizeF(9.5)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    document.documentLayout().setPaintDevice(writer)
+    document.setDefaultFont(font)
+    document.setDocumentMargin(0)
+    document.setUseDesignMetrics(True)
+    document.setHtml(page)
+    document.setPageSize(QSizeF(TEXT_WIDTH, TEXT_HEIGHT))
+    _keep_headings_with_their_text(document)
+    with QPainter(writer) as painter:
+        for number in range(count := document.pageCount()):
+            if number:
+                writer.newPage()
+            _paint_page(painter, document, number)
+            painter.setFont(font)
+            painter.setPen(QColor(LIGHT.muted))
+            painter.drawText(
+                QRectF(MARGIN, MARGIN + TEXT_HEIGHT, TEXT_WIDTH, MARGIN),
+                Qt.AlignmentFlag.AlignCenter,
+                f"{number + 1} / {count}",
+            )
+    return bytes(buffer.data().data())
+
+
+def _keep_headings_with_their_text(document: QTextDocument) -> None:
+    block = document.begin()
+    while block.isValid():
+        if (style := block.blockFormat()).headingLevel() > 1:
+            has_figure = any(
+                "\ufffc" in later.text() for later in (block.next(), block.next().next())
+            )
+            left = (
+                TEXT_HEIGHT - document.documentLayout().blockBoundingRect(block).top() % TEXT_HEIGHT
+            )
+            if left < (ROOM_FOR_FIGURE if has_figure else ROOM_UNDER_HEADING):
+                style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+                QTextCursor(block).setBlockFormat(style)
+        block = block.next()
+
+
+def _paint_page(painter: QPainter, document: QTextDocument, number: int) -> None:
+    context = QAbstractTextDocumentLayout.PaintContext()
+    context.clip = QRectF(0, number * TEXT_HEIGHT, TEXT_WIDTH, TEXT_HEIGHT)
+    context.palette.setColor(QPalette.ColorRole.Text, QColor(LIGHT.ink))
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+    painter.translate(MARGIN, MARGIN - number * TEXT_HEIGHT)
+    painter.setClipRect(context.clip)
+    document.documentLayout().draw(painter, context)
+    painter.restore()

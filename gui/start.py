@@ -1,0 +1,72 @@
+"""The start screen."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
+
+from engine.examples import EXAMPLES
+from gui.files import Files
+from gui.widgets import Text, across, boxed, button, caption, down
+
+
+def _centred(text: Text) -> Text:
+    text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return text
+
+
+class StartScreen(QWidget):
+    def __init__(self, files: Files) -> None:
+        super().__init__()
+        self._files, drop, grid = files, QFrame(objectName="drop"), QGridLayout()
+        self.open = button("Open…", files.ask_open, primary=True)
+        self.paste, self.new = button("Paste", files.paste_new), button("New table", files.new)
+        invitation = _centred(Text("Drop a table here", size=1.4))
+        kinds = _centred(
+            Text(
+                "CSV, text, Excel, LibreOffice or a saved project. One row per measurement.",
+                "muted",
+            )
+        )
+        drop.setLayout(
+            inner := down(invitation, kinds, across(None, self.open, self.paste, self.new, None))
+        )
+        inner.setContentsMargins(20, 36, 20, 36)
+        inner.setSpacing(12)
+        self.examples = {
+            name: button(example.title, partial(files.open_example, name))
+            for name, example in EXAMPLES.items()
+        }
+        for line, (name, opener) in enumerate(self.examples.items()):
+            grid.addWidget(opener, line, 0)
+            grid.addWidget(Text(EXAMPLES[name].shows, "muted"), line, 1)
+        grid.setColumnStretch(1, 1)
+        grid.setHorizontalSpacing(12)
+        self._recent, self._listed = down(), QWidget()
+        title = Text("ridgelab", size=2.4, bold=True)
+        aim = Text(
+            "Pick a column to predict. See how far to trust the answer, and the measurements behind it.",
+            "muted",
+            1.1,
+        )
+        column = boxed(
+            layout := down(
+                None, title, aim, drop, self._recent, Text("Examples", bold=True), grid, None
+            )
+        )
+        layout.setSpacing(14)
+        column.setFixedWidth(720)
+        self.setLayout(across(None, column, None))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        paths = self._files.recent()[:4]
+        openers = [
+            button(caption(path.name, 22), partial(self._files.open, path), str(path))
+            for path in paths
+        ]
+        self._listed.hide()
+        self._listed.deleteLater()
+        self._listed = boxed(down(Text("Recent", bold=True), across(*openers, None)))
+        self._recent.addWidget(self._listed)
+        self._listed.setVisible(bool(paths))

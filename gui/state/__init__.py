@@ -1,0 +1,1 @@
+"""What the widgets share: the document, the selection, results and the workers."""

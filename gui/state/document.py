@@ -1,0 +1,136 @@
+"""The open project and its undo history."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from engine.analysis.findings.finding import Finding
+from engine.base import InputError
+from engine.project.edits.columns import blank_project
+from engine.project.edits.remedies import apply_fix
+from engine.project.project import Project
+from gui.state.waiting import wait_for
+
+Change = Callable[[Project], Project]
+SLOW_FROM_CELLS = 300_000
+
+
+class _Edit(QUndoCommand):
+    """The only command: swapping snapshots leaves no inverse operation to get wrong."""
+
+    def __init__(
+        self, text: str, old: Project, new: Project, put: Callable[[Project], None], gesture: int
+    ) -> None:
+        super().__init__(text)
+        self._old, self.new, self._put, self._gesture = old, new, put, gesture
+
+    def redo(self) -> None:
+        self._put(self.new)
+
+    def undo(self) -> None:
+        self._put(self._old)
+
+    def id(self) -> int:
+        return self._gesture
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        assert isinstance(other, _Edit)
+        self.new = other.new
+        return True
+
+
+class Document(QObject):
+    changed = Signal()
+    opened = Signal()  # another project altogether; comes before `changed`
+    refused = Signal(str)
+    noted = Signal(str)  # something to tell the user that is not part of the project
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project = blank_project()
+        self.path: Path | None = None
+        self.history = QUndoStack(self)
+        self._gestures, self._pasted = 0, ""
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else self.project.source.name
+
+    @property
+    def origin(self) -> Path | str | None:
+        """The file, or the pasted text, that the table can be read from again."""
+        return Path(path) if (path := self.project.source.path) else self._pasted or None
+
+    @property
+    def is_modified(self) -> bool:
+        return not self.history.isClean()
+
+    def open(
+        self,
+        project: Project,
+        path: Path | None = None,
+        *,
+        modified: bool = False,
+        pasted: str = "",
+    ) -> None:
+        self.project, self.path, self._pasted = project, path, pasted
+        self.history.clear()
+        if modified:
+            self.history.resetClean()
+        self.opened.emit()
+        self.changed.emit()
+
+    def new_gesture(self) -> int:
+        """Edits made under one gesture, such as a drag, undo together."""
+        self._gestures += 1
+        return self._gestures
+
+    def edit(
+        self, text: str, change: Change, *, gesture: int = -1, cells: int | None = None
+    ) -> bool:
+        """One named undo step. `cells` says how much work it is, if not the whole table's worth."""
+        old = self.project
+        size = (len(old.table) + 200) * len(old.table.columns) if cells is None else cells
+        try:
+            new = (
+                wait_for("Editing", lambda _: change(old))
+                if size > SLOW_FROM_CELLS
+                else change(old)
+            )
+        except InputError as error:
+            self.refused.emit(str(error))
+            return False
+        self.put(text, new, gesture)
+        return True
+
+    def put(self, text: str, new: Project, gesture: int = -1) -> None:
+        if new != self.project:
+            self.history.push(_Edit(text, self.project, new, self._put, gesture))
+
+    def decide(self, text: str, **decisions: Any) -> bool:
+        """Change fields of the project other than its table."""
+        return self.edit(text, lambda project: replace(project, **decisions), cells=0)
+
+    def set_options(self, text: str, gesture: int = -1, **options: Any) -> bool:
+        def change(project: Project) -> Project:
+            return replace(project, options=replace(project.options, **options))
+
+        return self.edit(text, change, gesture=gesture, cells=0)
+
+    def remedy(self, finding: Finding) -> None:
+        if finding.fix:
+            self.edit(finding.fix.label, lambda project: apply_fix(project, finding))
+
+    def record(self, project: Project) -> None:
+        """Keep a look at the final test. It cannot be unseen, so it cannot be undone."""
+        self.project = replace(self.project, looks=project.looks)
+        self.history.resetClean()
+        self.changed.emit()
+
+    def _put(self, project: Project) -> None:
+        self.project = replace(project, looks=self.project.looks)
+        self.changed.emit()

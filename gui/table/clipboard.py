@@ -1,0 +1,94 @@
+"""Blocks of cells to and from the clipboard, as tab-separated text that spreadsheets share."""
+
+import csv
+import io
+
+import numpy as np
+from PySide6.QtGui import QGuiApplication
+
+from engine.base import InputError
+from engine.project.cells.labels import guard
+from engine.project.edits.cells import fill_down, set_cells
+from engine.project.edits.pasting import paste
+from engine.project.table import Column
+from gui.state.waiting import wait_for
+from gui.table.view import TableView
+from gui.widgets import user_decimal
+
+
+def copy(view: TableView, with_names: bool = False) -> None:
+    model, (lines, indices) = view.cells, view.block()
+    columns = [model.table.columns[index] for index in indices]
+    places = [model.place(line) for line in lines if model.row_id(line) is not None]
+
+    def cell(column: Column, place: int) -> str:
+        is_number = column.is_numeric and not np.isnan(column.values[place])
+        return model.written(column, place) if is_number else guard(column.text(place))
+
+    def text(_progress: object) -> str:
+        writer = csv.writer(out := io.StringIO(), delimiter="\t", lineterminator="\n")
+        writer.writerows([[guard(column.title) for column in columns]] if with_names else [])
+        writer.writerows([cell(column, place) for column in columns] for place in places)
+        return out.getvalue()
+
+    if places:
+        is_large = len(places) * len(columns) > 10_000
+        QGuiApplication.clipboard().setText(wait_for("Copying", text) if is_large else text(None))
+
+
+def _real_places(view: TableView) -> tuple[list[int], list[int]]:
+    model, (lines, columns) = view.cells, view.block()
+    return [model.place(line) for line in lines if model.row_id(line) is not None], columns
+
+
+def clear(view: TableView, text: str = "Clear cells") -> None:
+    places, columns = _real_places(view)
+    if places:
+        blanks = {column: [""] * len(places) for column in columns}
+        view.cells.session.document.edit(text, lambda project: set_cells(project, places, blanks))
+
+
+def cut(view: TableView) -> None:
+    copy(view)
+    clear(view, "Cut")
+
+
+def fill(view: TableView) -> None:
+    """With one row selected, from the row above."""
+    model, (lines, columns) = view.cells, view.block()
+    lines = (
+        [lines[0] - 1, *lines]
+        if len(lines) == 1 and lines[0]
+        else [line for line in lines if model.row_id(line) is not None]
+    )
+    if places := [model.place(line) for line in lines]:
+        model.session.document.edit(
+            "Fill down", lambda project: fill_down(project, places, columns)
+        )
+
+
+def paste_into(view: TableView, text: str) -> None:
+    """One value fills the selection. A block starts at its corner, and the table grows to fit."""
+    model, (lines, columns) = view.cells, view.block()
+    try:
+        block = [row or [""] for row in csv.reader(io.StringIO(text, newline=""), delimiter="\t")]
+    except csv.Error:
+        raise InputError("The clipboard does not hold a block of cells.") from None
+    if not block:
+        raise InputError("The clipboard holds no text.")
+    top, left = (lines[0], columns[0]) if lines else (model.rowCount() - 1, 0)
+    places, filled = _real_places(view)
+    document, decimal = model.session.document, user_decimal()
+    if len(block) == len(block[0]) == 1 and len(places) * len(filled) > 1:
+        document.edit(
+            "Paste",
+            lambda project: set_cells(
+                project, places, dict.fromkeys(filled, block[0] * len(places)), decimal
+            ),
+        )
+    else:
+        places = [model.place(line) for line in range(top, top + len(block))]
+        work = len(model.table) * len(model.table.columns) + 30 * len(block) * len(block[0])
+        document.edit(
+            "Paste", lambda project: paste(project, places, left, block, decimal), cells=work
+        )

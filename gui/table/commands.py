@@ -1,0 +1,140 @@
+"""What the menus do to rows and columns. Each command is one named undo step."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import get_args
+
+from PySide6.QtWidgets import QMenu
+
+from engine.analysis.wording import count_of
+from engine.project import roles
+from engine.project.edits import columns, rows
+from engine.project.project import Project
+from engine.project.table import Kind
+from gui.dialogs.columns import edit_formula, name_and_unit
+from gui.table.view import TableView
+from gui.widgets import action
+
+RowEdit = Callable[[Project, frozenset[int]], Project]
+
+
+class Commands:
+    def __init__(self, view: TableView) -> None:
+        self._view, self._session = view, view.cells.session
+        self._document = self._session.document
+
+    def add_row_actions(self, menu: QMenu) -> None:
+        """They go to the selection too, so that any plot can offer them."""
+        self._session.selection.actions = [
+            action(
+                menu,
+                "Exclude rows from the model",
+                partial(self._on_rows, "Exclude {}", rows.exclude_rows),
+                "Ctrl+E",
+            ),
+            action(
+                menu,
+                "Set rows aside for the final test",
+                partial(self._on_rows, "Set {} aside", rows.seal_rows),
+            ),
+            action(
+                menu,
+                "Restore rows",
+                partial(self._on_rows, "Restore {}", rows.restore_rows),
+                "Ctrl+Shift+E",
+            ),
+        ]
+        action(
+            menu,
+            "Restore all excluded rows",
+            lambda: self._document.decide("Restore all", excluded=frozenset()),
+        )
+        menu.addSeparator()
+        action(menu, "Insert rows above", self.insert_rows, "Ctrl++")
+        action(menu, "Delete rows", self.delete_rows, "Ctrl+-")
+
+    def add_roles(self, menu: QMenu, indices: list[int]) -> None:
+        column = self._document.project.table.columns[indices[0]]
+        for role, meaning in roles.ROLES.items():
+            change = partial(columns.set_role, indices=indices, role=role)
+            item = action(
+                menu,
+                f"{role.capitalize()}\t{meaning}",
+                partial(self._document.edit, f"Set role to {role}", change),
+            )
+            item.setCheckable(True)
+            item.setChecked(role == column.role)
+
+    def add_column_actions(self, menu: QMenu, indices: list[int]) -> None:
+        index, edit = indices[0], self._document.edit
+        column = self._document.project.table.columns[index]
+        self.add_roles(menu.addMenu("Role"), indices)
+        kinds = menu.addMenu("Kind")
+        kinds.setEnabled(not column.formula)
+        for kind in get_args(Kind):
+            item = action(
+                kinds,
+                kind.capitalize(),
+                partial(
+                    edit, f"Set kind to {kind}", partial(columns.set_kind, index=index, kind=kind)
+                ),
+            )
+            item.setCheckable(True)
+            item.setChecked(kind == column.kind)
+        action(menu, "Name and unit…", partial(self.rename, index))
+        if column.formula:
+            action(menu, "Formula…", lambda: edit_formula(self._view, self._document, index))
+        menu.addSeparator()
+        for text, descending in (("Sort ascending", False), ("Sort descending", True)):
+            action(
+                menu,
+                text,
+                partial(
+                    edit,
+                    text,
+                    partial(rows.sort_rows, column=index, descending=descending),
+                    cells=0,
+                ),
+            )
+        unsort = action(
+            menu, "Original order", lambda: self._document.decide("Original order", order=())
+        )
+        unsort.setEnabled(bool(self._document.project.order))
+        menu.addSeparator()
+        for text, at in (("Insert column before", index), ("Insert column after", indices[-1] + 1)):
+            action(
+                menu, text, partial(edit, "Insert column", partial(columns.insert_column, at=at))
+            )
+        text = f"Delete {count_of(len(indices), 'column')}"
+        action(menu, text, partial(edit, text, partial(columns.delete_columns, indices=indices)))
+
+    def columns_at(self, index: int | None = None) -> list[int]:
+        """The selected columns if `index` is among them, and otherwise that one."""
+        index = max(self._view.currentIndex().column(), 0) if index is None else index
+        chosen = self._view.block()[1] if self._view.selectionModel().hasSelection() else []
+        return (
+            chosen if index in chosen and len(chosen) < self._view.cells.columnCount() else [index]
+        )
+
+    def rename(self, index: int) -> None:
+        name_and_unit(self._view, self._document, index)
+
+    def insert_rows(self) -> None:
+        model = self._view.cells
+        lines = self._view.block()[0] or [model.rowCount() - 1]
+        change = partial(rows.insert_rows, at=model.place(lines[0]), count=len(lines))
+        self._document.edit(f"Insert {count_of(len(lines), 'row')}", change)
+
+    def delete_rows(self) -> None:
+        self._on_rows("Delete {}", rows.delete_rows)
+
+    def _on_rows(self, text: str, change: RowEdit) -> None:
+        """The rows that are marked on screen, which a sort or an edit may have changed."""
+        marked = (self._view.cells.row_id(line) for line in self._view.block()[0])
+        row_ids = self._session.selection.row_ids or frozenset(i for i in marked if i is not None)
+        if row_ids:
+            self._document.edit(
+                text.format(count_of(len(row_ids), "row")), lambda project: change(project, row_ids)
+            )
+        else:
+            self._document.refused.emit("Select some rows first, in the table or a plot.")

@@ -1,0 +1,205 @@
+"""The project's table as Qt sees it: sorted, filtered, and with a spare last row to type in."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+
+from engine.analysis.territory import OUTSIDE
+from engine.analysis.wording import shorten
+from engine.base import Ints
+from engine.project import roles
+from engine.project.edits.cells import set_cells
+from engine.project.edits.rows import shown_order
+from engine.project.results import answer_cell
+from engine.project.table import Column, Table
+from gui.state.session import Session
+from gui.widgets import tip, user_decimal
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+NOWHERE = QModelIndex()
+EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    style: Literal["plain", "unused", "odd", "predicted", "outside", "stale"] = "plain"
+    hint: str = ""
+
+
+class TableModel(QAbstractTableModel):
+    """A *line* is a position on screen, and a *place* a position in the project's table."""
+
+    refreshed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session, self.project = session, session.document.project
+        self.places: Ints = np.empty(0, np.int64)  # by line
+        self.line_of_id: dict[int, int] = {}
+        self._hidden: frozenset[int] = frozenset()
+        self._first: tuple[int, ...] = ()
+        self._answer_of_id: dict[int, int] = {}
+        self._lines = self._columns = 0
+        session.changed.connect(self._follow)
+        self._rebuild()
+
+    @property
+    def table(self) -> Table:
+        return self.project.table
+
+    def row_id(self, line: int) -> int | None:
+        return int(self.table.row_ids[self.places[line]]) if 0 <= line < len(self.places) else None
+
+    def place(self, line: int) -> int:
+        """Lines past the last row are rows still to be added."""
+        shown = len(self.places)
+        return int(self.places[line]) if line < shown else len(self.table) + line - shown
+
+    def narrow(self, hidden: frozenset[int] = frozenset(), first: tuple[int, ...] = ()) -> None:
+        """Hide some rows; or show only `first`, in that order. New rows always show."""
+        if (hidden, first) != (self._hidden, self._first):
+            self._hidden, self._first = hidden, first
+            self._rebuild()
+
+    def cell(self, line: int, index: int) -> Cell:
+        if (row_id := self.row_id(line)) is None:
+            return Cell()
+        column, place, study = self.table.columns[index], self.place(line), self.session.study
+        value, text = column.values[place], column.text(place)
+        if column.role == "target" and row_id in self.project.sealed:
+            return Cell(
+                "set aside", "unused", "Hidden until it is restored: it is for the final test."
+            )
+        if column.role == "target" and not text and study and row_id in self._answer_of_id:
+            answer = self._answer_of_id[row_id]
+            hint = f"Predicted, not measured: {study.answers.text(answer, study.data.target)}"
+            if not self.session.is_current:
+                return Cell(answer_cell(study, answer), "stale", "Updating…")
+            if study.answers.standing.status[answer] == OUTSIDE:
+                return Cell(answer_cell(study, answer), "outside", f"{hint}. Outside the data.")
+            return Cell(answer_cell(study, answer), "predicted", hint)
+        if column.is_numeric and np.isnan(value):
+            return (
+                Cell(text, "odd", f"“{text}” is not a {column.kind}, so it counts as missing.")
+                if text
+                else Cell()
+            )
+        is_unused = column.role == "ignored" or row_id in self.project.excluded
+        shown = (
+            _brief(value).replace(".", user_decimal())
+            if column.kind == "number"
+            else shorten(text, 120)
+        )
+        return Cell(shown, "unused" if is_unused else "plain", text)
+
+    def written(self, column: Column, place: int) -> str:
+        """With every digit and the user's decimal mark, for editing and copying."""
+        text = column.text(place)
+        is_number = column.kind == "number" and not np.isnan(column.values[place])
+        return text.replace(".", user_decimal()) if is_number else text
+
+    def rowCount(self, parent: Index = NOWHERE) -> int:
+        return 0 if parent.isValid() else self._lines
+
+    def columnCount(self, parent: Index = NOWHERE) -> int:
+        return 0 if parent.isValid() else self._columns
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return EDITABLE
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        line, column = index.row(), index.column()
+        if not 0 <= column < len(self.table.columns):
+            return None
+        if role == Role.EditRole:
+            return (
+                self.written(self.table.columns[column], self.place(line))
+                if line < len(self.places)
+                else ""
+            )
+        if role in (Role.DisplayRole, Role.AccessibleTextRole):
+            return self.cell(line, column).text
+        return tip(self.cell(line, column).hint) if role == Role.ToolTipRole else None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if value == self.data(index, Role.EditRole):
+            return False
+        rows, texts = [self.place(index.row())], {index.column(): [str(value)]}
+        return self.session.document.edit(
+            "Edit cell", lambda project: set_cells(project, rows, texts, user_decimal())
+        )
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        is_name = role in (Role.DisplayRole, Role.AccessibleTextRole)
+        if orientation == Qt.Orientation.Vertical:
+            return (
+                (str(self.place(section) + 1) if section < len(self.places) else "+")
+                if is_name
+                else None
+            )
+        if section >= len(self.table.columns):
+            return None
+        column = self.table.columns[section]
+        if role == Role.ToolTipRole:
+            why = f" Guessed because it is: {roles.why(column)}." if roles.why(column) else ""
+            formula = f"\n= {column.formula}" if column.formula else ""
+            return tip(
+                f"{column.title}{formula}\n{roles.ROLES[column.role]}.{why}\nClick the role to change it."
+            )
+        return column.title if is_name else None
+
+    def _follow(self) -> None:
+        old, self.project, study = self.project, self.session.document.project, self.session.study
+        asked = study.project.table.row_ids[study.asked].tolist() if study else []
+        self._answer_of_id = {row_id: answer for answer, row_id in enumerate(asked)}
+        if old.table is not self.table or old.order != self.project.order:
+            self._rebuild()
+        else:
+            self.refreshed.emit()
+
+    def _rebuild(self) -> None:
+        """Grows and shrinks at the end instead of resetting, which would lose the user's place."""
+        table, places = self.table, shown_order(self.project)
+        if self._first:
+            places = np.array(
+                [table.place_of_id[i] for i in self._first if i in table.place_of_id], np.int64
+            )
+        self.places = places[~np.isin(table.row_ids[places], list(self._hidden))]
+        self.line_of_id = {
+            row_id: line for line, row_id in enumerate(table.row_ids[self.places].tolist())
+        }
+        for name, wanted, insert, inserted, remove, removed in (
+            (
+                "_columns",
+                len(table.columns),
+                self.beginInsertColumns,
+                self.endInsertColumns,
+                self.beginRemoveColumns,
+                self.endRemoveColumns,
+            ),
+            (
+                "_lines",
+                len(self.places) + 1,
+                self.beginInsertRows,
+                self.endInsertRows,
+                self.beginRemoveRows,
+                self.endRemoveRows,
+            ),
+        ):
+            if (now := getattr(self, name)) != wanted:
+                (insert if wanted > now else remove)(
+                    NOWHERE, min(now, wanted), max(now, wanted) - 1
+                )
+                setattr(self, name, wanted)
+                (inserted if wanted > now else removed)()
+        self.refreshed.emit()
+
+
+def _brief(value: float) -> str:
+    return f"{value:.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:.6g}"

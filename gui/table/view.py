@@ -1,0 +1,136 @@
+"""The grid of cells, and its part in the shared selection."""
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
+
+from gui.table.model import TableModel
+from gui.table.painting import CellPainter, ColumnHeader, RowHeader, TickedBar, role_text
+
+FITTED_COLUMNS = 60  # the rest of a very wide table keep the usual width
+
+
+class TableView(QTableView):
+    def __init__(self, model: TableModel) -> None:
+        super().__init__()
+        self.cells, self.header = model, ColumnHeader(model)
+        self._selection, self._is_ours = model.session.selection, False
+        self._fitted: list[object] = []
+        self.setAccessibleName("Table")
+        self.setHorizontalHeader(self.header)
+        self.setVerticalHeader(RowHeader(model))
+        self.setVerticalScrollBar(TickedBar(model))
+        self.setItemDelegate(CellPainter(model))
+        self.setModel(model)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.setCornerButtonEnabled(False)
+        model.refreshed.connect(self._refresh)
+        self._selection.changed.connect(self._follow)
+        self._selection.focused.connect(self._repaint)
+        self._selection.revealed.connect(self._reveal)
+        self._refresh()
+
+    def block(self) -> tuple[list[int], list[int]]:
+        """The selected lines and columns. Rows picked in a plot count whole."""
+        ranges = self.selectionModel().selection().toList()
+        lines = sorted({line for part in ranges for line in range(part.top(), part.bottom() + 1)})
+        columns = sorted({c for part in ranges for c in range(part.left(), part.right() + 1)})
+        if not ranges:
+            line_of_id = self.cells.line_of_id
+            lines = sorted(line_of_id[i] for i in self._selection.row_ids if i in line_of_id)
+            columns = list(range(self.cells.columnCount())) if lines else []
+        return lines, columns
+
+    def finish_typing(self) -> None:
+        if self.state() == QTableView.State.EditingState and (
+            editor := self.indexWidget(self.currentIndex())
+        ):
+            self.commitData(editor)
+            self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+
+    def go_to(self, line: int, column: int) -> None:
+        self.setCurrentIndex(self.cells.index(line, column))
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        self._repaint()
+        lines, _ = self.block() if self.selectionModel().hasSelection() else ([], [])
+        is_whole_column = len(lines) == self.cells.rowCount() > 1
+        if lines and not is_whole_column:
+            self._is_ours = True
+            row_ids = (self.cells.row_id(line) for line in lines)
+            self._selection.select(
+                (row_id for row_id in row_ids if row_id is not None), reveal=False
+            )
+            self._is_ours = False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.finish_typing()
+            now, step = (
+                self.currentIndex(),
+                -1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1,
+            )
+            self.go_to(
+                min(max(now.row() + step, 0), self.cells.rowCount() - 1), max(now.column(), 0)
+            )
+        else:
+            super().keyPressEvent(event)
+
+    def commitData(self, editor: QWidget) -> None:
+        """Typing in the spare row makes it a real one, which is then the row to explain."""
+        super().commitData(editor)
+        self.selectionChanged(QItemSelection(), QItemSelection())
+
+    def _follow(self) -> None:
+        if not self._is_ours:
+            self.clearSelection()
+        self._repaint()
+
+    def _reveal(self, row_id: int) -> None:
+        if (
+            line := self.cells.line_of_id.get(row_id)
+        ) is not None and self.state() != QTableView.State.EditingState:
+            index, across = (
+                self.cells.index(line, max(self.currentIndex().column(), 0)),
+                self.horizontalScrollBar().value(),
+            )
+            if (
+                not 0
+                <= self.rowViewportPosition(line)
+                < self.viewport().height() - self.rowHeight(line)
+            ):
+                self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
+            if row_id in self._selection.row_ids:
+                self.selectionModel().setCurrentIndex(
+                    index, QItemSelectionModel.SelectionFlag.NoUpdate
+                )
+            self.horizontalScrollBar().setValue(across)
+
+    def _repaint(self) -> None:
+        for part in (
+            self.viewport(),
+            self.header.viewport(),
+            self.verticalHeader().viewport(),
+            self.verticalScrollBar(),
+        ):
+            part.update()
+
+    def _refresh(self) -> None:
+        """Widths are fitted when a column's heading changes, and otherwise left to the user."""
+        model, advance = self.cells, self.fontMetrics().horizontalAdvance
+        columns, study = model.table.columns[:FITTED_COLUMNS], model.session.study
+        asked = model.line_of_id.get(study.first_row_id, 0) if study and len(study.asked) else 0
+        fitted: list[object] = [
+            (c.title, c.kind, c.role, c.reason, c.role == "target" and asked > 0) for c in columns
+        ]
+        for index, column in enumerate(columns):
+            if fitted[index : index + 1] != self._fitted[index : index + 1]:
+                texts = [model.cell(line, index).text for line in (*range(12), asked)]
+                heading = max(1.14 * advance(column.title), 0.9 * advance(role_text(column)) + 14)
+                self.setColumnWidth(
+                    index, int(max(min(heading, 190), min(max(map(advance, texts)) + 6, 230))) + 12
+                )
+        self._fitted = fitted
+        self.updateGeometries()
+        self._repaint()

@@ -1,0 +1,100 @@
+"""The main window: the start screen or the workspace, under the menus."""
+
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from engine.project.edits.columns import blank_project
+from gui.controls.status import Status
+from gui.dialogs import ask
+from gui.dialogs.manual import Manual
+from gui.files import Files
+from gui.menus import Menus
+from gui.start import StartScreen
+from gui.state.session import Session
+from gui.table import clipboard
+from gui.workspace import Workspace
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.session = Session(self)
+        self.files = Files(self, self.session)
+        self.start, self.workspace = (
+            StartScreen(self.files),
+            Workspace(self.session, self.files.import_options),
+        )
+        self.menus, self._pages = Menus(self), QStackedWidget()
+        self._pages.addWidget(self.start)
+        self._pages.addWidget(self.workspace)
+        self.setCentralWidget(self._pages)
+        self.setStatusBar(Status(self.session))
+        self.setAcceptDrops(True)
+        document = self.session.document
+        document.opened.connect(lambda: self._show_table(True))
+        document.changed.connect(self._show_title)
+        document.history.cleanChanged.connect(self._show_title)
+        self._show_table(False)
+
+    @cached_property
+    def manual(self) -> Manual:
+        return Manual(self)
+
+    def show_manual(self, page: str = "README.md") -> None:
+        self.manual.turn_to(page)
+
+    def close_table(self) -> None:
+        if self.files.may_leave():
+            self.session.document.open(blank_project())
+            self._show_table(False)
+
+    def paste(self) -> None:
+        """Into an empty table, a block is read like a file: names, units and all."""
+        text = QGuiApplication.clipboard().text()
+        is_empty = (
+            not len(self.session.document.project.table) and not self.session.document.is_modified
+        )
+        if self.start.isVisible() or (is_empty and "\n" in text.strip()):
+            self.files.open(text)
+        else:
+            with ask.explaining(self):
+                clipboard.paste_into(self.workspace.table.view, text)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        event.setAccepted(urls[0].isLocalFile() if urls else "\n" in event.mimeData().text())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        urls = event.mimeData().urls()
+        origin = Path(urls[0].toLocalFile()) if urls else event.mimeData().text()
+        QTimer.singleShot(
+            0, self, lambda: self.files.open(origin)
+        )  # first let the drag's source go
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_leave():
+            event.ignore()
+            return
+        self.hide()
+        self.session.shutdown()
+        self.files.keeper.close()
+
+    def _show_table(self, is_open: bool) -> None:
+        self._pages.setCurrentWidget(self.workspace if is_open else self.start)
+        self.menus.tools.setVisible(is_open)
+        for action in self.menus.for_tables:
+            action.setEnabled(is_open)
+        self._show_title()
+        if is_open:
+            self.workspace.table.view.setFocus()
+
+    def _show_title(self) -> None:
+        document = self.session.document
+        name = f"{document.name}{' •' if document.is_modified else ''} – "
+        self.setWindowTitle(
+            f"{name if self._pages.currentWidget() is self.workspace else ''}ridgelab"
+        )

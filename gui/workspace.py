@@ -1,0 +1,38 @@
+"""What is seen together once a table is open: table, controls, plots and explanation."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from gui.controls.model import ModelControls
+from gui.controls.notice import Notice
+from gui.controls.pane_tabs import PaneTabs
+from gui.controls.verdict import VerdictBar
+from gui.controls.why import WhyPanel
+from gui.state.session import Session
+from gui.table.panel import TablePanel
+from gui.widgets import boxed, down
+
+
+def _split(orientation: Qt.Orientation, parts: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=6)
+    for index, (part, share) in enumerate(parts.items()):
+        splitter.addWidget(part)
+        splitter.setStretchFactor(index, share)
+    splitter.setSizes([100 * share for share in parts.values()])
+    return splitter
+
+
+class Workspace(QWidget):
+    def __init__(self, session: Session, import_options: Callable[[], None]) -> None:
+        super().__init__()
+        self.verdict, self.notice = VerdictBar(session), Notice(session.document, import_options)
+        self.table, self.model = TablePanel(session), ModelControls(session)
+        self.panes, self.why = PaneTabs(session), WhyPanel(session)
+        self.verdict.referred.connect(self.panes.refer)
+        left = boxed(down(self.table, self.model, grow=[self.table]))
+        right = _split(Qt.Orientation.Vertical, {self.panes: 66, self.why: 34})
+        both = _split(Qt.Orientation.Horizontal, {left: 40, right: 60})
+        self.setLayout(layout := down(self.verdict, self.notice, both, grow=[both]))
+        layout.setContentsMargins(8, 0, 8, 0)
