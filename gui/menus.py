@@ -190,8 +190,11 @@ class Menus:
 
 
 def _filled_when_shown(menu: QMenu, fill: Callable[[QMenu], object]) -> None:
-    menu.aboutToShow.connect(menu.clear)
-    menu.aboutToShow.connect(lambda: fill(menu))
+    def refill() -> None:
+        menu.clear()
+        fill(menu)
+
+    menu.aboutToShow.connect(refill)
 
 
 def _use_theme(choice: str) -> None:

@@ -108,4 +108,4 @@ def _reason(data: Dataset, found: Predictions, index: int, search: Search) -> st
         return f"Predicted to beat {so_far}."
     if sign * hoped > sign * best:
         return f"Could beat {so_far}."
-    return f"Among the most promising untried, though unlikely to beat {so_far}."
+    return f"Promising, but unlikely to beat {so_far}."

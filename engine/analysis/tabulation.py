@@ -21,7 +21,7 @@ MOST_SETTINGS_SHOWN = 12
 def estimate_text(data: Dataset, estimate: Estimate) -> str:
     if data.samples.classes:
         return f"{percent(estimate.value)} ± {percent(estimate.se)}"
-    size = max(abs(estimate.value), estimate.se)
+    size = min(abs(estimate.value), 10 * estimate.se) or estimate.se
     return f"{justified(estimate.value, size)} ± {justified(estimate.se, size)} {data.target.unit}".rstrip()
 
 

@@ -35,7 +35,7 @@ EXAMPLES = {
         (
             "Try: click the last row to see which animals its speed is borrowed from.",
             "Type a 5,000 kg animal in the empty row to predict far from the data.",
-            "The numbers are illustrative.",
+            "The numbers are illustrative, and too few to be sure of, as the verdict says.",
         ),
     ),
     "fish": Example(

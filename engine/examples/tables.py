@@ -32,7 +32,8 @@ def animals() -> list[Column]:
 def fish() -> list[Column]:
     random = np.random.default_rng(3)
     length = random.uniform(4, 90, 40)
-    speed = 0.4 + 0.035 * length + 0.9 * np.sin(length / 11) + random.normal(0, 0.16, len(length))
+    burst = 1.3 * np.exp(-(((length - 38) / 9) ** 2))
+    speed = 0.33 * np.sqrt(length) + burst + random.normal(0, 0.16, len(length))
     return [
         _numbers("Body length", np.sort(length), "cm"),
         _numbers("Speed", speed[length.argsort()], "m/s", 2),

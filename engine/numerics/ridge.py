@@ -1,6 +1,7 @@
 """One kernel ridge regression, factorised once and then asked for solves."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -22,17 +23,21 @@ class Ridge:
         self.space, self.lam_factor = space, lam_factor
         self.points = space.locate(settings.features)
         self.diagonal = lam_factor * space.ridge(self.points, settings.count, settings.variance)
-        self.factor = space.lower_triangle(self.points, lambda f, s: progress(0.2 * f, s))
-        self.factor.flat[:: len(settings) + 1] += self.diagonal
-        try:
-            lapack.factorize(self.factor, lambda f, s: progress(0.2 + 0.8 * f, s))
-        except np.linalg.LinAlgError:
-            raise InputError(
-                "λ is too small to solve with this σ. Raise λ, or return to the tuned values."
-            ) from None
+        self.factor = self._factorized(progress)
         self.y = settings.y / self.points.gain[:, None]
         self.weights = lapack.solve(self.factor, self.y.T).T
         self.power = max(float(np.mean(self.weights * self.y)), 1e-300)  # amplitude squared
+
+    def _factorized(self, progress: Progress) -> Floats:
+        """Where rounding outweighs λ, λ is raised just enough to outweigh the rounding."""
+        for floor in (0.0, 1e-12, 1e-9, 1e-6):
+            matrix = self.space.lower_triangle(self.points, lambda f, s: progress(0.2 * f, s))
+            self.diagonal = np.maximum(self.diagonal, floor * matrix.diagonal())
+            matrix.flat[:: len(matrix) + 1] += self.diagonal
+            with suppress(np.linalg.LinAlgError):
+                lapack.factorize(matrix, lambda f, s: progress(0.2 + 0.8 * f, s))
+                return matrix
+        raise InputError("The model cannot be solved. Raise λ, or return to the tuned values.")
 
     def ask(self, features: Floats) -> "Answer":
         return Answer(self, self.space.locate(features))

@@ -62,14 +62,15 @@ def decisions_table(study: Study) -> tuple[Ints, list[list[str]]]:
     costs = decisions.cost_matrix(levels, study.project.costs)
     decided = decisions.cheapest(chances, costs)
     own = chances[np.arange(len(decided)), decided]
-    order = np.lexsort([-own, decided, np.bincount(decided)[decided]])[:MOST_DECISIONS]
+    expected = (chances @ costs).min(axis=1)
+    order = np.lexsort([-expected, decided, np.bincount(decided)[decided]])[:MOST_DECISIONS]
     label = next(iter(table.with_role("label")), None)
     rows = [
         [
             f"{row + 1}  {shorten(label.text(row), 24) if label else ''}",
             levels[decided[i]],
             percent(own[i]),
-            figure(chances[i] @ costs[:, decided[i]], 2),
+            figure(expected[i], 2),
         ]
         for i, row in zip(order, study.asked[order], strict=True)
     ]

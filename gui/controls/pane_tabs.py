@@ -16,7 +16,7 @@ class PaneTabs(Card):
         super().__init__()
         self._session, self._built = session, dict[str, Pane]()
         self._kinds = {kind.topic: kind for kind in PANES}
-        self._common = [kind for kind in PANES if kind.is_common]
+        self._extra: type[Pane] | None = None  # the last one picked from More
         self.tabs, self._stack, self.more = (
             QTabBar(drawBase=False, expanding=False),
             QStackedWidget(),
@@ -25,9 +25,6 @@ class PaneTabs(Card):
         self.tabs.setAccessibleName("Panes")
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._stack.setMinimumSize(520, 260)
-        for title in (*(kind.title for kind in self._common), ""):
-            self.tabs.addTab(title)
-        self.tabs.setTabVisible(len(self._common), False)
         self.more.setMenu(menu := QMenu(self))
         for kind in PANES:
             if not kind.is_common:
@@ -36,12 +33,9 @@ class PaneTabs(Card):
             down(across(self.tabs, self.more, grow=[self.tabs]), self._stack, grow=[self._stack])
         )
         self.tabs.currentChanged.connect(lambda index: self.show_pane(self.tabs.tabData(index)))
-        for index, kind in enumerate(self._common):
-            self.tabs.setTabData(index, kind.topic)
-        session.document.opened.connect(lambda: self.show_pane(PANES[0].topic))
-        session.document.changed.connect(self._offer)
+        session.document.opened.connect(self._reset)
+        session.document.changed.connect(self._follow)
         self.show_pane(PANES[0].topic)
-        self._offer()
 
     @property
     def current(self) -> Pane:
@@ -55,14 +49,9 @@ class PaneTabs(Card):
             self._built[topic] = kind(self._session)
             self._built[topic].referred.connect(self.refer)
             self._stack.addWidget(self._built[topic])
-        index = self._common.index(kind) if kind.is_common else len(self._common)
-        self.tabs.setTabText(index, kind.title)
-        self.tabs.setTabData(index, topic)
-        self.tabs.blockSignals(True)
-        self.tabs.setTabVisible(index, True)
-        self.tabs.setCurrentIndex(index)
-        self.tabs.blockSignals(False)
+        self._extra = self._extra if kind.is_common else kind
         self._stack.setCurrentWidget(self._built[topic])
+        self._show_tabs()
         return self._built[topic]
 
     def refer(self, subject: str | Finding) -> None:
@@ -73,10 +62,24 @@ class PaneTabs(Card):
         if subject.row_ids:
             self._session.selection.select(subject.row_ids[:1])
 
-    def _offer(self) -> None:
-        project = self._session.document.project
-        if not self.current.suits(project):
+    def _reset(self) -> None:
+        self._extra = None
+        self.show_pane(PANES[0].topic)
+
+    def _follow(self) -> None:
+        if self.current.suits(self._session.document.project):
+            self._show_tabs()
+        else:
             self.show_pane(PANES[0].topic)
-        for index, kind in enumerate(self._common):
-            if self.tabs.isTabVisible(index) != kind.suits(project):
-                self.tabs.setTabVisible(index, kind.suits(project))
+
+    def _show_tabs(self) -> None:
+        project, current, tabs = self._session.document.project, type(self.current), self.tabs
+        kinds = [k for k in PANES if (k.is_common and k.suits(project)) or k in (self._extra, current)]
+        tabs.blockSignals(True)
+        if [kind.topic for kind in kinds] != [tabs.tabData(index) for index in range(tabs.count())]:
+            while tabs.count():
+                tabs.removeTab(0)
+            for kind in kinds:
+                tabs.setTabData(tabs.addTab(kind.title), kind.topic)
+        tabs.setCurrentIndex(kinds.index(current))
+        tabs.blockSignals(False)

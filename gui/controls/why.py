@@ -29,7 +29,8 @@ class _Bars(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         share, area = self.shares[index.row()], option.rect
-        length = max(round(BAR_WIDTH * abs(share) / max(*map(abs, self.shares), 1e-12)), 1)
+        strongest = max(abs(self.shares[0]), 1e-12)
+        length = max(round(BAR_WIDTH * min(abs(share) / strongest, 1)), 1)
         is_rest = index.row() == len(self.shares) - 1
         colour = (
             tint(theme().colours.muted, 0.5)

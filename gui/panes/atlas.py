@@ -70,7 +70,7 @@ class AtlasPane(WorkingPane):
             := f"Rows lie close where {'the model finds them' if study else 'their features are'} alike. Empty space has not been measured.",
             "muted",
         )
-        self.group.setEnabled(found.clusters.max() > 0)
+        self.group.setEnabled(bool(found.clusters.any()))
         self.publish(
             Section(
                 self.title, [said], [draw_map, lambda plot: rows.associations(plot, data, found)]

@@ -38,7 +38,7 @@ class FinalTestPane(Pane):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.aside, self.status = QPushButton("Set rows aside ▾"), Text(tone="muted")
+        self.aside, self.status = QPushButton("Set rows aside ▾"), Text(tone="muted", wrap=False)
         self.aside.setMenu(self._aside_menu())
         self.run = button(
             "Run the test",
@@ -65,7 +65,7 @@ class FinalTestPane(Pane):
         self._tested: tuple[str, frozenset[int], FinalTest] | None = None
         left = scrolling(down(self._form, self.claim, self.details, None))
         self.lay_out(
-            across(left, self.rows, grow=[left, self.rows]), [self.aside, self.status, self.run]
+            across(left, self.rows, grow=[left, self.rows]), [self.aside, self.status, None, self.run]
         )
 
     def show_study(self, study: Study) -> None:

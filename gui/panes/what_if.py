@@ -38,12 +38,13 @@ class Dial(QWidget):
             Choice("Level", width=9),
         )
         plot.pointed.connect(lambda x, _: self.dragged.emit(x))
-        plot.setMinimumHeight(150)
+        plot.setMinimumHeight(130)
         self.number.entered.connect(
             lambda: None if self.number.value is None else self.typed.emit(self.number.value)
         )
         self.level.chosen.connect(lambda: self.typed.emit(self.level.value))
-        self.setLayout(down(plot, across(None, self.number, self.level, None), grow=[plot]))
+        self.setLayout(layout := down(plot, across(None, self.number, None), self.level, grow=[plot]))
+        layout.setSpacing(0)
 
     def show_value(self, field: Field, value: float) -> None:
         self.plot.setAccessibleName(field.title)

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter
 
 from engine.analysis.dataset import Field
 from engine.analysis.wording import date_text, figure
 from engine.base import Floats
 
+SLANT, SINE = -40, 0.64
 WIDEST_NAME = 170  # pixels, of a category beside the left axis
 
 
@@ -40,8 +41,8 @@ class Scale:
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, orientation: str) -> None:
+        self.shown, self._slant = Scale(), 0.0
         super().__init__(orientation)
-        self.shown = Scale()
         self._is_upright, self._ink, self._label = orientation == "left", "", ("", "")
         self._metrics = QFontMetrics(self.font())
         self.enableAutoSIPrefix(False)
@@ -55,12 +56,16 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             self.setPen(rule)
             self.setTextPen(ink)
 
-    def fit(self, room: float, low: float, high: float) -> None:
-        """Shorten the title to the axis's length, and make room for the ticks."""
+    def fit(self, room: float, low: float, high: float, depth: float = 0) -> None:
+        """Shorten the title to the axis's length, and make room for the ticks.
+
+        Level names that do not fit side by side slant, if the plot can spare `depth` pixels.
+        """
         title = self._elided(self.shown.title, room)
         if (title, self._ink) != self._label:
             self._label = (title, self._ink)
             self.setLabel(html.escape(title), color=self._ink)
+            self.resizeEvent()  # centres it
         line = self._metrics.height()
         if self._is_upright:
             ((step, places),) = self.tickValues(low, high, room)
@@ -69,14 +74,18 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             )
             self.setWidth(widest + 12 + (line + 4 if title else 0))
         else:
-            self.setHeight(line + 8 + (line + 2 if title else 0))
+            levels = self.shown.levels[:100]
+            widest = max(map(self._metrics.horizontalAdvance, levels), default=0)
+            is_tight = widest > room / max(len(levels), 1) - 4
+            self._slant = min(widest, depth / SINE) if is_tight and depth > 2 * line else 0
+            self.setHeight(SINE * self._slant + line + 8 + (line + 2 if title else 0))
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low, high))
         scale, line = self.shown, self._metrics.height()
         if scale.levels:
             step = math.ceil(
-                (high - low) * (line if self._is_upright else 1.8 * line) / max(size, 1)
+                (high - low) * (line if self._is_upright else 1.2 * line if self._slant else 3 * line) / max(size, 1)
             )
             return [
                 (step, [p for p in range(0, len(scale.levels), max(step, 1)) if low <= p <= high])
@@ -94,6 +103,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, places: list[float], _scale: float, step: float) -> list[str]:
         scale = self.shown
+        if self._slant:
+            return [""] * len(places)
         if scale.levels:
             each = step * self.width() / max(abs(self.range[1] - self.range[0]), 1) - 4
             return [
@@ -104,6 +115,22 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             return [date_text(p)[: 10 if step >= 1 else 16] for p in np.clip(places, -7e5, 2.9e6)]
         values = [scale.value_at(place) for place in places]
         return [f"{figure(100 * v, 10)}%" if scale.is_share else figure(v, 12) for v in values]
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(super().boundingRect()).adjusted(-self._slant, 0, 0, 0)
+
+    def drawPicture(self, painter: QPainter, *specs: Any) -> None:
+        super().drawPicture(painter, *specs)
+        (low, high), levels = self.range, self.shown.levels
+        for place in self.tickValues(low, high, self.width())[0][1] if self._slant else ():
+            x = self.width() * (place - low) / (high - low)
+            room = min(self._slant + 2, (x + self.x()) / 0.77)
+            painter.save()
+            painter.translate(x, 7)
+            painter.rotate(SLANT)
+            align = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(QRectF(-room, -10, room, 24), align, self._elided(levels[int(place)], room))
+            painter.restore()
 
     def _elided(self, text: str, room: float) -> str:
         return self._metrics.elidedText(

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from gui.plotting.axis import Axis, Scale
 from gui.theme import Colours, theme, tint
 
 NO_PEN, NO_BRUSH = QPen(Qt.PenStyle.NoPen), QBrush(Qt.BrushStyle.NoBrush)
+MARKS = {"o": "●", "d": "◆", "star": "★"}
 SHADES = 12  # of opacity: each costs a sprite
 
 
@@ -106,8 +108,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.show_all()
 
     def clear(self, title: str = "") -> None:
-        self.begin(Scale(levels=("",)), Scale(levels=("",)), title)
-        self.finish()
+        self.begin(Scale(), Scale())
+        for axis in (self.across, self.up):
+            axis.adopt(Scale(), self.colours.paper, self.colours.paper)
+        self.note(0.5, 0.5, title, self.colours.muted)
+        self.finish((0, 1), (0, 1))
 
     def show_all(self) -> None:
         self.view.setRange(xRange=self._limits[0], yRange=self._limits[1], padding=0)
@@ -140,7 +145,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             pen(colour, width, dashed),
             NO_BRUSH,
         )
-        self.key("╌" if dashed else "━", colour, label)
+        self.key("╍╍" if dashed else "━━", colour, label)
         if fit:
             self.include(x, y)
 
@@ -149,7 +154,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         item.setAngle(0)
         item.setPos(float(np.nan_to_num(self.up.shown.place(y), nan=-1e9)))
         item.setPen(pen(colour, 1.0, True))
-        self.key("╌", colour, label)
+        self.key("╍╍", colour, label)
         self.include(y=[y])
 
     def segments(
@@ -200,12 +205,15 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         outline: str = "",
     ) -> None:
         across, up = self.placed(x, y)
+        is_shown, fill = np.isfinite(across + up) & (np.asarray(opacity) > 0), brushes(colour, opacity)
+        fill = list(compress(fill, is_shown)) if isinstance(fill, list) else fill
         edge = pen(outline) if outline else NO_PEN
         self._take(pg.ScatterPlotItem).setData(
-            x=across, y=up, size=size, symbol=symbol, pen=edge, brush=brushes(colour, opacity)
+            x=across[is_shown], y=up[is_shown], size=size, symbol=symbol, pen=edge, brush=fill
         )
         if isinstance(colour, str):
-            self.key({"o": "●", "d": "◆", "star": "★"}[symbol], colour, label)
+            is_hollow = colour == self.colours.paper
+            self.key("○" if is_hollow else MARKS[symbol], outline if is_hollow else colour, label)
         self.include(x, y)
 
     def picture(self, rgba: NDArray[np.uint8], x: Floats, y: Floats) -> None:
@@ -259,9 +267,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self._heading.setTextWidth(self.width())
             top = self._heading.boundingRect().height() + 2 if self._html else 8
             self._frame.setContentsMargins(2, top, 14, 2)
-            across, up = self.view.viewRange()
+            (across, up), depth = self.view.viewRange(), 0.3 * (self.height() - top - 60)
             self.up.fit(self.height() - top - 44, *up)
-            self.across.fit(self.width() - self.up.maximumWidth() - 16, *across)
+            self.across.fit(self.width() - self.up.maximumWidth() - 16, *across, depth)
+            self.up.fit(self.height() - top - self.across.maximumHeight(), *up)
             self._frame.layout.activate()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:

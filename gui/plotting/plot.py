@@ -1,6 +1,7 @@
 """A canvas whose dots are rows of the table: it shows the selection, and changes it."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ from gui.theme import Colours
 from gui.widgets import action, tip
 
 REACH = 8  # pixels
-LINKS = 6
+LINKS, MOST_LIT = 6, 40
 ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -114,19 +115,20 @@ class Plot(Canvas):
             pen=pen(colours.ink, 1.6),
         )
         focus = selection.focus if self.data else None
-        lit, influence = self._points_of(focus.influence if focus else {})
+        lit, influence = self._points_of(dict(islice(focus.influence.items(), MOST_LIT)) if focus else {})
         strength = np.sqrt(np.abs(influence) / (focus.strongest if focus else 1))[::-1]
         fills = brushes(
             [colours.of_influence(share) for share in influence[::-1]], 0.3 + 0.7 * strength
         )
         self.lit.setData(
-            pos=lit[::-1], size=(5 + 9 * strength).round(), brush=fills, pen=pen(colours.paper, 0.7)
+            pos=lit[::-1], size=(3 + 10 * strength).round(), brush=fills, pen=pen(colours.paper, 0.7)
         )
         is_ours = (
             focus is not None and self.data is not None and focus.data.fields == self.data.fields
         )
         place = self.place_of(focus.why) if focus and is_ours else None
         spot = np.column_stack(self.placed(*np.reshape(place or (), (-1, 2)).T))
+        spot = spot[np.isfinite(spot).all(axis=1)]
         self.marker.setData(
             pos=spot, symbol="d", size=15, brush=brush(colours.accent), pen=pen(colours.paper, 1.2)
         )
@@ -224,10 +226,11 @@ class Plot(Canvas):
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
             row, data = self.row_at(QPointF(event.pos())), self.data
-            text = ""
+            places = zip((self.across, self.up), self.values_at(QPointF(event.pos())), strict=True)
+            text = ", ".join(axis.shown.levels[int(np.clip(round(place), 0, len(axis.shown.levels) - 1))] for axis, place in places if axis.shown.levels)
             if data and row is not None:
                 measured = f"\n{data.target.name}: {data.target.amount(data.samples.y[row])}"
-                text = data.name_row(row) + (measured if data.target.name else "")
+                text = f"{data.name_row(row)}{measured if data.target.name else ''}\n{text}".strip()
             QToolTip.showText(event.globalPos(), tip(text), self)
             return True
         return bool(super().viewportEvent(event))
@@ -236,9 +239,9 @@ class Plot(Canvas):
         position = self.data.position_of_id if self.data else {}
         shown = [row_id for row_id in by_id if row_id in position]
         points = self.points[[position[row_id] for row_id in shown]]
-        return np.column_stack(self.placed(*points.T)), np.array(
-            [by_id[row_id] for row_id in shown]
-        )
+        places, values = np.column_stack(self.placed(*points.T)), np.array([by_id[i] for i in shown])
+        is_placed = np.isfinite(places).all(axis=1)
+        return places[is_placed], values[is_placed]
 
     def _select(self, rows: list[int], event: QMouseEvent | QKeyEvent) -> None:
         if self.selection and self.data:

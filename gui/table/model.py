@@ -147,7 +147,7 @@ class TableModel(QAbstractTableModel):
             return None
         column = self.table.columns[section]
         if role == Role.ToolTipRole:
-            why = f" Guessed because it is: {roles.why(column)}." if roles.why(column) else ""
+            why = f" Guessed: {roles.why(column)}." if roles.why(column) else ""
             formula = f"\n= {column.formula}" if column.formula else ""
             return tip(
                 f"{column.title}{formula}\n{roles.ROLES[column.role]}.{why}\nClick the role to change it."

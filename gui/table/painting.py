@@ -78,7 +78,7 @@ class CellPainter(QStyledItemDelegate):
 
 
 def role_text(column: Column) -> str:
-    why = roles.why(column)
+    why = roles.why(column) if column.role == "ignored" else ""
     return f"{'ƒ ' if column.formula else ''}{column.role}{f': {why}' if why else ''} ▾"
 
 

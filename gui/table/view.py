@@ -16,6 +16,7 @@ class TableView(QTableView):
         self.cells, self.header = model, ColumnHeader(model)
         self._selection, self._is_ours = model.session.selection, False
         self._fitted: list[object] = []
+        self._target: object = None  # scrolled into view when it is chosen or gains predictions
         self.setAccessibleName("Table")
         self.setHorizontalHeader(self.header)
         self.setVerticalHeader(RowHeader(model))
@@ -133,4 +134,9 @@ class TableView(QTableView):
                 )
         self._fitted = fitted
         self.updateGeometries()
+        target = model.project.target
+        if (seen := target and (target.name, asked > 0)) != self._target:
+            self._target = seen
+            if target and self.state() != QTableView.State.EditingState:
+                self.scrollTo(model.index(max(self.rowAt(self.rowHeight(0)), 0), model.table.index(target.name)))
         self._repaint()

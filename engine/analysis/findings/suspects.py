@@ -24,6 +24,8 @@ def suspect_rows(evidence: Evidence) -> Iterator[Finding]:
     usual = np.quantile(size, 0.98) if len(size) > 150 else 0.0
     is_far = size > max(SUSPECT_Z * strictness, 2.5 * usual)
     is_far &= np.abs(misses) > 1.5 * np.quantile(np.abs(misses), 0.8)
+    if len(size) > 150 and not checked.model.target.log:
+        is_far &= np.abs(misses) > 2 * np.quantile(np.abs(misses), 0.99)
     rows = [row for row in np.argsort(-size)[:5] if is_far[row] and size[row] > size.max() / 5]
     if rows:
         worst, target = rows[0], data.target

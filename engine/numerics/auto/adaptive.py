@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -72,7 +73,7 @@ class Adaptive:
         sizes = [*map(len, self._knots), *[1] * int(encoding.is_level.sum())]
         self._basis_column = np.repeat(self._column, sizes)
         ends = np.cumsum([0, columns, columns, width, width, width])
-        self._parts = [slice(*pair) for pair in zip(ends[:-1], ends[1:], strict=True)]
+        self._parts = [slice(*pair) for pair in pairwise(ends)]
         self._length_centre, self._trend_centre = (np.log(columns) + 1) / 2, -1 - np.log(columns)
         own = np.repeat([self._length_centre, self._trend_centre, 0], [columns, columns, 3 * width])
         self.start = np.concatenate([own, family.SHARED_START])

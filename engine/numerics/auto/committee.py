@@ -19,12 +19,15 @@ FLAVOURS = {
     "steady": Flavour(length=0.7, gain=0.0, noise=0.5),
     "growing": Flavour(length=0.35, gain=0.35, noise=0.0),
     "sole": Flavour(length=0.5, gain=0.15, noise=0.3),
+    "even": Flavour(length=0.1, gain=0.0, noise=0.0),
 }
 
 
-def _members(columns: int, settings: int) -> list[str]:
+def _members(columns: int, settings: int, has_classes: bool) -> list[str]:
     if columns > MANY_COLUMNS:
         return ["shared"]
+    if has_classes:  # zeros and ones look noise-free, which tempts a freer kernel to overfit
+        return ["even"] if settings > PAIR_UP_TO else ["even", "shared"]
     if settings > PAIR_UP_TO:
         return ["sole"]
     return ["sole", "shared"] if columns > SEVERAL_COLUMNS else ["steady", "growing"]
@@ -37,7 +40,7 @@ def _family(name: str, encoding: Encoding, features: Floats) -> Family:
 
 
 def tune(encoding: Encoding, settings: Settings, seed: int, progress: Progress) -> Tuned:
-    names = _members(len(np.unique(encoding.owner)), len(settings))
+    names = _members(len(np.unique(encoding.owner)), len(settings), settings.y.shape[1] > 1)
     families = [_family(name, encoding, settings.features) for name in names]
     thetas = side_by_side(
         lambda one: search(one, settings, seed, progress), families, len(settings)

@@ -72,9 +72,9 @@ def _misses(study: Study) -> tuple[Floats, Scale]:
     data, checked = study.data, study.checked
     if data.samples.classes:
         chance = checked.held_out.chances[np.arange(len(data.samples)), data.samples.y.astype(int)]
-        return chance, Scale("Chance given to the true class", is_share=True)
+        return chance, Scale("Chance of true class", is_share=True)
     return misses(data.samples, checked.predictions), Scale.of(
-        Field("Measured − predicted", data.target.unit)
+        Field("Miss", data.target.unit)
     )
 
 
@@ -89,7 +89,7 @@ def residuals(plot: Plot, study: Study, against: int = AGAINST_PREDICTION) -> No
         )
     else:
         x, across = data.samples.x[:, against], Scale.of(data.fields[against])
-    plot.begin(across, up, "Misses")
+    plot.begin(across, up, "" if data.samples.classes else "Measured − predicted")
     if noise:
         plot.level(0, plot.colours.muted, "")
         plot.level(noise.value, plot.colours.good, noise.label.lower())

@@ -41,7 +41,8 @@ def sigma_lambda(plot: Plot, study: Study, found: Surface, now: tuple[float, flo
         (sigmas[len(sigmas) // 4], lambdas[0], "λ too small: chases noise", (0.3, 1)),
     ):
         error = found.error[np.searchsorted(sigmas, x), np.searchsorted(lambdas, y)]
-        plot.note(x, y, text, "#ffffff" if error > (low * high) ** 0.5 else "#000000", anchor)
+        if error > 1.05 * low:
+            plot.note(x, y, text, "#ffffff" if error > (low * high) ** 0.5 else "#000000", anchor)
     plot.dots(
         [across], [up], plot.colours.pull, "best here", symbol="star", size=18, outline="#000000"
     )

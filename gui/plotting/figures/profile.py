@@ -13,7 +13,7 @@ from gui.plotting.figures.fit import MOST_BARS
 from gui.plotting.plot import Plot
 from gui.plotting.shading import key_ramp, shaded, spread_out
 
-MOST_NEARBY = 60  # rows in a small plot
+MOST_SHOWN, MOST_NEARBY = 600, 60  # rows, in a large plot and in a small one
 
 
 def height_scale(data: Dataset, shown: int) -> Scale:
@@ -59,7 +59,7 @@ def curve(
         if band:
             plot.boxes(grid - 0.36, band[0], grid + 0.36, band[1], colours.accent, 0.16)
         plot.segments(grid - 0.36, value, grid + 0.36, value, colours.accent, 2.0)
-        plot.key("━", colours.accent, names[0])
+        plot.key("━━", colours.accent, names[0])
     else:
         if np.isfinite(cut.measured[0]):
             plot.boxes(
@@ -80,10 +80,10 @@ def curve(
         is_classic = len(data.features) == 1
         if is_classic and (bars := error_bars(data)) is not None and len(y) <= MOST_BARS:
             plot.segments(x, y - bars, x, y + bars, colours.data, opacity=0.4)
-        label = "measured" if is_classic else "rows (faint if otherwise unlike)"
-        plot.rows(
-            data, x, y, label=label, opacity=(0.08 if len(y) > 60 else 0.25) + 0.65 * cut.closeness
-        )
+        label = "measured" if is_classic else "similar rows"
+        opacity = (0.08 if len(y) > 60 else 0.25) + 0.65 * cut.closeness
+        opacity[np.argsort(-cut.closeness, kind="stable")[len(y) if is_classic else MOST_SHOWN :]] = 0
+        plot.rows(data, x, y, label=label, opacity=opacity)
     else:
         near = np.argsort(-cut.closeness, kind="stable")[:MOST_NEARBY]
         plot.dots(x[near], y[near], colours.data, size=5, opacity=0.08 + 0.6 * cut.closeness[near])

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+
+from engine import InputError
+from engine.project import search
+from engine.project.edits import cells, columns, rows
+from engine.project.edits.pasting import paste
+from engine.project.edits.reload import reload
+from tests.support import project_of, smooth, study_of
+
+TEXT = "id,mass (kg),solvent,y\n1,2.5,water,10\n2,1.5,oil,20\n3,4,water,\n4,3,oil,45\n5,7,water,41\n"
+
+
+def texts(project, name):
+    column = project.table.columns[project.table.index(name)]
+    return [column.text(row) for row in range(len(project.table))]
+
+
+def test_roles_are_guessed():
+    frame = smooth(24).assign(run=range(1, 25), name=[f"s{n}" for n in range(24)], fixed=1, double=lambda f: 2 * f.a, y_sd=0.1)
+    roles = {column.name: column.role for column in project_of(frame).table.columns}
+    assert roles == dict.fromkeys("abc", "feature") | {"y": "target", "run": "label", "name": "label", "fixed": "ignored", "double": "ignored", "y_sd": "noise"}
+
+
+@pytest.mark.parametrize(("typed", "kept"), [("3,5", "3.5"), ("500 g", "0.5"), ("<0.01", "<0.01"), ("", "")])
+def test_typing_in_a_number_column(typed, kept):
+    edited = cells.set_cells(project_of(TEXT), [0], {1: [typed]})
+    assert (texts(edited, "mass")[0], edited.table.columns[1].kind) == (kept, "number")
+
+
+def test_a_pasted_block_grows_the_table_and_follows_its_names():
+    pasted = paste(project_of(TEXT), [5, 6], 0, [["y", "Solvent"], ["7", " WATER"]], ".")
+    assert [texts(pasted, name)[5:] for name in ("y", "solvent", "mass")] == [["7"], ["water"], [""]]
+
+
+def test_a_formula_follows_edits_and_renames():
+    project = columns.rename_column(columns.add_formula(project_of(TEXT), "twice", "2 * mass"), 1, "dry mass")
+    assert texts(cells.set_cells(project, [0], {1: ["9"]}), "twice")[:2] == ["18", "3"]
+
+
+@pytest.mark.parametrize("text", ["__import__('os')", "mass.__class__", "[n for n in mass]", "open('x')", "mass if mass else 1", "unknown + 1", "2 *"])
+def test_a_formula_is_arithmetic_only(text):
+    with pytest.raises(InputError):
+        columns.add_formula(project_of(TEXT), "bad", text)
+
+
+def test_a_formula_of_the_target_is_never_a_feature():
+    assert columns.add_formula(project_of(smooth(20)), "peek", "log(y) + a").table.columns[-1].role == "ignored"
+
+
+def test_units_convert_on_change_and_on_append():
+    project = columns.set_unit(project_of(TEXT), 1, "g", convert=True)
+    other = project_of("y,Mass (kg)\n3,0.25\n", None).table
+    assert texts(rows.append_rows(project, other), "mass")[::5] == ["2500", "250"]
+
+
+def test_sorting_moves_no_row_and_puts_blanks_last():
+    project = project_of(TEXT)
+    ordered = rows.sort_rows(project, 3, descending=True)
+    assert ordered.table is project.table
+    assert list(rows.shown_order(ordered)) == [3, 4, 1, 0, 2]
+
+
+def test_reloading_keeps_roles_and_finds_excluded_rows_again():
+    project = rows.exclude_rows(project_of(TEXT, roles={"group": "solvent"}), frozenset([1]))
+    header, *lines = TEXT.splitlines()
+    fresh = project_of("\n".join([header, *reversed(lines)]), None)
+    again = reload(project, fresh.table, fresh.source)
+    assert ([c.role for c in again.table.columns[2:]], again.excluded) == (["group", "target"], {3})
+
+
+@pytest.mark.parametrize(("query", "found"), [("oil", [1, 3]), ("mass > 2.6; water", [2, 4]), ("y =", [2]), ("1,5", [1])])
+def test_filtering(query, found):
+    assert list(np.flatnonzero(search.passing(project_of(TEXT).table, query))) == found
+
+
+def test_a_blank_target_is_a_question():
+    study = study_of(TEXT)
+    assert list(study.asked) == [2]
+    assert study.answers.low[0] < study.answers.value[0] < study.answers.high[0]

@@ -1,0 +1,65 @@
+import json
+
+import numpy as np
+import pytest
+
+import engine
+from engine import cli
+from tests.support import smooth, two_classes
+
+X = ["a", "b", "c"]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    def run(command, status=0):
+        assert cli.main([*command.split(), "--json"], write_report=None) == status
+        out, error = capsys.readouterr()
+        assert error.count("\n") == bool(status)
+        return error if status else json.loads(out, parse_constant=pytest.fail)
+
+    monkeypatch.chdir(tmp_path)
+    smooth(30).rename(columns={"y": "y (J)"}).to_csv("old.csv", index=False)
+    smooth(20, 1)[["y", "c", "b", "a"]].to_csv("new.csv", index=False, sep=";", decimal=",")
+    run.fitted = run("fit old.csv --target y --save p.ridgelab")
+    return run
+
+
+def test_the_command_line_agrees_with_python(run):
+    checked, new = engine.validate(smooth(30)[X], smooth(30).y), smooth(20, 1)
+    predictions = run("predict p.ridgelab new.csv")["predictions"]
+    assert (run.fitted["rmse"], run.fitted["features"]) == (pytest.approx(checked.rmse), X)
+    assert [p["value"] for p in predictions] == pytest.approx(checked.model.predict(new))
+    assert [p["low"] for p in predictions] == pytest.approx(checked.interval(new)[0])
+    assert run("explain p.ridgelab --row 4")["prediction"] == pytest.approx(checked.predictions[3])
+    tested = run("test p.ridgelab new.csv --limit 0.15")
+    assert tested["exceeded"] == (np.abs(checked.model.predict(new) - new.y) > 0.15).sum()
+    assert run("curve p.ridgelab")["rmse"] == pytest.approx(engine.learning_curve(smooth(30)[X], smooth(30).y).rmse)
+    picks = run("suggest p.ridgelab --goal min --count 2 --candidates new.csv")["suggestions"]
+    assert [pick["row"] - 1 for pick in picks] == list(engine.suggest(checked.model, new, "min", 2))
+
+
+def test_inspect(run):
+    column = run("inspect old.csv")["columns"][3]
+    assert (column["name"], column["unit"], column["mean"]) == ("y", "J", pytest.approx(smooth(30).y.mean()))
+
+
+def test_classes(run):
+    two_classes().to_csv("kinds.csv", index=False)
+    assert run("fit kinds.csv --target y --folds 3 --save k.ridgelab")["accuracy"] > 0.8
+    assert {p["value"] for p in run("predict k.ridgelab old.csv")["predictions"]} == {"high", "low"}
+    assert "Logistic regression" in [model["name"] for model in run("compare k.ridgelab")["models"]]
+
+
+def test_errors_are_one_line_that_names_the_cause(run):
+    smooth(5)[["a", "c"]].to_csv("short.csv", index=False)
+    for command, cause in {
+        "fit absent.csv --target y": "absent.csv",
+        "fit old.csv --target z": "no column “z”",
+        "fit old.csv --target y --sigma -1": "above zero",
+        "predict p.ridgelab short.csv": "no column “b”",
+        "predict p.ridgelab new.csv --out new.csv": "overwrite",
+        "explain p.ridgelab --row 99": "no row 99",
+        "explain old.csv --row 1": "not a ridgelab project",
+    }.items():
+        assert cause in run(command, status=2)

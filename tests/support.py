@@ -1,0 +1,44 @@
+"""Small tables, and short ways to a project and a study."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from engine.project.edits.columns import set_role
+from engine.project.study import Lab
+from engine.storage.opening import open_any
+
+
+def smooth(rows=40, seed=0, noise=0.1):
+    """y depends on a and b, and not on c."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.uniform(-1, 1, (rows, 3)).round(4), columns=["a", "b", "c"])
+    return frame.assign(y=(5 + np.sin(2.5 * frame.a) + frame.b**2 + random.normal(0, noise, rows)).round(4))
+
+
+def two_classes(rows=60, seed=0):
+    frame = smooth(rows, seed)
+    return frame.assign(y=np.where(frame.y > 5.5, "high", "low"))
+
+
+def project_of(frame, target="y", roles=(), **options):
+    project, _ = open_any(frame if isinstance(frame, str) else frame.to_csv(index=False))
+    for role, name in {"target": target, **dict(roles)}.items():
+        project = set_role(project, [project.table.index(name)], role) if name else project
+    return replace(project, options=replace(project.options, **options))
+
+
+def study_of(frame, target="y", roles=(), **options):
+    return Lab().study(project_of(frame, target, roles, **options))
+
+
+def codes(study):
+    return {finding.code for finding in study.findings}
+
+
+def contents(project):
+    """Everything in a project, as values that compare equal."""
+    table = project.table
+    columns = [(c.name, c.kind, c.unit, c.role, c.formula, [c.text(row) for row in range(len(table))]) for c in table.columns]
+    return columns, table.row_ids.tolist(), {**vars(project), "table": None}
