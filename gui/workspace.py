@@ -31,6 +31,7 @@ class Workspace(QWidget):
         self.table, self.model = TablePanel(session), ModelControls(session)
         self.panes, self.why = PaneTabs(session), WhyPanel(session)
         self.verdict.referred.connect(self.panes.refer)
+        self.panes.suspected.connect(self.table.view.go_to_cell)
         left = boxed(down(self.table, self.model, grow=[self.table]))
         right = _split(Qt.Orientation.Vertical, {self.panes: 66, self.why: 34})
         both = _split(Qt.Orientation.Horizontal, {left: 40, right: 60})

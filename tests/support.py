@@ -14,7 +14,9 @@ def smooth(rows=40, seed=0, noise=0.1):
     """y depends on a and b, and not on c."""
     random = np.random.default_rng(seed)
     frame = pd.DataFrame(random.uniform(-1, 1, (rows, 3)).round(4), columns=["a", "b", "c"])
-    return frame.assign(y=(5 + np.sin(2.5 * frame.a) + frame.b**2 + random.normal(0, noise, rows)).round(4))
+    return frame.assign(
+        y=(5 + np.sin(2.5 * frame.a) + frame.b**2 + random.normal(0, noise, rows)).round(4)
+    )
 
 
 def two_classes(rows=60, seed=0):
@@ -40,5 +42,8 @@ def codes(study):
 def contents(project):
     """Everything in a project, as values that compare equal."""
     table = project.table
-    columns = [(c.name, c.kind, c.unit, c.role, c.formula, [c.text(row) for row in range(len(table))]) for c in table.columns]
+    columns = [
+        (c.name, c.kind, c.unit, c.role, c.formula, [c.text(row) for row in range(len(table))])
+        for c in table.columns
+    ]
     return columns, table.row_ids.tolist(), {**vars(project), "table": None}

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QStackedWidget, QTabBar
 
 from engine.analysis.findings.finding import Finding
@@ -12,6 +13,8 @@ from gui.widgets import Card, across, action, down
 
 
 class PaneTabs(Card):
+    suspected = Signal(int, str)  # a row's id and a column's name
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._built = session, dict[str, Pane]()
@@ -61,6 +64,7 @@ class PaneTabs(Card):
         self.show_pane(subject.topic).point_out(subject)
         if subject.row_ids:
             self._session.selection.select(subject.row_ids[:1])
+            self.suspected.emit(subject.row_ids[0], subject.column)
 
     def _reset(self) -> None:
         self._extra = None
@@ -74,7 +78,9 @@ class PaneTabs(Card):
 
     def _show_tabs(self) -> None:
         project, current, tabs = self._session.document.project, type(self.current), self.tabs
-        kinds = [k for k in PANES if (k.is_common and k.suits(project)) or k in (self._extra, current)]
+        kinds = [
+            k for k in PANES if (k.is_common and k.suits(project)) or k in (self._extra, current)
+        ]
         tabs.blockSignals(True)
         if [kind.topic for kind in kinds] != [tabs.tabData(index) for index in range(tabs.count())]:
             while tabs.count():

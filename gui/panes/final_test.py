@@ -65,7 +65,8 @@ class FinalTestPane(Pane):
         self._tested: tuple[str, frozenset[int], FinalTest] | None = None
         left = scrolling(down(self._form, self.claim, self.details, None))
         self.lay_out(
-            across(left, self.rows, grow=[left, self.rows]), [self.aside, self.status, None, self.run]
+            across(left, self.rows, grow=[left, self.rows]),
+            [self.aside, self.status, None, self.run],
         )
 
     def show_study(self, study: Study) -> None:

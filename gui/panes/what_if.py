@@ -43,7 +43,9 @@ class Dial(QWidget):
             lambda: None if self.number.value is None else self.typed.emit(self.number.value)
         )
         self.level.chosen.connect(lambda: self.typed.emit(self.level.value))
-        self.setLayout(layout := down(plot, across(None, self.number, None), self.level, grow=[plot]))
+        self.setLayout(
+            layout := down(plot, across(None, self.number, None), self.level, grow=[plot])
+        )
         layout.setSpacing(0)
 
     def show_value(self, field: Field, value: float) -> None:

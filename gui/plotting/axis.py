@@ -85,7 +85,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         scale, line = self.shown, self._metrics.height()
         if scale.levels:
             step = math.ceil(
-                (high - low) * (line if self._is_upright else 1.2 * line if self._slant else 3 * line) / max(size, 1)
+                (high - low)
+                * (line if self._is_upright else 1.2 * line if self._slant else 3 * line)
+                / max(size, 1)
             )
             return [
                 (step, [p for p in range(0, len(scale.levels), max(step, 1)) if low <= p <= high])
@@ -129,7 +131,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             painter.translate(x, 7)
             painter.rotate(SLANT)
             align = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            painter.drawText(QRectF(-room, -10, room, 24), align, self._elided(levels[int(place)], room))
+            painter.drawText(
+                QRectF(-room, -10, room, 24), align, self._elided(levels[int(place)], room)
+            )
             painter.restore()
 
     def _elided(self, text: str, room: float) -> str:

@@ -205,7 +205,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         outline: str = "",
     ) -> None:
         across, up = self.placed(x, y)
-        is_shown, fill = np.isfinite(across + up) & (np.asarray(opacity) > 0), brushes(colour, opacity)
+        is_shown, fill = (
+            np.isfinite(across + up) & (np.asarray(opacity) > 0),
+            brushes(colour, opacity),
+        )
         fill = list(compress(fill, is_shown)) if isinstance(fill, list) else fill
         edge = pen(outline) if outline else NO_PEN
         self._take(pg.ScatterPlotItem).setData(

@@ -115,13 +115,18 @@ class Plot(Canvas):
             pen=pen(colours.ink, 1.6),
         )
         focus = selection.focus if self.data else None
-        lit, influence = self._points_of(dict(islice(focus.influence.items(), MOST_LIT)) if focus else {})
+        lit, influence = self._points_of(
+            dict(islice(focus.influence.items(), MOST_LIT)) if focus else {}
+        )
         strength = np.sqrt(np.abs(influence) / (focus.strongest if focus else 1))[::-1]
         fills = brushes(
             [colours.of_influence(share) for share in influence[::-1]], 0.3 + 0.7 * strength
         )
         self.lit.setData(
-            pos=lit[::-1], size=(3 + 10 * strength).round(), brush=fills, pen=pen(colours.paper, 0.7)
+            pos=lit[::-1],
+            size=(3 + 10 * strength).round(),
+            brush=fills,
+            pen=pen(colours.paper, 0.7),
         )
         is_ours = (
             focus is not None and self.data is not None and focus.data.fields == self.data.fields
@@ -227,7 +232,11 @@ class Plot(Canvas):
         if isinstance(event, QHelpEvent):
             row, data = self.row_at(QPointF(event.pos())), self.data
             places = zip((self.across, self.up), self.values_at(QPointF(event.pos())), strict=True)
-            text = ", ".join(axis.shown.levels[int(np.clip(round(place), 0, len(axis.shown.levels) - 1))] for axis, place in places if axis.shown.levels)
+            text = ", ".join(
+                axis.shown.levels[int(np.clip(round(place), 0, len(axis.shown.levels) - 1))]
+                for axis, place in places
+                if axis.shown.levels
+            )
             if data and row is not None:
                 measured = f"\n{data.target.name}: {data.target.amount(data.samples.y[row])}"
                 text = f"{data.name_row(row)}{measured if data.target.name else ''}\n{text}".strip()
@@ -239,7 +248,10 @@ class Plot(Canvas):
         position = self.data.position_of_id if self.data else {}
         shown = [row_id for row_id in by_id if row_id in position]
         points = self.points[[position[row_id] for row_id in shown]]
-        places, values = np.column_stack(self.placed(*points.T)), np.array([by_id[i] for i in shown])
+        places, values = (
+            np.column_stack(self.placed(*points.T)),
+            np.array([by_id[i] for i in shown]),
+        )
         is_placed = np.isfinite(places).all(axis=1)
         return places[is_placed], values[is_placed]
 

@@ -53,6 +53,13 @@ class TableView(QTableView):
     def go_to(self, line: int, column: int) -> None:
         self.setCurrentIndex(self.cells.index(line, column))
 
+    def go_to_cell(self, row_id: int, name: str) -> None:
+        """Ready to be typed over."""
+        names = [column.name for column in self.cells.table.columns]
+        if row_id in self.cells.line_of_id and name in names:
+            self.go_to(self.cells.line_of_id[row_id], names.index(name))
+            self.setFocus()
+
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         self._repaint()
         lines, _ = self.block() if self.selectionModel().hasSelection() else ([], [])
@@ -138,5 +145,9 @@ class TableView(QTableView):
         if (seen := target and (target.name, asked > 0)) != self._target:
             self._target = seen
             if target and self.state() != QTableView.State.EditingState:
-                self.scrollTo(model.index(max(self.rowAt(self.rowHeight(0)), 0), model.table.index(target.name)))
+                self.scrollTo(
+                    model.index(
+                        max(self.rowAt(self.rowHeight(0)), 0), model.table.index(target.name)
+                    )
+                )
         self._repaint()

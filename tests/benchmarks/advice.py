@@ -8,7 +8,13 @@ import engine
 from tests.benchmarks.common import geometric_mean, tables
 
 START, REPEATS = 10, 8
-CAMPAIGNS = {"crossed_barrel": "max", "direct_arylation": "max", "p3ht": "max", "perovskite": "min", "silver_nanoparticles": "min"}
+CAMPAIGNS = {
+    "crossed_barrel": "max",
+    "direct_arylation": "max",
+    "p3ht": "max",
+    "perovskite": "min",
+    "silver_nanoparticles": "min",
+}
 
 
 def _experiments(x, y, goal, is_best, wanted, seed):
@@ -16,7 +22,9 @@ def _experiments(x, y, goal, is_best, wanted, seed):
     known = list(np.random.default_rng(seed).permutation(len(y))[:START])
     while is_best[known].sum() < wanted:
         rest = np.setdiff1d(np.arange(len(y)), known)
-        known.append(rest[engine.suggest(engine.fit(x.iloc[known], y[known]), x.iloc[rest], goal)[0]])
+        known.append(
+            rest[engine.suggest(engine.fit(x.iloc[known], y[known]), x.iloc[rest], goal)[0]]
+        )
     return len(known)
 
 

@@ -18,7 +18,14 @@ def load(path):
     project = set_role(project, [last], "target")
     frame = pd.DataFrame({c.name: c.values for c in project.table.with_role("feature")})
     names = list(frame.columns)
-    frame = frame.copy().assign(_y=project.target.values).dropna().groupby(names, sort=False).mean().reset_index()
+    frame = (
+        frame.copy()
+        .assign(_y=project.target.values)
+        .dropna()
+        .groupby(names, sort=False)
+        .mean()
+        .reset_index()
+    )
     labels = [c.name for c in project.table.with_role("feature") if not c.is_numeric]
     return frame[names].astype(dict.fromkeys(labels, "category")), frame["_y"].to_numpy()
 
@@ -31,7 +38,9 @@ def tables(folder, most_rows=2000):
 
 def split(table, size, seed, tested=1000):
     x, y = table
-    train, test = np.split(np.random.default_rng([7, size, seed]).permutation(len(y))[: size + tested], [size])
+    train, test = np.split(
+        np.random.default_rng([7, size, seed]).permutation(len(y))[: size + tested], [size]
+    )
     return x.iloc[train], y[train], x.iloc[test], y[test]
 
 
@@ -48,7 +57,11 @@ def spectra(rows, columns, seed=0):
     random, place = np.random.default_rng(seed), np.linspace(0, 1, columns)
     peaks = np.exp(-(((place - random.random((12, 1))) / random.uniform(0.02, 0.1, (12, 1))) ** 2))
     amounts = random.random((rows, 12))
-    x = amounts @ peaks + random.normal(0, 0.1, (rows, 1)) * place + random.normal(0, 0.02, (rows, columns))
+    x = (
+        amounts @ peaks
+        + random.normal(0, 0.1, (rows, 1)) * place
+        + random.normal(0, 0.02, (rows, columns))
+    )
     return pd.DataFrame(x).add_prefix("nm"), amounts[:, 0] + random.normal(0, 0.02, rows)
 
 

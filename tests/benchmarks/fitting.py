@@ -54,12 +54,20 @@ def run(folder):
     yield f"On {name}"
     yield _race("500 rows", engine.fit, peers.process, split(table, 500, 0))
     yield _race("1,500 rows", engine.fit, peers.process, split(table, 1500, 0))
-    yield _race("Textbook, 500 rows", partial(engine.fit, model="textbook"), peers.careful_grid, split(table, 500, 0))
+    yield _race(
+        "Textbook, 500 rows",
+        partial(engine.fit, model="textbook"),
+        peers.careful_grid,
+        split(table, 500, 0),
+    )
     wide = split(spectra(600, 20_000), 300, 0)
     for peer in (peers.first_attempt, peers.ridge):
         yield _race("300 × 20,000 spectra", engine.fit, peer, wide)
     x, y = smooth_table(164)
-    repeated = (x.iloc[np.arange(3280) % 164], np.tile(y, 20) + np.random.default_rng(0).normal(0, 0.1, 3280))
+    repeated = (
+        x.iloc[np.arange(3280) % 164],
+        np.tile(y, 20) + np.random.default_rng(0).normal(0, 0.1, 3280),
+    )
     yield f"164 settings measured 20 times: {clock(lambda: engine.fit(*repeated))[0] / clock(lambda: engine.fit(x, y))[0]:.1f} × the time of 164 rows"
     floor = _cholesky_seconds()
     for job in ("fit", "validate"):

@@ -24,14 +24,28 @@ def _stated_against_true(suite, size, splits):
 
 def _findings(seed, is_noise):
     random = np.random.default_rng(seed)
-    x = random.normal(size=(30, 15)) if is_noise else random.uniform(-1, 1, (random.integers(30, 100), 4))
+    x = (
+        random.normal(size=(30, 15))
+        if is_noise
+        else random.uniform(-1, 1, (random.integers(30, 100), 4))
+    )
     signal = 0 if is_noise else np.sin(2 * x[:, 0]) + x[:, 1] ** 2 + 0.5 * x[:, 2]
     return engine.validate(x, signal + random.normal(0, 0.15, len(x))).findings()
 
 
 def _forecast_miss(table):
-    true = np.sqrt(np.mean([rmse(engine.fit(x, y).predict(new), measured) ** 2 for x, y, new, measured in (split(table, 300, seed) for seed in range(4))]))
-    return [abs(engine.learning_curve(*split(table, 100, seed)[:2]).forecast(300) / true - 1) for seed in range(3)]
+    true = np.sqrt(
+        np.mean(
+            [
+                rmse(engine.fit(x, y).predict(new), measured) ** 2
+                for x, y, new, measured in (split(table, 300, seed) for seed in range(4))
+            ]
+        )
+    )
+    return [
+        abs(engine.learning_curve(*split(table, 100, seed)[:2]).forecast(300) / true - 1)
+        for seed in range(3)
+    ]
 
 
 def run(folder):
@@ -40,7 +54,9 @@ def run(folder):
         yield _stated_against_true([t for t in suite if size <= 0.85 * len(t[1])], size, splits)
     caught = sum(any(f.code == "no-skill" for f in _findings(seed, True)) for seed in range(100))
     yield f"Pure noise called no-skill: {caught} of 100"
-    alarms = [[f.code for f in _findings(seed, False) if f.severity == "warning"] for seed in range(100)]
+    alarms = [
+        [f.code for f in _findings(seed, False) if f.severity == "warning"] for seed in range(100)
+    ]
     yield f"Healthy tables with a warning: {sum(map(bool, alarms))} of 100 {dict(Counter(code for codes in alarms for code in codes))}"
     misses = [miss for table in suite if len(table[1]) >= 380 for miss in _forecast_miss(table)]
     yield f"Forecast from 100 rows to 300: median miss {np.median(misses):.0%} ({len(misses)} trials)"

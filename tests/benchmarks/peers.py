@@ -11,9 +11,13 @@ class Peer:
 
     def __init__(self, make, x, y, raw=False):
         coded = pd.get_dummies(x).to_numpy(float)
-        self.x_scale = (0, 1) if raw else (coded.mean(0), np.where(coded.std(0) > 1e-12, coded.std(0), 1))
+        self.x_scale = (
+            (0, 1) if raw else (coded.mean(0), np.where(coded.std(0) > 1e-12, coded.std(0), 1))
+        )
         self.y_scale = (0, 1) if raw else (y.mean(), y.std())
-        self.model = make(coded.shape[1]).fit((coded - self.x_scale[0]) / self.x_scale[1], (y - self.y_scale[0]) / self.y_scale[1])
+        self.model = make(coded.shape[1]).fit(
+            (coded - self.x_scale[0]) / self.x_scale[1], (y - self.y_scale[0]) / self.y_scale[1]
+        )
 
     def predict(self, x):
         coded = (pd.get_dummies(x).to_numpy(float) - self.x_scale[0]) / self.x_scale[1]
@@ -21,16 +25,29 @@ class Peer:
 
 
 def _grid(alphas, gammas, **more):
-    return model_selection.GridSearchCV(kernel_ridge.KernelRidge(kernel="rbf"), {"alpha": alphas, "gamma": gammas}, **more)
+    return model_selection.GridSearchCV(
+        kernel_ridge.KernelRidge(kernel="rbf"), {"alpha": alphas, "gamma": gammas}, **more
+    )
 
 
 def first_attempt(x, y):
-    return Peer(lambda _: _grid(np.geomspace(1e-3, 1, 4), np.geomspace(0.01, 10, 4)), x, y, raw=True)
+    return Peer(
+        lambda _: _grid(np.geomspace(1e-3, 1, 4), np.geomspace(0.01, 10, 4)), x, y, raw=True
+    )
 
 
 def careful_grid(x, y):
-    more = {"cv": model_selection.KFold(shuffle=True, random_state=0), "scoring": "neg_mean_squared_error"}
-    return Peer(lambda width: _grid(np.geomspace(1e-6, 10, 8), np.geomspace(10**-2.5, 10, 8) / width, **more), x, y)
+    more = {
+        "cv": model_selection.KFold(shuffle=True, random_state=0),
+        "scoring": "neg_mean_squared_error",
+    }
+    return Peer(
+        lambda width: _grid(
+            np.geomspace(1e-6, 10, 8), np.geomspace(10**-2.5, 10, 8) / width, **more
+        ),
+        x,
+        y,
+    )
 
 
 def process(x, y):
@@ -49,4 +66,10 @@ def ridge(x, y):
     return Peer(lambda _: linear_model.RidgeCV(np.geomspace(1e-3, 1e5, 17)), x, y)
 
 
-NAMES = {process: "Gaussian process", careful_grid: "8 × 8 kernel ridge grid", first_attempt: "4 × 4 grid, unscaled", trees: "extra trees", ridge: "RidgeCV"}
+NAMES = {
+    process: "Gaussian process",
+    careful_grid: "8 × 8 kernel ridge grid",
+    first_attempt: "4 × 4 grid, unscaled",
+    trees: "extra trees",
+    ridge: "RidgeCV",
+}

@@ -34,14 +34,20 @@ def test_the_command_line_agrees_with_python(run):
     assert run("explain p.ridgelab --row 4")["prediction"] == pytest.approx(checked.predictions[3])
     tested = run("test p.ridgelab new.csv --limit 0.15")
     assert tested["exceeded"] == (np.abs(checked.model.predict(new) - new.y) > 0.15).sum()
-    assert run("curve p.ridgelab")["rmse"] == pytest.approx(engine.learning_curve(smooth(30)[X], smooth(30).y).rmse)
+    assert run("curve p.ridgelab")["rmse"] == pytest.approx(
+        engine.learning_curve(smooth(30)[X], smooth(30).y).rmse
+    )
     picks = run("suggest p.ridgelab --goal min --count 2 --candidates new.csv")["suggestions"]
     assert [pick["row"] - 1 for pick in picks] == list(engine.suggest(checked.model, new, "min", 2))
 
 
 def test_inspect(run):
     column = run("inspect old.csv")["columns"][3]
-    assert (column["name"], column["unit"], column["mean"]) == ("y", "J", pytest.approx(smooth(30).y.mean()))
+    assert (column["name"], column["unit"], column["mean"]) == (
+        "y",
+        "J",
+        pytest.approx(smooth(30).y.mean()),
+    )
 
 
 def test_classes(run):

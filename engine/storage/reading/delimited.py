@@ -89,8 +89,10 @@ def _delimiter(head: list[str]) -> str:
         present.remove(",")
     marks = [mark for mark in present if mark != " "]
     if not marks:
-        numeric = sum(any(map(take_apart, line.split()[1:])) for line in body)
-        return " " if numeric > len(body) / 2 else "\t"
+        spaced = sum(
+            "  " in line.strip() or any(map(take_apart, line.split()[1:])) for line in body
+        )
+        return " " if spaced > len(body) / 2 else "\t"
     dialect = clevercsv.Detector().detect("".join(body), delimiters=marks) if marks[1:] else None
     return (dialect and dialect.delimiter) or marks[0]
 

@@ -35,7 +35,7 @@ def open_workbook(data: bytes, choices: ReadChoices) -> Grid:
             )
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         wanted = (visible or names) if choices.sheet is None else [choices.sheet]
-        sheets = {name: book.get_sheet_by_name(name) for name in wanted}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted}
         sizes = {name: _data_cells(sheet) for name, sheet in sheets.items() if sheet.height}
     if not sizes:
         raise InputError("The workbook is empty.")

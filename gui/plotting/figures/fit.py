@@ -73,9 +73,7 @@ def _misses(study: Study) -> tuple[Floats, Scale]:
     if data.samples.classes:
         chance = checked.held_out.chances[np.arange(len(data.samples)), data.samples.y.astype(int)]
         return chance, Scale("Chance of true class", is_share=True)
-    return misses(data.samples, checked.predictions), Scale.of(
-        Field("Miss", data.target.unit)
-    )
+    return misses(data.samples, checked.predictions), Scale.of(Field("Miss", data.target.unit))
 
 
 def residuals(plot: Plot, study: Study, against: int = AGAINST_PREDICTION) -> None:

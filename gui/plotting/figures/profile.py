@@ -82,7 +82,9 @@ def curve(
             plot.segments(x, y - bars, x, y + bars, colours.data, opacity=0.4)
         label = "measured" if is_classic else "similar rows"
         opacity = (0.08 if len(y) > 60 else 0.25) + 0.65 * cut.closeness
-        opacity[np.argsort(-cut.closeness, kind="stable")[len(y) if is_classic else MOST_SHOWN :]] = 0
+        opacity[
+            np.argsort(-cut.closeness, kind="stable")[len(y) if is_classic else MOST_SHOWN :]
+        ] = 0
         plot.rows(data, x, y, label=label, opacity=opacity)
     else:
         near = np.argsort(-cut.closeness, kind="stable")[:MOST_NEARBY]

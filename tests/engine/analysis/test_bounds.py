@@ -9,7 +9,14 @@ from engine.analysis.wishes import Claim
 from tests.support import smooth, study_of
 
 
-@pytest.mark.parametrize(("rows", "misses", "delta", "exact", "normal"), [(20, 0, 0.05, 0.13911, 0.13528), (50, 3, 0.05, 0.14784, 0.16935), (200, 10, 0.01, 0.09818, 0.11291)])
+@pytest.mark.parametrize(
+    ("rows", "misses", "delta", "exact", "normal"),
+    [
+        (20, 0, 0.05, 0.13911, 0.13528),
+        (50, 3, 0.05, 0.14784, 0.16935),
+        (200, 10, 0.01, 0.09818, 0.11291),
+    ],
+)
 def test_known_values(rows, misses, delta, exact, normal):
     assert bounds.exact_bound(rows, misses, delta) == pytest.approx(exact, abs=1e-5)
     assert bounds.normal_bound(rows, misses, delta) == pytest.approx(normal, abs=1e-5)

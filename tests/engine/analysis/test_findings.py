@@ -26,7 +26,14 @@ FAULTS = {
     "residual-modes": (BASE.assign(y=BASE.y + 3 * (ROW % 2)), {}),
     "residual-skew": (smooth(200).assign(y=lambda f: f.y + RANDOM.exponential(0.6, 200)), {}),
     "residual-trend": (BASE, TEXTBOOK | {"sigma": 100.0, "lam": 1e-4}),
-    "test-mismatch": (BASE.assign(lot=(4 * BASE.a).round(), y=BASE.y + 2 * np.cos(9 * (4 * BASE.a).round()), a=(4 * BASE.a).round()), {"roles": {"group": "lot"}}),
+    "test-mismatch": (
+        BASE.assign(
+            lot=(4 * BASE.a).round(),
+            y=BASE.y + 2 * np.cos(9 * (4 * BASE.a).round()),
+            a=(4 * BASE.a).round(),
+        ),
+        {"roles": {"group": "lot"}},
+    ),
     "cheap-estimate": (BASE.assign(guess=BASE.y + RANDOM.normal(0, 0.2, 80)), {}),
 }
 
@@ -37,7 +44,9 @@ def test_each_planted_fault_is_found(code):
     assert code in codes(study_of(frame, **options))
 
 
-@pytest.mark.parametrize("code", ["sigma-too-small", "underfit", "suspect-row", "possible-leak", "cheap-estimate"])
+@pytest.mark.parametrize(
+    "code", ["sigma-too-small", "underfit", "suspect-row", "possible-leak", "cheap-estimate"]
+)
 def test_a_remedy_clears_its_finding(code):
     study = study_of(FAULTS[code][0], **FAULTS[code][1])
     finding = next(finding for finding in study.findings if finding.code == code)
@@ -55,7 +64,10 @@ def test_a_value_a_thousand_times_too_large_is_the_first_finding(column):
 def test_healthy_tables_get_no_warning_and_pure_noise_gets_no_skill():
     healthy = [study_of(smooth(50, seed)).findings for seed in range(8)]
     assert sum(any(f.severity == "warning" for f in findings) for findings in healthy) <= 1
-    tables = [pd.DataFrame(np.random.default_rng(seed).normal(size=(30, 16))).add_prefix("v") for seed in range(5)]
+    tables = [
+        pd.DataFrame(np.random.default_rng(seed).normal(size=(30, 16))).add_prefix("v")
+        for seed in range(5)
+    ]
     assert all("no-skill" in codes(study_of(table, "v15")) for table in tables)
 
 
@@ -81,4 +93,6 @@ def test_each_shape_of_learning_curve_is_named(shape):
 
 def test_the_forecast_extends_a_power_law_and_respects_the_noise():
     assert curve_of("curve-healthy").forecast(640) == pytest.approx(2 / 640**0.5, rel=0.25)
-    assert "will not get" in rows_for_error(study_of(smooth(8)).data, curve_of("curve-noise-limited"), 0.25)
+    assert "will not get" in rows_for_error(
+        study_of(smooth(8)).data, curve_of("curve-noise-limited"), 0.25
+    )

@@ -31,7 +31,9 @@ def study():
 @pytest.fixture(scope="module")
 def mixture():
     parts = np.random.default_rng(0).dirichlet([1, 1, 1], 40).round(2)
-    frame = pd.DataFrame({"p": parts[:, 0], "q": parts[:, 1], "r": (1 - parts[:, :2].sum(axis=1)).round(2).clip(0)})
+    frame = pd.DataFrame(
+        {"p": parts[:, 0], "q": parts[:, 1], "r": (1 - parts[:, :2].sum(axis=1)).round(2).clip(0)}
+    )
     return study_of(frame.assign(y=np.sin(4 * frame.p) + frame.q))
 
 
@@ -66,19 +68,30 @@ def test_the_map_agrees_with_validating_at_its_points():
     study = study_of(smooth(40), model="textbook")
     *_, surface = sigma_lambda.surface(study.checked, silent)
     design, across, up = study.model.design, 8, 20
-    slid = study_of(smooth(40), model="textbook", sigma_factor=surface.sigmas[across] / design.sigma, lam_factor=surface.lambdas[up] / design.lam)
+    slid = study_of(
+        smooth(40),
+        model="textbook",
+        sigma_factor=surface.sigmas[across] / design.sigma,
+        lam_factor=surface.lambdas[up] / design.lam,
+    )
     assert surface.error[across, up] == pytest.approx(slid.checked.error.value, rel=1e-5)
 
 
 def test_drift_names_the_column_that_moved(study):
-    same, new = (study_of(frame).data.samples for frame in (smooth(40, 1), smooth(40, 1).assign(c=lambda f: f.c + 1)))
+    same, new = (
+        study_of(frame).data.samples
+        for frame in (smooth(40, 1), smooth(40, 1).assign(c=lambda f: f.c + 1))
+    )
     assert not drift.against(study.data, study.checked, same).has_moved
     assert "differ in c." in drift.against(study.data, study.checked, new).statement
 
 
 def test_the_chance_of_passing_a_threshold_matches_the_interval(study):
     found = predict(study.checked, np.array([[0.2, 0.3, 0.0]]))
-    chances = [chance_above(study.checked, found.forecast, end[0])[0] for end in (found.low, found.value, found.high)]
+    chances = [
+        chance_above(study.checked, found.forecast, end[0])[0]
+        for end in (found.low, found.value, found.high)
+    ]
     assert chances == pytest.approx([0.95, 0.5, 0.05], abs=0.09)
 
 
@@ -92,14 +105,18 @@ def test_mixtures_keep_their_sum_in_profiles_and_suggestions(mixture):
 
 @pytest.mark.parametrize(("goal", "aim"), [("max", 7), ("min", 4), ("value", 5.2)])
 def test_suggestions_head_for_the_goal_and_spread_out(study, goal, aim):
-    x = suggest(study.data, study.checked, from_spans(study.data, (), 0), Search(goal, aim, 4), silent).x
+    x = suggest(
+        study.data, study.checked, from_spans(study.data, (), 0), Search(goal, aim, 4), silent
+    ).x
     np.testing.assert_allclose(5 + np.sin(2.5 * x[:, 0]) + x[:, 1] ** 2, aim, atol=0.4)
     assert min(np.abs(x[i] - x[j]).max() for i in range(4) for j in range(i)) > 0.2
 
 
 def test_learning_most_goes_to_the_gap():
     x = np.concatenate([np.linspace(0, 1, 15), np.linspace(3, 4, 15)])
-    assert list(engine.suggest(engine.fit(x, np.sin(3 * x)), np.array([0.52, 2.0, 3.52]), "learn")) == [1]
+    assert list(
+        engine.suggest(engine.fit(x, np.sin(3 * x)), np.array([0.52, 2.0, 3.52]), "learn")
+    ) == [1]
 
 
 @pytest.mark.parametrize("model", ["auto", "textbook"])
@@ -109,19 +126,29 @@ def test_the_replay_equals_fresh_fits_with_the_same_parameters(model):
     *_, found = replay(study.data, options, silent)
     for seen, prediction in zip(found.seen, found.predictions, strict=True):
         past = samples.take(np.arange(max(n for n in found.retuned if n <= seen)))
-        fresh = Model(Design(samples.take(np.arange(seen)), options, fitting.tune(past, options), past))
+        fresh = Model(
+            Design(samples.take(np.arange(seen)), options, fitting.tune(past, options), past)
+        )
         assert prediction == pytest.approx(fresh.predict(samples.x[[seen]])[0], abs=1e-6)
 
 
 def test_a_costly_mistake_is_made_less_often():
     study = study_of(two_classes(90))
-    plain, careful = (decisions.decide(study.data, study.checked, costs) for costs in ((), (Cost("high", "low", 200),)))
+    plain, careful = (
+        decisions.decide(study.data, study.checked, costs)
+        for costs in ((), (Cost("high", "low", 200),))
+    )
     assert careful.confusion[0, 1] < plain.confusion[0, 1]
     assert careful.cost.value == pytest.approx((careful.confusion * careful.costs).sum() / 90)
 
 
 def test_the_comparison_says_when_a_line_will_do():
-    study = study_of(smooth(30).assign(y=lambda f: 3 * f.a - 2 * f.b + np.random.default_rng(0).normal(0, 0.3, 30)), folds=3)
+    study = study_of(
+        smooth(30).assign(
+            y=lambda f: 3 * f.a - 2 * f.b + np.random.default_rng(0).normal(0, 0.3, 30)
+        ),
+        folds=3,
+    )
     *_, found = compare(study.data, study.checked, silent)
     assert len(found.contenders) == 10
     assert found.contenders[0].error.value == pytest.approx(study.checked.error.value)
@@ -132,7 +159,9 @@ def test_the_map_of_rows_finds_clusters_with_no_model():
     frame = smooth(60)
     frame[["a", "b", "c"]] += 20 * (np.arange(60) % 2)[:, None]
     clusters = atlas(study_of(frame).data.samples, None, 0, silent).clusters
-    assert {tuple(clusters[:2]), tuple(clusters[2:4])} == {tuple(clusters[-2:])} and clusters[0] != clusters[1]
+    assert {tuple(clusters[:2]), tuple(clusters[2:4])} == {tuple(clusters[-2:])} and clusters[
+        0
+    ] != clusters[1]
 
 
 def test_raising_from_the_callback_cancels(study):

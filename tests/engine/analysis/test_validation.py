@@ -31,7 +31,12 @@ RECIPES = {
 
 def rich(rows=36):
     frame = smooth(rows)
-    return frame.assign(guess=5 + frame.a.round(1), batch=[f"b{n % 6}" for n in range(rows)], spread=0.1 + frame.c.abs() / 9, day=np.arange(rows) * 1.5)
+    return frame.assign(
+        guess=5 + frame.a.round(1),
+        batch=[f"b{n % 6}" for n in range(rows)],
+        spread=0.1 + frame.c.abs() / 9,
+        day=np.arange(rows) * 1.5,
+    )
 
 
 @pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
@@ -69,18 +74,24 @@ def test_held_out_predictions_are_those_of_a_fit_without_the_fold():
     checked = engine.validate(frame[X], frame.y)
     fold = checked.validation.folds[0]
     alone = engine.fit(frame[X].iloc[fold.train], frame.y.iloc[fold.train])
-    np.testing.assert_allclose(checked.predictions[fold.test], alone.predict(frame[X].iloc[fold.test]))
+    np.testing.assert_allclose(
+        checked.predictions[fold.test], alone.predict(frame[X].iloc[fold.test])
+    )
     assert checked.rmse == pytest.approx(np.sqrt(np.mean((checked.predictions - frame.y) ** 2)))
 
 
 def test_pasting_the_table_twice_does_not_flatter_the_error():
     frame = smooth(40, noise=0.3)
-    once, twice = (study_of(table).checked.error.value for table in (frame, pd.concat([frame, frame])))
+    once, twice = (
+        study_of(table).checked.error.value for table in (frame, pd.concat([frame, frame]))
+    )
     assert twice > 0.95 * once
 
 
 def test_groups_stay_together_and_time_runs_forward():
-    grouped, timed = (study_of(rich(), roles=roles) for roles in ({"group": "batch"}, {"time": "day"}))
+    grouped, timed = (
+        study_of(rich(), roles=roles) for roles in ({"group": "batch"}, {"time": "day"})
+    )
     for fold in grouped.checked.folds:
         assert not set(fold.train % 6) & set(fold.test % 6)
     assert all(fold.train.max() < fold.test.min() for fold in timed.checked.folds)
@@ -109,9 +120,17 @@ def test_class_chances_are_calibrated():
 def test_noise_is_labelled_by_its_source():
     frame = smooth(30, noise=0)
     repeats = pd.concat([frame.assign(y=frame.y + shift) for shift in (-0.1, 0.1)])
-    found = [study_of(repeats), study_of(frame.assign(e=0.3), roles={"noise": "e"}), study_of(smooth(80))]
+    found = [
+        study_of(repeats),
+        study_of(frame.assign(e=0.3), roles={"noise": "e"}),
+        study_of(smooth(80)),
+    ]
     noises = [(study.errors.noise.source, study.errors.noise.value) for study in found]
-    assert noises == [("replicates", pytest.approx(0.1 * 2**0.5)), ("column", pytest.approx(0.3)), ("fitted", pytest.approx(0.1, rel=0.35))]
+    assert noises == [
+        ("replicates", pytest.approx(0.1 * 2**0.5)),
+        ("column", pytest.approx(0.3)),
+        ("fitted", pytest.approx(0.1, rel=0.35)),
+    ]
 
 
 def test_bounds_hold_for_predictions_and_intervals():
@@ -136,7 +155,7 @@ def test_a_baseline_that_holds_the_hard_part_lowers_the_error():
         ("a,y\n1.5,2\n2.5,3\n", "Too few rows"),
         ("a,y\n1.5,2\n2.5,2\n4,2\n7,2\n", "constant"),
         ("a,y\n1,2\n1,3\n1,5\n1,4\n", "No usable feature"),
-        ("a,y\n1.5,2\n2.5,1e999\n4,1\n7,2\n", "infinite"),
+        ("a,y\n1.5,2\n2.5,1e200\n4,1\n7,2\n", "infinite"),
         ("a,y\n" + "".join(f"{n * 1.5},word {n}\n" for n in range(12)), "text"),
     ],
 )

@@ -16,7 +16,9 @@ X = ["a", "b", "c"]
 def test_gradients_match_finite_differences(member, kind):
     frame = two_classes(30) if kind == "classes" else smooth(30)
     x = frame[X].assign(level=list("pqr") * 10, c=frame.c.mask(frame.c > 0.7))
-    core = engine.fit(x, frame.y, noise=np.linspace(0.05, 0.2, 30) if kind == "noise" else None).core
+    core = engine.fit(
+        x, frame.y, noise=np.linspace(0.05, 0.2, 30) if kind == "noise" else None
+    ).core
     family = committee._family(member, core.design.encoding, core.settings.features)
     blocks = [family.block(core.settings, np.arange(30))]
     theta = family.start + np.random.default_rng(1).normal(0, 0.3, len(family.start))
@@ -24,15 +26,24 @@ def test_gradients_match_finite_differences(member, kind):
     def cost(at):
         return search.objective(at, family, blocks, 30)
 
-    slopes = [(cost(theta + step)[0] - cost(theta - step)[0]) / 2e-5 for step in 1e-5 * np.eye(len(theta))]
+    slopes = [
+        (cost(theta + step)[0] - cost(theta - step)[0]) / 2e-5 for step in 1e-5 * np.eye(len(theta))
+    ]
     np.testing.assert_allclose(cost(theta)[1], slopes, rtol=1e-4, atol=1e-5)
 
 
-@given(seed=st.integers(0, 100), model=st.sampled_from(["auto", "textbook"]), noise=st.sampled_from([None, 0.1]))
+@given(
+    seed=st.integers(0, 100),
+    model=st.sampled_from(["auto", "textbook"]),
+    noise=st.sampled_from([None, 0.1]),
+)
 def test_influences_sum_to_one_and_give_the_prediction(seed, model, noise):
     frame = smooth(16, seed)
     frame = pd.concat([frame, frame[:5].assign(y=frame.y[:5] + 0.1)])
-    fitted, new = engine.fit(frame[X], frame.y, model=model, noise=noise), 2 * smooth(6, seed + 1)[X]
+    fitted, new = (
+        engine.fit(frame[X], frame.y, model=model, noise=noise),
+        2 * smooth(6, seed + 1)[X],
+    )
     influence = fitted.influence(new)
     np.testing.assert_allclose(influence.sum(axis=1), 1, atol=1e-9)
     np.testing.assert_allclose(influence @ frame.y, fitted.predict(new), atol=1e-6)
@@ -52,7 +63,9 @@ def test_units_and_row_order_do_not_matter(model, change):
     frame, new = smooth(50), smooth(20, 1)[X]
     plain, other = engine.fit(frame[X], frame.y, model=model), frame.sample(frac=1, random_state=0)
     changed = engine.fit(change(other[X]), 1e9 * other.y + 1e10, model=model)
-    np.testing.assert_allclose((changed.predict(change(new)) - 1e10) / 1e9, plain.predict(new), atol=5e-3)
+    np.testing.assert_allclose(
+        (changed.predict(change(new)) - 1e10) / 1e9, plain.predict(new), atol=5e-3
+    )
 
 
 def test_categories_and_gaps_are_learned_from():
@@ -80,5 +93,7 @@ def test_classes_do_as_well_as_logistic_regression():
 
     from tests.benchmarks.classes import scores
 
-    ours, logistic, *_ = np.mean([scores(*load_wine(return_X_y=True), 40, seed) for seed in range(3)], axis=0)
+    ours, logistic, *_ = np.mean(
+        [scores(*load_wine(return_X_y=True), 40, seed) for seed in range(3)], axis=0
+    )
     assert ours > logistic - 0.02

@@ -27,17 +27,31 @@ def test_predictions_equal_scikit_learn(kernel, repeats):
     table, new = smooth(40).to_numpy(), smooth(15, 1).to_numpy()[:, :3]
     table = np.vstack([table, table[:repeats] + np.array([0, 0, 0, 0.2])])
     x, y = table[:, :3], table[:, 3]
-    reference = KernelRidge(alpha=LAM, kernel="precomputed").fit(REFERENCES[kernel](x), y - y.mean())
+    reference = KernelRidge(alpha=LAM, kernel="precomputed").fit(
+        REFERENCES[kernel](x), y - y.mean()
+    )
     ours = engine.fit(x, y, kernel=kernel, sigma=SIGMA, lam=LAM, standardize=False)
-    np.testing.assert_allclose(ours.predict(new), reference.predict(REFERENCES[kernel](new, x)) + y.mean(), rtol=0, atol=1e-8)
+    np.testing.assert_allclose(
+        ours.predict(new),
+        reference.predict(REFERENCES[kernel](new, x)) + y.mean(),
+        rtol=0,
+        atol=1e-8,
+    )
 
 
 @pytest.mark.parametrize("name", KERNELS)
-@given(seed=st.integers(0, 1000), width=st.integers(1, 12), scale=st.floats(0.05, 5), end=st.sampled_from(["low", "default", "high"]))
+@given(
+    seed=st.integers(0, 1000),
+    width=st.integers(1, 12),
+    scale=st.floats(0.05, 5),
+    end=st.sampled_from(["low", "default", "high"]),
+)
 def test_each_kernel_is_positive_definite_where_offered(name, seed, width, scale, end):
     kernel = KERNELS[name]
     x = scale * np.random.default_rng(seed).random((60, int(min(width, kernel.max_dimensions))))
-    matrix = radial_kernel(name, kernel.shape and getattr(kernel.shape, end), x.shape[1])(cdist(x, x, "sqeuclidean"))
+    matrix = radial_kernel(name, kernel.shape and getattr(kernel.shape, end), x.shape[1])(
+        cdist(x, x, "sqeuclidean")
+    )
     assert np.linalg.eigvalsh(matrix)[0] > -1e-9
 
 

@@ -8,7 +8,9 @@ from engine.project.edits.pasting import paste
 from engine.project.edits.reload import reload
 from tests.support import project_of, smooth, study_of
 
-TEXT = "id,mass (kg),solvent,y\n1,2.5,water,10\n2,1.5,oil,20\n3,4,water,\n4,3,oil,45\n5,7,water,41\n"
+TEXT = (
+    "id,mass (kg),solvent,y\n1,2.5,water,10\n2,1.5,oil,20\n3,4,water,\n4,3,oil,45\n5,7,water,41\n"
+)
 
 
 def texts(project, name):
@@ -17,12 +19,27 @@ def texts(project, name):
 
 
 def test_roles_are_guessed():
-    frame = smooth(24).assign(run=range(1, 25), name=[f"s{n}" for n in range(24)], fixed=1, double=lambda f: 2 * f.a, y_sd=0.1)
+    frame = smooth(24).assign(
+        run=range(1, 25),
+        name=[f"s{n}" for n in range(24)],
+        fixed=1,
+        double=lambda f: 2 * f.a,
+        y_sd=0.1,
+    )
     roles = {column.name: column.role for column in project_of(frame).table.columns}
-    assert roles == dict.fromkeys("abc", "feature") | {"y": "target", "run": "label", "name": "label", "fixed": "ignored", "double": "ignored", "y_sd": "noise"}
+    assert roles == dict.fromkeys("abc", "feature") | {
+        "y": "target",
+        "run": "label",
+        "name": "label",
+        "fixed": "ignored",
+        "double": "ignored",
+        "y_sd": "noise",
+    }
 
 
-@pytest.mark.parametrize(("typed", "kept"), [("3,5", "3.5"), ("500 g", "0.5"), ("<0.01", "<0.01"), ("", "")])
+@pytest.mark.parametrize(
+    ("typed", "kept"), [("3,5", "3.5"), ("500 g", "0.5"), ("<0.01", "<0.01"), ("", "")]
+)
 def test_typing_in_a_number_column(typed, kept):
     edited = cells.set_cells(project_of(TEXT), [0], {1: [typed]})
     assert (texts(edited, "mass")[0], edited.table.columns[1].kind) == (kept, "number")
@@ -30,22 +47,42 @@ def test_typing_in_a_number_column(typed, kept):
 
 def test_a_pasted_block_grows_the_table_and_follows_its_names():
     pasted = paste(project_of(TEXT), [5, 6], 0, [["y", "Solvent"], ["7", " WATER"]], ".")
-    assert [texts(pasted, name)[5:] for name in ("y", "solvent", "mass")] == [["7"], ["water"], [""]]
+    assert [texts(pasted, name)[5:] for name in ("y", "solvent", "mass")] == [
+        ["7"],
+        ["water"],
+        [""],
+    ]
 
 
 def test_a_formula_follows_edits_and_renames():
-    project = columns.rename_column(columns.add_formula(project_of(TEXT), "twice", "2 * mass"), 1, "dry mass")
+    project = columns.rename_column(
+        columns.add_formula(project_of(TEXT), "twice", "2 * mass"), 1, "dry mass"
+    )
     assert texts(cells.set_cells(project, [0], {1: ["9"]}), "twice")[:2] == ["18", "3"]
 
 
-@pytest.mark.parametrize("text", ["__import__('os')", "mass.__class__", "[n for n in mass]", "open('x')", "mass if mass else 1", "unknown + 1", "2 *"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "__import__('os')",
+        "mass.__class__",
+        "[n for n in mass]",
+        "open('x')",
+        "mass if mass else 1",
+        "unknown + 1",
+        "2 *",
+    ],
+)
 def test_a_formula_is_arithmetic_only(text):
     with pytest.raises(InputError):
         columns.add_formula(project_of(TEXT), "bad", text)
 
 
 def test_a_formula_of_the_target_is_never_a_feature():
-    assert columns.add_formula(project_of(smooth(20)), "peek", "log(y) + a").table.columns[-1].role == "ignored"
+    assert (
+        columns.add_formula(project_of(smooth(20)), "peek", "log(y) + a").table.columns[-1].role
+        == "ignored"
+    )
 
 
 def test_units_convert_on_change_and_on_append():
@@ -69,7 +106,9 @@ def test_reloading_keeps_roles_and_finds_excluded_rows_again():
     assert ([c.role for c in again.table.columns[2:]], again.excluded) == (["group", "target"], {3})
 
 
-@pytest.mark.parametrize(("query", "found"), [("oil", [1, 3]), ("mass > 2.6; water", [2, 4]), ("y =", [2]), ("1,5", [1])])
+@pytest.mark.parametrize(
+    ("query", "found"), [("oil", [1, 3]), ("mass > 2.6; water", [2, 4]), ("y =", [2]), ("1,5", [1])]
+)
 def test_filtering(query, found):
     assert list(np.flatnonzero(search.passing(project_of(TEXT).table, query))) == found
 

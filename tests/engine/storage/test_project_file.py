@@ -47,9 +47,24 @@ def test_a_version_1_file_opens_whole(monkeypatch):
     monkeypatch.delattr(fitting, "tune")
     project, tunings = load_project(VERSION_1)
     study = Lab(tunings).study(project)
-    assert [c.kind for c in project.table.columns] == ["number", "number", "category", "date", "number", "number"]
-    assert (project.excluded, project.sealed, len(project.looks), project.threshold) == ({1}, {2, 3}, 1, 5.5)
-    assert (project.table.columns[1].text(4), project.table.columns[-1].formula) == ("<0.01", "a * a")
+    assert [c.kind for c in project.table.columns] == [
+        "number",
+        "number",
+        "category",
+        "date",
+        "number",
+        "number",
+    ]
+    assert (project.excluded, project.sealed, len(project.looks), project.threshold) == (
+        {1},
+        {2, 3},
+        1,
+        5.5,
+    )
+    assert (project.table.columns[1].text(4), project.table.columns[-1].formula) == (
+        "<0.01",
+        "a * a",
+    )
     assert study.answers.value == pytest.approx([6.0798806], abs=1e-6)
 
 
@@ -82,12 +97,18 @@ def rewritten(path, change):
 
 
 def test_a_newer_file_is_refused(tmp_path):
-    path = rewritten(tmp_path / "new.ridgelab", lambda _, data: data.replace(b'"format":1', b'"format":2'))
+    path = rewritten(
+        tmp_path / "new.ridgelab", lambda _, data: data.replace(b'"format":1', b'"format":2')
+    )
     with pytest.raises(InputError, match="newer ridgelab"):
         load_project(path)
 
 
-@given(part=st.sampled_from(["project.json", "numbers.npy", "archive"]), place=st.floats(0, 1), junk=st.sampled_from([b"", b"0", b"-", b"9", b"null", b"e9", b'"', b"\xff"]))
+@given(
+    part=st.sampled_from(["project.json", "numbers.npy", "archive"]),
+    place=st.floats(0, 1),
+    junk=st.sampled_from([b"", b"0", b"-", b"9", b"null", b"e9", b'"', b"\xff"]),
+)
 def test_a_damaged_file_gives_a_study_or_a_refusal(tmp_path_factory, part, place, junk):
     def damage(name, data):
         at = int(place * (len(data) - 1))
@@ -101,12 +122,22 @@ def test_a_damaged_file_gives_a_study_or_a_refusal(tmp_path_factory, part, place
 
 
 def test_exports_hold_predictions_and_keep_formulas_as_text(tmp_path):
-    frame = smooth(12).assign(name=[f"=1+{n}" for n in range(12)], y=lambda f: f.y.mask(f.index == 11))
+    frame = smooth(12).assign(
+        name=[f"=1+{n}" for n in range(12)], y=lambda f: f.y.mask(f.index == 11)
+    )
     study = study_of(frame)
     for name in ("out.csv", "out.xlsx"):
         write_table(tmp_path / name, [with_predictions(study, silent)])
     text = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
-    sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    sheet = (
+        CalamineWorkbook.from_path(tmp_path / "out.xlsx")
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
     assert (text[2]["name"], sheet[3][4]) == ("'=1+2", "=1+2")
-    assert [float(row["Predicted y"]) for row in text] == pytest.approx([*study.checked.predictions, *study.answers.value])
-    assert text[11]["Top neighbours"].startswith(f"row {study.explain(11).neighbours[0].rows[0] + 1} ")
+    assert [float(row["Predicted y"]) for row in text] == pytest.approx(
+        [*study.checked.predictions, *study.answers.value]
+    )
+    assert text[11]["Top neighbours"].startswith(
+        f"row {study.explain(11).neighbours[0].rows[0] + 1} "
+    )

@@ -28,8 +28,16 @@ SAME_TABLE = {
 }
 ONE_COLUMN = {
     "missing": (["1.5", "n/a", "NaN", "-", "2"], "number", ["1.5", "", "", "", "2"]),
-    "odd cells": (["1.5", "<0.01", "2", "3", "OVRFLW", "4"], "number", ["1.5", "<0.01", "2", "3", "OVRFLW", "4"]),
-    "None is a level": (["None", "PPh3", "None", "NA", "PPh3"], "category", ["None", "PPh3", "None", "NA", "PPh3"]),
+    "odd cells": (
+        ["1.5", "<0.01", "2", "3", "OVRFLW", "4"],
+        "number",
+        ["1.5", "<0.01", "2", "3", "OVRFLW", "4"],
+    ),
+    "None is a level": (
+        ["None", "PPh3", "None", "NA", "PPh3"],
+        "category",
+        ["None", "PPh3", "None", "NA", "PPh3"],
+    ),
     "codes": (["007", "012", "007", "012"], "category", ["007", "012", "007", "012"]),
     "day first": (["02/03/2024", "25/03/2024"], "date", ["2024-03-02", "2024-03-25"]),
     "month first": (["02/03/2024", "03/25/2024"], "date", ["2024-02-03", "2024-03-25"]),
@@ -49,7 +57,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(text):
 
 @pytest.mark.parametrize(("written", "kind", "read"), ONE_COLUMN.values(), ids=ONE_COLUMN)
 def test_cells(written, kind, read):
-    column = read_table("x,value\n" + "".join(f"{n}.5,{cell}\n" for n, cell in enumerate(written))).table.columns[1]
+    column = read_table(
+        "x,value\n" + "".join(f"{n}.5,{cell}\n" for n, cell in enumerate(written))
+    ).table.columns[1]
     assert (column.kind, [column.text(row) for row in range(len(written))]) == (kind, read)
 
 
@@ -57,12 +67,16 @@ def test_only_decisions_are_noted_and_ambiguity_is_named():
     assert read_table(SAME_TABLE["plain"]).source.notes == ()
     unclear = "day,y\n02/03/2024,1\n05/01/2024,2\n"
     assert "ambiguous" in read_table(unclear).source.notes[0]
-    assert read_table(unclear, ReadChoices(day_first=False)).table.columns[0].text(0) == "2024-02-03"
+    assert (
+        read_table(unclear, ReadChoices(day_first=False)).table.columns[0].text(0) == "2024-02-03"
+    )
 
 
 def test_missing_blank_and_repeated_names():
     assert len(read_table("1.5,2\n3.5,4\n5,6\n").table) == 3
-    assert len({column.name for column in read_table("a,a,,b\n1,2,3,4\n5,6,7,8\n").table.columns}) == 4
+    assert (
+        len({column.name for column in read_table("a,a,,b\n1,2,3,4\n5,6,7,8\n").table.columns}) == 4
+    )
 
 
 def test_the_sheet_with_the_data_is_found(tmp_path):
@@ -84,23 +98,60 @@ def test_the_sheet_with_the_data_is_found(tmp_path):
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     title=st.sampled_from(["", "Run of the third reactor"]),
 )
-def test_any_table_in_any_dialect_reads_back_equal(tmp_path_factory, seed, shape, delimiter, decimal, encoding, ending, quoting, title):
+def test_any_table_in_any_dialect_reads_back_equal(
+    tmp_path_factory, seed, shape, delimiter, decimal, encoding, ending, quoting, title
+):
     random = np.random.default_rng(seed)
     numbers = (random.normal(size=shape) * 10.0 ** random.integers(0, 5, shape[1])).round(4)
     labels = random.choice(["Lösung", "dry, cold", "None", 'the "old" lot'], shape[0]).tolist()
-    writer = csv.writer(out := io.StringIO(), delimiter=delimiter, lineterminator=ending, quoting=quoting)
-    writer.writerows([[title]] * bool(title) + [[*(f"Größe {n} (°C)" for n in range(shape[1])), "state"]])
-    writer.writerows([*(f"{v:.4f}".replace(".", decimal) for v in row), label] for row, label in zip(numbers, labels, strict=True))
-    (path := tmp_path_factory.mktemp("dialect") / "t.csv").write_bytes(out.getvalue().encode(encoding))
+    writer = csv.writer(
+        out := io.StringIO(), delimiter=delimiter, lineterminator=ending, quoting=quoting
+    )
+    writer.writerows(
+        [[title]] * bool(title) + [[*(f"Größe {n} (°C)" for n in range(shape[1])), "state"]]
+    )
+    writer.writerows(
+        [*(f"{v:.4f}".replace(".", decimal) for v in row), label]
+        for row, label in zip(numbers, labels, strict=True)
+    )
+    (path := tmp_path_factory.mktemp("dialect") / "t.csv").write_bytes(
+        out.getvalue().encode(encoding)
+    )
     *columns, state = read_table(path).table.columns
     np.testing.assert_array_equal(np.column_stack([column.values for column in columns]), numbers)
     assert (columns[0].title, state.values.tolist()) == ("Größe 0 (°C)", labels)
 
 
-PIECES = [*',,,;;\t\t\n\n\n"| .-#%±\r\0', "1", "2.5", "1,234", "1e999", "kg", "5 g", "°C", "(m)", "a", "NA", "2024-01-31", "31/02/99", "12:30", "=1+2", "9" * 30, "mean", "²", "٣"]
+PIECES = [
+    *',,,;;\t\t\n\n\n"| .-#%±\r\0',
+    "1",
+    "2.5",
+    "1,234",
+    "1e999",
+    "kg",
+    "5 g",
+    "°C",
+    "(m)",
+    "a",
+    "NA",
+    "2024-01-31",
+    "31/02/99",
+    "12:30",
+    "=1+2",
+    "9" * 30,
+    "mean",
+    "²",
+    "٣",
+]
 
 
-@given(st.one_of(st.lists(st.sampled_from(PIECES), max_size=80).map(lambda pieces: "".join(pieces).encode()), st.binary(max_size=200), st.binary(max_size=40).map(b"PK\x03\x04".__add__)))
+@given(
+    st.one_of(
+        st.lists(st.sampled_from(PIECES), max_size=80).map(lambda pieces: "".join(pieces).encode()),
+        st.binary(max_size=200),
+        st.binary(max_size=40).map(b"PK\x03\x04".__add__),
+    )
+)
 def test_any_bytes_give_a_table_or_a_refusal(tmp_path_factory, data):
     (path := tmp_path_factory.mktemp("fuzz") / "t.csv").write_bytes(data)
     with suppress(InputError):

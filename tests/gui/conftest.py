@@ -1,0 +1,37 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QSettings
+
+from gui.application import prepare
+from gui.dialogs import ask, crash
+from gui.state import recovery
+from gui.window import Window
+from tests.gui.driver import User
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _application(qapp, tmp_path_factory):
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(
+        QSettings.Format.IniFormat,
+        QSettings.Scope.UserScope,
+        str(tmp_path_factory.mktemp("settings")),
+    )
+    prepare(qapp)
+    yield
+    gc.collect()
+    gc.enable()
+
+
+@pytest.fixture
+def user(qtbot, tmp_path, monkeypatch):
+    """Someone at a new window. Their answers to questions and file pickers are queued."""
+    for module in (recovery, crash):
+        monkeypatch.setattr(module, "data_folder", lambda: tmp_path / "data")
+    user = User(Window(), tmp_path)
+    monkeypatch.setattr(ask, "choose", user.answer)
+    for picker in ("file_to_read", "file_to_write"):
+        monkeypatch.setattr(ask, picker, lambda *_: user.paths.pop(0))
+    yield user
+    user.quit()

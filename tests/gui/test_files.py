@@ -1,0 +1,145 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from gui.dialogs.crash import CrashReporter
+from gui.plotting import export
+from gui.state import recovery
+from tests.gui.driver import pause, texts, wait_until
+from tests.support import contents, smooth
+
+KILLED_WHILE_EDITING = """
+import os, pathlib, sys
+from PySide6.QtWidgets import QApplication
+from gui.state import recovery
+from gui.window import Window
+from tests.gui.driver import User, wait_until
+folder = pathlib.Path(sys.argv[1])
+recovery.data_folder = lambda: folder
+application = QApplication([])
+user = User(Window(), folder)
+user.window.files.open_example("animals")
+user.click_cell(0, 1)
+user.type("6\\n")
+wait_until(lambda: list(folder.glob("*/*.ridgelab")))
+os._exit(9)
+"""
+
+
+def test_saving_and_reopening(user):
+    user.open(smooth(20))
+    before = (contents(user.project), user.study.verdict)
+    user.paths.append(path := user.folder / "p.ridgelab")
+    user.menu("Save")
+    user.menu("Close")
+    (user.folder / "table.csv").unlink()
+    user.window.files.open(path)
+    assert ((contents(user.project), user.study.verdict), user.asked) == (before, [])
+
+
+def test_closing_asks_and_a_failed_save_keeps_the_window_open(user):
+    user.open(smooth(9))
+    user.answers += ["Cancel", "Save", "OK"]
+    user.paths.append(user.folder / "no such folder" / "p.ridgelab")
+    assert not user.window.close()
+    assert not user.window.close()
+    assert user.asked[-1].startswith("Cannot write p.ridgelab")
+
+
+def test_a_file_that_cannot_be_read_leaves_the_work_alone(user):
+    user.open(smooth(9))
+    (path := user.folder / "bad.ridgelab").write_text("?")
+    user.window.files.open(path)
+    assert ("damaged" in user.asked[0], len(user.project.table)) == (True, 9)
+
+
+def test_a_killed_window_s_edits_are_offered_back_but_not_a_living_one_s(user):
+    user.open(smooth(9))
+    wait_until(lambda: list(user.folder.glob("data/*/*.ridgelab")))
+    assert recovery.orphans() == []
+    (other := user.folder / "other").mkdir()
+    killed = subprocess.run(
+        [sys.executable, "-c", KILLED_WHILE_EDITING, other],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"XDG_CONFIG_HOME": str(other)},
+    )
+    assert killed.returncode == 9
+    for file in (other / "recovery").iterdir():
+        file.rename(user.folder / "data" / "recovery" / file.name)
+    user.answers.append("Recover")
+    user.window.files.offer_recovery()
+    assert (
+        len(user.asked),
+        user.project.table.columns[1].values[0],
+        user.document.is_modified,
+    ) == (1, 6, True)
+
+
+def test_import_options_preview_and_settle_an_ambiguity(user):
+    (path := user.folder / "dates.csv").write_text("day,y\n02/03/2024,1\n05/01/2024,2\n")
+    user.window.files.open(path)
+    assert "ambiguous" in user.space.notice.text.text()
+
+    def month_first(form):
+        user.choose(form.pickers["day_first"], "Month")
+        wait_until(lambda: form.preview.columnCount() and texts(form.preview, 0)[1] == "2024-02-03")
+
+    user.in_dialog(lambda: user.click(user.space.notice.options), month_first)
+    assert (user.cells.cell(1, 0).text, user.space.notice.isVisible()) == ("2024-05-01", False)
+
+
+def test_appending_reloading_and_exporting(user):
+    user.open(smooth(10))
+    smooth(5, 1)[["y", "a", "b", "c"]].to_csv(more := user.folder / "more.csv", index=False)
+    user.paths += [more, out := user.folder / "out.csv"]
+    user.menu("Append rows")
+    user.menu("Export")
+    assert pd.read_csv(out)["Predicted y"].tolist() == pytest.approx(user.study.checked.predictions)
+    user.menu("Reload")
+    assert len(user.study.data.samples) == 10
+
+
+@pytest.mark.parametrize(
+    ("suffix", "mark"), [(".png", b"PNG"), (".svg", b"Measured y"), (".pdf", b"%PDF")]
+)
+def test_a_plot_is_saved(user, suffix, mark):
+    user.open(smooth(9))
+    user.paths.append(path := user.folder / f"plot{suffix}")
+    export.save_as(user.space.panes.current.parity)
+    assert mark in path.read_bytes()
+
+
+def test_a_report_holds_the_results_and_keeps_text_as_text(user):
+    frame = smooth(20).assign(
+        name=[f"<script>{n}</script>" for n in range(20)], y=lambda f: f.y.mask(f.index == 19)
+    )
+    user.open(frame.rename(columns={"a": "<img src=x>"}))
+    user.pane("columns")
+    user.paths += [user.folder / "r.html", user.folder / "r.pdf"]
+    for _ in range(2):
+        user.click(user.window.menus.report)
+    page = (user.folder / "r.html").read_text("utf-8")
+    assert "<script>" not in page and "<img src=x" not in page
+    for part in (
+        user.study.verdict,
+        user.project.source.sha256,
+        "Which columns matter",
+        "Row 20: why",
+        "&lt;script&gt;",
+        "seed 0",
+    ):
+        assert part in page
+    assert (user.folder / "r.pdf").read_bytes().count(b"/Subtype /Image") >= page.count("<img") == 7
+
+
+def test_an_unexpected_error_is_shown_and_logged(user):
+    reporter = CrashReporter(user.window)
+    reporter.report(ZeroDivisionError, ZeroDivisionError("<b>oops"), None)
+    pause(10)
+    assert reporter.dialog.isVisible()
+    assert "<b>oops" in reporter.details.toPlainText()
+    assert "ZeroDivisionError" in reporter.log_file.read_text()

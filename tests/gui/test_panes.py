@@ -1,0 +1,200 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtWidgets import QLabel, QPushButton
+
+from gui.panes import PANES
+from gui.state.worker import LatestWorker
+from tests.gui.driver import texts
+from tests.support import smooth, two_classes
+
+RANDOM = np.random.default_rng(0)
+ODD_TABLES = {
+    "three rows": smooth(3),
+    "one feature": smooth(12)[["a", "y"]],
+    "only categories": pd.DataFrame(
+        {"p": list("uvw") * 4, "q": list("jklm") * 3, "y": RANDOM.random(12)}
+    ),
+    "a level per row": smooth(12).assign(name=list("ABCDEFGHIJKL")),
+    "a class of one": two_classes(14).assign(y=lambda f: f.y.mask(f.index == 3, "rare")),
+    "many columns": pd.DataFrame(RANDOM.random((14, 400)).round(3))
+    .add_prefix("w")
+    .assign(y=RANDOM.random(14)),
+    "gaps and markup": smooth(14)
+    .assign(b=lambda f: f.b.mask(f.b > 0), c=["<b>x", "&amp;"] * 7)
+    .rename(columns={"a": "<i>a</i> & =b"}),
+    "no noise": pd.DataFrame(
+        {
+            "a": np.arange(12.0) / 4,
+            "b": np.arange(12.0) % 3,
+            "y": np.arange(12.0) / 2 + np.arange(12.0) % 3,
+        }
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ODD_TABLES)
+def test_every_pane_shows_a_result_or_says_what_it_needs(user, name):
+    user.open(ODD_TABLES[name])
+    user.document.set_options("Fewer folds", folds=3)
+    if name == "a level per row":
+        user.space.table.commands.add_roles(menu := user.space.panes.more.menu().addMenu(""), [4])
+        user.menu("Feature", menu)
+    assert user.study
+    for kind in PANES:
+        pane = user.pane(kind.topic)
+        pane.grab()
+        said = " ".join(
+            label.text() for label in user.window.findChildren(QLabel) if label.isVisible()
+        )
+        assert not any(word in said for word in ("Working…", "Updating…", " nan", "could not be"))
+    user.paths.append(user.folder / "r.html")
+    user.menu("Report")
+    assert user.study.verdict in (user.folder / "r.html").read_text("utf-8")
+
+
+def test_only_the_visible_pane_works(user, monkeypatch):
+    user.open(smooth(20))
+    hidden, started = user.pane("columns"), []
+    user.pane("errors")
+    monkeypatch.setattr(
+        LatestWorker,
+        "submit",
+        lambda worker, job, submit=LatestWorker.submit: (
+            started.append(worker),
+            submit(worker, job),
+        ),
+    )
+    user.document.set_options("Seed", seed=1)
+    assert user.study and hidden.worker not in started
+
+
+def test_settings_choose_the_folds_and_the_errors_pane_shows_the_headline(user):
+    user.open(smooth(24).assign(batch=list("pqrs") * 6))
+    pane = user.pane("errors")
+    user.in_dialog(
+        lambda: user.click(user.space.model.settings),
+        lambda form: user.choose(form.roles["group"], "batch"),
+    )
+    assert len(user.study.checked.folds) == 4
+    assert float(texts(pane.sheet, 1)[2].split()[0]) == pytest.approx(
+        user.study.checked.error.value, abs=0.006
+    )
+
+
+def test_a_click_on_the_map_sets_sigma_and_lambda(user):
+    user.open(smooth(20))
+    pane = user.pane("map")
+    surface = pane.result
+    user.click(pane.map.viewport(), user.pixel(pane.map, 5.0, 10.0))
+    design = user.study.model.design
+    assert (design.sigma, design.lam, pane.result) == (
+        pytest.approx(5, rel=0.05),
+        pytest.approx(10, rel=0.1),
+        surface,
+    )
+
+
+def test_the_learning_curve_compares_baselines_and_pins(user):
+    user.open(smooth(16))
+    pane = user.pane("curve")
+    user.click(pane.pin)
+    user.in_dialog(
+        lambda: user.click(user.space.model.settings),
+        lambda form: form.formula.setText("sin(2.5 * a) + b^2"),
+    )
+    user.rest()
+    with_it, without = pane.result
+    assert with_it.rmse[-1] < without.rmse[-1]
+    user.enter(pane.wanted, "0.0001")
+    assert "not get" in pane.answer.text() and pane.unpin.isVisible()
+
+
+def test_a_finding_s_button_mends_it(user):
+    user.open(smooth(30).assign(y=lambda f: f.y.mask(f.index == 4, 900)))
+    user.click(user.space.verdict.findings)
+    user.rest()
+    user.click(
+        next(
+            b
+            for b in user.space.panes.current.findChildren(QPushButton)
+            if b.text() == "Exclude row 5"
+        )
+    )
+    assert user.study.checked.error.value < 0.3
+
+
+def test_the_profiler_follows_a_drag(user):
+    user.open(smooth(50))
+    pane = user.pane("what-if")
+    user.enter(pane.threshold, "5")
+    plot, chances = pane.dials[0].plot, []
+    for a in (-0.6, 0.6):
+        user.drag(plot.viewport(), user.pixel(plot, 0, 5), user.pixel(plot, a, 5))
+        user.rest()
+        assert user.selection.focus.why.x[0] == pytest.approx(a, abs=0.03)
+        chances.append(pane.chance.text())
+    assert chances == ["under 1%", "over 99%"]
+    assert float(user.pane("plane").statement.text().split()[1]) == pytest.approx(7, abs=0.3)
+
+
+def test_suggestions_become_rows_and_their_results_are_learned(user):
+    user.open(smooth(20))
+    pane = user.pane("next")
+    user.in_dialog(
+        lambda: user.click(pane.ranges),
+        lambda form: [
+            user.enter(field, "0.5") for field in form.findChildren(type(pane.value))[6:8]
+        ],
+    )
+    user.rest()
+    user.click(pane.add)
+    assert (user.study.asked_x[:, 2].tolist(), pane.add.isEnabled()) == ([0.5] * 5, False)
+    user.click_cell(20, 3)
+    user.type("6.9\n")
+    assert len(user.study.data.samples) == 21
+
+
+def test_costs_change_decisions_and_the_matrix_selects_rows(user):
+    user.click(user.window.start.examples["maintenance"])
+    pane = user.pane("costs")
+    before = texts(pane.sheet, 1).count("fails")
+    user.enter(pane.fields["fails", "keeps running"], "12")
+    assert texts(pane.sheet, 1).count("fails") > before
+    user.click(pane.matrix.viewport(), user.pixel(pane.matrix, 0.42, 0.42))
+    assert len(user.selection.row_ids) > 30
+    assert {user.project.target.values[row] for row in user.selection.row_ids} == {"fails"}
+
+
+def test_the_final_test_is_recorded_for_good(user):
+    user.open(smooth(50))
+    pane = user.pane("test")
+    user.menu("A fifth", pane.aside.menu())
+    user.enter(pane.numbers["limit"], "5")
+    assert len(user.study.data.samples) == 40
+    user.click(pane.run)
+    assert (
+        pane.claim.text()
+        == "With 95% confidence, at most 26% of new predictions will miss by more than 5."
+    )
+    user.menu("Undo")
+    user.click(user.space.model.models["textbook"])
+    user.rest()
+    assert "The model has changed since" in pane.details.text()
+
+
+def test_another_file_is_checked_for_drift(user):
+    user.open(smooth(30))
+    smooth(30, 1).assign(b=lambda f: f.b + 2).to_csv(path := user.folder / "new.csv", index=False)
+    pane = user.pane("drift")
+    user.paths.append(path)
+    user.choose(pane.source, "a file")
+    user.rest()
+    assert "differ in b" in pane.statement.text()
+
+
+def test_clusters_become_a_group_column_with_no_target(user):
+    user.open(smooth(30).add(20 * (np.arange(30) % 2), axis=0), target=None)
+    user.click(user.pane("atlas").group)
+    (group,) = user.project.table.with_role("group")
+    assert len({*zip(group.values, np.arange(30) % 2, strict=True)}) == 2
