@@ -29,12 +29,12 @@ class Fitted:
 
     def influence(self, X: Any) -> Floats:
         """(queries, training rows). Each row sums to 1."""
-        return self.per_given_row(self.core.influence(self.coding.x(X)), 0.0)
+        return np.asarray(self.per_given_row(self.core.influence(self.coding.x(X)), 0.0))
 
     def similarity(self, X: Any) -> Floats:
         """(queries, training rows): 1 for the same setting, towards 0 far away."""
         by_setting = self.core.similarity(self.coding.x(X))
-        return self.per_given_row(by_setting[:, self.core.settings.of_row], 0.0)
+        return np.asarray(self.per_given_row(by_setting[:, self.core.settings.of_row], 0.0))
 
     def per_given_row(self, values: Any, blank: Any) -> Any:
         """Rows with no target took no part, and get `blank`."""
@@ -75,7 +75,8 @@ class Checked:
 def _options(chosen: dict[str, Any]) -> Options:
     """Naming a kernel asks for the Textbook model, the only one that has a choice of them."""
     is_textbook = "kernel" in chosen or not chosen.get("standardize", True)
-    return Options(**{"scale": "linear", "model": "textbook" if is_textbook else "auto"} | chosen)
+    usual: dict[str, Any] = {"scale": "linear", "model": "textbook" if is_textbook else "auto"}
+    return Options(**usual | chosen)
 
 
 def fit(

@@ -54,7 +54,7 @@ def _as_numbers(values: Any) -> Floats | None:
         origin = (
             series.dt.tz_localize(None) - pd.Timestamp(0) if series.dtype.kind == "M" else series
         )
-        return np.asarray(origin / pd.Timedelta(days=1), float)
+        return np.asarray(origin.to_numpy() / np.timedelta64(1, "D"), float)
     try:
         return np.asarray(series.astype(object).where(series.notna(), np.nan), float)
     except (TypeError, ValueError):
@@ -149,7 +149,8 @@ def dataset(X: Any, y: Any, noise: Any, groups: Any) -> tuple[Dataset, Coding]:
         x, values, is_category, number_settings(x), "", noise, groups, None, len(target.levels)
     )
     samples = samples if len(rows) == len(x) else samples.take(rows)
-    source = "" if noise is None else "column"
-    data = Dataset(samples, tuple(fields), target, rows, rows + 1, (), source)
+    data = Dataset(
+        samples, tuple(fields), target, rows, rows + 1, (), "" if noise is None else "column"
+    )
     check_learnable(data)
     return data, Coding(tuple(fields), keys, classes, rows, len(x))

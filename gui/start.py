@@ -19,7 +19,8 @@ def _centred(text: Text) -> Text:
 class StartScreen(QWidget):
     def __init__(self, files: Files) -> None:
         super().__init__()
-        self._files, drop, grid = files, QFrame(objectName="drop"), QGridLayout()
+        self._files, drop, grid = files, QFrame(), QGridLayout()
+        drop.setObjectName("drop")
         self.open = button("Open…", files.ask_open, primary=True)
         self.paste, self.new = button("Paste", files.paste_new), button("New table", files.new)
         invitation = _centred(Text("Drop a table here", size=1.4))

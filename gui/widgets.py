@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QScrollArea,
+    QSpinBox,
     QTableWidget,
     QTableWidgetItem,
     QVBoxLayout,
@@ -232,6 +233,17 @@ def button(
     made.setProperty("primary", primary)
     made.setAutoDefault(False)
     made.clicked.connect(lambda: act())
+    return made
+
+
+def counter(name: str, value: int, least: int, most: int, at_least: str = "") -> QSpinBox:
+    """`at_least` is shown in place of the least value."""
+    made = QSpinBox()
+    made.setAccessibleName(name)
+    made.setRange(least, max(most, value))
+    made.setValue(value)
+    made.setSpecialValueText(at_least)
+    made.setKeyboardTracking(False)
     return made
 
 

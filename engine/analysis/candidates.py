@@ -22,14 +22,15 @@ def measured_span(data: Dataset, column: int) -> Span:
     if field.levels:
         return Span(field.name, levels=tuple(field.levels[int(code)] for code in tried))
     if len(tried) < 2:
-        return Span(field.name, *[float(tried.sum())] * 2, None)
+        return Span(field.name, float(tried.sum()), float(tried.sum()))
     low, high, step = float(tried[0]), float(tried[-1]), float(np.diff(tried).min())
     steps = (tried - low) / step
     if steps[-1] > 200 or np.abs(steps - steps.round()).max() > 1e-6:
         step = 10.0 ** math.floor(math.log10((high - low) / 20))
         step = max(step, 1.0) if (tried == tried.round()).all() else step
         low, high = step * math.ceil(low / step - 1e-9), step * math.floor(high / step + 1e-9)
-    return Span(field.name, *(float(f"{number:.12g}") for number in (low, high, step)))
+    low, high, step = (float(f"{number:.12g}") for number in (low, high, step))
+    return Span(field.name, low, high, step)
 
 
 def spans_for(data: Dataset, chosen: tuple[Span, ...]) -> dict[int, Span]:
@@ -108,4 +109,4 @@ def _mixed(
     parts[np.arange(len(x)), shares.argmax(axis=1)] += mixture.total - parts.sum(axis=1)
     x[:, mixture.columns] = parts = parts.round(10 - math.floor(math.log10(mixture.total)))
     slack = 1e-9 * mixture.total
-    return x[((parts >= low - slack) & (parts <= high + slack)).all(axis=1)]
+    return np.asarray(x[((parts >= low - slack) & (parts <= high + slack)).all(axis=1)])

@@ -1,7 +1,7 @@
 """Other methods on the same folds, each tuned inside them."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
@@ -67,7 +67,7 @@ def compare(data: Dataset, checked: Validation, progress: Progress) -> Iterator[
 
     def ours(kind: Kind, step: Progress) -> Floats:
         if kind == options.model and not is_cut:
-            return checked.predictions[rows]
+            return np.asarray(checked.predictions[rows])
         own = options if kind == options.model else replace(options.as_tuned(), model=kind)
         fit = partial(fitting.fit, options=own, progress=lambda _, stage: step(0, stage))
         parts = side_by_side(
@@ -79,7 +79,7 @@ def compare(data: Dataset, checked: Validation, progress: Progress) -> Iterator[
 
     other: Kind = "textbook" if options.model == "auto" else "auto"
     guess = "The commonest class" if samples.classes else "The mean"
-    methods = [
+    methods: list[tuple[str, Callable[[Progress], Floats]]] = [
         (OURS[options.model], partial(ours, options.model)),
         (guess, lambda _: checked.null_predictions[rows]),
         (OURS[other], partial(ours, other)),

@@ -94,9 +94,9 @@ def _explain(
         else:
             measured = float(np.bincount(y[own].astype(int)).argmax())
         differs = _difference(data, model, x, model.samples.x[own[0]])
-        numbers = (by_setting[setting], similarity[setting], measured)
+        share, alike = float(by_setting[setting]), float(similarity[setting])
         neighbours.append(
-            Neighbour(rows[own], *map(float, numbers), differs, weights[setting], terms[setting])
+            Neighbour(rows[own], share, alike, measured, differs, weights[setting], terms[setting])
         )
     everywhere = np.zeros(len(data.samples))
     everywhere[rows] = influence
@@ -105,7 +105,7 @@ def _explain(
     return Explanation(
         x,
         row,
-        *map(float, answer),
+        *answer,
         chances,
         int(standing.status[0]),
         territory.describe(standing, 0, data.fields),
@@ -120,8 +120,8 @@ def _difference(data: Dataset, model: Model, x: Floats, other: Floats) -> str:
     """The neighbour's values in the columns where it is farthest off, as the model sees it."""
     design, count = model.design, len(data.features)
     pair = design.encoding.standardized(np.array([x[:count], other[:count]]))
-    gaps = np.bincount(design.encoding.owner, (pair[0] - pair[1]) ** 2, count)
-    gaps = np.sqrt(gaps) / design.spaces[0].lengths
+    squares = np.bincount(design.encoding.owner, (pair[0] - pair[1]) ** 2, count)
+    gaps = np.sqrt(squares) / design.spaces[0].lengths
     differing = [c for c in np.argsort(-gaps, kind="stable")[:3] if gaps[c] > 0]
     parts = [
         f"{wording.shorten(field.name, 24)} = {wording.shorten(field.amount(other[c]), 24)}"

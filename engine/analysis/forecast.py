@@ -30,7 +30,9 @@ class PowerLaw:
         self._weight = np.exp(cost.min() - cost)
 
     def _errors(self, rows: Floats | float) -> Floats:
-        return np.sqrt(self._floor + self._excess * (rows / self._size) ** (-2 * self._exponent))
+        return np.asarray(
+            np.sqrt(self._floor + self._excess * (rows / self._size) ** (-2 * self._exponent))
+        )
 
     def _range(self, values: Floats) -> tuple[float, float, float]:
         low, middle, high = np.quantile(values, RANGE, weights=self._weight, method="inverted_cdf")
@@ -47,6 +49,8 @@ class PowerLaw:
     def rows_for(self, error: float) -> tuple[float, float, float]:
         """The fewest, likeliest and most rows for this error. Infinite if out of reach."""
         room = error**2 - self._floor
-        growth = np.log(self._excess / np.maximum(room, 1e-300)) / (2 * self._exponent)
+        growth = (np.log(self._excess.clip(1e-300)) - np.log(room.clip(1e-300))) / (
+            2 * self._exponent
+        )
         rows = self._size * np.exp(growth.clip(-50, 50))
         return self._range(np.where((room > 0) & (growth < np.log(FARTHEST)), rows, np.inf))

@@ -84,7 +84,9 @@ def quick_ranking(model: Model) -> Ints:
     base, donors = (x[random.integers(len(x), size=48)] for _ in range(2))
     swapped = np.repeat(base[None], count, axis=0)
     swapped[np.arange(count), :, np.arange(count)] = donors.T[:count]
-    moves = model.mean(np.vstack(swapped)).reshape(count, len(base), -1) - model.mean(base)
+    moves = model.mean(swapped.reshape(-1, x.shape[1])).reshape(count, len(base), -1) - model.mean(
+        base
+    )
     return np.argsort(-np.abs(moves).mean(axis=(1, 2)), kind="stable")
 
 

@@ -54,9 +54,7 @@ def held_out_interval(checked: Validation, level: float = LEVEL) -> tuple[Floats
     held, options = checked.held_out, checked.options
     reach = checked.quantile(level) * held.spread
     ends = np.array([held.mean[:, 0] - reach, held.mean[:, 0] + reach])
-    low, high = np.where(held.is_log, np.exp(ends.clip(max=300)), ends).clip(
-        options.lower, options.upper
-    )
+    low, high = options.bounded(np.where(held.is_log, np.exp(ends.clip(max=300)), ends))
     return low, high
 
 

@@ -81,10 +81,12 @@ class Habits:
     @classmethod
     def of(cls, data: Dataset, model: Model) -> "Habits":
         samples, order = data.samples, quick_ranking(model).tolist()
+        is_blank = np.isnan(samples.x).all(axis=0)
+        order = [column for column in order if not is_blank[column]] or [int(is_blank.argmin())]
         place = model.design.encoding.standardized(samples.features)
         oddness = [np.einsum("ij,ij->i", place, place), np.isnan(samples.x).sum(axis=1)]
         settable = [column for column in order if not data.fields[column].is_computed] or order
-        if samples.baseline and not data.fields[-1].is_computed:
+        if samples.baseline and not (data.fields[-1].is_computed or is_blank[-1]):
             settable.append(len(data.fields) - 1)
         return cls(mixtures(samples), settable, int(np.lexsort(oddness)[0]), model.nearest_sigma)
 
@@ -153,10 +155,12 @@ class Profiler:
         has_band, found = not self.data.samples.classes, []
         for index, (column, closeness) in enumerate(self._closeness(anchor, columns)):
             values = self.data.samples.x[:, column]
-            band = (low[index], high[index]) if has_band else (None, None)
+            under, over = (low[index], high[index]) if has_band else (None, None)
             span = (float(np.fmin.reduce(values)), float(np.fmax.reduce(values)))
             found.append(
-                Slice(column, anchor, grids[index], value[index], *band, span, closeness, shown)
+                Slice(
+                    column, anchor, grids[index], value[index], under, over, span, closeness, shown
+                )
             )
         return found
 

@@ -46,7 +46,7 @@ def choose(model: Model, candidates: Floats, search: Search, progress: Progress 
     noise = forecast.spread[shortlist] ** 2 - variance
     answers = model.ask(candidates[pool]) if search.count > 1 else []
     unit = model.design.encoding(features[pool])
-    distance, picks, updates = np.full(len(pool), np.inf), [], []
+    distance, picks, updates = np.full(len(pool), np.inf), list[int](), list[Floats]()
     while True:
         promise = _promise(model, mean, np.sqrt(variance.clip(min=0)), search)
         promise[picks] = -np.inf

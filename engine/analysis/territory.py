@@ -67,7 +67,7 @@ class Territory:
             np.maximum(low - numbers, numbers - high).clip(max=1e6 * span) / span
         )
         slack = (0.02, 1e-9) if self._is_narrow else (0.5, 0.25)
-        for column in np.flatnonzero(self._is_category):
+        for column in np.flatnonzero(self._is_category).tolist():
             values = features[:, [column]]
             is_new = ~np.isin(values, self._values[column]) & ~np.isnan(values)
             standing.mark(OUTSIDE, NEW_LEVEL, is_new.astype(float), np.array([column]))

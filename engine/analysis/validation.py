@@ -17,6 +17,7 @@ from engine.numerics.samples import Samples
 from engine.numerics.threads import side_by_side
 
 LEVEL = 0.9
+FARTHEST_Z = 1000.0  # a fold whose rows all agree expects no miss at all
 KEEP_FOLDS_UP_TO = 7e8  # bytes; larger fold models are solved again when asked for
 
 
@@ -41,7 +42,8 @@ class HeldOut:
         self.predictions[rows] = model.design.decide(forecast.mean)
         self.mean[rows], self.spread[rows] = forecast.mean, forecast.spread
         self.is_log[rows] = model.target.log
-        self.z[rows] = (model.target.forward(y) - forecast.mean[:, 0]) / forecast.spread
+        z = (model.target.forward(y) - forecast.mean[:, 0]) / forecast.spread
+        self.z[rows] = z.clip(-FARTHEST_Z, FARTHEST_Z)
 
 
 class Validation:

@@ -115,7 +115,12 @@ def explain(args: Namespace) -> Output:
         for n in why.neighbours
     ]
     table = tabulation.neighbours_table(data, why)
-    content = {"prediction": shown(why.value), "low": why.low, "high": why.high, "rest": why.rest}
+    content: dict[str, Any] = {
+        "prediction": shown(why.value),
+        "low": why.low,
+        "high": why.high,
+        "rest": why.rest,
+    }
     content |= {"neighbours": neighbours, "standing": why.standing, "notes": why.notes}
     return Output(content, [f"{why.headline(data)}. {why.standing}.", *why.notes, *aligned(table)])
 

@@ -97,7 +97,7 @@ def fit(args: Namespace) -> Output:
         save_project(args.save, study.project, study.tunings)
     errors, design, has_classes = study.errors, study.model.design, bool(study.data.samples.classes)
     scores = {"": errors.test, "null_": errors.null, "train_": errors.training}
-    content = {
+    content: dict[str, Any] = {
         "rows": len(study.data.samples),
         "features": [field.name for field in study.data.features],
         "sigma": design.sigma,

@@ -50,7 +50,7 @@ class Encoding:
         return unit
 
     def _unit(self, raw: Floats) -> Floats:
-        unit = raw[:, self._kept] - self._low
+        unit: Floats = raw[:, self._kept] - self._low
         unit /= self.span
         return unit
 

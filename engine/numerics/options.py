@@ -1,9 +1,10 @@
 """What the user may decide about a model, and what tuning decides for them."""
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
-from engine.base import InputError
+from engine.base import Floats, InputError
 from engine.limits import LARGEST
 
 
@@ -41,6 +42,10 @@ class Options:
     @property
     def by_hand(self) -> bool:
         return self != self.as_tuned()
+
+    def bounded(self, values: Floats) -> Floats:
+        lower = -math.inf if self.lower is None else self.lower
+        return values.clip(lower, math.inf if self.upper is None else self.upper)
 
     def as_searched(self) -> "Options":
         """Without what is applied only after the search, and so cannot change its outcome."""

@@ -61,7 +61,7 @@ class Target:
         values = np.exp(np.minimum(values, 300)) if self.log else values
         if self._classes:
             return values
-        return values.clip(self._options.lower, self._options.upper)
+        return self._options.bounded(values)
 
     def baseline(self, x: Floats) -> Floats:
         """On the modelled scale; zero when there is none."""
@@ -79,7 +79,7 @@ class Target:
     def modelled(self, samples: Samples) -> Floats:
         """(rows, outputs): what is left for the kernel to learn."""
         if self._classes:
-            return np.eye(self._classes)[samples.y.astype(int)]
+            return np.asarray(np.eye(self._classes)[samples.y.astype(int)])
         return (self.forward(samples.y) - self.baseline(samples.x))[:, None]
 
     def noise(self, samples: Samples) -> Floats | None:

@@ -191,7 +191,7 @@ def _digest(samples: Samples) -> str:
         samples.time,
     ):
         if part is not None and part.dtype == float and np.isnan(part).any():
-            part = np.nan_to_num(part, nan=np.inf)  # NaN has many bit patterns
+            part = np.where(np.isnan(part), np.inf, part)  # NaN has many bit patterns
         digest.update(b"-" if part is None else np.ascontiguousarray(part).data)
     return digest.hexdigest()
 

@@ -15,7 +15,7 @@ import numpy as np
 import engine
 from engine import limits
 from engine.base import InputError
-from engine.numerics.options import Tuning
+from engine.numerics.options import Options, Tuning
 from engine.project import formula
 from engine.project.edits.settle import check_size
 from engine.project.project import Project
@@ -124,6 +124,10 @@ def _unpack(archive: zipfile.ZipFile, name: str) -> tuple[Project, tuple[Tuning,
     is_order = not project.order or sorted(project.order) == sorted(present)
     if version.format < 1 or not is_order or not project.excluded | project.sealed <= present:
         raise ValueError("rows that do not exist")
+    for tuned in (one for tuning in stored.tunings for one in (tuning.model, *tuning.folds)):
+        Options(sigma=tuned.sigma, lam=tuned.lam)  # refuses impossible values
+        if any(abs(value) > 15 for theta in tuned.parameters.values() for value in theta[:-2]):
+            raise ValueError("parameters that no search gives")
     return project, tuple(stored.tunings)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QButtonGroup
 
@@ -75,11 +76,11 @@ class ModelControls(Card):
     def _start_gesture(self) -> None:
         self._gesture = self._document.new_gesture()
 
-    def _choose(self, **choices: object) -> None:
+    def _choose(self, **choices: Any) -> None:
         """σ and λ mean something else under another model or kernel, so they are tuned anew."""
         old = self._document.project.options
         if any(getattr(old, name) != choices[name] for name in list(choices)[:1]):
-            self._document.decide("Change the model", options=replace(old.as_tuned(), **choices))  # type: ignore[arg-type]
+            self._document.decide("Change the model", options=replace(old.as_tuned(), **choices))
 
     def _type(self, name: str) -> None:
         values = {name: self.typed[name].value, f"{name}_factor": 1.0}
@@ -111,7 +112,7 @@ class ModelControls(Card):
             return
         model, nearest = draft.model, draft.profiler.habits.nearest_sigma
         tuned = session.tunings[-1].model if session.study else model.design.tuned
-        marks = (
+        marks: tuple[dict[str, float | None], ...] = (
             {"tuned": tuned.sigma, "nearest row": nearest},
             {"tuned": tuned.lam, "noise": model.noise_lam},
         )

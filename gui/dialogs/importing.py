@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QDialogButtonBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from engine.base import Progress
 from engine.project.project import ReadChoices
@@ -13,7 +13,7 @@ from engine.storage.reading.delimited import DELIMITERS
 from gui.dialogs.ask import Form
 from gui.state.worker import LatestWorker
 from gui.theme import theme
-from gui.widgets import Choice, Sheet, Text
+from gui.widgets import Choice, Sheet, Text, counter
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, JUDGED_ROWS = 30, 40, 2000
 ENCODINGS = {
@@ -37,10 +37,8 @@ class Importing(Form):
         self.preview, self._notes = Sheet("Preview"), Text(tone="muted")
         super().__init__(parent, "Import options", self.preview, self._notes)
         self._origin, self._reader = origin, LatestWorker(self)
-        self.header = QSpinBox()
-        self.header.setRange(-1, 300)
-        self.header.setSpecialValueText("Automatic")
-        self.header.setValue(-1 if choices.header_row is None else choices.header_row)
+        line = -1 if choices.header_row is None else choices.header_row
+        self.header = counter("Line with the names", line, -1, 300, "Automatic")
         self.header.valueChanged.connect(self._read)
         self.pickers = {
             "sheet": Choice(

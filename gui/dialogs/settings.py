@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from engine.base import InputError
 from engine.numerics.kernels import KERNELS
@@ -11,7 +11,7 @@ from engine.project.project import Project
 from engine.project.table import Role
 from gui.dialogs.ask import Form
 from gui.state.document import Document
-from gui.widgets import Choice, NumberField, Text, across
+from gui.widgets import Choice, NumberField, Text, across, counter
 
 SCALES = [("Whichever predicts better", "auto"), ("Linear", "linear"), ("Logarithmic", "log")]
 
@@ -33,21 +33,13 @@ def _column_choice(project: Project, role: Role, nothing: str, numeric: bool = F
     return choice
 
 
-def _whole(value: int, least: int, most: int, special: str = "") -> QSpinBox:
-    box = QSpinBox()
-    box.setRange(least, max(most, value))
-    box.setValue(value)
-    box.setSpecialValueText(special)
-    return box
-
-
 class Settings(Form):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, "Model settings")
         self._document, project = document, document.project
         options, shape = project.options, KERNELS[project.options.kernel].shape
         self.scale, self.formula = Choice("Scale", SCALES), QLineEdit()
-        self.lower, self.upper = (
+        self.lowest, self.highest = (
             NumberField("Lowest possible", "none"),
             NumberField("Highest possible", "none"),
         )
@@ -59,8 +51,11 @@ class Settings(Form):
             QCheckBox("Remove a straight-line trend first"),
             QCheckBox("Put the columns on one scale"),
         )
-        self.folds, self.seed = _whole(options.folds, 2, 50), _whole(options.seed, 0, 999_999)
-        self.inner = _whole(max(options.inner_folds, 1), 1, 20, "Leave one out")
+        self.folds, self.seed = (
+            counter("Folds", options.folds, 2, 50),
+            counter("Seed", options.seed, 0, 999_999),
+        )
+        self.inner = counter("Tuning folds", max(options.inner_folds, 1), 1, 20, "Leave one out")
         self.roles: dict[Role, Choice] = {
             "baseline": _column_choice(project, "baseline", "None"),
             "noise": _column_choice(project, "noise", "None: use repeats, or fit it", numeric=True),
@@ -70,8 +65,8 @@ class Settings(Form):
         self.scale.pick(options.scale)
         self.formula.setPlaceholderText("such as 0.5 * [Dose] + 2")
         for field, value in (
-            (self.lower, options.lower),
-            (self.upper, options.upper),
+            (self.lowest, options.lower),
+            (self.highest, options.upper),
             (self.noise, project.noise),
             (self.shape, options.kernel_shape),
         ):
@@ -86,7 +81,7 @@ class Settings(Form):
             unit = target.unit if target else ""
             add(Text("What you know", bold=True))
             add("&Scale", self.scale)
-            add("Possible values", across(self.lower, "to", self.upper, unit, None))
+            add("Possible values", across(self.lowest, "to", self.highest, unit, None))
             add("&Baseline: a cheap estimate", self.roles["baseline"])
             add("or a &formula for one", self.formula)
             add("", self.line)
@@ -126,8 +121,8 @@ class Settings(Form):
         options = replace(
             old.options,
             scale=self.scale.value,
-            lower=self.lower.value,
-            upper=self.upper.value,
+            lower=self.lowest.value,
+            upper=self.highest.value,
             linear_baseline=self.line.isChecked(),
             folds=self.folds.value(),
             seed=self.seed.value(),

@@ -35,7 +35,7 @@ class ComparePane(WorkingPane):
             16,
         )
         self.beside.chosen.connect(self.refresh)
-        parts = [self.bars, self.sheet, self.simple]
+        parts = (self.bars, self.sheet, self.simple)
         self.lay_out(across(*parts, grow=parts), [None, "Show", self.beside])
 
     def work(self, study: Study, progress: Progress) -> Iterator[Comparison]:

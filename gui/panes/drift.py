@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtWidgets import QSpinBox
-
 from engine.analysis import drift, tabulation
 from engine.base import Progress
 from engine.project.study import Study
@@ -12,7 +10,7 @@ from gui.panes.other_file import OtherFile
 from gui.plotting.figures.rows import shift
 from gui.report.section import Section
 from gui.state.session import Session
-from gui.widgets import Choice, Sheet, across
+from gui.widgets import Choice, Sheet, across, counter
 
 
 class DriftPane(WorkingPane):
@@ -21,8 +19,8 @@ class DriftPane(WorkingPane):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.source = Choice("What to compare", [("the newest rows", False), ("a file…", True)], 13)
-        self.share = QSpinBox(minimum=1, maximum=70, value=30, suffix=" %", keyboardTracking=False)
-        self.share.setAccessibleName("Share of the rows that are new")
+        self.share = counter("Share of the rows that are new", 30, 1, 70)
+        self.share.setSuffix(" %")
         self.sheet, self.strips = (
             Sheet("What moved", selectable=True),
             self.plot("Older and newer rows"),
@@ -32,7 +30,7 @@ class DriftPane(WorkingPane):
         self.share.valueChanged.connect(lambda: self.refresh())
         self.sheet.itemSelectionChanged.connect(self._draw_shift)
         self.document.opened.connect(lambda: self.source.pick(False))
-        parts = [self.sheet, self.strips]
+        parts = (self.sheet, self.strips)
         self.lay_out(
             across(*parts, grow=parts),
             ["Compare the training rows with", self.source, self.share, None],

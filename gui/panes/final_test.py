@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QMenu, QPushButton
 
@@ -136,11 +137,11 @@ class FinalTestPane(Pane):
         if (file := OtherFile(self)).choose("Test rows") and file.table:
             self.document.edit("Add test rows", partial(rows.append_sealed, other=file.table))
 
-    def _state(self, name: str, value: object) -> None:
+    def _state(self, name: str, value: Any) -> None:
         if value is not None or name in ("limit", "cap"):
             self.document.decide(
                 "Change the claim", claim=replace(self.document.project.claim, **{name: value})
-            )  # type: ignore[arg-type]
+            )
         self.refresh()
 
     def _run(self) -> None:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QSpinBox
 
 from engine.analysis import tabulation, wording
 from engine.analysis.candidates import from_spans
@@ -20,7 +19,7 @@ from gui.panes.base import WorkingPane
 from gui.panes.other_file import OtherFile
 from gui.report.section import Section
 from gui.state.session import Session
-from gui.widgets import Choice, NumberField, Sheet, Text, across, button, down
+from gui.widgets import Choice, NumberField, Sheet, Text, across, button, counter, down
 
 GOALS = [
     ("Maximise", "max"),
@@ -40,13 +39,12 @@ class NextPane(WorkingPane):
         self.goal, self.label = Choice("Goal", width=11), Choice("Class wanted", width=9)
         self.value, self.count = (
             NumberField("Value to hit"),
-            QSpinBox(minimum=1, maximum=96, keyboardTracking=False),
+            counter("Number of experiments", 5, 1, 96),
         )
         self.source, self.sheet = (
             Choice("Choose among", SOURCES, 8),
             Sheet("Suggestions", selectable=True),
         )
-        self.count.setAccessibleName("Number of experiments")
         self.ranges = button(
             "Ranges…", self._edit_ranges, "Set the limits, steps, levels and fixed values"
         )
@@ -65,7 +63,7 @@ class NextPane(WorkingPane):
         self.source.chosen.connect(self._choose_source)
         self.sheet.itemSelectionChanged.connect(self._explain)
         self.document.opened.connect(lambda: setattr(self, "_source", ""))
-        controls = [
+        controls = (
             self.goal,
             self.value,
             self.label,
@@ -74,7 +72,7 @@ class NextPane(WorkingPane):
             self.source,
             self.ranges,
             None,
-        ]
+        )
         self.lay_out(down(self.sheet, across(self.reason, self.add, grow=[self.reason])), controls)
 
     def question(self, study: Study) -> tuple[object, ...]:

@@ -84,24 +84,13 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         low, high = sorted((low, high))
         scale, line = self.shown, self._metrics.height()
         if scale.levels:
-            step = math.ceil(
-                (high - low)
-                * (line if self._is_upright else 1.2 * line if self._slant else 3 * line)
-                / max(size, 1)
-            )
-            return [
-                (step, [p for p in range(0, len(scale.levels), max(step, 1)) if low <= p <= high])
-            ]
-        longest = (
-            10
-            if scale.is_date
-            else max(len(figure(scale.value_at(end), 2)) for end in (low, high)) + 1
-        )
-        room = max(size / (2.2 * line if self._is_upright else 0.55 * line * (longest + 2)), 2.2)
-        if scale.is_log:
-            return [(1, _log_ticks(low, high, room))]
-        step, places = _even_ticks(low, high, room)
-        return [(step, places)]
+            each = line * (1 if self._is_upright else 1.2 if self._slant else 3)
+            stride = max(math.ceil((high - low) * each / max(size, 1)), 1)
+            return [(stride, [p for p in range(0, len(scale.levels), stride) if low <= p <= high])]
+        ends = (figure(scale.value_at(end), 2) for end in (low, high))
+        letters = 12 if scale.is_date else max(map(len, ends)) + 3
+        room = max(size / (line * (2.2 if self._is_upright else 0.55 * letters)), 2.2)
+        return [(1, _log_ticks(low, high, room)) if scale.is_log else _even_ticks(low, high, room)]
 
     def tickStrings(self, places: list[float], _scale: float, step: float) -> list[str]:
         scale = self.shown

@@ -270,9 +270,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self._heading.setTextWidth(self.width())
             top = self._heading.boundingRect().height() + 2 if self._html else 8
             self._frame.setContentsMargins(2, top, 14, 2)
-            (across, up), depth = self.view.viewRange(), 0.3 * (self.height() - top - 60)
+            ((left, right), up), depth = self.view.viewRange(), 0.3 * (self.height() - top - 60)
             self.up.fit(self.height() - top - 44, *up)
-            self.across.fit(self.width() - self.up.maximumWidth() - 16, *across, depth)
+            self.across.fit(self.width() - self.up.maximumWidth() - 16, left, right, depth)
             self.up.fit(self.height() - top - self.across.maximumHeight(), *up)
             self._frame.layout.activate()
 

@@ -33,7 +33,7 @@ def shaded(
 ) -> NDArray[np.uint8]:
     """RGBA in a new last axis. NaN is clear."""
     share = np.nan_to_num((values - low) / (high - low or 1.0)).clip(0, 1)
-    rgba = _ramp(stops)[(share * (STEPS - 1)).round().astype(int)]
+    rgba: NDArray[np.uint8] = _ramp(stops)[(share * (STEPS - 1)).round().astype(int)]
     rgba[np.isnan(values)] = 0
     return rgba
 

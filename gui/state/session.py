@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -37,7 +38,7 @@ class Session(QObject):
         self.is_current = self.is_sliding = self.is_stopped = False
         self.problem = ""
         self.tunings: tuple[Tuning, ...] = ()
-        self.results: dict[str, object] = {}  # of the panes, for this study's report
+        self.results: dict[str, Any] = {}  # of the panes, for this study's report
         self._lab, self._workers = Lab(), list[LatestWorker]()
         self._inputs: tuple[object, ...] = ()
         self._fitter, self._explainer = self.worker(), self.worker()

@@ -16,7 +16,8 @@ from engine.project.table import Column
 from gui.table.model import Index, TableModel
 from gui.theme import theme, tint
 
-Align, ELIDE = Qt.AlignmentFlag, Qt.TextElideMode.ElideRight
+Align = Qt.AlignmentFlag
+ELIDE = Qt.TextElideMode.ElideRight
 LEFT, RIGHT = Align.AlignVCenter | Align.AlignLeft, Align.AlignVCenter | Align.AlignRight
 
 

@@ -23,6 +23,7 @@ ODD_TABLES = {
     "gaps and markup": smooth(14)
     .assign(b=lambda f: f.b.mask(f.b > 0), c=["<b>x", "&amp;"] * 7)
     .rename(columns={"a": "<i>a</i> & =b"}),
+    "one result": smooth(9).assign(y=[0] * 8 + [3.5]),
     "no noise": pd.DataFrame(
         {
             "a": np.arange(12.0) / 4,

@@ -99,7 +99,7 @@ def trend(evidence: Evidence) -> Iterator[Finding]:
     elif fix := _fix(evidence, wants_log=True):
         size = np.abs(data.samples.y - checked.predictions)[rows]
         ranks = unit_vectors(
-            np.column_stack([checked.predictions[rows], size]).argsort(0).argsort(0) * 1.0
+            np.column_stack([checked.predictions[rows], size]).argsort(0).argsort(0).astype(float)
         )
         if ranks[:, 0] @ ranks[:, 1] > max(0.4, 3.3 / len(rows) ** 0.5):
             yield Finding(

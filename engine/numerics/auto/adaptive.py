@@ -80,14 +80,13 @@ class Adaptive:
 
     def prior(self, theta: Floats) -> tuple[float, Floats]:
         lengths, trends = self._parts[:2]
-        costs, slopes = zip(
+        parts = [
             _shrunk(theta[lengths], self._flavour.length, self._length_centre, 1.5),
             _shrunk(theta[trends], 1.0, self._trend_centre, 3.0),
             family.normal_prior(theta[trends.stop : -family.SHARED], 0.0, 1.0),
             family.normal_prior(theta[-family.SHARED :], family.SHARED_CENTRE, family.SHARED_SD),
-            strict=True,
-        )
-        return sum(costs), np.concatenate(slopes)
+        ]
+        return sum(cost for cost, _ in parts), np.concatenate([slope for _, slope in parts])
 
     def block(self, settings: Settings, rows: Ints) -> family.Block:
         inputs, targets = self._inputs(settings.features[rows]), family.Rows(settings, rows)

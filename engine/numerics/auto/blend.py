@@ -59,6 +59,5 @@ class Blend:
     def _by_logits(self, gaussian: float, matern: float, exponential: float) -> Floats:
         smooth, rough = self._smooth, self._rough
         mixed = smooth * gaussian + (1 - smooth) * matern
-        return (1 - rough) * np.array(
-            [smooth * (1 - smooth) * (gaussian - matern), rough * (exponential - mixed)]
-        )
+        slopes = [smooth * (1 - smooth) * (gaussian - matern), rough * (exponential - mixed)]
+        return np.multiply(1 - rough, slopes)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.base import Floats, Progress
+from engine.base import Floats, InputError, Progress
 from engine.numerics.auto.adaptive import Adaptive, Flavour
 from engine.numerics.auto.family import Family
 from engine.numerics.auto.search import search
@@ -15,6 +15,7 @@ from engine.numerics.threads import side_by_side
 
 SEVERAL_COLUMNS, MANY_COLUMNS = 30, 200
 PAIR_UP_TO = 350  # settings; with more, one kernel has the evidence to find both effects
+LARGEST = 700  # of a saved parameter, which is a logarithm
 FLAVOURS = {
     "steady": Flavour(length=0.7, gain=0.0, noise=0.5),
     "growing": Flavour(length=0.35, gain=0.35, noise=0.0),
@@ -55,7 +56,12 @@ def tune(encoding: Encoding, settings: Settings, seed: int, progress: Progress) 
 
 
 def spaces(encoding: Encoding, features: Floats, tuned: Tuned) -> list[Space]:
-    return [
-        _family(name, encoding, features).space(np.array(theta))
-        for name, theta in tuned.parameters.items()
-    ]
+    found = []
+    for name, theta in tuned.parameters.items():
+        family = _family(name, encoding, features) if name in (*FLAVOURS, "shared") else None
+        if family is None or len(theta) != len(family.start) or max(map(abs, theta)) > LARGEST:
+            break
+        found.append(family.space(np.array(theta)))
+    if not found or len(found) < len(tuned.parameters):
+        raise InputError("The project's saved tuning is damaged. Change the seed to tune anew.")
+    return found

@@ -73,7 +73,7 @@ class Likelihood:
             self._buffers[precision] = np.empty((4, size, size), precision)
         gaussian, root, decay, matrix = self._buffers[precision]
         norms, ones = np.einsum("ij,ij->i", place, place)[:, None], np.ones((size, 1))
-        left = np.hstack([place, ones, norms], dtype=precision)
+        left: Matrix = np.hstack([place, ones, norms], dtype=precision)
         np.matmul(left, np.hstack([-2 * place, norms, ones], dtype=precision).T, out=gaussian)
         gaussian.flat[:: size + 1] = 0
         blend.evaluate(gaussian, root, decay, matrix)

@@ -78,7 +78,7 @@ def read_amounts(cells: Sequence[str], unit: str, decimals: Decimals) -> Amounts
 
 def _odd_texts(cells: Sequence[str], values: Floats) -> Texts | None:
     odd = np.full(len(cells), "", object)
-    for row in np.flatnonzero(np.isnan(values)):
+    for row in np.flatnonzero(np.isnan(values)).tolist():
         if cells[row].strip().casefold() not in numbers.MISSING_NUMBERS:
             odd[row] = cells[row].strip()
     return odd if (odd != "").any() else None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from engine.project.table import Column, Kind
 
 _CODE = re.compile(r'(?:^|\n) *(?:="|\')?(?:0[0-9]+|[0-9]{17,})"? *(?=\n|$)')
 _NOT_A_CODE = re.compile(r"[0-9][.,][0-9]|-[0-9]")
+SERIAL_1970 = 25_569  # the spreadsheet's number for 1 January 1970
 SAMPLE = 60  # cells that suffice to rule a kind out
 
 
@@ -39,6 +40,11 @@ def parse_column(
         found = amounts.plain_amounts(cells, unit, hints.decimals)
         if not found and (kind or any(map(numbers.take_apart, _sample(cells))) or _is_void(cells)):
             found = amounts.read_amounts(cells, unit, hints.decimals)
+        if found and not kind and _holds_day_counts(name, found):
+            said = ("read as dates, from a spreadsheet's count of days",)
+            return _numeric(
+                name, "date", replace(found, values=found.values - SERIAL_1970, notes=said)
+            )
         if found and (kind or _mostly_read(found)):
             return _numeric(name, "number", found)
     if kind == "date" or (kind is None and any(map(dates.is_date, _sample(cells)))):
@@ -75,6 +81,12 @@ def _holds_codes(cells: Sequence[str]) -> bool:
     """0012 is a name, not an amount."""
     joined = "\n".join(cells)
     return not _NOT_A_CODE.search(joined) and bool(_CODE.search(joined))
+
+
+def _holds_day_counts(name: str, found: Amounts) -> bool:
+    if found.unit or not re.search(r"\b(?:date|datum|fecha)\b", name.replace("_", " "), re.I):
+        return False
+    return bool(np.fmin.reduce(found.values) > 30_000 and np.fmax.reduce(found.values) < 60_000)
 
 
 def _mostly_read(found: Amounts) -> bool:

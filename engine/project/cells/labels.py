@@ -29,7 +29,8 @@ def guard(text: str) -> str:
 def key(label: str) -> str:
     if len(label) < 300 and _STRUCTURE.fullmatch(label):
         return label
-    return " ".join(label.casefold().split())
+    plain = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return plain.removesuffix(".") or plain
 
 
 def read_labels(cells: Sequence[str]) -> list[str]:

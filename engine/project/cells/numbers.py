@@ -77,6 +77,8 @@ def take_apart(cell: str) -> Written | None:
         text = text[2:-1]
     if is_owed := text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = text[1:-1]
+    elif is_owed := bool(re.fullmatch(r"[0-9.,]*[.,][0-9]+-", text)):  # as some instruments write
+        text = text[:-1]
     if len(text) > 60 or not (parts := _CELL.fullmatch(text)):
         return None
     sign = -1 if is_owed or "-" in parts["sign"] + parts["late_sign"] else 1

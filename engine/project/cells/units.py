@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.base import Floats
 
+_WIDE_BRACKETS = str.maketrans("（）［］", "()[]")
 _BRACKETED = re.compile(
     r"(?P<name>.*\S)\s*(?:\((?P<round>[^()]{1,16})\)|\[(?P<square>[^\[\]]{1,16})\])"
 )
@@ -33,7 +34,7 @@ def bare_unit(text: str) -> str:
 
 def split_header(header: str) -> tuple[str, str]:
     """“Temp (°C)”, “mass [g]” and “time / s” as a name and a unit."""
-    header = " ".join(header.split())
+    header = " ".join(header.translate(_WIDE_BRACKETS).split())
     if len(header) > 200:
         return header, ""
     if parts := _BRACKETED.fullmatch(header):
@@ -79,5 +80,5 @@ def convert(values: Floats, unit: str, to: str, is_difference: bool = False) -> 
     except Exception:  # Pint's parser raises many unrelated types on text that is no unit
         return None
     # 0.8 kg and 800 g must be the same setting, to the last bit.
-    converted.flat = [float(f"{value:.14g}") for value in converted.flat]
+    converted.flat[:] = [float(f"{value:.14g}") for value in converted.flat]
     return converted

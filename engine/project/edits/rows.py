@@ -22,7 +22,7 @@ def shown_order(project: Project) -> Ints:
 
 
 def _fresh_ids(table: Table, count: int) -> Ints:
-    return table.row_ids.max(initial=-1) + 1 + np.arange(count)
+    return np.arange(count) + int(table.row_ids.max(initial=-1)) + 1
 
 
 def grown(table: Table, count: int, at: int | None = None) -> Table:

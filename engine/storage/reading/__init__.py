@@ -106,7 +106,7 @@ def _gather(rows: Iterator[Row], width: int, progress: Progress) -> list[list[st
 def _columns(
     cells: list[list[str]], header: Header, hints: Hints, like: Names, progress: Progress
 ) -> tuple[list[Column], list[str]]:
-    columns, notes, commas, taken = [], [], [], set(header.names)
+    columns, notes, commas, taken = [], list[str](), [], set(header.names)
     for place, (name, unit) in enumerate(zip(header.names, header.units, strict=True)):
         if place % 50 == 0:
             progress(0.5 + 0.5 * place / len(cells), "Reading")

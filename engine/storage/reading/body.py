@@ -90,6 +90,8 @@ class Body:
         column, first = filled[0]
         is_parted = any(gap for _, gap in held[max(len(held) - 6, 1) :])
         has_values = any(sort_of(row[c]) == "value" for c in numeric)
+        if len(filled) == 1 < len(row) and re.fullmatch(r"[`=*_~-]{3,}", first):  # a rule
+            return True
         for place, cell in filled[:2]:
             earlier = sum(other[place].strip() == cell for other in self._first)
             is_element = cell in ("Se", "N") and not is_parted

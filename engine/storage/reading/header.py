@@ -100,7 +100,7 @@ def find_header(head: list[Row], line: int | None) -> Header:
         start = (
             next((p for p in rows if body.is_data(p) and body.covers(p)), 0) if line is None else 0
         )
-        cells, unit_cells, top = [""] * body.width, [], start
+        cells, unit_cells, top = [""] * body.width, list[str](), start
         notes.append("There is no header, so the columns are numbered.")
     else:
         cells, top = _with_heading(head, place, body) if line is None else (head[place], place)
@@ -190,8 +190,8 @@ def _is_units(body: _Body, place: int) -> bool:
     row = body.head[place]
     cells = [row[c].strip() for c in body.numeric if c < len(row) and row[c].strip()]
     known = [c for c in cells if units.is_common_unit(c) or c[0] + c[-1] in ("()", "[]")]
-    if not any(sort_of(cell) == "word" for cell in known):
-        return False
+    if not any(sort_of(cell) == "word" for cell in known):  # dashes alone say "no unit"
+        return bool(cells) and {cell.strip() for cell in row} <= {"", "-", "[-]", "(-)"}
     return len(known) >= len(cells) / 2 and all(sort_of(c) != "value" or c == "1" for c in cells)
 
 
@@ -229,7 +229,7 @@ def _named(
     names, found, taken, renamed = [], [], set[str](), []
     for place, (name, unit) in enumerate(split):
         if place < len(unit_cells) and unit_cells[place].strip():
-            unit = units.bare_unit(unit_cells[place])
+            unit = units.bare_unit(unit_cells[place]) or unit
         elif unit and count[name] > 1 and titles[name, unit] == 1:  # Dose (mg) beside Dose (µL)
             name = f"{name} {unit}"
         free = free_name(name or f"Column {place + 1}", taken)

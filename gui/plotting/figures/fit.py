@@ -82,7 +82,7 @@ def residuals(plot: Plot, study: Study, against: int = AGAINST_PREDICTION) -> No
         x, across = study.checked.predictions, Scale.of(data.target, "Predicted")
     elif against == AGAINST_ORDER:
         x, across = (
-            data.arrival().argsort() + 1.0,
+            data.arrival().argsort().astype(float) + 1,
             Scale(f"Order by {data.time}" if data.time else "Row order"),
         )
     else:

@@ -20,7 +20,8 @@ def atlas(plot: Plot, data: Dataset, found: Atlas, colouring: Colouring) -> None
     )
     plot.rows(
         data,
-        *found.places.T,
+        found.places[:, 0],
+        found.places[:, 1],
         colours_for(plot, field, values, signed=signed),
         opacity=np.full(len(values), 0.8),
     )

@@ -23,6 +23,9 @@ SAME_TABLE = {
     "units in cells": "mass,kind\n1250.5 kg,a\n800 g,b\n3 kg,a\n",
     "empty rows and columns": ",mass (kg),,kind\n,1250.5,,a\n,,,\n,0.8,,b\n,3,,a\n",
     "summary": "mass (kg),kind\n1250.5,a\n0.8,b\n3,a\n\nEnd of export\n",
+    "fenced": "```\nmass (kg),kind\n1250.5,a\n0.8,b\n3,a\n```\n",
+    "dashes for units": "mass (kg),kind\n-,\n1250.5,a\n0.8,b\n3,a\n",
+    "wide brackets": "mass （kg）,kind\n1250.5,a\n0.8,b\n3,a\n",
     "aligned": "mass (kg)   kind\n   1250.5   a\n      0.8   b\n        3   a\n",
     "spellings": "mass (kg),kind\n1250.5,a\n0.8,b\n3, A\n",
 }
@@ -41,6 +44,7 @@ ONE_COLUMN = {
     "codes": (["007", "012", "007", "012"], "category", ["007", "012", "007", "012"]),
     "day first": (["02/03/2024", "25/03/2024"], "date", ["2024-03-02", "2024-03-25"]),
     "month first": (["02/03/2024", "03/25/2024"], "date", ["2024-02-03", "2024-03-25"]),
+    "trailing minus": (["1.5-", "2.25"], "number", ["-1.5", "2.25"]),
     "percent": (["12%", "7.5 %"], "number", ["12", "7.5"]),
     "plus or minus": (["12.3 ± 0.4", "11 ± 0.2"], "number", ["12.3", "11"]),
 }
@@ -70,6 +74,10 @@ def test_only_decisions_are_noted_and_ambiguity_is_named():
     assert (
         read_table(unclear, ReadChoices(day_first=False)).table.columns[0].text(0) == "2024-02-03"
     )
+
+
+def test_a_spreadsheet_s_day_counts_are_dates():
+    assert read_table("Date,y\n45662,1\n45667,2\n").table.columns[0].text(0) == "2025-01-05"
 
 
 def test_missing_blank_and_repeated_names():
@@ -117,7 +125,8 @@ def test_any_table_in_any_dialect_reads_back_equal(
     (path := tmp_path_factory.mktemp("dialect") / "t.csv").write_bytes(
         out.getvalue().encode(encoding)
     )
-    *columns, state = read_table(path).table.columns
+    stated = ReadChoices(encoding=encoding if encoding == "cp1252" else None)  # else only guessed
+    *columns, state = read_table(path, stated).table.columns
     np.testing.assert_array_equal(np.column_stack([column.values for column in columns]), numbers)
     assert (columns[0].title, state.values.tolist()) == ("Größe 0 (°C)", labels)
 
