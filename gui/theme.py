@@ -1,7 +1,7 @@
 """Colours and the style sheet, in light and dark. The data colours are colour-blind safe."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
@@ -98,6 +98,7 @@ def theme() -> Theme:
     return Theme()
 
 
+@lru_cache(maxsize=2048)
 def tint(colour: str, opacity: float) -> QColor:
     tinted = QColor(colour)
     tinted.setAlphaF(min(max(opacity, 0.0), 1.0))

@@ -42,7 +42,7 @@ def _of_package(name: str) -> str:
     package = metadata.distribution(name)
     about = package.metadata
     texts = [
-        file.locate().read_text("utf-8")
+        Path(file.locate()).read_text("utf-8")
         for file in package.files or ()
         if ".dist-info" in str(file) and _NOTICE.search(str(file))
     ]

@@ -81,7 +81,7 @@ class Habits:
     @classmethod
     def of(cls, data: Dataset, model: Model) -> "Habits":
         samples, order = data.samples, quick_ranking(model).tolist()
-        is_blank = np.isnan(samples.x).all(axis=0)
+        is_blank = np.isnan(np.fmax.reduce(samples.x))
         order = [column for column in order if not is_blank[column]] or [int(is_blank.argmin())]
         place = model.design.encoding.standardized(samples.features)
         oddness = [np.einsum("ij,ij->i", place, place), np.isnan(samples.x).sum(axis=1)]

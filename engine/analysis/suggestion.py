@@ -16,6 +16,7 @@ from engine.numerics.samples import number_settings
 
 OPTIMISM = 2.0  # standard deviations
 SHORTLIST = 1500
+DOUBT_BUDGET = 1e11  # multiplications
 APART = 0.15  # of a column's range, between the picks of one batch
 
 
@@ -38,7 +39,8 @@ def choose(model: Model, candidates: Floats, search: Search, progress: Progress 
     pool = np.sort(np.unique(number[len(trained) :], return_index=True)[1])
     untried = pool[~np.isin(number[len(trained) :][pool], number[: len(trained)])]
     pool = untried if len(untried) >= min(search.count, len(pool)) else pool
-    forecast = model.forecast(candidates[pool], share(progress, 0, 0.8))
+    pool = _affordable(model, candidates, pool, search, share(progress, 0, 0.1))
+    forecast = model.forecast(candidates[pool], share(progress, 0.1, 0.8))
     promise = _promise(model, forecast.mean, forecast.doubt, search)
     shortlist = np.argsort(-promise, kind="stable")[: max(SHORTLIST, search.count)]
     pool, mean = pool[shortlist], forecast.mean[shortlist]
@@ -61,6 +63,18 @@ def choose(model: Model, candidates: Floats, search: Search, progress: Progress 
         updates.append(shared / np.sqrt(max(shared[last], 0) + noise[last] + 1e-300))
         variance = variance - updates[-1] ** 2
         distance = np.minimum(distance, np.abs(unit - unit[last]).max(axis=1))
+
+
+def _affordable(
+    model: Model, candidates: Floats, pool: Ints, search: Search, progress: Progress
+) -> Ints:
+    """A large model's doubt is slow to work out: ask it of the best by mean, and of a sample."""
+    most = max(int(DOUBT_BUDGET / len(model.settings) ** 2), 2 * search.count, 500)
+    if len(pool) <= most:
+        return pool
+    by_mean = _promise(model, model.mean(candidates[pool], progress), np.zeros(len(pool)), search)
+    sample = np.random.default_rng(0).permutation(len(pool))[: most // 2]
+    return pool[np.union1d(np.argsort(-by_mean, kind="stable")[: most // 2], sample)]
 
 
 def _promise(model: Model, mean: Floats, doubt: Floats, search: Search) -> Floats:

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
 from typing import Any, TypeVar
@@ -18,7 +18,7 @@ MIN_ROWS_TO_SHARE = 100  # below this a job is mostly Python, and threads fight 
 THREADS = min(os.cpu_count() or 1, 8)
 
 _lock = threading.Lock()
-_limits: list[Any] = []
+_limits: list[ExitStack] = []
 _local = threading.local()
 
 
@@ -28,18 +28,27 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _limit() -> ExitStack:
+    """threadpoolctl ignores every thread but the one that set a limit, so one thread keeps it."""
+    undo, limit = ExitStack(), ExitStack()
+    keeper = undo.enter_context(ThreadPoolExecutor(1))
+    keeper.submit(lambda: limit.enter_context(_blas().limit(limits=1))).result()
+    undo.callback(keeper.submit, limit.close)
+    return undo
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """The limit is process-wide, so it is lifted only when its last user leaves."""
     with _lock:
-        _limits.append(_limits[0] if _limits else _blas().limit(limits=1))
+        _limits.append(_limits[0] if _limits else _limit())
     try:
         yield
     finally:
         with _lock:
             limit = _limits.pop()
             if not _limits:
-                limit.restore_original_limits()
+                limit.close()
 
 
 def side_by_side(job: Callable[[Item], Result], items: Sequence[Item], rows: int) -> list[Result]:

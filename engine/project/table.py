@@ -1,5 +1,6 @@
 """A table as an immutable value: edits share the arrays that they leave alone."""
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass, replace
@@ -47,10 +48,10 @@ class Column:
 
     def text(self, row: int) -> str:
         """The cell as it is edited, copied and exported."""
-        value = self.values[row]
+        value = self.values.item(row)
         if not self.is_numeric:
             return str(value)
-        if np.isnan(value):
+        if math.isnan(value):
             return "" if self.odd is None else str(self.odd[row])
         return date_text(value) if self.kind == "date" else f"{value:.15g}"
 

@@ -108,7 +108,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return [f"{figure(100 * v, 10)}%" if scale.is_share else figure(v, 12) for v in values]
 
     def boundingRect(self) -> QRectF:
-        return QRectF(super().boundingRect()).adjusted(-self._slant, 0, 0, 0)
+        return QRectF(self.rect()).adjusted(-40 - self._slant, -15, 40, 15)
 
     def drawPicture(self, painter: QPainter, *specs: Any) -> None:
         super().drawPicture(painter, *specs)

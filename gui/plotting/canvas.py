@@ -3,19 +3,19 @@
 import html
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import compress
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainterPath, QPen, QResizeEvent
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QResizeEvent
 from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsTextItem
 
 from engine.analysis.wording import shorten
 from engine.base import Floats
 from gui.plotting.axis import Axis, Scale
+from gui.plotting.dots import Dots, Style
 from gui.theme import Colours, theme, tint
 
 NO_PEN, NO_BRUSH = QPen(Qt.PenStyle.NoPen), QBrush(Qt.BrushStyle.NoBrush)
@@ -37,15 +37,6 @@ def pen(colour: str, width: float = 1.0, dashed: bool = False, opacity: float = 
     return made
 
 
-def brushes(colours: str | Sequence[str], opacity: float | Floats) -> Any:
-    if isinstance(colours, str) and isinstance(opacity, float):
-        return brush(colours, opacity)
-    names, shades = np.broadcast_arrays(
-        np.array(colours), np.ceil(np.asarray(opacity) * SHADES) / SHADES
-    )
-    return list(map(brush, names.tolist(), shades.tolist()))
-
-
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
     """Draw between `begin` and `finish`, in the data's own units."""
 
@@ -54,6 +45,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().__init__()
         self.setAccessibleName(name)
         self.setAntialiasing(True)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setMinimumSize(140, 130)
         self._own_colours, self.colours = colours, colours or theme().colours
         self.across, self.up = Axis("bottom"), Axis("left")
@@ -65,10 +57,12 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self._frame.addItem(item, row, column)
         for axis in (self.across, self.up):
             axis.linkToView(self.view)
+            axis.setCacheMode(axis.CacheMode.DeviceCoordinateCache)
         self.setCentralItem(self._frame)
         self._heading = QGraphicsTextItem()
         self.scene().addItem(self._heading)
         self._items: dict[type, list[Any]] = {}
+        self._framed: tuple[object, ...] = ()
         self._html, self._limits = "", [(0.0, 1.0), (0.0, 1.0)]
         self.begin(Scale(), Scale())
         self.setBackground(self.colours.paper)
@@ -105,7 +99,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if self._heading and text != self._html:
             self._html = text
             self._heading.setHtml(text)
-        self.show_all()
+        frame = (self._limits, text, self.across.shown, self.up.shown, self.colours)
+        if frame != self._framed:  # axes are slow to lay out, and a drag rarely moves them
+            self._framed = frame
+            self.show_all()
 
     def clear(self, title: str = "") -> None:
         self.begin(Scale(), Scale())
@@ -204,15 +201,24 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         symbol: str = "o",
         outline: str = "",
     ) -> None:
-        across, up = self.placed(x, y)
-        is_shown, fill = (
-            np.isfinite(across + up) & (np.asarray(opacity) > 0),
-            brushes(colour, opacity),
-        )
-        fill = list(compress(fill, is_shown)) if isinstance(fill, list) else fill
-        edge = pen(outline) if outline else NO_PEN
-        self._take(pg.ScatterPlotItem).setData(
-            x=across[is_shown], y=up[is_shown], size=size, symbol=symbol, pen=edge, brush=fill
+        places = np.column_stack(self.placed(x, y))
+        names, hue = np.unique(colour, return_inverse=True)
+        shade = np.ceil(SHADES * np.broadcast_to(opacity, len(places)) - 1e-9).astype(int)
+        kinds = shade * len(names) + hue
+        self._take(Dots).fill(
+            [
+                (
+                    Style(
+                        str(names[kind % len(names)]),
+                        size,
+                        kind // len(names) / SHADES,
+                        symbol,
+                        outline,
+                    ),
+                    places[kinds == kind],
+                )
+                for kind in np.unique(kinds[shade > 0]).tolist()
+            ]
         )
         if isinstance(colour, str):
             is_hollow = colour == self.colours.paper
@@ -264,6 +270,12 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return self.across.shown.value_at(
             float(np.clip(place.x(), *across))
         ), self.up.shown.value_at(float(np.clip(place.y(), *up)))
+
+    def paint_overlay(self, painter: QPainter) -> None:
+        """Whatever lies over the drawing, in this widget's pixels."""
+
+    def drawForeground(self, painter: QPainter, _area: QRectF) -> None:
+        self.paint_overlay(painter)
 
     def arrange(self) -> None:
         if self._heading:

@@ -1,10 +1,7 @@
 """A plot as an image, on the clipboard, or in a PNG, SVG or PDF file."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
 from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
@@ -16,28 +13,18 @@ from gui.plotting.canvas import Canvas
 KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
 
 
-@contextmanager
-def _as_shapes(canvas: Canvas) -> Iterator[None]:
-    """On screen, dots are stamped from sprites, which would blur when enlarged."""
-    items = [item for item in canvas.scene().items() if isinstance(item, pg.ScatterPlotItem)]
-    for item in items:
-        item.setExportMode(True, {"antialias": True, "resolutionScale": 1.0})
-    try:
-        yield
-    finally:
-        for item in items:
-            item.setExportMode(False)
-
-
 def _paint(canvas: Canvas, device: QPaintDevice) -> None:
     area = QRectF(0, 0, canvas.width(), canvas.height())
-    with QPainter(device) as painter, _as_shapes(canvas):
+    for axis in (canvas.across, canvas.up):  # the cache is a picture at the screen's resolution
+        axis.setCacheMode(axis.CacheMode.NoCache)
+    with QPainter(device) as painter:
         painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing
         )
         painter.fillRect(area, canvas.colours.paper)
         canvas.scene().prepareForPaint()
         canvas.scene().render(painter, area, area)
+        canvas.paint_overlay(painter)
 
 
 def image(canvas: Canvas, scale: int = 3) -> QImage:

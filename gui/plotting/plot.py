@@ -5,29 +5,30 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QHelpEvent,
     QKeyEvent,
     QMouseEvent,
-    QPainterPath,
+    QPainter,
     QPolygonF,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QGraphicsPathItem, QMenu, QToolTip
+from PySide6.QtWidgets import QMenu, QToolTip
 
 from engine.analysis.dataset import Dataset
 from engine.analysis.explanation import Explanation
 from engine.base import Floats
 from gui.plotting import export
 from gui.plotting.axis import Scale
-from gui.plotting.canvas import NO_BRUSH, Canvas, brush, brushes, pairs_path, pen
+from gui.plotting.canvas import Canvas, brush, pairs_path, pen
+from gui.plotting.dots import Style, stamp
 from gui.state.selection import Selection
 from gui.theme import Colours
 from gui.widgets import action, tip
 
+BURST_MS = 4
 REACH = 8  # pixels
 LINKS, MOST_LIT = 6, 40
 ARROWS = {
@@ -55,15 +56,12 @@ class Plot(Canvas):
         super().__init__(name, colours)
         self.selection, self._is_steered = selection, steered
         self._trail: list[QPointF] = []
-        self._links, self._lasso = QGraphicsPathItem(), QGraphicsPathItem()
-        self.lit, self.rings, self.marker = (pg.ScatterPlotItem() for _ in range(3))
-        for depth, item in enumerate((self._links, self.lit, self.rings, self.marker)):
-            self.view.addItem(item, ignoreBounds=True)
-            item.setZValue(1000 + depth)
-        self.scene().addItem(self._lasso)
+        # A selection, its explanation and a new curve arrive in a burst: paint them once.
+        self._soon = QTimer(self, singleShot=True, interval=BURST_MS)
+        self._soon.timeout.connect(self.viewport().update)
         if selection:
-            selection.changed.connect(self.light)
-            selection.focused.connect(self.light)
+            selection.changed.connect(self._soon.start)
+            selection.focused.connect(self._soon.start)
         if steered:
             self.viewport().setCursor(Qt.CursorShape.CrossCursor)
 
@@ -73,12 +71,6 @@ class Plot(Canvas):
         self.points = np.empty((0, 2))  # of the dataset's rows; NaN where one is not shown
         self.place_of: Callable[[Explanation], tuple[float, float] | None] = lambda _: None
         self.cursor_at: tuple[float, float] | None = None  # what the arrow keys move
-
-    def finish(
-        self, across: tuple[float, float] | None = None, up: tuple[float, float] | None = None
-    ) -> None:
-        super().finish(across, up)
-        self.light()
 
     def rows(
         self,
@@ -102,45 +94,52 @@ class Plot(Canvas):
             opacity=plain if opacity is None else opacity,
         )
 
-    def light(self) -> None:
-        """Refill only the overlay: restyling every dot would make clicks lag."""
-        selection, colours = self.selection, self.colours
-        if selection is None or not (self.isVisible() or self._own_colours):
+    def neighbours(self) -> tuple[Floats, Floats]:
+        """The pixels and influences of the rows behind the selection, strongest first."""
+        focus = self.selection and self.selection.focus
+        return self._pixels_of(dict(islice(focus.influence.items(), MOST_LIT)) if focus else {})
+
+    def paint_overlay(self, painter: QPainter) -> None:
+        """The selection is painted over the dots: restyling them all would make clicks lag."""
+        self._soon.stop()
+        if self.selection is None or self.data is None:
             return
-        chosen, _ = self._points_of(dict.fromkeys(selection.row_ids, 0.0))
-        self.rings.setData(
-            pos=chosen,
-            size=15 if len(chosen) < 30 else 9,
-            brush=NO_BRUSH,
-            pen=pen(colours.ink, 1.6),
+        colours, focus, (lit, shares) = self.colours, self.selection.focus, self.neighbours()
+        chosen, _ = self._pixels_of(dict.fromkeys(self.selection.row_ids, 0.0))
+        place = (
+            self.place_of(focus.why) if focus and focus.data.fields == self.data.fields else None
         )
-        focus = selection.focus if self.data else None
-        lit, influence = self._points_of(
-            dict(islice(focus.influence.items(), MOST_LIT)) if focus else {}
-        )
-        strength = np.sqrt(np.abs(influence) / (focus.strongest if focus else 1))[::-1]
-        fills = brushes(
-            [colours.of_influence(share) for share in influence[::-1]], 0.3 + 0.7 * strength
-        )
-        self.lit.setData(
-            pos=lit[::-1],
-            size=(3 + 10 * strength).round(),
-            brush=fills,
-            pen=pen(colours.paper, 0.7),
-        )
-        is_ours = (
-            focus is not None and self.data is not None and focus.data.fields == self.data.fields
-        )
-        place = self.place_of(focus.why) if focus and is_ours else None
-        spot = np.column_stack(self.placed(*np.reshape(place or (), (-1, 2)).T))
-        spot = spot[np.isfinite(spot).all(axis=1)]
-        self.marker.setData(
-            pos=spot, symbol="d", size=15, brush=brush(colours.accent), pen=pen(colours.paper, 1.2)
-        )
-        hub = spot if len(spot) else chosen[:1]
+        spot = self.pixels(*np.reshape(place or (), (-1, 2)).T)
+        hub = (spot if len(spot) else chosen)[:1]
+        painter.save()
+        painter.setClipRect(self.view.sceneBoundingRect())
         ends = lit[: LINKS * len(hub)]
-        self._links.setPen(pen(colours.pull, 1.0, False, 0.55))
-        self._links.setPath(pairs_path(*np.repeat(hub, len(ends), axis=0).T, *ends.T))
+        painter.strokePath(
+            pairs_path(*np.repeat(hub, len(ends), axis=0).T.clip(-1e4, 1e4), *ends.T),
+            pen(colours.pull, 1.0, False, 0.55),
+        )
+        sizes = (3 + 10 * np.sqrt(np.abs(shares) / (focus.strongest if focus else 1))).round()
+        for size, is_pull in sorted({*zip(sizes.tolist(), (shares > 0).tolist(), strict=True)}):
+            style = Style(
+                colours.pull if is_pull else colours.push,
+                size,
+                0.1 + size / 13,
+                "o",
+                colours.paper,
+                0.7,
+            )
+            stamp(painter, style, lit[(sizes == size) & ((shares > 0) == is_pull)])
+        stamp(
+            painter,
+            Style(colours.ink, 15 if len(chosen) < 30 else 9, 0, "o", colours.ink, 1.6),
+            chosen,
+        )
+        stamp(painter, Style(colours.accent, 15, 1, "d", colours.paper, 1.2), spot)
+        painter.restore()
+        if not self._is_steered:
+            painter.setPen(pen(colours.accent, 1.0, True))
+            painter.setBrush(brush(colours.accent, 0.1))
+            painter.drawPolygon(QPolygonF(self._trail))
 
     def row_at(self, pixel: QPointF) -> int | None:
         distance = np.hypot(*(self.pixels(*self.points.T) - [pixel.x(), pixel.y()]).T)
@@ -159,16 +158,11 @@ class Plot(Canvas):
         self._trail.append(event.position())
         if self._is_steered:
             self.pointed.emit(*self.values_at(event.position()))
-        elif self.data:
-            path = QPainterPath()
-            path.addPolygon(QPolygonF(self._trail))
-            self._lasso.setPen(pen(self.colours.accent, 1.0, True))
-            self._lasso.setBrush(brush(self.colours.accent, 0.1))
-            self._lasso.setPath(path)
+        self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         trail, self._trail = self._trail, []
-        self._lasso.setPath(QPainterPath())
+        self.viewport().update()
         if len(trail) == 1 and self.view.sceneBoundingRect().contains(trail[0]):
             row = None if self._is_steered else self.row_at(trail[0])
             if row is None:
@@ -244,12 +238,12 @@ class Plot(Canvas):
             return True
         return bool(super().viewportEvent(event))
 
-    def _points_of(self, by_id: dict[int, float]) -> tuple[Floats, Floats]:
+    def _pixels_of(self, by_id: dict[int, float]) -> tuple[Floats, Floats]:
         position = self.data.position_of_id if self.data else {}
         shown = [row_id for row_id in by_id if row_id in position]
         points = self.points[[position[row_id] for row_id in shown]]
         places, values = (
-            np.column_stack(self.placed(*points.T)),
+            self.pixels(*points.T),
             np.array([by_id[i] for i in shown]),
         )
         is_placed = np.isfinite(places).all(axis=1)

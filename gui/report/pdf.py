@@ -1,10 +1,13 @@
 """Set an HTML page on numbered A4 sheets."""
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from collections.abc import Callable
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
     QFont,
+    QImage,
     QPageSize,
     QPainter,
     QPalette,
@@ -21,7 +24,8 @@ TEXT_WIDTH, TEXT_HEIGHT = 794 - 2 * MARGIN, 1123 - 2 * MARGIN
 ROOM_UNDER_HEADING, ROOM_FOR_FIGURE = 150, 330
 
 
-def typeset(page: str, title: str) -> bytes:
+def typeset(page: str, title: str, images: dict[str, QImage], breathe: Callable[[], None]) -> bytes:
+    """`breathe` is called between pages, to let a window repaint."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -37,11 +41,14 @@ def typeset(page: str, title: str) -> bytes:
     document.setDefaultFont(font)
     document.setDocumentMargin(0)
     document.setUseDesignMetrics(True)
+    for name, image in images.items():
+        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
     document.setHtml(page)
     document.setPageSize(QSizeF(TEXT_WIDTH, TEXT_HEIGHT))
     _keep_headings_with_their_text(document)
     with QPainter(writer) as painter:
         for number in range(count := document.pageCount()):
+            breathe()
             if number:
                 writer.newPage()
             _paint_page(painter, document, number)

@@ -9,7 +9,7 @@ from typing import Any
 
 import jinja2
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QFontDatabase, QImage
 
 import engine
 from engine.base import InputError, Progress
@@ -38,6 +38,8 @@ def write(path: Path, study: Study, opened: Sequence[Section], run: Runner) -> N
     """`run` does a step that needs no widget: on another thread, if there is a window."""
     if path.suffix.lower() not in KINDS:
         raise InputError(f"Cannot write {path.name}: the name must end in .html or .pdf.")
+    if not QFontDatabase.families():
+        raise InputError("This computer has no fonts to write a report with. Install one.")
     is_paged, sections = (
         path.suffix.lower() == ".pdf",
         run(lambda progress: contents.sections(study, opened, progress)),
@@ -47,17 +49,22 @@ def write(path: Path, study: Study, opened: Sequence[Section], run: Runner) -> N
     plot.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
     plot.show()
 
+    images: dict[str, QImage] = {}
+
+    def breathe() -> None:
+        run(lambda _: None)
+
     def picture(figure: Callable[[Plot], None], size: tuple[int, int]) -> Picture:
         plot.resize(*size)
         figure(plot)
-        image: QImage = export.image(plot, 3 if is_paged else 2)
-        encoded = base64.b64encode(run(lambda _: export.png(image))).decode()
-        scale = pdf.TEXT_WIDTH / (WHOLE[0] + 4) if is_paged else 1
-        return Picture(
-            f"data:image/png;base64,{encoded}",
-            plot.title or plot.up.shown.title,
-            *(int(side * scale) for side in size),
-        )
+        image, name = export.image(plot, 3 if is_paged else 2), plot.title or plot.up.shown.title
+        if not is_paged:
+            encoded = base64.b64encode(run(lambda _: export.png(image))).decode()
+            return Picture(f"data:image/png;base64,{encoded}", name, *size)
+        images[source := f"figure-{len(images)}"] = image
+        breathe()
+        scale = pdf.TEXT_WIDTH / (WHOLE[0] + 4)
+        return Picture(source, name, int(size[0] * scale), int(size[1] * scale))
 
     try:
         pictured = [
@@ -77,8 +84,10 @@ def write(path: Path, study: Study, opened: Sequence[Section], run: Runner) -> N
         title=title, subtitle=subtitle, verdict=study.verdict, sections=pictured, is_paged=is_paged
     )
 
+    content = pdf.typeset(page, title, images, breathe) if is_paged else page.encode()
+
     def save(_progress: Progress) -> None:
         with replacing(path) as draft:
-            draft.write_bytes(pdf.typeset(page, title) if is_paged else page.encode())
+            draft.write_bytes(content)
 
     run(save)

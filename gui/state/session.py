@@ -1,7 +1,9 @@
 """Keeps the model, and the explanation of the selection, up with the document."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -15,11 +17,23 @@ from gui.state.document import Document
 from gui.state.selection import Focus, Selection
 from gui.state.worker import LatestWorker
 
+QUICKLY_VALIDATED = 150  # settings
+FRAME_MS = 30
+
 
 def _model_inputs(project: Project) -> tuple[object, ...]:
     options = project.options
     unslid = replace(options, sigma_factor=1.0, lam_factor=1.0)
     return (project.table, project.excluded, project.sealed, project.noise, unslid, options)
+
+
+def _stages(lab: Lab, project: Project, progress: Progress) -> Iterator[Draft]:
+    for draft in lab.stages(project, progress):
+        yield draft
+        if not isinstance(draft, Study) and draft.data.samples.distinct > QUICKLY_VALIDATED:
+            for _ in range(FRAME_MS):  # let it be drawn before validation takes every core
+                time.sleep(0.001)
+                progress(0.25, "Validating")
 
 
 class Session(QObject):
@@ -145,9 +159,8 @@ class Session(QObject):
         if project.target is None:
             self._fitter.cancel()
         else:
-            lab = self._lab
             start = self._fitter.follow if self.is_sliding else self._fitter.submit
-            start(lambda progress: lab.stages(project, progress))
+            start(partial(_stages, self._lab, project))
         self.changed.emit()
 
     def _clear(self) -> None:

@@ -1,5 +1,6 @@
 """The project's table as Qt sees it: sorted, filtered, and with a spare last row to type in."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -43,7 +44,9 @@ class TableModel(QAbstractTableModel):
         self._hidden: frozenset[int] = frozenset()
         self._first: tuple[int, ...] = ()
         self._answer_of_id: dict[int, int] = {}
-        self._lines = self._columns = 0
+        self._lines = self._columns = self.version = 0  # it rises whenever a cell may have changed
+        self._shown: tuple[object, ...] = ()
+        self._decimal = "."
         session.changed.connect(self._follow)
         self._rebuild()
 
@@ -69,7 +72,7 @@ class TableModel(QAbstractTableModel):
         if (row_id := self.row_id(line)) is None:
             return Cell()
         column, place, study = self.table.columns[index], self.place(line), self.session.study
-        value, text = column.values[place], column.text(place)
+        value, text = column.values.item(place), column.text(place)
         if column.role == "target" and row_id in self.project.sealed:
             return Cell(
                 "set aside", "unused", "Hidden until it is restored: it is for the final test."
@@ -82,7 +85,7 @@ class TableModel(QAbstractTableModel):
             if study.answers.standing.status[answer] == OUTSIDE:
                 return Cell(answer_cell(study, answer), "outside", f"{hint}. Outside the data.")
             return Cell(answer_cell(study, answer), "predicted", hint)
-        if column.is_numeric and np.isnan(value):
+        if column.is_numeric and math.isnan(value):
             return (
                 Cell(text, "odd", f"“{text}” is not a {column.kind}, so it counts as missing.")
                 if text
@@ -90,7 +93,7 @@ class TableModel(QAbstractTableModel):
             )
         is_unused = column.role == "ignored" or row_id in self.project.excluded
         shown = (
-            _brief(value).replace(".", user_decimal())
+            _brief(value).replace(".", self._decimal)
             if column.kind == "number"
             else shorten(text, 120)
         )
@@ -100,7 +103,7 @@ class TableModel(QAbstractTableModel):
         """With every digit and the user's decimal mark, for editing and copying."""
         text = column.text(place)
         is_number = column.kind == "number" and not np.isnan(column.values[place])
-        return text.replace(".", user_decimal()) if is_number else text
+        return text.replace(".", self._decimal) if is_number else text
 
     def rowCount(self, parent: Index = NOWHERE) -> int:
         return 0 if parent.isValid() else self._lines
@@ -158,10 +161,17 @@ class TableModel(QAbstractTableModel):
         old, self.project, study = self.project, self.session.document.project, self.session.study
         asked = study.project.table.row_ids[study.asked].tolist() if study else []
         self._answer_of_id = {row_id: answer for answer, row_id in enumerate(asked)}
+        answers = (study.answers, self.session.is_current) if study and asked else None
+        shown = (self.project.excluded, self.project.sealed, answers)
         if old.table is not self.table or old.order != self.project.order:
             self._rebuild()
-        else:
-            self.refreshed.emit()
+        elif shown != self._shown:
+            self._announce()
+        self._shown = shown
+
+    def _announce(self) -> None:
+        self.version, self._decimal = self.version + 1, user_decimal()
+        self.refreshed.emit()
 
     def _rebuild(self) -> None:
         """Grows and shrinks at the end instead of resetting, which would lose the user's place."""
@@ -198,7 +208,7 @@ class TableModel(QAbstractTableModel):
                 )
                 setattr(self, name, wanted)
                 (inserted if wanted > now else removed)()
-        self.refreshed.emit()
+        self._announce()
 
 
 def _brief(value: float) -> str:

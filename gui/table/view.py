@@ -1,7 +1,7 @@
 """The grid of cells, and its part in the shared selection."""
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
 
 from gui.table.model import TableModel
@@ -21,7 +21,7 @@ class TableView(QTableView):
         self.setHorizontalHeader(self.header)
         self.setVerticalHeader(RowHeader(model))
         self.setVerticalScrollBar(TickedBar(model))
-        self.setItemDelegate(CellPainter(model))
+        self._painter = CellPainter(self, model)
         self.setModel(model)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -72,6 +72,9 @@ class TableView(QTableView):
             )
             self._is_ours = False
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._painter.paint()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.finish_typing()
@@ -118,7 +121,6 @@ class TableView(QTableView):
     def _repaint(self) -> None:
         for part in (
             self.viewport(),
-            self.header.viewport(),
             self.verticalHeader().viewport(),
             self.verticalScrollBar(),
         ):
@@ -140,6 +142,7 @@ class TableView(QTableView):
                     index, int(max(min(heading, 190), min(max(map(advance, texts)) + 6, 230))) + 12
                 )
         self._fitted = fitted
+        self.header.viewport().update()
         self.updateGeometries()
         target = model.project.target
         if (seen := target and (target.name, asked > 0)) != self._target:

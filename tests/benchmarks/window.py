@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from gui import application
 from gui.dialogs import ask
 from gui.panes import PANES
+from gui.plotting.plot import Plot
 from gui.state import recovery
 from gui.window import Window
 from tests.benchmarks.common import clock, smooth_table, spectra
@@ -31,7 +32,8 @@ launch.main()
 class Stopwatch:
     """Times an action until a condition holds and is painted, and notes the longest stall."""
 
-    def __init__(self):
+    def __init__(self, window):
+        self._window = window
         self._ticks, self.worst = [], (0.0, "")
         self._timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(lambda: self._ticks.append(time.perf_counter()))
@@ -41,6 +43,8 @@ class Stopwatch:
         self._ticks = [time.perf_counter()]
         act()
         wait_until(done, 3000)
+        while any(plot._soon.isActive() for plot in self._window.findChildren(Plot)):
+            pause(1)
         QApplication.processEvents()
         self._ticks.append(time.perf_counter())
         self.stall = 1000 * max(b - a for a, b in pairwise(self._ticks))
@@ -155,7 +159,8 @@ def run(_folder):
         QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, name)
         recovery.data_folder = lambda: Path(name)
         application.prepare(QApplication.instance() or QApplication([]))
-        user, watch = User(Window(), Path(name)), Stopwatch()
+        user = User(Window(), Path(name))
+        watch = Stopwatch(user.window)
         ask.choose, ask.file_to_write = user.answer, lambda *_: user.paths.pop(0)
         application.warm_up()
         yield from _opening(user, watch, smooth_table(500))

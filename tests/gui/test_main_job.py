@@ -39,7 +39,7 @@ def test_the_whole_journey_with_the_mouse(user):
     assert np.abs(frame.loc[nearest, ["a", "b"]] - frame.loc[row, ["a", "b"]]).min() < 0.1
     assert row_tint(user.cells, nearest) is not None
     for plot in (fit.parity, fit.curve):
-        assert frame.y[nearest] in np.concatenate(plot.lit.getData())
+        np.testing.assert_allclose(plot.neighbours()[0][:1], plot.pixels(*plot.points[nearest]))
 
     sheet = user.space.why.sheet
     user.click(sheet.viewport(), sheet.visualItemRect(sheet.item(0, 0)).center())

@@ -28,10 +28,9 @@ def height_range(data: Dataset, slices: list[Slice]) -> tuple[float, float]:
         return -0.06, 1.06
     low, high = float(data.samples.y.min()), float(data.samples.y.max())
     drawn = np.concatenate([end for s in slices for end in (s.low, s.high) if end is not None])
-    span = high - low
-    return max(min(low, drawn.min()), low - 0.4 * span) - 0.04 * span, min(
-        max(high, drawn.max()), high + 0.4 * span
-    ) + 0.04 * span
+    step = (high - low) / 5 or 1.0  # in steps, so that the axis keeps still during a drag
+    under, over = np.ceil(np.clip([(low - drawn.min()) / step, (drawn.max() - high) / step], 0, 2))
+    return low - (under + 0.2) * step, high + (over + 0.2) * step
 
 
 def curve(

@@ -1,0 +1,96 @@
+"""Dots stamped from cached sprites: many times quicker to refill than a scatter item."""
+
+import math
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPixmap, QTransform
+
+from engine.base import Floats
+from gui.theme import tint
+
+FEW = 40  # dots; more are worth drawing as a batch
+FARTHEST = 1e5  # pixels
+
+
+class Style(NamedTuple):
+    colour: str
+    size: float
+    opacity: float = 1.0
+    symbol: str = "o"
+    outline: str = ""
+    width: float = 1.0
+
+
+def _draw(painter: QPainter, style: Style, pixels: list[list[float]]) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(style.outline), style.width) if style.outline else Qt.PenStyle.NoPen)
+    painter.setBrush(tint(style.colour, style.opacity))
+    shape = QTransform.fromScale(style.size, style.size).map(Symbols[style.symbol])
+    for x, y in pixels:
+        painter.drawPath(shape.translated(x, y))
+
+
+@lru_cache(maxsize=1024)
+def _sprite(style: Style, density: float) -> QPixmap:
+    side = math.ceil((style.size + style.width + 2) * density)
+    sprite = QPixmap(side, side)
+    sprite.fill(Qt.GlobalColor.transparent)
+    with QPainter(sprite) as painter:
+        painter.scale(density, density)
+        _draw(painter, style, [[side / density / 2] * 2])
+    sprite.setDevicePixelRatio(density)
+    return sprite
+
+
+def _within_reach(pixels: Floats) -> Floats:
+    return np.asarray(pixels[np.abs(pixels).sum(axis=1) < FARTHEST])
+
+
+def stamp(painter: QPainter, style: Style, pixels: Floats) -> None:
+    """SVG and PDF get shapes instead, which stay sharp when enlarged."""
+    if painter.paintEngine().type() != QPaintEngine.Type.Raster:
+        _draw(painter, style, _within_reach(pixels).tolist())
+        return
+    sprite = _sprite(style, density := painter.device().devicePixelRatioF())
+    if len(pixels) < FEW:
+        half = sprite.width() / density / 2
+        for x, y in pixels.tolist():
+            if abs(x) + abs(y) < FARTHEST:
+                painter.drawPixmap(round(x - half), round(y - half), sprite)
+    elif len(pixels := _within_reach(pixels)):
+        fragments = pg.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
+        fragments.resize(len(pixels))
+        fields = fragments.ndarray()  # centre, source rectangle, scale, rotation, opacity
+        fields[:, :2] = pixels
+        fields[:, 2:] = (0, 0, sprite.width(), sprite.height(), 1 / density, 1 / density, 0, 1)
+        painter.drawPixmapFragments(*fragments.drawargs(), sprite)
+
+
+class Dots(pg.GraphicsObject):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self._groups: list[tuple[Style, Floats]] = []
+
+    def fill(self, groups: list[tuple[Style, Floats]]) -> None:
+        """Each group is a style and its places, (dots, 2)."""
+        self._groups = groups
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        view = self.getViewBox()
+        return QRectF(view.viewRect()) if isinstance(view, pg.ViewBox) else QRectF()
+
+    def viewRangeChanged(self) -> None:
+        self.prepareGeometryChange()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        to_pixels = painter.worldTransform()
+        scale, shift = (to_pixels.m11(), to_pixels.m22()), (to_pixels.dx(), to_pixels.dy())
+        painter.setWorldTransform(QTransform())
+        for style, places in self._groups:
+            stamp(painter, style, places * scale + shift)
