@@ -41,6 +41,7 @@ DARK = Colours(
 _STYLE = """
 QToolBar {{ border: 0; padding: 4px 8px; spacing: 4px; background: {c.window}; }}
 QMenuBar {{ background: {c.window}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QStatusBar::item {{ border: 0; }}
 QSplitter::handle {{ background: {c.window}; }}
 QFrame#card {{ background: {c.paper}; border: 1px solid {c.rule}; border-radius: 8px; }}

@@ -89,6 +89,12 @@ class Dataset:
     def position_of_id(self) -> dict[int, int]:
         return {row_id: position for position, row_id in enumerate(self.row_ids.tolist())}
 
+    def is_named_like(self, other: "Dataset") -> bool:
+        """Whether all but the samples are the same."""
+        names = ("fields", "target", "row_names", "noise_source", "group", "time", "left_out")
+        rows = ([data.row_ids, data.row_numbers] for data in (self, other))
+        return all(getattr(self, n) == getattr(other, n) for n in names) and np.array_equal(*rows)
+
     def take(self, rows: Ints) -> "Dataset":
         return replace(
             self,

@@ -104,6 +104,16 @@ def summarize(data: Dataset, checked: Validation, progress: Progress = silent) -
     )
 
 
+def worst_first(data: Dataset, checked: Validation) -> list[int]:
+    """Row ids by the size of their held-out miss; for classes, by the chance given to others."""
+    y = data.samples.y
+    if data.samples.classes:
+        miss = 1 - checked.held_out.chances[np.arange(len(y)), y.astype(int)]
+    else:
+        miss = np.abs(y - checked.predictions)
+    return list(data.row_ids[np.argsort(-miss, kind="stable")].tolist())
+
+
 def coverage(checked: Validation, level: float = LEVEL) -> float | None:
     """Each part of the held-out rows is judged by intervals calibrated on the other parts."""
     part = checked.unit % 10 if checked.closed_form else checked.fold_of_row

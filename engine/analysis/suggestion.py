@@ -26,6 +26,7 @@ class Suggestions:
     x: Floats
     predictions: Predictions
     reasons: tuple[str, ...]
+    best: Floats | None  # the candidate predicted best, tried or not, if the goal has one
 
 
 def choose(model: Model, candidates: Floats, search: Search, progress: Progress = silent) -> Ints:
@@ -99,10 +100,16 @@ def suggest(
     reasons = []
     for index in range(len(positions)):
         reason = _reason(data, found, index, search)
+        if (data.samples.x == candidates[positions[index]]).all(axis=1).any():
+            reason = "A repeat: too few of the candidates are untried."
         if found.standing.status[index] == OUTSIDE:
             reason += f" {territory.describe(found.standing, index, data.fields)}."
         reasons.append(reason)
-    return Suggestions(positions, candidates[positions], found, tuple(reasons))
+    best = None
+    if search.goal != "learn":
+        mean = checked.model.mean(candidates, share(progress, 0.99, 1))
+        best = candidates[_promise(checked.model, mean, np.zeros(len(mean)), search).argmax()]
+    return Suggestions(positions, candidates[positions], found, tuple(reasons), best)
 
 
 def _reason(data: Dataset, found: Predictions, index: int, search: Search) -> str:

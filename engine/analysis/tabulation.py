@@ -87,15 +87,16 @@ def settings_text(
 
 def suggestions_table(data: Dataset, found: Suggestions) -> Rows:
     fields = data.features[:MOST_SETTINGS_SHOWN]
+    predicted = "Predicted" if data.samples.classes else "Predicted (90% interval)"
     rows = [
         [
-            *(f.show(v) for f, v in zip(fields, x, strict=False)),
             found.predictions.text(index, data.target),
+            *(f.show(v) for f, v in zip(fields, x, strict=False)),
             found.reasons[index],
         ]
         for index, x in enumerate(found.x)
     ]
-    return [[*(field.title for field in fields), "Predicted (90% interval)", "Why"], *rows]
+    return [[predicted, *(field.title for field in fields), "Why"], *rows]
 
 
 def comparison_table(data: Dataset, found: Comparison) -> Rows:

@@ -83,6 +83,7 @@ class Lab:
         self._tunings = {tuning.fingerprint: tuning for tuning in tunings}
         self._as_tuned: tuple[str, AsTuned] | None = None
         self._habits: tuple[tuple[Dataset, str], Habits] | None = None
+        self._latest: Study | None = None
         self._last: tuple[tuple[object, ...], Dataset, str] | None = None
 
     def study(self, project: Project, progress: Progress = silent) -> Study:
@@ -97,6 +98,9 @@ class Lab:
         progress(0, "Preparing")
         data, digest = self._dataset(project)
         options, searched = project.options, _fingerprint(digest, project.options.as_searched())
+        if self._latest and (self._latest.data, self._latest.checked.options) == (data, options):
+            yield _asked_anew(self._latest, project, progress)  # only blank rows have changed
+            return
         if preview and data.samples.distinct > PREVIEW_ABOVE and searched not in self._tunings:
             yield _preview(project, data, share(progress, 0, 0.02))
         model = self._fit(data.samples, options, searched, share(progress, 0.02, 0.25))
@@ -109,7 +113,7 @@ class Lab:
         as_tuned = self._reference(checked, digest, share(progress, 0.92, 0.98))
         asked, asked_x = _questions(project, data)
         kept = dict.fromkeys([searched, _fingerprint(digest, options.as_tuned())])
-        yield Study(
+        self._latest = Study(
             project,
             data,
             model,
@@ -125,13 +129,17 @@ class Lab:
             _fingerprint(digest, options),
             tuple(self._tunings[key] for key in kept if key in self._tunings),
         )
+        yield self._latest
 
     def _dataset(self, project: Project) -> tuple[Dataset, str]:
-        key = (project.table, project.excluded, project.sealed, project.noise)
-        if self._last is None or self._last[0] != key:
+        """The very same object while the training rows stay the same, so its results are kept."""
+        key, last = (project.table, project.excluded, project.sealed, project.noise), self._last
+        if last is None or last[0] != key:
             data = arrays.dataset(project)
-            self._last = (key, data, _digest(data.samples))
-        return self._last[1:]
+            digest = _digest(data.samples)
+            is_same = last is not None and last[2] == digest and last[1].is_named_like(data)
+            self._last = last = (key, last[1] if last and is_same else data, digest)
+        return last[1:]
 
     def _fit(self, samples: Samples, options: Options, key: str, progress: Progress) -> Model:
         known = self._tunings.pop(key, None)
@@ -168,6 +176,12 @@ def _preview(project: Project, data: Dataset, progress: Progress) -> Draft:
     some = data.take(np.flatnonzero(np.isin(setting, chosen)))
     model = fitting.fit(some.samples, project.options, progress)
     return Draft(project, some, model, Profiler(some, model, Habits.of(some, model)), "")
+
+
+def _asked_anew(study: Study, project: Project, progress: Progress) -> Study:
+    asked, x = _questions(project, study.data)
+    answers = predict(study.checked, x, progress)
+    return replace(study, project=project, asked=asked, asked_x=x, answers=answers)
 
 
 def _questions(project: Project, data: Dataset) -> tuple[Ints, Floats]:

@@ -11,7 +11,7 @@ EDGE_COLUMNS = 300  # of a very wide table, only those near its ends are listed
 
 class TargetChoice(Choice):
     def __init__(self, document: Document) -> None:
-        super().__init__("Column to predict", width=24)
+        super().__init__("Column to predict", width=34)
         self._document = document
         self.chosen.connect(self._choose)
         document.changed.connect(self._show)

@@ -1,6 +1,7 @@
 """The errors side by side, and the misses behind them."""
 
 from engine.analysis import tabulation
+from engine.analysis.errors import worst_first
 from engine.analysis.findings.finding import Finding
 from engine.project.study import Study
 from gui.dialogs.settings import edit_settings
@@ -9,7 +10,7 @@ from gui.plotting.figures import fit
 from gui.state.session import Session
 from gui.widgets import Choice, Sheet, Text, across, button, down
 
-MOST_OFFERED = 300
+MOST_OFFERED, WORST = 300, 20
 
 
 class ErrorsPane(Pane):
@@ -23,6 +24,11 @@ class ErrorsPane(Pane):
             Text(tone="muted"),
         )
         self.residuals, self.spread = self.plot("Misses"), self.plot("Spread of the misses")
+        self.worst = button(
+            "Worst miss",
+            self._select_worst,
+            "Select the row that is missed most. Press again for the next",
+        )
         self.against.chosen.connect(self.refresh)
         folds = button(
             "Folds…",
@@ -32,7 +38,9 @@ class ErrorsPane(Pane):
         plots = across(self.residuals, self.spread)
         plots.setStretch(0, 3)
         plots.setStretch(1, 2)
-        below = across("Against", self.against, self.coverage, folds, grow=[self.coverage])
+        below = across(
+            "Against", self.against, self.coverage, self.worst, folds, grow=[self.coverage]
+        )
         self.lay_out(down(self.sheet, plots, below, grow=[plots]))
 
     def show_study(self, study: Study) -> None:
@@ -48,6 +56,16 @@ class ErrorsPane(Pane):
         self.coverage.say(tabulation.coverage_text(study.errors))
         fit.residuals(self.residuals, study, self.against.value)
         fit.distribution(self.spread, study)
+
+    def _select_worst(self) -> None:
+        if study := self.session.study:
+            ranked = worst_first(study.data, study.checked)
+            after = [
+                place + 1
+                for place, row_id in enumerate(ranked[:WORST])
+                if {row_id} == self.selection.row_ids
+            ]
+            self.selection.select([ranked[sum(after) % len(ranked)]])
 
     def point_out(self, finding: Finding) -> None:
         names = (

@@ -56,6 +56,7 @@ class NextPane(WorkingPane):
         )
         self.reason, self._file = Text(tone="muted"), OtherFile(self)
         self._source = ""  # as chosen by the user
+        self.best, self.why = Text(), button("Why?", self._explain_best)
         self.goal.chosen.connect(lambda: self._wish(goal=self.goal.value))
         self.label.chosen.connect(lambda: self._wish(value=float(self.label.value)))
         self.value.entered.connect(lambda: self._wish(value=self.value.value or 0.0))
@@ -73,7 +74,14 @@ class NextPane(WorkingPane):
             self.ranges,
             None,
         )
-        self.lay_out(down(self.sheet, across(self.reason, self.add, grow=[self.reason])), controls)
+        self.lay_out(
+            down(
+                self.sheet,
+                across(self.best, self.why, grow=[self.best]),
+                across(self.reason, self.add, grow=[self.reason]),
+            ),
+            controls,
+        )
 
     def question(self, study: Study) -> tuple[object, ...]:
         search, levels = study.project.search, study.data.target.levels
@@ -87,7 +95,8 @@ class NextPane(WorkingPane):
         self.count.setValue(search.count)
         self.source.pick(self._source_for(study))
         self.ranges.setVisible(self.source.value == "ranges")
-        return (study.data, study.checked, search, self.source.value, self._file.table)
+        blank = study.answers if self.source.value == "rows" else None
+        return (study.data, study.checked, search, self.source.value, self._file.table, blank)
 
     def work(self, study: Study, progress: Progress) -> Iterator[Suggestions]:
         data, search, source = study.data, study.project.search, self._source_for(study)
@@ -108,6 +117,13 @@ class NextPane(WorkingPane):
             rows = [[number, *row] for number, row in zip(numbers, rows, strict=True)]
         self.say("")
         self.sheet.fill(rows)
+        best = (
+            ""
+            if result.best is None
+            else f"The best prediction of all is at {tabulation.settings_text(study.data, result.best)}."
+        )
+        self.best.say(best)
+        self.why.setVisible(bool(best))
         is_new = bool(self._new_rows(study))
         self.add.setEnabled(is_new)
         self.reason.say(
@@ -115,7 +131,9 @@ class NextPane(WorkingPane):
             if is_new
             else "These are in the table: type in their results."
         )
-        self.publish(Section("Next experiments", [f"Goal: {self._goal_text(study)}."], table=rows))
+        self.publish(
+            Section("Next experiments", [f"Goal: {self._goal_text(study)}. {best}"], table=rows)
+        )
 
     def _goal_text(self, study: Study) -> str:
         search, target = study.project.search, study.data.target
@@ -153,6 +171,10 @@ class NextPane(WorkingPane):
         if study := self.session.study:
             with explaining(self):
                 edit_ranges(self, self.document, study.data)
+
+    def _explain_best(self) -> None:
+        if self.session.current and self.result:
+            self.selection.point_at(self.result.best)
 
     def _explain(self) -> None:
         study, line = self.session.current, self.sheet.selected_line

@@ -8,7 +8,7 @@ from gui.panes.slicing import SlicingPane
 from gui.plotting.figures import profile
 from gui.report.section import Section
 from gui.state.session import Session
-from gui.widgets import Choice, down
+from gui.widgets import Choice, Text, down, tip
 
 
 class PlanePane(SlicingPane):
@@ -24,7 +24,18 @@ class PlanePane(SlicingPane):
         self.map.pointed.connect(
             lambda x, y: self.move_to({self.across.value: x, self.up.value: y})
         )
-        self.lay_out(down(self.map), [self.what, "over", self.across, "and", self.up, None])
+        self.lay_out(
+            down(self.map),
+            [
+                self.what,
+                "over",
+                self.across,
+                "and",
+                self.up,
+                None,
+                Text("through the selection", "muted", wrap=False),
+            ],
+        )
 
     def prepare(self, draft: Draft) -> tuple[int, int | None]:
         items = [
@@ -43,13 +54,16 @@ class PlanePane(SlicingPane):
 
     def draw(self, draft: Draft, result: Plane) -> None:
         data, of_doubt = draft.data, self.what.value
-        held = (
-            f"The other columns are held at {settings_text(data, result.anchor, result.columns)}. "
-            if len(data.features) > 2
-            else ""
+        mixed = [
+            m.columns for m in draft.profiler.habits.mixtures if {*m.columns} & {*result.columns}
+        ]
+        fixed = settings_text(
+            data, result.anchor, [*result.columns, *(c for m in mixed for c in m)]
         )
+        held = f"The other columns are held at {fixed}. " if fixed else ""
         profile.plane(self.map, data, result, of_doubt)
         self.say(said := result.extremes(data))
+        self.statement.setToolTip(tip(held))
         self.publish(
             Section(
                 "Two-column map",

@@ -41,9 +41,9 @@ class Scale:
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, orientation: str) -> None:
-        self.shown, self._slant = Scale(), 0.0
+        self.shown, self._slant, self._ink = Scale(), 0.0, ""
         super().__init__(orientation)
-        self._is_upright, self._ink, self._label = orientation == "left", "", ("", "")
+        self._is_upright, self._label = orientation == "left", ("", "")
         self._metrics = QFontMetrics(self.font())
         self.enableAutoSIPrefix(False)
         self.setStyle(
@@ -54,7 +54,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if (scale, ink) != (self.shown, self._ink):
             self.shown, self._ink = scale, ink
             self.setPen(rule)
-            self.setTextPen(ink)
+
+    def setPen(self, *pen: Any) -> None:
+        """pyqtgraph would give the title the line's colour too."""
+        super().setPen(*pen)
+        if self._ink:
+            self.setTextPen(self._ink)
 
     def fit(self, room: float, low: float, high: float, depth: float = 0) -> None:
         """Shorten the title to the axis's length, and make room for the ticks.

@@ -1,7 +1,8 @@
 """A pair of axes to draw on. Items are reused from one drawing to the next, so drags are cheap."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -270,6 +271,27 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return self.across.shown.value_at(
             float(np.clip(place.x(), *across))
         ), self.up.shown.value_at(float(np.clip(place.y(), *up)))
+
+    @contextmanager
+    def for_print(self, density: float) -> Iterator[None]:
+        """Lines are a count of pixels wide and axes are cached, which suits only the screen."""
+        axes = (self.across, self.up)
+        lines = [
+            *axes,
+            *self._items.get(QGraphicsPathItem, ()),
+            *self._items.get(pg.InfiniteLine, ()),
+        ]
+        pens = [QPen(line.pen() if callable(line.pen) else line.pen) for line in lines]
+        for line, usual in zip(lines, pens, strict=True):
+            (wide := QPen(usual)).setWidthF(usual.widthF() * density)
+            line.setPen(wide)
+        for axis in axes:
+            axis.setCacheMode(axis.CacheMode.NoCache)
+        yield
+        for line, usual in zip(lines, pens, strict=True):
+            line.setPen(usual)
+        for axis in axes:
+            axis.setCacheMode(axis.CacheMode.DeviceCoordinateCache)
 
     def paint_overlay(self, painter: QPainter) -> None:
         """Whatever lies over the drawing, in this widget's pixels."""

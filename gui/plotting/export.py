@@ -15,9 +15,7 @@ KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
 
 def _paint(canvas: Canvas, device: QPaintDevice) -> None:
     area = QRectF(0, 0, canvas.width(), canvas.height())
-    for axis in (canvas.across, canvas.up):  # the cache is a picture at the screen's resolution
-        axis.setCacheMode(axis.CacheMode.NoCache)
-    with QPainter(device) as painter:
+    with QPainter(device) as painter, canvas.for_print(device.devicePixelRatioF()):
         painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing
         )

@@ -21,7 +21,8 @@ from gui.theme import LIGHT
 
 DPI, MARGIN = 96, 68  # everything is measured in pixels at this resolution
 TEXT_WIDTH, TEXT_HEIGHT = 794 - 2 * MARGIN, 1123 - 2 * MARGIN
-ROOM_UNDER_HEADING, ROOM_FOR_FIGURE = 150, 330
+ROW_HEIGHT, ROOM_UNDER_HEADING, ROOM_FOR_FIGURE = 22, 220, 330
+BREAK = QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore
 
 
 def typeset(page: str, title: str, images: dict[str, QImage], breathe: Callable[[], None]) -> bytes:
@@ -45,7 +46,7 @@ def typeset(page: str, title: str, images: dict[str, QImage], breathe: Callable[
         document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
     document.setHtml(page)
     document.setPageSize(QSizeF(TEXT_WIDTH, TEXT_HEIGHT))
-    _keep_headings_with_their_text(document)
+    _break_pages_well(document)
     with QPainter(writer) as painter:
         for number in range(count := document.pageCount()):
             breathe()
@@ -62,20 +63,27 @@ def typeset(page: str, title: str, images: dict[str, QImage], breathe: Callable[
     return bytes(buffer.data().data())
 
 
-def _keep_headings_with_their_text(document: QTextDocument) -> None:
-    block = document.begin()
+def _break_pages_well(document: QTextDocument) -> None:
+    """Keep each heading with what follows it, and each short table whole."""
+    block, layout = document.begin(), document.documentLayout()
     while block.isValid():
-        if (style := block.blockFormat()).headingLevel() > 1:
-            has_figure = any(
-                "\ufffc" in later.text() for later in (block.next(), block.next().next())
-            )
-            left = (
-                TEXT_HEIGHT - document.documentLayout().blockBoundingRect(block).top() % TEXT_HEIGHT
-            )
-            if left < (ROOM_FOR_FIGURE if has_figure else ROOM_UNDER_HEADING):
-                style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+        table, style = QTextCursor(block).currentTable(), block.blockFormat()
+        if table and table.firstPosition() == block.position():
+            rows = table.rows() * ROW_HEIGHT
+            if _room_below(layout.frameBoundingRect(table)) < rows < ROOM_FOR_FIGURE:
+                (frame := table.format()).setPageBreakPolicy(BREAK)
+                table.setFormat(frame)
+        elif style.headingLevel() > 1:
+            has_figure = any("\ufffc" in b.text() for b in (block.next(), block.next().next()))
+            needed = ROOM_FOR_FIGURE if has_figure else ROOM_UNDER_HEADING
+            if _room_below(layout.blockBoundingRect(block)) < needed:
+                style.setPageBreakPolicy(BREAK)
                 QTextCursor(block).setBlockFormat(style)
         block = block.next()
+
+
+def _room_below(area: QRectF) -> float:
+    return TEXT_HEIGHT - area.top() % TEXT_HEIGHT
 
 
 def _paint_page(painter: QPainter, document: QTextDocument, number: int) -> None:

@@ -147,7 +147,7 @@ class Session(QObject):
                 self.draft = self.study = replace(self.current, project=project)
             self.changed.emit()
             return
-        self.is_current, self.problem, self.results = False, "", {}
+        self.is_current, self.problem = False, ""
         self.is_sliding, self.is_stopped = self._inputs[:-1] == before[:-1], False
         self._explainer.cancel()
         if gone := self.selection.row_ids - project.table.place_of_id.keys():
@@ -175,6 +175,8 @@ class Session(QObject):
             self.selection.select(())
         self.draft = draft
         if isinstance(draft, Study):
+            if self.study is None or self.study.checked is not draft.checked:
+                self.results = {}
             self.draft = self.study = replace(draft, project=self.document.project)
             self.is_current, self.tunings = True, draft.tunings
             if is_first and not self.selection.row_ids and not has_spot:

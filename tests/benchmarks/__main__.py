@@ -14,7 +14,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="tables whose last number column is the target")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
     arguments = parser.parse_args()
-    warnings.filterwarnings("ignore", module="sklearn")
+    warnings.simplefilter("ignore")  # the peers' advice on convergence
     for part in arguments.parts or PARTS:
         print(f"\n## {part} (ridgelab {engine.__version__})", flush=True)
         for line in importlib.import_module(f"tests.benchmarks.{part}").run(arguments.folder):

@@ -19,8 +19,7 @@ def load(path):
     frame = pd.DataFrame({c.name: c.values for c in project.table.with_role("feature")})
     names = list(frame.columns)
     frame = (
-        frame.copy()
-        .assign(_y=project.target.values)
+        frame.assign(_y=project.target.values)
         .dropna()
         .groupby(names, sort=False)
         .mean()

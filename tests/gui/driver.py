@@ -139,7 +139,8 @@ class User:
             dialog = QApplication.activeModalWidget()
             try:
                 fill(dialog)
-                dialog.accept()
+                if dialog.isVisible():
+                    dialog.accept()
                 problems.append(dialog.problem.text())
             finally:
                 if dialog.isVisible():

@@ -83,6 +83,14 @@ def test_settings_choose_the_folds_and_the_errors_pane_shows_the_headline(user):
     )
 
 
+def test_the_worst_misses_are_a_click_away(user):
+    user.open(frame := smooth(24))
+    pane, misses = user.pane("errors"), (frame.y - user.study.checked.predictions).abs()
+    for row in misses.nlargest(2).index:
+        user.click(pane.worst)
+        assert user.selection.row_ids == {row}
+
+
 def test_a_click_on_the_map_sets_sigma_and_lambda(user):
     user.open(smooth(20))
     pane = user.pane("map")

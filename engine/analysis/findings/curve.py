@@ -43,7 +43,7 @@ def diagnose_curve(data: Dataset, curve: LearningCurve) -> Finding:
             "More rows will add little. Measure more precisely, or average repeats.",
             "curve",
         )
-    if curve.law.gain(curve.rows, twice)[1] < FLAT_GAIN:
+    if curve.law.gain(curve.rows, twice) < FLAT_GAIN:
         return Finding(
             "curve-flat-later",
             "note",
@@ -71,4 +71,4 @@ def rows_for_error(data: Dataset, curve: LearningCurve, error: float) -> str:
         hope = "" if math.isinf(fewest) else f" At the very best it would take {figure(fewest, 2)}."
         return f"More rows will probably not get to {wanted}.{hope}"
     upper = "or far more" if math.isinf(most) else f"to {figure(most, 2)}"
-    return f"About {figure(likely, 2)} rows for {wanted} ({figure(fewest, 2)} {upper})."
+    return f"About {figure(likely, 2)} rows for {wanted} ({figure(max(fewest, curve.rows), 2)} {upper})."

@@ -129,7 +129,11 @@ def plane(plot: Plot, data: Dataset, found: Plane, of_doubt: bool) -> None:
     key_ramp(plot, (text(low), text((low + high) / 2), text(high)))
     plot.key("□", plot.colours.muted, "faded: outside the data")
     x, y = (spread_out(data.samples.x[:, c], bool(data.fields[c].levels), c) for c in found.columns)
-    plot.dots(x, y, plot.colours.paper, "measured", size=5, opacity=0.7, outline=plot.colours.ink)
+    some = np.random.default_rng(0).permutation(len(x))[:MOST_SHOWN]
+    label = "measured" if len(some) == len(x) else "a sample of the rows"
+    plot.dots(
+        x[some], y[some], plot.colours.paper, label, size=4, opacity=0.7, outline=plot.colours.muted
+    )
     plot.data, plot.points = data, np.column_stack([x, y])
     plot.cursor_at = (found.anchor[found.columns[0]], found.anchor[found.columns[1]])
     plot.place_of = lambda why: (why.x[found.columns[0]], why.x[found.columns[1]])

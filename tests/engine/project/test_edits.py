@@ -6,6 +6,7 @@ from engine.project import search
 from engine.project.edits import cells, columns, rows
 from engine.project.edits.pasting import paste
 from engine.project.edits.reload import reload
+from engine.project.study import Lab
 from tests.support import project_of, smooth, study_of
 
 TEXT = (
@@ -111,6 +112,13 @@ def test_reloading_keeps_roles_and_finds_excluded_rows_again():
 )
 def test_filtering(query, found):
     assert list(np.flatnonzero(search.passing(project_of(TEXT).table, query))) == found
+
+
+def test_a_new_question_needs_no_new_model():
+    lab, project = Lab(), project_of(TEXT)
+    before, after = lab.study(project), lab.study(cells.set_cells(project, [5], {1: ["6"]}))
+    assert (after.checked, list(after.asked)) == (before.checked, [2, 5])
+    assert lab.study(cells.set_cells(project, [0], {3: ["11"]})).checked is not before.checked
 
 
 def test_a_blank_target_is_a_question():
