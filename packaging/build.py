@@ -26,6 +26,13 @@ def draw_icons() -> None:
             sys.exit(f"Could not write the {suffix} icon.")
 
 
+def strip_python() -> None:
+    """Only Python's own libraries: stripping the patched ones in wheels breaks them."""
+    if sys.platform == "linux":
+        libraries = [*PROGRAM.rglob("libpython*.so*"), *PROGRAM.rglob("lib-dynload/*.so")]
+        subprocess.run(["strip", *libraries], check=bool(libraries))
+
+
 def add_desktop_files() -> None:
     if sys.platform == "darwin":
         shutil.rmtree(PROGRAM)
@@ -53,6 +60,7 @@ def main() -> None:
     draw_icons()
     command = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--clean", "--log-level=WARN"]
     subprocess.run([*command, HERE / "ridgelab.spec"], cwd=ROOT, check=True)
+    strip_python()
     add_desktop_files()
     write_notices(PROGRAM / "licences", BUILD / "ridgelab" / "COLLECT-00.toc")
     megabytes = sum(path.lstat().st_size for path in PROGRAM.rglob("*")) / 1e6

@@ -12,12 +12,15 @@ import engine
 
 UNUSED_MODULES = """
     pandas tkinter matplotlib PIL IPython pytest _pytest hypothesis mypy setuptools pkg_resources
-    sqlite3 curses readline pydoc_data rich pygments yaml OpenGL pyqtgraph.opengl pyqtgraph.examples
+    ssl _ssl sqlite3 curses readline pydoc_data rich pygments yaml OpenGL pyqtgraph.opengl pyqtgraph.examples
     PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtDBus PySide6.QtTest PySide6.QtUiTools
 """.split()
 UNUSED_FILES = re.compile(
     r"Qt6?(Quick|Qml|Pdf|VirtualKeyboard|Network|EglFS|EglFs)|opengl32sw|/translations/"
     r"|/plugins/(egldev|xcbgl|generic|tls|networkinf|wayland-graphics)|qgtk3|libgtk|libgdk"
+    r"|^lib(atk|cairo|pango|gio-|gobject|gmodule|harfbuzz|graphite|thai|datrie|fribidi|pixman|jpeg)"
+    r"|^lib(mount|blkid|selinux|gbm|gssapi|krb5|k5crypto|com_err|keyutils|ssl)"
+    r"|_fmm_core|\.(pyx|pxd|pxi|tp|c|cpp|h|build)$"
     r"|/platforms/.*(eglfs|linuxfb|vnc|vkkhr|minimal)|/imageformats/(?!.*(svg|ico))"
     r"|sklearn/datasets/(images|tests|data/(?!diabetes))|pyqtgraph/(icons/peegee|colors/maps)"
 )

@@ -7,6 +7,9 @@ import numpy as np
 from engine.base import Floats
 from engine.project.table import Column
 
+# Simple kinetics, blind to the solvent and to decay.
+KINETICS = "78 * (1 - exp(-0.05 * Catalyst^0.7 * exp((Temperature - 70) / 28) * Time))"
+
 
 def _numbers(
     name: str, values: Floats | Sequence[float], unit: str = "", digits: int = 1
@@ -47,9 +50,9 @@ def synthesis() -> list[Column]:
     catalyst = random.choice(np.arange(0.5, 5.5, 0.5), settings)
     solvent = random.integers(3, size=settings)
     rate = 0.05 * catalyst**0.7 * np.exp((temperature - 70) / 28)
-    estimate = 92 * (1 - np.exp(-rate * hours))  # simple kinetics, blind to solvent and decay
+    ideal = 92 * (1 - np.exp(-rate * hours))
     decay = 24 * np.clip((temperature - 85) / 35, 0, None) ** 2
-    true = np.clip(estimate * np.array([1.0, 0.86, 0.74])[solvent] - decay + 4, 1, 99)
+    true = np.clip(ideal * np.array([1.0, 0.86, 0.74])[solvent] - decay + 4, 1, 99)
     rows = random.permutation(np.concatenate([np.arange(settings), np.arange(24)]))
     return [
         _numbers("Run", np.arange(1, len(rows) + 1.0)),
@@ -57,7 +60,7 @@ def synthesis() -> list[Column]:
         _numbers("Time", hours[rows], "h"),
         _numbers("Catalyst", catalyst[rows], "mol%"),
         _labels("Solvent", [("toluene", "ethanol", "water")[code] for code in solvent[rows]]),
-        _numbers("Quick estimate", estimate[rows], "%"),
+        Column("Quick estimate", "number", np.empty(0), "%", formula=KINETICS),
         _numbers("Yield", np.clip(true[rows] + random.normal(0, 2, len(rows)), 0, 100), "%"),
     ]
 

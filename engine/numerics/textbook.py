@@ -13,6 +13,8 @@ from engine.numerics.space import Points, Space, nearest_distance, pairwise
 from engine.numerics.threads import side_by_side
 
 LAMBDAS = np.logspace(3, -8, 45)  # largest first, so that ties go to the smoother model
+# A huge σ with a tiny λ is a polynomial. It must win clearly, since it swings from fold to fold.
+CAUTION, USUAL_LAMBDA = 0.25, 1e-3
 SCOUT_ROWS = 130  # enough to find the right octave of σ
 TUNING_ROWS = 800
 LOWEST_OCTAVE, HIGHEST_OCTAVE = -4, 12  # around the nearest-neighbour distance
@@ -83,6 +85,7 @@ class _Grid:
         else:
             misses = weights / (vectors**2 @ shrink)[:, :, None]
         errors = np.log(np.mean(misses**2, axis=(0, 2)) + 1e-300)
+        errors += CAUTION / len(misses) ** 0.5 * np.log10(USUAL_LAMBDA / self._lambdas).clip(min=0)
         best = int(np.argmin(errors.round(10)))
         amplitude = np.sqrt(np.mean(weights[:, best] * self._y))
         return _Trial(float(errors[best]), sigma, float(self._lambdas[best]), float(amplitude))

@@ -64,9 +64,9 @@ class CostsPane(Pane):
                 widget.deleteLater()
         self._grid.addWidget(Text("Cost of acting as if", bold=True, wrap=False), 0, 0)
         for line, actual in enumerate(levels, 1):
-            self._grid.addWidget(Text(shorten(actual, 14), bold=True, wrap=False), 0, line)
+            self._grid.addWidget(Text(f"“{shorten(actual, 14)}”", bold=True, wrap=False), 0, line)
             self._grid.addWidget(
-                Text(f"when it is really {shorten(actual, 14)}", wrap=False), line, 0
+                Text(f"when the truth is “{shorten(actual, 14)}”", wrap=False), line, 0
             )
             for place, decided in enumerate(levels, 1):
                 self.fields[actual, decided] = field = NumberField(

@@ -1,6 +1,6 @@
 """The grid of cells, and its part in the shared selection."""
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
 
@@ -118,6 +118,11 @@ class TableView(QTableView):
                 )
             self.horizontalScrollBar().setValue(across)
 
+    def _show_target(self) -> None:
+        model, top = self.cells, self.verticalScrollBar().value()
+        if (target := model.project.target) and self.state() != QTableView.State.EditingState:
+            self.scrollTo(model.index(top, model.table.index(target.name)))
+
     def _repaint(self) -> None:
         for part in (
             self.viewport(),
@@ -147,10 +152,5 @@ class TableView(QTableView):
         target = model.project.target
         if (seen := target and (target.name, asked > 0)) != self._target:
             self._target = seen
-            if target and self.state() != QTableView.State.EditingState:
-                self.scrollTo(
-                    model.index(
-                        max(self.rowAt(self.rowHeight(0)), 0), model.table.index(target.name)
-                    )
-                )
+            QTimer.singleShot(30, self, self._show_target)  # once the scroll bars have settled
         self._repaint()

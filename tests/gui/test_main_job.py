@@ -123,3 +123,8 @@ def test_a_fit_can_be_cancelled_resumed_and_closed_on(user):
 def test_a_table_that_cannot_be_learned_says_why(user):
     user.open(smooth(9).assign(y=2.5))
     assert "y is constant" in user.space.verdict.sentence.text()
+
+
+def test_the_help_menu_opens_the_manual(user):
+    user.menu("A first analysis")
+    assert "Read the verdict" in user.window.manual.page.toPlainText()

@@ -1,0 +1,66 @@
+"""Regenerate the manual's pictures from the built-in examples."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication, QWidget
+
+from engine.analysis.wishes import Cost
+from gui.application import prepare
+from gui.theme import theme
+from gui.window import Window
+
+FOLDER = Path(__file__).resolve().parent.parent / "docs" / "images"
+PANES = {
+    "errors": "synthesis",
+    "what-if": "synthesis",
+    "curve": "synthesis",
+    "map": "fish",
+    "costs": "maintenance",
+}
+COSTS = (
+    Cost("fails", "keeps running", 5000),
+    Cost("keeps running", "fails", 400),
+    Cost("fails", "fails", 600),
+)
+
+
+def save(window: Window, part: QWidget, name: str) -> None:
+    while True:
+        loop = QEventLoop()
+        QTimer.singleShot(300, loop.quit)
+        loop.exec()
+        if not window.session.is_busy:
+            part.grab().save(str(FOLDER / f"{name}.png"))
+            return
+
+
+def main() -> None:
+    prepare(application := QApplication([]))
+    theme().apply("light")
+    window = Window()
+    window.resize(1366, 768)
+    window.show()
+    document, workspace = window.session.document, window.workspace
+    window.files.open_example("synthesis")
+    workspace.notice.hide()
+    save(window, window, "window")
+    for topic, example in PANES.items():
+        window.files.open_example(example)
+        workspace.notice.hide()
+        document.decide("Costs", costs=COSTS)
+        document.history.setClean()
+        workspace.panes.show_pane(topic)
+        save(window, workspace.panes, "sigma-lambda" if topic == "map" else topic)
+    window.close()
+    application.quit()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(
+            XDG_CONFIG_HOME=scratch, XDG_DATA_HOME=scratch, QT_QPA_PLATFORM="offscreen"
+        )
+        main()

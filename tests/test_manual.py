@@ -1,0 +1,51 @@
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from engine.numerics.kernels import KERNELS
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", page("scripting.md"), re.S)
+
+
+def test_the_commands_run_with_no_display(tmp_path):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    for line in "".join(blocks("sh")).splitlines():
+        command = [sys.executable, ROOT / "main.py", *shlex.split(line)[1:]]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
+        assert (done.returncode, done.stderr, bool(done.stdout)) == (0, b"", True), line
+    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_python_runs():
+    exec("".join(blocks("python")), names := {})
+    assert names["checked"].rmse < names["checked"].null_rmse / 4
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    links = re.findall(r"\]\((?!https:)([^)]+)\)", path.read_text("utf-8"))
+    assert [link for link in links if not (path.parent / link).exists()] == []
+
+
+def test_every_finding_and_kernel_is_explained():
+    source = "".join(
+        path.read_text("utf-8") for path in (ROOT / "engine/analysis/findings").glob("*.py")
+    )
+    codes = set(re.findall(r'(?:Finding\(\s*|code, remedy = )"([a-z-]+)"', source))
+    assert codes == set(re.findall(r"^\| `([a-z-]+)`", page("findings.md"), re.M))
+    assert [name for name in KERNELS if f"`{name}`" not in page("method.md")] == []
