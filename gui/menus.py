@@ -22,7 +22,10 @@ if TYPE_CHECKING:
     from gui.window import Window
 
 Key = QKeySequence.StandardKey
-ABOUT = f"ridgelab {engine.__version__}\n\nKernel ridge regression for lab scientists. It uses no network.\n\nBuilt on Qt and PySide6 (LGPL v3), pyqtgraph, NumPy, SciPy and scikit-learn."
+ABOUT = (
+    f"ridgelab {engine.__version__}\n\nKernel ridge regression for lab scientists. It uses no "
+    "network.\n\nBuilt on Qt and PySide6 (LGPL v3), pyqtgraph, NumPy, SciPy and scikit-learn."
+)
 
 
 class Menus:

@@ -47,7 +47,8 @@ class StartScreen(QWidget):
         self._recent, self._listed = down(), QWidget()
         title = Text("ridgelab", size=2.4, bold=True)
         aim = Text(
-            "Pick a column to predict. See how far to trust the answer, and the measurements behind it.",
+            "Pick a column to predict. See how far to trust the answer, and the "
+            "measurements behind it.",
             "muted",
             1.1,
         )

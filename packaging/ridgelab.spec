@@ -39,6 +39,7 @@ found = Analysis(
     ],
     hiddenimports=[*collect_submodules("engine.cli"), *collect_submodules("chardet")],
     excludes=UNUSED_MODULES,
+    optimize=2,  # docstrings are a third of the bytecode
 )
 binaries, datas = (
     [entry for entry in entries if not UNUSED_FILES.search(Path(entry[0]).as_posix())]
@@ -52,6 +53,7 @@ def program(name, console):
     return EXE(
         code,
         found.scripts,
+        [("O", None, "OPTION")] * 2,
         exclude_binaries=True,
         name=name,
         console=console,

@@ -56,7 +56,8 @@ def decide(data: Dataset, checked: Validation, stated: tuple[Cost, ...]) -> Deci
     cost = loss.mean_of(costs[actual, decided[rows]], checked.unit[rows])
     always = costs[actual].mean(axis=0)
     rivals = [
-        f"{wording.figure(always[action])} for always acting as if “{wording.shorten(levels[action])}”"
+        f"{wording.figure(always[action])} for always acting as if "
+        f"“{wording.shorten(levels[action])}”"
         for action in np.argsort(always)[:3]
     ]
     statement = (

@@ -68,8 +68,8 @@ def importances(
 
 def about_importance(data: Dataset, found: list[Importance], held: int | None) -> str:
     clear = [importance.name for importance in found if importance.is_clear]
-    given = "" if held is None else f"With {data.fields[held].name} held fixed, "
-    said = f"{given}{'t' if given else 'T'}he model clearly leans on {wording.listing(clear, 5) or 'no one column'}."
+    subject = "The model" if held is None else f"With {data.fields[held].name} held fixed, it"
+    said = f"{subject} clearly leans on {wording.listing(clear, 5) or 'no one column'}."
     if any(len(importance.columns) > 1 for importance in found):
         said += " Columns that share a bar move together, and cannot be told apart."
     return said

@@ -31,11 +31,14 @@ class Replay:
     def statement(self, data: Dataset) -> str:
         ours, null = (error_text(data, errors[-1]) for errors in (self.running, self.running_null))
         order = f"by {data.time}" if data.time else "from the top of the table"
-        return f"Predicting each of {len(self.rows):,} settings from those before it ({order}), the error is {ours}, against {null} for guessing."
+        return (
+            f"Predicting each of {len(self.rows):,} settings from those before it ({order}), "
+            f"the error is {ours}, against {null} for guessing."
+        )
 
 
 def replay(data: Dataset, options: Options, progress: Progress) -> Iterator[Replay]:
-    """Yields after each retuning. Repeats of an earlier setting would flatter it, and are skipped."""
+    """Yields after each retuning. Repeats would flatter it, and are skipped."""
     order = data.arrival()
     order = order[first_rows(data.samples.setting[order])]
     if len(order) <= FIRST_KNOWN + 1:

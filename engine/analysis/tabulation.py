@@ -22,7 +22,8 @@ def estimate_text(data: Dataset, estimate: Estimate) -> str:
     if data.samples.classes:
         return f"{percent(estimate.value)} ± {percent(estimate.se)}"
     size = min(abs(estimate.value), 10 * estimate.se) or estimate.se
-    return f"{justified(estimate.value, size)} ± {justified(estimate.se, size)} {data.target.unit}".rstrip()
+    both = f"{justified(estimate.value, size)} ± {justified(estimate.se, size)}"
+    return f"{both} {data.target.unit}".rstrip()
 
 
 def errors_table(data: Dataset, errors: Errors) -> Rows:

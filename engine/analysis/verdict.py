@@ -78,7 +78,8 @@ def _kernel(checked: Validation) -> str:
         )
         inner = f"{options.inner_folds}-fold" if options.inner_folds else "leave-one-out"
         return (
-            f"The kernel was {kernel.title}, {kernel.formula}{shape or ''}, where r is the distance "
+            f"The kernel was {kernel.title}, {kernel.formula}{shape or ''}, where r is the "
+            "distance "
             f"between {'standardised' if options.standardize else 'unscaled'} features over σ, "
             f"tuned by {inner} cross-validation ({values}{by_hand})."
         )
@@ -88,7 +89,8 @@ def _kernel(checked: Validation) -> str:
         parts = "a length scale, a warp and an additive trend for each column"
     averaged = " Two such models with different priors were averaged." if len(members) > 1 else ""
     return (
-        f"The kernel was {blend.FORMULA} on standardised features, with {parts}, tuned by maximising "
+        f"The kernel was {blend.FORMULA} on standardised features, with {parts}, tuned by "
+        "maximising "
         f"the marginal likelihood under weak priors ({values}{by_hand}).{averaged}"
     )
 

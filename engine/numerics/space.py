@@ -1,4 +1,4 @@
-"""The one form that every kernel takes: gain(a) gain(b) [radial(‖a − b‖²) + trend(a) · trend(b)]."""
+"""The form of every kernel: gain(a) gain(b) [radial(‖a − b‖²) + trend(a) · trend(b)]."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

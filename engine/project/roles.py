@@ -42,7 +42,8 @@ _QUANTITY = re.compile(
     re.I,
 )
 _ERROR = re.compile(
-    r"(?:^|[\W_])(?:sd|std|stdev|std[ ._]?dev|sem?|err|error|unc|uncertainty|noise|sigma)(?:$|[\W_])|±",
+    r"(?:^|[\W_])(?:sd|std|stdev|std[ ._]?dev|sem?|err|error|unc|uncertainty|noise|sigma)"
+    r"(?:$|[\W_])|±",
     re.I,
 )
 _RESULT = re.compile(r"yield|conversion|selectivity|purity|product|outcome|result|response", re.I)

@@ -77,7 +77,7 @@ class Study(Draft):
 
 
 class Lab:
-    """Runs studies, remembering enough that a slider, an undo or a reopened file needs no search."""
+    """Runs studies, and remembers searches so that a slider, an undo or a reopening needs none."""
 
     def __init__(self, tunings: Iterable[Tuning] = ()) -> None:
         self._tunings = {tuning.fingerprint: tuning for tuning in tunings}

@@ -60,7 +60,8 @@ class WhyPanel(Card):
         self._bars = bars
         self.sheet.horizontalHeader().setToolTip(
             tip(
-                "Influence is a row's share in the prediction: the shares sum to 100%. A negative one extends a trend. Similarity runs from 0 to 1."
+                "Influence is a row's share in the prediction: the shares sum to 100%. A "
+                "negative one extends a trend. Similarity runs from 0 to 1."
             )
         )
         self.sheet.itemSelectionChanged.connect(self._reveal)
@@ -106,7 +107,9 @@ class WhyPanel(Card):
             if item := self.sheet.item(line, BAR_COLUMN):
                 item.setToolTip(
                     tip(
-                        f"Weight w = {figure(neighbour.weight)}, term w·k = {figure(neighbour.term)}.\nClick to find the row; double-click to explain it."
+                        f"Weight w = {figure(neighbour.weight)}, term w·k "
+                        f"= {figure(neighbour.term)}.\nClick to find the row; double-click "
+                        "to explain it."
                     )
                 )
 
@@ -114,7 +117,11 @@ class WhyPanel(Card):
         data, why = focus.data, focus.why
         if why.row is not None:
             name = data.name_row(why.row)
-            return f"{name[0].upper()}{name[1:]} measured {data.target.amount(data.samples.y[why.row])}, and was held out for this prediction."
+            return (
+                f"{name[0].upper()}{name[1:]} "
+                f"measured {data.target.amount(data.samples.y[why.row])}, and was held out "
+                "for this prediction."
+            )
         if focus.row_id is None:
             return f"At {settings_text(data, why.x, most=4)}."
         return f"Row {focus.row_number}, which the model has not learned from."

@@ -31,7 +31,8 @@ class CrashReporter(QObject):
             lambda: QGuiApplication.clipboard().setText(self.details.toPlainText()),
         )
         said = Text(
-            f"ridgelab met an error that it did not expect. Your table is intact: save it, and carry on. The details are also in {self.log_file}."
+            "ridgelab met an error that it did not expect. Your table is intact: save it, "
+            f"and carry on. The details are also in {self.log_file}."
         )
         self.dialog.setLayout(
             layout := down(

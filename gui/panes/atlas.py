@@ -65,11 +65,9 @@ class AtlasPane(WorkingPane):
 
         draw_map(self.map)
         rows.associations(self.pairs, data, found)
-        self.say(
-            said
-            := f"Rows lie close where {'the model finds them' if study else 'their features are'} alike. Empty space has not been measured.",
-            "muted",
-        )
+        alike = "the model finds them alike" if study else "their features are alike"
+        said = f"Rows lie close where {alike}. Empty space has not been measured."
+        self.say(said, "muted")
         self.group.setEnabled(bool(found.clusters.any()))
         self.publish(
             Section(

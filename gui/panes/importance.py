@@ -26,7 +26,8 @@ class ImportancePane(WorkingPane):
         )
         self.sheet.horizontalHeader().setToolTip(
             tip(
-                "The length scale is how far a column must move, in standard deviations, to change the prediction. Short means sensitive."
+                "The length scale is how far a column must move, in standard deviations, to "
+                "change the prediction. Short means sensitive."
             )
         )
         self.held.chosen.connect(self.refresh)

@@ -120,7 +120,10 @@ class NextPane(WorkingPane):
         best = (
             ""
             if result.best is None
-            else f"The best prediction of all is at {tabulation.settings_text(study.data, result.best)}."
+            else (
+                "The best prediction of all is "
+                f"at {tabulation.settings_text(study.data, result.best)}."
+            )
         )
         self.best.say(best)
         self.why.setVisible(bool(best))

@@ -115,14 +115,16 @@ class WhatIfPane(SlicingPane):
         self.chance.say("" if chance is None else wording.chance_text(chance))
         shown = profile.height_scale(data, slices[0].shown).title
         sums = [
-            f" {wording.listing([data.fields[c].name for c in m.columns], 5)} keep their sum of {m.total:g}."
+            f" {wording.listing([data.fields[c].name for c in m.columns], 5)} keep their "
+            f"sum of {m.total:g}."
             for m in draft.profiler.habits.mixtures
         ]
         self.say(f"{shown}, as one column changes. Drag in any plot.{''.join(sums)}", "muted")
         said = [f"Through {settings_text(data, slices[0].anchor)}."]
         if chance is not None and threshold is not None:
             said.append(
-                f"The chance that a measurement there exceeds {data.target.amount(threshold)} is {wording.chance_text(chance)}."
+                "The chance that a measurement there "
+                f"exceeds {data.target.amount(threshold)} is {wording.chance_text(chance)}."
             )
         figures = [
             partial(

@@ -26,7 +26,10 @@ def sections(study: Study, opened: Sequence[Section], progress: Progress) -> lis
         partial(profile.curve, data=data, cut=cut, title="Changing one column")
         for cut in study.profiler.slices(study.profiler.typical, columns, 120)
     ]
-    through = f"The curves pass through a typical row: {tabulation.settings_text(data, study.profiler.typical)}."
+    through = (
+        "The curves pass through a typical "
+        f"row: {tabulation.settings_text(data, study.profiler.typical)}."
+    )
     findings = [f"{f.severity.capitalize()}: {f.message} {f.remedy}" for f in study.findings]
     return [
         Section(
@@ -113,7 +116,8 @@ def _data(study: Study) -> Section:
     project, samples = study.project, study.data.samples
     table, source = project.table, project.source
     said = [
-        f"{source.name}: {wording.count_of(len(table), 'row')}, of which {len(samples):,} were learned from, at {samples.distinct:,} distinct settings."
+        f"{source.name}: {wording.count_of(len(table), 'row')}, of which {len(samples):,} "
+        f"were learned from, at {samples.distinct:,} distinct settings."
     ]
     if source.sha256:
         said += [

@@ -153,7 +153,8 @@ class TableModel(QAbstractTableModel):
             why = f" Guessed: {roles.why(column)}." if roles.why(column) else ""
             formula = f"\n= {column.formula}" if column.formula else ""
             return tip(
-                f"{column.title}{formula}\n{roles.ROLES[column.role]}.{why}\nClick the role to change it."
+                f"{column.title}{formula}\n{roles.ROLES[column.role]}.{why}\nClick the role "
+                "to change it."
             )
         return column.title if is_name else None
 

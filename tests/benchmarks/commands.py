@@ -58,7 +58,10 @@ def run(_folder):
                     clock(lambda read=read, file=file: read(folder / file))[0]
                     for read in (read_table, reader)
                 )
-                yield f"Read {rows:,} × {columns} {Path(file).suffix}: {ours:.2f} s, {ours / theirs:.1f} × pandas"
+                yield (
+                    f"Read {rows:,} × {columns} {Path(file).suffix}: {ours:.2f} "
+                    f"s, {ours / theirs:.1f} × pandas"
+                )
         for seed, (file, rows) in enumerate(
             {"t.csv": 500, "new.csv": 500, "million.csv": 10**6}.items()
         ):

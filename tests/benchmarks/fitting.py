@@ -20,7 +20,10 @@ def _race(label, ours, peer, parts):
     x, y, new, true = parts
     (own, model), (theirs, rival) = clock(lambda: ours(x, y)), clock(lambda: peer(x, y))
     error = rmse(model.predict(new), true) / rmse(rival.predict(new), true)
-    return f"{label}: {own:.2f} s, {theirs / own:.1f} × faster than {peers.NAMES[peer]}, with {error:.2f} × its error"
+    return (
+        f"{label}: {own:.2f} s, {theirs / own:.1f} × faster than {peers.NAMES[peer]}, "
+        f"with {error:.2f} × its error"
+    )
 
 
 def _alone(job, x, y):
@@ -68,9 +71,13 @@ def run(folder):
         x.iloc[np.arange(3280) % 164],
         np.tile(y, 20) + np.random.default_rng(0).normal(0, 0.1, 3280),
     )
-    yield f"164 settings measured 20 times: {clock(lambda: engine.fit(*repeated))[0] / clock(lambda: engine.fit(x, y))[0]:.1f} × the time of 164 rows"
+    ratio = clock(lambda: engine.fit(*repeated))[0] / clock(lambda: engine.fit(x, y))[0]
+    yield f"164 settings measured 20 times: {ratio:.1f} × the time of 164 rows"
     floor = _cholesky_seconds()
     for job in ("fit", "validate"):
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             seconds, memory = pool.apply(_alone, (job, *split(table, LARGE, 0)[:2]))
-        yield f"{job}, 10,000 rows: {seconds:.1f} s, {seconds / floor:.1f} × one Cholesky, {memory:.2f} GB"
+        yield (
+            f"{job}, 10,000 rows: {seconds:.1f} s, {seconds / floor:.1f} × one "
+            f"Cholesky, {memory:.2f} GB"
+        )

@@ -19,7 +19,10 @@ def _stated_against_true(suite, size, splits):
             true.append(rmse(checked.model.predict(new), measured) ** 2)
             covered.append(np.mean((low <= measured) & (measured <= high)))
         ratios.append(np.sqrt(np.mean(stated) / np.mean(true)))
-    return f"{size} rows: stated over true error {geometric_mean(ratios):.2f}, 90% intervals cover {np.mean(covered):.1%}"
+    return (
+        f"{size} rows: stated over true error {geometric_mean(ratios):.2f}, 90% intervals "
+        f"cover {np.mean(covered):.1%}"
+    )
 
 
 def _findings(seed, is_noise):
@@ -57,6 +60,9 @@ def run(folder):
     alarms = [
         [f.code for f in _findings(seed, False) if f.severity == "warning"] for seed in range(100)
     ]
-    yield f"Healthy tables with a warning: {sum(map(bool, alarms))} of 100 {dict(Counter(code for codes in alarms for code in codes))}"
+    counts = dict(Counter(code for codes in alarms for code in codes))
+    yield f"Healthy tables with a warning: {sum(map(bool, alarms))} of 100 {counts}"
     misses = [miss for table in suite if len(table[1]) >= 380 for miss in _forecast_miss(table)]
-    yield f"Forecast from 100 rows to 300: median miss {np.median(misses):.0%} ({len(misses)} trials)"
+    yield (
+        f"Forecast from 100 rows to 300: median miss {np.median(misses):.0%} ({len(misses)} trials)"
+    )

@@ -66,7 +66,10 @@ def _opening(user, watch, table):
     )
     stall = watch.stall
     rest = watch("Verdict", lambda: None, lambda: session.current)
-    yield f"Target to first plot: {first:.0f} ms; to verdict: {first + rest:.0f} ms (longest stall {max(stall, watch.stall):.0f})"
+    yield (
+        f"Target to first plot: {first:.0f} ms; to verdict: {first + rest:.0f} ms (longest "
+        f"stall {max(stall, watch.stall):.0f})"
+    )
     user.rest()
     clicks = [
         watch(
@@ -79,7 +82,8 @@ def _opening(user, watch, table):
     yield f"Click to neighbours: {np.median(clicks):.0f} ms"
     user.rest()
     bar = user.view.verticalScrollBar()
-    yield f"Scroll a page: {np.median([watch('Scroll', lambda n=n: bar.setValue(30 * n)) for n in range(9)]):.0f} ms"
+    pages = [watch("Scroll", lambda n=n: bar.setValue(30 * n)) for n in range(9)]
+    yield f"Scroll a page: {np.median(pages):.0f} ms"
 
 
 def _dragging(user, watch):

@@ -39,7 +39,8 @@ def diagnose_curve(data: Dataset, curve: LearningCurve) -> Finding:
         return Finding(
             "curve-noise-limited",
             "note",
-            f"The error, {now}, is close to the noise of {error_text(data, curve.noise)}. {outlook}",
+            f"The error, {now}, is close to the noise "
+            f"of {error_text(data, curve.noise)}. {outlook}",
             "More rows will add little. Measure more precisely, or average repeats.",
             "curve",
         )
@@ -47,7 +48,8 @@ def diagnose_curve(data: Dataset, curve: LearningCurve) -> Finding:
         return Finding(
             "curve-flat-later",
             "note",
-            f"The curve has levelled off at {now}: the columns have given what they hold. {outlook}",
+            f"The curve has levelled off at {now}: the columns have given what they "
+            f"hold. {outlook}",
             "Add a new column or a baseline. Repeat a few rows to see if the rest is noise.",
             "curve",
         )
@@ -71,4 +73,7 @@ def rows_for_error(data: Dataset, curve: LearningCurve, error: float) -> str:
         hope = "" if math.isinf(fewest) else f" At the very best it would take {figure(fewest, 2)}."
         return f"More rows will probably not get to {wanted}.{hope}"
     upper = "or far more" if math.isinf(most) else f"to {figure(most, 2)}"
-    return f"About {figure(likely, 2)} rows for {wanted} ({figure(max(fewest, curve.rows), 2)} {upper})."
+    return (
+        f"About {figure(likely, 2)} rows for {wanted} "
+        f"({figure(max(fewest, curve.rows), 2)} {upper})."
+    )

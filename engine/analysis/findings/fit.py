@@ -34,7 +34,8 @@ def skill(evidence: Evidence) -> Iterator[Finding]:
             "warning",
             f"The model is not clearly better than guessing: its error is {ours} on rows it has "
             f"not seen, against {null}.",
-            f"Do not rely on these predictions. Add rows, or columns that affect {data.target.name}.",
+            "Do not rely on these predictions. Add rows, or columns that "
+            f"affect {data.target.name}.",
             "errors",
         )
 

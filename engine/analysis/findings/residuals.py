@@ -57,7 +57,8 @@ def shape(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(
             "residual-skew",
             "note",
-            f"The misses are lopsided: the largest are measurements {'above' if skew > 0 else 'below'} "
+            "The misses are lopsided: the largest are "
+            f"measurements {'above' if skew > 0 else 'below'} "
             "the prediction.",
             "A log scale often mends this. Otherwise expect more surprises on that side.",
             "errors",

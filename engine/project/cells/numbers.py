@@ -20,13 +20,16 @@ _DIGITS = r"(?:[0-9]{1,3}(?:[ '][0-9]{3})+(?:[.,][0-9]+)?|[0-9][0-9.,]*|[.,][0-9
 _POWER = r"(?:[eEdD][-+]?[0-9]+| ?[x×*·] ?10(?:\^[-+]?[0-9]+|[-+][0-9]+|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+))"
 _UNIT = r"(?:° ?)?[^\W\d_][\w°µ/·*^²³⁻¹%-]{0,14}(?: ?/ ?[\w°µ²³^]{1,8})?|[%‰°$€£¥℃]|/\w{1,6}"
 _CELL = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<money>[$€£¥]?) ?(?P<late_sign>-?)(?P<digits>{_DIGITS})(?P<power>{_POWER}?)"
-    rf"(?: ?(?P<early_unit>{_UNIT})?? ?(?:±|\+/-|\+-) ?(?P<noise>{_DIGITS})(?P<noise_power>{_POWER}?))?"
+    rf"(?P<sign>[-+]?) ?(?P<money>[$€£¥]?) ?(?P<late_sign>-?)(?P<digits>{_DIGITS})"
+    rf"(?P<power>{_POWER}?)"
+    rf"(?: ?(?P<early_unit>{_UNIT})?? ?(?:±|\+/-|\+-) ?(?P<noise>{_DIGITS})"
+    rf"(?P<noise_power>{_POWER}?))?"
     rf"(?P<gap> ?)(?P<unit>{_UNIT})?"
 )
 _STYLES = {
     mark: re.compile(
-        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:(?:[{group} '][0-9]{{3}})+|(?:{group}[0-9][0-9])+{group}[0-9]{{3}}))"
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:(?:[{group} '][0-9]{{3}})+|"
+        rf"(?:{group}[0-9][0-9])+{group}[0-9]{{3}}))"
         rf"(?:\{mark}[0-9]*)?"
     )
     for mark, group in ((".", ","), (",", r"\."))

@@ -13,7 +13,8 @@ _BRACKETED = re.compile(
 )
 _SYMBOL = (
     r"(?:[fpnµμumcdhkMGT]?(?:g|m|s|[lL]|mol|M|Pa|bar|J|W|V|A|Hz|N|eV|S|Ω|[oO]hm|F|T|Da|cal|Wh|Ah|U|P)"
-    r"|min|h|hrs?|hours?|d|days?|sec|K|°[CF]?|℃|deg ?[CF]?|C|%|‰|wt\.? ?%|vol\.? ?%|mol ?%|at\.? ?%|Å"
+    r"|min|h|hrs?|hours?|d|days?|sec|K|°[CF]?|℃|deg ?[CF]?|C|%|‰|wt\.? ?%|vol\.? ?%|mol ?%"
+    r"|at\.? ?%|Å"
     r"|pp[mbt]|rpm|psi|atm|[tT]orr|mmHg|eq(?:uiv)?\.?|a\.? ?u\.?|AU|NTU|RFU|OD|counts?|cells|lbs?"
     r"|in|ft|mph|dB|years?|[$€£¥]|1|-)(?:\^?[-⁻]?[1-4¹²³])?"
 )

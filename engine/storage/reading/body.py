@@ -14,7 +14,8 @@ from engine.storage.reading.header import Header, sort_of
 TAIL = 25  # rows held back until it is known whether the file goes on
 _TOTAL = r"(?:grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|moyenne|promedio"
 _STATISTIC = (
-    r"median|sd|s\.d|std|st\.? ?dev|std\.? ?(?:dev|err\w*)|standard (?:deviation|error)|se|sem|rsd|cv"
+    r"median|sd|s\.d|std|st\.? ?dev|std\.? ?(?:dev|err\w*)|standard (?:deviation|error)|se"
+    r"|sem|rsd|cv"
     r"|variance|min|minimum|max|maximum|count|n|range|standardabweichung|stabw"
 )
 _SUMMARY = re.compile(

@@ -81,7 +81,8 @@ def test_a_full_disk_leaves_the_old_file_whole(saved, monkeypatch):
 
 def test_a_process_killed_while_saving_leaves_the_old_file_whole(saved):
     script = (
-        "import os, sys, pathlib, numpy; from tests.support import *; from engine.storage.project_file import save_project;"
+        "import os, sys, pathlib, numpy; from tests.support import *; from "
+        "engine.storage.project_file import save_project;"
         "numpy.lib.format.write_array_header_1_0 = lambda *_: os._exit(9);"
         "save_project(pathlib.Path(sys.argv[1]), project_of(smooth(50)))"
     )
