@@ -92,8 +92,10 @@ class Dataset:
     def is_named_like(self, other: "Dataset") -> bool:
         """Whether all but the samples are the same."""
         names = ("fields", "target", "row_names", "noise_source", "group", "time", "left_out")
-        rows = ([data.row_ids, data.row_numbers] for data in (self, other))
-        return all(getattr(self, n) == getattr(other, n) for n in names) and np.array_equal(*rows)
+        ours, theirs = ([data.row_ids, data.row_numbers] for data in (self, other))
+        return all(getattr(self, n) == getattr(other, n) for n in names) and np.array_equal(
+            ours, theirs
+        )
 
     def take(self, rows: Ints) -> "Dataset":
         return replace(

@@ -85,7 +85,8 @@ class LearningPane(WorkingPane):
 
     def _pin(self) -> None:
         if (study := self.session.current) and self.result:
-            name = f"pinned: {study.checked.options.model.capitalize()}, {len(study.data.features)} columns"
+            model = study.checked.options.model.capitalize()
+            name = f"pinned: {model}, {len(study.data.features)} columns"
             self._pinned[:] = [*self._pinned, (name, self.result[0])][-MOST_PINNED:]
             self.refresh()
 
