@@ -141,6 +141,10 @@ class Menus:
                 partial(self._window.workspace.panes.show_pane, kind.topic),
                 f"Ctrl+{number}" if number < 10 else None,
             )
+        menu.addSeparator()
+        action(
+            menu, "Go to the next part of the window", self._window.workspace.focus_next_part, "F6"
+        )
         self.for_tables += menu.actions()
         menu.addSeparator()
         group = QActionGroup(menu)

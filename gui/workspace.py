@@ -37,3 +37,14 @@ class Workspace(QWidget):
         both = _split(Qt.Orientation.Horizontal, {left: 40, right: 60})
         self.setLayout(layout := down(self.verdict, self.notice, both, grow=[both]))
         layout.setContentsMargins(8, 0, 8, 0)
+
+    def focus_next_part(self) -> None:
+        """Tab moves between cells, so leaving the table by keyboard needs a key of its own."""
+        parts = {
+            self.table: self.table.view,
+            self.model: self.model.settings,
+            self.panes: self.panes.tabs,
+            self.why: self.why.sheet,
+        }
+        now = next((n for n, part in enumerate(parts) if part.isAncestorOf(self.focusWidget())), -1)
+        list(parts.values())[(now + 1) % len(parts)].setFocus(Qt.FocusReason.TabFocusReason)

@@ -68,7 +68,8 @@ def stamp(painter: QPainter, style: Style, pixels: Floats) -> None:
         fields = fragments.ndarray()  # centre, source rectangle, scale, rotation, opacity
         fields[:, :2] = pixels
         fields[:, 2:] = (0, 0, sprite.width(), sprite.height(), 1 / density, 1 / density, 0, 1)
-        painter.drawPixmapFragments(*[*fragments.drawargs(), sprite])
+        first, count = fragments.drawargs()
+        painter.drawPixmapFragments(first, count, sprite)
 
 
 class Dots(pg.GraphicsObject):  # type: ignore[misc]

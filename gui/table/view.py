@@ -4,8 +4,9 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
 
+from gui.table.cells import CellPainter
+from gui.table.margins import ColumnHeader, RowHeader, TickedBar, role_text
 from gui.table.model import TableModel
-from gui.table.painting import CellPainter, ColumnHeader, RowHeader, TickedBar, role_text
 
 FITTED_COLUMNS = 60  # the rest of a very wide table keep the usual width
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 import engine
 from engine.examples import EXAMPLES
-from gui.table.painting import row_tint
+from gui.table.cells import row_tint
 from tests.gui.driver import LEFT, PLAIN, pause, texts, wait_until
 from tests.support import codes, smooth
 

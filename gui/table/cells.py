@@ -1,0 +1,98 @@
+"""How the cells look. Painting them directly keeps huge tables smooth."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QTableView,
+)
+
+from gui.table.model import TableModel
+from gui.theme import theme, tint
+
+Span = tuple[int, int, int]  # a row or column, where it starts, and its size
+ELIDE = Qt.TextElideMode.ElideRight
+
+
+def row_tint(model: TableModel, line: int) -> QColor | None:
+    selection, colours, row_id = model.session.selection, theme().colours, model.row_id(line)
+    if row_id in selection.row_ids:
+        return tint(colours.accent, 0.2)
+    if selection.focus and row_id is not None and (share := selection.focus.influence.get(row_id)):
+        return tint(
+            colours.of_influence(share), 0.06 + 0.42 * abs(share) / selection.focus.strongest
+        )
+    return None
+
+
+class CellPainter:
+    """The text is kept as one picture, since a click or a drag changes only the tints under it."""
+
+    def __init__(self, view: QTableView, model: TableModel) -> None:
+        self._view, self._model = view, model
+        self._text, self._text_of = QPixmap(), tuple[object, ...]()
+
+    def paint(self) -> None:
+        view, colours, area = self._view, theme().colours, self._view.viewport().rect()
+        rows = _visible(view.verticalHeader(), area.height())
+        columns = _visible(view.horizontalHeader(), area.width())
+        if (
+            shown := (rows, columns, self._model.version, colours, view.devicePixelRatioF())
+        ) != self._text_of:
+            self._text, self._text_of = self._written(rows, columns), shown
+        right = sum(columns[-1][1:]) if columns else 0
+        with QPainter(view.viewport()) as painter:
+            for line, top, height in rows:
+                if wash := row_tint(self._model, line):
+                    painter.fillRect(0, top, right, height, wash)
+            for block in view.selectionModel().selection().toList():
+                corners = view.visualRect(block.topLeft()), view.visualRect(block.bottomRight())
+                painter.fillRect(corners[0].united(corners[1]), tint(colours.accent, 0.14))
+            painter.drawPixmap(0, 0, self._text)
+            if view.hasFocus() and view.currentIndex().isValid():
+                painter.setPen(QColor(colours.accent))
+                painter.drawRect(view.visualRect(view.currentIndex()).adjusted(0, 0, -1, -1))
+
+    def _written(self, rows: list[Span], columns: list[Span]) -> QPixmap:
+        view, model, colours = self._view, self._model, theme().colours
+        picture = QPixmap(view.viewport().size() * view.devicePixelRatioF())
+        picture.setDevicePixelRatio(view.devicePixelRatioF())
+        picture.fill(Qt.GlobalColor.transparent)
+        inks = {
+            "plain": colours.ink,
+            "odd": colours.bad,
+            "predicted": colours.accent,
+            "outside": colours.warn,
+        }
+        font, metrics, look = view.font(), view.fontMetrics(), None
+        with QPainter(picture) as painter:
+            for line, top, height in rows:
+                is_excluded = model.row_id(line) in model.project.excluded
+                for index, left, width in columns:
+                    if (cell := model.cell(line, index)).style == "odd":
+                        painter.fillRect(left, top, width, height, tint(colours.bad, 0.12))
+                    if (cell.style, is_excluded) != look:
+                        look = (cell.style, is_excluded)
+                        font.setItalic(cell.style in ("predicted", "outside", "stale"))
+                        font.setStrikeOut(is_excluded)
+                        painter.setFont(font)
+                        painter.setPen(QColor(inks.get(cell.style, colours.muted)))
+                    text = metrics.elidedText(cell.text, ELIDE, width - 10)
+                    inset = (
+                        width - 5 - metrics.horizontalAdvance(text)
+                        if model.table.columns[index].is_numeric
+                        else 5
+                    )
+                    painter.drawText(QPoint(left + inset, top + 3 + metrics.ascent()), text)
+            right, bottom = (sum(spans[-1][1:]) if spans else 0 for spans in (columns, rows))
+            for _, top, height in rows:
+                painter.fillRect(0, top + height - 1, right, 1, colours.window)
+            for _, left, width in columns:
+                painter.fillRect(left + width - 1, 0, 1, bottom, colours.window)
+        return picture
+
+
+def _visible(header: QHeaderView, length: int) -> list[Span]:
+    first, last = header.logicalIndexAt(0), header.logicalIndexAt(length - 1)
+    sections = range(max(first, 0), header.count() if last < 0 else last + 1)
+    return [(s, header.sectionViewportPosition(s), header.sectionSize(s)) for s in sections]

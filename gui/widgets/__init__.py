@@ -1,0 +1,25 @@
+"""Small widgets and layouts."""
+
+from gui.widgets.inputs import Choice, NumberField, action, button, counter, user_decimal
+from gui.widgets.layout import Card, Part, across, boxed, down, scrolling
+from gui.widgets.sheet import Sheet
+from gui.widgets.text import Text, caption, tip
+
+__all__ = [
+    "Card",
+    "Choice",
+    "NumberField",
+    "Part",
+    "Sheet",
+    "Text",
+    "across",
+    "action",
+    "boxed",
+    "button",
+    "caption",
+    "counter",
+    "down",
+    "scrolling",
+    "tip",
+    "user_decimal",
+]

@@ -1,0 +1,149 @@
+"""Buttons, menu items, lists and number fields."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QPaintEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLineEdit,
+    QListView,
+    QMenu,
+    QPushButton,
+    QSpinBox,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+)
+
+from engine.analysis.wording import shorten
+from engine.project.cells.numbers import take_apart
+from gui.widgets.text import tip
+
+
+class Choice(QComboBox):
+    """`chosen` fires only for the user's own choice."""
+
+    chosen = Signal()
+
+    def __init__(
+        self, name: str, items: Iterable[tuple[str, object]] = (), width: int = 14
+    ) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(width)
+        self.setMaxVisibleItems(20)
+        self.setStyleSheet("combobox-popup: 0")
+        view = QListView()
+        view.setUniformItemSizes(True)
+        self.setView(view)
+        self._items: list[tuple[str, object]] = []
+        self.activated.connect(self.chosen)
+        self.offer(items)
+
+    @property
+    def value(self) -> Any:
+        return self._items[self.currentIndex()][1] if self.currentIndex() >= 0 else None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long name off mid-letter."""
+        self.initStyleOption(option := QStyleOptionComboBox())
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideMiddle, self.width() - 28
+        )
+        with (painter := QStylePainter(self)):
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+    def offer(self, items: Iterable[tuple[str, object]]) -> None:
+        """Keeps the current choice if it is still on offer."""
+        items, current = list(items), self.value
+        if items != self._items:
+            self._items = items
+            self.clear()
+            texts = [text if len(text) <= 60 else shorten(text, 60) for text, _ in items]
+            self.addItems(texts)
+            widest = max(map(self.fontMetrics().horizontalAdvance, texts[:200]), default=0)
+            self.view().setMinimumWidth(widest + 36)
+            self.pick(current)
+
+    def pick(self, value: object) -> bool:
+        place = next((place for place, (_, own) in enumerate(self._items) if own == value), None)
+        if place is not None:
+            self.setCurrentIndex(place)
+        return place is not None
+
+
+class NumberField(QLineEdit):
+    """Takes either decimal mark. Blank is None; anything unreadable is put back as it was."""
+
+    entered = Signal()
+
+    def __init__(self, name: str, hint: str = "", width: int = 8) -> None:
+        super().__init__()
+        self.value: float | None = None
+        self.setAccessibleName(name)
+        self.setPlaceholderText(hint)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * width + 14)
+        self.editingFinished.connect(self.commit)
+
+    def put(self, value: float | None, digits: int = 10) -> None:
+        self.value = value
+        if not (self.hasFocus() and self.isModified()):
+            self.setText("" if value is None else f"{float(f'{value:.{digits}g}'):.10g}")
+            self.setCursorPosition(0)
+
+    def commit(self) -> None:
+        if not self.isModified():
+            return
+        self.setModified(False)
+        written = take_apart(self.text())
+        value = written.value("." if "." in self.text() else user_decimal()) if written else None
+        is_read = math.isfinite(value) if value is not None else not self.text().strip()
+        self.put(value if is_read else self.value)
+        if is_read:
+            self.entered.emit()
+
+
+def user_decimal() -> str:
+    return "," if QLocale().decimalPoint() == "," else "."
+
+
+def button(
+    text: str, act: Callable[[], object], hint: str = "", *, primary: bool = False
+) -> QPushButton:
+    made = QPushButton(text)
+    made.setToolTip(tip(hint))
+    made.setProperty("primary", primary)
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: act())
+    return made
+
+
+def counter(name: str, value: int, least: int, most: int, at_least: str = "") -> QSpinBox:
+    """`at_least` is shown in place of the least value."""
+    made = QSpinBox()
+    made.setAccessibleName(name)
+    made.setRange(least, max(most, value))
+    made.setValue(value)
+    made.setSpecialValueText(at_least)
+    made.setKeyboardTracking(False)
+    return made
+
+
+def action(
+    menu: QMenu,
+    text: str,
+    act: Callable[[], object],
+    keys: QKeySequence.StandardKey | str | None = None,
+) -> QAction:
+    made = menu.addAction(text)
+    made.triggered.connect(lambda: act())
+    if isinstance(keys, str):
+        made.setShortcut(keys)
+    elif keys is not None:
+        made.setShortcuts(keys)
+    return made
