@@ -1,5 +1,6 @@
 """Arrays and DataFrames as datasets, for the Python interface."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,6 +23,8 @@ class Coding:
     given_rows: int
 
     def x(self, X: Any) -> Floats:
+        if self.keys and hasattr(X, "to_frame") and set(self.keys) <= set(X.index):  # one row
+            X = X.to_frame().T
         if self.keys is not None and hasattr(X, "columns") and tuple(X.columns) != self.keys:
             if lacking := [key for key in self.keys if key not in X.columns]:
                 raise InputError(f"X has no column “{lacking[0]}”, which the model needs.")
@@ -61,6 +64,26 @@ def _as_numbers(values: Any) -> Floats | None:
         return None
 
 
+def _array(values: Any) -> Any:
+    """Masked entries are missing, and numbers beside text stay numbers."""
+    if np.ma.isMaskedArray(values):
+        return values.astype(float).filled(np.nan)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError("The rows must all have the same length.") from None
+    return np.asarray(values, object) if array.dtype.kind == "U" else array
+
+
+def _refuse_stray_words(name: str, texts: list[str]) -> None:
+    levels = sorted(set(texts) - {""})
+    words = [level for level in levels if not re.fullmatch(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?", level)]
+    if words and len(levels) - len(words) > max(2 * len(words), 5):
+        raise InputError(
+            f"{name} holds numbers and also text, such as “{words[0]}”. Mend or drop it."
+        )
+
+
 def _is_labelled(values: Any) -> bool:
     """Text and categorical columns are categories; numbers held as objects are not."""
     if str(values.dtype) == "category":
@@ -74,7 +97,7 @@ def _split(
     """The numbers, and the texts of the columns that are categories."""
     is_frame = hasattr(X, "columns")
     if not is_frame:
-        X = np.asarray(X) if np.asarray(X).dtype.kind != "U" else np.asarray(X, object)
+        X = _array(X)
         X = X.reshape((1, -1) if width and width > 1 else (-1, 1)) if X.ndim == 1 else X
     if X.ndim != 2 or not X.shape[1] or X.shape[1] != (width or X.shape[1]):
         raise InputError(f"X must have a row per measurement and {width or 'some'} columns.")
@@ -88,6 +111,8 @@ def _split(
         values = X.iloc[:, column] if is_frame else X[:, column]
         if is_category[column] if is_category else _is_labelled(values):
             labels[column] = _texts(values)
+            if not is_category and str(values.dtype) != "category":
+                _refuse_stray_words(f"Column {column + 1} of X", labels[column])
         elif (numbers := _as_numbers(values)) is not None:
             x[:, column] = numbers
         else:
@@ -97,7 +122,7 @@ def _split(
 
 def _target(y: Any) -> tuple[Floats, Field, Any]:
     name = str(getattr(y, "name", None) or "The target")
-    values = y if str(getattr(y, "dtype", "")) == "category" else np.asarray(y).squeeze()
+    values = y if str(getattr(y, "dtype", "")) == "category" else _array(y).squeeze()
     if values.ndim > 1:
         raise InputError("y must hold one value per row.")
     values = np.atleast_1d(values) if values.ndim == 0 else values
@@ -109,11 +134,7 @@ def _target(y: Any) -> tuple[Floats, Field, Any]:
         return numbers, Field(name), None
     texts = _texts(values)
     levels = sorted(set(texts) - {""})
-    words = [level for level in levels if _as_numbers([level]) is None]
-    if words and len(levels) - len(words) > max(2 * len(words), 5):
-        raise InputError(
-            f"{name} holds numbers and also text, such as “{words[0]}”. Mend or drop it."
-        )
+    _refuse_stray_words(name, texts)
     field = Field(name, levels=tuple(levels))
     return field.codes(texts), field, np.asarray(values)[[texts.index(level) for level in levels]]
 
@@ -139,9 +160,9 @@ def dataset(X: Any, y: Any, noise: Any, groups: Any) -> tuple[Dataset, Coding]:
     values, target, classes = _target(y)
     rows = np.flatnonzero(~np.isnan(_per_row(values, len(x), "y")))
     if noise is not None:
-        noise = _per_row(noise, len(x), "noise").astype(float)
-        if (noise < 0).any() or np.isinf(noise).any():
-            raise InputError("noise must be finite, and zero or more.")
+        noise = _as_numbers(_per_row(noise, len(x), "noise"))
+        if noise is None or (noise < 0).any() or np.isinf(noise).any():
+            raise InputError("noise must be finite numbers, of zero or more.")
     if groups is not None:
         groups = np.unique(_texts(_per_row(groups, len(x), "groups")), return_inverse=True)[1]
     is_category = np.array([bool(field.levels) for field in fields])

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.analysis.dataset import Dataset
-from engine.analysis.relations import Mixture, mixtures
+from engine.analysis.relations import Mixture, decades_from, mixtures
 from engine.analysis.territory import territory_of
 from engine.analysis.wishes import Span
 from engine.base import Floats, InputError
@@ -23,6 +23,8 @@ def measured_span(data: Dataset, column: int) -> Span:
         return Span(field.name, levels=tuple(field.levels[int(code)] for code in tried))
     if len(tried) < 2:
         return Span(field.name, float(tried.sum()), float(tried.sum()))
+    if decades_from(values):
+        return Span(field.name, float(tried[0]), float(tried[-1]))
     low, high, step = float(tried[0]), float(tried[-1]), float(np.diff(tried).min())
     steps = (tried - low) / step
     if steps[-1] > 200 or np.abs(steps - steps.round()).max() > 1e-6:
@@ -91,6 +93,9 @@ def allowed_values(data: Dataset, column: int, span: Span) -> Floats:
         raise InputError(f"{field.name} needs a range from low to high, and a step above zero.")
     if low == high:
         return np.array([low])
+    if not span.step and 0 < (floor := decades_from(data.samples.x[:, column])) < high:
+        doses = [float(f"{dose:.2g}") for dose in np.geomspace(max(low, floor), high, 150)]
+        return np.unique(np.clip([low, *doses], low, high))
     step = span.step or (high - low) / 200
     steps = np.linspace(0, (last := math.floor((high - low) / step + 1e-9)), min(last + 1, 2001))
     return np.array([float(f"{low + step * count:.12g}") for count in steps.round()])

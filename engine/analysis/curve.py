@@ -38,6 +38,8 @@ class LearningCurve:
 
     def forecast(self, rows: float) -> float:
         """The error to expect with this many rows."""
+        if not 0 < rows < np.inf:
+            raise InputError("A forecast needs a number of rows above zero.")
         return self.law.error_at(rows)[1]
 
 

@@ -128,7 +128,8 @@ def check_finite(values: Floats, fields: Sequence[Field], row_numbers: Ints) -> 
         )
 
 
-def check_learnable(data: Dataset) -> None:
+def check_learnable(data: Dataset, advice: str = "") -> None:
+    """`advice` is added where another feature would help."""
     samples, target = data.samples, data.target.name
     check_finite(samples.y[:, None], [data.target], data.row_numbers)
     check_finite(samples.x, data.fields, data.row_numbers)
@@ -143,12 +144,13 @@ def check_learnable(data: Dataset) -> None:
         )
     if samples.distinct == 1:
         raise InputError(
-            f"No usable feature: no other column varies among the rows that measure {target}."
+            f"No usable feature: no other column varies among the rows that measure {target}. "
+            f"{advice}".strip()
         )
     if samples.distinct < limits.MIN_SETTINGS:
         raise InputError(
             f"Too few distinct rows: the features take only {samples.distinct} different "
-            f"settings, and a model needs at least {limits.MIN_SETTINGS}."
+            f"settings, and a model needs at least {limits.MIN_SETTINGS}. {advice}".strip()
         )
     if samples.classes > limits.MAX_CLASSES or samples.classes == len(samples):
         raise InputError(

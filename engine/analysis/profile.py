@@ -9,7 +9,7 @@ import numpy as np
 from engine.analysis import calibration
 from engine.analysis.dataset import Dataset
 from engine.analysis.importance import quick_ranking
-from engine.analysis.relations import Mixture, mixtures
+from engine.analysis.relations import Mixture, decades_from, mixtures
 from engine.analysis.territory import OUTSIDE, territory_of
 from engine.analysis.validation import Validation
 from engine.analysis.wording import percent, shorten
@@ -34,6 +34,7 @@ class Slice:
     measured: tuple[float, float]  # the column's range
     closeness: Floats  # of each training row to the line, 0 to 1
     shown: int
+    is_log: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,7 @@ class Plane:
     status: Ints
     anchor: Floats
     shown: int
+    is_log: tuple[bool, ...]
 
     def extremes(self, data: Dataset) -> str:
         """Where the prediction is highest and lowest, among settings that the data supports."""
@@ -62,7 +64,8 @@ class Plane:
                 else data.target.amount(value[place], self.reach[place])
             )
             where = (
-                f"{shorten(f.name, 24)} = {shorten(f.amount(grid[i], np.ptp(grid) / 5), 30)}"
+                f"{shorten(f.name, 24)} "
+                f"= {shorten(f.amount(grid[i], 10 * abs(grid[i] - grid[abs(i - 1)]) if len(grid) > 1 else 0), 30)}"
                 for f, grid, i in zip((across, up), (self.across, self.up), place, strict=True)
             )
             said.append(f"{word}: {height} at {', '.join(where)}.")
@@ -126,8 +129,21 @@ class Profiler:
         if levels := self.data.fields[column].levels:
             return float(np.clip(round(value), 0, len(levels) - 1))
         known = self.data.samples.x[:, column]
+        if decades_from(known):
+            return float(f"{value:.3g}")
         span = np.nan_to_num(np.fmax.reduce(known) - np.fmin.reduce(known)) or 1.0
         return round(value, 2 - int(np.floor(np.log10(span))))
+
+    def is_dose(self, column: int, anchor: Floats) -> bool:
+        """Whether the column is drawn on a log scale."""
+        values, is_part = (
+            self.data.samples.x[:, column],
+            any(column in m.columns for m in self.habits.mixtures),
+        )
+        is_positive = not (
+            self.data.fields[column].levels or is_part or (values <= 0).any() or anchor[column] <= 0
+        )
+        return is_positive and bool(decades_from(values))
 
     def grid(self, column: int, anchor: Floats, points: int, overshoot: float) -> Floats:
         values = self.data.samples.x[:, column]
@@ -135,6 +151,13 @@ class Profiler:
             levels, count = np.unique(values[~np.isnan(values)], return_counts=True)
             return np.sort(levels[np.argsort(-count, kind="stable")[:MOST_LEVELS]])
         least, most = np.fmin.reduce(values), np.fmax.reduce(values)
+        if self.is_dose(column, anchor):
+            wider = (most / least) ** (overshoot / 2)
+            return np.geomspace(
+                np.fmin(least / wider, anchor[column]),
+                np.fmax(most * wider, anchor[column]),
+                points,
+            )
         margin = overshoot * (most - least or abs(most) or 1.0)
         low, high = np.fmin(least - margin, anchor[column]), np.fmax(most + margin, anchor[column])
         for mixture in self.habits.mixtures:
@@ -159,7 +182,16 @@ class Profiler:
             span = (float(np.fmin.reduce(values)), float(np.fmax.reduce(values)))
             found.append(
                 Slice(
-                    column, anchor, grids[index], value[index], under, over, span, closeness, shown
+                    column,
+                    anchor,
+                    grids[index],
+                    value[index],
+                    under,
+                    over,
+                    span,
+                    closeness,
+                    shown,
+                    self.is_dose(column, anchor),
                 )
             )
         return found

@@ -23,6 +23,15 @@ def unit_vectors(columns: Floats) -> Floats:
     return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-300))
 
 
+def decades_from(values: Floats) -> float:
+    """The least value above zero if the values spread over decades, as doses do; else 0."""
+    tried = np.unique(values[values > 0])
+    if len(tried) < 4 or (values < 0).any():
+        return 0.0
+    low, middle, high = np.quantile(tried, [0.05, 0.5, 0.95], method="nearest")
+    return float(tried[0]) if high >= 100 * low and middle < high / 8 else 0.0
+
+
 def associations(features: Floats, is_category: Bools) -> Floats:
     """Correlation between numbers; the correlation ratio or Cramér's V where a category joins."""
     vectors = unit_vectors(features)

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.analysis.dataset import Dataset
 from engine.analysis.prediction import Predictions, predict
+from engine.analysis.relations import MOST_COMPARED, decades_from
 from engine.analysis.territory import OUTSIDE, territory_of
 from engine.analysis.validation import Validation
 from engine.analysis.wishes import Goal, Search
@@ -40,6 +41,8 @@ def choose(model: Model, candidates: Floats, search: Search, progress: Progress 
     pool = np.sort(np.unique(number[len(trained) :], return_index=True)[1])
     untried = pool[~np.isin(number[len(trained) :][pool], number[: len(trained)])]
     pool = untried if len(untried) >= min(search.count, len(pool)) else pool
+    gaps = np.isnan(features[pool]).sum(axis=1)  # an experiment needs all of its settings
+    pool = pool[gaps == gaps.min()]
     pool = _affordable(model, candidates, pool, search, share(progress, 0, 0.1))
     forecast = model.forecast(candidates[pool], share(progress, 0.1, 0.8))
     promise = _promise(model, forecast.mean, forecast.doubt, search)
@@ -48,7 +51,7 @@ def choose(model: Model, candidates: Floats, search: Search, progress: Progress 
     variance = forecast.doubt[shortlist] ** 2
     noise = forecast.spread[shortlist] ** 2 - variance
     answers = model.ask(candidates[pool]) if search.count > 1 else []
-    unit = model.design.encoding(features[pool])
+    unit = _unit_places(model, features[pool])
     distance, picks, updates = np.full(len(pool), np.inf), list[int](), list[Floats]()
     while True:
         promise = _promise(model, mean, np.sqrt(variance.clip(min=0)), search)
@@ -64,6 +67,17 @@ def choose(model: Model, candidates: Floats, search: Search, progress: Progress 
         updates.append(shared / np.sqrt(max(shared[last], 0) + noise[last] + 1e-300))
         variance = variance - updates[-1] ** 2
         distance = np.minimum(distance, np.abs(unit - unit[last]).max(axis=1))
+
+
+def _unit_places(model: Model, features: Floats) -> Floats:
+    """Each column spans 1 over the data; a dilution series does so on a log scale."""
+    encoding, trained = model.design.encoding, model.settings.features
+    unit = encoding(features)
+    for place, column in enumerate(encoding.owner[:MOST_COMPARED]):
+        if not encoding.is_level[place] and (floor := decades_from(trained[:, column])):
+            span = np.log(np.fmax.reduce(trained[:, column]) / floor)
+            unit[:, place] = np.log(np.fmax(features[:, column], floor)) / span
+    return unit
 
 
 def _affordable(

@@ -9,6 +9,7 @@ from engine.analysis.validation import Validation
 from engine.numerics.auto import blend
 from engine.numerics.kernels import KERNELS
 
+FEW_SETTINGS = 15
 LITTLE_LEFT = 1.25  # the error over the noise
 
 
@@ -30,6 +31,8 @@ def verdict(data: Dataset, checked: Validation, errors: Errors) -> str:
         source = "Repeats differ by" if noise.source == "replicates" else "The stated noise is"
         room = ", so little is left to gain" if error < LITTLE_LEFT * noise.value else ""
         said.append(f"{source} {target.size(noise.value)}{room}.")
+    if data.samples.distinct < FEW_SETTINGS:
+        said.append("With so few rows, the true error could be twice this or more.")
     if checked.options.by_hand:
         said.append("Picking σ or λ by watching this error makes it a little optimistic.")
     return " ".join(said)

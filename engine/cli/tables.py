@@ -117,7 +117,7 @@ def fit(args: Namespace) -> Output:
     text = [
         *project.source.notes,
         study.verdict,
-        f"{used} {values}",
+        " ".join(filter(None, [used, roles.unused(study.project.table), values])),
         *findings_text(study.findings),
     ]
     return Output(content, text)

@@ -16,6 +16,7 @@ from engine.numerics.samples import Samples, Settings, collapse
 from engine.numerics.space import Space, nearest_distance
 from engine.numerics.target import Target
 
+DONORS = 12
 BATCH_CELLS = 2_000_000  # of the queries-by-settings kernel, at a time
 
 
@@ -123,8 +124,23 @@ class Model:
         return Forecast(
             self.design.restore(np.concatenate(means), x),
             self.settings.spread * np.sqrt(doubt),
-            self.settings.spread * np.sqrt(doubt + noise),
+            np.sqrt(self.settings.spread**2 * (doubt + noise) + self._from_gaps(x, progress)),
         )
+
+    def _from_gaps(self, x: Floats, progress: Progress) -> Floats:
+        """The variance that a query's blanks add: they might hold any training row's values."""
+        variance, rows = np.zeros(len(x)), np.flatnonzero(np.isnan(x).any(axis=1))
+        if len(rows) and not self.samples.classes:
+            first = np.unique(self.samples.setting, return_index=True)[1]
+            donors = self.samples.x[np.random.default_rng(0).permutation(first)[:DONORS]]
+            step = share(progress, 1, 1)
+            filled = [
+                self.mean(np.where(np.isnan(x[rows]), donor, x[rows]), step) for donor in donors
+            ]
+            variance[rows] = np.mean((np.array(filled) - self.mean(x[rows], step)) ** 2, axis=0)[
+                :, 0
+            ]
+        return variance
 
     def influence(self, x: Floats) -> Floats:
         """(queries, training rows). Each row sums to 1 and weights the modelled target."""

@@ -9,8 +9,9 @@ import numpy as np
 from engine.analysis.dataset import Dataset, Field, LeftOut, check_finite, check_learnable
 from engine.analysis.wording import date_text
 from engine.base import Bools, Floats, InputError, Ints
+from engine.numerics.options import Options
 from engine.numerics.samples import Samples, number_settings
-from engine.project import formula
+from engine.project import formula, roles
 from engine.project.cells import units
 from engine.project.project import Project
 from engine.project.table import Column, Role, Table
@@ -43,8 +44,7 @@ def dataset(project: Project) -> Dataset:
         _check_target(table, target)
     if not features:
         raise InputError(
-            "No usable feature: every other column is a label, constant or ignored. Click a "
-            "column's role to make it a feature."
+            f"No usable feature: no other column is left to predict from. {_advice(table)}".strip()
         )
     names = {"pi", *(column.name for column in columns)}
     # A formula over columns that the model lacks cannot follow them, so it is set directly.
@@ -71,7 +71,8 @@ def dataset(project: Project) -> Dataset:
         ),
     )
     if target:
-        check_learnable(data)
+        check_learnable(data, _advice(table))
+        _check_bounds(data, project.options)
     if any(field.is_computed for field in fields):
         return replace(data, complete=lambda x: _completed(x, table))
     return data
@@ -131,6 +132,19 @@ def cell_texts(x: Floats, fields: Sequence[Field]) -> list[dict[str, str]]:
     ]
 
 
+def _advice(table: Table) -> str:
+    unused = roles.unused(table)
+    return unused and f"{unused} To use one, change its role (--feature on the command line)."
+
+
+def _check_bounds(data: Dataset, options: Options) -> None:
+    if (
+        not data.samples.classes
+        and np.mean(options.bounded(data.samples.y) != data.samples.y) > 0.5
+    ):
+        raise InputError(f"Most values of {data.target.name} lie outside its stated bounds.")
+
+
 def _follows(table: Table, column: Column, names: set[str]) -> bool:
     computed = {other.name for other in table.columns if other.formula}
     return formula.sources(table, column.name) <= names | computed
@@ -177,6 +191,9 @@ def _check_target(table: Table, target: Column) -> None:
             f"{target.name} holds text, not numbers or repeated labels, so it cannot be predicted. "
             "Choose another column, or change its kind."
         )
+    for column in table.with_role("time"):
+        if not column.is_numeric:
+            raise InputError(f"The time column, {column.name}, must hold numbers or dates.")
     for column in inputs(table):
         if column.formula and target.name in formula.sources(table, column.name):
             raise InputError(

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.analysis.relations import unit_vectors
+from engine.analysis.wording import listing
 from engine.base import Bools
 from engine.project import formula
 from engine.project.cells.columns import are_names
@@ -31,6 +33,7 @@ _REASONS: dict[Reason, str] = {
     "copy": "gives away {}",
     "outcome": "another result",
     "error": "error of {}",
+    "subject": "subjects measured several times",
 }
 _COUNTER = re.compile(
     r"(?:^|[\W_])(?:id|no|nr|index|idx|entry|run|row|order|serial|sample|trial|exp|experiment|"
@@ -47,10 +50,24 @@ _ERROR = re.compile(
     re.I,
 )
 _RESULT = re.compile(r"yield|conversion|selectivity|purity|product|outcome|result|response", re.I)
+_CONDITION = re.compile(
+    r"substrate|reactant|reagent|starting|feed|initial|input|temp|humid|pressure|ambient", re.I
+)
+_SUBJECT = re.compile(
+    r"(?:subject|patient|participant|donor|mouse|rat|animal)(?:[\W_]*(?:id|no|nr|number|#))?\W*",
+    re.I,
+)
+SPARE = ("copy", "date", "running")  # reasons, from the most to the least likely to be a feature
 
 
 def why(column: Column) -> str:
     return _REASONS.get(column.reason, "").format(column.other)
+
+
+def unused(table: Table) -> str:
+    """A sentence on the columns that were guessed not to be features, or nothing."""
+    guessed = [f"{c.name} ({why(c)})" for c in table.columns if why(c) and c.role != "noise"]
+    return f"Not used as features: {listing(guessed, 6)}." if guessed else ""
 
 
 def guess_roles(table: Table) -> Table:
@@ -66,16 +83,22 @@ def guess_roles(table: Table) -> Table:
         _leave_out_twins(columns)
         if target:
             _leave_out_results(columns, target, table)
+            _leave_out_readings(columns, target)
     if target and not any(column.role == "feature" for column in columns):
         # With nothing else to go on, a counter, a date or an exact line is the feature.
-        spare = [p for p, c in enumerate(columns) if c.reason in ("running", "date", "copy")]
+        spare = [
+            place
+            for reason in SPARE
+            for place, column in enumerate(columns)
+            if column.reason == reason
+            and not (_uses(table, column, target) or _is_named_a_counter(column))
+        ]
         for place in spare[:1]:
-            if not _uses(table, columns[place], target) and len(columns) == 2:
-                columns[place] = _as(columns[place], "feature", "plain")
-    for role in ("time", "noise"):
+            columns[place] = _as(columns[place], "feature", "plain")
+    for role in ("time", "noise", "group"):
         holders = [p for p, column in enumerate(columns) if column.role == role]
         for place in sorted(holders, key=lambda p: columns[p].reason != "chosen")[1:]:
-            columns[place] = replace(columns[place], role="label" if role == "time" else "ignored")
+            columns[place] = replace(columns[place], role="ignored" if role == "noise" else "label")
     return replace(table, columns=tuple(columns))
 
 
@@ -110,16 +133,23 @@ def _own_role(column: Column, table: Table, target: Column | None) -> tuple[Role
         return "ignored", "constant", ""
     if column.kind == "date":
         return ("time" if levels > 4 else "label"), "date", ""
+    if _SUBJECT.fullmatch(column.name) and 5 <= levels <= len(known) / 2:
+        return "group", "subject", ""
     if column.kind == "number" and (column.reason == "running" or _is_counter(column, levels)):
         return "label", "running", ""
     return "feature", "plain", ""
+
+
+def _is_named_a_counter(column: Column) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)
+    return bool(_COUNTER.search(words)) and not column.name.startswith("Column")
 
 
 def _is_counter(column: Column, levels: int) -> bool:
     known = column.values[~column.missing]
     if column.unit or column.formula or len(known) < 3 or (known != known.round()).any():
         return False
-    if _COUNTER.search(column.name) and not column.name.startswith("Column"):
+    if _is_named_a_counter(column):
         is_sorted = bool((np.diff(known) >= 0).all())
         return levels == len(known) or (is_sorted and levels > max(len(known) / 6, 8))
     steps = np.abs(np.diff(known)) if known[0] > known[-1] else np.diff(known)
@@ -188,5 +218,28 @@ def _leave_out_results(columns: list[Column], target: Column, table: Table) -> N
         column = columns[place]
         follows = max(planned) < own < place
         is_kin = bool(_RESULT.search(column.name) and _RESULT.search(target.name))
-        if column.reason != "chosen" and not column.formula and (follows or is_kin):
+        is_input = column.formula or (
+            _CONDITION.search(column.name) and not _CONDITION.search(target.name)
+        )
+        if column.reason != "chosen" and not is_input and (follows or is_kin):
             columns[place] = _as(column, "ignored", "outcome", target.name)
+
+
+def _leave_out_readings(columns: list[Column], target: Column) -> None:
+    """Repeat readings side by side give away a target that is their mean."""
+    if target.kind != "number" or (rows := ~target.missing).sum() < 6:
+        return
+    y = target.values[rows]
+    with np.errstate(all="ignore"):
+        near = [
+            place
+            for place, column in enumerate(columns)
+            if (column.role, column.reason, column.kind) == ("feature", "plain", "number")
+            and np.fmax.reduce(np.abs(column.values[rows] - y)) < np.ptp(y)
+            and unit_vectors(column.values[rows, None])[:, 0] @ unit_vectors(y[:, None])[:, 0] > 0.7
+        ]
+        readings = np.array([columns[place].values[rows] for place in near]).reshape(-1, len(y))
+        mean = np.nansum(readings, axis=0) / (~np.isnan(readings)).sum(axis=0)
+        is_their_mean = len(near) > 1 and np.abs(mean - y).max() < 0.005 * np.ptp(y)
+    for place in near if is_their_mean else ():
+        columns[place] = _as(columns[place], "ignored", "copy", target.name)

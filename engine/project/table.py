@@ -16,7 +16,17 @@ from engine.base import Bools, InputError, Ints, Texts
 Kind = Literal["number", "category", "text", "date"]
 Role = Literal["feature", "target", "label", "noise", "group", "time", "baseline", "ignored"]
 Reason = Literal[
-    "chosen", "plain", "running", "names", "date", "constant", "twin", "copy", "outcome", "error"
+    "chosen",
+    "plain",
+    "running",
+    "names",
+    "date",
+    "constant",
+    "twin",
+    "copy",
+    "outcome",
+    "error",
+    "subject",
 ]
 
 

@@ -18,7 +18,10 @@ MOST_TICKED = 60
 class _Numbers:
     def __init__(self, span: Span) -> None:
         self._name = span.column
-        self.fields = [NumberField(f"{span.column} {part}") for part in ("from", "to", "step")]
+        self.fields = [
+            NumberField(f"{span.column} {part}", "any" * (part == "step"))
+            for part in ("from", "to", "step")
+        ]
         for field, value in zip(self.fields, (span.low, span.high, span.step), strict=True):
             field.put(value)
         self.layout = across(

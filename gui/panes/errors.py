@@ -10,7 +10,7 @@ from gui.plotting.figures import fit
 from gui.state.session import Session
 from gui.widgets import Choice, Sheet, Text, across, button, down
 
-MOST_OFFERED, WORST = 300, 20
+MOST_OFFERED = 300
 
 
 class ErrorsPane(Pane):
@@ -29,6 +29,7 @@ class ErrorsPane(Pane):
             self._select_worst,
             "Select the row that is missed most. Press again for the next",
         )
+        self._rank = -1  # of the miss that was picked last
         self.against.chosen.connect(self.refresh)
         folds = button(
             "Folds…",
@@ -60,12 +61,9 @@ class ErrorsPane(Pane):
     def _select_worst(self) -> None:
         if study := self.session.study:
             ranked = worst_first(study.data, study.checked)
-            after = [
-                place + 1
-                for place, row_id in enumerate(ranked[:WORST])
-                if {row_id} == self.selection.row_ids
-            ]
-            self.selection.select([ranked[sum(after) % len(ranked)]])
+            is_next = {ranked[self._rank % len(ranked)]} == self.selection.row_ids
+            self._rank = (self._rank + 1) % len(ranked) if is_next else 0
+            self.selection.select([ranked[self._rank]])
 
     def point_out(self, finding: Finding) -> None:
         names = (

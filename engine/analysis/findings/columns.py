@@ -46,9 +46,14 @@ def leaks(evidence: Evidence) -> Iterator[Finding]:
         strength = np.maximum(strength, np.abs(ranks[:, -1] @ ranks) * is_varied - 0.003)
     name = data.fields[int(strength[:-1].argmax())].name
     if strength[:-1].max() > LEAK:
+        # A true cause this strong would leave the other columns nothing to explain.
+        column, second = int(strength[:-1].argmax()), np.sort(strength[:-1])[-2]
+        is_equal = np.std(both[:, column] - samples.y) < 0.2 * samples.y.std()
+        is_planned = len(np.unique(both[:, column])) <= samples.distinct / 2
+        is_suspect = (is_equal or second > 3 / samples.distinct**0.5) and not is_planned
         yield Finding(
             "possible-leak",
-            "warning",
+            "warning" if is_suspect or samples.classes else "note",
             f"{name} all but gives away {target} (correlation {strength[:-1].max():.3f}).",
             f"If it is measured with or computed from {target}, ignore it: you will not have it "
             "for a new experiment.",

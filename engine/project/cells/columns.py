@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.analysis import wording
 from engine.base import Floats
-from engine.project.cells import amounts, dates, labels, numbers
+from engine.project.cells import amounts, dates, durations, labels, numbers, units
 from engine.project.cells.amounts import Amounts, Decimals
 from engine.project.table import Column, Kind
 
@@ -36,6 +36,10 @@ def parse_column(
     name: str, unit: str, cells: Sequence[str], hints: Hints, kind: Kind | None = None
 ) -> Parsed:
     """With no `kind`, the cells decide."""
+    if kind in (None, "number") and (times := durations.as_minutes(name, cells)):
+        minutes = amounts.read_amounts(times[0], unit if units.is_time(unit) else "", Decimals("."))
+        parsed = _numeric(name, "number", replace(minutes, notes=()))
+        return replace(parsed, notes=(times[1], *parsed.notes))
     if kind == "number" or (kind is None and not _holds_codes(cells)):
         found = amounts.plain_amounts(cells, unit, hints.decimals)
         if not found and (kind or any(map(numbers.take_apart, _sample(cells))) or _is_void(cells)):
@@ -52,6 +56,10 @@ def parse_column(
         if kind or _mostly_read(found):
             return _numeric(name, "date", found)
     texts = labels.read_labels(cells)
+    if kind is None and (run := _ditto_run(texts)):
+        texts = [texts[row - row % run] for row in range(len(texts))]
+        parsed = parse_column(name, unit, texts, hints, "category")
+        return replace(parsed, notes=(f"{name}: each label was filled into the blanks below it.",))
     unified = texts if kind == "text" else labels.unify(texts)
     levels, filled = len(set(unified) - {""}), len(unified) - unified.count("")
     if kind == "text" or (kind is None and are_names(levels, filled)):
@@ -61,6 +69,13 @@ def parse_column(
     )
     notes = (f"{name}: read {wording.listing(merged, 3)}.",) if merged else ()
     return Parsed(Column(name, "category", np.array(unified, object), unit), notes=notes)
+
+
+def _ditto_run(texts: Sequence[str]) -> int:
+    """The length of the equal blocks, if each is labelled in its first row alone; else 0."""
+    filled = [row for row, text in enumerate(texts) if text]
+    run = len(texts) // max(len(filled), 1)
+    return run if len(filled) > 1 and run > 1 and filled == list(range(0, len(texts), run)) else 0
 
 
 def are_names(levels: int, filled: int) -> bool:

@@ -64,10 +64,23 @@ def is_date(cell: str) -> bool:
     return not (np.isnan(_days(cell, True)) and np.isnan(_days(cell, False)))
 
 
+def _year_first(cells: Sequence[str], *others: Floats) -> Floats | None:
+    """24-03-10, 24-03-11 … are days of 2024, not the same day of many years."""
+    if not any(re.match(r"\s*\d\d([-/])\d\d\1\d\d\b", cell) for cell in cells[:20]):
+        return None
+    days = np.array([_days(f"20{cell.strip()}", True) for cell in cells])
+    rivals = [other for other in others if np.isnan(other).sum() <= np.isnan(days).sum()]
+    if np.isnan(days).all() or any(np.nanstd(r) <= 5 * np.nanstd(days) for r in rivals):
+        return None
+    return days
+
+
 def read_dates(cells: Sequence[str], day_first: bool | None) -> tuple[Floats, str]:
     """The days, and what was assumed if the order of day and month was in doubt."""
     by_day, by_month = (np.array([_days(cell, order) for cell in cells]) for order in (True, False))
     day_gaps, month_gaps = int(np.isnan(by_day).sum()), int(np.isnan(by_month).sum())
+    if day_first is None and (by_year := _year_first(cells, by_day, by_month)) is not None:
+        return by_year, f"{next(filter(None, cells))} is ambiguous, and was read year first"
     if day_first is not None or day_gaps != month_gaps:
         return (
             by_day if (day_gaps < month_gaps if day_first is None else day_first) else by_month

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from engine.project.cells.numbers import MISSING_LABELS
 
 # In a chemical structure case is meaning: c1ccccc1 is benzene and C1CCCCC1 is cyclohexane.
+# Nor is CO cobalt.
 _STRUCTURE = re.compile(
     r"(?=.*(?:[=#(\[]|[cC][1-9].*[1-9]))(?:Cl|Br|[BCNOPSFIHcnops0-9=#()@+\-/\\.]|\[[^\]]+\]){4,}"
 )
@@ -27,7 +28,7 @@ def guard(text: str) -> str:
 
 
 def key(label: str) -> str:
-    if len(label) < 300 and _STRUCTURE.fullmatch(label):
+    if label in ("CO", "HF", "CS") or (len(label) < 300 and _STRUCTURE.fullmatch(label)):
         return label
     plain = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
     return plain.removesuffix(".") or plain

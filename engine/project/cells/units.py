@@ -83,3 +83,7 @@ def convert(values: Floats, unit: str, to: str, is_difference: bool = False) -> 
     # 0.8 kg and 800 g must be the same setting, to the last bit.
     converted.flat[:] = [float(f"{value:.14g}") for value in converted.flat]
     return converted
+
+
+def is_time(unit: str) -> bool:
+    return bool(unit) and convert(np.ones(1), "min", unit) is not None

@@ -63,9 +63,8 @@ def _readings(
     head = list(islice(grid.rows, HEAD_ROWS))
     check_size(0, max(map(len, head), default=0))
     header = find_header(head, choices.header_row)
-    body = Body(
-        chain(head[header.start :], grid.rows), header, head[header.line - 1] if header.line else []
-    )
+    heading = head[header.line - 1 : header.start] if header.line else []
+    body = Body(chain(head[header.start :], grid.rows), header, heading)
     rows, names = iter(body), Names(like.columns if like else ())
     shown = choices.decimal or _decimal_shown(head[header.start :], header)
     likely = "," if grid.used.delimiter == ";" else ""

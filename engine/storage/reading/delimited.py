@@ -129,6 +129,8 @@ def _aligned(lines: Iterable[str], head: list[str]) -> Iterator[Row]:
         with_units = re.findall(r'"[^"]*"|\S+(?: [(\[][^)\]]*[)\]])?', line)
         tries = (pattern.findall(line), _PHRASE.findall(line), with_units, _WORD.findall(line))
         cells = next((cells for cells in tries if len(cells) == width), None)
+        if cells is None and len(with_units) == width - 1 and all(c[0] == '"' for c in with_units):
+            cells = with_units  # R's header, which leaves out the row names
         if cells is None and not is_comment and 0 < len(tries[0]) < width:
             cells = _by_position(list(pattern.finditer(line)), spans)
         if cells is None:

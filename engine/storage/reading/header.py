@@ -53,7 +53,10 @@ class _Body:
         judged = [c for c in range(self.width) if min(c, self.width - c) < MOST_JUDGED // 2]
         sorts = {c: Counter(sort_of(row[c]) for row in later if c < len(row)) for c in judged}
         self.used = [c for c in judged if sorts[c].total() - sorts[c][""] >= len(later) / 3]
-        self.numeric = [c for c in self.used if sorts[c]["value"] > sorts[c]["word"]]
+        spare = len(later) == 2  # one of just two rows may hold the units
+        self.numeric = [
+            c for c in self.used if sorts[c]["value"] > max(sorts[c]["word"] - spare, 0)
+        ]
 
     def sorts(self, place: int, columns: list[int]) -> Counter[str]:
         row = self.head[place]
@@ -68,7 +71,7 @@ class _Body:
         is_comment = self.head[place][:1] and re.match(
             r"#(?![A-Z/0]+[!?A]$|\d)", self.head[place][0]
         )
-        return sorts["value"] > sorts["word"] and not is_comment and not self._is_setting(place)
+        return sorts["value"] > sorts["word"] and not is_comment and not self.is_setting(place)
 
     def is_words(self, place: int) -> bool:
         sorts = self.sorts(place, self.numeric)
@@ -81,9 +84,12 @@ class _Body:
         run = rest[lead : lead + 30] if lead < 3 else []
         return next((n for n, p in enumerate(run) if self.is_words(p)), len(run))
 
-    def _is_setting(self, place: int) -> bool:
+    def is_setting(self, place: int) -> bool:
         first = self.head[place][0].strip() if self.head[place] else ""
         values = self.sorts(place, self.numeric)["value"]
+        if self.numeric == self.used == [0, 1] and values == 1 and sort_of(first) == "word":
+            beside = [row for row in self.head[max(place - 1, 0) : place + 2] if row]
+            return sum(sort_of(row[0]) == "word" for row in beside) > 1  # a list of settings
         return first.endswith((":", "=")) and values < len(self.numeric)
 
 
@@ -132,7 +138,9 @@ def _names_row(body: _Body) -> int | None:
     if not body.numeric:
         return next(iter(covering), None)
     first_data = next((p for p in covering if body.is_data(p)), None)
-    found = [p for p in covering if body.is_words(p) and body.run_after(p)]
+    found = [
+        p for p in covering if body.is_words(p) and body.run_after(p) and not body.is_setting(p)
+    ]
     for place in found:  # a later block wins if a gap parts it from a shorter one above
         is_parted = place == 0 or not body.covers(place - 1)
         is_distinct = len(set(head[place])) > 0.7 * len(body.used) and head[place] != head[found[0]]
@@ -162,7 +170,8 @@ def _names_row(body: _Body) -> int | None:
 def _is_distinct(body: _Body, place: int) -> bool:
     """A heading names its columns; a failed run repeats one word across them."""
     cells = [body.head[place][c] for c in body.numeric if c < len(body.head[place])]
-    return not body.sorts(place, body.numeric)["value"] and len(set(cells)) > (len(cells) > 1)
+    sorts = body.sorts(place, body.numeric)
+    return not (sorts["value"] or sorts["gap"]) and len(set(cells)) > (len(cells) > 1)
 
 
 def _numbers_are_names(body: _Body, place: int) -> bool:

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import timedelta
 from itertools import islice
 from typing import Any
 
@@ -15,6 +16,7 @@ from engine.analysis.wording import listing
 from engine.base import InputError
 from engine.project.cells.numbers import take_apart
 from engine.project.project import ReadChoices
+from engine.storage.reading.excel_formats import percent_columns
 from engine.storage.reading.grid import Grid, Row
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -35,7 +37,8 @@ def open_workbook(data: bytes, choices: ReadChoices) -> Grid:
             )
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         wanted = (visible or names) if choices.sheet is None else [choices.sheet]
-        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted}
+        is_excel = b"opendocument" not in data[:100]
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=is_excel) for name in wanted}
         sizes = {name: _data_cells(sheet) for name, sheet in sheets.items() if sheet.height}
     if not sizes:
         raise InputError("The workbook is empty.")
@@ -43,7 +46,11 @@ def open_workbook(data: bytes, choices: ReadChoices) -> Grid:
     chosen = next(name for name, size in sizes.items() if size >= max(sizes.values()) / 2)
     if others := [f"“{name}”" for name in sizes if name != chosen]:
         notes.insert(0, f"Read the sheet “{chosen}”; the workbook also has {listing(others)}.")
-    return Grid(_rows(sheets[chosen]), replace(choices, sheet=chosen), names, tuple(notes))
+    with _refusing_damage():
+        percents = percent_columns(data, chosen)
+    return Grid(
+        _rows(sheets[chosen], percents), replace(choices, sheet=chosen), names, tuple(notes)
+    )
 
 
 @contextmanager
@@ -98,12 +105,31 @@ def _data_cells(sheet: Any) -> float:
     return float((numbers + 0.1 * len(cells)) * max(sheet.height / 40, 1))
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    for row in sheet.iter_rows():
-        yield [cell if type(cell) is str else _text(cell) for cell in row]
+def _rows(sheet: Any, percents: set[int]) -> Iterator[Row]:
+    """A cell merged down several rows of data belongs to each of them."""
+    merges: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right:
+            merges.setdefault(top, []).append((left, bottom))
+    carried: dict[int, tuple[int, str]] = {}
+    for line, row in enumerate(sheet.iter_rows()):
+        cells = [cell if type(cell) is str else _text(cell) for cell in row]
+        first = sheet.end[1] + 1 - len(row)  # empty columns on the left are not given
+        for place in (column - first for column in percents if 0 <= column - first < len(row)):
+            if type(row[place]) in (int, float):
+                cells[place] = f"{_text(100.0 * row[place])}%"
+        for column, bottom in merges.get(line, ()):
+            if 0 <= column - first < len(row) and any(type(cell) in (int, float) for cell in row):
+                carried[column - first] = (bottom, cells[column - first])
+        for place, (bottom, text) in carried.items():
+            cells[place] = text if line <= bottom else cells[place]
+        yield cells
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds(), 3), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     if not isinstance(cell, float):
         return str(cell)
     text = f"{cell:.15g}"

@@ -45,7 +45,9 @@ def curve(
     field, colours, grid = data.fields[cut.column], plot.colours, cut.grid
     x, up = data.samples.x[:, cut.column], height_scale(data, cut.shown)
     y = (data.samples.y == cut.shown) * 1.0 if data.samples.classes else data.samples.y
-    plot.begin(Scale.of(field), up if title else Scale(is_share=up.is_share), title)
+    plot.begin(
+        Scale.of(field, is_log=cut.is_log), up if title else Scale(is_share=up.is_share), title
+    )
     bottom, top = heights or height_range(data, [cut])
     floor, ceiling = bottom - (top - bottom), top + (top - bottom)
     value, names = cut.value.clip(floor, ceiling), ("model", "90% band") if title else ("", "")
@@ -104,7 +106,11 @@ def plane(plot: Plot, data: Dataset, found: Plane, of_doubt: bool) -> None:
     across, up = (data.fields[column] for column in found.columns)
     values = found.reach if of_doubt else found.value
     name = height_scale(data, found.shown).title
-    plot.begin(Scale.of(across), Scale.of(up), f"Uncertainty of {name}" if of_doubt else name)
+    plot.begin(
+        Scale.of(across, is_log=found.is_log[0]),
+        Scale.of(up, is_log=found.is_log[1]),
+        f"Uncertainty of {name}" if of_doubt else name,
+    )
     supported = values[(found.status != OUTSIDE) & ~np.isnan(values)]
     known = (
         supported
