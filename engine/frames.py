@@ -67,7 +67,7 @@ def _as_numbers(values: Any) -> Floats | None:
 def _array(values: Any) -> Any:
     """Masked entries are missing, and numbers beside text stay numbers."""
     if np.ma.isMaskedArray(values):
-        return values.astype(float).filled(np.nan)
+        return np.ma.filled(values.astype(float), np.nan)
     try:
         array = np.asarray(values)
     except ValueError:

@@ -116,6 +116,14 @@ class Files:
                     partial(append_rows, other=reading.table, notes=reading.source.notes),
                 )
 
+    def ask_reload(self) -> None:
+        question = "Read the source again? Rows and cells that you typed here will be replaced."
+        if (
+            self._document.origin is None
+            or ask.choose(self._window, question, ["Reload", "Cancel"]) == "Reload"
+        ):
+            self.reload()
+
     def reload(self, choices: ReadChoices | None = None) -> None:
         origin, project = self._document.origin, self._document.project
         with ask.explaining(self._window):

@@ -1,5 +1,6 @@
 """The menu bar and the tool bar."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -70,7 +71,7 @@ class Menus:
         action(menu, "Save &as…", files.save_as, "Ctrl+Shift+S")
         menu.addSeparator()
         action(menu, "Appen&d rows from a file…", files.append)
-        action(menu, "Re&load from the source", files.reload, Key.Refresh)
+        action(menu, "Re&load from the source", files.ask_reload, Key.Refresh)
         action(menu, "&Import options…", files.import_options)
         menu.addSeparator()
         action(menu, "&Export the table with predictions…", files.export)
@@ -86,7 +87,11 @@ class Menus:
             (history.createUndoAction(menu), Key.Undo),
             (history.createRedoAction(menu), Key.Redo),
         ):
-            made.setShortcuts(keys)
+            usual = [
+                *QKeySequence.keyBindings(keys),
+                *[QKeySequence("Ctrl+Y")] * (keys == Key.Redo),
+            ]
+            made.setShortcuts(list({key.toString(): key for key in usual}.values()))
             menu.addAction(made)
         menu.addSeparator()
         cells = [
@@ -96,7 +101,12 @@ class Menus:
                 menu, "Copy with column &names", partial(clipboard.copy, view, True), "Ctrl+Shift+C"
             ),
             paste := action(menu, "&Paste", self._window.paste, Key.Paste),
-            action(menu, "C&lear cells", partial(clipboard.clear, view), Key.Delete),
+            action(
+                menu,
+                "C&lear cells",
+                partial(clipboard.clear, view),
+                "Backspace" if sys.platform == "darwin" else "Del",
+            ),
             action(menu, "Fill &down", partial(clipboard.fill, view), "Ctrl+D"),
         ]
         self._table.cell_actions += [*cells, menu.addSeparator()]

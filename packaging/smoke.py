@@ -13,6 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import xlsxwriter
+
 from gui.panes import PANES
 
 DIST = Path(__file__).resolve().parent.parent / "dist"
@@ -72,6 +74,11 @@ def try_commands(program: Path, work: Path) -> None:
     run("fit big.csv --target y --kernel matern32 --save big.ridgelab")
     (work / "new.csv").write_text("x,y\n0.0011,0\n1.0011,0.84\n")
     expect(run("test big.ridgelab new.csv --limit 0.1")["exceeded"] == 0, "the final test passes")
+    with xlsxwriter.Workbook(work / "shares.xlsx") as book:
+        book.add_worksheet().write_column(
+            0, 0, ["share", 0.1, 0.3], book.add_format({"num_format": "0%"})
+        )
+    expect(run("inspect shares.xlsx")["columns"][0]["mean"] == 20, "percentages are read as shown")
     run("example fish --out fish.ridgelab")
 
 

@@ -74,7 +74,8 @@ def from_spans(data: Dataset, chosen: tuple[Span, ...], seed: int) -> Floats:
             if not len(x):
                 names = ", ".join(data.fields[column].name for column in mixture.columns)
                 raise InputError(f"Within these ranges, {names} cannot sum to {mixture.total:g}.")
-    x = data.complete(x)
+    is_plausible = ~territory_of(data.samples).never_paired(x).any(axis=1)
+    x = data.complete(x[is_plausible] if is_plausible.any() else x)
     if data.samples.baseline and not data.fields[-1].is_computed:  # unknown at an untried setting
         first = np.unique(data.samples.setting, return_index=True)[1]
         x[:, -1] = data.samples.x[first[territory_of(data.samples).nearest(x)], -1]

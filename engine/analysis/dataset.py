@@ -50,7 +50,7 @@ class Field:
         return wording.date_text(value) if self.is_date else wording.justified(value, error)
 
     def amount(self, value: float, error: float = 0.0) -> str:
-        return f"{self.show(value, error)} {self.unit}".rstrip()
+        return f"{self.show(value, error)} {self.unit * (not np.isnan(value))}".rstrip()
 
     def size(self, error: float) -> str:
         """An error or a difference, to two digits."""

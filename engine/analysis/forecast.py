@@ -26,7 +26,7 @@ class PowerLaw:
         self._exponent = exponent
         # The sizes share their test rows, so the curve's shape is surer than its height. Small
         # sizes have not reached the power law yet, and count for less.
-        slack = np.hypot(0.6 * doubt, 0.02 + 0.15 * np.log(sizes[-1] / sizes) ** 1.5)
+        slack = np.hypot(0.6 * doubt, 0.02 + 0.1 * np.log(sizes[-1] / sizes) ** 1.5)
         misfit = (np.log(self._errors(sizes[:, None]) / errors[:, None]) / slack[:, None]) ** 2
         cost = misfit.sum(axis=0) / 2 + (np.log(exponent / 0.45) / 0.6) ** 2 / 2 + 3 * share
         self._weight = np.exp(cost.min() - cost)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.analysis import calibration
-from engine.analysis.dataset import Dataset
+from engine.analysis.dataset import Dataset, Field
 from engine.analysis.importance import quick_ranking
 from engine.analysis.relations import Mixture, decades_from, mixtures
 from engine.analysis.territory import OUTSIDE, territory_of
@@ -63,13 +63,14 @@ class Plane:
                 if data.samples.classes
                 else data.target.amount(value[place], self.reach[place])
             )
-            where = (
-                f"{shorten(f.name, 24)} "
-                f"= {shorten(f.amount(grid[i], 10 * abs(grid[i] - grid[abs(i - 1)]) if len(grid) > 1 else 0), 30)}"
-                for f, grid, i in zip((across, up), (self.across, self.up), place, strict=True)
-            )
+            where = map(_setting_text, (across, up), (self.across, self.up), map(int, place))
             said.append(f"{word}: {height} at {', '.join(where)}.")
         return " ".join(said)
+
+
+def _setting_text(field: Field, grid: Floats, place: int) -> str:
+    step = abs(grid[place] - grid[abs(place - 1)]) if len(grid) > 1 else 0.0
+    return f"{shorten(field.name, 24)} = {shorten(field.amount(grid[place], 10 * step), 30)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -219,6 +220,7 @@ class Profiler:
             status.reshape(shape),
             anchor,
             self.shown_class(anchor),
+            tuple(self.is_dose(c, anchor) for c in columns),
         )
 
     def shown_class(self, anchor: Floats) -> int:

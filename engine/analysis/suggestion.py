@@ -56,7 +56,7 @@ def choose(model: Model, candidates: Floats, search: Search, progress: Progress 
     while True:
         promise = _promise(model, mean, np.sqrt(variance.clip(min=0)), search)
         promise[picks] = -np.inf
-        is_apart = distance >= APART
+        is_apart = distance >= (APART / 3 if search.goal == "value" else APART)
         picks.append(int(np.where(is_apart | ~is_apart.any(), promise, -np.inf).argmax()))
         if len(picks) == min(search.count, len(pool)):
             return pool[picks]
@@ -122,7 +122,8 @@ def suggest(
     best = None
     if search.goal != "learn":
         mean = checked.model.mean(candidates, share(progress, 0.99, 1))
-        best = candidates[_promise(checked.model, mean, np.zeros(len(mean)), search).argmax()]
+        order = np.argsort(-_promise(checked.model, mean, np.zeros(len(mean)), search))[:SHORTLIST]
+        best = candidates[order[(territory.locate(candidates[order]).status == OUTSIDE).argmin()]]
     return Suggestions(positions, candidates[positions], found, tuple(reasons), best)
 
 
@@ -132,7 +133,7 @@ def _reason(data: Dataset, found: Predictions, index: int, search: Search) -> st
         return "The model is least sure here" + (", given the picks above." if index else ".")
     if found.chances is not None:
         wanted = int(np.clip(search.value, 0, len(target.levels) - 1))
-        return f"{found.chances[index, wanted]:.0%} likely to be {target.levels[wanted]}."
+        return f"The chance of “{target.levels[wanted]}” is {found.chances[index, wanted]:.0%}."
     value, low, high = found.value[index], found.low[index], found.high[index]
     if search.goal == "value":
         return f"Predicted {target.size(abs(value - search.value))} from the aim."
@@ -142,5 +143,5 @@ def _reason(data: Dataset, found: Predictions, index: int, search: Search) -> st
     if sign * value > sign * best:
         return f"Predicted to beat {so_far}."
     if sign * hoped > sign * best:
-        return f"Could beat {so_far}."
+        return f"Uncertain enough that it could beat {so_far}."
     return f"Promising, but unlikely to beat {so_far}."

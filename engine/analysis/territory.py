@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,6 +19,7 @@ INSIDE, EDGE, OUTSIDE = range(3)
 STATUS = ("inside", "edge", "outside")
 RANGE, NEW_LEVEL, COMBINATION, GAP, BLANK = range(5)
 MANY_COLUMNS = 30  # with more, most new rows overstep some column's range by chance
+OFTEN_JOINED = 8  # times; by luck, such a pair is missed once in 3,000
 PROBES = 400
 BATCH_CELLS = 2_000_000
 
@@ -46,6 +49,7 @@ class Territory:
         self.low, self.high = np.fmin.reduce(features), np.fmax.reduce(features)
         listed = range(features.shape[1]) if self._is_narrow else np.flatnonzero(self._is_category)
         self._values = {int(c): np.unique(features[~np.isnan(features[:, c]), c]) for c in listed}
+        self._kept_apart = _kept_apart(features, np.flatnonzero(self._is_category)[:MANY_COLUMNS])
         self._place = self._encoding.standardized(features)
         self._norms = np.einsum("ij,ij->i", self._place, self._place)
         step = -(-len(features) // PROBES)
@@ -71,6 +75,7 @@ class Territory:
             values = features[:, [column]]
             is_new = ~np.isin(values, self._values[column]) & ~np.isnan(values)
             standing.mark(OUTSIDE, NEW_LEVEL, is_new.astype(float), np.array([column]))
+        standing.mark(OUTSIDE, COMBINATION, self.never_paired(x), np.arange(features.shape[1]))
         standing.mark(OUTSIDE, RANGE, beyond - slack[0], self._numbers)
         snapped = self._snap(features)
         strangeness, blame = self._strangeness(features, snapped)
@@ -83,6 +88,13 @@ class Territory:
         standing.mark(EDGE, COMBINATION, blame * (strangeness[:, None] > 1.3), self._encoding.owner)
         standing.mark(EDGE, BLANK, np.isnan(features).astype(float), np.arange(features.shape[1]))
         return standing
+
+    def never_paired(self, x: Floats) -> Floats:
+        """(queries, features): 1 where a level is with another that the design kept it from."""
+        blame = np.zeros((len(x), len(self._is_category)))
+        for (a, b), pairs in self._kept_apart.items():
+            blame[np.isin(x[:, a] + 1j * x[:, b], pairs), b] = 1
+        return blame
 
     def describe(self, standing: Standing, query: int, fields: Sequence[Field]) -> str:
         if standing.status[query] == INSIDE:
@@ -136,6 +148,20 @@ class Territory:
     def _squared_to(self, place: Floats) -> Floats:
         norms = np.einsum("ij,ij->i", place, place)
         return squared_distances(place @ self._place.T, norms, self._norms)
+
+
+def _kept_apart(features: Floats, categories: Ints) -> dict[tuple[int, int], Any]:
+    """By pair of columns, the levels never seen together though chance would often join them."""
+    found = {}
+    for a, b in combinations(categories.tolist(), 2):
+        both = features[~np.isnan(features[:, [a, b]]).any(axis=1)]
+        (left, lefts), (right, rights) = (np.unique(both[:, c], return_counts=True) for c in (a, b))
+        left, lefts = left[lefts >= OFTEN_JOINED], lefts[lefts >= OFTEN_JOINED]
+        right, rights = right[rights >= OFTEN_JOINED], rights[rights >= OFTEN_JOINED]
+        due = (left[:, None] + 1j * right)[np.outer(lefts, rights) >= OFTEN_JOINED * len(both)]
+        if len(missing := np.setdiff1d(due, both[:, a] + 1j * both[:, b])):
+            found[a, b] = missing
+    return found
 
 
 _known: WeakKeyDictionary[Samples, Territory] = WeakKeyDictionary()

@@ -12,7 +12,7 @@ from engine.numerics.auto import committee
 from engine.numerics.encoding import Encoding
 from engine.numerics.options import Options, Tuned
 from engine.numerics.ridge import Answer, Ridge
-from engine.numerics.samples import Samples, Settings, collapse
+from engine.numerics.samples import Samples, Settings, collapse, replicate_scatter
 from engine.numerics.space import Space, nearest_distance
 from engine.numerics.target import Target
 
@@ -121,6 +121,7 @@ class Model:
             doubts.append(np.mean([answer.variance for answer in answers], axis=0) + disagreement)
             noises.append(np.mean([answer.noise_variance for answer in answers], axis=0))
         doubt, noise = np.concatenate(doubts), np.concatenate(noises) + self.known_variance
+        noise = np.maximum(noise, self._repeat_variance)
         return Forecast(
             self.design.restore(np.concatenate(means), x),
             self.settings.spread * np.sqrt(doubt),
@@ -172,6 +173,14 @@ class Model:
         """What the model says of the rows that it was fitted on."""
         unit = np.mean([ridge.fitted() for ridge in self.ridges], axis=0)
         return self.design.decide(self.design.restore(unit[self.settings.of_row], self.samples.x))
+
+    @cached_property
+    def _repeat_variance(self) -> float:
+        """Even repeats too few to weight the rows by put a floor under the noise."""
+        if self.samples.classes or self.samples.noise is not None:
+            return 0.0
+        modelled = self.target.modelled(self.samples)[:, 0] / self.settings.spread
+        return replicate_scatter(self.samples.setting, modelled)[0] ** 2
 
     @cached_property
     def known_variance(self) -> float:

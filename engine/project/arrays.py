@@ -23,6 +23,11 @@ def rows_in(table: Table, row_ids: frozenset[int]) -> Bools:
 
 def training_rows(project: Project) -> Ints:
     is_used = ~rows_in(project.table, project.excluded | project.sealed)
+    is_blank = np.ones(len(is_used), bool)  # a result with no setting teaches nothing
+    for column in project.table.with_role("feature"):
+        if not (is_blank := is_blank & column.missing).any():
+            break
+    is_used &= ~is_blank
     return np.flatnonzero(is_used & ~project.target.missing if project.target else is_used)
 
 

@@ -45,7 +45,17 @@ def answer_cell(study: Study, answer: int) -> str:
     found, target = study.answers, study.data.target
     if found.chances is not None:
         value = int(found.value[answer])
-        return f"{shorten(target.levels[value])} {percent(found.chances[answer, value])}"
+        likeliest = f"{shorten(target.levels[value])} {percent(found.chances[answer, value])}"
+        costs = decisions.cost_matrix(target.levels, study.project.costs)
+        decided = int(decisions.cheapest(found.chances[answer], costs))
+        return (
+            likeliest
+            if decided == value
+            else (
+                f"act as if {shorten(target.levels[decided])} "
+                f"({percent(found.chances[answer, decided])})"
+            )
+        )
     value, low, high = found.value[answer], found.low[answer], found.high[answer]
     reach = (high - low) / 2
     if target.is_date or abs((high + low) / 2 - value) > 0.1 * reach:
@@ -61,7 +71,9 @@ def decisions_table(study: Study) -> tuple[Ints, list[list[str]]]:
     assert chances is not None
     costs = decisions.cost_matrix(levels, study.project.costs)
     decided = decisions.cheapest(chances, costs)
-    own = chances[np.arange(len(decided)), decided]
+    rarest = int(np.bincount(study.data.samples.y.astype(int)).argmin())
+    own = chances[np.arange(len(decided)), rarest if len(levels) == 2 else decided]
+    chance = f"Chance of {shorten(levels[rarest], 14)}" if len(levels) == 2 else "Chance it is so"
     expected = (chances @ costs).min(axis=1)
     order = np.lexsort([-expected, decided, np.bincount(decided)[decided]])[:MOST_DECISIONS]
     label = next(iter(table.with_role("label")), None)
@@ -75,7 +87,7 @@ def decisions_table(study: Study) -> tuple[Ints, list[list[str]]]:
         for i, row in zip(order, study.asked[order], strict=True)
     ]
     return table.row_ids[study.asked[order]], [
-        ["Blank row", "Act as if", "Chance", "Expected cost"],
+        ["Blank row", "Act as if", chance, "Expected cost"],
         *rows,
     ]
 
@@ -88,7 +100,8 @@ def prediction_columns(study: Study, found: Predictions) -> list[Column]:
 def with_predictions(study: Study, progress: Progress) -> list[Column]:
     """The whole table. Training rows get held-out predictions, and rows set aside get none."""
     table, data, checked = study.project.table, study.data, study.checked
-    use = np.full(len(table), "predicted", object)
+    use = np.full(len(table), "", object)
+    use[study.asked] = "predicted"
     use[arrays.rows_in(table, study.project.excluded)] = "excluded"
     use[arrays.rows_in(table, study.project.sealed)] = "set aside"
     trained = data.row_numbers - 1

@@ -21,7 +21,7 @@ ROLES: dict[Role, str] = {
     "noise": "The standard deviation of each measured target",
     "group": "Rows of one group are held out together",
     "time": "Orders the rows: the model is tested on what follows",
-    "baseline": "A cheap estimate, or groups whose means are; the model learns the difference",
+    "baseline": "A cheap estimate; the model learns the difference from it",
     "ignored": "Not used",
 }
 _REASONS: dict[Reason, str] = {
@@ -235,8 +235,8 @@ def _leave_out_readings(columns: list[Column], target: Column) -> None:
             place
             for place, column in enumerate(columns)
             if (column.role, column.reason, column.kind) == ("feature", "plain", "number")
-            and np.fmax.reduce(np.abs(column.values[rows] - y)) < np.ptp(y)
-            and unit_vectors(column.values[rows, None])[:, 0] @ unit_vectors(y[:, None])[:, 0] > 0.7
+            and abs(np.nansum(column.values[rows] - y)) < 0.6 * len(y) * y.std()
+            and unit_vectors(column.values[rows, None])[:, 0] @ unit_vectors(y[:, None])[:, 0] > 0.4
         ]
         readings = np.array([columns[place].values[rows] for place in near]).reshape(-1, len(y))
         mean = np.nansum(readings, axis=0) / (~np.isnan(readings)).sum(axis=0)

@@ -32,7 +32,8 @@ class Notice(QWidget):
         self.hide()
 
     def _forget(self) -> None:
-        self._notes = ()
+        # What reading decided was seen before the project was saved.
+        self._notes = self._document.project.source.notes if self._document.path else ()
         self.hide()
 
     def _follow(self) -> None:

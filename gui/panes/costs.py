@@ -35,7 +35,9 @@ class CostsPane(Pane):
         self.sheet.itemSelectionChanged.connect(self._select_row)
         self._rows = np.empty(0, np.int64)
         left = down(self._prices, self.sheet, grow=[self.sheet])
-        self.lay_out(across(left, self.matrix, grow=[left, self.matrix]))
+        self.lay_out(both := across(left, self.matrix))
+        both.setStretch(0, 6)
+        both.setStretch(1, 5)
 
     @classmethod
     def suits(cls, project: Project) -> bool:
@@ -62,19 +64,17 @@ class CostsPane(Pane):
         while item := self._grid.takeAt(0):
             if widget := item.widget():
                 widget.deleteLater()
-        self._grid.addWidget(Text("Cost of acting as if", bold=True, wrap=False), 0, 0)
-        for line, actual in enumerate(levels, 1):
-            self._grid.addWidget(Text(f"“{shorten(actual, 14)}”", bold=True, wrap=False), 0, line)
-            self._grid.addWidget(
-                Text(f"when the truth is “{shorten(actual, 14)}”", wrap=False), line, 0
-            )
-            for place, decided in enumerate(levels, 1):
-                self.fields[actual, decided] = field = NumberField(
-                    f"Acting as if {decided} when it is {actual}", width=7
-                )
+        self._grid.addWidget(Text("Cost when the truth is", bold=True, wrap=False), 0, 0)
+        for place, actual in enumerate(levels, 1):
+            name, line = f"“{shorten(actual, 14)}”", len(levels) + 1 - place  # as in the plot
+            self._grid.addWidget(Text(name, bold=True, wrap=False), 0, place)
+            self._grid.addWidget(Text(f"and I act as if {name}", wrap=False), line, 0)
+            for height, decided in enumerate(levels):
+                field = NumberField(f"Acting as if {decided} when it is {actual}", width=7)
                 field.entered.connect(partial(self._price, actual, decided))
-                self._grid.addWidget(field, line, place)
-        self._prices.setFixedHeight(min(len(levels) + 1, 5) * (field.sizeHint().height() + 6) + 4)
+                self._grid.addWidget(field, len(levels) - height, place)
+                self.fields[actual, decided] = field
+        self._prices.setFixedHeight(min(len(levels) + 1, 5) * (field.sizeHint().height() + 6) + 18)
 
     def _price(self, actual: str, decided: str) -> None:
         others = [

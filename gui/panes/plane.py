@@ -33,7 +33,7 @@ class PlanePane(SlicingPane):
                 "and",
                 self.up,
                 None,
-                Text("through the selection", "muted", wrap=False),
+                Text("Other columns as in the selection", "muted", wrap=False),
             ],
         )
 

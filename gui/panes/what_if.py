@@ -38,7 +38,6 @@ class Dial(QWidget):
             Choice("Level", width=9),
         )
         plot.pointed.connect(lambda x, _: self.dragged.emit(x))
-        plot.setMinimumHeight(130)
         self.number.entered.connect(
             lambda: None if self.number.value is None else self.typed.emit(self.number.value)
         )
@@ -50,6 +49,7 @@ class Dial(QWidget):
 
     def show_value(self, field: Field, value: float) -> None:
         self.plot.setAccessibleName(field.title)
+        self.plot.setMinimumHeight(220 if len("".join(field.levels)) > 22 else 130)  # room to slant
         self.number.setVisible(not field.levels and not field.is_date)
         self.level.setVisible(bool(field.levels))
         self.number.put(value if value == value else None, 6)

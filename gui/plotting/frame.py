@@ -25,7 +25,7 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
         self.setAntialiasing(True)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setMinimumSize(140, 130)
-        self._own_colours, self.colours = colours, colours or theme().colours
+        self._own_colours = colours
         self.across, self.up = Axis("bottom"), Axis("left")
         self.view = pg.ViewBox(enableMouse=False, enableMenu=False)
         self.view.disableAutoRange()
@@ -43,13 +43,14 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
         self._framed: tuple[object, ...] = ()
         self._html, self._limits = "", [(0.0, 1.0), (0.0, 1.0)]
         self.begin(Scale(), Scale())
-        self.setBackground(self.colours.paper)
+
+    @property
+    def colours(self) -> Colours:
+        return self._own_colours or theme().colours
 
     def begin(self, across: Scale, up: Scale, title: str = "") -> None:
-        colours = self._own_colours or theme().colours
-        if colours != self.colours:
-            self.colours = colours
-            self.setBackground(colours.paper)
+        colours = self.colours
+        self.setBackground(colours.paper)
         self.across.adopt(across, colours.muted, colours.rule)
         self.up.adopt(up, colours.muted, colours.rule)
         self.title, self._keys, self._used = title, list[str](), dict[type, int]()

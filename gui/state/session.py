@@ -79,6 +79,11 @@ class Session(QObject):
     @property
     def lack(self) -> str:
         """Why there is no study to show."""
+        if not len(self.document.project.table):
+            return (
+                "Paste a table with its column names, or type one in. Double-click a name to "
+                "change it."
+            )
         if self.document.project.target is None:
             return "Choose the column to predict, in the list at the top."
         return self.problem or (

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import numpy as np
 from PySide6.QtGui import QGuiApplication
@@ -21,7 +22,16 @@ def copy(view: TableView, with_names: bool = False) -> None:
     columns = [model.table.columns[index] for index in indices]
     places = [model.place(line) for line in lines if model.row_id(line) is not None]
 
+    # Marked with ≈, a prediction that is pasted back can never pass for a measurement.
+    shown = (
+        {model.place(line): model.cell(line, indices[0]) for line in lines}
+        if [c.role for c in columns] == ["target"]
+        else {}
+    )
+
     def cell(column: Column, place: int) -> str:
+        if place in shown and shown[place].style in ("predicted", "outside") and column.is_numeric:
+            return f"≈ {shown[place].text}"
         is_number = column.is_numeric and not np.isnan(column.values[place])
         return model.written(column, place) if is_number else guard(column.text(place))
 
@@ -29,7 +39,7 @@ def copy(view: TableView, with_names: bool = False) -> None:
         writer = csv.writer(out := io.StringIO(), delimiter="\t", lineterminator="\n")
         writer.writerows([[guard(column.title) for column in columns]] if with_names else [])
         writer.writerows([cell(column, place) for column in columns] for place in places)
-        return out.getvalue()
+        return re.sub(r'^""$', "", out.getvalue(), flags=re.M)  # csv quotes a lone blank
 
     if places:
         is_large = len(places) * len(columns) > 10_000

@@ -59,7 +59,7 @@ class Commands:
             change = partial(columns.set_role, indices=indices, role=role)
             item = action(
                 menu,
-                f"{role.capitalize()}\t{meaning}",
+                f"{role.capitalize()}: {meaning[0].lower()}{meaning[1:]}",
                 partial(self._document.edit, f"Set role to {role}", change),
             )
             item.setCheckable(True)

@@ -20,6 +20,10 @@ from gui.widgets import tip, user_decimal
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+SHARES = (
+    "The row's number, and its share in the selected prediction. Orange rows pull the "
+    "prediction towards their value; purple ones have a negative share."
+)
 NOWHERE = QModelIndex()
 EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 
@@ -99,6 +103,10 @@ class TableModel(QAbstractTableModel):
         )
         return Cell(shown, "unused" if is_unused else "plain", text)
 
+    @property
+    def answered_lines(self) -> list[int]:
+        return [self.line_of_id[i] for i in list(self._answer_of_id)[:30] if i in self.line_of_id]
+
     def written(self, column: Column, place: int) -> str:
         """With every digit and the user's decimal mark, for editing and copying."""
         text = column.text(place)
@@ -140,6 +148,8 @@ class TableModel(QAbstractTableModel):
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
         is_name = role in (Role.DisplayRole, Role.AccessibleTextRole)
+        if orientation == Qt.Orientation.Vertical and role == Role.ToolTipRole:
+            return tip(SHARES)
         if orientation == Qt.Orientation.Vertical:
             return (
                 (str(self.place(section) + 1) if section < len(self.places) else "+")
@@ -162,7 +172,11 @@ class TableModel(QAbstractTableModel):
         old, self.project, study = self.project, self.session.document.project, self.session.study
         asked = study.project.table.row_ids[study.asked].tolist() if study else []
         self._answer_of_id = {row_id: answer for answer, row_id in enumerate(asked)}
-        answers = (study.answers, self.session.is_current) if study and asked else None
+        answers = (
+            (study.answers, study.project.costs, self.session.is_current)
+            if study and asked
+            else None
+        )
         shown = (self.project.excluded, self.project.sealed, answers)
         if old.table is not self.table or old.order != self.project.order:
             self._rebuild()

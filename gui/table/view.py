@@ -1,14 +1,33 @@
 """The grid of cells, and its part in the shared selection."""
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QTableView, QWidget
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QStyledItemDelegate, QTableView, QWidget
 
 from gui.table.cells import CellPainter
 from gui.table.margins import ColumnHeader, RowHeader, TickedBar, role_text
 from gui.table.model import TableModel
 
+Key = Qt.Key
+TABS, ENTERS = (Key.Key_Tab, Key.Key_Backtab), (Key.Key_Return, Key.Key_Enter)
 FITTED_COLUMNS = 60  # the rest of a very wide table keep the usual width
+
+
+class _Typing(QStyledItemDelegate):
+    """As in a spreadsheet, Tab, Enter and the arrows end an entry that was begun by typing."""
+
+    def __init__(self, view: "TableView") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            is_arrow = event.key() in (Key.Key_Left, Key.Key_Right) and self._view.began_by_typing
+            if is_arrow or event.key() in (*TABS, *ENTERS):
+                self._view.finish_typing()
+                self._view.keyPressEvent(event)
+                return True
+        return super().eventFilter(editor, event)
 
 
 class TableView(QTableView):
@@ -16,6 +35,8 @@ class TableView(QTableView):
         super().__init__()
         self.cells, self.header = model, ColumnHeader(model)
         self._selection, self._is_ours = model.session.selection, False
+        self.began_by_typing = False
+        self._home: tuple[int, int] | None = None  # the cell where a run of Tabs began
         self._fitted: list[object] = []
         self._target: object = None  # scrolled into view when it is chosen or gains predictions
         self.setAccessibleName("Table")
@@ -24,7 +45,7 @@ class TableView(QTableView):
         self.setVerticalScrollBar(TickedBar(model))
         self._painter = CellPainter(self, model)
         self.setModel(model)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setItemDelegate(_Typing(self))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.setCornerButtonEnabled(False)
         model.refreshed.connect(self._refresh)
@@ -77,17 +98,35 @@ class TableView(QTableView):
         self._painter.paint()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.finish_typing()
-            now, step = (
-                self.currentIndex(),
-                -1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1,
-            )
+        line, column = max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
+        if event.key() in ENTERS:
+            step = -1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
+            (line, column), self._home = self._home or (line, column), None
             self.go_to(
-                min(max(now.row() + step, 0), self.cells.rowCount() - 1), max(now.column(), 0)
+                min(max(line + step, 0), self.cells.rowCount() - 1),
+                min(column, self.cells.columnCount() - 1),
             )
-        else:
-            super().keyPressEvent(event)
+            return
+        if event.key() in TABS:
+            self._home = self._home if self._home and self._home[0] == line else (line, column)
+        elif not event.text() and event.key() != Key.Key_Shift:
+            self._home = None
+        self.began_by_typing = bool(event.text())
+        super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._home, self.began_by_typing = None, False
+        super().mousePressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A warning that appears above must not push the cell being typed out of sight."""
+        super().resizeEvent(event)
+        top = self.rowViewportPosition(self.currentIndex().row())
+        if (
+            self.hasFocus()
+            and event.size().height() - self.rowHeight(0) < top < event.oldSize().height()
+        ):
+            self.scrollTo(self.currentIndex())
 
     def commitData(self, editor: QWidget) -> None:
         """Typing in the spare row makes it a real one, which is then the row to explain."""
@@ -135,23 +174,23 @@ class TableView(QTableView):
     def _refresh(self) -> None:
         """Widths are fitted when a column's heading changes, and otherwise left to the user."""
         model, advance = self.cells, self.fontMetrics().horizontalAdvance
-        columns, study = model.table.columns[:FITTED_COLUMNS], model.session.study
-        asked = model.line_of_id.get(study.first_row_id, 0) if study and len(study.asked) else 0
+        columns = model.table.columns[:FITTED_COLUMNS]
+        asked = model.answered_lines
         fitted: list[object] = [
-            (c.title, c.kind, c.role, c.reason, c.role == "target" and asked > 0) for c in columns
+            (c.title, c.kind, c.role, c.reason, c.role == "target" and bool(asked)) for c in columns
         ]
         for index, column in enumerate(columns):
             if fitted[index : index + 1] != self._fitted[index : index + 1]:
-                texts = [model.cell(line, index).text for line in (*range(12), asked)]
+                texts = [model.cell(line, index).text for line in (*range(12), *asked)]
                 heading = max(1.14 * advance(column.title), 0.9 * advance(role_text(column)) + 14)
                 self.setColumnWidth(
-                    index, int(max(min(heading, 190), min(max(map(advance, texts)) + 6, 230))) + 12
+                    index, int(max(min(heading, 190), min(max(map(advance, texts)) + 12, 230))) + 12
                 )
         self._fitted = fitted
         self.header.viewport().update()
         self.updateGeometries()
         target = model.project.target
-        if (seen := target and (target.name, asked > 0)) != self._target:
+        if (seen := target and (target.name, bool(asked))) != self._target:
             self._target = seen
             QTimer.singleShot(30, self, self._show_target)  # once the scroll bars have settled
         self._repaint()

@@ -91,10 +91,10 @@ class User:
         choice.setCurrentIndex(line)
         choice.activated.emit(line)
 
-    def enter(self, field, text):
+    def enter(self, field, text, end="\r"):
         field.setFocus()
         field.selectAll()
-        QTest.keyClicks(field, text + "\r")
+        QTest.keyClicks(field, text + end)
 
     def menu(self, text, within=None):
         """Trigger the item whose text starts so."""

@@ -99,6 +99,7 @@ def test_appending_reloading_and_exporting(user):
     user.menu("Append rows")
     user.menu("Export")
     assert pd.read_csv(out)["Predicted y"].tolist() == pytest.approx(user.study.checked.predictions)
+    user.answers.append("Reload")
     user.menu("Reload")
     assert len(user.study.data.samples) == 10
 

@@ -150,12 +150,12 @@ def test_the_profiler_follows_a_drag(user):
 def test_suggestions_become_rows_and_their_results_are_learned(user):
     user.open(smooth(20))
     pane = user.pane("next")
-    user.in_dialog(
-        lambda: user.click(pane.ranges),
-        lambda form: [
-            user.enter(field, "0.5") for field in form.findChildren(type(pane.value))[6:8]
-        ],
-    )
+
+    def fix_c(form):
+        for field in form.findChildren(type(pane.value))[6:8]:
+            user.enter(field, "0.5", end="\t")
+
+    user.in_dialog(lambda: user.click(pane.ranges), fix_c)
     user.rest()
     user.click(pane.add)
     assert (user.study.asked_x[:, 2].tolist(), pane.add.isEnabled()) == ([0.5] * 5, False)

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QLocale, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from gui.dialogs.columns import edit_formula
 from tests.gui.driver import texts, wait_until
@@ -28,6 +28,20 @@ def test_tab_and_enter_move_on_and_each_edit_undoes(small):
     for _ in range(3):
         QTest.keyClick(small.view, Qt.Key.Key_Z, CONTROL)
     assert column(small, 0) == ["3.5", "1.5", "2.5"]
+
+
+def test_rows_are_typed_as_in_a_spreadsheet(small):
+    small.click_cell(3, 0)
+    small.type("4\ts\n5\tt\n6")
+    QTest.keyClick(small.window.focusWidget(), Qt.Key.Key_Right)
+    small.type("u\n")
+    assert (column(small, 0)[3:], column(small, 1)[3:]) == (["4", "5", "6"], ["s", "t", "u"])
+
+
+def test_no_two_commands_share_a_key(small):
+    actions = {action for menu in small.window.findChildren(QMenu) for action in menu.actions()}
+    keys = [key.toString() for action in actions for key in action.shortcuts()]
+    assert len(keys) == len(set(keys)) > 25
 
 
 def test_a_block_goes_through_the_clipboard_as_text(small):

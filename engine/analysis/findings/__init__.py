@@ -1,6 +1,6 @@
 """Findings. A new one is a function from `Evidence` to findings, added to `CHECKS`."""
 
-from engine.analysis.findings import change, columns, fit, residuals, suspects
+from engine.analysis.findings import bounds, change, columns, fit, residuals, suspects
 from engine.analysis.findings.finding import Evidence, Finding
 from engine.base import Progress, silent
 
@@ -16,6 +16,7 @@ CHECKS = (
     change.drifting,
     residuals.trend,
     residuals.shape,
+    bounds.impossible_values,
 )
 
 

@@ -17,7 +17,17 @@ class Fix:
     """A remedy that is a setting, so the window can offer it as a button."""
 
     label: str
-    action: Literal["retune", "log", "linear-baseline", "exclude", "ignore", "baseline", "feature"]
+    action: Literal[
+        "retune",
+        "log",
+        "linear-baseline",
+        "exclude",
+        "ignore",
+        "baseline",
+        "feature",
+        "positive",
+        "percent",
+    ]
     column: str = ""
 
 

@@ -5,6 +5,8 @@ import unicodedata
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from engine.base import Floats
 
 _WIDE_BRACKETS = str.maketrans("（）［］", "()[]")

@@ -34,10 +34,11 @@ def set_cells(
     if all(columns[index].formula for index in texts):
         raise InputError("That column is computed. Change its formula instead.")
     sample = [cell for cells in list(texts.values())[:100] for cell in cells[:30]]
-    hints = Hints(Decimals(numbers.decimal_mark(map(numbers.take_apart, sample)), decimal))
+    shown = numbers.decimal_mark(map(numbers.take_apart, sample))
     notes: list[str] = []
     for index, cells in texts.items():
         if not columns[index].formula:
+            hints = Hints(Decimals(shown or _fitting_mark(columns[index], cells, decimal), decimal))
             columns[index], noise = _written(columns[index], rows, cells, hints, notes)
             if noise is not None:
                 _note_noise(columns, columns[index], rows, noise)
@@ -64,6 +65,23 @@ def fill_down(project: Project, rows: Sequence[int], indices: Sequence[int]) -> 
         set_cells(project, rows[1:], dict(zip(indices, texts, strict=True)))
         if rows[1:]
         else project
+    )
+
+
+def _fitting_mark(column: Column, cells: Sequence[str], own: str) -> str:
+    """1,250 among values near 1 is no thousand, whatever the computer's language says."""
+    other = "," if own == "." else "."
+    doubtful = (
+        w
+        for cell in cells[:30]
+        if other in cell and (w := numbers.take_apart(cell)) and w.is_ambiguous
+    )
+    sizes = np.abs(column.values[~column.missing]) if column.kind == "number" else np.empty(0)
+    written = next(doubtful, None)
+    return (
+        other
+        if written and len(sizes) and np.median(sizes) < 30 * abs(written.value(other))
+        else ""
     )
 
 

@@ -21,6 +21,8 @@ def apply_fix(project: Project, finding: Finding) -> Project:
         return set_role(project, [project.table.index(fix.column)], _ROLES[fix.action])
     changed = {
         "retune": options.as_tuned(),
+        "positive": replace(options, lower=0.0),
+        "percent": replace(options, lower=0.0, upper=100.0),
         "log": replace(options, scale="log"),
         "linear-baseline": replace(options, linear_baseline=True),
     }

@@ -78,7 +78,7 @@ class Body:
             if _SUBTOTAL.fullmatch(row[0]) and (
                 0 in self._header.numeric
                 or "otal" in row[0]
-                or self._is_mean(row, self._block, 0.02)
+                or self._is_mean(row, self._block, 0.05)
             ):
                 self._dropped.append(row[0])
                 self._block = []

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
@@ -37,8 +37,7 @@ def open_workbook(data: bytes, choices: ReadChoices) -> Grid:
             )
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         wanted = (visible or names) if choices.sheet is None else [choices.sheet]
-        is_excel = b"opendocument" not in data[:100]
-        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=is_excel) for name in wanted}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in wanted}
         sizes = {name: _data_cells(sheet) for name, sheet in sheets.items() if sheet.height}
     if not sizes:
         raise InputError("The workbook is empty.")
@@ -107,10 +106,13 @@ def _data_cells(sheet: Any) -> float:
 
 def _rows(sheet: Any, percents: set[int]) -> Iterator[Row]:
     """A cell merged down several rows of data belongs to each of them."""
+    from python_calamine import MergedCellsNotSupported
+
     merges: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-        if left == right:
-            merges.setdefault(top, []).append((left, bottom))
+    with suppress(MergedCellsNotSupported):  # in ods
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+            if left == right:
+                merges.setdefault(top, []).append((left, bottom))
     carried: dict[int, tuple[int, str]] = {}
     for line, row in enumerate(sheet.iter_rows()):
         cells = [cell if type(cell) is str else _text(cell) for cell in row]

@@ -47,7 +47,7 @@ def confusion(plot: Plot, study: Study, decided: Floats | Ints, verb: str) -> No
     data, colours = study.data, plot.colours
     counts = decisions.confusion(study.checked, decided)
     plot.begin(
-        Scale.of(data.target, "Actual"), Scale.of(data.target, verb), "Each row, judged unseen"
+        Scale.of(data.target, "Actual"), Scale(verb, data.target.levels), "Each row, judged unseen"
     )
     for actual, said in zip(*np.nonzero(counts), strict=True):
         share = counts[actual, said] / counts[actual].sum()

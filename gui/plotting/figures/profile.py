@@ -1,5 +1,7 @@
 """The model along one column, or over two."""
 
+from functools import partial
+
 import numpy as np
 
 from engine.analysis.dataset import Dataset
@@ -131,7 +133,9 @@ def plane(plot: Plot, data: Dataset, found: Plane, of_doubt: bool) -> None:
             np.moveaxis(full, axis, 0)[grids[axis].astype(int)] = np.moveaxis(rgba, axis, 0)
             rgba, grids[axis] = full, np.arange(len(field.levels), dtype=float)
     plot.picture(rgba, *grids)
-    text = percent if data.samples.classes else figure
+    text = (
+        percent if data.samples.classes else partial(figure, digits=2 if high > 2 * abs(low) else 3)
+    )
     key_ramp(plot, (text(low), text((low + high) / 2), text(high)))
     plot.key("□", plot.colours.muted, "faded: outside the data")
     x, y = (spread_out(data.samples.x[:, c], bool(data.fields[c].levels), c) for c in found.columns)

@@ -34,6 +34,7 @@ FAULTS = {
         ),
         {"roles": {"group": "lot"}},
     ),
+    "impossible-values": (BASE.assign(y=(BASE.y - 5).clip(0)), {}),
     "cheap-estimate": (BASE.assign(guess=BASE.y + RANDOM.normal(0, 0.2, 80)), {}),
 }
 
@@ -45,7 +46,15 @@ def test_each_planted_fault_is_found(code):
 
 
 @pytest.mark.parametrize(
-    "code", ["sigma-too-small", "underfit", "suspect-row", "possible-leak", "cheap-estimate"]
+    "code",
+    [
+        "sigma-too-small",
+        "underfit",
+        "suspect-row",
+        "possible-leak",
+        "cheap-estimate",
+        "impossible-values",
+    ],
 )
 def test_a_remedy_clears_its_finding(code):
     study = study_of(FAULTS[code][0], **FAULTS[code][1])

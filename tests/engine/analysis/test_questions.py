@@ -112,6 +112,25 @@ def test_suggestions_head_for_the_goal_and_spread_out(study, goal, aim):
     assert min(np.abs(x[i] - x[j]).max() for i in range(4) for j in range(i)) > 0.2
 
 
+def test_a_dilution_series_is_searched_on_a_log_scale():
+    dose = np.geomspace(1, 1e6, 19).round()
+    study = study_of(pd.DataFrame({"dose": dose, "y": 100 / (1 + dose / 1000)}))
+    x = suggest(
+        study.data, study.checked, from_spans(study.data, (), 0), Search("value", 50, 1), silent
+    ).x
+    assert 600 < x[0, 0] < 1600
+
+
+def test_levels_that_a_design_keeps_apart_are_outside_and_not_suggested():
+    frame = smooth(90).assign(p=list("uuv") * 30, q=list("jkj") * 30)
+    data = study_of(frame, folds=2).data
+    assert (
+        STATUS[territory_of(data.samples).locate(np.array([[0, 0, 0, 1, 1.0]])).status[0]]
+        == "outside"
+    )
+    assert {tuple(pair) for pair in from_spans(data, (), 0)[:, 3:]} == {(0, 0), (0, 1), (1, 0)}
+
+
 def test_learning_most_goes_to_the_gap():
     x = np.concatenate([np.linspace(0, 1, 15), np.linspace(3, 4, 15)])
     assert list(

@@ -109,6 +109,27 @@ def test_stated_error_and_intervals_hold_on_new_rows():
     assert 0.86 < np.mean(covered) < 0.95
 
 
+def test_intervals_still_hold_when_a_feature_is_blank():
+    frame, new = smooth(60), smooth(500, 1)
+    low, high = engine.validate(frame[X], frame.y).interval(new.assign(a=np.nan))
+    assert new.y.between(low, high).mean() > 0.85
+
+
+def test_an_interval_is_no_narrower_than_a_few_repeats_show():
+    text = "kind,t,y\nw,20,1.1\nw,30,1.9\nw,40,3.2\nw,40,4.1\n"
+    text += "e,20,2\ne,30,3.1\ne,40,4.4\ne,40,5.9\ne,40,\n"
+    answers = study_of(text).answers
+    assert answers.low[0] < 4.4 and answers.high[0] > 5.9
+
+
+def test_python_inputs_are_read_by_name_and_mask_and_refused_if_mixed():
+    frame = smooth(20)
+    model = engine.fit(frame[X], np.ma.masked_equal(frame.y.mask(frame.index == 0, 999), 999))
+    assert model.predict(frame.loc[3, ["c", "b", "a"]]) == pytest.approx([frame.y[3]], abs=0.3)
+    with pytest.raises(engine.InputError, match="numbers and also text"):
+        engine.fit(frame[X].assign(a=frame.a.astype(str).mask(frame.index == 2, "n.d.")), frame.y)
+
+
 def test_class_chances_are_calibrated():
     frame, new = two_classes(120), two_classes(1500, 1)
     checked = engine.validate(frame[X], frame.y)

@@ -38,8 +38,20 @@ def test_roles_are_guessed():
     }
 
 
+def test_readings_beside_their_mean_and_repeated_subjects_are_not_features():
+    frame = smooth(30).assign(SampleID=np.arange(30) * 7 % 31 + 1000, Mouse=np.arange(30) % 6 + 101)
+    frame = frame.assign(first=frame.y + 0.2 * frame.c**3, second=frame.y - 0.2 * frame.c**3)
+    assert [c.role for c in project_of(frame).table.columns[4:]] == [
+        "label",
+        "group",
+        "ignored",
+        "ignored",
+    ]
+
+
 @pytest.mark.parametrize(
-    ("typed", "kept"), [("3,5", "3.5"), ("500 g", "0.5"), ("<0.01", "<0.01"), ("", "")]
+    ("typed", "kept"),
+    [("3,5", "3.5"), ("1,250", "1.25"), ("500 g", "0.5"), ("<0.01", "<0.01"), ("", "")],
 )
 def test_typing_in_a_number_column(typed, kept):
     edited = cells.set_cells(project_of(TEXT), [0], {1: [typed]})

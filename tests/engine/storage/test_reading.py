@@ -1,5 +1,6 @@
 import csv
 import io
+import zipfile
 from contextlib import suppress
 
 import numpy as np
@@ -26,6 +27,7 @@ SAME_TABLE = {
     "fenced": "```\nmass (kg),kind\n1250.5,a\n0.8,b\n3,a\n```\n",
     "dashes for units": "mass (kg),kind\n-,\n1250.5,a\n0.8,b\n3,a\n",
     "wide brackets": "mass （kg）,kind\n1250.5,a\n0.8,b\n3,a\n",
+    "settings above": "Operator,Ann\nGain,100\n\nmass (kg),kind\n1250.5,a\n0.8,b\n3,a\n",
     "aligned": "mass (kg)   kind\n   1250.5   a\n      0.8   b\n        3   a\n",
     "spellings": "mass (kg),kind\n1250.5,a\n0.8,b\n3, A\n",
 }
@@ -45,6 +47,14 @@ ONE_COLUMN = {
     "day first": (["02/03/2024", "25/03/2024"], "date", ["2024-03-02", "2024-03-25"]),
     "month first": (["02/03/2024", "03/25/2024"], "date", ["2024-02-03", "2024-03-25"]),
     "trailing minus": (["1.5-", "2.25"], "number", ["-1.5", "2.25"]),
+    "durations": (["0:10:30", "26:00:00"], "number", ["10.5", "1560"]),
+    "ratios": (["1:10", "1:20", "1:10"], "category", ["1:10", "1:20", "1:10"]),
+    "labelled once": (["THF", "", "DMF", ""], "category", ["THF", "THF", "DMF", "DMF"]),
+    "year first": (
+        ["24-03-10", "24-03-11", "24-03-12"],
+        "date",
+        ["2024-03-10", "2024-03-11", "2024-03-12"],
+    ),
     "percent": (["12%", "7.5 %"], "number", ["12", "7.5"]),
     "plus or minus": (["12.3 ± 0.4", "11 ± 0.2"], "number", ["12.3", "11"]),
 }
@@ -74,6 +84,61 @@ def test_only_decisions_are_noted_and_ambiguity_is_named():
     assert (
         read_table(unclear, ReadChoices(day_first=False)).table.columns[0].text(0) == "2024-02-03"
     )
+
+
+ROWS = "1.5,20\n2.5,40\n5,30\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Operator,Ann\nGain,100\nFlashes,25\n\nx,y\n{ROWS}",
+        f"x,y\n{ROWS}\nCalibration\nconc,area\n1,1000\n2,2000\n",
+        f"x,y\nblank,n.d.\n{ROWS}",
+        "name,x,y\np,1.5,20\nq,2.5,40\nAverage,2,30\nr,5,30\n",
+        '"x" "y"\n"1" 1.5 20\n"2" 2.5 40\n"3" 5 30\n',
+    ],
+)
+def test_only_the_table_s_own_rows_are_data(text):
+    table = read_table(text).table
+    assert [np.nansum(table.columns[table.index(name)].values) for name in "xy"] == [9, 90]
+
+
+def test_a_stray_delimiter_is_refused():
+    with pytest.raises(InputError, match="Line 2 has 4 cells"):
+        read_table("a,b,kind\n80,2,5,wet\n80,2.5,wet\n70,3.5,dry\n")
+
+
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("C2", ["kind", "share", "plain"])
+        sheet.merge_range("C3:C5", "wet")
+        sheet.write("C6", "dry")
+        for column, shown in (("D3", "0.0%"), ("E3", '0.0"%"')):
+            sheet.write_column(column, [0.07, 0.5, 1, 0.25], book.add_format({"num_format": shown}))
+    expected = {
+        "kind": ["wet"] * 3 + ["dry"],
+        "share (%)": ["7", "50", "100", "25"],
+        "plain": ["0.07", "0.5", "1", "0.25"],
+    }
+    assert cells_of(read_table(tmp_path / "book.xlsx").table) == expected
+
+
+def test_a_libreoffice_workbook(tmp_path):
+    def cell(value):
+        kind = "string" if isinstance(value, str) else "float"
+        number = f' office:value="{value}"' * (kind == "float")
+        text = f"<text:p>{value}</text:p>"
+        return f'<table:table-cell office:value-type="{kind}"{number}>{text}</table:table-cell>'
+
+    rows = [["mass (kg)", "kind"], [1250.5, "a"], [0.8, "b"], [3, "a"]]
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Data">{body}</table:table>')
+    assert cells_of(read_table(tmp_path / "book.ods").table) == CLEAN
 
 
 def test_a_spreadsheet_s_day_counts_are_dates():
