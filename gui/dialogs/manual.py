@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QImageReader, QTextCursor, QTextFormat
+from PySide6.QtGui import QImageReader, QTextCursor
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from gui.widgets import across, button, down
@@ -50,8 +50,6 @@ class Manual(QDialog):
             )
             if (picture := cursor.charFormat().toImageFormat()).isValid():
                 size = QImageReader(str(FOLDER / picture.name())).size()
-                picture.setProperty(
-                    QTextFormat.Property.ImageWidth, min(size.width(), PICTURE_WIDTH)
-                )
+                picture.setWidth(min(size.width(), PICTURE_WIDTH))
                 cursor.setCharFormat(picture)
             block = block.next()

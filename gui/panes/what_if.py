@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from engine.analysis import wording
 from engine.analysis.dataset import Field
@@ -42,6 +42,7 @@ class Dial(QWidget):
             lambda: None if self.number.value is None else self.typed.emit(self.number.value)
         )
         self.level.chosen.connect(lambda: self.typed.emit(self.level.value))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # equal widths
         self.setLayout(
             layout := down(plot, across(None, self.number, None), self.level, grow=[plot])
         )

@@ -89,7 +89,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         low, high = sorted((low, high))
         scale, line = self.shown, self._metrics.height()
         if scale.levels:
-            each = line * (1 if self._is_upright else 1.2 if self._slant else 3)
+            each = line * (1 if self._is_upright else 1.05 if self._slant else 3)
             stride = max(math.ceil((high - low) * each / max(size, 1)), 1)
             return [(stride, [p for p in range(0, len(scale.levels), stride) if low <= p <= high])]
         ends = (figure(scale.value_at(end), 2) for end in (low, high))

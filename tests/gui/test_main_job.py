@@ -128,3 +128,4 @@ def test_a_table_that_cannot_be_learned_says_why(user):
 def test_the_help_menu_opens_the_manual(user):
     user.menu("A first analysis")
     assert "Read the verdict" in user.window.manual.page.toPlainText()
+    assert 'width="780"' in user.window.manual.page.toHtml()

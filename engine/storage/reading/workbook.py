@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
@@ -37,7 +37,10 @@ def open_workbook(data: bytes, choices: ReadChoices) -> Grid:
             )
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         wanted = (visible or names) if choices.sheet is None else [choices.sheet]
-        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in wanted}
+        has_merges = b"META-INF/manifest.xml" not in data  # calamine reads none from ods
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in wanted
+        }
         sizes = {name: _data_cells(sheet) for name, sheet in sheets.items() if sheet.height}
     if not sizes:
         raise InputError("The workbook is empty.")
@@ -46,10 +49,9 @@ def open_workbook(data: bytes, choices: ReadChoices) -> Grid:
     if others := [f"“{name}”" for name in sizes if name != chosen]:
         notes.insert(0, f"Read the sheet “{chosen}”; the workbook also has {listing(others)}.")
     with _refusing_damage():
-        percents = percent_columns(data, chosen)
-    return Grid(
-        _rows(sheets[chosen], percents), replace(choices, sheet=chosen), names, tuple(notes)
-    )
+        merged = sheets[chosen].merged_cell_ranges if has_merges else None
+        rows = _rows(sheets[chosen], percent_columns(data, chosen), merged or [])
+    return Grid(rows, replace(choices, sheet=chosen), names, tuple(notes))
 
 
 @contextmanager
@@ -104,15 +106,12 @@ def _data_cells(sheet: Any) -> float:
     return float((numbers + 0.1 * len(cells)) * max(sheet.height / 40, 1))
 
 
-def _rows(sheet: Any, percents: set[int]) -> Iterator[Row]:
+def _rows(sheet: Any, percents: set[int], merged: list[Any]) -> Iterator[Row]:
     """A cell merged down several rows of data belongs to each of them."""
-    from python_calamine import MergedCellsNotSupported
-
     merges: dict[int, list[tuple[int, int]]] = {}
-    with suppress(MergedCellsNotSupported):  # in ods
-        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-            if left == right:
-                merges.setdefault(top, []).append((left, bottom))
+    for (top, left), (bottom, right) in merged:
+        if left == right:
+            merges.setdefault(top, []).append((left, bottom))
     carried: dict[int, tuple[int, str]] = {}
     for line, row in enumerate(sheet.iter_rows()):
         cells = [cell if type(cell) is str else _text(cell) for cell in row]
