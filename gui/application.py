@@ -36,28 +36,31 @@ def prepare(application: QApplication) -> None:
     application.setWindowIcon(QIcon(str(ICON)))
     theme().apply(str(QSettings().value("theme", "system")))
     sys.setswitchinterval(0.0002)  # the window gets its turn while a worker runs Python
-    # Collected on a worker's thread, a Qt object would crash the program.
-    gc.disable()
     collector = QTimer(application, interval=500)
-    collector.timeout.connect(_collect)
+    collector.timeout.connect(_Collector())
     collector.start()
 
 
-def _collect() -> None:
-    due = [
-        age
-        for age, (count, limit) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True))
-        if count > limit
-    ]
-    if due:
-        gc.collect(max(due))
+class _Collector:
+    """Collected on a worker's thread, a Qt object would crash the program."""
+
+    def __init__(self) -> None:
+        self._modules = 0
+        gc.disable()
+
+    def __call__(self) -> None:
+        if len(sys.modules) > self._modules + 50:  # a library never dies, and is slow to search
+            self._modules = len(sys.modules)
+            gc.freeze()
+        counts = zip(gc.get_count(), gc.get_threshold(), strict=True)
+        if due := [age for age, (count, limit) in enumerate(counts) if count > limit]:
+            gc.collect(max(due))
 
 
 def warm_up() -> None:
     """Load the numerical libraries while the user is still choosing a file."""
     for name in NEEDED_FOR_A_FIT:
         import_module(name)
-    gc.freeze()  # what is loaded by now never dies, and need not be searched for cycles
 
 
 def run(path: Path | None) -> int:

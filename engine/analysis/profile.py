@@ -81,6 +81,7 @@ class Habits:
     ranking: list[int]  # the columns that can be set, most telling first
     typical_row: int  # the most complete row nearest the middle of the data
     nearest_sigma: float
+    doses: set[int]  # columns above zero that spread over decades
 
     @classmethod
     def of(cls, data: Dataset, model: Model) -> "Habits":
@@ -92,7 +93,15 @@ class Habits:
         settable = [column for column in order if not data.fields[column].is_computed] or order
         if samples.baseline and not (data.fields[-1].is_computed or is_blank[-1]):
             settable.append(len(data.fields) - 1)
-        return cls(mixtures(samples), settable, int(np.lexsort(oddness)[0]), model.nearest_sigma)
+        found = mixtures(samples)
+        free = set(settable).difference(*(mixture.columns.tolist() for mixture in found))
+        doses = {
+            c
+            for c in free
+            if not data.fields[c].levels
+            and 0 < decades_from(samples.x[:, c]) <= np.fmin.reduce(samples.x[:, c])
+        }
+        return cls(found, settable, int(np.lexsort(oddness)[0]), model.nearest_sigma, doses)
 
 
 class Profiler:
@@ -137,14 +146,7 @@ class Profiler:
 
     def is_dose(self, column: int, anchor: Floats) -> bool:
         """Whether the column is drawn on a log scale."""
-        values, is_part = (
-            self.data.samples.x[:, column],
-            any(column in m.columns for m in self.habits.mixtures),
-        )
-        is_positive = not (
-            self.data.fields[column].levels or is_part or (values <= 0).any() or anchor[column] <= 0
-        )
-        return is_positive and bool(decades_from(values))
+        return column in self.habits.doses and not anchor[column] <= 0
 
     def grid(self, column: int, anchor: Floats, points: int, overshoot: float) -> Floats:
         values = self.data.samples.x[:, column]

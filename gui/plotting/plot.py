@@ -28,7 +28,7 @@ from gui.state.selection import Selection
 from gui.theme import Colours
 from gui.widgets import action, tip
 
-BURST_MS = 4
+BURST_MS, DRAG_BURST_MS = 4, 30
 REACH = 8  # pixels
 LINKS, MOST_LIT = 6, 40
 ARROWS = {
@@ -57,7 +57,7 @@ class Plot(Canvas):
         self.selection, self._is_steered = selection, steered
         self._trail: list[QPointF] = []
         # A selection, its explanation and a new curve arrive in a burst: paint them once.
-        self._soon = QTimer(self, singleShot=True, interval=BURST_MS)
+        self._soon = QTimer(self, singleShot=True, interval=DRAG_BURST_MS if steered else BURST_MS)
         self._soon.timeout.connect(self.viewport().update)
         if selection:
             selection.changed.connect(self._soon.start)
