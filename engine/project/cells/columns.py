@@ -95,6 +95,8 @@ def _is_void(cells: Sequence[str]) -> bool:
 def _holds_codes(cells: Sequence[str]) -> bool:
     """0012 is a name, not an amount."""
     joined = "\n".join(cells)
+    if re.search(r"(?:^|\n)1?[0-9] ?am(?=\n|$)", joined):  # hours of the day, not attometres
+        return True
     return not _NOT_A_CODE.search(joined) and bool(_CODE.search(joined))
 
 

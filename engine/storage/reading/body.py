@@ -95,6 +95,8 @@ class Body:
 
     def _is_comment(self, row: Row) -> bool:
         values = sum(sort_of(row[c]) == "value" for c in self._header.numeric if c < len(row))
+        if not self._header.numeric:  # only a full row tells a colour, #569BBD, from a remark
+            return not all(row[1:]) or len(row) != self._header.usual_width or len(row) == 1
         return sort_of(row[0]) == "word" and (not values or 0 in self._header.numeric)
 
     def _check_overflow(self, row: Row, line: int) -> None:

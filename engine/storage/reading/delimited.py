@@ -99,7 +99,7 @@ def _delimiter(head: list[str]) -> str:
 
 def _commas_are_in_numbers(line: str) -> bool:
     cells = [cell for cell in re.split(r"[;\t|\s]+", line) if "," in cell]
-    return all(take_apart(cell) for cell in cells)
+    return all(take_apart(cell) and re.search(r",[0-9]", cell) for cell in cells)
 
 
 def _has_other(present: list[str], lines: list[str]) -> bool:

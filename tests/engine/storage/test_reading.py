@@ -55,6 +55,7 @@ ONE_COLUMN = {
         "date",
         ["2024-03-10", "2024-03-11", "2024-03-12"],
     ),
+    "hours of the day": (["10am", "2pm", "2pm"], "category", ["10am", "2pm", "2pm"]),
     "percent": (["12%", "7.5 %"], "number", ["12", "7.5"]),
     "plus or minus": (["12.3 ± 0.4", "11 ± 0.2"], "number", ["12.3", "11"]),
 }
@@ -102,6 +103,14 @@ ROWS = "1.5,20\n2.5,40\n5,30\n"
 def test_only_the_table_s_own_rows_are_data(text):
     table = read_table(text).table
     assert [np.nansum(table.columns[table.index(name)].values) for name in "xy"] == [9, 90]
+
+
+def test_a_space_in_a_label_is_no_delimiter():
+    assert cells_of(read_table("n,part\n64,Alto 1\n72,Bass 2\n70,Bass 1\n").table)["n"] == [
+        "64",
+        "72",
+        "70",
+    ]
 
 
 def test_a_stray_delimiter_is_refused():
