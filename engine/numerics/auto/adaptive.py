@@ -16,6 +16,8 @@ from engine.numerics.space import Points, Space
 LEVEL_SD = 0.6  # how far one level may stand out from the others, in log distance
 LEVEL_TILT_SPREAD = 1.4
 GAIN_MARGIN = 0.2
+LINE_CENTRE, LINE_SD = -1.0, 3.0  # ln weight of a trend's straight part, against its bends
+LINE_REACH = 1.0  # how far it carries on beyond the data, in the column's range
 KNOTS, KNOTS_IF_MANY, MANY_COLUMNS = 9, 4, 30
 OFFSET = 3**0.5  # a constant term, so that the level need not be the plain average
 
@@ -57,7 +59,9 @@ def _shrunk(values: Floats, width: float, centre: float, sd: float) -> tuple[flo
 
 
 class Adaptive:
-    """Parameters: ln length and ln trend per column; shape, gain and noise per coordinate."""
+    """Parameters: ln length and ln trend per column; shape, gain and noise per coordinate;
+    and the ln weight of the trends' straight parts.
+    """
 
     def __init__(self, encoding: Encoding, features: Floats, flavour: Flavour) -> None:
         self._encoding, self._flavour, self._features = encoding, flavour, features.shape[1]
@@ -71,19 +75,22 @@ class Adaptive:
         quantiles = numbers[np.round(ranks * (len(numbers) - 1)).astype(int)]
         self._knots = [np.unique(knots.round(12)) for knots in quantiles.T]
         sizes = [*map(len, self._knots), *[1] * int(encoding.is_level.sum())]
-        self._basis_column = np.repeat(self._column, sizes)
-        ends = np.cumsum([0, columns, columns, width, width, width])
+        self._lines = int(self._is_number.sum())
+        self._basis_column = np.append(np.repeat(self._column, sizes), self._column[: self._lines])
+        self._is_line = np.arange(len(self._basis_column)) >= sum(sizes)
+        ends = np.cumsum([0, columns, columns, width, width, width, 1])
         self._parts = [slice(*pair) for pair in pairwise(ends)]
         self._length_centre, self._trend_centre = (np.log(columns) + 1) / 2, -1 - np.log(columns)
         own = np.repeat([self._length_centre, self._trend_centre, 0], [columns, columns, 3 * width])
-        self.start = np.concatenate([own, family.SHARED_START])
+        self.start = np.concatenate([own, [LINE_CENTRE], family.SHARED_START])
 
     def prior(self, theta: Floats) -> tuple[float, Floats]:
         lengths, trends = self._parts[:2]
         parts = [
             _shrunk(theta[lengths], self._flavour.length, self._length_centre, 1.5),
             _shrunk(theta[trends], 1.0, self._trend_centre, 3.0),
-            family.normal_prior(theta[trends.stop : -family.SHARED], 0.0, 1.0),
+            family.normal_prior(theta[trends.stop : self._parts[5].start], 0.0, 1.0),
+            family.normal_prior(theta[self._parts[5]], LINE_CENTRE, LINE_SD),
             family.normal_prior(theta[-family.SHARED :], family.SHARED_CENTRE, family.SHARED_SD),
         ]
         return sum(cost for cost, _ in parts), np.concatenate([slope for _, slope in parts])
@@ -101,6 +108,7 @@ class Adaptive:
                 np.einsum("ij,ij->j", by_place, by_shape),
                 self._flavour.gain * (fit.by_log_gain - by_log_trend[:, -1]) @ inputs.tilt,
                 self._flavour.noise * fit.by_log_ridge @ inputs.tilt,
+                [by_log_trend[:, :-1].sum(axis=0) @ self._is_line / 2],
                 fit.by_shared,
             ]
             total = fit.slopes.cost + settings.y.shape[1] * np.log(points.gain).sum()
@@ -133,6 +141,8 @@ class Adaptive:
             hats = np.maximum(1 - np.abs(position[:, None] - np.arange(len(knots))), 0)
             basis.append(hats @ _trend_root(len(knots)))
         basis.append(inside[:, encoding.is_level])
+        line = (unit.clip(-LINE_REACH, 1 + LINE_REACH) - encoding.mean) / encoding.spread
+        basis.append(line[:, : self._lines])
         return _Inputs(unit, inside, np.hstack(basis), self._tilt(inside))
 
     def _tilt(self, inside: Floats) -> Floats:
@@ -143,7 +153,9 @@ class Adaptive:
         self, inputs: _Inputs, theta: Floats, reach: tuple[float, float] = (-np.inf, np.inf)
     ) -> tuple[Points, Floats]:
         """The points, and the slope of their places in a number's warp or a level's weight."""
-        log_length, log_trend, shape, gain_tilt, noise_tilt = (theta[part] for part in self._parts)
+        log_length, log_trend, shape, gain_tilt, noise_tilt, line = (
+            theta[part] for part in self._parts
+        )
         is_level = self._encoding.is_level
         # The warp bends 0 to 1 like a logarithm or its mirror, and runs straight outside.
         bend = np.where(is_level | (np.abs(shape) < 1e-5), 1e-5, shape)
@@ -151,11 +163,15 @@ class Adaptive:
         bent = np.log1p(base) / bend
         factor = np.exp(-log_length[self._column] - LEVEL_SD * is_level * shape)
         factor /= self._encoding.spread
-        place = (bent + (inputs.unit - inputs.inside)) * factor
+        place = (bent + inputs.unit - inputs.inside) * factor
         by_bend = (np.exp(bend) * inputs.inside / (1 + base) - bent) * (factor / bend)
         gain = np.exp(self._flavour.gain * (inputs.tilt @ gain_tilt).clip(*reach))
         ridge = np.exp(theta[-1] + self._flavour.noise * (inputs.tilt @ noise_tilt))
         trend = np.empty((len(place), len(self._basis_column) + 1))
-        np.multiply(inputs.basis, np.exp(log_trend / 2)[self._basis_column], out=trend[:, :-1])
+        np.multiply(
+            inputs.basis,
+            np.exp((log_trend[self._basis_column] + line * self._is_line) / 2),
+            out=trend[:, :-1],
+        )
         trend[:, -1] = OFFSET / gain
         return Points(place, trend, gain, ridge), np.where(is_level, -LEVEL_SD * place, by_bend)

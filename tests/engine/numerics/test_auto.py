@@ -75,6 +75,12 @@ def test_categories_and_gaps_are_learned_from():
     assert np.std(engine.fit(x[:90], frame.y[:90]).predict(x[90:]) - frame.y[90:]) < 0.2
 
 
+def test_a_straight_line_carries_on_beyond_the_data():
+    frame = smooth(40)
+    model = engine.fit(frame[X], 3 * frame.a + 0.1 * (frame.y - frame.y.mean()))
+    assert model.predict([[2.0, 0, 0]]) == pytest.approx([6], abs=0.4)
+
+
 def test_large_tables_are_tuned_in_blocks_to_near_the_noise():
     frame, new = smooth(900), smooth(300, 1, noise=0)
     assert np.std(engine.fit(frame[X], frame.y).predict(new) - new.y) < 0.04

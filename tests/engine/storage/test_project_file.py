@@ -65,7 +65,7 @@ def test_a_version_1_file_opens_whole(monkeypatch):
         "<0.01",
         "a * a",
     )
-    assert study.answers.value == pytest.approx([6.0798806], abs=1e-6)
+    assert study.answers.value == pytest.approx([6.0731111], abs=1e-6)
 
 
 def test_a_full_disk_leaves_the_old_file_whole(saved, monkeypatch):
