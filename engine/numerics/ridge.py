@@ -30,7 +30,7 @@ class Ridge:
 
     def _factorized(self, progress: Progress) -> Floats:
         """Where rounding outweighs λ, λ is raised just enough to outweigh the rounding."""
-        for floor in (0.0, 1e-12, 1e-9, 1e-6):
+        for floor in (0.0, 1e-12, 1e-9, 1e-6, 1e-4, 1e-2):
             matrix = self.space.lower_triangle(self.points, lambda f, s: progress(0.2 * f, s))
             self.diagonal = np.maximum(self.diagonal, floor * matrix.diagonal())
             matrix.flat[:: len(matrix) + 1] += self.diagonal

@@ -67,6 +67,7 @@ class Adaptive:
         self._encoding, self._flavour, self._features = encoding, flavour, features.shape[1]
         self._used, self._column = np.unique(encoding.owner, return_inverse=True)
         columns, width = len(self._used), encoding.width
+        self.lengths = columns
         self._is_number = ~encoding.is_level
         ranks = np.linspace(0, 1, KNOTS if columns <= MANY_COLUMNS else KNOTS_IF_MANY)
         unit = encoding(features)

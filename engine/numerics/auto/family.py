@@ -25,6 +25,7 @@ class Block(Protocol):
 
 class Family(Protocol):
     start: Floats
+    lengths: int  # how many of the first parameters are ln lengths
 
     def prior(self, theta: Floats) -> tuple[float, Floats]: ...
 

@@ -13,6 +13,7 @@ WHOLE_UP_TO = 350  # rows searched as one block
 FEWEST_SCOUTS, MOST_SCOUTS = 130, 400
 BLOCK_ROWS = 400
 MAX_BLOCKS = 8
+SHORTEST_LOG_LENGTH = -5  # any shorter, and rounding in the distances outweighs λ
 SMALLEST_LAMBDA = 1e-7
 PATIENCE, SMALL_GAIN = 5, 0.5  # stop when this many steps together gain under so many nats
 MAX_STEPS = 120
@@ -68,6 +69,7 @@ def _descend(
 
     # With every variable boxed, the first step jumps to a corner: λ stays open above.
     bounds = [*[(-10, 7)] * (len(theta) - 2), (-25, 15), (np.log(SMALLEST_LAMBDA), None)]
+    bounds[: family.lengths] = [(SHORTEST_LOG_LENGTH, 7)] * family.lengths
     minimize(
         guarded,
         theta,

@@ -16,6 +16,8 @@ SD = np.array([1.5, 5.0, *family.SHARED_SD])
 class SharedLength:
     """Parameters: ln length and ln linear weight, on rows scaled to unit mean square norm."""
 
+    lengths = 1
+
     def __init__(self, encoding: Encoding, features: Floats) -> None:
         self._encoding, self._features = encoding, features.shape[1]
         self._norm = encoding.width**0.5

@@ -81,6 +81,15 @@ def test_a_straight_line_carries_on_beyond_the_data():
     assert model.predict([[2.0, 0, 0]]) == pytest.approx([6], abs=0.4)
 
 
+def test_a_number_that_only_names_groups_is_learned_without_losing_precision():
+    random = np.random.default_rng(0)
+    code, offset, member = random.normal(size=60), random.normal(size=60), np.arange(300) % 60
+    x = np.column_stack([code[member], random.random(300)])
+    model = engine.fit(x[:240], offset[member[:240]])
+    assert model.core.design.spaces[0].lengths.min() > 0.006
+    np.testing.assert_allclose(model.predict(x[240:]), offset[member[240:]], atol=0.02)
+
+
 def test_large_tables_are_tuned_in_blocks_to_near_the_noise():
     frame, new = smooth(900), smooth(300, 1, noise=0)
     assert np.std(engine.fit(frame[X], frame.y).predict(new) - new.y) < 0.04
