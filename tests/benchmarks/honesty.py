@@ -47,7 +47,7 @@ def _forecast_miss(table):
     )
     return [
         abs(engine.learning_curve(*split(table, 100, seed)[:2]).forecast(300) / true - 1)
-        for seed in range(3)
+        for seed in range(8)
     ]
 
 
@@ -64,5 +64,5 @@ def run(folder):
     yield f"Healthy tables with a warning: {sum(map(bool, alarms))} of 100 {counts}"
     misses = [miss for table in suite if len(table[1]) >= 380 for miss in _forecast_miss(table)]
     yield (
-        f"Forecast from 100 rows to 300: median miss {np.median(misses):.0%} ({len(misses)} trials)"
+        f"Forecast from 100 rows to 300: median miss {np.median(misses):.1%} ({len(misses)} trials)"
     )
