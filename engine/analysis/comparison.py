@@ -17,7 +17,7 @@ from engine.base import Floats, InputError, Progress, share
 from engine.numerics import fitting
 from engine.numerics.model import encode
 from engine.numerics.samples import Samples
-from engine.numerics.threads import side_by_side
+from engine.numerics.threads import one_blas_thread, side_by_side
 
 MOST_ROWS = 2500  # per fold: beyond this a support vector machine takes minutes
 MOST_COORDINATES = 150
@@ -136,8 +136,9 @@ def _predict(
         progress(index / len(folds), "")
         return _run(rival, rival.grid[errors.argmin()], train, *_coordinates(train, test))
 
-    with warnings.catch_warnings(action="ignore"):  # scikit-learn's advice on iteration limits
-        return np.concatenate(side_by_side(one, range(len(folds)), samples.distinct // 4))
+    # One fold at a time: scikit-learn swaps the warning filters, which threads would garble.
+    with warnings.catch_warnings(action="ignore"), one_blas_thread():
+        return np.concatenate([one(index) for index in range(len(folds))])
 
 
 def _inner_folds(train: Samples, seed: int) -> list[Fold]:
