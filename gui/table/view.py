@@ -118,6 +118,13 @@ class TableView(QTableView):
         self._home, self.began_by_typing = None, False
         super().mousePressEvent(event)
 
+    def scrollContentsBy(self, across: int, down: int) -> None:
+        """At the far right Qt cuts into the first column, which makes 3683 look like 683."""
+        super().scrollContentsBy(across, down)
+        if across:
+            self.header.setOffsetToSectionPosition(self.horizontalScrollBar().value())
+            self.viewport().update()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         """A warning that appears above must not push the cell being typed out of sight."""
         super().resizeEvent(event)
