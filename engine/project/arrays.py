@@ -9,7 +9,6 @@ import numpy as np
 from engine.analysis.dataset import Dataset, Field, LeftOut, check_finite, check_learnable
 from engine.analysis.wording import date_text
 from engine.base import Bools, Floats, InputError, Ints
-from engine.numerics.options import Options
 from engine.numerics.samples import Samples, number_settings
 from engine.project import formula, roles
 from engine.project.cells import units
@@ -77,7 +76,6 @@ def dataset(project: Project) -> Dataset:
     )
     if target:
         check_learnable(data, _advice(table))
-        _check_bounds(data, project.options)
     if any(field.is_computed for field in fields):
         return replace(data, complete=lambda x: _completed(x, table))
     return data
@@ -140,14 +138,6 @@ def cell_texts(x: Floats, fields: Sequence[Field]) -> list[dict[str, str]]:
 def _advice(table: Table) -> str:
     unused = roles.unused(table)
     return unused and f"{unused} To use one, change its role (--feature on the command line)."
-
-
-def _check_bounds(data: Dataset, options: Options) -> None:
-    if (
-        not data.samples.classes
-        and np.mean(options.bounded(data.samples.y) != data.samples.y) > 0.5
-    ):
-        raise InputError(f"Most values of {data.target.name} lie outside its stated bounds.")
 
 
 def _follows(table: Table, column: Column, names: set[str]) -> bool:

@@ -98,6 +98,7 @@ class Lab:
         progress(0, "Preparing")
         data, digest = self._dataset(project)
         options, searched = project.options, _fingerprint(digest, project.options.as_searched())
+        _check_bounds(data, options)
         if self._latest and (self._latest.data, self._latest.checked.options) == (data, options):
             yield _asked_anew(self._latest, project, progress)  # only blank rows have changed
             return
@@ -176,6 +177,12 @@ def _preview(project: Project, data: Dataset, progress: Progress) -> Draft:
     some = data.take(np.flatnonzero(np.isin(setting, chosen)))
     model = fitting.fit(some.samples, project.options, progress)
     return Draft(project, some, model, Profiler(some, model, Habits.of(some, model)), "")
+
+
+def _check_bounds(data: Dataset, options: Options) -> None:
+    y = data.samples.y
+    if not data.samples.classes and np.mean(options.bounded(y) != y) > 0.5:
+        raise InputError(f"Most values of {data.target.name} lie outside its stated bounds.")
 
 
 def _asked_anew(study: Study, project: Project, progress: Progress) -> Study:

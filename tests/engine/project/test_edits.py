@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -131,6 +133,13 @@ def test_a_new_question_needs_no_new_model():
     before, after = lab.study(project), lab.study(cells.set_cells(project, [5], {1: ["6"]}))
     assert (after.checked, list(after.asked)) == (before.checked, [2, 5])
     assert lab.study(cells.set_cells(project, [0], {3: ["11"]})).checked is not before.checked
+
+
+def test_bounds_that_most_rows_break_are_refused_also_after_a_fit():
+    lab, project = Lab(), project_of(TEXT)
+    lab.study(project)
+    with pytest.raises(InputError, match="outside its stated bounds"):
+        lab.study(replace(project, options=replace(project.options, upper=5.0)))
 
 
 def test_a_blank_target_is_a_question():
