@@ -17,9 +17,11 @@ class SlicingPane(Pane):
         self.worker = session.worker()
         self.shown: tuple[Draft, Any] | None = None
         self._asked: tuple[object, ...] = ()
+        self._is_cut_short = False
         self.worker.produced.connect(self._take)
         self.worker.failed.connect(self.show_need)
         self.selection.changed.connect(self.refresh)
+        session.cancelled.connect(self._stop)
 
     def prepare(self, draft: Draft) -> Any:
         """Bring the controls up to date, and return what they ask for."""
@@ -33,7 +35,8 @@ class SlicingPane(Pane):
 
     def catch_up(self) -> None:
         draft = self.session.draft
-        if draft is None:
+        self._is_cut_short &= self.session.is_stopped
+        if draft is None or self._is_cut_short:
             self.worker.cancel()
             self._asked, self.shown = (), None
             self.show_need()
@@ -59,6 +62,10 @@ class SlicingPane(Pane):
             and self.shown[0].data.fields == draft.data.fields
         ):
             self.selection.point_at(draft.profiler.moved(self.session.anchor(draft), values, snap))
+
+    def _stop(self) -> None:
+        if self.worker.is_busy:
+            self._asked, self._is_cut_short = (), True
 
     def _take(self, shown: tuple[Draft, Any]) -> None:
         self.shown = shown

@@ -4,11 +4,13 @@ import pytest
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from gui.panes import PANES
+from gui.panes.slicing import SlicingPane
 from gui.state.worker import LatestWorker
 from tests.gui.driver import texts
 from tests.support import smooth, two_classes
 
 RANDOM = np.random.default_rng(0)
+SLICING_PANES = [pane for pane in PANES if issubclass(pane, SlicingPane)]
 ODD_TABLES = {
     "three rows": smooth(3),
     "one feature": smooth(12)[["a", "y"]],
@@ -207,3 +209,17 @@ def test_clusters_become_a_group_column_with_no_target(user):
     user.click(user.pane("atlas").group)
     (group,) = user.project.table.with_role("group")
     assert len({*zip(group.values, np.arange(30) % 2, strict=True)}) == 2
+
+
+@pytest.mark.parametrize("topic", [pane.topic for pane in SLICING_PANES])
+def test_a_cancelled_slice_says_so_and_is_drawn_on_resuming(user, topic):
+    user.open(smooth())
+    pane = user.space.panes.show_pane(topic)
+    user.selection.select([3])
+    assert pane.worker.is_busy
+    user.session.cancel()
+    user.rest()
+    assert pane.message.isVisible() and pane.message.text().startswith("Stopped")
+    user.click(user.space.verdict.resume)
+    user.rest()
+    assert pane.shown and not pane.message.isVisible()
