@@ -105,16 +105,10 @@ class Files:
         return path is not None and self._save_to(path)
 
     def append(self) -> None:
-        like = self._document.project.table
-        if path := ask.file_to_read(self._window, "Append rows"):
+        if reading := ask.more_rows(self._window, "Append rows", self._document.project.table):
             with ask.explaining(self._window):
-                reading = wait_for(
-                    "Reading", lambda progress: read_table(path, progress=progress, like=like)
-                )
-                self._document.edit(
-                    "Append rows",
-                    partial(append_rows, other=reading.table, notes=reading.source.notes),
-                )
+                change = partial(append_rows, other=reading.table, notes=reading.source.notes)
+                self._document.edit("Append rows", change)
 
     def ask_reload(self) -> None:
         question = "Read the source again? Rows and cells that you typed here will be replaced."

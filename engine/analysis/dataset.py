@@ -89,6 +89,9 @@ class Dataset:
     def position_of_id(self) -> dict[int, int]:
         return {row_id: position for position, row_id in enumerate(self.row_ids.tolist())}
 
+    def column_named(self, name: str) -> int | None:
+        return next((c for c, field in enumerate(self.fields) if field.name == name), None)
+
     def is_named_like(self, other: "Dataset") -> bool:
         """Whether all but the samples are the same."""
         names = ("fields", "target", "row_names", "noise_source", "group", "time", "left_out")

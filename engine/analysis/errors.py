@@ -106,11 +106,8 @@ def summarize(data: Dataset, checked: Validation, progress: Progress = silent) -
 
 def worst_first(data: Dataset, checked: Validation) -> list[int]:
     """Row ids by the size of their held-out miss; for classes, by the chance given to others."""
-    y = data.samples.y
-    if data.samples.classes:
-        miss = 1 - checked.held_out.chances[np.arange(len(y)), y.astype(int)]
-    else:
-        miss = np.abs(y - checked.predictions)
+    samples = data.samples
+    miss = 1 - checked.chance_of_truth if samples.classes else abs(samples.y - checked.predictions)
     return list(data.row_ids[np.argsort(-miss, kind="stable")].tolist())
 
 

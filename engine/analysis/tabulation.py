@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.analysis.comparison import Comparison
 from engine.analysis.dataset import Dataset
 from engine.analysis.drift import SIGNIFICANT, Drift
-from engine.analysis.errors import Errors
+from engine.analysis.errors import NOISE_SOURCES, Errors
 from engine.analysis.explanation import Explanation
 from engine.analysis.findings.finding import error_text
 from engine.analysis.importance import Importance
@@ -48,7 +48,7 @@ def errors_table(data: Dataset, errors: Errors) -> Rows:
         data.target.size(errors.noise.value),
         "",
         "",
-        f"The floor: {errors.noise.label.partition(', ')[2]}",
+        f"The floor: {NOISE_SOURCES[errors.noise.source]}",
     ]
     return [["", "Typical miss (RMSE)", "MAE", "R²", ""], *rows, floor]
 

@@ -154,12 +154,13 @@ def _kept_apart(features: Floats, categories: Ints) -> dict[tuple[int, int], Any
     """By pair of columns, the levels never seen together though chance would often join them."""
     found = {}
     for a, b in combinations(categories.tolist(), 2):
-        both = features[~np.isnan(features[:, [a, b]]).any(axis=1)]
-        (left, lefts), (right, rights) = (np.unique(both[:, c], return_counts=True) for c in (a, b))
+        both = features[:, [a, b]]
+        both = both[~np.isnan(both).any(axis=1)]
+        (left, lefts), (right, rights) = (np.unique(side, return_counts=True) for side in both.T)
         left, lefts = left[lefts >= OFTEN_JOINED], lefts[lefts >= OFTEN_JOINED]
         right, rights = right[rights >= OFTEN_JOINED], rights[rights >= OFTEN_JOINED]
         due = (left[:, None] + 1j * right)[np.outer(lefts, rights) >= OFTEN_JOINED * len(both)]
-        if len(missing := np.setdiff1d(due, both[:, a] + 1j * both[:, b])):
+        if len(missing := np.setdiff1d(due, both[:, 0] + 1j * both[:, 1])):
             found[a, b] = missing
     return found
 

@@ -84,6 +84,12 @@ class Validation:
     def predictions(self) -> Floats:
         return self.held_out.predictions
 
+    @property
+    def chance_of_truth(self) -> Floats:
+        """For classes: the held-out chance given to each row's own class."""
+        rows = np.arange(len(self.samples))
+        return np.asarray(self.held_out.chances[rows, self.samples.y.astype(int)])
+
     @cached_property
     def losses(self) -> Floats:
         """Of the counted rows."""

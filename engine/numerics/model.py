@@ -122,13 +122,14 @@ class Model:
             noises.append(np.mean([answer.noise_variance for answer in answers], axis=0))
         doubt, noise = np.concatenate(doubts), np.concatenate(noises) + self.known_variance
         noise = np.maximum(noise, self._repeat_variance)
+        mean = self.design.restore(np.concatenate(means), x)
         return Forecast(
-            self.design.restore(np.concatenate(means), x),
+            mean,
             self.settings.spread * np.sqrt(doubt),
-            np.sqrt(self.settings.spread**2 * (doubt + noise) + self._from_gaps(x, progress)),
+            np.sqrt(self.settings.spread**2 * (doubt + noise) + self._from_gaps(x, mean, progress)),
         )
 
-    def _from_gaps(self, x: Floats, progress: Progress) -> Floats:
+    def _from_gaps(self, x: Floats, mean: Floats, progress: Progress) -> Floats:
         """The variance that a query's blanks add: they might hold any training row's values."""
         variance, rows = np.zeros(len(x)), np.flatnonzero(np.isnan(x).any(axis=1))
         if len(rows) and not self.samples.classes:
@@ -138,9 +139,7 @@ class Model:
             filled = [
                 self.mean(np.where(np.isnan(x[rows]), donor, x[rows]), step) for donor in donors
             ]
-            variance[rows] = np.mean((np.array(filled) - self.mean(x[rows], step)) ** 2, axis=0)[
-                :, 0
-            ]
+            variance[rows] = np.mean((np.array(filled) - mean[rows]) ** 2, axis=0)[:, 0]
         return variance
 
     def influence(self, x: Floats) -> Floats:

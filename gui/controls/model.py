@@ -28,7 +28,7 @@ class ModelControls(Card):
         super().__init__()
         self._session, self._document, self._gesture = session, session.document, -1
         self.models = {
-            name: button(name.capitalize(), partial(self._choose, model=name), hint)
+            name: button(name.capitalize(), partial(self._choose, "model", name), hint)
             for name, hint in MODELS.items()
         }
         group = QButtonGroup(self)
@@ -37,7 +37,7 @@ class ModelControls(Card):
             group.addButton(choice)
         self.kernel = Choice("Kernel", width=9)
         self.kernel.chosen.connect(
-            lambda: self._choose(kernel=self.kernel.value, kernel_shape=None)
+            lambda: self._choose("kernel", self.kernel.value, kernel_shape=None)
         )
         self.tuned = button("Tuned", self.use_tuned, "Return σ and λ to their tuned values")
         self.settings = button(
@@ -76,10 +76,11 @@ class ModelControls(Card):
     def _start_gesture(self) -> None:
         self._gesture = self._document.new_gesture()
 
-    def _choose(self, **choices: Any) -> None:
+    def _choose(self, name: str, value: str, **others: Any) -> None:
         """σ and λ mean something else under another model or kernel, so they are tuned anew."""
         old = self._document.project.options
-        if any(getattr(old, name) != choices[name] for name in list(choices)[:1]):
+        if getattr(old, name) != value:
+            choices = {name: value, **others}
             self._document.decide("Change the model", options=replace(old.as_tuned(), **choices))
 
     def _type(self, name: str) -> None:

@@ -16,7 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from engine.base import InputError
-from gui.state.waiting import Stopped
+from engine.project.table import Table
+from engine.storage.reading import Reading, read_table
+from gui.state.waiting import Stopped, wait_for
 from gui.widgets import Part, Text, down
 
 TABLES = "*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods *.gz"
@@ -62,6 +64,16 @@ def file_to_read(parent: QWidget, title: str, patterns: str = TABLES) -> Path | 
     return _picked(dialog)
 
 
+def more_rows(parent: QWidget, title: str, like: Table) -> Reading | None:
+    """Another file, with its columns read as the kinds they have in `like`."""
+    if path := file_to_read(parent, title):
+        with explaining(parent):
+            return wait_for(
+                "Reading", lambda progress: read_table(path, progress=progress, like=like)
+            )
+    return None
+
+
 def file_to_write(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
     """`kinds` are descriptions by suffix. The path always ends in one of them."""
     suffix_of = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
@@ -98,11 +110,10 @@ class Form(QDialog):
         layout.setContentsMargins(14, 14, 14, 12)
         self.setLayout(layout)
 
-    def run(self, apply: Callable[[], object]) -> bool:
+    def run(self, apply: Callable[[], object]) -> None:
         self._apply = apply
-        is_accepted = bool(self.exec())
+        self.exec()
         self.deleteLater()
-        return is_accepted
 
     def accept(self) -> None:
         if (typing := self.focusWidget()) is not None:

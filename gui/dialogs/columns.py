@@ -4,7 +4,6 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from engine.project import formula
 from engine.project.edits import columns
-from engine.project.table import Role
 from gui.dialogs.ask import Form
 from gui.state.document import Document
 from gui.widgets import Choice, Text
@@ -31,9 +30,7 @@ def name_and_unit(parent: QWidget, document: Document, index: int) -> None:
     form.run(apply)
 
 
-def edit_formula(
-    parent: QWidget, document: Document, index: int | None = None, role: Role | None = None
-) -> None:
+def edit_formula(parent: QWidget, document: Document, index: int | None = None) -> None:
     """With no `index`, a new last column."""
     table = document.project.table
     form = Form(
@@ -60,7 +57,7 @@ def edit_formula(
         form.run(
             lambda: document.put(
                 "Add computed column",
-                columns.add_formula(document.project, name.text(), text.text(), role),
+                columns.add_formula(document.project, name.text(), text.text()),
             )
         )
     else:

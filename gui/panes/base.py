@@ -31,7 +31,6 @@ class Pane(QWidget):
         self.statement, self.message = Text(), Text(tone="muted", size=1.1)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(30)
-        self._controls, self._body = QWidget(), QWidget()
         session.changed.connect(self.refresh)
         theme().changed.connect(self.refresh)
 

@@ -66,10 +66,7 @@ class ErrorsPane(Pane):
             self.selection.select([ranked[self._rank]])
 
     def point_out(self, finding: Finding) -> None:
-        names = (
-            [field.name for field in self.session.study.data.fields] if self.session.study else []
-        )
-        self.against.pick(
-            names.index(finding.column) if finding.column in names else fit.AGAINST_PREDICTION
-        )
+        study = self.session.study
+        column = study.data.column_named(finding.column) if study else None
+        self.against.pick(fit.AGAINST_PREDICTION if column is None else column)
         self.refresh()

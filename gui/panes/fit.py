@@ -49,10 +49,8 @@ class FitPane(SlicingPane):
         profile.curve(self.curve, draft.data, result, title if draft.searched else "Quick preview")
 
     def point_out(self, finding: Finding) -> None:
-        names = (
-            [field.name for field in self.session.draft.data.fields] if self.session.draft else []
-        )
-        if finding.column in names and self.column.pick(names.index(finding.column)):
+        draft = self.session.draft
+        if draft and self.column.pick(draft.data.column_named(finding.column)):
             self._pick()
 
     def _pick(self) -> None:

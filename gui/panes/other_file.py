@@ -7,10 +7,8 @@ from engine.project import arrays
 from engine.project.matching import matched
 from engine.project.study import Study
 from engine.project.table import Table
-from engine.storage.reading import read_table
 from gui.dialogs import ask
 from gui.panes.base import Pane
-from gui.state.waiting import wait_for
 
 
 class OtherFile:
@@ -19,17 +17,12 @@ class OtherFile:
         self.table: Table | None = None
 
     def choose(self, title: str) -> bool:
-        like = self._pane.document.project.table
-        if path := ask.file_to_read(self._pane, title):
-            with ask.explaining(self._pane):
-                reading = wait_for(
-                    "Reading", lambda progress: read_table(path, progress=progress, like=like)
-                )
-                self.table = reading.table
-                if reading.source.notes:
-                    self._pane.document.noted.emit(f"{path.name}: {' '.join(reading.source.notes)}")
-                return True
-        return False
+        document = self._pane.document
+        if reading := ask.more_rows(self._pane, title, document.project.table):
+            self.table, source = reading.table, reading.source
+            if source.notes:
+                document.noted.emit(f"{source.name}: {' '.join(source.notes)}")
+        return reading is not None
 
     def samples(self, study: Study) -> Samples:
         """Matched anew each time, since the project's columns may have changed."""

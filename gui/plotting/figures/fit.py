@@ -71,8 +71,7 @@ def confusion(plot: Plot, study: Study, decided: Floats | Ints, verb: str) -> No
 def _misses(study: Study) -> tuple[Floats, Scale]:
     data, checked = study.data, study.checked
     if data.samples.classes:
-        chance = checked.held_out.chances[np.arange(len(data.samples)), data.samples.y.astype(int)]
-        return chance, Scale("Chance of true class", is_share=True)
+        return checked.chance_of_truth, Scale("Chance of true class", is_share=True)
     return misses(data.samples, checked.predictions), Scale.of(Field("Miss", data.target.unit))
 
 
