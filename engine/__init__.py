@@ -9,9 +9,9 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 if TYPE_CHECKING:
     from engine.api import fit, learning_curve, suggest, validate
+    from engine.api.designs import candidates, design
     from engine.base import InputError
     from engine.chemistry.molecules import scaffolds
-    from engine.design_api import candidates, design
 
 __version__ = "2.0.0"
 __all__ = [
@@ -24,12 +24,15 @@ __all__ = [
     "suggest",
     "validate",
 ]
+_HOMES = {
+    "candidates": "engine.api.designs",
+    "design": "engine.api.designs",
+    "scaffolds": "engine.chemistry.molecules",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Loaded on first use, so that the window and each command load only what they need."""
     if name not in __all__:
         raise AttributeError(f"module 'engine' has no attribute {name!r}")
-    homes = {"candidates": "design_api", "design": "design_api", "scaffolds": "chemistry.molecules"}
-    module = homes.get(name, "api")
-    return getattr(import_module(f"engine.{module}"), name)
+    return getattr(import_module(_HOMES.get(name, "engine.api")), name)

@@ -11,16 +11,14 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from engine.base import InputError, Progress
+from engine.edits.columns import blank_project, new_project
+from engine.edits.reload import reload
+from engine.edits.run_sheet import is_sheet_of
 from engine.examples import EXAMPLES
 from engine.numerics.options import Tuning
-from engine.project.edits.campaign import run_column
-from engine.project.edits.columns import blank_project, new_project
-from engine.project.edits.reload import reload
 from engine.project.project import Project, ReadChoices
-from engine.project.results import with_predictions
-from engine.project.run_sheet import is_sheet_of
+from engine.project.runs import run_column
 from engine.project.sealing import visible_table
-from engine.project.study import Study
 from engine.storage.export import write_table
 from engine.storage.files import digest_of, is_file, remove_abandoned_drafts
 from engine.storage.opening import open_any
@@ -29,6 +27,8 @@ from engine.storage.project_file import SUFFIX, is_project, load_project, save_p
 from engine.storage.reading import NO_CHOICES, read_spectra, read_table
 from engine.storage.reading.spectra import SUFFIXES
 from engine.storage.run_sheet import home_of_sheet
+from engine.study.results import with_predictions
+from engine.study.study import Study
 from gui.dialogs import ask, merging, recovering
 from gui.dialogs.importing import ask_choices
 from gui.dialogs.planning.campaign import plan_experiments

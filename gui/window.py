@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from engine.project.edits.columns import blank_project
+from engine.edits.columns import blank_project
 from engine.storage.reading.spectra import holds_spectra
 from gui.controls.status import Status
 from gui.dialogs import ask

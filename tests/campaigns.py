@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from engine.project.edits.goals import set_goals, set_tolerances
-from engine.project.edits.roles import mark_results
-from engine.project.planning import Planning
-from engine.project.study_cache import StudyCache
+from engine.edits.goals import set_goals, set_tolerances
+from engine.edits.roles import mark_results
+from engine.study.planning import Planning
+from engine.study.study_cache import StudyCache
 from tests.support import project_of
 
 

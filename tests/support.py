@@ -5,9 +5,9 @@ from dataclasses import fields
 import numpy as np
 import pandas as pd
 
-from engine.project.edits.roles import set_role
-from engine.project.study_cache import StudyCache
+from engine.edits.roles import set_role
 from engine.storage.opening import open_any
+from engine.study.study_cache import StudyCache
 
 
 def smooth(rows=40, seed=0, noise=0.1):

@@ -4,19 +4,20 @@ from argparse import Namespace
 from typing import Any
 
 from engine.base import InputError
+from engine.base.phrases import count_of
 from engine.cli.domain import with_domain_arguments
 from engine.cli.output import Output, aligned, show_progress
 from engine.domain.region import Region, axis_text
+from engine.edits.campaign import add_design, described_campaign
+from engine.edits.roles import set_role
 from engine.planning.design import recommended_size
-from engine.project.edits.campaign import add_design, described_campaign, run_column
-from engine.project.edits.roles import set_role
 from engine.project.project import Project
-from engine.project.region import region_of, waiting_rows
-from engine.project.table import Column
+from engine.project.runs import run_column, waiting_rows
 from engine.storage.opening import open_any
 from engine.storage.project_file import SUFFIX, is_project, save_project
 from engine.storage.run_sheet import write_run_sheet
-from engine.wording import count_of
+from engine.study.region import region_of
+from engine.table.table import Column
 
 
 def design(args: Namespace) -> Output:

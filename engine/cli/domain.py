@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from engine.base import InputError
 from engine.domain.binding import stated_axis
-from engine.project.cells import units
-from engine.project.edits.campaign import add_rule, remove_rule
+from engine.edits.campaign import add_rule, remove_rule
 from engine.project.factor_text import read_factor
 from engine.project.project import Project
-from engine.project.region import region_of
+from engine.study.region import region_of
+from engine.table.cells import units
 
 
 def with_domain_arguments(project: Project, args: Namespace) -> Project:

@@ -16,9 +16,9 @@ from engine.explanation.interactions import (
 )
 from engine.explanation.neighbours import Explanation, Neighbour
 from engine.explanation.waterfall import waterfall
-from engine.findings.effects import interactions_table
-from engine.findings.neighbour_table import NeighbourTable
-from engine.findings.tabulation import importance_table
+from engine.wording.effects import interactions_table
+from engine.wording.neighbour_table import NeighbourTable
+from engine.wording.tabulation import importance_table
 
 LARGEST_SHARES = 8
 

@@ -5,18 +5,18 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from engine.base import InputError
+from engine.base.phrases import listing
 from engine.cli.output import Output, show_progress
 from engine.cli.tables import read_choices
-from engine.project.edits.merging import Clash, Merged, append_rows, join_table
-from engine.project.known_rows import likeliest_key
-from engine.project.matching import Matching, match
+from engine.edits.known_rows import likeliest_key
+from engine.edits.merging import Clash, Merged, append_rows, join_table
 from engine.project.project import Project, Source
 from engine.storage.files import digest_of
 from engine.storage.opening import corrections_from
 from engine.storage.overwriting import check_unchanged
 from engine.storage.project_file import load_project, save_project
 from engine.storage.reading import read_table
-from engine.wording import listing
+from engine.table.matching import Matching, match
 
 Merge = Callable[[Project, Matching, Source, Clash | None], Merged]
 

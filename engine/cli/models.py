@@ -11,30 +11,30 @@ from engine.base import InputError
 from engine.cli.output import Output, aligned, findings_json, findings_text, show_progress, warn
 from engine.cli.tables import read_choices
 from engine.dataset import error_text
+from engine.edits.roles import show
 from engine.explanation.applicability import OUTSIDE, STATUS
 from engine.explanation.prediction import Predictions
 from engine.explanation.prediction import predict as predict_rows
-from engine.findings import tabulation
 from engine.findings.curve import diagnose_curve
 from engine.findings.finding import Finding
 from engine.findings.fit import final_mismatch
 from engine.findings.structured import odd_queries
 from engine.numerics.options import Tuning
-from engine.project import arrays
-from engine.project.edits.roles import show
-from engine.project.looks import about_looks, looks_at, with_look
 from engine.project.project import Project
-from engine.project.results import prediction_columns, side_by_side, with_predictions
-from engine.project.study import Draft, Study
-from engine.project.study_cache import StudyCache
-from engine.project.table import Column
 from engine.storage.export import write_table
 from engine.storage.opening import batches_for_model, read_for_model
 from engine.storage.project_file import load_project, save_project
+from engine.study import arrays
+from engine.study.looks import about_looks, looks_at, with_look
+from engine.study.results import prediction_columns, side_by_side, with_predictions
+from engine.study.study import Draft, Study
+from engine.study.study_cache import StudyCache
+from engine.table.table import Column
 from engine.validation import comparison
 from engine.validation.claim import Claim
 from engine.validation.curve import learning_curves
 from engine.validation.final_test import final_test
+from engine.wording import tabulation
 
 
 def open_project(args: Namespace) -> tuple[Project, tuple[Tuning, ...]]:

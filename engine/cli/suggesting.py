@@ -13,23 +13,23 @@ from engine.cli.models import answers_of, open_project
 from engine.cli.output import Output, aligned, show_progress, warn
 from engine.cli.tables import read_choices
 from engine.dataset import Field
-from engine.findings import advice as wording
+from engine.edits.goals import set_goals, set_tolerances
 from engine.planning.advice import advise
 from engine.planning.best import best_setting
 from engine.planning.campaign import Campaign
 from engine.planning.forecast import Forecast
 from engine.planning.goals import read_goals
 from engine.planning.tradeoff import leading_pair, trade_off
-from engine.project import arrays
-from engine.project.edits.goals import set_goals, set_tolerances
-from engine.project.names import Names
-from engine.project.planning import Planning
 from engine.project.project import Project
-from engine.project.study import NO_TARGET, tunings_of
-from engine.project.study_cache import StudyCache
-from engine.project.table import Column
 from engine.storage.opening import read_for_model
 from engine.storage.project_file import save_project
+from engine.study import arrays
+from engine.study.planning import Planning
+from engine.study.study import NO_TARGET, tunings_of
+from engine.study.study_cache import StudyCache
+from engine.table.names import Names
+from engine.table.table import Column
+from engine.wording import advice as wording
 
 
 def suggest(args: Namespace) -> Output:

@@ -7,27 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from engine import wording
-from engine.base import InputError
+from engine.base import InputError, phrases
 from engine.cli.output import Output, aligned, findings_json, findings_text, show_progress, warn
+from engine.edits.columns import set_kind
+from engine.edits.forms import set_form, set_hold_out
+from engine.edits.measurements import set_detection_limit, trust_rows
+from engine.edits.roles import mark_results, set_role
 from engine.examples import EXAMPLES
 from engine.explanation.differences import input_name
 from engine.findings.structured import preprocessings
 from engine.numerics.options import Options
 from engine.project import roles
-from engine.project.edits.columns import set_kind
-from engine.project.edits.forms import set_form, set_hold_out
-from engine.project.edits.measurements import set_detection_limit, trust_rows
-from engine.project.edits.roles import mark_results, set_role
 from engine.project.forms import spectra_of
 from engine.project.project import Project, ReadChoices
 from engine.project.sealing import visible_table
-from engine.project.study import Study, tunings_of
-from engine.project.study_cache import StudyCache
-from engine.project.table import Column, Form, Role
 from engine.storage.export import write_table
 from engine.storage.opening import open_any
 from engine.storage.project_file import SUFFIX, is_project, save_project
+from engine.study.study import Study, tunings_of
+from engine.study.study_cache import StudyCache
+from engine.table.table import Column, Form, Role
 
 ROLE_FLAGS: dict[str, Role] = {
     "feature": "feature",
@@ -52,7 +51,7 @@ def inspect(args: Namespace) -> Output:
     described = [_describe(column, project.role_of(column)) for column in table.columns]
     rows = [
         [
-            wording.shorten(c.title, 50),
+            phrases.shorten(c.title, 50),
             d["form"] or c.kind,
             f"{d['role']} {(why := roles.why(project, c)) and f'({why})'}",
             str(d["missing"]),
@@ -62,18 +61,18 @@ def inspect(args: Namespace) -> Output:
     ]
     for spectrum in reversed(spectra_of(table)):  # one line for all its channels
         first, last = spectrum.columns[[0, -1]]
-        role, count = rows[first][2], wording.count_of(len(spectrum.columns), "channel")
+        role, count = rows[first][2], phrases.count_of(len(spectrum.columns), "channel")
         missing = sum(one["missing"] for one in described[first : last + 1])
         rows[first : last + 1] = [[spectrum.title(), "spectrum", role, str(missing), count]]
     text = aligned([["Column", "Kind", "Role", "Missing", ""], *rows])
     content = {"rows": len(table), "notes": notes, "columns": described}
-    return Output(content, [wording.count_of(len(table), "row"), *notes, "", *text])
+    return Output(content, [phrases.count_of(len(table), "row"), *notes, "", *text])
 
 
 def _describe(column: Column, role: Role) -> dict[str, Any]:
     known = column.values[~column.missing]
     days = [
-        wording.date_text(end(known))[:10]
+        phrases.date_text(end(known))[:10]
         for end in (min, max)
         if column.kind == "date" and len(known)
     ]
@@ -97,8 +96,8 @@ def _summary(described: dict[str, Any]) -> str:
     if described["first"]:
         return f"{described['first']} to {described['last']}"
     if described["mean"] is not None:
-        return f"mean {wording.figure(described['mean'], 4)}"
-    return wording.count_of(described["levels"], "level") if described["levels"] else ""
+        return f"mean {phrases.figure(described['mean'], 4)}"
+    return phrases.count_of(described["levels"], "level") if described["levels"] else ""
 
 
 def fit(args: Namespace) -> Output:
@@ -140,8 +139,8 @@ def _summary_of(study: Study) -> Output:
     }
     names = [input_name(study.data, one) for one in study.data.samples.inputs.each]
     treated = (f" Pre-processing: {said}." for said in content["preprocessing"])
-    used = f"Features: {wording.listing(names, 20)}.{''.join(treated)}"
-    values = f"σ = {wording.figure(spec.sigma)}, λ = {wording.figure(study.model.lam)}."
+    used = f"Features: {phrases.listing(names, 20)}.{''.join(treated)}"
+    values = f"σ = {phrases.figure(spec.sigma)}, λ = {phrases.figure(study.model.lam)}."
     text = [
         study.verdict,
         " ".join(filter(None, [used, roles.unused(study.project), values])),

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.base import Bools, Floats
-from engine.conversion import Conversion
+from engine.table.conversion import Conversion
 
 FINEST_GRID = 2001
 OFF_SHARE = 0.25  # of random draws, for a factor that may be left out

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from engine.base import Floats, InputError
+from engine.base.limits import LARGEST
 from engine.dataset import Field
 from engine.domain.axis import Axis
 from engine.domain.conditions import Linear
@@ -18,7 +19,6 @@ from engine.domain.language import condition_of, rule_text
 from engine.domain.region import BoundRule, Region
 from engine.domain.steps import measured_axis
 from engine.domain.values import Domain, Factor
-from engine.limits import LARGEST
 from engine.numerics.inputs.layout import WIDE
 from engine.numerics.samples import number_settings
 

@@ -15,7 +15,7 @@ from engine.domain.language import condition_of, rule_text
 from engine.domain.region import BoundRule
 from engine.domain.steps import decimals_of
 from engine.domain.values import Dismissal, Pattern
-from engine.formula import Formula, Term
+from engine.table.formula import Formula, Term
 
 LUCK = 1e-3  # a pattern that chance would give more often than this is no rule
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from engine.base import Bools, Floats, Ints
+from engine.base.phrases import listing
 from engine.domain.dependence import Lookup
 from engine.domain.evidence import LUCK, Runs
 from engine.domain.language import level_text
 from engine.domain.region import BoundRule
 from engine.domain.steps import decimals_of
-from engine.wording import listing
 
 MOST_SEARCHED = 30  # columns
 HINTED_LUCK = 0.1  # where the level is called “none”, which is much of the evidence

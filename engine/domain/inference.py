@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.conversion import SAME
+from engine.base.phrases import listing
+from engine.dataset.relations import kept_apart, mixtures
 from engine.domain.conditions import Apart
 from engine.domain.evidence import LUCK, Runs, slots
 from engine.domain.followers import applying, formulas, lookups
 from engine.domain.region import BoundRule
-from engine.formula import Term
 from engine.numerics.samples import Samples
-from engine.relations import kept_apart, mixtures
-from engine.wording import listing
+from engine.table.conversion import SAME
+from engine.table.formula import Term
 
 _SHARE = re.compile(r"(vol|wt|w|mass|mol|at|v)\.?[- ]?%|%[ (]*(v/v|w/w|vol|wt|mol)", re.IGNORECASE)
 

@@ -15,11 +15,11 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base import Floats, InputError
+from engine.base.phrases import listing, shorten
 from engine.dataset import Field
 from engine.domain.conditions import Condition, Joined, Level, Linear, Nonlinear, Relation
 from engine.domain.dependence import Applies, Count, Follows, Usage
-from engine.formula import FUNCTIONS, LONGEST, Formula, Term
-from engine.wording import listing, shorten
+from engine.table.formula import FUNCTIONS, LONGEST, Formula, Term
 
 _WORDS = ("and", "or", "not", "in", "never", "only", "if", "at", "most", "least", "exactly", "of")
 _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "==": "=", "×": "*", "−": "-"}

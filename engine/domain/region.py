@@ -11,15 +11,15 @@ from functools import cached_property
 import numpy as np
 
 from engine.base import Bools, Floats, InputError
+from engine.base.phrases import figure, listing
 from engine.dataset import Field
+from engine.dataset.relations import Mixture
 from engine.domain.axis import Axis
 from engine.domain.conditions import Condition, Freedom, Linear, Nonlinear
 from engine.domain.dependence import Dependence
 from engine.domain.values import Dismissal
-from engine.formula import Formula
 from engine.numerics.samples import number_settings
-from engine.relations import Mixture
-from engine.wording import figure, listing
+from engine.table.formula import Formula
 
 MOST_ENUMERATED = 30_000
 PASSES = 6  # of repair, since meeting one rule can break another

@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 
 from engine.base import Bools, Floats, Ints
+from engine.dataset.relations import decades_from
 from engine.domain.axis import Axis
-from engine.relations import decades_from
 
 MOST_STEPS = 200
 ENOUGH_ROWS = 8  # for one of them to be an odd one out

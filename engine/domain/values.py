@@ -4,8 +4,8 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.conversion import Conversion
-from engine.formula import Formula
+from engine.table.conversion import Conversion
+from engine.table.formula import Formula
 
 Pattern = Literal["mixture", "ceiling", "count", "applies", "follows", "lookup", "apart"]
 

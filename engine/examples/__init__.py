@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.edits.columns import new_project, set_formula
+from engine.edits.roles import set_role
 from engine.examples import coupling, structured, tables
 from engine.numerics.options import Options
-from engine.project.edits.columns import new_project, set_formula
-from engine.project.edits.roles import set_role
 from engine.project.project import Project, Source
-from engine.project.table import Column, Table
+from engine.table.table import Column, Table
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base import Floats
+from engine.edits.campaign import add_design, described_campaign
+from engine.edits.settle import with_table
 from engine.numerics.options import Options
 from engine.planning.goals import Goal
-from engine.project.edits.campaign import add_design, described_campaign
-from engine.project.edits.settle import with_table
 from engine.project.project import Project
-from engine.project.region import waiting_rows
-from engine.project.table import Column
+from engine.project.runs import waiting_rows
+from engine.table.table import Column
 
 TITLE = "A whole campaign"
 FACTORS = (

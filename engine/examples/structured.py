@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.base import Floats
-from engine.project.table import Column
+from engine.table.table import Column
 
 # Overtone bands of each constituent: centre and width in nm, and absorbance per unit fraction.
 BANDS = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.base import Floats
-from engine.project.table import Column
+from engine.table.table import Column
 
 # Simple kinetics, blind to the solvent and to decay.
 KINETICS = "78 * (1 - exp(-0.05 * Catalyst^0.7 * exp((Temperature - 70) / 28) * Time))"

@@ -7,15 +7,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.base import Floats, Ints
+from engine.base.phrases import shorten
 from engine.dataset import Field
+from engine.dataset.relations import kept_apart
 from engine.explanation.novelty import EDGE_FROM, novelty_of
 from engine.explanation.voids import Voids
 from engine.numerics.inputs.layout import MANY
 from engine.numerics.model import encode
 from engine.numerics.samples import Samples
 from engine.numerics.space import squared_distances
-from engine.relations import kept_apart
-from engine.wording import shorten
 
 INSIDE, EDGE, OUTSIDE = range(3)
 STATUS = ("inside", "edge", "outside")

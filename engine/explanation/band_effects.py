@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import wording
-from engine.base import Floats, Progress, share, silent
+from engine.base import Floats, Progress, phrases, share, silent
 from engine.dataset import Dataset
 from engine.numerics.auto.structured import chosen_preprocessing
 from engine.numerics.inputs.preprocessing import Preprocessing
@@ -65,12 +64,12 @@ def band_effects(model: Model, spectrum: Spectrum, progress: Progress = silent) 
 
 
 def about_bands(data: Dataset, found: BandEffects) -> str:
-    name = wording.shorten(data.target.name)
+    name = phrases.shorten(data.target.name)
     if data.target.levels:
         strongest = found.positions[np.abs(found.effects).sum(axis=1).argmax()]
         return f"The classes of {name} are told apart most near {found.spectrum.place(strongest)}."
     said = [
-        f"{way} with the signal near {wording.listing([found.spectrum.place(at) for at in peaks])}"
+        f"{way} with the signal near {phrases.listing([found.spectrum.place(at) for at in peaks])}"
         for way, peaks in (("rises", found.peaks(1)), ("falls", found.peaks(-1)))
         if peaks
     ]

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from engine import wording
-from engine.base import Bools, Floats
+from engine.base import Bools, Floats, phrases
 from engine.dataset import Dataset
 from engine.numerics.inputs.layout import Input
 from engine.numerics.inputs.spectrum import Spectrum
@@ -43,14 +42,14 @@ def input_text(data: Dataset, one: Input, x: Floats, other: Floats) -> str:
 
 def input_change(data: Dataset, one: Input, origin: Floats, x: Floats) -> str:
     """The move from the row `origin` to the row `x` in this input, in a few words."""
-    name, field = wording.shorten(input_name(data, one), 24), data.fields[one.columns[0]]
+    name, field = phrases.shorten(input_name(data, one), 24), data.fields[one.columns[0]]
     if said := one.difference(origin[one.columns], x[one.columns]):
         return f"{name} ({said})"
     before, after = origin[one.columns[0]], x[one.columns[0]]
     if field.levels or np.isnan(after - before):
-        old, new = (wording.shorten(field.amount(value), 24) for value in (before, after))
+        old, new = (phrases.shorten(field.amount(value), 24) for value in (before, after))
         return f"{name} {old} → {new}"
-    size = wording.figure(abs(after - before))
+    size = phrases.figure(abs(after - before))
     unit = "days" if field.is_date else field.unit
     words = ("earlier", "later") if field.is_date else LESS_AND_MORE.get(unit, ("lower", "higher"))
     return f"{name} {f'{size} {unit}'.rstrip()} {words[int(after > before)]}"

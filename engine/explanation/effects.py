@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Bools, Floats, Progress
+from engine.base.phrases import justified, percent, shorten
 from engine.dataset import Dataset
 from engine.explanation.profile import Profiler
 from engine.validation.nested import Validation
 from engine.validation.skill import skill_of
-from engine.wording import justified, percent, shorten
 
 MOST_INPUTS = 8
 POINTS = 25

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import limits
-from engine.base import Bools, Floats, InputError, Ints, Progress
+from engine.base import Bools, Floats, InputError, Ints, Progress, limits
 from engine.dataset import Dataset, Field
+from engine.dataset.relations import associations, distinct_features
 from engine.numerics.model import Model, encode
 from engine.numerics.samples import Samples
-from engine.relations import associations, distinct_features
 from engine.validation.nested import Validation
 
 MOST_CLUSTERS = 8

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import wording
-from engine.base import Floats, Ints, Progress
+from engine.base import Floats, Ints, Progress, phrases
 from engine.dataset import Dataset
+from engine.dataset.relations import inseparable_sets
 from engine.explanation.differences import input_name
 from engine.numerics.model import Model
-from engine.relations import inseparable_sets
 from engine.validation import loss
 from engine.validation.nested import Validation
 from engine.validation.thinning import compared_rows
@@ -77,7 +76,7 @@ def importances(
 def about_importance(data: Dataset, found: list[Importance], held: int | None) -> str:
     clear = [importance.name for importance in found if importance.is_clear]
     subject = "The model" if held is None else f"With {data.fields[held].name} held fixed, it"
-    said = f"{subject} clearly leans on {wording.listing(clear, 5) or 'no one column'}."
+    said = f"{subject} clearly leans on {phrases.listing(clear, 5) or 'no one column'}."
     if any(len(one.columns) > 1 and not data.fields[one.columns[0]].channel for one in found):
         said += " Columns that share a bar move together, and cannot be told apart."
     return said
@@ -115,7 +114,7 @@ def _name(data: Dataset, columns: Ints) -> str:
     inputs = data.samples.inputs
     if not (one := inputs.each[inputs.of_column[columns[0]]]).is_single:
         return input_name(data, one)
-    names = [wording.shorten(data.fields[column].name, 28) for column in columns]
+    names = [phrases.shorten(data.fields[column].name, 28) for column in columns]
     return " + ".join(names) if len(names) <= 2 else f"{names[0]} … {names[-1]} ({len(names)})"
 
 

@@ -10,14 +10,14 @@ from itertools import combinations
 import numpy as np
 
 from engine.base import Floats, Ints, Progress
+from engine.base.phrases import count_of, figure, shorten
 from engine.dataset import Dataset
+from engine.dataset.relations import associations
 from engine.explanation import effects
 from engine.explanation.profile import Profiler
 from engine.numerics.model import Model
-from engine.relations import associations
 from engine.validation import loss
 from engine.validation.nested import Validation
-from engine.wording import count_of, figure, shorten
 
 MOST_TESTED = 300  # rows
 DONORS = 8  # rows that stand for all the other inputs

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine import wording
-from engine.base import Floats, Ints
+from engine.base import Floats, Ints, phrases
 from engine.dataset import Dataset
 from engine.explanation.applicability import Standing, applicability_of
 from engine.explanation.prediction import answer_text, held_out_interval, predict
@@ -33,7 +32,7 @@ class Neighbour:
     def name(self, data: Dataset) -> str:
         numbers = ", ".join(map(str, data.row_numbers[self.rows[:3]]))
         more = f" +{len(self.rows) - 3}" if len(self.rows) > 3 else ""
-        label = wording.shorten(data.row_names[self.rows[0]], 30) if data.row_names else ""
+        label = phrases.shorten(data.row_names[self.rows[0]], 30) if data.row_names else ""
         return f"{numbers}{more}  {label}".rstrip()
 
 
@@ -153,10 +152,10 @@ class Explanation:
         if self.chances is not None:
             codes, counts = np.unique(seen, return_counts=True)
             votes = [
-                f"{n} {wording.shorten(target.show(c), 20)}"
+                f"{n} {phrases.shorten(target.show(c), 20)}"
                 for c, n in zip(codes, counts, strict=True)
             ]
-            return f"The neighbours disagree: {wording.listing(votes)}." if len(votes) > 1 else ""
+            return f"The neighbours disagree: {phrases.listing(votes)}." if len(votes) > 1 else ""
         width = self.high - self.low
 
         def span(values: Floats) -> str:
@@ -179,7 +178,7 @@ class Explanation:
         target, learned = model.target, float(self.influence[rows] @ model.spec.modelled[:, 0])
         base = float(target.baseline(self.x[None])[0])
         start = field.amount(float(np.exp(base)) if target.log else base)
-        change = f"multiply it by {wording.figure(np.exp(learned))}" if target.log else ""
+        change = f"multiply it by {phrases.figure(np.exp(learned))}" if target.log else ""
         return f"The baseline gives {start}; the rows {change or f'add {field.size(learned)}'}."
 
     def _remoteness(self) -> str:

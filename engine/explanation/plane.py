@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.base import Bools, Floats, InputError, Progress
+from engine.base.phrases import percent, shorten
 from engine.dataset import Field
+from engine.dataset.relations import Mixture
 from engine.domain.axis import Axis
 from engine.explanation.applicability import OUTSIDE, applicability_of
 from engine.explanation.profile import Profiler
-from engine.relations import Mixture
-from engine.wording import percent, shorten
 
 HEIGHT = 3**0.5 / 2  # of a triangle whose sides are 1
 FINE, COARSE = 56, 28  # points along a side

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from engine.base import Floats, Progress, silent
+from engine.base.phrases import percent, shared_errors, shorten
 from engine.dataset import Field
 from engine.explanation.applicability import Standing, applicability_of
 from engine.numerics.model import Posterior
 from engine.validation.nested import LEVEL, Validation
-from engine.wording import percent, shared_errors, shorten
 
 SIZES = 40  # quantiles that stand for the misses
 GRID = 6 * np.sinh(np.linspace(-5, 5, 301))  # in widths of the blur, close near the middle

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.base import Bools, Floats, Progress, silent
 from engine.dataset import Dataset
+from engine.dataset.relations import Mixture, decades_from, mixtures
 from engine.domain.conditions import Condition, Linear
 from engine.domain.dependence import Applies, Dependence
 from engine.domain.region import Region
@@ -15,7 +16,6 @@ from engine.explanation.importance import quick_ranking
 from engine.numerics import calibration
 from engine.numerics.inputs.structures import FEW_LEVELS
 from engine.numerics.model import Model
-from engine.relations import Mixture, decades_from, mixtures
 from engine.validation.nested import Validation
 
 OVERSHOOT = 0.25  # of a column's range, on each side

@@ -12,8 +12,8 @@ from itertools import combinations, product
 import numpy as np
 
 from engine.base import Bools, Floats, Ints
+from engine.base.phrases import shorten
 from engine.dataset import Field
-from engine.wording import shorten
 
 # For the edge, and for outside. Chance leaves deeper voids among more pairs of columns, so these
 # grow with the logarithm of their number.

@@ -11,8 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine import wording
-from engine.base import Bools, Floats, Ints
+from engine.base import Bools, Floats, Ints, phrases
 from engine.dataset import Dataset
 from engine.explanation.differences import input_change, input_name, unequal
 from engine.explanation.neighbours import Explanation, Neighbour
@@ -54,7 +53,7 @@ class Waterfall:
         decimals = 1 - math.floor(math.log10(error))
         start, *_, end = totals = [round(total, decimals) for total in totals.tolist()]
         changes = [
-            f"{'+' * (change > 0)}{wording.justified(change, error)}"
+            f"{'+' * (change > 0)}{phrases.justified(change, error)}"
             for change in np.diff(totals).tolist()
         ]
         if is_chance:
@@ -66,17 +65,17 @@ class Waterfall:
         data, rows = self.why.data, self.neighbour.rows
         if len(rows) == 1:
             return f"R{data.name_row(rows[0])[1:]}"
-        return f"Rows {wording.listing([str(n) for n in data.row_numbers[rows]], 3)}"
+        return f"Rows {phrases.listing([str(n) for n in data.row_numbers[rows]], 3)}"
 
     def sentence(self) -> str:
         data, rows, (start, *changes, end) = self.why.data, self.neighbour.rows, self.numbers()
-        measured = wording.listing([self.why.result_text(row) for row in rows], 6)
+        measured = phrases.listing([self.why.result_text(row) for row in rows], 6)
         if self.why.chances is None:
             unit = f" {data.target.unit}".rstrip()
             mean = f", on average {start}" if len(rows) > 1 else ""
             first, last = f"{self.origin} measured {measured}{unit}{mean}.", f"So {end}{unit}."
         else:
-            likeliest = wording.shorten(data.target.show(self.why.value))
+            likeliest = phrases.shorten(data.target.show(self.why.value))
             first = f"{self.origin}: {measured}, which is {start} {likeliest}."
             last = f"So {likeliest} is {end} likely."
         steps = [f"{step.text}: {size}." for step, size in zip(self.steps, changes, strict=True)]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engine.base.phrases import figure
 from engine.explanation.prediction import held_out_interval
 from engine.findings.finding import Evidence, Finding, Fix
-from engine.wording import figure
 
 OFTEN = 0.05  # of the rows
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine import wording
+from engine.base import phrases
 from engine.findings.finding import Evidence, Finding, Fix
 
 
@@ -17,7 +17,7 @@ def bounds_in_results(evidence: Evidence) -> Iterator[Finding]:
             "unknown-limit",
             "note",
             f"{target.name} is {'below' if is_below else 'above'} a limit that is not given in "
-            f"{wording.count_of(len(rows), 'row')}. It was taken to be "
+            f"{phrases.count_of(len(rows), 'row')}. It was taken to be "
             f"{target.amount(samples.y[rows[0]])}, the {'smallest' if is_below else 'largest'} "
             "in the column.",
             "Type the detection limit, if you know it." if is_below else "Type it in, as in >700.",
@@ -49,7 +49,7 @@ def absent_ingredients(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(
             "blank-ingredient",
             "note",
-            f"{wording.listing([field.name for field in own])} add up to {total}, so a blank "
+            f"{phrases.listing([field.name for field in own])} add up to {total}, so a blank "
             "among them counts as 0 where the others already make that.",
             "A blank in a row that falls short stays unknown.",
             "columns",
@@ -69,7 +69,7 @@ def blank_features(evidence: Evidence) -> Iterator[Finding]:
     yield Finding(
         "blank-feature",
         "note",
-        f"A feature is blank in {len(rows):,} of {len(is_blank):,} rows: {wording.listing(named)}.",
+        f"A feature is blank in {len(rows):,} of {len(is_blank):,} rows: {phrases.listing(named)}.",
         "Those rows are still used. Fill in the cells that you know.",
         "columns",
         tuple(data.row_ids[rows].tolist()),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine import wording
+from engine.base import phrases
 from engine.findings.finding import Evidence, Finding
 from engine.findings.residuals import FEWEST_ROWS, RARE
 from engine.validation import drift
@@ -37,7 +37,7 @@ def drifting(evidence: Evidence) -> Iterator[Finding]:
             "drift",
             "warning",
             f"The model misses the newest {len(newer)} settings ({since}) differently from the "
-            "older ones" + (f", and {wording.listing(moved)} moved." if moved else "."),
+            "older ones" + (f", and {phrases.listing(moved)} moved." if moved else "."),
             "Look for a change of instrument, stock or method. Exclude rows that no longer hold.",
             "drift",
         )
@@ -46,7 +46,7 @@ def drifting(evidence: Evidence) -> Iterator[Finding]:
             "drift",
             "note",
             f"The newest {len(newer)} settings ({since}) differ from the older ones in "
-            f"{wording.listing(moved)}.",
+            f"{phrases.listing(moved)}.",
             "That is fine if you meant to explore there. The stated error averages over both.",
             "drift",
         )

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine import wording
+from engine.base import phrases
+from engine.dataset.relations import associations, inseparable_sets, unit_vectors
 from engine.findings.finding import Evidence, Finding, Fix
-from engine.relations import associations, inseparable_sets, unit_vectors
 
 LEAK = 0.995  # correlation with the target
 CONFOUNDED = 0.98
@@ -62,7 +62,7 @@ def leaks(evidence: Evidence) -> Iterator[Finding]:
             "for a new experiment.",
             "fit",
             column=name,
-            fix=Fix(f"Ignore {wording.shorten(name, 20)}", "ignore", name),
+            fix=Fix(f"Ignore {phrases.shorten(name, 20)}", "ignore", name),
         )
     elif samples.outcome.is_numeric and not samples.baseline:
         misses = np.sqrt(np.mean((features - samples.y[:, None]) ** 2, axis=0))
@@ -89,7 +89,7 @@ def confounding(evidence: Evidence) -> Iterator[Finding]:
             "confounded",
             "note",
             f"Some columns always move together, so one of each pair is used: "
-            f"{wording.listing(pairs, 3)}.",
+            f"{phrases.listing(pairs, 3)}.",
             "An effect of one may belong to its twin. Only varying them apart can tell.",
             "columns",
         )
@@ -101,7 +101,7 @@ def confounding(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(
             "confounded",
             "note",
-            f"{wording.listing([data.fields[c].name for c in columns])} move together, so their "
+            f"{phrases.listing([data.fields[c].name for c in columns])} move together, so their "
             "effects cannot be told apart.",
             "Predictions hold while they keep doing so. To part them, vary one alone.",
             "columns",
@@ -115,7 +115,7 @@ def confounding(evidence: Evidence) -> Iterator[Finding]:
             yield Finding(
                 "confounded",
                 "warning",
-                f"{wording.listing(names)} changed only from one {data.group} to the next, so "
+                f"{phrases.listing(names)} changed only from one {data.group} to the next, so "
                 f"the effect cannot be told from that of the {data.group}.",
                 f"Vary it within one {data.group}.",
                 "columns",

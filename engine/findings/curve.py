@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from engine.base.phrases import figure
 from engine.dataset import Dataset, error_text
 from engine.findings.finding import Finding
 from engine.validation.curve import LearningCurve
-from engine.wording import figure
 
 FLAT_GAIN = 0.05  # of the error, from doubling the rows
 

@@ -5,12 +5,12 @@ from math import log
 
 import numpy as np
 
+from engine.base.phrases import figure, percent
 from engine.dataset import Dataset, error_text
 from engine.findings.finding import Evidence, Finding, Fix
 from engine.validation import loss
 from engine.validation.nested import Validation
 from engine.validation.skill import Skill, skill_of
-from engine.wording import figure, percent
 
 MODEST_GAIN = 0.3  # of the null model's error: with less, under half the variance is explained
 LIKELY = 1.0  # standard errors

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine import wording
-from engine.base import Floats, Ints
+from engine.base import Floats, Ints, phrases
+from engine.dataset.relations import unit_vectors
 from engine.findings.finding import Evidence, Finding, Fix
 from engine.numerics.target import can_take_log
-from engine.relations import unit_vectors
 from engine.validation.folds import cluster_means, first_rows
 from engine.validation.skill import skill_of
 
@@ -100,7 +99,7 @@ def trend(evidence: Evidence) -> Iterator[Finding]:
             f"Rows of one {data.group} miss together, so each {data.group} has its own offset.",
             f"To predict within a known {data.group}, make that column the baseline.",
             "errors",
-            fix=Fix(f"Use {wording.shorten(data.group, 20)} as baseline", "baseline", data.group),
+            fix=Fix(f"Use {phrases.shorten(data.group, 20)} as baseline", "baseline", data.group),
         )
     elif fix := _fix(evidence, wants_log=True):
         size = np.abs(data.samples.y - validation.predictions)[rows]

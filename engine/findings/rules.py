@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.base import Floats
+from engine.base.phrases import count_of, figure, listing, shorten
 from engine.dataset import Dataset
 from engine.domain.conditions import Linear
 from engine.domain.region import BoundRule, Region
 from engine.findings.finding import Finding, Fix
-from engine.wording import count_of, figure, listing, shorten
 
 
 def broken_rules(data: Dataset, region: Region) -> Iterator[Finding]:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine import wording
-from engine.base import Floats, Ints
+from engine.base import Floats, Ints, phrases
 from engine.chemistry.notation import identity
 from engine.dataset import Dataset
 from engine.explanation.applicability import NOVEL, OUTSIDE, Standing, applicability_of
@@ -39,7 +38,7 @@ def odd_spectra(evidence: Evidence) -> Iterator[Finding]:
             yield Finding(
                 "odd-spectrum",
                 "warning",
-                f"{subject} unlike the others: {wording.listing(named, MOST_NAMED)}.",
+                f"{subject} unlike the others: {phrases.listing(named, MOST_NAMED)}.",
                 "Look for a spike, a bubble or a wrong sample. Scan again, or exclude the row; "
                 "keep it if the sample really differs.",
                 "spectra",
@@ -58,7 +57,7 @@ def unreadable_structures(evidence: Evidence) -> Iterator[Finding]:
         if len(rows := np.flatnonzero(is_bad[of_row])):
             first = np.sort(rows[np.unique(of_row[rows], return_index=True)[1]])
             named = [
-                f"“{wording.shorten(labels[of_row[row]], 30)}” in row {data.row_numbers[row]}"
+                f"“{phrases.shorten(labels[of_row[row]], 30)}” in row {data.row_numbers[row]}"
                 for row in first
             ]
             name = data.fields[one.columns[0]].name
@@ -66,7 +65,7 @@ def unreadable_structures(evidence: Evidence) -> Iterator[Finding]:
                 "unreadable-structure",
                 "warning",
                 f"{name} cannot be read as {NOTATIONS[one.kind]}: "
-                f"{wording.listing(named, MOST_NAMED)}.",
+                f"{phrases.listing(named, MOST_NAMED)}.",
                 "Correct the cell. Until then it is a plain label, unlike any other.",
                 "fit",
                 tuple(data.row_ids[rows].tolist()),
@@ -90,7 +89,7 @@ def odd_queries(
         yield Finding(
             "odd-new-row",
             "warning",
-            " ".join(named + [f"So it is for {wording.count_of(more, 'more row')}."] * bool(more)),
+            " ".join(named + [f"So it is for {phrases.count_of(more, 'more row')}."] * bool(more)),
             "Check the entry, and do not rely on its prediction.",
             "spectra" if data.fields[standing.column[rows[0]]].channel else "fit",
             tuple(row_ids[rows].tolist()),
@@ -112,7 +111,7 @@ def untried_queries(data: Dataset, x: Floats, numbers: Ints, row_ids: Ints) -> I
                 "untried-structure",
                 "note",
                 f"The stated error is for {one.kind}s that were measured, but {name} is new in "
-                f"row{'s' * (len(rows) > 1)} {wording.listing(named, MOST_NAMED)}.",
+                f"row{'s' * (len(rows) > 1)} {phrases.listing(named, MOST_NAMED)}.",
                 f"Expect larger misses there. To learn how large, test on a new {one.kind}, in "
                 "the settings.",
                 "fit",
@@ -144,7 +143,7 @@ def preprocessing_text(model: Model, spectrum: Spectrum) -> str:
     said = lead_preprocessing(model, spectrum).title(len(spectrum.used))
     others = len(chosen_preprocessing(model.spec.tuned.parameters)) - 1
     if others > 0:
-        said += f", averaged with {wording.count_of(others, 'other')}"
+        said += f", averaged with {phrases.count_of(others, 'other')}"
         said += ", as the evidence chose" * (spectrum.steps == "auto")
     return said
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine import wording
+from engine.base import phrases
 from engine.findings.finding import Evidence, Finding, Fix
 from engine.findings.residuals import SUSPECT_Z
 from engine.numerics.accidents import Surprise
@@ -58,7 +58,7 @@ def doubted_rows(evidence: Evidence) -> Iterator[Finding]:
             Fix("Trust this row", "trust"),
         )
     if len(rest := np.sort(rows[order[MOST_NAMED:]])):
-        numbers = wording.listing([str(number) for number in data.row_numbers[rest]], 12)
+        numbers = phrases.listing([str(number) for number in data.row_numbers[rest]], 12)
         yield Finding(
             "suspect-row",
             "note",
@@ -116,7 +116,7 @@ def suspect_rows(evidence: Evidence) -> Iterator[Finding]:
             "warning" if size[worst] > GROSS_Z else "note",
             f"{target.name} in {data.name_row(worst)} is {result}, "
             f"but the other rows point to {target.amount(validation.predictions[worst])}."
-            + (f" Also far off: {wording.listing(others)}." if others else ""),
+            + (f" Also far off: {phrases.listing(others)}." if others else ""),
             "Check it for a typing or unit error. Exclude it only if it is wrong.",
             "fit",
             tuple(data.row_ids[rows].tolist()),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine import wording
+from engine.base import phrases
 from engine.findings.finding import Evidence, Finding, Fix
 
 FEWEST_TO_TEST = 5  # independent cases; with four, even all right leaves a recall of 50% possible
@@ -35,14 +35,14 @@ def rare_classes(evidence: Evidence) -> Iterator[Finding]:
     if not rare:
         return
     cases = [
-        f"“{wording.shorten(level)}” ({wording.count_of(len(np.unique(cluster[rows])), 'case')})"
+        f"“{phrases.shorten(level)}” ({phrases.count_of(len(np.unique(cluster[rows])), 'case')})"
         for level, rows in rare.items()
     ]
     is_one = len(rare) == 1
     yield Finding(
         "rare-class",
         "warning",
-        f"{wording.listing(cases, 4)} {'is' if is_one else 'are'} too rare to test: the stated "
+        f"{phrases.listing(cases, 4)} {'is' if is_one else 'are'} too rare to test: the stated "
         f"accuracy says nothing of how often {'it is' if is_one else 'they are'} recognised.",
         f"Add rows until each class has at least {FEWEST_TO_TEST} independent cases, or merge a "
         "rare class with a similar one.",

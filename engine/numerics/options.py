@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from engine.base import Floats, InputError
-from engine.limits import LARGEST
+from engine.base.limits import LARGEST
 from engine.numerics.inputs.preprocessing import BY_HAND
 from engine.numerics.working import Adjustment
 

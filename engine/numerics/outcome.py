@@ -6,8 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from engine import wording
-from engine.base import Bools, Floats, Ints
+from engine.base import Bools, Floats, Ints, phrases
 from engine.numerics import calibration
 
 
@@ -115,12 +114,12 @@ class Numeric(Outcome):
         return np.zeros_like(scores)
 
     def error_text(self, error: float, unit: str) -> str:
-        return f"{wording.justified(error, abs(error))} {unit}".rstrip()
+        return f"{phrases.justified(error, abs(error))} {unit}".rstrip()
 
     def estimate_text(self, error: float, se: float, unit: str) -> str:
         size = min(abs(error), 10 * se) or se
-        shown = f"{wording.justified(error, size)} {unit}".rstrip()
-        return f"{shown} (SE {wording.justified(se, size)})"
+        shown = f"{phrases.justified(error, size)} {unit}".rstrip()
+        return f"{shown} (SE {phrases.justified(se, size)})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +159,7 @@ class Classes(Outcome):
         return calibration.probabilities(scores, inverse_temperature)
 
     def error_text(self, error: float, unit: str) -> str:
-        return wording.percent(error)
+        return phrases.percent(error)
 
     def estimate_text(self, error: float, se: float, unit: str) -> str:
-        return f"{wording.percent(error)} (SE {wording.percent(se)})"
+        return f"{phrases.percent(error)} (SE {phrases.percent(se)})"

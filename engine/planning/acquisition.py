@@ -11,12 +11,12 @@ from functools import partial
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, share, silent
+from engine.dataset.relations import decades_from
 from engine.numerics.inputs.layout import WIDE
 from engine.numerics.ridge import Answer
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
 from engine.planning.pareto import Undominated
-from engine.relations import decades_from
 
 KAPPA = 2.0  # standard deviations, in the UCB
 KNOWN, SPENT = 0.02, 2.0  # a posterior SD, and a handicap, in SDs of the results

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import wording
-from engine.base import Floats, Ints
+from engine.base import Floats, Ints, phrases
 from engine.dataset import Dataset
 from engine.validation import loss
 from engine.validation.nested import Validation
@@ -65,13 +64,13 @@ def decide(data: Dataset, validation: Validation, stated: tuple[Cost, ...]) -> D
     cost = loss.mean_of(costs[actual, decided[rows]], validation.cluster[rows])
     always = costs[actual].mean(axis=0)
     rivals = [
-        f"{wording.figure(always[action])} for always acting as if "
-        f"“{wording.shorten(levels[action])}”"
+        f"{phrases.figure(always[action])} for always acting as if "
+        f"“{phrases.shorten(levels[action])}”"
         for action in np.argsort(always)[:3]
     ]
     statement = (
-        f"On rows it has not seen, following the model costs {wording.figure(cost.value)} "
-        f"(SE {wording.figure(cost.se, 2)}) per row, against {wording.listing(rivals)}."
+        f"On rows it has not seen, following the model costs {phrases.figure(cost.value)} "
+        f"(SE {phrases.figure(cost.se, 2)}) per row, against {phrases.listing(rivals)}."
     )
     if cost.value >= always.min():
         statement += " At these costs the model saves nothing."

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from engine.base import InputError
-from engine.conversion import Conversion
+from engine.base.phrases import figure, listing, shorten
 from engine.dataset import Field
-from engine.wording import figure, listing, shorten
+from engine.table.conversion import Conversion
 
 GoalKind = Literal["", "max", "min", "value", "learn"]
 FORMS = "“max Yield”, “min Cost”, “Size = 120”, “Impurity <= 0.5” or “5 <= pH <= 7”"

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from engine.base import Bools, Floats
+from engine.base.phrases import chance_text, count_of, listing, percent
 from engine.planning.acquisition import Belief, benchmarks, standing_front
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
 from engine.validation.skill import skill_of
-from engine.wording import chance_text, count_of, listing, percent
 
 DRAWS = 1000
 MOST_PENDING = 48

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.base import Floats, InputError, Ints, Progress, share, silent
+from engine.base.phrases import chance_text
 from engine.explanation.applicability import OUTSIDE, applicability_of
 from engine.planning.acquisition import affordable, choose
 from engine.planning.campaign import Campaign
@@ -12,7 +13,6 @@ from engine.planning.forecast import Forecast, forecast
 from engine.planning.history import best_run
 from engine.planning.objective import Objective
 from engine.planning.optimisation import around, first_sample
-from engine.wording import chance_text
 
 REACHES = (0.25, 0.1, 0.04)  # of each range, in successive searches around the picks
 RISKY = 0.85  # a lower chance of working is worth a word

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from engine.base import Bools, Floats
+from engine.base.phrases import listing, shorten
 from engine.domain.conditions import Condition, Joined, Linear, Nonlinear
 from engine.domain.region import Region
-from engine.wording import listing, shorten
 
 DRAWS = 32
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.base import Floats, Progress, share
+from engine.base.phrases import chance_text, shorten
 from engine.dataset import Dataset
 from engine.explanation.plane import Plane, plane
 from engine.explanation.prediction import answer_text
@@ -14,7 +15,6 @@ from engine.planning.campaign import Campaign
 from engine.planning.goals import Goal
 from engine.planning.objective import Objective
 from engine.planning.tolerance import DRAWS
-from engine.wording import chance_text, shorten
 
 MOST_STACKED = 4
 POINTS, OVERSHOOT = 32, 0.1

@@ -1,1 +1,1 @@
-"""The table and every decision about it as one frozen value, and pure edits of it."""
+"""The table and every decision about it, as one frozen value."""

@@ -4,9 +4,9 @@ import math
 import re
 
 from engine.base import InputError
+from engine.base.phrases import shorten
 from engine.domain.values import Factor
-from engine.project.cells.numbers import take_apart
-from engine.wording import shorten
+from engine.table.cells.numbers import take_apart
 
 _NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?(:\s*log\s*)?")

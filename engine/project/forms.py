@@ -7,13 +7,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.base import Floats, Ints
-from engine.channels import Channel, channel_of, find_spectra
 from engine.chemistry.notation import Notation, notation_of, one_spelling_each
 from engine.dataset import Field
+from engine.dataset.structured import spectra_in
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.project.project import Project
-from engine.project.table import Column, Table
-from engine.structured import spectra_in
+from engine.table.channels import Channel, channel_of, find_spectra
+from engine.table.table import Column, Table
 
 JUDGED_ROWS = 200
 

@@ -8,8 +8,8 @@ import math
 import re
 import unicodedata
 
-from engine.conversion import SAME
-from engine.project.table import Column
+from engine.table.conversion import SAME
+from engine.table.table import Column
 
 UNBOUNDED = (-math.inf, math.inf)
 _PERCENT = re.compile(r"(?:wt|vol|mol|at|area|w/w|v/v)?\.? ?%(?: ?(?:w/w|v/v|w/v|area))?|percent")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from engine.domain.values import Domain
 from engine.numerics.options import Options
 from engine.project.response import Response
-from engine.project.table import Column, Role, Table
+from engine.table.table import Column, Role, Table
 from engine.validation.claim import Look
 
 

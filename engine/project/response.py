@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from engine.conversion import Conversion
 from engine.numerics.options import Options
 from engine.planning.decisions import Cost
 from engine.planning.goals import Goal
+from engine.table.conversion import Conversion
 from engine.validation.claim import Claim
 
 

@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base import InputError
-from engine.project.arrays import rows_in
 from engine.project.project import Project
-from engine.project.table import Column, Table
+from engine.table.table import Column, Table
 
 
 def hidden_ids(project: Project) -> frozenset[int]:
@@ -30,7 +29,7 @@ def visible_table(project: Project) -> Table:
     table = project.table
     if not (hidden := hidden_ids(project)):
         return table
-    is_sealed = rows_in(table, project.sealed)
+    is_sealed = table.is_among(project.sealed)
 
     def masked(column: Column) -> Column:
         values = column.values.copy()

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from engine.base import InputError
-from engine.project.cells.labels import guard
-from engine.project.table import Column
 from engine.storage.files import replacing
+from engine.table.cells.labels import guard
+from engine.table.table import Column
 
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
 XLSX_FIRST_DAY = -25_508  # 1 March 1900, in days since 1970

@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from engine.base import InputError
-from engine.wording import shorten
+from engine.base.phrases import shorten
 
 _DRAFT = re.compile(r"\.ridgelab-([0-9a-f]{8})-([0-9]{1,9})-[0-9a-f]{8}\.part")  # computer, process
 ABANDONED_SECONDS = 24 * 3600

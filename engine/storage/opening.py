@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from engine.base import InputError, Progress, silent
+from engine.edits.columns import new_project
 from engine.numerics.options import Tuning
-from engine.project import arrays
-from engine.project.edits.columns import new_project
-from engine.project.matching import Corrections, match
 from engine.project.project import Project, ReadChoices
-from engine.project.table import Table
 from engine.storage.project_file import is_project, load_project
 from engine.storage.reading import NO_CHOICES, Reading, read_batches, read_table
+from engine.study import arrays
+from engine.table.matching import Corrections, match
+from engine.table.table import Table
 
 
 def open_any(

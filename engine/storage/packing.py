@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 import engine
 from engine.base import Floats
-from engine.project import computed
-from engine.project.edits.settle import check_size
+from engine.edits.settle import check_size
 from engine.project.project import Project
-from engine.project.table import Column, Table
 from engine.storage.schema import format_2 as schema
+from engine.table import computed
+from engine.table.table import Column, Table
 
 CELLS = ("values", "odd")  # the fields of a column that hold its cells
 DESCRIPTION = {name: kind for name, kind in get_type_hints(Column).items() if name not in CELLS}

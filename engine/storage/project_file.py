@@ -13,8 +13,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from engine import limits
-from engine.base import InputError
+from engine.base import InputError, limits
 from engine.numerics.options import Options, Tuning
 from engine.project.project import Project
 from engine.storage.files import explained, replacing

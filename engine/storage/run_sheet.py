@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from engine.base import InputError
+from engine.edits.run_sheet import bench_text, is_sheet_of, sheet_columns
 from engine.project.project import Project
-from engine.project.run_sheet import bench_text, is_sheet_of, sheet_columns
-from engine.project.table import Table
 from engine.storage.export import write_table
 from engine.storage.files import replacing
 from engine.storage.project_file import is_project, load_project
+from engine.table.table import Table
 
 CAMPAIGN_BYTES = 1_000_000  # a larger project is not read on the chance that a sheet is its own
 HOW_TO_FILL = (

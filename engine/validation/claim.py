@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.conversion import Conversion
+from engine.table.conversion import Conversion
 
 Loss = Literal["absolute", "squared", "tolerance", "lopsided"]
 

@@ -8,8 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine import wording
-from engine.base import Floats, InputError, Progress, share
+from engine.base import Floats, InputError, Progress, phrases, share
 from engine.dataset import Dataset
 from engine.numerics import fitting
 from engine.numerics.model import encode
@@ -108,7 +107,7 @@ def compare(data: Dataset, validation: Validation, progress: Progress) -> Iterat
             yield found
     cut = f" Each method trained on the same {len(folds[0].train):,} rows." if is_cut else ""
     if doubted := int(is_doubted.sum()):
-        cut += f" None was tested on the {wording.count_of(doubted, 'doubted row')}."
+        cut += f" None was tested on the {phrases.count_of(doubted, 'doubted row')}."
     yield replace(found, statement=_statement(found.contenders) + cut)
 
 
@@ -119,7 +118,7 @@ def _statement(contenders: tuple[Contender, ...]) -> str:
     if winners:
         said = f"{winners[0].name} wins here: it is clearly more accurate than {ours.name}."
     elif level:
-        said = f"Nothing clearly beats {ours.name}. Too close to call: {wording.listing(level)}."
+        said = f"Nothing clearly beats {ours.name}. Too close to call: {phrases.listing(level)}."
     else:
         said = f"{ours.name} is clearly the most accurate."
     if any(c.name.endswith("regression") and not c.is_worse for c in others):

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import wording
-from engine.base import Bools, Floats, InputError, Ints, Progress, share
+from engine.base import Bools, Floats, InputError, Ints, Progress, phrases, share
 from engine.dataset import Dataset
+from engine.dataset.relations import unit_vectors
 from engine.numerics import fitting
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.samples import Samples, number_settings
-from engine.relations import unit_vectors
 from engine.validation.folds import first_rows
 from engine.validation.nested import Validation
 
@@ -116,7 +115,7 @@ def against(data: Dataset, validation: Validation, newer: Samples) -> Drift:
     shifts = feature_shifts(data, older.x, newer.x, seed)
     moved = [shift.name for shift in shifts if shift.p < SIGNIFICANT]
     said = [
-        f"The newer rows differ in {wording.listing(moved)}."
+        f"The newer rows differ in {phrases.listing(moved)}."
         if moved
         else "No column has clearly moved."
     ]
@@ -135,7 +134,7 @@ def _about_misses(data: Dataset, shift: Shift) -> str:
     if shift.p >= SIGNIFICANT:
         return "The older rows predict the newer ones about as well as each other."
     if not data.samples.outcome.is_numeric:
-        old, new = (wording.percent(side.mean()) for side in (shift.older, shift.newer))
+        old, new = (phrases.percent(side.mean()) for side in (shift.older, shift.newer))
         return f"A model of the older rows misjudges {new} of the newer ones, against {old}."
     old, new = (data.target.size(np.sqrt(np.mean(side**2))) for side in (shift.older, shift.newer))
     offset = data.target.size(float(shift.newer.mean()))

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import wording
-from engine.base import Bools, Floats, InputError
+from engine.base import Bools, Floats, InputError, phrases
 from engine.dataset import Dataset
 from engine.numerics.samples import Samples, number_settings
 from engine.validation import bounds, loss
@@ -73,14 +72,14 @@ def final_test(data: Dataset, validation: Validation, tested: Samples, claim: Cl
         kind, limit, cap = LOSSES[claim.loss], claim.limit or 0.0, claim.cap
         losses = kind.of(-tested.outcome.misses(predicted), claim)
         in_unit = claim.loss in ("absolute", "tolerance")
-        beyond = kind.beyond.format(data.target.amount(limit) if in_unit else wording.figure(limit))
+        beyond = kind.beyond.format(data.target.amount(limit) if in_unit else phrases.figure(limit))
     rows, exceeded = len(once), int((losses[once] > limit).sum())
     bound = bounds.exact_bound(rows, exceeded, claim.delta)
     rough = bounds.normal_bound(rows, exceeded, claim.delta)
     confidence = f"With {100 * (1 - claim.delta):g}% confidence"
     details = [
-        f"{exceeded} of {wording.count_of(rows, 'test row')} did. The bound is exact "
-        f"(Clopper–Pearson); the normal approximation gives {wording.percent(min(rough, 1))}."
+        f"{exceeded} of {phrases.count_of(rows, 'test row')} did. The bound is exact "
+        f"(Clopper–Pearson); the normal approximation gives {phrases.percent(min(rough, 1))}."
     ]
     means: list[float | None] = [None, None]
     if cap:
@@ -88,16 +87,16 @@ def final_test(data: Dataset, validation: Validation, tested: Samples, claim: Cl
         sure = cap * min(bounds.mean_bound(rows, mean, claim.delta), 1)
         means = [sure, approximate := cap * bounds.normal_mean_bound(rows, mean, claim.delta)]
         details.append(
-            f"{confidence}, the mean loss, capped at {wording.figure(cap)}, is at most "
-            f"{wording.figure(sure)} (Hoeffding); the approximation gives "
-            f"{wording.figure(approximate)}."
+            f"{confidence}, the mean loss, capped at {phrases.figure(cap)}, is at most "
+            f"{phrases.figure(sure)} (Hoeffding); the approximation gives "
+            f"{phrases.figure(approximate)}."
         )
     elif tested.outcome.is_numeric:
         details.append("A bound on the mean loss needs a cap on the loss of one prediction.")
     tighter = math.ceil(50 * (bound + exceeded / rows)) / 100
     if tighter < bound and (needed := bounds.rows_needed(exceeded / rows, tighter, claim.delta)):
         details.append(
-            f"To claim {wording.percent(tighter)} you would need about {needed:,} test rows."
+            f"To claim {phrases.percent(tighter)} you would need about {needed:,} test rows."
         )
     return FinalTest(
         rows,

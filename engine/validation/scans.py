@@ -9,10 +9,10 @@ import numpy as np
 
 from engine.base import Bools, Floats, Ints
 from engine.dataset import Dataset
+from engine.dataset.relations import unit_vectors
 from engine.numerics.options import Options
 from engine.numerics.samples import Samples
 from engine.numerics.space import pairwise, squared_distances
-from engine.relations import unit_vectors
 
 FEWEST_SAMPLES = 6
 MOST_SCANS = 40  # of one sample; more rows than this with one result are a floor or a ceiling

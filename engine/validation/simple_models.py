@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine import wording
-from engine.base import Floats
+from engine.base import Floats, phrases
 from engine.dataset import Dataset
 
 MOST_TERMS = 40
@@ -26,10 +25,10 @@ def _terms(data: Dataset) -> tuple[list[str], Floats]:
     """Numbers in their own unit; a level as 1 or 0, in square brackets."""
     names, columns = [], []
     for field, values in zip(data.fields, data.samples.x.T, strict=True):
-        name, known = wording.shorten(field.name), values[~np.isnan(values)]
+        name, known = phrases.shorten(field.name), values[~np.isnan(values)]
         if field.levels:
             for code in np.unique(known)[1:]:
-                names.append(f"[{name} is {wording.shorten(field.show(code))}]")
+                names.append(f"[{name} is {phrases.shorten(field.show(code))}]")
                 columns.append(values == code)
         elif len(known) and np.ptp(known):
             names.append(name)
@@ -54,9 +53,9 @@ def _equation(data: Dataset, names: list[str], columns: Floats) -> str:
         )
     lines = []
     for side, level, row in zip(sides, model.intercept_ - slopes @ centre, slopes, strict=True):
-        lines.append(f"{side} = {wording.figure(level, 4)}")
+        lines.append(f"{side} = {phrases.figure(level, 4)}")
         lines += [
-            f"    {'−' if slope < 0 else '+'} {wording.figure(abs(slope), 4)} × {name}"
+            f"    {'−' if slope < 0 else '+'} {phrases.figure(abs(slope), 4)} × {name}"
             for slope, name in zip(row, names, strict=True)
         ]
     return "\n".join(lines)
@@ -83,7 +82,7 @@ def _tree(data: Dataset, names: list[str], columns: Floats) -> str:
             )
             return [f"{indent}→ {data.target.amount(leaf)} ({tree.n_node_samples[node]} rows)"]
         column = tree.feature[node]
-        cut = wording.figure(centre[column] + spread[column] * tree.threshold[node], 4)
+        cut = phrases.figure(centre[column] + spread[column] * tree.threshold[node], 4)
         is_level = names[column].startswith("[") and set(columns[:, column]) == {0, 1}
         return [
             f"{indent}if {names[column][1:-1] if is_level else f'{names[column]} > {cut}'}",

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
+from engine.edits.roles import set_known
 from engine.project import forms, roles
-from engine.project.edits.roles import set_known
 from engine.project.project import Project
 from gui.state.document import Document
 from gui.widgets import Text, across, action, button, caption, tip

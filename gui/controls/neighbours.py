@@ -7,9 +7,9 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPalette
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from engine.base.phrases import figure, listing
 from engine.explanation.neighbours import Neighbour
-from engine.findings.neighbour_table import LEADING, NeighbourTable
-from engine.wording import figure, listing
+from engine.wording.neighbour_table import LEADING, NeighbourTable
 from gui.table.model import NOWHERE, Index, Role
 from gui.theme import theme, tint
 from gui.widgets import tip

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
 
 from engine.findings.finding import Finding
-from engine.project.region import awaiting
+from engine.project.runs import awaiting
 from gui.panes import PANES, QUESTIONS
 from gui.panes.base import Pane
 from gui.state.session import Session

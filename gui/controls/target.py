@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtGui import QStandardItemModel
 
-from engine.project.edits.roles import mark_results, release_role, show
+from engine.edits.roles import mark_results, release_role, show
 from engine.project.project import Project
 from gui.state.document import Document
 from gui.widgets import Choice, button

@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
+from engine.base.phrases import count_of
 from engine.findings.finding import Finding
-from engine.project.region import awaiting
-from engine.wording import count_of
+from engine.project.runs import awaiting
 from gui.dialogs.remedies import remedy
 from gui.state.session import Session
 from gui.widgets import Card, Lines, Text, across, boxed, button, caption, down

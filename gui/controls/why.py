@@ -4,11 +4,11 @@ from PySide6.QtCore import QModelIndex, QSignalBlocker
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
+from engine.edits.cells import add_rows
 from engine.explanation.waterfall import MOST_STEPS, Waterfall, waterfall
-from engine.findings.neighbour_table import NeighbourTable
-from engine.findings.tabulation import settings_text
-from engine.project.arrays import cell_texts
-from engine.project.edits.cells import add_rows
+from engine.study.arrays import cell_texts
+from engine.wording.neighbour_table import NeighbourTable
+from engine.wording.tabulation import settings_text
 from gui.controls.neighbours import NeighbourSheet
 from gui.plotting.figures import waterfall as figure
 from gui.plotting.figures.likeness import pictures

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from engine import formula
-from engine.project.computed import formula_text
-from engine.project.edits import columns, naming
+from engine.edits import columns, naming
+from engine.table import formula
+from engine.table.computed import formula_text
 from gui.dialogs.ask import Form
 from gui.state.document import Document
 from gui.widgets import Choice, Text

@@ -3,12 +3,12 @@
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.base import InputError
-from engine.limits import MAX_CLASSES
+from engine.base.limits import MAX_CLASSES
+from engine.base.phrases import shorten
+from engine.edits.goals import set_goals
 from engine.planning.goals import Goal
-from engine.project.edits.goals import set_goals
-from engine.project.planning import goals_of
-from engine.project.table import Column
-from engine.wording import shorten
+from engine.study.planning import goals_of
+from engine.table.table import Column
 from gui.dialogs.ask import Form
 from gui.state.document import Document
 from gui.widgets import Choice, NumberField, Text, across, boxed, down, scrolling

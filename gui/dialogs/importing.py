@@ -8,12 +8,12 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFormLayout, QWidget
 
 from engine.base import Progress
+from engine.base.phrases import count_of, shorten
 from engine.project.project import ReadChoices
-from engine.project.table import Table
 from engine.storage.reading import Reading, open_layout, read_layout
 from engine.storage.reading.delimited import DELIMITERS
 from engine.storage.reading.layout import Layout, describe
-from engine.wording import count_of, shorten
+from engine.table.table import Table
 from gui.dialogs.ask import Form
 from gui.dialogs.raw_file import RawFile
 from gui.state.worker import LatestWorker

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from engine.base import Progress
-from engine.project.cells import units
-from engine.project.matching import LEFT_OUT, NEW, Corrections, Level, Matching, Pair
-from engine.wording import shorten
+from engine.base.phrases import shorten
+from engine.table.cells import units
+from engine.table.matching import LEFT_OUT, NEW, Corrections, Level, Matching, Pair
 from gui.dialogs.ask import Form
 from gui.state.worker import LatestWorker
 from gui.theme import theme

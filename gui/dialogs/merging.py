@@ -9,15 +9,15 @@ from typing import Generic
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QWidget
 
 from engine.base import InputError
-from engine.project.edits.merging import Merged, append_rows, join_table
-from engine.project.edits.pasting import Pasted
+from engine.edits.known_rows import key_columns, likeliest_key
+from engine.edits.merging import Merged, append_rows, join_table
+from engine.edits.pasting import Pasted
 from engine.project.forms import spectra_of
-from engine.project.known_rows import key_columns, likeliest_key
-from engine.project.matching import Corrections, Matching, match
 from engine.project.project import Project, ReadChoices, Source
-from engine.project.table import Table
 from engine.storage.files import is_file
 from engine.storage.reading import NO_CHOICES, Reading, read_spectra, read_table
+from engine.table.matching import Corrections, Matching, match
+from engine.table.table import Table
 from gui.dialogs import ask
 from gui.dialogs.importing import ask_choices
 from gui.dialogs.matching import MatchingForm, Result, Work

@@ -7,15 +7,15 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from engine.base import InputError
+from engine.base.phrases import figure, shorten
+from engine.edits import columns
+from engine.edits.roles import release_role, set_role
 from engine.numerics.kernels import KERNELS
-from engine.project.edits import columns
-from engine.project.edits.roles import release_role, set_role
 from engine.project.forms import structure_columns
 from engine.project.natural_bounds import UNBOUNDED, natural_bounds
 from engine.project.project import Project
 from engine.project.response import HoldOut
-from engine.project.table import Role
-from engine.wording import figure, shorten
+from engine.table.table import Role
 from gui.dialogs.ask import Form
 from gui.state.document import Document
 from gui.widgets import Choice, NumberField, Text, across, counter

@@ -7,9 +7,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QTableView
 
+from engine.base.phrases import shorten
 from engine.storage.reading.blocks import Block
 from engine.storage.reading.layout import Layout
-from engine.wording import shorten
 from gui.theme import theme
 from gui.widgets import tip
 

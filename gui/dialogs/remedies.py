@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QWidget
 
+from engine.base.phrases import shorten
+from engine.edits.measurements import set_detection_limit
+from engine.edits.remedies import apply_fix
 from engine.findings.finding import Finding, Fix
-from engine.project.edits.measurements import set_detection_limit
-from engine.project.edits.remedies import apply_fix
-from engine.wording import shorten
 from gui.dialogs.ask import Form
 from gui.state.document import Document
 from gui.widgets import NumberField, Text, across

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from engine.base.phrases import shorten
 from engine.domain.region import Region
-from engine.project.edits.goals import set_tolerances
-from engine.wording import shorten
+from engine.edits.goals import set_tolerances
 from gui.dialogs.ask import Form
 from gui.state.document import Document
 from gui.widgets import NumberField, Text, across, scrolling

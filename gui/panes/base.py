@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLayout
 from engine.base import Progress
 from engine.findings.finding import Finding
 from engine.project.project import Project
-from engine.project.study import Study
+from engine.study.study import Study
 from gui.plotting.export import Gallery
 from gui.plotting.plot import Plot
 from gui.state.session import Session

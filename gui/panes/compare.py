@@ -6,9 +6,9 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit
 
 from engine.base import Progress
-from engine.findings import tabulation
-from engine.project.study import Study
+from engine.study.study import Study
 from engine.validation.comparison import Comparison, compare
+from engine.wording import tabulation
 from gui.panes.base import WorkingPane
 from gui.plotting.figures.rankings import comparison
 from gui.state.session import Session

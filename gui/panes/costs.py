@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QGridLayout
 
+from engine.base.phrases import shorten
 from engine.planning import decisions
 from engine.planning.decisions import Cost
 from engine.project.project import Project
-from engine.project.results import decisions_table
-from engine.project.study import Study
-from engine.wording import shorten
+from engine.study.results import decisions_table
+from engine.study.study import Study
 from gui.panes.base import Pane
 from gui.plotting.figures.fit import confusion
 from gui.state.session import Session

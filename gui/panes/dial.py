@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
+from engine.base.phrases import shorten
 from engine.dataset import Field
 from engine.planning.window import MOST_STACKED, Layer
-from engine.wording import shorten
 from gui.plotting.plot import Plot
 from gui.widgets import Choice, Lines, NumberField, Text, across, down, tip
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from engine.base import Progress
-from engine.findings import tabulation
-from engine.project.study import Study
+from engine.study.study import Study
 from engine.validation import drift
+from engine.wording import tabulation
 from gui.panes.base import WorkingPane
 from gui.panes.other_file import OtherFile
 from gui.plotting.figures.rows import shift

@@ -15,7 +15,7 @@ from engine.explanation.effects import (
     main_effects,
 )
 from engine.project.project import Project
-from engine.project.study import Study
+from engine.study.study import Study
 from gui.panes.base import WorkingPane
 from gui.plotting.figures import effects
 from gui.plotting.plot import Plot

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from engine.base import Progress
 from engine.dataset import Dataset
+from engine.edits.columns import add_groups
 from engine.explanation.embedding import Embedding, colourings, embedding
-from engine.project import arrays
-from engine.project.edits.columns import add_groups
-from engine.project.study import Study
+from engine.study import arrays
+from engine.study.study import Study
 from gui.panes.base import WorkingPane
 from gui.plotting.figures import rows
 from gui.state.session import Session

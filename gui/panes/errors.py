@@ -1,9 +1,9 @@
 """The errors side by side, and the misses behind them."""
 
-from engine.findings import tabulation
 from engine.findings.finding import Finding
-from engine.project.study import Study
+from engine.study.study import Study
 from engine.validation.errors import worst_first
+from engine.wording import tabulation
 from gui.dialogs.model_options import edit_settings
 from gui.panes.base import Pane
 from gui.plotting.figures import fit

@@ -6,13 +6,13 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QMenu, QPushButton
 
+from engine.base.phrases import count_of
+from engine.edits import rows
+from engine.edits.merging import append_sealed
 from engine.findings.fit import final_mismatch
-from engine.project import looks
-from engine.project.edits import rows
-from engine.project.edits.merging import append_sealed
-from engine.project.study import Study
+from engine.study import looks
+from engine.study.study import Study
 from engine.validation.final_test import LOSSES, FinalTest
-from engine.wording import count_of
 from gui.dialogs import ask
 from gui.panes.base import Pane
 from gui.panes.other_file import OtherFile

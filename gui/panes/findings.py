@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.findings.finding import Finding
-from engine.project.study import Study
+from engine.study.study import Study
 from gui.dialogs.remedies import remedy
 from gui.panes.base import Pane
 from gui.state.session import Session

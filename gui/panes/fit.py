@@ -4,8 +4,8 @@ from engine.base import Floats, Progress
 from engine.explanation.profile import Slice
 from engine.findings.finding import Finding
 from engine.planning.decisions import rows_in_cell
-from engine.project.planning import Planning
-from engine.project.study import Draft
+from engine.study.planning import Planning
+from engine.study.study import Draft
 from gui.panes.slicing import SlicingPane
 from gui.plotting.figures import fit, profile
 from gui.state.session import Session

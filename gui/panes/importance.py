@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from engine.base import Progress
 from engine.explanation.importance import NOT_CAUSE, Importance, about_importance, importances
-from engine.findings import tabulation
-from engine.project.study import Study
+from engine.study.study import Study
+from engine.wording import tabulation
 from gui.panes.base import WorkingPane
 from gui.plotting.figures.rankings import importance
 from gui.state.session import Session

@@ -13,7 +13,7 @@ from engine.explanation.interactions import (
     interactions,
 )
 from engine.project.project import Project
-from engine.project.study import Study
+from engine.study.study import Study
 from gui.panes.base import WorkingPane
 from gui.plotting.figures import effects, rankings
 from gui.state.session import Session

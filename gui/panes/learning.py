@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engine.base import Progress
 from engine.findings.curve import diagnose_curve, rows_for_error
-from engine.project.study import Study
+from engine.study.study import Study
 from engine.validation.curve import LearningCurve, learning_curves, without_baseline
 from gui.panes.base import WorkingPane
 from gui.plotting.figures.learning import learning_curve

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from engine.base import Progress
-from engine.findings import advice as wording
+from engine.edits.goals import set_goals
 from engine.planning.advice import Advice, advise
-from engine.project import arrays
-from engine.project.edits.goals import set_goals
-from engine.project.matching import matched
-from engine.project.planning import Planning, goals_of
-from engine.project.study import Study
-from engine.project.table import Table
+from engine.study import arrays
+from engine.study.planning import Planning, goals_of
+from engine.study.study import Study
+from engine.table.matching import matched
+from engine.table.table import Table
+from engine.wording import advice as wording
 from gui.dialogs.ask import explaining
 from gui.dialogs.goals import CLASS_KINDS, KINDS, LEARN
 from gui.dialogs.planning.domain import edit_domain

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from engine.numerics.samples import Samples
-from engine.project import arrays
-from engine.project.matching import matched
 from engine.project.project import Source
-from engine.project.study import Study
-from engine.project.table import Table
+from engine.study import arrays
+from engine.study.study import Study
+from engine.table.matching import matched
+from engine.table.table import Table
 from gui.dialogs.merging import other_rows
 from gui.panes.base import Pane
 

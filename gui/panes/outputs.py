@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QGridLayout
 
-from engine.project.study import Study
+from engine.study.study import Study
 from gui.panes.base import Pane
 from gui.state.session import Session
 from gui.widgets import Text, button, down

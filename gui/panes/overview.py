@@ -6,10 +6,10 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from engine.project.edits.roles import show
-from engine.project.overview import EDGE_COLUMNS, ColumnOverview, overview
+from engine.base.phrases import count_of, shorten
+from engine.edits.roles import show
 from engine.project.project import Project
-from engine.wording import count_of, shorten
+from engine.study.overview import EDGE_COLUMNS, ColumnOverview, overview
 from gui.panes.base import WorkingPane
 from gui.state.session import Session
 from gui.theme import theme, tint

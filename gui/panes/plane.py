@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QBoxLayout
 
 from engine.base import Floats, Progress
 from engine.explanation.plane import pair, partners
-from engine.findings.advice import window_text
 from engine.planning.window import WindowMap, window_map
-from engine.project.planning import Planning
-from engine.project.study import Draft
+from engine.study.planning import Planning
+from engine.study.study import Draft
+from engine.wording.advice import window_text
 from gui.panes.slicing import SlicingPane
 from gui.panes.spec_bar import SpecBar
 from gui.plotting.figures.plane import Shown, plane

@@ -7,12 +7,12 @@ from typing import Any
 from PySide6.QtWidgets import QPushButton
 
 from engine.base import Progress
+from engine.base.phrases import count_of
+from engine.edits.campaign import add_runs
 from engine.planning.campaign import Campaign
 from engine.planning.forecast import Forecast
-from engine.project.edits.campaign import add_runs
-from engine.project.planning import Planning
-from engine.project.study import Study
-from engine.wording import count_of
+from engine.study.planning import Planning
+from engine.study.study import Study
 from gui.dialogs.goals import edit_goals
 from gui.panes.base import Pane, WorkingPane
 from gui.widgets import button

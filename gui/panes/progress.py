@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from engine.base import InputError, Progress
-from engine.findings import advice as wording
 from engine.planning.advice import Advice, advise
-from engine.project.planning import Planning
 from engine.project.project import Project
-from engine.project.study import Study
+from engine.study.planning import Planning
+from engine.study.study import Study
+from engine.wording import advice as wording
 from gui.panes.planning import PlanningPane, goals_button
 from gui.plotting.figures import campaign
 from gui.state.session import Session

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine.base import Progress
-from engine.project.study import Study
+from engine.study.study import Study
 from engine.validation.replay import Replay, replay
 from gui.panes.base import WorkingPane
 from gui.plotting.figures import learning

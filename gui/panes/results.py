@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from engine.findings import overview
-from engine.project.edits.roles import mark_results, show
+from engine.base.phrases import listing, shorten
+from engine.edits.roles import mark_results, show
 from engine.project.project import Project
-from engine.project.study import Study
-from engine.project.table import Column
-from engine.wording import listing, shorten
+from engine.study.study import Study
+from engine.table.table import Column
+from engine.wording import overview
 from gui.panes.base import Pane
 from gui.plotting.figures.fit import parity
 from gui.state.session import Session

@@ -1,11 +1,11 @@
 """The runs that are waiting for their results. It needs no model."""
 
 from engine.base import InputError
+from engine.base.phrases import count_of
+from engine.edits.campaign import is_only_planned
+from engine.edits.run_sheet import bench_text, sheet_columns
 from engine.examples import coupling
-from engine.project.edits.campaign import is_only_planned
-from engine.project.region import waiting_rows
-from engine.project.run_sheet import bench_text, sheet_columns
-from engine.wording import count_of
+from engine.project.runs import waiting_rows
 from gui.dialogs.merging import append_file
 from gui.dialogs.planning.campaign import add_designed_runs, change_plan
 from gui.dialogs.planning.domain import edit_domain

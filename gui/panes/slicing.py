@@ -5,8 +5,8 @@ from typing import Any
 
 from engine.base import Floats, Progress
 from engine.explanation.profile import Profiler
-from engine.project.planning import Planning
-from engine.project.study import Draft
+from engine.study.planning import Planning
+from engine.study.study import Draft
 from gui.panes.base import Pane
 from gui.state.session import Session
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from engine.base import InputError, Progress
+from engine.edits.forms import set_spectrum_range
 from engine.explanation.band_effects import (
     BandEffects,
     about_bands,
@@ -16,10 +17,9 @@ from engine.explanation.band_effects import (
 from engine.findings.structured import preprocessing_text
 from engine.numerics.inputs.preprocessing import BY_HAND
 from engine.numerics.inputs.spectrum import Spectrum
-from engine.project.edits.forms import set_spectrum_range
 from engine.project.forms import has_spectrum
 from engine.project.project import Project
-from engine.project.study import Study
+from engine.study.study import Study
 from gui.panes.base import WorkingPane
 from gui.plotting.figures import spectra as figures
 from gui.plotting.figures.spectra import SpectraPlot, Traces

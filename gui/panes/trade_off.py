@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
 from engine.base import Floats, InputError, Progress
-from engine.findings import advice as wording
 from engine.planning.campaign import Campaign
 from engine.planning.tradeoff import TradeOff, direction, trade_off
-from engine.project.planning import Planning
 from engine.project.project import Project
-from engine.project.study import Study
+from engine.study.planning import Planning
+from engine.study.study import Study
+from engine.wording import advice as wording
 from gui.panes.planning import PlanningPane, goals_button
 from gui.plotting.figures import campaign as figures
 from gui.state.session import Session

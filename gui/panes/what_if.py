@@ -6,14 +6,13 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
-from engine import wording
-from engine.base import Floats, Progress
+from engine.base import Floats, Progress, phrases
 from engine.explanation.prediction import chance_above
 from engine.explanation.profile import Profiler
-from engine.findings.advice import held_text, in_spec_text
 from engine.planning.window import Layer, can_judge, layers
-from engine.project.planning import Planning
-from engine.project.study import Draft
+from engine.study.planning import Planning
+from engine.study.study import Draft
+from engine.wording.advice import held_text, in_spec_text
 from gui.panes.dial import Dial, ResultNames
 from gui.panes.slicing import SlicingPane
 from gui.panes.spec_bar import SpecBar
@@ -120,10 +119,10 @@ class WhatIfPane(SlicingPane):
         self.caption = held_text(planning.data, slices[0].anchor, "Through")
         if broken := profiler.broken_rules(slices[0].anchor):
             self.note.say(
-                f"This setting breaks the rule “{wording.shorten(broken[0], 70)}”.", "warn"
+                f"This setting breaks the rule “{phrases.shorten(broken[0], 70)}”.", "warn"
             )
         else:
-            said = f"{wording.shorten(names[0], 24)} {result.layers[0].text}. "
+            said = f"{phrases.shorten(names[0], 24)} {result.layers[0].text}. "
             self.note.say(f"{'' if self._is_stacked else said}Drag in any plot.", "")
         self.results.setVisible(self._is_stacked)
         self.results.show_layers(result.layers, self.dials[0])
@@ -138,7 +137,7 @@ class WhatIfPane(SlicingPane):
         self.spec.update(campaign)
         straying = campaign.limited and campaign.tolerances
         self.chance.setToolTip(tip(f"Allowing for {straying.text}" if straying else ""))
-        word = in_spec_text if campaign.limited else wording.chance_text
+        word = in_spec_text if campaign.limited else phrases.chance_text
         self.chance.say("" if chance is None else word(chance))
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -12,8 +12,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from engine.base import Floats
+from engine.base.phrases import figure
 from engine.dataset import Field
-from engine.wording import figure
 from gui.plotting import ticks
 
 SLANT, SINE = -40, 0.64

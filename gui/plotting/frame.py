@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsTextItem
 
 from engine.base import Floats
-from engine.wording import shorten
+from engine.base.phrases import shorten
 from gui.plotting.axis import Axis, Scale
 from gui.plotting.colour_bar import Bands, ColourBar
 from gui.plotting.marks import Drawing, Mark

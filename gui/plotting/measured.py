@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.base import Bools, Floats, Ints
+from engine.base.phrases import figure
 from engine.dataset import Dataset
-from engine.wording import figure
 from gui.plotting.plot import Plot
 
 FAR, EDGE = 0.5, 0.12  # of the other rows' range: when a doubted row is off the plot, and where

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QGridLayout, QWidget
 
-from engine.project.study import Study
+from engine.study.study import Study
 from gui.dialogs.ask import Form
 from gui.report.topics import offered
 from gui.widgets import Text, across, button

@@ -8,8 +8,8 @@ from typing import ClassVar
 from PySide6.QtCore import QSize
 
 import engine
-from engine.project.study import Study
-from engine.wording import listing
+from engine.base.phrases import listing
+from engine.study.study import Study
 from gui.plotting.export import Figure
 from gui.plotting.plot import Plot
 from gui.report.section import Section

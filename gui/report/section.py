@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from engine.base import Progress
-from engine.project.study import Study
+from engine.study.study import Study
 from gui.plotting.plot import Plot
 
 

@@ -9,8 +9,8 @@ import jinja2
 from PySide6.QtGui import QFontDatabase
 
 from engine.base import InputError, Progress
-from engine.project.study import Study
 from engine.storage.files import replacing
+from engine.study.study import Study
 from gui.plotting.export import Figure
 from gui.report import pdf
 from gui.report.document import Part, Report

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from engine.base import InputError
+from engine.base.phrases import count_of
 from engine.storage.files import digest_of
 from engine.storage.project_file import load_project
-from engine.wording import count_of
 from gui.state.document import Document
 from gui.state.waiting import wait_for
 

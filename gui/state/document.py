@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.base import InputError
-from engine.project.edits.columns import blank_project
+from engine.edits.columns import blank_project
 from engine.project.patches import Patch
 from engine.project.project import Project
 from gui.state.waiting import wait_for

@@ -9,14 +9,14 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 
 from engine.base import Floats, InputError, Progress, share
+from engine.base.phrases import shorten
 from engine.explanation.neighbours import explain_query
 from engine.numerics.options import Tuning
-from engine.project.planning import Planning
 from engine.project.project import Project
-from engine.project.region import awaiting
-from engine.project.study import Draft, Recalled, Study, tunings_of
-from engine.project.study_cache import StudyCache
-from engine.wording import shorten
+from engine.project.runs import awaiting
+from engine.study.planning import Planning
+from engine.study.study import Draft, Recalled, Study, tunings_of
+from engine.study.study_cache import StudyCache
 from gui.state.document import Document
 from gui.state.selection import Focus, Selection
 from gui.state.worker import LatestWorker

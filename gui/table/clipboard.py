@@ -10,12 +10,12 @@ import numpy as np
 from PySide6.QtGui import QGuiApplication
 
 from engine.base import InputError
-from engine.project.cells.labels import guard
-from engine.project.edits.cells import fill_down, set_cells
-from engine.project.edits.pasting import Pasted, paste
+from engine.edits.cells import fill_down, set_cells
+from engine.edits.pasting import Pasted, paste
 from engine.project.project import Project
-from engine.project.table import Column
 from engine.storage.reading.delimited import clipboard_rows
+from engine.table.cells.labels import guard
+from engine.table.table import Column
 from gui.dialogs.merging import PasteForm
 from gui.state.waiting import wait_for
 from gui.table.view import TableView

@@ -6,14 +6,14 @@ from typing import get_args
 
 from PySide6.QtWidgets import QMenu
 
+from engine.base.phrases import count_of
+from engine.edits import columns, rows
+from engine.edits.forms import set_form
+from engine.edits.measurements import trust_rows
+from engine.edits.roles import set_role
 from engine.project import roles
-from engine.project.edits import columns, rows
-from engine.project.edits.forms import set_form
-from engine.project.edits.measurements import trust_rows
-from engine.project.edits.roles import set_role
 from engine.project.project import Project
-from engine.project.table import Form, Kind
-from engine.wording import count_of
+from engine.table.table import Form, Kind
 from gui.dialogs.columns import edit_formula, name_and_unit
 from gui.dialogs.remedies import edit_detection_limit
 from gui.table.view import TableView

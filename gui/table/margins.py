@@ -7,11 +7,11 @@ from PySide6.QtWidgets import (
     QScrollBar,
 )
 
+from engine.base.phrases import justified
+from engine.edits.rows import sort_direction
 from engine.project import roles
-from engine.project.edits.rows import sort_direction
 from engine.project.project import Project
-from engine.project.table import Column
-from engine.wording import justified
+from engine.table.table import Column
 from gui.table.cells import ELIDE, row_tint
 from gui.table.model import TableModel
 from gui.table.pinning import PinningHeader, PinningView

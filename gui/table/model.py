@@ -8,21 +8,21 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
 from engine.base import Ints
+from engine.base.phrases import shorten
 from engine.chemistry.notation import identity
+from engine.edits.cells import set_cells
+from engine.edits.rows import shown_order
 from engine.explanation.applicability import OUTSIDE, applicability_of
 from engine.findings.structured import NOTATIONS
 from engine.project import roles
-from engine.project.cells.states import State
-from engine.project.computed import formula_text
-from engine.project.detection import detection_limit
-from engine.project.edits.cells import set_cells
-from engine.project.edits.rows import shown_order
 from engine.project.forms import notation
-from engine.project.results import answer_cell
 from engine.project.sealing import hidden_ids, visible_table
-from engine.project.study import Study
-from engine.project.table import Column, Table
-from engine.wording import shorten
+from engine.study.detection import detection_limit
+from engine.study.results import answer_cell
+from engine.study.study import Study
+from engine.table.cells.states import State
+from engine.table.computed import formula_text
+from engine.table.table import Column, Table
 from gui.state.session import Session
 from gui.table.traces import Folds
 from gui.widgets import tip, user_decimal

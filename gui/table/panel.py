@@ -8,8 +8,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 from engine.base import Progress
-from engine.project import search
-from engine.wording import count_of, shorten
+from engine.base.phrases import count_of, shorten
+from engine.table import search
 from gui.state.session import Session
 from gui.table.commands import Commands
 from gui.table.model import TableModel

@@ -9,7 +9,7 @@ from engine.base import Floats
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.project.forms import spectra_of
 from engine.project.project import Project
-from engine.project.table import Table
+from engine.table.table import Table
 
 POINTS = 120
 

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
     QStylePainter,
 )
 
-from engine.project.cells.numbers import take_apart
-from engine.wording import shorten
+from engine.base.phrases import shorten
+from engine.table.cells.numbers import take_apart
 from gui.widgets.text import tip
 
 

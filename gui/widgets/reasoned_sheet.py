@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 
-from engine.wording import shorten
+from engine.base.phrases import shorten
 from gui.widgets.sheet import Sheet
 
 NARROWEST_SENTENCE = 190  # pixels

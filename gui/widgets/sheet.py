@@ -9,7 +9,7 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
 )
 
-from engine.wording import shorten
+from engine.base.phrases import shorten
 from gui.widgets.text import tip
 
 

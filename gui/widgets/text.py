@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
-from engine.wording import shorten
+from engine.base.phrases import shorten
 
 
 def tip(text: str) -> str:

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from engine.base import silent
+from engine.edits.campaign import add_design, add_runs, described_campaign
+from engine.edits.goals import set_goals
+from engine.edits.roles import mark_results
+from engine.edits.settle import with_table
 from engine.planning.advice import advise
 from engine.planning.goals import Goal
-from engine.project.edits.campaign import add_design, add_runs, described_campaign
-from engine.project.edits.goals import set_goals
-from engine.project.edits.roles import mark_results
-from engine.project.edits.settle import with_table
-from engine.project.planning import Planning
-from engine.project.region import region_of
-from engine.project.study_cache import StudyCache
+from engine.study.planning import Planning
+from engine.study.region import region_of
+from engine.study.study_cache import StudyCache
 from tests.benchmarks.common import smooth_table
 from tests.benchmarks.processes import PROCESSES
 from tests.support import project_of

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from engine.project.edits.roles import set_role
+from engine.edits.roles import set_role
 from engine.storage.opening import open_any
 
 

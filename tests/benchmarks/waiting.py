@@ -7,7 +7,7 @@ import pandas as pd
 import psutil
 
 from engine.base import silent
-from engine.project.results import with_predictions
+from engine.study.results import with_predictions
 from tests.benchmarks.common import clock, smooth_table, spectra
 from tests.benchmarks.window import dragging, opening, timed_window
 from tests.support import study_of

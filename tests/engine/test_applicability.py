@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine import frames
+from engine.api import frames
 from engine.explanation.applicability import INSIDE, OUTSIDE, applicability_of
 from engine.numerics.options import Options
 

@@ -10,14 +10,14 @@ import pytest
 
 import engine
 from engine import cli
-from engine.project.edits.campaign import add_design, add_rule, described_campaign, remove_rule
-from engine.project.edits.cells import set_cells
-from engine.project.edits.columns import delete_columns, set_kind
-from engine.project.edits.naming import rename_column, set_unit
-from engine.project.edits.roles import set_role
-from engine.project.region import region_of
-from engine.project.study_cache import StudyCache
+from engine.edits.campaign import add_design, add_rule, described_campaign, remove_rule
+from engine.edits.cells import set_cells
+from engine.edits.columns import delete_columns, set_kind
+from engine.edits.naming import rename_column, set_unit
+from engine.edits.roles import set_role
 from engine.storage.project_file import load_project, save_project
+from engine.study.region import region_of
+from engine.study.study_cache import StudyCache
 from tests.domains import check_runs, random_problem
 from tests.support import project_of
 

@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 
 from engine.base import silent
+from engine.edits.columns import add_formula
 from engine.explanation.effects import about_effect, about_effects, main_effects
 from engine.explanation.importance import importances
 from engine.explanation.interactions import about_interaction, interaction_curves, interactions
-from engine.findings.tabulation import estimates_text
-from engine.project.edits.columns import add_formula
-from engine.project.study_cache import StudyCache
+from engine.study.study_cache import StudyCache
 from engine.validation.loss import Estimate
+from engine.wording.tabulation import estimates_text
 from tests.benchmarks.interactions import found_in, table
 from tests.support import project_of, smooth, study_of
 

@@ -6,7 +6,7 @@ import pytest
 
 from engine import cli
 from engine.cli import models
-from engine.project.edits.cells import set_cells
+from engine.edits.cells import set_cells
 from engine.storage.project_file import load_project, save_project
 from tests.support import smooth
 

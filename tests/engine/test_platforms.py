@@ -7,8 +7,7 @@ import sys
 
 import pytest
 
-from engine import memory
-from engine.base import InputError
+from engine.base import InputError, memory
 from engine.cli.streams import narrow
 from tests.support import smooth, study_of
 

@@ -16,7 +16,7 @@ from engine.numerics import fitting, robust
 from engine.numerics.model import Model
 from engine.planning import decisions
 from engine.planning.decisions import Cost
-from engine.project.region import region_of
+from engine.study.region import region_of
 from engine.validation import drift, sigma_lambda
 from engine.validation.comparison import compare
 from engine.validation.replay import replay

@@ -6,15 +6,15 @@ import pandas as pd
 import pytest
 
 from engine.cli import main
+from engine.edits.columns import add_formula
 from engine.explanation.neighbours import explain_query
 from engine.explanation.waterfall import waterfall
-from engine.findings.neighbour_table import NeighbourTable
 from engine.numerics import ridge
 from engine.numerics.kernels import KERNELS
-from engine.project.edits.columns import add_formula
-from engine.project.results import answer_cell
-from engine.project.study_cache import StudyCache
+from engine.study.results import answer_cell
+from engine.study.study_cache import StudyCache
 from engine.validation import folds, nested
+from engine.wording.neighbour_table import NeighbourTable
 from tests.support import project_of, smooth, study_of
 
 

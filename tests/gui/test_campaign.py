@@ -8,8 +8,8 @@ from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from engine.edits.cells import set_cells
 from engine.examples import coupling
-from engine.project.edits.cells import set_cells
 from gui.dialogs.planning import builders, sheet
 from tests.gui.driver import pause, texts
 from tests.gui.poppler import needs_poppler, pages_of

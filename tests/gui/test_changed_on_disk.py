@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtWidgets import QWidget
 
 from engine import cli
-from engine.project.edits.cells import set_cells
+from engine.edits.cells import set_cells
 from engine.storage.project_file import load_project, save_project
 from gui.files import SAVE_A_COPY
 from gui.state import recovery

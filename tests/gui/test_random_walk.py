@@ -9,8 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
 from engine import InputError
-from engine.project.study_cache import StudyCache
 from engine.storage.project_file import load_project, save_project
+from engine.study.study_cache import StudyCache
 from gui.dialogs.merging import PasteForm
 from gui.panes import PANES
 from gui.plotting.plot import Plot

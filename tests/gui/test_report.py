@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QPoint
 
 from engine.base import InputError, silent
-from engine.project.edits.merging import append_rows
-from engine.project.edits.roles import mark_results, show
-from engine.project.matching import match
-from engine.project.study_cache import StudyCache
+from engine.edits.merging import append_rows
+from engine.edits.roles import mark_results, show
 from engine.storage.opening import open_any
 from engine.storage.reading import read_table
+from engine.study.study_cache import StudyCache
+from engine.table.matching import match
 from gui.plotting.axis import Scale
 from gui.report import pdf
 from gui.report.command import write_report

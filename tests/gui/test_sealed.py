@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.project import search
-from engine.project.edits.columns import add_formula, set_formula
-from engine.project.edits.rows import seal_rows, sort_rows
+from engine.edits.columns import add_formula, set_formula
+from engine.edits.rows import seal_rows, sort_rows
+from engine.table import search
 from tests.gui.driver import wait_until
 from tests.support import smooth
 

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from engine.project.edits.rows import sort_rows
+from engine.edits.rows import sort_rows
 from gui.table.cells import row_tint
 from tests.gui.driver import LEFT, wait_until
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
+from engine.edits.goals import set_goals, set_tolerances
 from engine.planning.goals import Goal
-from engine.project.edits.goals import set_goals, set_tolerances
 from gui.plotting.plot import Plot
 from gui.widgets import Choice
 from tests.campaigns import blend

@@ -6,8 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from engine import wording
-from engine.base import Bools, Floats, InputError, Ints
+from engine.base import Bools, Floats, InputError, Ints, phrases
 from engine.numerics.inputs.block import RangeScaled, View
 from engine.numerics.inputs.layout import Input
 from engine.numerics.inputs.preprocessing import FEWEST_CHANNELS, Preprocessing
@@ -92,7 +91,7 @@ class Spectrum(Input):
         return f"{'higher' if gap[peak] > 0 else 'lower'} near {where}"
 
     def title(self) -> str:
-        return f"{wording.shorten(self.name, 20)} {self.place(*self.axis[self.is_used][[0, -1]])}"
+        return f"{phrases.shorten(self.name, 20)} {self.place(*self.axis[self.is_used][[0, -1]])}"
 
 
 def shape_gaps(own: Floats, others: Floats, *, rescaled: bool) -> Floats:

@@ -10,7 +10,7 @@ from engine.project.roles.copies import giveaways
 from engine.project.roles.measured import other_results
 from engine.project.roles.reasons import MEASURED, ROLES, unused, why
 from engine.project.roles.sample_names import sample_column
-from engine.project.table import Column, Reason, Role, Table
+from engine.table.table import Column, Reason, Role, Table
 
 __all__ = ["MEASURED", "ROLES", "giveaways", "guess_roles", "single_features", "unused", "why"]
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.project.cells.columns import are_names
 from engine.project.forms import notation
-from engine.project.table import Column, Reason, Role, Table
+from engine.table.cells.columns import are_names
+from engine.table.table import Column, Reason, Role, Table
 
 _COUNTER = re.compile(
     r"(?:^|[\W_])(?:id|no|nr|index|idx|entry|run|row|order|serial|sample|trial|exp|experiment|"

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from engine.base import Bools
+from engine.dataset.relations import unit_vectors
 from engine.numerics.inputs.layout import WIDE
-from engine.project import computed
 from engine.project.forms import notation
-from engine.project.table import Column, Table
-from engine.relations import unit_vectors
+from engine.table import computed
+from engine.table.table import Column, Table
 
 FEWEST_ROWS = 6  # with fewer, columns agree by chance
 

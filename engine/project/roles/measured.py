@@ -11,11 +11,11 @@ from functools import cached_property
 import numpy as np
 
 from engine.base import Bools, Ints
-from engine.project.cells.states import State
+from engine.dataset.relations import unit_vectors
 from engine.project.roles import signs
 from engine.project.roles.signs import Cells
-from engine.project.table import Column, Reason
-from engine.relations import unit_vectors
+from engine.table.cells.states import State
+from engine.table.table import Column, Reason
 
 ENOUGH = 2.0  # the score that makes a column a result
 FEWEST_ROWS, MOST_ROWS = 6, 400

@@ -1,8 +1,8 @@
 """What each role means, and why a column was guessed to have it, in the user's words."""
 
+from engine.base.phrases import listing
 from engine.project.project import Project
-from engine.project.table import Column, Reason, Role
-from engine.wording import listing
+from engine.table.table import Column, Reason, Role
 
 ROLES: dict[Role, str] = {
     "feature": "Used to predict the target",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.base import Ints
-from engine.project.table import Column
+from engine.table.table import Column
 
 FEWEST_SAMPLES = 5
 MOSTLY = 0.9  # of the samples

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from engine.base import Floats, Ints
-from engine.project.table import Column
-from engine.relations import unit_vectors
+from engine.dataset.relations import unit_vectors
+from engine.table.table import Column
 
 FEW_LEVELS = 24
 FLAT_KURTOSIS = 2.0  # an even spread has 1.8, and a bell 3

@@ -8,18 +8,18 @@ from typing import Any
 
 import engine
 from engine.base import InputError, Progress, silent
+from engine.base.phrases import listing, shorten
 from engine.dataset import Field
 from engine.numerics.closed_form import is_plain
 from engine.numerics.kernels import KERNELS
-from engine.project.study import Study
-from engine.project.table import Column
 from engine.storage.calculator.entries import IN_RANGE, Entries, as_typed
 from engine.storage.calculator.prediction import Prediction
 from engine.storage.calculator.sheets import EPOCH, Constants, Working
 from engine.storage.calculator.spelling import RADIALS
 from engine.storage.export import text_safe_sheet, workbook
 from engine.storage.files import replacing
-from engine.wording import listing, shorten
+from engine.study.study import Study
+from engine.table.table import Column
 
 MOST_SETTINGS, MOST_COORDINATES = 5000, 250
 MOST_ROWS, FEWEST_ROWS, MOST_FORMULAS = 500, 20, 60_000

@@ -7,11 +7,11 @@ import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
 from engine.dataset import Field
-from engine.project.computed import sources
-from engine.project.study import Study
-from engine.project.table import Column
 from engine.storage.calculator import spelling
 from engine.storage.calculator.sheets import EPOCH, Constants, Working, number
+from engine.study.study import Study
+from engine.table.computed import sources
+from engine.table.table import Column
 
 IN_RANGE = "In range"
 

@@ -7,10 +7,10 @@ import numpy as np
 from engine.base import Floats
 from engine.numerics.closed_form import ClosedForm, LevelPart, Member, NumberPart
 from engine.numerics.space import OWN_COPY
-from engine.project.study import Study
 from engine.storage.calculator import spelling
 from engine.storage.calculator.entries import Entries, as_typed
 from engine.storage.calculator.sheets import EPOCH, Constants, Working, held, number, total
+from engine.study.study import Study
 
 
 class Prediction:

@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Mapping
 
-from engine.formula import Formula
 from engine.numerics.auto.blend import SOFTENING, Blend
 from engine.numerics.closed_form import Member
 from engine.numerics.kernels import KERNELS
 from engine.numerics.options import Options
 from engine.storage.calculator.sheets import number
+from engine.table.formula import Formula
 
 # Over an array: {s} is r², and {p} the shape. Matérn ν needs Bessel functions of any order.
 RADIALS = {

@@ -8,19 +8,19 @@ from pathlib import Path
 import numpy as np
 
 from engine.base import Floats, InputError, Progress, silent
-from engine.project.cells import numbers
-from engine.project.cells.amounts import Decimals
-from engine.project.cells.columns import Hints, is_plain, odd_notes, parse_column
-from engine.project.edits.settle import check_size, free_name
-from engine.project.matching import kind_for
+from engine.base.phrases import listing
+from engine.edits.settle import check_size, free_name
 from engine.project.project import ReadChoices, Source
-from engine.project.table import Column, Kind, Table
 from engine.storage.reading import bulk, spectra
 from engine.storage.reading.grid import TextRows
 from engine.storage.reading.header import Header
 from engine.storage.reading.layout import Cells, Layout, find_layout
 from engine.storage.reading.sources import open_source
-from engine.wording import listing
+from engine.table.cells import numbers
+from engine.table.cells.amounts import Decimals
+from engine.table.cells.columns import Hints, is_plain, odd_notes, parse_column
+from engine.table.matching import kind_for
+from engine.table.table import Column, Kind, Table
 
 BATCH_CELLS = 500_000
 JUDGED_CELLS = 12_000

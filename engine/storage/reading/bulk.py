@@ -12,8 +12,8 @@ import msgspec
 import numpy as np
 
 from engine.base import Floats, Progress
-from engine.project.cells.amounts import SENTINELS, Decimals, plain_amounts
 from engine.storage.reading.grid import Row, TextRows
+from engine.table.cells.amounts import SENTINELS, Decimals, plain_amounts
 
 LEAST_CELLS = 50_000
 CHUNK_CELLS = 20_000  # small enough to stay in the processor's cache

@@ -9,8 +9,7 @@ from itertools import product
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from engine import limits
-from engine.base import InputError
+from engine.base import InputError, limits
 
 Attributes = dict[str, str]
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # a % that is quoted, or only pads, scales nothing

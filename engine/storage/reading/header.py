@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from engine.project.cells import labels, units
-from engine.project.edits.settle import free_name
+from engine.edits.settle import free_name
 from engine.storage.reading.blocks import Block
 from engine.storage.reading.grid import Row
 from engine.storage.reading.headings import is_types, is_units
 from engine.storage.reading.shapes import sort_of
+from engine.table.cells import labels, units
 
 LONGEST_TITLE = 40
 

@@ -5,9 +5,9 @@ from enum import IntEnum
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from engine.project.cells import units
 from engine.storage.reading.grid import Row
 from engine.storage.reading.shapes import Page, Shape, is_ordered, pattern_of, sort_of, usual_shape
+from engine.table.cells import units
 
 MOST_LINES = 4  # of names, units and types together
 SAMPLE = 12  # rows that show what a table holds

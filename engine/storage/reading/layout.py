@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from engine.base import InputError, Progress
-from engine.project.cells.numbers import take_apart
-from engine.project.edits.settle import check_size
+from engine.base.phrases import count_of, listing, shorten
+from engine.edits.settle import check_size
 from engine.project.project import ReadChoices
 from engine.storage.reading import plates, turning
 from engine.storage.reading.blocks import Block, block_under, find_blocks
 from engine.storage.reading.grid import Grid, Row, Rows, SheetRows
 from engine.storage.reading.header import Header, header_of, lines_above, named, title_of
 from engine.storage.reading.shapes import pattern_of, sort_of
-from engine.wording import count_of, listing, shorten
+from engine.table.cells.numbers import take_apart
 
 JUDGED_ROWS, JUDGED_COLUMNS = 40, 60  # to tell whether a table should be turned
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
-from engine.project.cells import dates, durations, numbers, states, units
 from engine.storage.reading.grid import Row, Rows
+from engine.table.cells import dates, durations, numbers, states, units
 
 FIRST_JUDGED, LAST_JUDGED = 100, 20  # columns of a wide table that are looked at
 PLAIN_NUMBER = re.compile(r" *[-+]?[0-9]+(?:[.,][0-9]*)?(?:[eE][-+]?[0-9]+)? *")

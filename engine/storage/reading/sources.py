@@ -8,9 +8,8 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
-from engine import limits
-from engine.base import InputError
-from engine.project.edits.settle import check_size
+from engine.base import InputError, limits
+from engine.edits.settle import check_size
 from engine.project.project import ReadChoices, Source
 from engine.storage.files import explained
 from engine.storage.reading import delimited, workbook

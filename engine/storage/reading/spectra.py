@@ -8,16 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from engine import limits
-from engine.base import Floats, InputError, Progress
-from engine.channels import SHORTEST, channel_of
-from engine.project.edits.settle import check_size
+from engine.base import Floats, InputError, Progress, limits
+from engine.base.phrases import count_of, listing
+from engine.edits.settle import check_size
 from engine.project.forms import spectra_of
 from engine.project.project import Source
-from engine.project.table import Column, Table
 from engine.storage.files import explained
 from engine.storage.reading.spectrum_files import JCAMP, SPC, Curve, read_jcamp, read_spc
-from engine.wording import count_of, listing
+from engine.table.channels import SHORTEST, channel_of
+from engine.table.table import Column, Table
 
 TEXT = (".txt", ".csv", ".tsv", ".dat", ".asc", ".prn", ".dpt", ".xy")
 SUFFIXES = (*TEXT, *JCAMP, *SPC)

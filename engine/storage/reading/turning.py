@@ -5,9 +5,9 @@ import statistics
 from collections.abc import Sequence
 from math import log10
 
-from engine.project.cells import units
 from engine.storage.reading.grid import Row
 from engine.storage.reading.shapes import is_ordered, number_in, pattern_of, sort_of
+from engine.table.cells import units
 
 LEAST_SAMPLES, LEAST_CHANNELS = 3, 10
 # A first column in order may as well be the times of a log, so here its name must tell.

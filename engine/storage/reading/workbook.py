@@ -11,13 +11,12 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any
 
-from engine import limits
-from engine.base import InputError
-from engine.project.cells.numbers import take_apart
+from engine.base import InputError, limits
+from engine.base.phrases import listing
 from engine.project.project import ReadChoices
 from engine.storage.reading.formatting import Formatting, check_extent, formatting_of
 from engine.storage.reading.grid import Grid, Row, SheetRows
-from engine.wording import listing
+from engine.table.cells.numbers import take_apart
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 

@@ -4,9 +4,9 @@ from typing import Literal
 
 import msgspec
 
-from engine.formula import Formula
 from engine.storage.schema import format_2 as new
 from engine.storage.schema.format_2 import Record
+from engine.table.formula import Formula
 
 
 class Column(Record, frozen=True):

@@ -9,17 +9,18 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from engine.base import InputError
+from engine.base.phrases import count_of
 from engine.domain.values import Domain, Factor
+from engine.edits.campaign import add_design, new_campaign
+from engine.edits.goals import set_goals
 from engine.numerics.samples import number_settings
 from engine.planning.design import MOST_RUNS, recommended_size
 from engine.planning.goals import Goal
-from engine.project import arrays
-from engine.project.edits.campaign import add_design, new_campaign
-from engine.project.edits.goals import set_goals
 from engine.project.project import Project
-from engine.project.region import region_of, run_rows
-from engine.project.table import Column
-from engine.wording import count_of
+from engine.project.runs import run_rows
+from engine.study import arrays
+from engine.study.region import region_of
+from engine.table.table import Column
 from gui.dialogs import ask
 from gui.dialogs.ask import Form, explaining
 from gui.dialogs.planning.domain import edit_domain

@@ -7,14 +7,14 @@ from itertools import pairwise
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.base import InputError
+from engine.base.phrases import shorten
 from engine.dataset import Field
 from engine.domain.axis import Axis
 from engine.domain.binding import stated_axis
 from engine.domain.region import Region
 from engine.domain.values import Factor
 from engine.project.project import Project
-from engine.project.region import region_of
-from engine.wording import shorten
+from engine.study.region import region_of
 from gui.dialogs.ask import Form, explaining
 from gui.dialogs.planning.rules import RuleList, checked
 from gui.dialogs.planning.values import LevelsEditor, ValuesEditor

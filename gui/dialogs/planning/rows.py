@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.domain.values import Factor
 from engine.planning.goals import Goal
-from engine.project.table import Column
+from engine.table.table import Column
 from gui.dialogs.goals import GoalRow
 from gui.dialogs.planning.values import ValuesEditor, line_edit
 from gui.widgets import across

@@ -9,13 +9,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from engine.base import InputError
+from engine.base.phrases import count_of
 from engine.domain.region import Region
 from engine.domain.values import Dismissal, Domain
-from engine.formula import Formula
-from engine.project.edits.campaign import add_rule
+from engine.edits.campaign import add_rule
 from engine.project.project import Project
-from engine.project.region import region_of, stated_text
-from engine.wording import count_of
+from engine.study.region import region_of, stated_text
+from engine.table.formula import Formula
 from gui.dialogs.ask import Form
 from gui.dialogs.planning.builders import BUILDERS, Builder
 from gui.state.waiting import wait_for

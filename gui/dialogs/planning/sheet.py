@@ -6,10 +6,10 @@ from PySide6.QtGui import QFont, QPageLayout, QTextDocument
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QWidget
 
-from engine.project.edits.campaign import run_column, with_run_numbers
+from engine.edits.campaign import with_run_numbers
+from engine.edits.run_sheet import sheet_columns
 from engine.project.project import Project
-from engine.project.region import waiting_rows
-from engine.project.run_sheet import sheet_columns
+from engine.project.runs import run_column, waiting_rows
 from engine.storage.run_sheet import run_sheet_html, write_run_sheet
 from gui.dialogs import ask
 from gui.state.document import Document

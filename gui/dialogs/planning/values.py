@@ -6,11 +6,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QPushButton, QStackedWidget, QWidget
 
 from engine.base import InputError
+from engine.base.phrases import listing
 from engine.dataset import Field
 from engine.domain.axis import Axis
 from engine.domain.values import Factor
 from engine.project.factor_text import listed_factor, split_list
-from engine.wording import listing
 from gui.dialogs.ask import Form
 from gui.dialogs.planning.ticks import Ticks
 from gui.widgets import Choice, NumberField, across, boxed, button, caption, tip

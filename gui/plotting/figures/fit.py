@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base import Floats, Ints
+from engine.base.phrases import percent, shorten
 from engine.dataset import Dataset, Field
 from engine.planning import decisions
-from engine.project.study import Study
+from engine.study.study import Study
 from engine.validation.errors import error_bars
 from engine.validation.final_test import FinalTest
-from engine.wording import percent, shorten
 from gui.plotting.axis import Scale
 from gui.plotting.measured import measured_rows, within_sight
 from gui.plotting.plot import Plot

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.project.study import Study
+from engine.study.study import Study
 from engine.validation.curve import LearningCurve
 from engine.validation.replay import Replay
 from engine.validation.sigma_lambda import Surface

@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
+from engine.base.phrases import figure, shorten
 from engine.dataset import Dataset
 from engine.explanation.neighbours import Explanation
 from engine.explanation.plane import HEIGHT, Plane, Triangle
 from engine.explanation.profile import Profiler
-from engine.findings.advice import held_text
 from engine.planning.window import WindowMap
-from engine.wording import figure, shorten
+from engine.wording.advice import held_text
 from gui.plotting import maps
 from gui.plotting.axis import Scale
 from gui.plotting.figures.profile import MOST_SHOWN, height_scale

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.base import Floats
+from engine.base.phrases import shorten
 from engine.dataset import Dataset, Field
 from engine.explanation.neighbours import Explanation
 from engine.explanation.profile import Slice
 from engine.planning.window import Layer
 from engine.validation.errors import error_bars
-from engine.wording import shorten
 from gui.plotting.axis import Scale
 from gui.plotting.figures.campaign import limit_levels
 from gui.plotting.figures.fit import MOST_BARS

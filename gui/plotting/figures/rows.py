@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from engine.base.phrases import percent
 from engine.dataset import Dataset, Field
 from engine.explanation.embedding import Colouring, Embedding
 from engine.validation.drift import Shift
-from engine.wording import percent
 from gui.plotting.axis import Scale
 from gui.plotting.measured import mark_rows
 from gui.plotting.plot import Plot

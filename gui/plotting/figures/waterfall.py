@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from engine.base.phrases import shorten
 from engine.explanation.waterfall import Step, Waterfall
-from engine.wording import shorten
 from gui.plotting.axis import Scale
 from gui.plotting.figures.profile import height_scale
 from gui.plotting.plot import Plot

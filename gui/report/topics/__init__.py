@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 
 from engine.base import InputError, Progress, share
-from engine.project import looks
 from engine.project.forms import has_spectrum
-from engine.project.study import Study
+from engine.study import looks
+from engine.study.study import Study
 from gui.report.section import Section, Topic
 from gui.report.topics import data, explanation, planning, prediction, spectra, validation
 

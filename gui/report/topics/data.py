@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from engine.base import Bools
-from engine.project import arrays, roles
-from engine.project.cells.states import State
-from engine.project.computed import formula_text
+from engine.base.phrases import count_of, shorten
+from engine.project import roles
 from engine.project.forms import spectra_of
 from engine.project.project import Project, Source
-from engine.project.study import Study
-from engine.wording import count_of, shorten
+from engine.study.study import Study
+from engine.table.cells.states import State
+from engine.table.computed import formula_text
 from gui.report.section import Section
 
 MOST_COLUMNS, MOST_NAMED = 40, 20
@@ -44,7 +44,7 @@ def _about(source: Source) -> str:
 
 def _left_out(project: Project) -> Iterator[list[str]]:
     for what, row_ids in (("Excluded", project.excluded), ("Set aside to test", project.sealed)):
-        if (chosen := arrays.rows_in(project.table, row_ids)).any():
+        if (chosen := project.table.is_among(row_ids)).any():
             yield [what, "", "", _rows_text(project, chosen)]
 
 
@@ -52,7 +52,7 @@ def _odd_cells(studies: Sequence[Study]) -> Iterator[list[str]]:
     """In the results, then in the inputs. Rows set aside keep theirs to themselves."""
     project, results = studies[0].project, [study.data.target.id for study in studies]
     inputs = [field.id for study in studies for field in study.data.fields]
-    is_open = ~arrays.rows_in(project.table, project.sealed)
+    is_open = ~project.table.is_among(project.sealed)
     for column in map(project.table.column, dict.fromkeys([*results, *inputs])):
         if column.odd is None:
             continue

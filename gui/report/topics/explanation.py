@@ -13,9 +13,9 @@ from engine.explanation.interactions import (
     interaction_curves,
     interactions,
 )
-from engine.findings.effects import interactions_table
-from engine.findings.tabulation import importance_table
-from engine.project.study import Study
+from engine.study.study import Study
+from engine.wording.effects import interactions_table
+from engine.wording.tabulation import importance_table
 from gui.plotting.figures import effects, rankings, rows
 from gui.report.section import Section
 

@@ -5,13 +5,13 @@ from functools import partial
 
 from engine.base import InputError, Progress, share
 from engine.explanation.plane import pair
-from engine.findings import advice as wording
 from engine.planning.advice import advise
 from engine.planning.best import best_setting
 from engine.planning.tradeoff import leading_pair, trade_off
 from engine.planning.window import layers, window_map
-from engine.project.planning import Planning
-from engine.project.study import Study
+from engine.study.planning import Planning
+from engine.study.study import Study
+from engine.wording import advice as wording
 from gui.plotting.figures import campaign as figures
 from gui.plotting.figures import profile
 from gui.plotting.figures.plane import plane

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from engine import wording
-from engine.base import Progress
+from engine.base import Progress, phrases
 from engine.explanation.applicability import STATUS
 from engine.explanation.waterfall import waterfall
-from engine.findings import tabulation
-from engine.findings.neighbour_table import NeighbourTable
 from engine.planning import decisions
-from engine.project.results import decisions_table
-from engine.project.study import Study
+from engine.study.results import decisions_table
+from engine.study.study import Study
+from engine.wording import tabulation
+from engine.wording.neighbour_table import NeighbourTable
 from gui.plotting.figures import fit
 from gui.plotting.figures.likeness import pictures
 from gui.plotting.figures.waterfall import waterfall as waterfall_figure
@@ -26,7 +25,7 @@ def costs(study: Study, progress: Progress) -> Iterator[Section]:
     levels = study.data.target.levels
     found = decisions.decide(study.data, study.validation, study.project.response.costs)
     prices = [
-        [f"Really {level}", *map(wording.figure, row)]
+        [f"Really {level}", *map(phrases.figure, row)]
         for level, row in zip(levels, found.costs, strict=True)
     ]
     figure = partial(fit.confusion, study=study, decided=found.decided, verb="Act as if")

@@ -7,7 +7,7 @@ from engine.base import Progress
 from engine.explanation.band_effects import about_bands, band_effects
 from engine.findings.structured import preprocessing_text
 from engine.numerics.inputs.spectrum import Spectrum
-from engine.project.study import Study
+from engine.study.study import Study
 from gui.plotting.figures import spectra as figures
 from gui.report.section import Section
 

@@ -5,16 +5,16 @@ from contextlib import suppress
 from functools import partial
 
 from engine.base import InputError, Progress, share
-from engine.findings import tabulation, verdict
 from engine.findings.curve import diagnose_curve
 from engine.findings.fit import final_mismatch
-from engine.project import looks
-from engine.project.study import Study
+from engine.study import looks
+from engine.study.study import Study
 from engine.validation import drift
 from engine.validation.comparison import compare
 from engine.validation.curve import learning_curves, without_baseline
 from engine.validation.replay import replay
 from engine.validation.sigma_lambda import surface
+from engine.wording import tabulation, verdict
 from gui.plotting.figures import fit, learning, profile, rankings, rows
 from gui.report.section import Section
 

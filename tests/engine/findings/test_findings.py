@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.edits.remedies import apply_fix
 from engine.findings.curve import diagnose_curve, rows_for_error
-from engine.project.edits.remedies import apply_fix
-from engine.project.study_cache import StudyCache
+from engine.study.study_cache import StudyCache
 from engine.validation.curve import LearningCurve
 from tests.support import codes, smooth, study_of
 

@@ -1,9 +1,9 @@
 import pytest
 
 from engine.base import InputError
-from engine.conversion import Conversion
 from engine.dataset import Field
 from engine.planning.goals import Goal, goals_text, read_goals
+from engine.table.conversion import Conversion
 
 YIELD, IMPURITY = Field("Yield", "%", id=0), Field("Impurity", "%", id=1)
 FIELDS = (

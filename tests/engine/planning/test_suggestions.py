@@ -7,9 +7,9 @@ import pytest
 import engine
 from engine.base import InputError
 from engine.domain.values import Factor
+from engine.edits.campaign import add_rule
 from engine.planning.goals import Goal
 from engine.planning.suggestion import suggest
-from engine.project.edits.campaign import add_rule
 from tests.campaigns import blend, planning_of, reaction, true_impurity, true_yield
 from tests.support import smooth
 

@@ -8,16 +8,16 @@ from scipy.optimize import minimize
 
 from engine.base import silent
 from engine.domain.values import Factor
+from engine.edits.campaign import add_rule
 from engine.explanation.plane import pair
 from engine.explanation.prediction import predict
-from engine.findings.advice import best_text, window_text
 from engine.planning.advice import advise
 from engine.planning.best import best_setting
 from engine.planning.goals import Goal
 from engine.planning.history import history
 from engine.planning.tradeoff import trade_off
 from engine.planning.window import layers, window_map
-from engine.project.edits.campaign import add_rule
+from engine.wording.advice import best_text, window_text
 from tests.campaigns import blend, planning_of, reaction, true_impurity, true_yield
 from tests.support import smooth
 

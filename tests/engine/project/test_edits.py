@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from engine import InputError
-from engine.project import search
-from engine.project.edits import cells, columns, naming, rows
-from engine.project.edits.merging import append_rows
-from engine.project.edits.pasting import Pasted, paste
-from engine.project.matching import match
-from engine.project.study_cache import StudyCache
+from engine.edits import cells, columns, naming, rows
+from engine.edits.merging import append_rows
+from engine.edits.pasting import Pasted, paste
+from engine.study.study_cache import StudyCache
+from engine.table import search
+from engine.table.matching import match
 from tests.support import project_of, smooth, study_of
 
 TEXT = (

@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.edits.measurements import set_detection_limit, trust_rows
+from engine.edits.naming import set_unit
+from engine.edits.roles import set_role
+from engine.edits.rows import delete_rows
 from engine.findings.fit import skill_text
-from engine.project import arrays
-from engine.project.edits.measurements import set_detection_limit, trust_rows
-from engine.project.edits.naming import set_unit
-from engine.project.edits.roles import set_role
-from engine.project.edits.rows import delete_rows
-from engine.project.study_cache import StudyCache
 from engine.storage.project_file import load_project, save_project
+from engine.study import arrays
+from engine.study.study_cache import StudyCache
 from engine.validation.skill import Skill
 from tests.support import codes, project_of, smooth, study_of
 

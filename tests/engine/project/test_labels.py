@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from engine.project.cells.labels import unify
-from engine.project.edits.cells import set_cells
+from engine.edits.cells import set_cells
 from engine.storage.opening import read_for_model
+from engine.table.cells.labels import unify
 from tests.support import project_of
 
 

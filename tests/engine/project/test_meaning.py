@@ -10,17 +10,17 @@ import pytest
 from engine import InputError
 from engine.base import silent
 from engine.domain.values import Domain, Factor
+from engine.edits import cells, columns, naming, rows
+from engine.edits.reload import reload
+from engine.edits.roles import set_role, show
 from engine.planning.advice import advise
 from engine.planning.goals import Goal
-from engine.project.computed import formula_text
-from engine.project.edits import cells, columns, naming, rows
-from engine.project.edits.reload import reload
-from engine.project.edits.roles import set_role, show
-from engine.project.looks import run_sealed
-from engine.project.planning import Planning
-from engine.project.study_cache import StudyCache
 from engine.storage.opening import open_any
 from engine.storage.project_file import load_project, save_project
+from engine.study.looks import run_sealed
+from engine.study.planning import Planning
+from engine.study.study_cache import StudyCache
+from engine.table.computed import formula_text
 from engine.validation.claim import Claim
 from tests.support import project_of, smooth, study_of, two_classes
 

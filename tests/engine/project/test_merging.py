@@ -10,15 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import InputError
-from engine.project.edits import rows
-from engine.project.edits.columns import add_formula
-from engine.project.edits.merging import append_rows, join_table
-from engine.project.edits.pasting import Pasted, paste
-from engine.project.edits.remedies import apply_fix
-from engine.project.known_rows import likeliest_key
-from engine.project.matching import Corrections, match, matched
-from engine.project.study_cache import StudyCache
+from engine.edits import rows
+from engine.edits.columns import add_formula
+from engine.edits.known_rows import likeliest_key
+from engine.edits.merging import append_rows, join_table
+from engine.edits.pasting import Pasted, paste
+from engine.edits.remedies import apply_fix
 from engine.storage.reading import read_table
+from engine.study.study_cache import StudyCache
+from engine.table.matching import Corrections, match, matched
 from tests.support import project_of, smooth
 
 HEAD = "Run,Temp (°C),Catalyst,y\n"

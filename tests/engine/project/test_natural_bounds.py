@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.edits.naming import rename_column, set_unit
+from engine.edits.remedies import apply_fix
 from engine.explanation.prediction import chance_above
-from engine.project.cells.units import split_header
-from engine.project.edits.naming import rename_column, set_unit
-from engine.project.edits.remedies import apply_fix
 from engine.project.natural_bounds import natural_bounds
-from engine.project.study_cache import StudyCache
-from engine.project.table import Column
+from engine.study.study_cache import StudyCache
+from engine.table.cells.units import split_header
+from engine.table.table import Column
 from tests.support import codes, study_of
 
 HEADERS = {

@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from engine.edits import cells, columns, naming, rows
 from engine.project import patches
-from engine.project.edits import cells, columns, naming, rows
 from engine.project.patches import Patch
 from tests.support import contents, project_of, smooth
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from engine.project.computed import formula_text
-from engine.project.edits import cells, columns, naming, rows
-from engine.project.edits.reload import reload
-from engine.project.edits.roles import set_role
+from engine.edits import cells, columns, naming, rows
+from engine.edits.reload import reload
+from engine.edits.roles import set_role
 from engine.project.project import ReadChoices
 from engine.storage.opening import open_any
 from engine.storage.project_file import load_project, save_project
+from engine.table.computed import formula_text
 from tests.support import contents, project_of
 
 HEAD = "id,mass (kg),dose,solvent,y"

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.edits.cells import set_cells
+from engine.edits.roles import set_known
 from engine.examples import EXAMPLES
-from engine.project.edits.cells import set_cells
-from engine.project.edits.roles import set_known
 from engine.storage.project_file import load_project, save_project
 from tests.support import project_of
 

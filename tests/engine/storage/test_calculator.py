@@ -10,16 +10,16 @@ import pandas as pd
 import pytest
 
 from engine.base import InputError
+from engine.edits.columns import add_formula
+from engine.edits.roles import mark_results
 from engine.explanation.prediction import predict
 from engine.numerics.kernels import KERNELS
-from engine.project import arrays
-from engine.project.edits.columns import add_formula
-from engine.project.edits.roles import mark_results
-from engine.project.study_cache import StudyCache
 from engine.storage import calculator
 from engine.storage.calculator import write_calculator
 from engine.storage.opening import read_for_model
 from engine.storage.reading import NO_CHOICES
+from engine.study import arrays
+from engine.study.study_cache import StudyCache
 from tests.support import project_of, smooth, study_of
 
 ASKED = 12

@@ -13,14 +13,14 @@ import pytest
 from engine import InputError
 from engine.numerics.auto import committee
 from engine.planning.decisions import Cost
-from engine.project.computed import formula_text
-from engine.project.looks import looks_at, run_sealed
 from engine.project.project import Project
-from engine.project.study import tunings_of
-from engine.project.study_cache import StudyCache
-from engine.project.table import Column
 from engine.storage.project_file import load_project, save_project
 from engine.storage.schema import format_2
+from engine.study.looks import looks_at, run_sealed
+from engine.study.study import tunings_of
+from engine.study.study_cache import StudyCache
+from engine.table.computed import formula_text
+from engine.table.table import Column
 from engine.validation.claim import Claim
 from tests.support import contents, project_of, smooth
 

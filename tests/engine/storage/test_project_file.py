@@ -16,11 +16,11 @@ from python_calamine import CalamineWorkbook
 from engine import InputError
 from engine.base import silent
 from engine.numerics.auto import committee
-from engine.project.computed import formula_text
-from engine.project.results import with_predictions
-from engine.project.study_cache import StudyCache
 from engine.storage.export import write_table
 from engine.storage.project_file import load_project, save_project
+from engine.study.results import with_predictions
+from engine.study.study_cache import StudyCache
+from engine.table.computed import formula_text
 from tests.support import contents, project_of, smooth, study_of
 
 ROOT = Path(__file__).parents[3]

@@ -9,7 +9,8 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine import InputError, limits
+from engine import InputError
+from engine.base import limits
 from engine.project.project import ReadChoices
 from engine.storage.opening import open_any
 from engine.storage.reading import read_table

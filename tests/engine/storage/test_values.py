@@ -12,15 +12,16 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from engine import InputError, limits
-from engine.project.cells import units
-from engine.project.cells.states import State
+from engine import InputError
+from engine.base import limits
 from engine.project.project import ReadChoices
-from engine.project.table import Column
 from engine.storage import reading
 from engine.storage.export import write_table
 from engine.storage.reading import bulk, read_batches, read_table, sources
 from engine.storage.reading.delimited import clipboard_rows
+from engine.table.cells import units
+from engine.table.cells.states import State
+from engine.table.table import Column
 
 # How many of the second make one of the first.
 KNOWN = {

@@ -9,14 +9,14 @@ import pytest
 from engine.base import InputError
 from engine.chemistry.molecules import scaffold
 from engine.cli import main
-from engine.project import arrays
-from engine.project.edits.columns import set_kind
-from engine.project.edits.forms import set_form, set_hold_out
-from engine.project.edits.rows import delete_rows
-from engine.project.region import region_of
+from engine.edits.columns import set_kind
+from engine.edits.forms import set_form, set_hold_out
+from engine.edits.rows import delete_rows
 from engine.project.response import HoldOut
-from engine.project.study_cache import StudyCache
 from engine.storage.project_file import load_project, save_project
+from engine.study import arrays
+from engine.study.region import region_of
+from engine.study.study_cache import StudyCache
 from engine.validation.folds import make_folds
 from tests.curves import alcohols, mixtures
 from tests.support import codes, project_of, study_of

@@ -6,13 +6,13 @@ import pytest
 from sklearn.linear_model import RidgeCV
 
 import engine
-from engine import frames
-from engine.channels import Channel, channel_of
+from engine.api import frames
+from engine.dataset.structured import structured_inputs
 from engine.explanation.applicability import INSIDE, OUTSIDE, applicability_of
 from engine.explanation.band_effects import band_effects
 from engine.numerics.auto import structured
 from engine.numerics.options import Options
-from engine.structured import structured_inputs
+from engine.table.channels import Channel, channel_of
 from engine.validation import pls
 from engine.validation.folds import shuffled_folds
 from tests.curves import ANALYTE, AXIS, INTERFERENT, mixtures, peak

@@ -5,11 +5,11 @@ import pytest
 from spc_io.high_level import SPC, EvenAxis
 
 from engine.base import InputError
-from engine.project.edits.merging import join_table
-from engine.project.known_rows import likeliest_key
-from engine.project.matching import match
+from engine.edits.known_rows import likeliest_key
+from engine.edits.merging import join_table
 from engine.storage.opening import open_any
 from engine.storage.reading import read_table
+from engine.table.matching import match
 from tests.curves import AXIS, peak
 from tests.support import project_of
 

@@ -10,10 +10,10 @@ from scipy import stats
 
 import engine
 from engine.base import silent
+from engine.edits.rows import seal_rows, seal_share
 from engine.numerics.calibration import conformal_quantile
-from engine.project.edits.rows import seal_rows, seal_share
-from engine.project.looks import run_sealed
-from engine.project.study_cache import StudyCache
+from engine.study.looks import run_sealed
+from engine.study.study_cache import StudyCache
 from engine.validation.claim import Claim
 from engine.validation.comparison import compare
 from tests.support import project_of, smooth, study_of

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 import engine
-from engine import frames
+from engine.api import frames
+from engine.edits.remedies import apply_fix
+from engine.edits.rows import seal_rows
 from engine.numerics.options import Options
-from engine.project.edits.remedies import apply_fix
-from engine.project.edits.rows import seal_rows
-from engine.project.looks import run_sealed
-from engine.project.study_cache import StudyCache
+from engine.study.looks import run_sealed
+from engine.study.study_cache import StudyCache
 from engine.validation.claim import Claim
 from engine.validation.scans import scan_groups
 from tests.support import codes, project_of, study_of

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.project.edits.rows import seal_rows
-from engine.project.looks import run_sealed
-from engine.project.study_cache import StudyCache
+from engine.edits.rows import seal_rows
+from engine.study.looks import run_sealed
+from engine.study.study_cache import StudyCache
 from engine.validation import folds
 from tests.support import project_of, smooth, study_of, two_classes
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from engine.base import silent
+from engine.edits import cells, rows
 from engine.numerics.auto import committee
-from engine.project.edits import cells, rows
-from engine.project.study import Draft, Recalled
-from engine.project.study_cache import StudyCache
 from engine.storage.project_file import load_project, save_project
+from engine.study.study import Draft, Recalled
+from engine.study.study_cache import StudyCache
 from engine.validation import folds, nested, warm_start
 from tests.support import project_of, smooth
 

@@ -1,0 +1,156 @@
+"""The Python interface. `X` is an array or a DataFrame; its text columns are categories.
+
+Spectra, SMILES and chemical formulas among its columns are recognised.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from engine.api import frames
+from engine.base import Bools, Floats, InputError, Ints, Progress, share, silent
+from engine.dataset import Dataset
+from engine.findings import diagnose
+from engine.findings.finding import Evidence, Finding
+from engine.findings.structured import preprocessings
+from engine.numerics import fitting
+from engine.numerics.model import Model
+from engine.numerics.options import Options
+from engine.planning.from_models import Wishes, campaign_of
+from engine.planning.suggestion import choose_among
+from engine.validation import errors
+from engine.validation.curve import LearningCurve, learning_curves
+from engine.validation.nested import LEVEL, Validation
+
+
+class Fitted:
+    def __init__(self, data: Dataset, coding: frames.Coding, core: Model) -> None:
+        self.data, self.coding, self.core = data, coding, core
+        self.preprocessing = preprocessings(core)  # in words, for each spectrum
+        self.sigma, self.lam, self.classes = core.spec.sigma, core.lam, coding.classes
+
+    @property
+    def doubted(self) -> Bools:
+        """Per given row: a likely accident, which the model leans on less."""
+        return np.asarray(self.per_given_row(self.core.is_doubted, 0.0), bool)
+
+    @property
+    def working_y(self) -> Floats:
+        """Per given row, what `influence` weights: `y`, or for a bound a value beyond it."""
+        return np.asarray(self.per_given_row(self.core.working_y, 0.0))
+
+    def predict(self, X: Any) -> Any:
+        """Numbers, or labels if `y` held labels."""
+        return self.coding.y(self.core.predict(self.coding.x(X)))
+
+    def influence(self, X: Any) -> Floats:
+        """(queries, training rows). Each row sums to 1."""
+        return np.asarray(self.per_given_row(self.core.influence(self.coding.x(X)), 0.0))
+
+    def similarity(self, X: Any) -> Floats:
+        """(queries, training rows): 1 for the same setting, towards 0 far away."""
+        by_setting = self.core.similarity(self.coding.x(X))
+        return np.asarray(self.per_given_row(by_setting[:, self.core.settings.of_row], 0.0))
+
+    def per_given_row(self, values: Any, blank: Any) -> Any:
+        """Rows with no target took no part, and get `blank`."""
+        if len(self.coding.rows) == self.coding.given_rows:
+            return values
+        kind = object if blank is None else float
+        full = np.full((*values.shape[:-1], self.coding.given_rows), blank, kind)
+        full[..., self.coding.rows] = values
+        return full
+
+
+class Validated:
+    """For classes, `rmse` and `null_rmse` are the shares of rows misjudged."""
+
+    def __init__(self, model: Fitted, validation: Validation) -> None:
+        self.model, self.validation = model, validation
+        self.rmse, self.null_rmse = validation.error.value, validation.null_error.value
+        held_out = model.coding.y(validation.predictions)
+        self.predictions = model.per_given_row(held_out, np.nan if model.classes is None else None)
+
+    def interval(self, X: Any, level: float = LEVEL) -> tuple[Floats, Floats]:
+        """Where one new measurement will fall, with this chance."""
+        if self.model.classes is not None:
+            raise InputError("Classes have no interval: ask for their probabilities.")
+        return self.validation.interval(self.model.core.posterior(self.model.coding.x(X)), level)
+
+    def probabilities(self, X: Any) -> Floats:
+        """(queries, classes), in the order of `model.classes`."""
+        if self.model.classes is None:
+            raise InputError("Numbers have no class probabilities: ask for their interval.")
+        return self.validation.chances(self.model.core.mean(self.model.coding.x(X)))
+
+    def findings(self) -> tuple[Finding, ...]:
+        data = self.model.data
+        return diagnose(Evidence(data, self.validation, errors.summarize(data, self.validation)))
+
+
+def _options(chosen: dict[str, Any]) -> Options:
+    """Naming a kernel asks for the Textbook model, the only one that has a choice of them."""
+    is_textbook = "kernel" in chosen or not chosen.get("standardize", True)
+    usual: dict[str, Any] = {"scale": "linear", "model": "textbook" if is_textbook else "auto"}
+    return Options(**usual | chosen)
+
+
+def fit(
+    X: Any,
+    y: Any,
+    *,
+    noise: Any = None,
+    groups: Any = None,
+    trusted: Any = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Fitted:
+    """Tune and solve a model. `options` are the fields of `Options`; the scale is linear."""
+    data, coding = frames.dataset(X, y, noise, groups, _options(options), trusted)
+    return Fitted(data, coding, fitting.fit(data.samples, _options(options), progress))
+
+
+def validate(X: Any, y: Any, *, progress: Progress = silent, **options: Any) -> Validated:
+    """`fit`, and its error on rows that none of its steps has seen."""
+    model = fit(X, y, progress=share(progress, 0, 0.15), **options)
+    return Validated(model, Validation(model.core, progress=share(progress, 0.15, 1)))
+
+
+def learning_curve(X: Any, y: Any, *, progress: Progress = silent, **options: Any) -> LearningCurve:
+    """Takes what `fit` takes."""
+    model = fit(X, y, progress=share(progress, 0, 0.05), **options)
+    core, step = model.core, share(progress, 0.05, 1)
+    *_, curve = learning_curves(model.data, core.spec.options, core.is_doubted, step)
+    return curve
+
+
+def suggest(
+    model: Fitted | Validated | Sequence[Fitted | Validated],
+    candidates: Any,
+    goal: str | Sequence[Wishes] = "max",
+    count: int = 1,
+    value: float = 0.0,
+    *,
+    pending: Any = None,
+    failed: Any = None,
+) -> Ints:
+    """Positions in `candidates` of the experiments to run next.
+
+    Several models, one per result, take a goal each: "max", "min", "learn", "= 120", a limit such
+    as "<= 0.5", or a tuple of these. `value` is for the goal "value". `pending` and `failed` hold
+    the settings of runs that are under way, and of runs that gave no result.
+    """
+    given = [model] if isinstance(model, Fitted | Validated) else list(model)
+    models = [one.model if isinstance(one, Validated) else one for one in given]
+    if not models or not all(isinstance(one, Fitted) for one in models):
+        raise InputError("Give a model from fit or validate, or a list of them.")
+    wishes: list[Wishes] = [goal] * len(models) if isinstance(goal, str) else list(goal)
+    if len(models) == 1 and all(isinstance(wish, str) for wish in wishes):
+        wishes = [list(map(str, wishes))]
+    x = models[0].coding.x(candidates)
+    waiting, lost = (
+        x[:0] if X is None or not len(X) else models[0].coding.x(X) for X in (pending, failed)
+    )
+    campaign = campaign_of([(one.data, one.core) for one in models], wishes, value, waiting, lost)
+    return choose_among(campaign, x, count, silent)

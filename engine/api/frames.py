@@ -1,0 +1,219 @@
+"""Arrays and DataFrames as datasets, for the Python interface."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from engine.base import Floats, InputError, Ints
+from engine.chemistry.notation import notation_of, one_spelling_each
+from engine.dataset import Dataset, Field, check_finite, check_learnable, ingredients
+from engine.dataset.structured import bridge_gaps, structured_inputs
+from engine.edits.settle import check_size
+from engine.numerics.options import Options
+from engine.numerics.samples import Samples, number_settings
+from engine.study import detection
+from engine.table.cells.columns import Hints, parse_column
+from engine.table.channels import channel_of, find_spectra
+from engine.table.table import Column
+from engine.validation.scans import with_scans_grouped
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """How the caller's columns and labels became numbers."""
+
+    fields: tuple[Field, ...]
+    keys: tuple[Any, ...] | None  # a DataFrame's column names
+    classes: Any  # the target's own labels, by code; None for numbers
+    rows: Ints  # those with a target
+    given_rows: int
+
+    def x(self, X: Any) -> Floats:
+        if self.keys and hasattr(X, "to_frame") and set(self.keys) <= set(X.index):  # one row
+            X = X.to_frame().T
+        if self.keys is not None and hasattr(X, "columns") and tuple(X.columns) != self.keys:
+            if lacking := [key for key in self.keys if key not in X.columns]:
+                raise InputError(f"X has no column “{lacking[0]}”, which the model needs.")
+            X = X[list(self.keys)]
+        x, labels = _split(X, len(self.fields), [bool(field.levels) for field in self.fields])
+        for column, texts in labels.items():
+            x[:, column] = self.fields[column].codes(texts)
+        check_finite(x, self.fields, np.arange(1, len(x) + 1))
+        bridge_gaps(x, self.fields)
+        return ingredients.filled(x, self.fields)
+
+    def y(self, values: Floats) -> Any:
+        return values if self.classes is None else self.classes[values.astype(int)]
+
+
+def _texts(values: Any) -> list[str]:
+    import pandas as pd
+
+    series = pd.Series(values, dtype=object)
+    return [
+        "" if is_gap else f"{value:.15g}" if isinstance(value, float) else str(value)
+        for value, is_gap in zip(series, series.isna(), strict=True)
+    ]
+
+
+def _as_numbers(values: Any) -> Floats | None:
+    import pandas as pd
+
+    series = pd.Series(values)
+    if series.dtype.kind in "mM":
+        origin = (
+            series.dt.tz_localize(None) - pd.Timestamp(0) if series.dtype.kind == "M" else series
+        )
+        return np.asarray(origin.to_numpy() / np.timedelta64(1, "D"), float)
+    try:
+        return np.asarray(series.astype(object).where(series.notna(), np.nan), float)
+    except (TypeError, ValueError):
+        return None
+
+
+def _array(values: Any) -> Any:
+    """Masked entries are missing, and numbers beside text stay numbers."""
+    if np.ma.isMaskedArray(values):
+        return np.ma.filled(values.astype(float), np.nan)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError("The rows must all have the same length.") from None
+    return np.asarray(values, object) if array.dtype.kind == "U" else array
+
+
+def _refuse_stray_words(name: str, texts: list[str]) -> None:
+    levels = sorted(set(texts) - {""})
+    words = [level for level in levels if not re.fullmatch(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?", level)]
+    if words and len(levels) - len(words) > max(2 * len(words), 5):
+        raise InputError(
+            f"{name} holds numbers and also text, such as “{words[0]}”. Mend or drop it."
+        )
+
+
+def _is_labelled(values: Any) -> bool:
+    """Text and categorical columns are categories; numbers held as objects are not."""
+    if str(values.dtype) == "category":
+        return True
+    return values.dtype.kind in "OUST" and any(isinstance(value, str) for value in values)
+
+
+def _split(
+    X: Any, width: int | None = None, is_category: list[bool] | None = None
+) -> tuple[Floats, dict[int, list[str]]]:
+    """The numbers, and the texts of the columns that are categories."""
+    is_frame = hasattr(X, "columns")
+    if not is_frame:
+        X = _array(X)
+        X = X.reshape((1, -1) if width and width > 1 else (-1, 1)) if X.ndim == 1 else X
+    if X.ndim != 2 or not X.shape[1] or X.shape[1] != (width or X.shape[1]):
+        raise InputError(f"X must have a row per measurement and {width or 'some'} columns.")
+    kinds = set(X.dtypes) if is_frame else {X.dtype}
+    if not any(is_category or ()) and all(
+        isinstance(k, np.dtype) and k.kind in "fiub" for k in kinds
+    ):
+        return np.array(X, float, order="C"), {}
+    x, labels = np.empty(X.shape), {}
+    for column in range(X.shape[1]):
+        values = X.iloc[:, column] if is_frame else X[:, column]
+        if is_category[column] if is_category else _is_labelled(values):
+            labels[column] = _texts(values)
+            if not is_category and str(values.dtype) != "category":
+                _refuse_stray_words(f"Column {column + 1} of X", labels[column])
+        elif (numbers := _as_numbers(values)) is not None:
+            x[:, column] = numbers
+        else:
+            raise InputError(f"Column {column + 1} of X must hold numbers, as it did in training.")
+    return x, labels
+
+
+def _target(y: Any) -> tuple[Column, Field, Any]:
+    """The results as a column of numbers or codes, and any classes' own labels."""
+    name = str(getattr(y, "name", None) or "The target")
+    values = y if str(getattr(y, "dtype", "")) == "category" else _array(y).squeeze()
+    if values.ndim > 1:
+        raise InputError("y must hold one value per row.")
+    values = np.atleast_1d(values) if values.ndim == 0 else values
+    if values.dtype.kind in "fiu":
+        return Column(name, "number", np.asarray(values, float)), Field(name), None
+    if values.dtype.kind != "b" and not _is_labelled(values):
+        if (numbers := _as_numbers(values)) is None:
+            raise InputError(f"{name} must hold numbers or labels.")
+        return Column(name, "number", numbers), Field(name), None
+    texts = _texts(values)
+    if str(values.dtype) != "category":
+        column = parse_column(name, "", texts, Hints()).column
+        if column.kind == "number" and column.states.is_bound.any():
+            return column, Field(name), None
+    levels = sorted(set(texts) - {""})
+    _refuse_stray_words(name, texts)
+    field = Field(name, levels=tuple(levels))
+    labels = np.asarray(values)[[texts.index(level) for level in levels]]
+    return Column(name, "number", field.codes(texts)), field, labels
+
+
+def _per_row(values: Any, rows: int, name: str) -> Any:
+    values = np.full(rows, values) if np.ndim(values) == 0 else np.asarray(values)
+    if values.shape != (rows,):
+        raise InputError(f"{name} must have one value for each of the {rows} rows of X.")
+    return values
+
+
+def features(X: Any) -> tuple[list[Field], Floats]:
+    """The columns, and the rows with each category as level codes."""
+    x, labels = _split(X)
+    check_size(0, x.shape[1])
+    names = X.columns if hasattr(X, "columns") else (f"Column {n + 1}" for n in range(x.shape[1]))
+    fields = [Field(str(name)) for name in names]
+    for column, texts in labels.items():
+        fields[column] = _labelled(fields[column].name, texts)
+        x[:, column] = fields[column].codes(texts)
+    channels = [None if field.levels else channel_of(field.name) for field in fields]
+    check_finite(x, fields, np.arange(1, len(x) + 1))
+    for run in find_spectra(channels, lambda run: x[:, run.start : run.stop]):
+        fields[run.start : run.stop] = [Field(fields[c].name, channel=channels[c]) for c in run]
+    bridge_gaps(x, fields)
+    fields = list(ingredients.with_wholes(fields, x))
+    return fields, ingredients.filled(x, fields)
+
+
+def _labelled(name: str, texts: list[str]) -> Field:
+    if notation := notation_of(texts, name):
+        return Field(name, levels=one_spelling_each(notation, texts), notation=notation)
+    return Field(name, levels=tuple(sorted(set(texts) - {""})) or ("",))
+
+
+def dataset(
+    X: Any, y: Any, noise: Any, groups: Any, options: Options, trusted: Any = None
+) -> tuple[Dataset, Coding]:
+    """Rows whose target is missing are left out."""
+    fields, x = features(X)
+    keys = tuple(X.columns.tolist()) if hasattr(X, "columns") else None
+    column, target, classes = _target(y)
+    values = _per_row(column.values, len(x), "y")
+    rows = np.flatnonzero(detection.has_result(column))
+    if noise is not None:
+        noise = _as_numbers(_per_row(noise, len(x), "noise"))
+        if noise is None or (noise < 0).any() or np.isinf(noise).any():
+            raise InputError("noise must be finite numbers, of zero or more.")
+    if groups is not None:
+        groups = np.unique(_texts(_per_row(groups, len(x), "groups")), return_inverse=True)[1]
+    is_category = np.array([bool(field.levels) for field in fields])
+    samples = Samples(
+        x, values, is_category, number_settings(x), "", noise, groups, None, len(target.levels)
+    )
+    samples = replace(samples, structured=structured_inputs(fields, options))
+    if trusted is not None:
+        if (trusted := _per_row(trusted, len(x), "trusted")).dtype != bool:
+            raise InputError("trusted must be True or False for each row.")
+        samples = replace(samples, trusted=trusted)
+    samples = samples if len(rows) == len(x) else samples.take(rows)
+    samples = detection.with_bounds(samples, column, rows, target)
+    data = Dataset(
+        samples, tuple(fields), target, rows, rows + 1, (), "" if noise is None else "column"
+    )
+    check_learnable(data)
+    data = with_scans_grouped(data, options)
+    return data, Coding(tuple(fields), keys, classes, rows, len(x))

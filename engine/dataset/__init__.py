@@ -1,0 +1,240 @@
+"""Samples with the user's names for things, checked to be enough to learn from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from engine.base import Floats, InputError, Ints, limits, phrases
+from engine.chemistry.notation import Notation, identity
+from engine.numerics.inputs.structures import structure_codes, structure_label
+from engine.numerics.samples import Samples
+from engine.table.channels import Channel
+from engine.table.conversion import SAME, Conversion
+
+
+@dataclass(frozen=True)
+class Whole:
+    """What the ingredients of a mixture add up to."""
+
+    first: int  # the position of its first ingredient, which tells two mixtures apart
+    total: float  # in the unit that they came in
+    has_blanks: bool
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column as results name it."""
+
+    name: str
+    unit: str = ""
+    levels: tuple[str, ...] = ()  # of a category; a value is a position here
+    is_date: bool = False
+    is_computed: bool = False
+    id: int = -1  # of the project's column
+    from_column: Conversion = SAME  # a baseline is brought into the target's unit
+    to_origin: Conversion = SAME  # back to the unit it came in, where its values are round
+    notation: Notation | None = None  # its levels are molecules or formulas
+    channel: Channel | None = None  # it is part of a spectrum
+    origin_unit: str = ""
+    detection_limit: float | None = None  # for cells such as “n.d.”, which name none
+    stand_ins: tuple[tuple[float, str], ...] = ()  # the values of a feature's bounds, as written
+    whole: Whole | None = None  # it is an ingredient
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    def codes(self, labels: Sequence[str]) -> Floats:
+        """Blank is NaN. Labels that the field lacks get codes past its last level."""
+        if self.notation:
+            return structure_codes(self.notation, self.levels, labels)
+        code: dict[str, float] = {level: place for place, level in enumerate(self.levels)}
+        code[""] = np.nan
+        return np.array([code.setdefault(label, len(code)) for label in labels], float)
+
+    def label(self, code: float) -> str:
+        """Empty for a blank, and for a new level unless it is a structure."""
+        return structure_label(self.levels, code)
+
+    def read(self, text: str) -> float:
+        if self.notation and identity(self.notation, text):
+            return float(self.codes([text])[0])
+        if self.levels and text not in self.levels:
+            raise InputError(f"{self.name} is one of {phrases.listing(self.levels, 12)}.")
+        try:
+            return float(self.levels.index(text) if self.levels else text)
+        except ValueError:
+            raise InputError(f"“{text}” is not a number.") from None
+
+    def show(self, value: float, error: float = 0.0) -> str:
+        """Without the unit; to the digits that `error` justifies, if one is given."""
+        if np.isnan(value):
+            return "blank"
+        if self.levels:
+            return self.label(value) or "a new level"
+        if bound := dict(self.stand_ins).get(value):
+            return bound
+        return phrases.date_text(value) if self.is_date else phrases.justified(value, error)
+
+    def amount(self, value: float, error: float = 0.0) -> str:
+        return f"{self.show(value, error)} {self.unit * (not np.isnan(value))}".rstrip()
+
+    def size(self, error: float) -> str:
+        """An error or a difference, to two digits."""
+        return f"{phrases.justified(error, abs(error))} {self.unit}".rstrip()
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A column that was guessed not to be a feature because of another."""
+
+    why: Literal["twin", "outcome", "copy"]
+    name: str
+    other: str
+    sign: str = ""  # for an outcome, the evidence: completes “it …”
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    samples: Samples
+    fields: tuple[Field, ...]  # one per column of `samples.x`
+    target: Field
+    row_ids: Ints
+    row_numbers: Ints
+    row_names: Sequence[str] = ()
+    noise_source: Literal["", "column", "stated"] = ""
+    group: str = ""
+    time: str = ""
+    left_out: tuple[LeftOut, ...] = ()
+    worded_bounds: dict[int, str] | None = None  # by row id, results such as “n.d.”
+    complete: Callable[[Floats], Floats] = np.asarray
+    """Works out the computed columns of imagined rows."""
+
+    @property
+    def has_scans(self) -> bool:
+        return self.samples.has_scans
+
+    @property
+    def features(self) -> tuple[Field, ...]:
+        return self.fields[: len(self.samples.is_category)]
+
+    @cached_property
+    def position_of_id(self) -> dict[int, int]:
+        return {row_id: position for position, row_id in enumerate(self.row_ids.tolist())}
+
+    def column_named(self, name: str) -> int | None:
+        return next((c for c, field in enumerate(self.fields) if field.name == name), None)
+
+    def is_named_like(self, other: "Dataset") -> bool:
+        """Whether all but the samples are the same."""
+        if self.samples.natural_bounds != other.samples.natural_bounds:  # they go by the name
+            return False
+        pairs = ((getattr(self, f.name), getattr(other, f.name)) for f in fields(self)[1:])
+        return all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)
+
+    def take(self, rows: Ints) -> "Dataset":
+        return replace(
+            self,
+            samples=self.samples.take(rows),
+            row_ids=self.row_ids[rows],
+            row_numbers=self.row_numbers[rows],
+            row_names=[self.row_names[row] for row in rows] if self.row_names else (),
+        )
+
+    def name_row(self, position: int) -> str:
+        name = phrases.shorten(self.row_names[position]) if self.row_names else ""
+        return f"row {self.row_numbers[position]}" + (f" ({name})" if name else "")
+
+    def result_text(self, position: int) -> str:
+        """Without the unit: “12.5”, or for a bound “<0.05” or “n.d.”."""
+        if words := self._words(position):
+            return words
+        sign = ("", ">", "<")[self.samples.side[position]]
+        return sign + self.target.show(self.samples.y[position])
+
+    def result_amount(self, position: int) -> str:
+        """With the unit, if it has a number."""
+        return self._words(position) or f"{self.result_text(position)} {self.target.unit}".rstrip()
+
+    def _words(self, position: int) -> str:
+        words = (self.worded_bounds or {}).get(int(self.row_ids[position]))
+        return f"“{words}”" if words else ""
+
+    def arrival(self) -> Ints:
+        """Positions from the oldest row to the newest."""
+        time = self.samples.time
+        if time is None:
+            return np.arange(len(self.samples))
+        return np.argsort(np.nan_to_num(time, nan=-np.inf), kind="stable")
+
+
+def error_text(data: Dataset, error: float) -> str:
+    return data.samples.outcome.error_text(error, data.target.unit)
+
+
+def check_finite(values: Floats, fields: Sequence[Field], row_numbers: Ints) -> None:
+    low, high = (extreme.reduce(values, None, initial=0) for extreme in (np.fmin, np.fmax))
+    if max(-low, high) > limits.LARGEST:
+        row, column = np.argwhere(np.abs(values) > limits.LARGEST)[0]
+        raise InputError(
+            f"{fields[column].name} is infinite, or too large to work with, in row "
+            f"{row_numbers[row]}. Correct or clear that cell."
+        )
+
+
+def check_learnable(data: Dataset, advice: str = "") -> None:
+    """`advice` is added where another feature would help."""
+    samples, target = data.samples, data.target.name
+    check_finite(samples.y[:, None], [data.target], data.row_numbers)
+    check_finite(samples.x, data.fields, data.row_numbers)
+    if len(samples) < limits.MIN_SETTINGS:
+        raise InputError(
+            f"Too few rows: {target} is measured in {phrases.count_of(len(samples), 'row')}, "
+            f"and a model needs at least {limits.MIN_SETTINGS}."
+        )
+    if samples.side.all():
+        raise InputError(
+            f"Every value of {target} is only a bound, such as {data.result_text(0)}. "
+            "A model needs some that were measured."
+        )
+    if np.ptp(samples.y) == 0:
+        raise InputError(
+            f"{target} is constant: every row has the same value, so nothing to learn."
+        )
+    if samples.distinct == 1:
+        raise InputError(
+            f"No usable feature: no other column varies among the rows that measure {target}. "
+            f"{advice}".strip()
+        )
+    if samples.distinct < limits.MIN_SETTINGS:
+        raise InputError(
+            f"Too few distinct rows: the features take only {samples.distinct} different "
+            f"settings, and a model needs at least {limits.MIN_SETTINGS}. {advice}".strip()
+        )
+    if samples.classes > limits.MAX_CLASSES or samples.classes == len(samples):
+        raise InputError(
+            f"{target} holds text with {samples.classes} different values: too many to be "
+            "classes. Choose a column of numbers, or one with a few repeated labels."
+        )
+    _check_size(samples)
+
+
+def _check_size(samples: Samples) -> None:
+    settings = samples.distinct
+    if settings > limits.MAX_SETTINGS:
+        raise InputError(
+            f"There are {settings:,} distinct rows to learn from, and the limit is "
+            f"{limits.MAX_SETTINGS:,}. Exclude some rows, or open a random sample of the file."
+        )
+    needed = 2.2 * 8 * settings**2  # the model's matrix and the one that validates it
+    if needed > 2e8:
+        from engine.base import memory
+
+        if needed > (free := memory.free_bytes()):
+            raise InputError(
+                f"{settings:,} distinct rows need about {needed / 1e9:.1f} GB of memory, and "
+                f"{free / 1e9:.1f} GB is free. Close other programs, or exclude some rows."
+            )

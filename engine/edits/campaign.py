@@ -1,0 +1,136 @@
+"""Start a campaign from nothing, state its ranges and rules, and add runs to it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from engine.base import Floats, InputError, Progress, silent
+from engine.dataset import Field
+from engine.domain.binding import stated_axis
+from engine.domain.language import parse_rule
+from engine.domain.region import BoundRule
+from engine.domain.values import Domain, Factor
+from engine.edits.columns import insert_column
+from engine.edits.roles import mark_results
+from engine.edits.rows import grown
+from engine.edits.settle import with_table
+from engine.planning.design import design, recommended_size
+from engine.project.factor_text import read_factor
+from engine.project.project import Project, Source
+from engine.project.runs import run_column, run_rows
+from engine.study import arrays
+from engine.study.region import region_of
+from engine.table.cells.units import split_header
+from engine.table.table import Column, Table
+
+RUN = "Run"
+Header = tuple[str, str]  # a name and a unit
+
+
+def new_campaign(factors: Sequence[tuple[Header, Factor]], results: Sequence[Header]) -> Project:
+    """A table with no rows yet. The factors bring their own column ids."""
+    if not factors:
+        raise InputError("Name at least one factor: something that you set.")
+    first = max(factor.column for _, factor in factors) + 1
+    columns = [_blank(header, factor.column, bool(factor.levels)) for header, factor in factors]
+    measured = [
+        _blank(header, own) for own, header in enumerate(results or [("Result", "")], first)
+    ]
+    names = [column.name.casefold() for column in (*columns, *measured)]
+    for column in (*columns, *measured):
+        if not column.name or names.count(column.name.casefold()) > 1:
+            taken = f": “{column.name}” is there twice" if column.name else ""
+            raise InputError(f"Each factor and result needs a name of its own{taken}.")
+    for column, (_, factor) in zip(columns, factors, strict=True):
+        if not factor.is_stated:
+            raise InputError(f"Give {column.name} a range, or its levels.")
+        stated_axis(Field(column.name, levels=factor.levels), factor)
+    table = Table((*columns, *measured), np.empty(0, np.int64))
+    domain = Domain(tuple(factor for _, factor in factors))
+    return mark_results(Project(table, Source("Campaign"), domain=domain), measured)
+
+
+def described_campaign(
+    factors: Sequence[str], rules: Sequence[str], results: Sequence[str]
+) -> Project:
+    """From texts such as “Temp (°C)=40..100:5”, “Temp <= 85 or Time <= 3” and “Yield (%)”."""
+    read = [read_factor(text, column) for column, text in enumerate(factors)]
+    stated = [((header, ""), factor) for header, factor in read]
+    return reduce(add_rule, rules, new_campaign(stated, [(header, "") for header in results]))
+
+
+def _blank(header: Header, own: int, has_levels: bool = False) -> Column:
+    name, unit = (" ".join(header[0].split()), header[1]) if header[1] else split_header(header[0])
+    values = np.empty(0, object if has_levels else float)
+    return Column(
+        name, "category" if has_levels else "number", values, unit, reason="chosen", id=own
+    )
+
+
+def is_only_planned(project: Project) -> bool:
+    """Whether planning it again would lose nothing: it has no result, and no other column."""
+    features, counter = project.columns_as("feature"), run_column(project)
+    is_stated = all(project.domain.factor(column.id).is_stated for column in features)
+    is_bare = len(project.table.columns) == len(features) + len(project.modelled) + bool(counter)
+    is_unrun = all(column.missing.all() and column.odd is None for column in project.modelled)
+    return bool(features and project.modelled) and is_stated and is_bare and is_unrun
+
+
+def add_rule(project: Project, text: str) -> Project:
+    rules = dict.fromkeys([*project.domain.rules, parse_rule(text, region_of(project).fields)])
+    return replace(project, domain=replace(project.domain, rules=tuple(rules)))
+
+
+def remove_rule(project: Project, rule: BoundRule) -> Project:
+    return replace(project, domain=project.domain.without(rule.dismissal or rule.formula))
+
+
+def add_design(
+    project: Project,
+    count: int | None = None,
+    repeats: int = 0,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Project:
+    """Space-filling runs, between those that the table has, numbered in a random order."""
+    region = region_of(project)
+    earlier = arrays.matrix(project.table, run_rows(project), region.fields)
+    count = recommended_size(region) if count is None else count
+    runs = design(region, count, repeats, earlier, seed, progress)
+    return add_runs(with_run_numbers(project), runs, region.fields)
+
+
+def add_runs(project: Project, x: Floats, fields: Sequence[Field]) -> Project:
+    """Settings as new last rows. Run numbers go on, and so does a column that never varies."""
+    table, start = grown(project, len(x)), len(project.table)
+    added: dict[int, object] = {}
+    for column in project.table.columns:
+        if column.reason == "constant" and not column.missing.all():
+            added[column.id] = column.values[~column.missing][0]
+    if counter := run_column(project):
+        added[counter.id] = np.fmax.reduce(counter.values, initial=0) + 1 + np.arange(len(x))
+    features = {column.id for column in project.columns_as("feature")}
+    for field, values in zip(fields, x.T, strict=True):
+        if field.id in features and not field.is_computed:
+            labels = np.array([*field.levels, ""], object)
+            codes = np.fmin(values, len(field.levels)).astype(int) if field.levels else None
+            added[field.id] = values if codes is None else labels[codes]
+    for own, values in added.items():
+        table.column(own).values[start:] = values  # of arrays that nothing shares yet
+    return with_table(project, table)
+
+
+def with_run_numbers(project: Project) -> Project:
+    """Every row gets a number, by which its results find it again."""
+    if not (counter := run_column(project)):
+        numbers = np.arange(1.0, len(project.table) + 1)
+        return insert_column(
+            project, 0, Column(RUN, "number", numbers, role="label", reason="chosen")
+        )
+    if not len(blank := np.flatnonzero(counter.missing)):
+        return project
+    numbers = counter.values.copy()
+    numbers[blank] = np.fmax.reduce(numbers, initial=0) + 1 + np.arange(len(blank))
+    return with_table(project, project.table.with_columns(replace(counter, values=numbers)))

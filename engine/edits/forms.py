@@ -1,0 +1,65 @@
+"""Say that columns are a spectrum, molecules or formulas, or that they are not."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base import InputError
+from engine.chemistry.notation import identity
+from engine.edits.settle import with_table
+from engine.numerics.inputs.preprocessing import FEWEST_CHANNELS
+from engine.project import forms
+from engine.project.project import Project
+from engine.project.response import HoldOut
+from engine.table.channels import runs
+from engine.table.table import Form
+
+
+def set_form(project: Project, indices: Sequence[int], form: Form) -> Project:
+    columns = [replace(project.table.columns[index], form=form) for index in sorted(indices)]
+    if form == "spectrum":
+        found = list(runs([forms.channel(column) for column in columns]))
+        if not found or len(found[0]) < max(len(columns), FEWEST_CHANNELS):
+            raise InputError(
+                f"A spectrum is {FEWEST_CHANNELS} or more columns of numbers whose headers give "
+                "their places in order, such as 900, 902, 904. Select those columns first."
+            )
+    elif form == "molecule" or form == "formula":
+        for column in columns:
+            if column.is_numeric or not any(identity(form, text) for text in set(column.values)):
+                wanted = "SMILES, such as CCO" if form == "molecule" else "a formula, such as Fe2O3"
+                raise InputError(f"No cell of {column.name} holds {wanted}.")
+    return with_table(project, project.table.with_columns(*columns))
+
+
+def set_spectrum_range(project: Project, low: float | None, high: float | None) -> Project:
+    """An end that is not given is the axis's own."""
+    spectra = forms.spectra_of(project.table)
+    if not spectra:
+        raise InputError("The table has no spectrum.")
+    if low is None and high is None:
+        return project.with_options(spectrum_range=None)
+    axis = np.concatenate([spectrum.axis for spectrum in spectra])
+    ends = (axis.min() if low is None else low, axis.max() if high is None else high)
+    span = (float(min(ends)), float(max(ends)))
+    if ((axis >= span[0]) & (axis <= span[1])).sum() < FEWEST_CHANNELS:
+        raise InputError(
+            f"The range must hold at least {FEWEST_CHANNELS} channels of {spectra[0].title()}."
+        )
+    return project.with_options(spectrum_range=span)
+
+
+def set_hold_out(project: Project, index: int | None, by_scaffold: bool = False) -> Project:
+    """Test on whole molecules or formulas of one column, or on whole scaffolds."""
+    if index is None:
+        return project.with_response(hold_out=None)
+    column = project.table.columns[index]
+    if column not in forms.structure_columns(project):
+        raise InputError(
+            f"{column.name} is not a feature that holds molecules or formulas. To hold out the "
+            "levels of another column, make it the group."
+        )
+    if by_scaffold and column.form != "molecule":
+        raise InputError(f"{column.name} holds formulas, which have no scaffolds.")
+    return project.with_response(hold_out=HoldOut(column.id, by_scaffold))

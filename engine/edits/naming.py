@@ -1,0 +1,67 @@
+"""Change what a column is called, or the unit that it is in. No role or decision changes."""
+
+from dataclasses import replace
+
+from engine.base import InputError
+from engine.project.project import Project
+from engine.table import computed
+from engine.table.cells import units
+from engine.table.conversion import SAME, Conversion
+from engine.table.table import Column
+
+
+def rename_column(project: Project, index: int, name: str) -> Project:
+    column, name = project.table.columns[index], " ".join(name.split())
+    if name == column.name:
+        return project
+    if not name or any(other.name == name for other in project.table.columns):
+        raise InputError("A column needs a name that no other column has.")
+    first = None if column.missing.all() else column.origin
+    renamed = replace(column, name=name, first=first)
+    return replace(project, table=project.table.with_columns(renamed))
+
+
+def set_unit(project: Project, index: int, unit: str, convert: bool) -> Project:
+    """Either convert the values, or only correct what the unit is called."""
+    column, unit = project.table.columns[index], unit.strip()
+    if unit == column.unit:
+        return project
+    is_converted = convert and column.unit and column.kind == "number"
+    conversion = units.conversion(column.unit, unit) if is_converted else SAME
+    if conversion is None:
+        raise InputError(f"{column.unit} cannot be converted to {unit or 'no unit'}.")
+    return _in_unit(project, column.id, unit, conversion)
+
+
+def _in_unit(project: Project, column_id: int, unit: str, conversion: Conversion) -> Project:
+    """Whatever was stated in the column's unit follows it, its noise and baseline included."""
+    column = project.table.column(column_id)
+    project = _converted(project, column, unit, conversion)
+    baselines = {r.baseline for r in project.responses if r.column == column_id}
+    for other in project.table.columns:
+        is_tied = other.id in baselines or (other.role, other.other) == ("noise", column_id)
+        if is_tied and other.kind == "number" and unit != other.unit in ("", column.unit):
+            project = _in_unit(project, other.id, unit, conversion)
+    return project
+
+
+def _converted(project: Project, column: Column, unit: str, conversion: Conversion) -> Project:
+    conversion = conversion.of_differences if column.role == "noise" else conversion
+    first = replace(column.origin, conversion=column.origin.conversion.then(conversion))
+    is_blank = conversion == SAME and column.missing.all()
+    changed = replace(column.converted(conversion), unit=unit, first=None if is_blank else first)
+    if column.formula:
+        result = column.formula.result.then(conversion)
+        changed = replace(changed, formula=replace(column.formula, result=result))
+    readers = [
+        replace(other, formula=other.formula.converted(column.id, conversion))
+        for other in project.table.columns
+        if other.formula and column.id in other.formula.columns
+    ]
+    responses = (r.converted(conversion) if r.column == column.id else r for r in project.responses)
+    return replace(
+        project,
+        table=computed.recompute(project.table.with_columns(changed, *readers)),
+        responses=tuple(responses),
+        domain=project.domain.converted(column.id, conversion),
+    )

@@ -1,0 +1,34 @@
+"""Carry out the remedy that a finding offers."""
+
+from dataclasses import replace
+
+from engine.edits.measurements import trust_rows
+from engine.edits.roles import set_role
+from engine.edits.rows import exclude_rows
+from engine.findings.finding import Finding, Fix
+from engine.project.project import Project
+from engine.table.table import Role
+
+_ROLES: dict[str, Role] = {"ignore": "ignored", "baseline": "baseline", "feature": "feature"}
+
+
+def apply_fix(project: Project, finding: Finding, fix: Fix | None = None) -> Project:
+    """Its first remedy, unless another is given. A "limit" needs a number, so it is asked for."""
+    fix, options = fix or finding.fix, project.options
+    if fix is None or fix.action == "limit":
+        return project
+    if fix.action == "trust":
+        return trust_rows(project, frozenset(finding.row_ids[:1]))
+    if fix.action == "exclude":
+        return exclude_rows(project, frozenset(finding.row_ids[:1]))
+    if fix.action in _ROLES:
+        return set_role(project, [project.table.index(fix.column)], _ROLES[fix.action])
+    changed = {
+        "retune": options.as_tuned(),
+        "positive": replace(options, lower=0.0),
+        "unbounded": replace(options, natural_bounds=False),
+        "split-scans": replace(options, scans=False),
+        "log": replace(options, scale="log"),
+        "linear-baseline": replace(options, linear_baseline=True),
+    }
+    return project.with_response(options=changed[fix.action])

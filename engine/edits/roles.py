@@ -1,0 +1,97 @@
+"""Choose the target, mark results, and give columns their roles."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.base import InputError
+from engine.edits.settle import fitted_to, with_table
+from engine.project.project import Project
+from engine.project.roles import guess_roles
+from engine.table.table import Column, Role
+
+OF_ONE_RESULT = ("noise", "baseline")
+
+
+def set_role(project: Project, indices: Sequence[int], role: Role) -> Project:
+    columns = [project.table.columns[index] for index in indices]
+    if role == "target":
+        return show(project, columns[0].id)
+    if role == "result":
+        return mark_results(project, columns)
+    if role in OF_ONE_RESULT and project.shown in (None, columns[0].id):
+        raise InputError(f"Choose the column to predict first, and then another as its {role}.")
+    if role == "baseline":
+        return project.with_response(baseline=columns[0].id)
+    released: list[Column] = []
+    if role in ("noise", "group", "time"):
+        columns, released = columns[:1], list(map(_unassigned, project.columns_as(role)))
+    owner = project.shown if role == "noise" else None
+    chosen = [replace(column, role=role, reason="chosen", other=owner) for column in columns]
+    if project.response.baseline in {column.id for column in columns}:
+        project = project.with_response(baseline=None)
+    if project.target in columns:
+        others = (column.id for column in project.modelled if column not in columns)
+        project = replace(project, shown=next(others, None))
+    return with_table(project, project.table.with_columns(*released, *chosen))
+
+
+def set_known(project: Project, column_id: int, is_known: bool) -> Project:
+    """Say whether a column is known before a run, or measured after it."""
+    index = project.table.index_of_id[column_id]
+    return set_role(project, [index], "feature" if is_known else "result")
+
+
+def release_role(project: Project, role: Role) -> Project:
+    """A column that would be guessed into the same role again is made a label."""
+    for column in project.columns_as(role):
+        if role == "baseline":
+            return project.with_response(baseline=None)
+        if role == "target":
+            is_sole = project.modelled == (column,) and column.role == "result"
+            project = replace(project, shown=None)
+            if not is_sole:
+                return project
+        elif column.reason != "chosen" or column.kind == "date":
+            return set_role(project, [project.table.index_of_id[column.id]], "label")
+        return with_table(project, project.table.with_columns(_unassigned(column)))
+    return project
+
+
+def show(project: Project, column_id: int) -> Project:
+    """Make a column the target. The first one picked is a result from then on.
+
+    Any other column keeps its role, so that a look at it changes no result's model.
+    """
+    column, table = project.table.column(column_id), project.table
+    project = _with_response_for(project, column).showing(column_id)
+    if column.role == "result":
+        is_marked = column.reason == "chosen"
+        return project if is_marked else replace(project, table=table.with_columns(_marked(column)))
+    if all(other.role != "result" for other in table.columns):
+        return mark_results(project, [column])
+    return project
+
+
+def mark_results(project: Project, columns: Sequence[Column]) -> Project:
+    """Each gets a model of its own. With no target yet, the first is shown."""
+    for column in columns:
+        project = _with_response_for(project, column)
+    project = project.showing(columns[0].id) if project.shown is None else project
+    marked = project.table.with_columns(*map(_marked, columns))
+    return with_table(project, guess_roles(marked, by_blanks=True))
+
+
+def _with_response_for(project: Project, column: Column) -> Project:
+    if any(response.column == column.id for response in project.responses):
+        return project
+    added = fitted_to(project.table, project.response.for_another(column.id))
+    kept = (response for response in project.responses if response.column is not None)
+    return replace(project, responses=(*kept, added))
+
+
+def _marked(column: Column) -> Column:
+    return replace(column, role="result", reason="chosen", other=None)
+
+
+def _unassigned(column: Column) -> Column:
+    return replace(column, role="feature", reason="plain", other=None)

@@ -1,0 +1,59 @@
+"""The rows that are runs: those that were made, and those still to make."""
+
+import numpy as np
+
+from engine.base import Bools, Ints
+from engine.base.limits import MIN_SETTINGS
+from engine.base.phrases import count_of
+from engine.project.project import Project
+from engine.table.cells.states import State
+from engine.table.table import Column
+
+
+def run_column(project: Project) -> Column | None:
+    """The label column that numbers the runs."""
+    for column in project.columns_as("label"):
+        if column.kind != "number" or column.formula:
+            continue
+        known = column.values[~column.missing]
+        if (known == known.round()).all() and len(np.unique(known)) == len(known):
+            return column
+    return None
+
+
+def run_rows(project: Project) -> Ints:
+    """Places of the rows that have a setting and are not excluded, whatever their results."""
+    is_blank = np.ones(len(project.table), bool)
+    for column in project.columns_as("feature"):
+        if not (is_blank := is_blank & column.missing).any():
+            break
+    return np.flatnonzero(~is_blank & ~project.table.is_among(project.excluded))
+
+
+def made_rows(project: Project) -> Ints:
+    """The runs with some outcome, be it a failure."""
+    rows = run_rows(project)
+    return rows[~_is_waiting(project)[rows]]
+
+
+def waiting_rows(project: Project) -> Ints:
+    """The runs with no outcome at all yet."""
+    rows = run_rows(project)
+    return rows[_is_waiting(project)[rows]]
+
+
+def awaiting(project: Project) -> str:
+    """What to do, if the target has too few results for a model only because runs are waiting."""
+    if (target := project.target) is None or (~target.missing).sum() >= MIN_SETTINGS:
+        return ""
+    if (waiting := len(waiting_rows(project))) + (~target.missing).sum() < MIN_SETTINGS:
+        return ""
+    return (
+        f"Waiting for the results of {count_of(waiting, 'run')}. Type them into the table, or "
+        f"open the filled run sheet. A model of {target.name} needs at least {MIN_SETTINGS}."
+    )
+
+
+def _is_waiting(project: Project) -> Bools:
+    pending = [c.states.state == State.PENDING for c in project.modelled if not c.formula]
+    return np.all(pending, axis=0) if pending else np.zeros(len(project.table), bool)

@@ -1,0 +1,254 @@
+"""From a project to the arrays that the engine learns from, and from arrays back to cells."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from engine.base import Floats, InputError, Ints
+from engine.base.phrases import date_text
+from engine.dataset import Dataset, Field, LeftOut, check_finite, check_learnable, ingredients
+from engine.dataset.structured import bridge_gaps, structured_inputs
+from engine.numerics.samples import Samples, number_settings
+from engine.project import forms, roles
+from engine.project.natural_bounds import UNBOUNDED, natural_bounds
+from engine.project.project import Project
+from engine.study import detection, hold_out
+from engine.table import computed
+from engine.table.cells import units
+from engine.table.conversion import SAME
+from engine.table.table import Column, Role, Table
+from engine.validation.scans import with_scans_grouped
+
+
+def training_rows(project: Project) -> Ints:
+    is_used = ~project.table.is_among(project.excluded | project.sealed)
+    is_blank = np.ones(len(is_used), bool)  # a result with no setting teaches nothing
+    for column in project.columns_as("feature"):
+        if not (is_blank := is_blank & ~detection.has_result(column)).any():
+            break
+    is_used &= ~is_blank
+    target = project.target
+    return np.flatnonzero(is_used & detection.has_result(target) if target else is_used)
+
+
+def inputs(project: Project) -> tuple[Column, ...]:
+    """The columns of `Samples.x`."""
+    return project.columns_as("feature") + project.columns_as("baseline")
+
+
+def needed_ids(project: Project) -> set[int]:
+    """The columns that another file must have for the target to be predicted."""
+    return set[int]().union(*(computed.sources(project.table, c) for c in inputs(project)))
+
+
+def dataset(project: Project) -> Dataset:
+    """With no target, `y` is zero: such a dataset serves only to map the rows."""
+    table, target, rows = project.table, project.target, training_rows(project)
+    if target:
+        _check_target(project, target)
+    if not project.columns_as("feature"):
+        raise InputError(
+            "No usable feature: no other column is left to predict from. "
+            f"{_advice(project)}".strip()
+        )
+    fields = input_fields(project, rows)
+    target_field = _field(target, rows, is_target=True) if target else Field("")
+    labels = sorted(project.columns_as("label"), key=lambda column: column.is_numeric)
+    noise, stated = project.columns_as("noise"), project.response.noise
+    group = _group_column(project)
+    data = Dataset(
+        samples=samples_of(project, table, rows, fields, target_field),
+        fields=fields,
+        target=target_field,
+        row_ids=table.row_ids[rows],
+        row_numbers=rows + 1,
+        row_names=labels[0].values[rows].tolist() if labels and not labels[0].is_numeric else (),
+        noise_source="column" if noise else "stated" if stated else "",
+        group=hold_out.group_name(project) or (group.name if group else ""),
+        time=next((column.name for column in project.columns_as("time")), ""),
+        left_out=tuple(_left_out(project)),
+        worded_bounds=detection.worded_bounds(target, table.row_ids, rows) if target else None,
+    )
+    if target:
+        check_learnable(data, _advice(project))
+        data = with_scans_grouped(data, project.options)
+    if not any(field.is_computed for field in fields):
+        return data
+    return replace(data, complete=completion(project, fields))
+
+
+def completion(project: Project, fields: Sequence[Field]) -> computed.Completion:
+    formulas = tuple((c.id, c.formula) for c in project.table.columns if c.formula)
+    return computed.Completion(tuple((field.id, field.from_column) for field in fields), formulas)
+
+
+def samples_of(
+    project: Project, table: Table, rows: Ints, fields: Sequence[Field], target: Field
+) -> Samples:
+    """Any rows of a table with the project's columns, coded as the model's fields are."""
+
+    def only(role: Role) -> Column | None:
+        return next((table.column(column.id) for column in project.columns_as(role)), None)
+
+    x, features = matrix(table, rows, fields), project.columns_as("feature")
+    measured, estimate, group, time = (only(r) for r in ("target", "baseline", "group", "time"))
+    baseline: Literal["", "estimate", "strata"] = ""
+    if estimate:
+        baseline = "estimate" if estimate.is_numeric else "strata"
+    groups = _groups(group, rows) if group and _group_column(project) else None
+    is_sample = group is not None and groups is not None and group.reason == "scans"
+    held = hold_out.held_groups(project, table, rows, groups)
+    samples = Samples(
+        x=x,
+        y=_coded(measured, rows, target) if measured else np.zeros(len(rows)),
+        is_category=np.array([not column.is_numeric for column in features]),
+        setting=number_settings(x[:, : len(features)]),
+        baseline=baseline,
+        noise=_noise(only("noise"), measured, rows, project.response.noise),
+        groups=held,
+        has_scans=is_sample and held is groups,
+        time=_coded(time, rows, _field(time, rows)) if time else None,
+        classes=len(target.levels),
+        natural_bounds=natural_bounds(project.target) if project.target else UNBOUNDED,
+        structured=structured_inputs(fields, project.options),
+    )
+    if project.response.trusted and table is project.table:
+        samples = replace(samples, trusted=table.is_among(project.response.trusted)[rows])
+    return detection.with_bounds(samples, measured, rows, target) if measured else samples
+
+
+def matrix(table: Table, rows: Ints, fields: Sequence[Field]) -> Floats:
+    x = np.empty((len(rows), len(fields)))
+    for left in range(0, len(fields), 256):  # in strips, which transposes far faster
+        strip = [_coded(table.column(field.id), rows, field) for field in fields[left : left + 256]]
+        x[:, left : left + 256] = np.array(strip).T
+    check_finite(x, fields, rows + 1)
+    bridge_gaps(x, fields)
+    return ingredients.filled(x, fields)
+
+
+def cell_texts(x: Floats, fields: Sequence[Field]) -> list[dict[int, str]]:
+    """Imagined rows as the cells that would hold them, by column id."""
+
+    def text(field: Field, value: float) -> str:
+        if np.isnan(value):
+            return ""
+        if field.levels:
+            return field.label(value)
+        value = field.from_column.inverse.value(value)
+        return date_text(value) if field.is_date else f"{value:.14e}"
+
+    return [
+        {f.id: text(f, value) for f, value in zip(fields, row, strict=True) if not f.is_computed}
+        for row in x.tolist()
+    ]
+
+
+def _advice(project: Project) -> str:
+    unused = roles.unused(project)
+    return unused and f"{unused} To use one, change its role (--feature on the command line)."
+
+
+def _left_out(project: Project) -> Iterator[LeftOut]:
+    for column in project.table.columns:
+        if column.formula or project.role_of(column) not in ("ignored", "result"):
+            continue
+        if project.target and column.id in project.response.giveaways:
+            yield LeftOut("copy", column.name, project.target.name)
+        elif column.other is not None and column.reason in roles.MEASURED:
+            result = project.table.column(column.other).name
+            yield LeftOut("outcome", column.name, result, roles.why(project, column))
+        elif column.other is not None and column.reason in ("twin", "copy"):
+            other = project.table.column(column.other)
+            if column.reason != "copy" or other is project.target:
+                yield LeftOut(column.reason, column.name, other.name)
+
+
+def input_fields(project: Project, rows: Ints) -> tuple[Field, ...]:
+    table, target, columns = project.table, project.target, inputs(project)
+    known = {column.id for column in columns} | {c.id for c in table.columns if c.formula}
+    # A formula over columns that the model lacks cannot follow them, so it is set directly.
+    fields = [
+        _field(column, rows, bool(column.formula) and computed.sources(table, column) <= known)
+        for column in columns
+    ]
+    if target and project.columns_as("baseline") and target.unit and columns[-1].unit:
+        into = units.conversion(columns[-1].unit, target.unit) or SAME
+        if into != SAME and columns[-1].kind == "number":
+            back = into.inverse.then(fields[-1].to_origin)
+            fields[-1] = replace(fields[-1], unit=target.unit, from_column=into, to_origin=back)
+    fields, count = forms.with_forms(project, fields, rows), len(project.columns_as("feature"))
+    if count <= ingredients.MOST_COLUMNS:
+        features = fields[:count]
+        fields[:count] = ingredients.with_wholes(features, matrix(table, rows, features))
+    return tuple(fields)
+
+
+def _field(column: Column, rows: Ints, is_computed: bool = False, is_target: bool = False) -> Field:
+    levels = () if column.is_numeric else tuple(sorted(set(column.values[rows].tolist()) - {""}))
+    if not column.is_numeric and not levels and not is_target:
+        levels = ("blank",)
+    back = column.first.conversion.inverse if column.first else SAME
+    is_date = column.kind == "date"
+    field = Field(column.name, column.unit, levels, is_date, is_computed, column.id)
+    if column.first:
+        field = replace(field, to_origin=back, origin_unit=column.origin.unit)
+    return field if column.odd is None else detection.described(field, column, rows, is_target)
+
+
+def _coded(column: Column, rows: Ints, field: Field) -> Floats:
+    if not column.is_numeric:
+        return field.codes(column.values[rows].tolist())
+    return field.from_column.values(detection.stand_ins(column, field)[rows])
+
+
+def _group_column(project: Project) -> Column | None:
+    wanted = (
+        c for c in project.columns_as("group") if c.reason != "scans" or project.options.scans
+    )
+    return next(wanted, None)
+
+
+def _groups(column: Column, rows: Ints) -> Ints:
+    """A row with no group is a group of its own."""
+    codes = np.unique(_coded(column, rows, _field(column, rows)), return_inverse=True)[1]
+    return np.where(column.missing[rows], len(rows) + np.arange(len(rows)), codes)
+
+
+def _noise(
+    column: Column | None, target: Column | None, rows: Ints, stated: float | None
+) -> Floats | None:
+    if column is None:
+        return np.full(len(rows), stated) if stated else None
+    noise: Floats = column.values[rows]
+    if not column.is_numeric or (noise < 0).any():
+        raise InputError(f"The noise column, {column.name}, must hold numbers of zero or more.")
+    if not (target and target.kind == "number" and column.unit):
+        return noise
+    if column.unit == "%" != target.unit:
+        return np.asarray(noise * np.abs(target.values[rows]) / 100)
+    converted = units.convert(noise, column.unit, target.unit or column.unit, is_difference=True)
+    if converted is None:
+        raise InputError(f"The noise is in {column.unit}, but {target.name} is in {target.unit}.")
+    return converted
+
+
+def _check_target(project: Project, target: Column) -> None:
+    if target.kind == "text" and not target.missing.all():
+        raise InputError(
+            f"{target.name} holds text, not numbers or repeated labels, so it cannot be predicted. "
+            "Choose another column, or change its kind."
+        )
+    for column in project.columns_as("time"):
+        if not column.is_numeric:
+            raise InputError(f"The time column, {column.name}, must hold numbers or dates.")
+    results = (target, *project.columns_as("result"))
+    for column in inputs(project):
+        sources = computed.sources(project.table, column) if column.formula else ()
+        if result := next((r for r in results if r.id in sources), None):
+            raise InputError(
+                f"{column.name} is computed from the result {result.name}, so it cannot help to "
+                f"predict {'it' if result is target else target.name}. Ignore that column."
+            )

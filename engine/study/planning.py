@@ -1,0 +1,175 @@
+"""From a project's models and table to the campaign that planning works on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from engine.base import Bools, Floats, InputError, Ints
+from engine.dataset import Dataset
+from engine.domain.region import Region
+from engine.explanation.profile import Profiler
+from engine.planning.campaign import Campaign, Runs
+from engine.planning.goals import Goal
+from engine.planning.objective import Objective
+from engine.planning.tolerance import Tolerances
+from engine.project.project import Project
+from engine.project.runs import run_column, run_rows
+from engine.study import arrays
+from engine.study.region import region_of, with_baseline
+from engine.study.study import Draft, Study
+from engine.table.cells.states import State
+from engine.table.table import Column
+
+
+def goals_of(project: Project) -> dict[int, Goal]:
+    """By modelled result. If none has a goal, the target is to be maximised."""
+    goals = {column.id: project.showing(column.id).response.goal for column in project.modelled}
+    if project.shown is not None and not any(goal.is_set for goal in goals.values()):
+        goals[project.shown] = replace(goals[project.shown], kind="max")
+    return goals
+
+
+class Planning:
+    """The target's model first, then those of the other results. Its parts are worked out lazily.
+
+    Settings are in the target's columns. Two are equal when they would give the same answers.
+    """
+
+    def __init__(self, drafts: Sequence[Draft]) -> None:
+        self.drafts, self.project, self.data = tuple(drafts), drafts[0].project, drafts[0].data
+        project, self.goals = self.project, goals_of(self.project)
+        models = [(draft.data, draft.profiler) for draft in drafts]
+        rows = (project.table, project.excluded, project.sealed)
+        self._key = (*models, *rows, project.domain, project.candidates, *self.goals.items())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Planning) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self.data)
+
+    @property
+    def lacking(self) -> list[int]:
+        """The results that have a goal but no validated model here."""
+        ready = {draft.data.target.id for draft in self.drafts if isinstance(draft, Study)}
+        return [own for own, goal in self.goals.items() if goal.is_set and own not in ready]
+
+    @cached_property
+    def region(self) -> Region:
+        return region_of(self.project, self.data)
+
+    @cached_property
+    def profiler(self) -> Profiler:
+        """The target's, following the project's rules."""
+        return replace(self.drafts[0].profiler, region=self.region)
+
+    @cached_property
+    def campaign(self) -> Campaign:
+        order = list(self.goals)
+        objectives = tuple(
+            Objective(
+                draft.data,
+                draft.model,
+                self.goals[draft.data.target.id],
+                draft.validation if isinstance(draft, Study) else None,
+                partial(_in_own_columns, self.region, draft.data),
+            )
+            for draft in sorted(self.drafts, key=lambda draft: order.index(draft.data.target.id))
+        )
+        factors = {c: self.project.domain.factor(self.data.fields[c].id) for c in self.region.axes}
+        widths = {c: factor.tolerance for c, factor in factors.items() if factor.tolerance}
+        tolerances = Tolerances(self.region, widths) if widths else None
+        runs = self._runs(objectives)
+        return Campaign(objectives, runs, self.region, self.data.samples.inputs, tolerances)
+
+    @cached_property
+    def blank_rows(self) -> Ints:
+        """Rows with settings and empty results: a list of candidates, or runs under way."""
+        is_blank = self._is_listed & ~self.project.table.is_among(self.project.sealed)
+        for column in self._wanted_columns:
+            is_blank &= (
+                column.missing if column.odd is None else column.missing & (column.odd == "")
+            )
+        return np.flatnonzero(is_blank)
+
+    def picks_from_rows(self, count: int) -> bool:
+        """Unless the project says, blank rows are candidates if there are more than are wanted.
+
+        Those of a design, which numbered them, are under way.
+        """
+        if said := self.project.candidates:
+            return said == "rows"
+        if len(self.blank_rows) and self.data.samples.structured and self.region.obstacle:
+            return True
+        counter = run_column(self.project)
+        return len(self.blank_rows) > count and not (counter and counter.reason == "chosen")
+
+    def among_rows(self) -> tuple[Campaign, Floats]:
+        """The blank rows' settings, and the campaign in which they are not yet under way."""
+        if not len(self.blank_rows):
+            raise InputError(
+                f"Add rows with their settings filled in and {self.data.target.name} blank."
+            )
+        campaign, x = self.campaign, self.settings(self.blank_rows)
+        pending = self.settings(np.setdiff1d(self._rows_by_state[2], self.blank_rows))
+        return replace(campaign, runs=replace(campaign.runs, pending=pending)), x
+
+    def next_round(self, count: int) -> tuple[Campaign, Floats | None]:
+        """The campaign, and the candidates unless any setting in the ranges will do."""
+        return self.among_rows() if self.picks_from_rows(count) else (self.campaign, None)
+
+    def settings(self, rows: Ints) -> Floats:
+        return arrays.matrix(self.project.table, rows, self.region.fields)
+
+    @cached_property
+    def _wanted_columns(self) -> list[Column]:
+        return [self.project.table.column(own) for own, goal in self.goals.items() if goal.is_set]
+
+    @cached_property
+    def _is_listed(self) -> Bools:
+        """Per row of the table: not excluded, and with some setting."""
+        return np.isin(np.arange(len(self.project.table)), run_rows(self.project))
+
+    @cached_property
+    def _rows_by_state(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """Measured, in the order of running; failed; pending; sealed, whose cells are not read."""
+        project = self.project
+        states = np.array([column.states.state for column in self._wanted_columns])
+        is_sealed = self._is_listed & project.table.is_among(project.sealed)
+        is_open, is_failed = self._is_listed & ~is_sealed, (states == State.FAILED).any(axis=0)
+        is_pending = (states == State.PENDING).all(axis=0)
+        measured = np.flatnonzero(is_open & ~is_failed & ~is_pending)
+        for column in project.columns_as("time")[:1]:
+            measured = measured[np.argsort(column.values[measured], kind="stable")]
+        failed, pending = (np.flatnonzero(is_open & state) for state in (is_failed, is_pending))
+        return measured, failed, pending, np.flatnonzero(is_sealed)
+
+    def _runs(self, objectives: Sequence[Objective]) -> Runs:
+        table, (rows, *others) = self.project.table, self._rows_by_state
+        if not len(rows):
+            raise InputError(
+                "Every run so far failed in some result, so there is none to build on."
+            )
+        results = np.full((len(rows), len(objectives)), np.nan)
+        is_bound, is_doubted = np.zeros((2, *results.shape), bool)
+        row_ids = table.row_ids[rows]
+        for place, one in enumerate(objectives):
+            positions = np.array([one.data.position_of_id.get(i, -1) for i in row_ids.tolist()])
+            is_known, states = positions >= 0, table.column(one.data.target.id).states
+            results[is_known, place] = one.data.samples.y[positions[is_known]]
+            is_doubted[is_known, place] = one.model.is_doubted[positions[is_known]]
+            is_bound[:, place] = states.is_bound[rows] & one.goal.is_set
+        failed, pending, sealed = map(self.settings, others)
+        return Runs(
+            self.settings(rows), results, row_ids, is_bound, is_doubted, pending, failed, sealed
+        )
+
+
+def _in_own_columns(region: Region, data: Dataset, x: Floats) -> Floats:
+    if region.fields != data.fields:
+        x = region.recoded(x, data.fields)
+    elif not data.samples.baseline:
+        return x
+    return with_baseline(data)(x)

@@ -1,0 +1,73 @@
+"""A project's experimental region: its factors and rules, bound to its columns."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base import Floats, InputError, Ints
+from engine.dataset import Dataset, Field
+from engine.domain.binding import MOST_FACTORS, bind
+from engine.domain.region import Region
+from engine.domain.values import Domain
+from engine.explanation.applicability import applicability_of
+from engine.project.project import Project
+from engine.project.runs import made_rows, run_rows
+from engine.study import arrays
+from engine.table.formula import Formula
+
+
+def region_of(project: Project, data: Dataset | None = None) -> Region:
+    """In the columns and level codes of `data`, if given. It needs no result, and never refuses:
+    what stands in the way of making up settings is the region's `obstacle`.
+    """
+    runs, made = run_rows(project), made_rows(project)
+    fields = data.fields if data else arrays.input_fields(project, runs)
+    fields = tuple(_with_every_level(project, field, runs) for field in fields)
+    shown = made if len(made) > 1 else runs
+    seen = arrays.matrix(
+        project.table, shown if len(fields) <= MOST_FACTORS + 1 else shown[:0], fields
+    )
+    complete = with_baseline(data) if data else arrays.completion(project, fields)
+    unset = range(len(project.columns_as("feature")), len(fields))
+    try:
+        region = bind(fields, seen, project.domain, complete, unset)
+    except InputError as error:  # as after a column has changed its kind
+        return replace(bind(fields, seen, Domain(), complete, unset), obstacle=str(error))
+    ids = {field.id for field in fields}
+    for rule in project.domain.rules:
+        if absent := rule.columns - ids:
+            name = project.table.column(min(absent)).name
+            obstacle = (
+                f"The rule “{stated_text(project, rule)}” needs {name}, which is not a feature. "
+                "Make it one again, or remove the rule."
+            )
+            return replace(region, obstacle=obstacle)
+    return region
+
+
+def stated_text(project: Project, rule: Formula) -> str:
+    return rule.text({own: project.table.column(own).name for own in rule.columns})
+
+
+def _with_every_level(project: Project, field: Field, rows: Ints) -> Field:
+    if not field.levels or field.notation:  # structures come with every listed one
+        return field
+    used = set(project.table.column(field.id).values[rows].tolist()) - {""}
+    known = field.levels if used else project.domain.factor(field.id).levels or field.levels
+    return replace(field, levels=(*known, *sorted(used.difference(known))))
+
+
+def with_baseline(data: Dataset) -> Callable[[Floats], Floats]:
+    """A baseline is unknown at an untried setting, so the nearest measured one lends its own."""
+    if not data.samples.baseline or data.fields[-1].is_computed:
+        return data.complete
+
+    def complete(x: Floats) -> Floats:
+        x, rows = data.complete(x).copy(), np.flatnonzero(np.isnan(x[:, -1]))
+        if len(rows):
+            first = np.unique(data.samples.setting, return_index=True)[1]
+            x[rows, -1] = data.samples.x[first[applicability_of(data.samples).nearest(x[rows])], -1]
+        return x
+
+    return complete

@@ -1,0 +1,145 @@
+"""Predictions as extra columns of a table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base import Floats, Ints, Progress, share
+from engine.base.phrases import justified, percent, shorten
+from engine.explanation.applicability import STATUS
+from engine.explanation.prediction import Predictions, held_out_interval, predict
+from engine.explanation.top_shares import held_out_shares, query_shares
+from engine.planning import decisions
+from engine.project.sealing import visible_table
+from engine.study import arrays
+from engine.study.study import Study
+from engine.table.cells.states import State
+from engine.table.matching import blank_like
+from engine.table.table import Column
+
+MOST_DECISIONS = 500
+
+
+def _labels(name: str, codes: Floats | Ints, levels: tuple[str, ...]) -> Column:
+    return Column(name, "category", np.array(levels, object)[codes.astype(int)])
+
+
+def _answer_columns(
+    study: Study, value: Floats, low: Floats, high: Floats, chances: Floats | None, status: Ints
+) -> list[Column]:
+    target = study.data.target
+    if chances is None:
+        parts = {f"Predicted {target.name}": value, "90% low": low, "90% high": high}
+        columns = [Column(name, "number", values, target.unit) for name, values in parts.items()]
+    else:
+        columns = [_labels(f"Predicted {target.name}", value, target.levels)]
+        columns += [
+            Column(f"Chance of {level}", "number", chances[:, code])
+            for code, level in enumerate(target.levels)
+        ]
+        if study.project.response.costs:
+            costs = decisions.cost_matrix(target.levels, study.project.response.costs)
+            columns.append(_labels("Act as if", decisions.cheapest(chances, costs), target.levels))
+    return [*columns, _labels("Extrapolation", status, STATUS)]
+
+
+def answer_cell(study: Study, answer: int) -> str:
+    """The prediction for one of the blank rows, short enough for its cell."""
+    found, target = study.answers, study.data.target
+    if found.chances is not None:
+        value = int(found.value[answer])
+        likeliest = f"{shorten(target.levels[value])} {percent(found.chances[answer, value])}"
+        costs = decisions.cost_matrix(target.levels, study.project.response.costs)
+        decided = int(decisions.cheapest(found.chances[answer], costs))
+        return (
+            likeliest
+            if decided == value
+            else (
+                f"act as if {shorten(target.levels[decided])} "
+                f"({percent(found.chances[answer, decided])})"
+            )
+        )
+    ends = (found.value[answer], found.low[answer], found.high[answer])
+    middle, low, high = (target.show(end, found.digits_by[answer]) for end in ends)
+    return f"{middle} ({low} to {high})"
+
+
+def decisions_table(study: Study) -> tuple[Ints, list[list[str]]]:
+    """The blank rows' ids and their cheapest decisions, those of the rarest decision first."""
+    levels, chances, table = study.data.target.levels, study.answers.chances, study.project.table
+    assert chances is not None
+    costs = decisions.cost_matrix(levels, study.project.response.costs)
+    decided = decisions.cheapest(chances, costs)
+    rarest = int(np.bincount(study.data.samples.y.astype(int)).argmin())
+    own = chances[np.arange(len(decided)), rarest if len(levels) == 2 else decided]
+    chance = f"Chance of {shorten(levels[rarest], 14)}" if len(levels) == 2 else "Chance it is so"
+    expected = (chances @ costs).min(axis=1)
+    order = np.lexsort([-expected, decided, np.bincount(decided)[decided]])[:MOST_DECISIONS]
+    label = next(iter(study.project.columns_as("label")), None)
+    rows = [
+        [
+            f"{row + 1}  {shorten(label.text(row), 24) if label else ''}",
+            levels[decided[i]],
+            percent(own[i]),
+            justified(expected[i], expected.max()),
+        ]
+        for i, row in zip(order, study.asked[order], strict=True)
+    ]
+    return table.row_ids[study.asked[order]], [
+        ["Blank row", "Act as if", chance, "Expected cost"],
+        *rows,
+    ]
+
+
+def side_by_side(studies: Sequence[Study], parts: Sequence[Sequence[Column]]) -> list[Column]:
+    """Each study's columns, the first being its prediction. Several are told apart by name."""
+    if len(studies) == 1:
+        return list(parts[0])
+    return [
+        replace(column, name=f"{study.data.target.name}: {column.name}") if place else column
+        for study, columns in zip(studies, parts, strict=True)
+        for place, column in enumerate(columns)
+    ]
+
+
+def prediction_columns(study: Study, found: Predictions) -> list[Column]:
+    parts = (found.value, found.low, found.high, found.chances, found.standing.status)
+    return _answer_columns(study, *parts)
+
+
+def with_predictions(studies: Sequence[Study], progress: Progress) -> list[Column]:
+    """The whole table but for sealed results, and every result's predictions."""
+    parts = [
+        _predictions_of(study, share(progress, place / len(studies), (place + 1) / len(studies)))
+        for place, study in enumerate(studies)
+    ]
+    return [*visible_table(studies[0].project).columns, *side_by_side(studies, parts)]
+
+
+def _predictions_of(study: Study, progress: Progress) -> list[Column]:
+    """Training rows get held-out predictions, and rows set aside get none."""
+    table, data, validation = study.project.table, study.data, study.validation
+    use = np.full(len(table), "", object)
+    use[table.column(data.target.id).states.state == State.FAILED] = "failed"
+    use[study.asked] = "predicted"
+    use[table.is_among(study.project.excluded)] = "excluded"
+    use[table.is_among(study.project.sealed)] = "set aside"
+    trained = data.row_numbers - 1
+    use[trained] = np.where(validation.counted, "held out", "held out, seen by tuning")
+    use[trained[study.model.is_doubted]] += ", doubted"
+    others = np.union1d(study.asked, np.flatnonzero(use == "excluded"))
+    x, near = arrays.matrix(table, others, data.fields), np.full(len(table), "", object)
+    validation.prepare(share(progress, 0, 0.3))
+    near[trained], status = held_out_shares(data, validation, share(progress, 0.3, 0.7))
+    near[others] = query_shares(data, study.model, x, share(progress, 0.7, 0.9))
+    chances = validation.held_out.chances if not data.samples.outcome.is_numeric else None
+    held = _answer_columns(
+        study, validation.predictions, *held_out_interval(validation), chances, status
+    )
+    asked = prediction_columns(study, predict(validation, x, share(progress, 0.9, 1)))
+    columns = [blank_like(column, len(table)) for column in held]
+    for column, first, second in zip(columns, held, asked, strict=True):
+        column.values[trained], column.values[others] = first.values, second.values
+    extra = [Column("Top neighbours", "text", near), Column("Prediction", "category", use)]
+    return [*columns, *extra]

@@ -1,0 +1,101 @@
+"""A result's model at each stage: a draft, a recalled verdict, a validated study."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.base import Floats, InputError, Ints
+from engine.dataset import Dataset
+from engine.domain.region import Region
+from engine.explanation.neighbours import Explanation, explain_query, explain_row
+from engine.explanation.prediction import Predictions
+from engine.explanation.profile import Profiler
+from engine.findings.finding import Finding
+from engine.findings.rules import broken_rules
+from engine.findings.structured import odd_queries, untried_queries
+from engine.numerics.model import Model
+from engine.numerics.options import Tuning
+from engine.project.project import Project
+from engine.study import arrays
+from engine.study.region import region_of
+from engine.validation import errors
+from engine.validation.nested import Validation
+
+NO_TARGET = "Choose the column to predict."
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A model that is not yet validated. It can be drawn, but has no error to quote."""
+
+    project: Project
+    data: Dataset
+    model: Model
+    profiler: Profiler
+    searched: str  # fingerprint of the rows and options searched; sliders leave it alone
+
+    @cached_property
+    def region(self) -> Region:
+        return region_of(self.project, self.data)
+
+    def x_of(self, row: int) -> Floats:
+        position = self.data.position_of_id.get(int(self.project.table.row_ids[row]))
+        if position is not None:
+            return np.array(self.data.samples.x[position])
+        return np.array(arrays.matrix(self.project.table, np.array([row]), self.data.fields)[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Study(Draft):
+    validation: Validation
+    errors: errors.Errors
+    diagnoses: tuple[Finding, ...]  # of the model, whatever the rules are
+    verdict: str
+    asked: Ints  # table rows whose target is blank
+    asked_x: Floats
+    answers: Predictions
+    identity: str  # fingerprint of the model itself
+    tunings: tuple[Tuning, ...]  # what a project file keeps
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """Warnings first. Those of rules and of rows to predict can change with no refit."""
+        asked_ids = self.project.table.row_ids[self.asked]
+        odd = odd_queries(self.data, self.answers.standing, self.asked + 1, asked_ids)
+        untried = untried_queries(self.data, self.asked_x, self.asked + 1, asked_ids)
+        found = (*broken_rules(self.data, self.region), *self.diagnoses, *odd, *untried)
+        return tuple(sorted(found, key=lambda finding: finding.severity != "warning"))
+
+    @property
+    def first_row_id(self) -> int:
+        """The row to explain before the user has picked one: their question, or a typical row."""
+        if len(self.asked):
+            return int(self.project.table.row_ids[self.asked[0]])
+        return int(self.data.row_ids[self.profiler.metadata.typical_row])
+
+    def explain(self, row: int) -> Explanation:
+        """Any row of the table, by its place. A training row gets its held-out prediction."""
+        if not 0 <= row < len(self.project.table):
+            raise InputError(f"There is no row {row + 1}: the table has {len(self.project.table)}.")
+        row_id = int(self.project.table.row_ids[row])
+        if row_id in self.project.sealed:
+            raise InputError(f"Row {row + 1} is set aside for the final test, so it is not shown.")
+        if row_id in self.data.position_of_id:
+            return explain_row(self.data, self.validation, self.data.position_of_id[row_id])
+        if np.isnan(x := self.x_of(row)).all():
+            raise InputError(f"Row {row + 1} is empty. Fill in its settings to get a prediction.")
+        return explain_query(self.data, self.validation, x)
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """The verdict that was saved with this very model, while the model is solved again."""
+
+    column: int
+    verdict: str
+
+
+def tunings_of(studies: Iterable[Study]) -> tuple[Tuning, ...]:
+    return tuple(tuning for study in studies for tuning in study.tunings)

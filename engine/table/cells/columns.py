@@ -1,0 +1,182 @@
+"""Decide what kind of column some cells are, and read them as that kind."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from engine.base import Floats, Ints, phrases
+from engine.table.cells import amounts, dates, durations, labels, numbers, states, units
+from engine.table.cells.amounts import Amounts, Decimals
+from engine.table.table import Column, Kind
+
+_CODE = re.compile(r'(?:^|\n) *(?:="|\')?(?:0[0-9]+|[0-9]{17,})"? *(?=\n|$)')
+_NOT_A_CODE = re.compile(r"[0-9][.,][0-9]|-[0-9]")
+_DAY_COUNTS = re.compile(r"(?:\b|_)(?:date|datum|fecha)(?:\b|_)", re.I)
+DITTOS = frozenset({'"', "''", "”", "“", "„", "〃", "″", '-"-', "ditto", "Ditto", "dito", "dto."})
+SERIAL_1970 = 25_569  # the spreadsheet's number for 1 January 1970
+SAMPLE = 60  # cells that suffice to rule a kind out
+
+
+@dataclass(frozen=True)
+class Hints:
+    decimals: Decimals = field(default_factory=Decimals)
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Parsed:
+    column: Column
+    noise: Floats | None = None  # from cells like 12.3 ± 0.4
+    decimal: str = "."
+    notes: tuple[str, ...] = ()
+
+
+def parse_column(
+    name: str, unit: str, cells: Sequence[str], hints: Hints, kind: Kind | None = None
+) -> Parsed:
+    """With no `kind`, the cells decide."""
+    if not DITTOS.isdisjoint(cells) and (whole := _without_dittos(cells)) != list(cells):
+        parsed = parse_column(name, unit, whole, hints, kind)
+        return replace(parsed, notes=(f"{name}: ditto marks repeat the cell above.", *parsed.notes))
+    if kind in (None, "number") and (times := durations.as_minutes(name, unit, cells)):
+        minutes = amounts.read_amounts(times[0], unit if units.is_time(unit) else "", Decimals("."))
+        parsed = _numeric(name, "number", replace(minutes, notes=()))
+        return replace(parsed, notes=(times[1], *parsed.notes))
+    if kind == "number" or (kind is None and not _holds_codes(cells)):
+        found = amounts.plain_amounts(cells, unit, hints.decimals)
+        if not found and (kind or _may_be_numbers(cells)):
+            found = amounts.read_amounts(cells, unit, hints.decimals)
+        if found and not kind and _holds_day_counts(name, found):
+            said = ("read as dates, from a spreadsheet's count of days",)
+            return _numeric(
+                name, "date", replace(found, values=found.values - SERIAL_1970, notes=said)
+            )
+        if found and (kind or _mostly_read(found)):
+            return _numeric(name, "number", found)
+    if kind == "date" or (kind is None and any(map(dates.is_date, _sample(cells)))):
+        found = amounts.dates_as_amounts(cells, *dates.read_dates(cells, hints.day_first))
+        if kind or _mostly_read(found):
+            return _numeric(name, "date", found)
+    texts = labels.read_labels(cells)
+    if kind is None and (run := _ditto_run(texts)):
+        texts = [texts[row - row % run] for row in range(len(texts))]
+        parsed = parse_column(name, unit, texts, hints, "category")
+        return replace(parsed, notes=(f"{name}: each label was filled into the blanks below it.",))
+    # Cells bound for an existing column keep their codes: its levels say whether case matters.
+    codes = filter(labels.is_code, set(texts) if kind else ())
+    unified = texts if kind == "text" else labels.unify(texts, codes)
+    levels, filled = len(set(unified) - {""}), len(unified) - unified.count("")
+    if kind == "text" or (kind is None and are_names(levels, filled)):
+        return Parsed(Column(name, "text", np.array(texts, object), unit))
+    merged = sorted(
+        {f"“{old}” as “{new}”" for old, new in zip(texts, unified, strict=True) if old != new}
+    )
+    notes = (f"{name}: read {phrases.listing(merged, 3)}.",) if merged else ()
+    return Parsed(Column(name, "category", np.array(unified, object), unit), notes=notes)
+
+
+def is_plain(name: str, cells: Sequence[str], hints: Hints, decimal: str) -> bool:
+    """Whether these are ordinary numbers and blanks, which any parser reads as we would."""
+    if decimal == ",":
+        if any("." in cell for cell in cells):
+            return False
+        cells, hints = [cell.replace(",", ".") for cell in cells], Hints()
+    filled = [cell for cell in cells if cell.casefold() not in numbers.MISSING_NUMBERS]
+    is_special = _holds_codes(filled) or _DAY_COUNTS.search(name)
+    return not is_special and amounts.plain_amounts(filled, "", hints.decimals) is not None
+
+
+def odd_notes(columns: Iterable[Column], row_numbers: Ints) -> list[str]:
+    """Names the cells that are no plain number or date. Results still to come need no word."""
+    notes = []
+    for column in (column for column in columns if column.odd is not None):
+        is_failed = column.states.state == states.State.FAILED
+        is_stated = np.zeros_like(is_failed)  # “failed” is no slip: the run sheet asks for it
+        is_stated[is_failed] = [
+            states.stands_for_number(column.text(row)) for row in np.flatnonzero(is_failed).tolist()
+        ]
+        for rows, what in (
+            (column.states.is_bound, "bounds"),
+            (is_stated, "no reading"),
+            (is_failed & ~is_stated, f"not a {column.kind}"),
+        ):
+            shown = [
+                f"“{phrases.shorten(column.text(row), 20)}” in row {row_numbers[row]}"
+                for row in np.flatnonzero(rows)[:3]
+            ]
+            more = f" and {rows.sum() - 3} more" * bool(rows.sum() > 3)
+            notes += [f"{column.name}: {what}: {', '.join(shown)}{more}."] * bool(shown)
+    return notes
+
+
+def _without_dittos(cells: Sequence[str]) -> list[str]:
+    whole = list(cells)
+    for row in range(1, len(whole)):
+        if whole[row] in DITTOS and whole[row - 1].strip():
+            whole[row] = whole[row - 1]
+    return whole
+
+
+def _ditto_run(texts: Sequence[str]) -> int:
+    """The length of the equal blocks, if each is labelled in its first row alone; else 0."""
+    filled = [row for row, text in enumerate(texts) if text]
+    run = len(texts) // max(len(filled), 1)
+    return run if len(filled) > 1 and run > 1 and filled == list(range(0, len(texts), run)) else 0
+
+
+def are_names(levels: int, filled: int) -> bool:
+    """Labels that hardly repeat cannot teach a model anything."""
+    return levels == filled > 2 or levels > max(0.7 * filled, 8)
+
+
+def _sample(cells: Sequence[str]) -> list[str]:
+    distinct = list(dict.fromkeys(cells))
+    return distinct[:: len(distinct) // SAMPLE + 1]
+
+
+def _may_be_numbers(cells: Sequence[str]) -> bool:
+    some = [cell.strip() for cell in _sample(cells)]
+    is_void = all(cell.casefold() in numbers.MISSING_LABELS for cell in some)
+    return is_void or any(numbers.take_apart(c) or states.stands_for_number(c) for c in some)
+
+
+def _holds_codes(cells: Sequence[str]) -> bool:
+    """0012 is a name, not an amount."""
+    joined = "\n".join(cells)
+    if re.search(r"(?:^|\n)1?[0-9] ?am(?=\n|$)", joined):  # hours of the day, not attometres
+        return True
+    return not _NOT_A_CODE.search(joined) and bool(_CODE.search(joined))
+
+
+def _holds_day_counts(name: str, found: Amounts) -> bool:
+    if found.unit or not _DAY_COUNTS.search(name):
+        return False
+    return bool(np.fmin.reduce(found.values) > 30_000 and np.fmax.reduce(found.values) < 60_000)
+
+
+def _mostly_read(found: Amounts) -> bool:
+    """A few odd cells do not spoil a column; a level such as “control” among doses does."""
+    if found.odd is None:
+        return True
+    read = found.values[~np.isnan(found.values)]
+    kept = {text for text in set(found.odd) if text and states.stands_for_number(text)}
+    odd = [text for text in found.odd if text and text not in kept]
+    if not (odd or len(read)):  # “<50” beside “>50” are two classes
+        return not {states.State.BELOW, states.State.ABOVE} <= {
+            states.read_state(t)[0] for t in kept
+        }
+    if len(odd) <= max(0.1 * len(read), 2):
+        return len(read) > len(odd)
+    distinct, words = len(np.unique(read)), len(set(odd))
+    if len(read) >= len(odd):
+        return distinct > words + 5
+    # Mostly one word, whatever it is: the rest are measurements if they hardly repeat.
+    return words <= 2 and distinct > max(0.6 * len(read), words + 3)
+
+
+def _numeric(name: str, kind: Kind, found: Amounts) -> Parsed:
+    notes = [f"{name}: {note}." for note in found.notes]
+    column = Column(name, kind, found.values, found.unit, odd=found.odd)
+    return Parsed(column, found.noise, found.decimal, tuple(notes))

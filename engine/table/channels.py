@@ -1,0 +1,97 @@
+"""Headers as positions on an axis, and the runs of columns that are spectra."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from engine.base import Floats, limits
+from engine.numerics.inputs.layout import WIDE
+
+SHORTEST, SHORTEST_IF_NOISY, SHORTEST_IF_COUNTED = 12, 50, 40  # channels
+LONG, JUDGED_ROWS = 2000, 60
+_UNITS = {"nm", "µm", "um", "cm⁻¹", "ppm", "min", "s", "eV", "keV", "Hz", "m/z", "°2θ", "°C", "V"}
+_SPELLINGS = ((r"cm\s*\^?\s*[-−⁻][1¹]|1/cm", "cm⁻¹"), (r"°?\s*2\s*-?(?:θ|theta)", "°\x00θ"))
+_HEADER = re.compile(r"(.*?)((?:^[-−])?[0-9]+(?:[.,][0-9]+)?(?:[eE][-+][0-9]+)?)([^0-9]*)")
+
+
+@dataclass(frozen=True)
+class Channel:
+    """What a header such as “NIR 900 nm” says."""
+
+    spectrum: str
+    position: float
+    unit: str
+
+
+@lru_cache(maxsize=2 * limits.MAX_COLUMNS)
+def channel_of(name: str, unit: str = "") -> Channel | None:
+    if not name.replace(".", "").isdecimal():
+        for spelling, usual in _SPELLINGS:
+            name, unit = (re.sub(spelling, usual, text, flags=re.I) for text in (name, unit))
+    if not (parts := _HEADER.fullmatch(name)):
+        return None
+    words = [text.strip(" _.=:@()[]-").replace("\x00", "2") for text in (parts[1], parts[3], unit)]
+    own = next(
+        (word for word in words if word in _UNITS and word != "V"), words[1] * (words[1] in _UNITS)
+    )
+    title = " ".join(word for word in words[:2] if word and word != own)
+    return Channel(title, float(parts[2].replace(",", ".").replace("−", "-")), own)
+
+
+def runs(channels: Sequence[Channel | None]) -> Iterator[range]:
+    """The stretches of headers that are alike but for a position that keeps rising or falling."""
+    start, direction = 0, 0.0
+    for place in range(1, len(channels) + 1):
+        last, this = channels[place - 1], channels[place] if place < len(channels) else None
+        if last and this and (last.spectrum, last.unit) == (this.spectrum, this.unit):
+            step = this.position - last.position
+            if step and step * direction >= 0:
+                direction = step
+                continue
+        if last:
+            yield range(start, place)
+        start, direction = place, 0.0
+
+
+def find_spectra(
+    channels: Sequence[Channel | None], values: Callable[[range], Floats]
+) -> Iterator[range]:
+    """The runs in which neighbouring columns go together. `values` gives (rows, columns)."""
+    for run in runs(channels):
+        if len(run) < SHORTEST:
+            continue
+        first, last = (channels[place] for place in (run[0], run[-1]))
+        assert first and last
+        # x1, x2, x3 only counts the columns, and suggests no axis.
+        is_counted = not first.unit and first.position in (0, 1)
+        is_counted &= last.position - first.position == len(run) - 1
+        if is_counted and len(run) < SHORTEST_IF_COUNTED:
+            continue
+        curves = values(run)
+        curves = curves[~np.isnan(curves).all(axis=1)]
+        if len(curves) < 2:
+            continue
+        curves = curves[:: -(-len(curves) // JUDGED_ROWS)]
+        curves = curves / (np.fmax.reduce(np.abs(curves), None) or 1.0)
+        known = np.maximum((~np.isnan(curves)).sum(axis=0), 1)
+        rough = _roughness(curves - np.nansum(curves, axis=0) / known)
+        if len(run) >= LONG:  # narrow peaks in much noise: any sure sign of order will do
+            is_curve = rough < 1 - 8 / curves.size**0.5 or _roughness(curves) < 0.9
+        elif is_counted:
+            is_curve = rough < (0.9 if len(run) > WIDE else 0.1)
+        elif len(run) >= SHORTEST_IF_NOISY:
+            is_curve = min(rough, _roughness(curves)) < 0.9
+        else:
+            is_curve = rough < 0.4
+        if is_curve:
+            yield run
+
+
+def _roughness(curves: Floats) -> float:
+    """How far neighbours differ, over how far any two columns do: 1 if order means nothing."""
+    filled = np.nan_to_num(curves - np.nanmean(curves, axis=1, keepdims=True))
+    near = np.nan_to_num(np.diff(curves, axis=1))
+    return float(np.mean(near**2) / (2 * np.mean(filled**2))) if filled.any() else 1.0

@@ -1,0 +1,284 @@
+"""Bring another table's columns into line with ours: by name, in our units and spellings."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import cached_property
+
+import numpy as np
+
+from engine.base import InputError
+from engine.base.phrases import listing, shorten
+from engine.table import computed
+from engine.table.cells import labels, units
+from engine.table.cells.columns import Hints, parse_column
+from engine.table.names import level_key, likeness
+from engine.table.regridding import on_our_grid
+from engine.table.table import NO_ID, Column, Kind, Table
+
+LIKELY = 0.8  # likeness of two names
+MOST_GUESSED = 100  # columns, or levels, on each side
+NEW, LEFT_OUT = "", None  # what a column can go to, besides one of ours
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """What the user said. It overrules every rule and guess."""
+
+    columns: Mapping[str, str | None] = field(default_factory=dict)  # their name to ours
+    levels: Mapping[tuple[str, str], str] = field(default_factory=dict)  # their column and level
+
+
+@dataclass(frozen=True)
+class Level:
+    """One of their labels that is not one of ours as it is spelled."""
+
+    theirs: str
+    ours: str  # NEW if it stays a level of its own
+    is_guess: bool = False
+    near: str = ""  # a level of ours that a new one may be a slip for
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    theirs: Column
+    ours: Column | None
+    is_guess: bool = False
+    levels: tuple[Level, ...] = ()
+    is_left_out: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Matching:
+    """How each column and level of another table goes with ours."""
+
+    other: Table
+    ours: Table
+    pairs: tuple[Pair, ...]
+    regridded: tuple[str, ...] = ()
+
+    @cached_property
+    def shared(self) -> dict[int, Column]:
+        """Their columns as ours, by id: under our names, in our units and spellings."""
+        return {p.ours.id: like(_respelled(p), p.ours) for p in self.pairs if p.ours}
+
+    @property
+    def new(self) -> list[Column]:
+        kept = (p.theirs for p in self.pairs if not (p.ours or p.is_left_out))
+        return [replace(column, id=NO_ID) for column in kept]
+
+    @property
+    def lacking(self) -> list[Column]:
+        given = {pair.ours for pair in self.pairs}
+        return [c for c in self.ours.columns if c not in given and not c.formula]
+
+    @property
+    def table(self) -> Table:
+        """Their table, with nothing left to guess."""
+        new = (column for column in self.new if not self.ours.names.find(column.name, column.unit))
+        return Table((*self.shared.values(), *new), self.other.row_ids)
+
+    @property
+    def has_guesses(self) -> bool:
+        levels = (level for pair in self.pairs for level in pair.levels)
+        return any(p.is_guess for p in self.pairs) or any(v.is_guess or v.near for v in levels)
+
+    @property
+    def notes(self) -> list[str]:
+        paired = [(pair, pair.ours) for pair in self.pairs if pair.ours]
+        renamed = [
+            f"“{pair.theirs.name}” as {ours.name}"
+            for pair, ours in paired
+            if self.ours.names.find(pair.theirs.name, pair.theirs.unit) is not ours
+        ]
+        converted = [
+            f"{ours.name} from {pair.theirs.unit} to {ours.unit}"
+            for pair, ours in paired
+            if pair.theirs.unit and ours.unit and not units.same_unit(pair.theirs.unit, ours.unit)
+        ]
+        notes = [f"Took {listing(renamed, 6)}."] * bool(renamed)
+        notes += [f"Converted {listing(converted, 6)}."] * bool(converted)
+        for pair, ours in paired:
+            taken = [f"“{shorten(v.theirs)}” as “{shorten(v.ours)}”" for v in pair.levels if v.ours]
+            new = [
+                f"“{shorten(v.theirs)}”" + f" (much like “{shorten(v.near)}”)" * bool(v.near)
+                for v in pair.levels
+                if not v.ours
+            ]
+            notes += [f"{ours.name}: took {listing(taken)}."] * bool(taken)
+            notes += [f"{ours.name}: new here: {listing(new)}."] * bool(new)
+        return [*notes, *self.regridded]
+
+    def aligned(self, needed: Iterable[int] = ()) -> Table:
+        """Their rows with exactly our columns. Those they lack are blank, unless `needed`."""
+        wanted = set(needed)
+        if missing := next((column for column in self.lacking if column.id in wanted), None):
+            guess = next((theirs for theirs, _ in _guesses(self.new, [missing])), None)
+            hint = f" Is it “{guess.name}”?" if guess else ""
+            raise InputError(
+                f"The file has no column “{missing.name}”, which the model needs.{hint}"
+            )
+        columns = (
+            self.shared.get(c.id) or blank_like(c, len(self.other)) for c in self.ours.columns
+        )
+        return computed.recompute(Table(tuple(columns), self.other.row_ids))
+
+
+def match(
+    other: Table,
+    ours: Table,
+    told: Corrections | None = None,
+    may_guess: bool = True,
+    may_regrid: bool = True,
+) -> Matching:
+    """By what the user `told`, then by name; then, if it `may_guess`, by likeness."""
+    told = told or Corrections()
+    columns, regridded = on_our_grid(other.columns, ours.columns if may_regrid else ())
+    found: dict[Column, Column] = {}  # ours to theirs
+    free = [column for column in columns if column.name not in told.columns]
+    for column in columns:
+        if name := told.columns.get(column.name):
+            goal = ours.columns[ours.index(name)]
+            if goal.formula:
+                raise InputError(f"{name} is computed, so nothing can go into it.")
+            if found.setdefault(goal, column) is not column:
+                raise InputError(f"{found[goal].name} and {column.name} cannot both go to {name}.")
+    named = [(column, own) for column in free if (own := ours.names.find(column.name, column.unit))]
+    for column, own in sorted(named, key=lambda pair: pair[0].name != pair[1].name):
+        found.setdefault(own, column)
+    taken = set(found.values())
+    spare = [c for c in ours.columns if c not in found and not c.formula and may_guess]
+    guessed = dict(_guesses([column for column in free if column not in taken], spare))
+    own_of = {column: own for own, column in found.items()} | guessed
+    pairs = []
+    for column in columns:
+        own = own_of.get(column)
+        if own is None or own.formula:
+            is_left_out = own is not None or told.columns.get(column.name, NEW) is LEFT_OUT
+            pairs.append(Pair(column, None, is_left_out=is_left_out))
+        else:
+            read = _as_kind_of(column, own)
+            pairs.append(Pair(read, own, column in guessed, tuple(_levels(read, own, told))))
+    return Matching(other, ours, tuple(pairs), tuple(regridded))
+
+
+def matched(other: Table, ours: Table, needed: Iterable[int] = ()) -> Table:
+    """`other`'s rows with exactly our columns, found by name."""
+    return match(other, ours, may_guess=False).aligned(needed)
+
+
+def kind_for(name: str, unit: str, ours: Table | None) -> Kind | None:
+    """What a file's column is to be read as. An empty column of ours takes whatever comes."""
+    own = ours.names.find(name, unit) if ours is not None else None
+    return None if own is None or _is_untyped(own) else own.kind
+
+
+def _is_untyped(column: Column) -> bool:
+    is_empty = column.odd is None and column.missing.all() and not column.formula
+    return bool(is_empty and column.kind == "number" and column.role != "feature")
+
+
+def _as_kind_of(theirs: Column, ours: Column) -> Column:
+    if theirs.kind == ours.kind or _is_untyped(ours) or not (theirs.is_numeric or ours.is_numeric):
+        return theirs
+    cells = [theirs.text(row) for row in range(len(theirs.values))]
+    return parse_column(theirs.name, theirs.unit, cells, Hints(), ours.kind).column
+
+
+def _guesses(theirs: Sequence[Column], ours: Sequence[Column]) -> Iterator[tuple[Column, Column]]:
+    """The likeliest pairs first, each column once. A name is a hint: the cells must allow it."""
+    if max(len(theirs), len(ours)) > MOST_GUESSED:
+        return
+    scores = {(a, b): score for a in theirs for b in ours if (score := _score(a, b)) >= LIKELY}
+    used: set[Column] = set()
+    for pair in sorted(scores, key=scores.__getitem__, reverse=True):
+        if used.isdisjoint(pair):
+            used.update(pair)
+            yield pair
+
+
+def _score(theirs: Column, ours: Column) -> float:
+    score = max(likeness(theirs.name, name) for name in (ours.name, ours.origin.name))
+    known = ours.values[~ours.missing]
+    if not ours.is_numeric:
+        levels = {level_key(theirs.text(row)) for row in np.flatnonzero(~theirs.missing)[:500]}
+        share = len(levels & set(map(level_key, set(known)))) / max(len(levels), 1)
+        return max(score, 0.9 * share * (len(levels) > 1 and not theirs.is_numeric))
+    if theirs.kind != ours.kind:
+        return score * _is_untyped(ours)
+    conversion = units.conversion(theirs.unit, ours.unit) if theirs.unit and ours.unit else None
+    if conversion is None and theirs.unit and ours.unit:
+        return 0.0
+    given = theirs.values[~theirs.missing]
+    if len(known) < 2 or not len(given):
+        return score
+    middle = conversion.value(np.median(given)) if conversion else np.median(given)
+    reach = max(np.ptp(known), 0.1 * np.abs(known).max())
+    return score * bool(known.min() - 2 * reach <= middle <= known.max() + 2 * reach)
+
+
+def _levels(theirs: Column, ours: Column, told: Corrections) -> Iterator[Level]:
+    known = set(ours.values.tolist()) - {""} if ours.kind == "category" else set()
+    if not known:
+        return
+    given = [label for label in dict.fromkeys(theirs.values.tolist()) if label]
+    loose: dict[str, list[str]] = {}
+    for label in sorted(known):
+        loose.setdefault(labels.key(level_key(label)), []).append(label)
+    for label, spelled in zip(given, _in_our_spelling(given, known), strict=True):
+        if (theirs.name, label) in told.levels:
+            yield Level(label, told.levels[theirs.name, label])
+        elif spelled not in known:
+            alike = loose.get(labels.key(level_key(label)), [])
+            # Where case alone parts them, `unify` has found that it is meant.
+            if len(alike) == 1 and labels.key(alike[0]) != labels.key(label):
+                yield Level(label, alike[0], is_guess=True)
+            else:
+                is_few = max(len(given), len(known)) <= MOST_GUESSED
+                near = get_close_matches(label, known, 1, LIKELY) if is_few else []
+                yield Level(label, NEW, near=next((n for n in near if likeness(n, label)), ""))
+
+
+def _respelled(pair: Pair) -> Column:
+    if not (taken := {level.theirs: level.ours for level in pair.levels if level.ours}):
+        return pair.theirs
+    values = [taken.get(label, label) for label in pair.theirs.values.tolist()]
+    return replace(pair.theirs, values=np.array(values, object))
+
+
+def _in_our_spelling(given: Sequence[str], known: set[str]) -> list[str]:
+    """A level written 2.0 is the level 2."""
+    whole = [own[:-2] if own.endswith(".0") and own[:-2] in known else own for own in given]
+    return labels.unify(whole, known)
+
+
+def blank_like(column: Column, rows: int) -> Column:
+    values = np.full(rows, np.nan) if column.is_numeric else np.full(rows, "", object)
+    return replace(column, values=values, odd=None)
+
+
+def joined(top: Column, bottom: Column) -> Column:
+    odd = None
+    if top.odd is not None or bottom.odd is not None:
+        parts = [
+            np.full(len(c.values), "", object) if c.odd is None else c.odd for c in (top, bottom)
+        ]
+        odd = np.concatenate(parts)
+    return replace(top, values=np.concatenate([top.values, bottom.values]), odd=odd)
+
+
+def like(theirs: Column, ours: Column) -> Column:
+    values, odd = theirs.values, theirs.odd
+    if theirs.is_numeric != ours.is_numeric:  # ours is still empty
+        ours = replace(ours, kind="category" if theirs.kind == "text" else theirs.kind)
+    elif ours.kind == "category":
+        values = np.array(_in_our_spelling(values.tolist(), set(ours.values.tolist())), object)
+    elif ours.kind == "number" and theirs.unit and ours.unit:
+        if (conversion := units.conversion(theirs.unit, ours.unit)) is None:
+            raise InputError(
+                f"{ours.name} is in {theirs.unit} in the file, which cannot be converted to "
+                f"{ours.unit}."
+            )
+        theirs = theirs.converted(conversion.of_differences if ours.role == "noise" else conversion)
+        values, odd = theirs.values, theirs.odd
+    return replace(ours, values=values, odd=odd, unit=ours.unit or theirs.unit)

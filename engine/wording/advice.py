@@ -1,0 +1,195 @@
+"""Suggested runs and the best setting in words, for window, command line and report alike."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.base import Floats
+from engine.base.phrases import chance_text, count_of, figure, listing, percent, shorten
+from engine.dataset import Dataset, Field
+from engine.explanation.applicability import OUTSIDE, applicability_of
+from engine.planning.best import SAFE_ENOUGH, Best
+from engine.planning.campaign import Campaign
+from engine.planning.forecast import Forecast
+from engine.planning.history import best_run
+from engine.planning.objective import Objective
+from engine.planning.suggestion import RISKY, Suggestions
+from engine.planning.tradeoff import TradeOff
+from engine.planning.window import WindowMap
+from engine.wording.tabulation import MOST_SETTINGS_SHOWN, Rows, settings_text
+
+MOST_TABULATED = 40  # factors
+
+
+def value_text(field: Field, value: float) -> str:
+    """A setting is to be made as written, so it keeps more digits than a measurement."""
+    return (
+        field.show(value) if field.levels or field.is_date or value != value else figure(value, 6)
+    )
+
+
+def _factors(campaign: Campaign) -> list[int]:
+    """The columns that somebody has to set: no spectrum's channels, and nothing computed."""
+    singles = campaign.inputs.singles.tolist()
+    return [column for column in singles if not campaign.region.fields[column].is_computed]
+
+
+def forecast_table(campaign: Campaign, found: Forecast) -> Rows:
+    """A line per setting: each result's prediction, the chance in spec, and its factors."""
+    columns = []
+    for one, predicted in found.predictions.items():
+        target = one.data.target
+        if one.is_class:
+            texts = [found.text(one, row) for row in range(len(found.x))]
+        else:  # the same digits all the way down
+            reach = float((predicted.high - predicted.low).min(initial=1e300)) / 2
+            ends = zip(predicted.value, predicted.low, predicted.high, strict=True)
+            texts = ["{} ({} to {})".format(*(target.show(v, reach) for v in row)) for row in ends]
+        columns.append([target.title, *texts])
+    if campaign.limited:
+        columns.append(["In spec", *map(_never_certain, found.chance_in_spec)])
+    for column in _factors(campaign)[:MOST_TABULATED]:
+        field = campaign.region.fields[column]
+        columns.append([field.title, *(value_text(field, value) for value in found.x[:, column])])
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def suggestions_table(campaign: Campaign, found: Suggestions) -> Rows:
+    rows = forecast_table(campaign, found.forecast)
+    return [[*row, why] for row, why in zip(rows, ("Why", *found.reasons), strict=True)]
+
+
+def setting_text(campaign: Campaign, found: Forecast, row: int = 0) -> str:
+    """As “Temp 80 °C, Time 3 h. Predicted: Yield 88 % (84 to 92). Chance in spec: 91%.”"""
+    columns = _factors(campaign)
+    fields = [campaign.region.fields[column] for column in columns]
+    shown = [
+        f"{shorten(field.name, 24)} {shorten(value_text(field, value), 30)} {field.unit}".strip()
+        for field, value in zip(fields[:MOST_SETTINGS_SHOWN], found.x[row, columns], strict=False)
+    ] + ["…"] * (len(fields) > MOST_SETTINGS_SHOWN)
+    results = [
+        f"{shorten(one.data.target.name, 24)} {found.text(one, row)}" for one in found.predictions
+    ]
+    said = [f"{', '.join(shown) or 'One of the spectra'}. Predicted: {listing(results, 6)}."]
+    if campaign.limited:
+        said.append(f"{in_spec_text(found.chance_in_spec[row])}{_straying(campaign)}.")
+    if found.success[row] < RISKY:
+        said.append(f"The chance that it fails is {chance_text(1 - found.success[row])}.")
+    one, predicted = next(iter(found.predictions.items()))
+    if predicted.standing.status[row] == OUTSIDE:
+        applicability = applicability_of(one.data.samples)
+        said.append(f"{applicability.describe(predicted.standing, row, one.data.fields)}.")
+    return " ".join(said)
+
+
+def _never_certain(chance: float) -> str:
+    return chance_text(min(max(chance, 1e-9), 1 - 1e-9))
+
+
+def in_spec_text(chance: float) -> str:
+    return f"Chance in spec: {_never_certain(chance)}"
+
+
+def _straying(campaign: Campaign) -> str:
+    if not (tolerances := campaign.tolerances):
+        return ""
+    return f", with {tolerances.text}{', and no rule crossed' * bool(tolerances.rules)}"
+
+
+def held_text(data: Dataset, x: Floats, opening: str, skipped: Sequence[int] = ()) -> str:
+    settings = settings_text(data, x, skipped)
+    return settings and f"{opening} {settings}."
+
+
+def window_text(campaign: Campaign, window: WindowMap) -> str:
+    """How much of a map is safely in spec, and where it is safest."""
+    found = window.plane
+    assert window.chance is not None
+    is_open = ~(found.is_forbidden | found.is_beyond).ravel()
+    if found.triangle:
+        grid = (part.ravel() for part in np.meshgrid(found.across, found.up, indexing="ij"))
+        is_open &= found.triangle.shares(*grid).min(axis=1) >= -1e-9
+    if not is_open.any():
+        return "All of this map lies outside the ranges or the rules."
+    chance = np.where(is_open, window.chance.ravel(), -1)
+    safe, point = float(np.mean(chance[is_open] >= SAFE_ENOUGH)), int(chance.argmax())
+    part = f"{percent(safe)} of this map has" if safe else "No part of this map has"
+    return (
+        f"{part} a chance in spec of {percent(SAFE_ENOUGH)} or more{_straying(campaign)}. Highest: "
+        f"{_never_certain(chance[point])} at {found.where(campaign.region.fields, point)}."
+    )
+
+
+def best_title(campaign: Campaign, is_robust: bool = False) -> str:
+    if is_robust or not campaign.aims:
+        return "Most robust setting"
+    return "Best compromise now" if len(campaign.aims) > 1 else "Best setting now"
+
+
+def best_text(campaign: Campaign, best: Best, is_robust: bool = False) -> str:
+    said = f"{best_title(campaign, is_robust)}: {setting_text(campaign, best.forecast)}"
+    return f"{said} {_why_passed_over(campaign, best)}".rstrip()
+
+
+def _why_passed_over(campaign: Campaign, best: Best) -> str:
+    if not (run := best.passed_over):
+        return ""
+    data = campaign.aims[0].data
+    name = data.name_row(data.position_of_id[int(campaign.runs.row_ids[run.place])])
+    reason = "the models expect less of a repeat"
+    if run.chance < best.least_chance:
+        reason = (
+            f"a repeat's chance of {'being in spec' if campaign.limited else 'working'} is "
+            f"{_never_certain(run.chance)}, short of the {percent(best.least_chance)} asked"
+        )
+    return f"The results in {name} were better in every goal, but {reason}."
+
+
+def best_method(campaign: Campaign, best: Best) -> str:
+    """What “best” meant, where that is not obvious."""
+    said = ["It balances the goals by their desirability."] * (len(campaign.aims) > 1)
+    if campaign.aims and (campaign.limited or campaign.success):
+        needs = listing(
+            ["working"] * bool(campaign.success) + ["being in spec"] * bool(campaign.limited)
+        )
+        said.append(
+            f"Only settings with a chance of {needs} of {percent(best.least_chance)} or more count."
+        )
+    return " ".join(said)
+
+
+def goals_and_intervals(campaign: Campaign) -> str:
+    has_numbers = not all(one.is_class for one in campaign.objectives)
+    return f"{campaign.text}.{' Predictions have 90% intervals.' * has_numbers}"
+
+
+def record_text(campaign: Campaign, aim: Objective) -> str:
+    """The best measured run, and how long it has stood."""
+    if not aim.is_directed or (place := best_run(campaign, aim)) is None:
+        return ""
+    data, since = aim.data, len(campaign.runs.measured) - place - 1
+    position = data.position_of_id[int(campaign.runs.row_ids[place])]
+    value = data.result_amount(position)
+    stood = f"unbeaten in the {count_of(since, 'run')} since" if since else "the latest run"
+    return (
+        f"The best {data.target.name} {'in spec ' * bool(campaign.limited)}so far is {value}, in "
+        f"{data.name_row(position)}, {stood}."
+    )
+
+
+def trade_off_text(found: TradeOff) -> str:
+    (first, second), front = found.pair, found.predicted_front
+    if not len(front):
+        return "No setting is predicted to meet the other limits."
+    a, b = first.data.target, second.data.target
+    reach = [
+        float(np.median(p.high - p.low)) / 2
+        for p in map(found.predicted.predictions.__getitem__, found.pair)
+    ]
+    if (np.ptp(front, axis=0) < np.multiply(reach, 0.5)).any():
+        return f"{a.name} and {b.name} hardly compete: one setting is about the best for both."
+    ends = [(a.amount(x, reach[0]), b.amount(y, reach[1])) for x, y in front[[0, -1]]]
+    return (
+        f"The best {a.name}, {ends[0][0]}, comes with {b.name} {ends[0][1]}. The best {b.name}, "
+        f"{ends[1][1]}, comes with {a.name} {ends[1][0]}."
+    )

@@ -1,0 +1,115 @@
+"""A query with its neighbours beneath it, as lines of text whose differing cells are known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base import phrases
+from engine.explanation.differences import input_gaps, input_name, input_text, unequal
+from engine.explanation.neighbours import Explanation, Neighbour
+from engine.numerics.inputs.layout import Input
+
+FEWEST_SHOWN, MOST_SHOWN = 5, 12  # inputs; those that differ come first
+MOST_REPEATS = 4  # values in one cell
+LEADING = 3  # columns before the inputs: the row, its result and its share
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    gap: float = 0.0  # from the query: 0 if equal, and 1 for the largest that matters
+
+
+class NeighbourTable:
+    """Lines are made when asked for, since with `every_share` there is one for each setting."""
+
+    def __init__(self, why: Explanation, every_share: bool = False) -> None:
+        self.why, self._data, self._every_share = why, why.data, every_share
+        few = [neighbour.setting for neighbour in why.neighbours]
+        self._settings = why.ranking if every_share else np.array(few)
+        inputs, x = why.data.samples.inputs, why.data.samples.x
+        others = x[[neighbour.rows[0] for neighbour in why.neighbours]]
+        each_gaps = input_gaps(why.model, why.x, others)
+        gaps = each_gaps.max(axis=0)
+        cells = unequal(why.x, others)[:, : len(inputs.of_column)]
+        differs = np.bincount(inputs.of_column, cells.sum(axis=0)) > 0
+        count = int(np.clip(differs.sum(), FEWEST_SHOWN, MOST_SHOWN))
+        shown = np.lexsort([-gaps, ~differs])[:count]
+        self._places = shown[np.lexsort([shown, ~differs[shown]])]
+        self.inputs: list[Input] = [inputs.each[place] for place in self._places]
+        self._gaps = dict(zip(few, each_gaps, strict=True))  # by setting
+        self._widest_gap = float(gaps.max()) or 1.0
+
+    def __len__(self) -> int:
+        """The query, the neighbours, and a last line that makes the shares whole."""
+        return len(self._settings) + 2
+
+    @property
+    def names(self) -> list[str]:
+        data = self._data
+        titles = [
+            data.fields[one.columns[0]].title if one.is_single else input_name(data, one)
+            for one in self.inputs
+        ]
+        return ["Row", data.target.title, "Share", *titles]
+
+    def neighbour(self, line: int) -> Neighbour | None:
+        is_listed = 0 < line <= len(self._settings)
+        return self.why.neighbour(int(self._settings[line - 1])) if is_listed else None
+
+    def line_of(self, neighbour: Neighbour | None) -> int | None:
+        settings = self._settings.tolist()
+        is_listed = neighbour and neighbour.setting in settings
+        return settings.index(neighbour.setting) + 1 if neighbour and is_listed else None
+
+    def line(self, line: int) -> list[Cell]:
+        why, data = self.why, self._data
+        if neighbour := self.neighbour(line):
+            values = [why.result_text(row) for row in neighbour.rows[:MOST_REPEATS]]
+            more = " …" if len(neighbour.rows) > MOST_REPEATS else ""
+            lead = [
+                neighbour.name(data),
+                "; ".join(values) + more,
+                self._share(neighbour.influence),
+            ]
+            return [*map(Cell, lead), *self._cells(neighbour)]
+        if not line:
+            value = data.target.show(why.value, (why.high - why.low) / 2)
+            own = [input_text(data, one, why.x, why.x) for one in self.inputs]
+            return list(map(Cell, ["Predicted", value, "", *own]))
+        listed = why.shares[self._settings]
+        rest = 1 - listed.round(2).sum()  # so that the shares add up as they are written
+        name, share = ("Total", listed.sum()) if self._every_share else ("The rest", rest)
+        return [Cell(name), Cell(), Cell(self._share(share)), *[Cell()] * len(self.inputs)]
+
+    def rows(self) -> list[list[str]]:
+        """For print, names first. A value that equals the query's reads “same”."""
+        rows = [self.names]
+        for line in range(len(self)):
+            is_neighbour = 0 < line < len(self) - 1
+            rows.append(
+                [
+                    "same" if is_neighbour and place >= LEADING and not cell.gap else cell.text
+                    for place, cell in enumerate(self.line(line))
+                ]
+            )
+        return rows
+
+    def _share(self, share: float) -> str:
+        return f"{phrases.justified(100 * share, 1 if self._every_share else 10)}%"
+
+    def _cells(self, neighbour: Neighbour) -> list[Cell]:
+        x, row = self.why.x, self._data.samples.x[neighbour.rows[0]]
+        if neighbour.setting not in self._gaps:
+            self._gaps[neighbour.setting] = input_gaps(self.why.model, x, row[None])[0]
+        differs, gaps = (
+            unequal(x, row),
+            self._gaps[neighbour.setting][self._places] / self._widest_gap,
+        )
+        return [
+            Cell(
+                input_text(self._data, one, x, row),
+                float(np.clip(gap, 0.01, 1)) if differs[one.columns].any() else 0.0,
+            )
+            for one, gap in zip(self.inputs, gaps, strict=True)
+        ]

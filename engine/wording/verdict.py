@@ -1,0 +1,181 @@
+"""The result in a sentence or two, and the methods paragraph that goes with it."""
+
+import numpy as np
+
+import engine
+from engine.base import phrases
+from engine.dataset import Dataset, error_text
+from engine.explanation.differences import input_name
+from engine.findings import structured
+from engine.findings.fit import skill_text
+from engine.numerics.auto import blend
+from engine.numerics.kernels import KERNELS
+from engine.validation.errors import NOISE_SOURCES, Errors, Noise
+from engine.validation.nested import Validation
+from engine.validation.skill import skill_of
+
+FEW_UNITS = 20  # held-out settings or groups
+LITTLE_LEFT = 1.25  # the error over the noise
+
+
+def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
+    target, error, null = data.target, validation.error.value, validation.null_error.value
+    name = phrases.shorten(target.name, 60)
+    unseen = structured.question(data) or "on settings it has not seen"
+    if data.time or data.group:
+        article = "an" if data.group[:1] in tuple("aeiouAEIO") else "a"
+        unseen = "on later rows" if data.time else f"on {article} {data.group} it has not seen"
+    if not data.samples.outcome.is_numeric:
+        ours = f"gets {name} right in {phrases.percent(1 - error)} of cases {unseen}"
+        guess = f"guessing the commonest class gets {phrases.percent(1 - null)}"
+    else:
+        ours = f"predicts {name} to about ±{target.size(error)} {unseen}"
+        guess = f"guessing the average misses by {target.size(null)}"
+    said = [f"{ours[0].upper()}{ours[1:]}; {guess}."]
+    if errors.undoubted:
+        rows = int((validation.model.is_doubted & validation.counted).sum())
+        doubted = phrases.count_of(rows, "doubted row")
+        said.append(f"Without {doubted} it is ±{target.size(errors.undoubted.error.value)}.")
+    if grade := skill_text(skill_of(validation)):
+        said.append(f"That is {grade}.")
+    elif (noise := errors.noise) and noise.is_measured:
+        said.append(_about_noise(data, noise, errors.usual.error.value))
+    if len(np.unique(validation.cluster[validation.counted])) < FEW_UNITS:
+        low, high = (error_text(data, end) for end in errors.likely)
+        said.append(f"With so few rows, the true error may be anything from {low} to {high}.")
+    if validation.options.by_hand:
+        said.append("Picking σ or λ by watching this error makes it a little optimistic.")
+    return " ".join(said)
+
+
+def _about_noise(data: Dataset, noise: Noise, error: float) -> str:
+    size = data.target.size(noise.value)
+    if not noise.is_firm:
+        return f"The few repeats differ by {size}."
+    source = "Repeats differ by" if noise.source == "replicates" else "The stated noise is"
+    return f"{source} {size}{', so little is left to gain' * (error < LITTLE_LEFT * noise.value)}."
+
+
+def methods(data: Dataset, validation: Validation, errors: Errors) -> str:
+    spec, samples = validation.model.spec, data.samples
+    features = phrases.listing([input_name(data, one) for one in samples.inputs.each], 12)
+    scale = " on a logarithmic scale" if spec.target.log else ""
+    return " ".join(
+        [
+            f"{data.target.title} was modelled{scale} by kernel ridge {samples.outcome.task} in "
+            f"ridgelab {engine.__version__}, from {features}, using {len(samples):,} rows at "
+            f"{samples.distinct:,} distinct settings.",
+            *_baselines(data, validation),
+            *structured.input_methods(data, validation.model),
+            _kernel(validation),
+            *_treatment(data, validation),
+            _testing(data, validation),
+            *_outcome(data, validation, errors),
+        ]
+    )
+
+
+def _baselines(data: Dataset, validation: Validation) -> list[str]:
+    samples, options, said = data.samples, validation.model.target.options, []
+    if samples.baseline:
+        what = "the mean of each " if samples.baseline == "strata" else ""
+        said.append(f"The model learned the difference from {what}{data.fields[-1].name}.")
+    if options.linear_baseline and samples.outcome.is_numeric:
+        said.append("A ridge-penalised linear trend was removed first.")
+    if options.lower is not None or options.upper is not None:
+        ends = ("no limit" if end is None else f"{end:g}" for end in (options.lower, options.upper))
+        said.append(f"Predictions were bounded ({' to '.join(ends)}).")
+    return said
+
+
+def _kernel(validation: Validation) -> str:
+    spec, options = validation.model.spec, validation.options
+    values = f"σ = {phrases.figure(spec.sigma)}, λ = {phrases.figure(validation.model.lam)}"
+    if validation.model.lam > spec.lam:
+        values += f", raised from {phrases.figure(spec.lam)} to outweigh rounding errors"
+    by_hand = ", after adjustment by hand" if options.by_hand else ""
+    if options.model == "textbook":
+        kernel = KERNELS[options.kernel]
+        shape = (
+            kernel.shape
+            and f", {kernel.shape.symbol} = {options.kernel_shape or kernel.shape.default:g}"
+        )
+        inner = f"{options.inner_folds}-fold" if options.inner_folds else "leave-one-out"
+        return (
+            f"The kernel was {kernel.title}, {kernel.formula}{shape or ''}, where r is the "
+            "distance "
+            f"between {'standardised' if options.standardize else 'unscaled'} features over σ, "
+            f"tuned by {inner} cross-validation ({values}{by_hand})."
+        )
+    if validation.samples.structured:
+        return structured.kernel_methods(validation.model, f"{values}{by_hand}")
+    members = list(spec.tuned.parameters)
+    parts = "one length scale and a linear term"
+    if members != ["shared"]:
+        parts = "a length scale, a warp and an additive trend for each column"
+    averaged = " Two such models with different priors were averaged." if len(members) > 1 else ""
+    return (
+        f"The kernel was {blend.FORMULA} on standardised features, with {parts}, tuned by "
+        "maximising "
+        f"the marginal likelihood under weak priors ({values}{by_hand}).{averaged}"
+    )
+
+
+def _treatment(data: Dataset, validation: Validation) -> list[str]:
+    """Of the rows that are less than a full measurement."""
+    samples, model, said = data.samples, validation.model, []
+    if not samples.outcome.is_numeric:
+        return []
+    if bounds := int(model.spec.measured(samples).is_censored.sum()):
+        zeros = ", zeros included," if bounds > np.count_nonzero(samples.side) else ""
+        said.append(
+            f"Censored results ({bounds:,}){zeros} entered through a Tobit likelihood, by "
+            "expectation propagation."
+        )
+    if samples.side.any():
+        said.append("Their residual was the distance on the wrong side of the limit.")
+    if gaps := int(np.isnan(samples.x).any(axis=1).sum()):
+        said.append(f"Rows with a blank input ({gaps:,}) had their noise widened accordingly.")
+    if doubted := int(model.is_doubted.sum()):
+        said.append(
+            f"Likely outliers ({doubted:,}), found from leave-one-out residuals under a Student-t "
+            "mixture and anew in each fold, were down-weighted; none was removed from the test."
+        )
+    return said
+
+
+def _testing(data: Dataset, validation: Validation) -> str:
+    folds, seed = len(validation.folds), validation.options.seed
+    together = f"replicates and rows of one {data.group}" if data.group else "replicates"
+    if validation.closed_form:
+        return (
+            f"Error was estimated by leaving out each setting in turn, with {together} kept "
+            f"together, on the {int(validation.counted.sum()):,} rows that scaling and "
+            f"tuning never saw (seed {seed})."
+        )
+    kind = f"{folds} forward folds in order of {data.time}" if data.time else ""
+    return (
+        f"Error was estimated by {kind or f'nested {folds}-fold cross-validation'} (seed {seed}), "
+        f"with {together} kept together, and scaling, imputation and tuning repeated in each fold."
+    )
+
+
+def _outcome(data: Dataset, validation: Validation, errors: Errors) -> list[str]:
+    error, null, size = validation.error, validation.null_error.value, data.target.size
+    if errors.noise is None:
+        return [
+            f"It misjudged {phrases.percent(error.value)} of held-out rows (standard error "
+            f"{phrases.percent(error.se)}), against {phrases.percent(null)} for the commonest "
+            "class. Probabilities were calibrated on held-out scores."
+        ]
+    covered = f" and covered {phrases.percent(errors.coverage)}" if errors.coverage else ""
+    return [
+        f"The held-out RMSE was {size(error.value)} (standard error {size(error.se)}), against "
+        f"{size(null)} for the mean; the noise was {size(errors.noise.value)} "
+        f"({NOISE_SOURCES[errors.noise.source].replace('you stated it', 'stated')}).",
+        *(
+            f"Without the down-weighted rows it was {size(score.error.value)}."
+            for score in filter(None, [errors.undoubted])
+        ),
+        f"The 90% intervals were calibrated conformally on held-out residuals{covered}.",
+    ]
