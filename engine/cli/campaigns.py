@@ -42,7 +42,7 @@ def design(args: Namespace) -> Output:
     if args.save:
         save_project(args.save, project, tunings)
     rows, counter = range(before, len(project.table)), run_column(project)
-    columns = project.columns_as("feature")
+    columns = project.features
     assert counter
     runs = [
         {"run": int(counter.values[row]), "settings": {c.name: _value(c, row) for c in columns}}

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from engine.base import InputError, phrases
-from engine.cli.output import Output, aligned, findings_json, findings_text, show_progress, warn
+from engine.cli.output import Output, aligned, show_progress, warn
+from engine.cli.summary import summary_of
 from engine.edits.columns import set_kind
 from engine.edits.forms import set_form, set_hold_out
 from engine.edits.measurements import set_detection_limit, trust_rows
 from engine.edits.roles import mark_results, set_role
 from engine.examples import EXAMPLES
-from engine.explanation.differences import input_name
-from engine.findings.structured import preprocessings
 from engine.numerics.options import Options
 from engine.project import roles
 from engine.project.forms import spectra_of
@@ -24,7 +23,7 @@ from engine.project.sealing import visible_table
 from engine.storage.export import write_table
 from engine.storage.opening import open_any
 from engine.storage.project_file import SUFFIX, is_project, save_project
-from engine.study.study import Study, tunings_of
+from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
 from engine.table.table import Column, Form, Role
 
@@ -108,45 +107,11 @@ def fit(args: Namespace) -> Output:
     studies = StudyCache(tunings).studies(project, show_progress, None if args.target else warn)
     if args.save:
         save_project(args.save, project, tunings_of(studies))
-    each = [_summary_of(study) for study in studies]
+    each = [summary_of(study) for study in studies]
     named = [{"name": s.data.target.name} | one.json for s, one in zip(studies, each, strict=True)]
     text = [line for place, one in enumerate(each) for line in [*[""] * bool(place), *one.text]]
     notes = project.source.notes
     return Output(each[0].json | {"notes": notes, "responses": named}, [*notes, *text])
-
-
-def _summary_of(study: Study) -> Output:
-    errors, spec, has_classes = study.errors, study.model.spec, bool(study.data.samples.classes)
-    scores = {"": errors.test, "null_": errors.null, "train_": errors.training}
-    content: dict[str, Any] = {
-        "rows": len(study.data.samples),
-        "features": [field.name for field in study.data.features],
-        "preprocessing": preprocessings(study.model),
-        "sigma": spec.sigma,
-        "lambda": study.model.lam,
-        **{f"{key}rmse": None if has_classes else s.error.value for key, s in scores.items()},
-        **{f"{key}accuracy": 1 - s.error.value for key, s in scores.items() if has_classes},
-        "rmse_undoubted": None if has_classes else errors.usual.error.value,
-        "error_range": errors.likely,
-        "doubted_rows": study.data.row_numbers[study.model.is_doubted].tolist(),
-        "censored_rows": study.data.row_numbers[study.data.samples.side != 0].tolist(),
-        "noise": errors.noise and errors.noise.value,
-        "noise_source": errors.noise and errors.noise.source,
-        "coverage": errors.coverage,
-        "scale": "log" if spec.target.log else "linear",
-        "verdict": study.verdict,
-        "findings": findings_json(study.findings),
-    }
-    names = [input_name(study.data, one) for one in study.data.samples.inputs.each]
-    treated = (f" Pre-processing: {said}." for said in content["preprocessing"])
-    used = f"Features: {phrases.listing(names, 20)}.{''.join(treated)}"
-    values = f"σ = {phrases.figure(spec.sigma)}, λ = {phrases.figure(study.model.lam)}."
-    text = [
-        study.verdict,
-        " ".join(filter(None, [used, roles.unused(study.project), values])),
-        *findings_text(study.findings),
-    ]
-    return Output(content, text)
 
 
 def _as_asked(project: Project, args: Namespace) -> Project:

@@ -42,6 +42,7 @@ class Field:
     detection_limit: float | None = None  # for cells such as “n.d.”, which name none
     stand_ins: tuple[tuple[float, str], ...] = ()  # the values of a feature's bounds, as written
     whole: Whole | None = None  # it is an ingredient
+    is_condition: bool = False  # known before a run, but nobody can set it
 
     @property
     def title(self) -> str:

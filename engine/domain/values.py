@@ -25,6 +25,7 @@ class Factor:
     is_log: bool = False
     listed: tuple[float, ...] = ()
     tolerance: float | None = None  # how far a run may stray from its setting
+    is_hard: bool = False  # to change, so the runs of one day or batch share its value
 
     @property
     def is_stated(self) -> bool:
@@ -35,7 +36,9 @@ class Factor:
         step, tolerance = map(conversion.of_differences.if_given, (self.step, self.tolerance))
         is_log = self.is_log and (low or 0) > 0
         listed = tuple(map(conversion.value, self.listed))
-        return Factor(self.column, low, high, step, self.levels, is_log, listed, tolerance)
+        return replace(
+            self, low=low, high=high, step=step, is_log=is_log, listed=listed, tolerance=tolerance
+        )
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ class Domain:
     factors: tuple[Factor, ...] = ()  # a feature without one spans what was measured
     rules: tuple[Formula, ...] = ()  # that every run must obey; see `engine.domain.language`
     dismissed: tuple[Dismissal, ...] = ()
+    block_size: int | None = None  # runs per day or batch
 
     def factor(self, column: int) -> Factor:
         return next((f for f in self.factors if f.column == column), Factor(column))

@@ -71,7 +71,7 @@ def _blank(header: Header, own: int, has_levels: bool = False) -> Column:
 
 def is_only_planned(project: Project) -> bool:
     """Whether planning it again would lose nothing: it has no result, and no other column."""
-    features, counter = project.columns_as("feature"), run_column(project)
+    features, counter = project.features, run_column(project)
     is_stated = all(project.domain.factor(column.id).is_stated for column in features)
     is_bare = len(project.table.columns) == len(features) + len(project.modelled) + bool(counter)
     is_unrun = all(column.missing.all() and column.odd is None for column in project.modelled)
@@ -111,7 +111,7 @@ def add_runs(project: Project, x: Floats, fields: Sequence[Field]) -> Project:
             added[column.id] = column.values[~column.missing][0]
     if counter := run_column(project):
         added[counter.id] = np.fmax.reduce(counter.values, initial=0) + 1 + np.arange(len(x))
-    features = {column.id for column in project.columns_as("feature")}
+    features = {column.id for column in project.features}
     for field, values in zip(fields, x.T, strict=True):
         if field.id in features and not field.is_computed:
             labels = np.array([*field.levels, ""], object)

@@ -50,7 +50,7 @@ def differs(a: Column, b: Column) -> Bools:
 def known_rows(project: Project, matching: Matching) -> tuple[Ints, Column | None]:
     """For each of their rows, its place in our table or UNKNOWN; and the key, if one served."""
     table, shared = project.table, matching.shared
-    settings = [c for c in project.columns_as("feature") if not c.formula]
+    settings = [c for c in project.features if not c.formula]
     given = [c for c in settings if c.id in shared][:: len(settings) // MOST_COMPARED + 1]
     is_waiting = np.isin(np.arange(len(table)), waiting_rows(project))
     places, key = np.full(len(matching.other), UNKNOWN), None

@@ -32,7 +32,7 @@ def is_sheet_of(project: Project, other: Table) -> bool:
     """Whether a table has this project's columns, and runs that wait here, by their numbers."""
     if (counter := run_column(project)) is None or len(other) > 2 * len(project.table):
         return False
-    ours = [counter, *(c for c in project.columns_as("feature") if not c.formula)]
+    ours = [counter, *(c for c in project.features if not c.formula)]
     theirs = [found for c in ours if (found := other.names.find(c.name, c.unit))]
     if len(theirs) < len(ours) or not any(
         other.names.find(c.name, c.unit) for c in project.modelled

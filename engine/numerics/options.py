@@ -27,6 +27,7 @@ class Options:
     natural_bounds: bool = True  # where none is stated, assume those of `Samples.natural_bounds`
     linear_baseline: bool = False
     scans: bool = True  # recognise scans of one sample, and hold them out together
+    curves: bool = True  # recognise time courses that no column names, and take each as a group
     doubt: bool = True  # Auto only: lean less on rows that look like accidents
     folds: int = 10
     seed: int = 0

@@ -63,11 +63,11 @@ def spectra_of(table: Table) -> tuple[Spectrum, ...]:
 
 
 def has_spectrum(project: Project) -> bool:
-    return any(column.form == "spectrum" for column in project.columns_as("feature"))
+    return any(column.form == "spectrum" for column in project.features)
 
 
 def structure_columns(project: Project) -> list[Column]:
-    return [column for column in project.columns_as("feature") if notation(column)]
+    return [column for column in project.features if notation(column)]
 
 
 def with_forms(project: Project, fields: Sequence[Field], rows: Ints) -> list[Field]:
@@ -77,7 +77,7 @@ def with_forms(project: Project, fields: Sequence[Field], rows: Ints) -> list[Fi
     that each has a code and can be planned with.
     """
     found = list(fields)
-    for place, column in enumerate(project.columns_as("feature")):
+    for place, column in enumerate(project.features):
         if own := channel(column):
             found[place] = replace(fields[place], channel=own)
         elif kind := notation(column):

@@ -50,6 +50,7 @@ class Project:
     domain: Domain = field(default_factory=Domain)
     batch_size: int = 5  # experiments to suggest at a time
     candidates: Literal["", "ranges", "rows"] = ""  # to suggest from; empty leaves it to the table
+    is_set_up: bool = False  # the user has confirmed what each column is for
 
     @property
     def target(self) -> Column | None:
@@ -98,6 +99,11 @@ class Project:
             return "baseline"
         is_others_noise = column.role == "noise" and column.other != self.shown
         return "ignored" if is_others_noise or column.id in self.response.giveaways else column.role
+
+    @cached_property
+    def features(self) -> tuple[Column, ...]:
+        """What the target is predicted from: the columns that are set, and the conditions."""
+        return tuple(c for c in self.table.columns if self.role_of(c) in ("feature", "condition"))
 
     def columns_as(self, role: Role) -> tuple[Column, ...]:
         return tuple(self._by_role.get(role, ()))

@@ -24,7 +24,7 @@ def run_column(project: Project) -> Column | None:
 def run_rows(project: Project) -> Ints:
     """Places of the rows that have a setting and are not excluded, whatever their results."""
     is_blank = np.ones(len(project.table), bool)
-    for column in project.columns_as("feature"):
+    for column in project.features:
         if not (is_blank := is_blank & column.missing).any():
             break
     return np.flatnonzero(~is_blank & ~project.table.is_among(project.excluded))

@@ -11,7 +11,7 @@ import engine
 from engine.base import Floats
 from engine.edits.settle import check_size
 from engine.project.project import Project
-from engine.storage.schema import format_2 as schema
+from engine.storage.schema import format_3 as schema
 from engine.table import computed
 from engine.table.table import Column, Table
 
@@ -54,7 +54,7 @@ def pack(project: Project) -> tuple[schema.File, list[Floats]]:
     table = packed(project.table)
     as_read = None if project.as_read is None else packed(project.as_read)
     writer, decisions = f"ridgelab {engine.__version__}", _as(schema.Decisions, project)
-    return schema.File(2, writer, table, as_read, tuple(cells.texts), decisions), cells.numbers
+    return schema.File(3, writer, table, as_read, tuple(cells.texts), decisions), cells.numbers
 
 
 def unpack(stored: schema.File, numbers: Floats) -> Project:

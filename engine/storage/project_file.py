@@ -18,10 +18,10 @@ from engine.numerics.options import Options, Tuning
 from engine.project.project import Project
 from engine.storage.files import explained, replacing
 from engine.storage.packing import pack, unpack
-from engine.storage.schema import format_1, format_2
+from engine.storage.schema import format_1, format_2, format_3
 
 SUFFIX = ".ridgelab"
-FORMAT = 2
+FORMAT = 3
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError, tokenize.TokenError, OSError, EOFError),
     *(LookupError, ValueError, TypeError, RuntimeError, MemoryError, OverflowError, SyntaxError),
@@ -82,9 +82,13 @@ def _read(archive: zipfile.ZipFile) -> tuple[Project, tuple[Tuning, ...]]:
     try:
         if version == 1:
             old = msgspec.json.decode(text, type=format_1.File)
-            stored, cache = format_1.upgrade(old), bytes(old.tunings)
+            stored, cache = format_3.upgrade(format_1.upgrade(old)), bytes(old.tunings)
         else:
-            stored = msgspec.json.decode(text, type=format_2.File)
+            stored = (
+                format_3.upgrade(msgspec.json.decode(text, type=format_2.File))
+                if version == 2
+                else msgspec.json.decode(text, type=format_3.File)
+            )
             with suppress(*_DAMAGE):
                 cache = archive.read("cache.json")
     except msgspec.ValidationError as error:

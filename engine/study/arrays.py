@@ -25,7 +25,7 @@ from engine.validation.scans import with_scans_grouped
 def training_rows(project: Project) -> Ints:
     is_used = ~project.table.is_among(project.excluded | project.sealed)
     is_blank = np.ones(len(is_used), bool)  # a result with no setting teaches nothing
-    for column in project.columns_as("feature"):
+    for column in project.features:
         if not (is_blank := is_blank & ~detection.has_result(column)).any():
             break
     is_used &= ~is_blank
@@ -35,7 +35,7 @@ def training_rows(project: Project) -> Ints:
 
 def inputs(project: Project) -> tuple[Column, ...]:
     """The columns of `Samples.x`."""
-    return project.columns_as("feature") + project.columns_as("baseline")
+    return project.features + project.columns_as("baseline")
 
 
 def needed_ids(project: Project) -> set[int]:
@@ -48,7 +48,7 @@ def dataset(project: Project) -> Dataset:
     table, target, rows = project.table, project.target, training_rows(project)
     if target:
         _check_target(project, target)
-    if not project.columns_as("feature"):
+    if not project.features:
         raise InputError(
             "No usable feature: no other column is left to predict from. "
             f"{_advice(project)}".strip()
@@ -92,7 +92,7 @@ def samples_of(
     def only(role: Role) -> Column | None:
         return next((table.column(column.id) for column in project.columns_as(role)), None)
 
-    x, features = matrix(table, rows, fields), project.columns_as("feature")
+    x, features = matrix(table, rows, fields), project.features
     measured, estimate, group, time = (only(r) for r in ("target", "baseline", "group", "time"))
     baseline: Literal["", "estimate", "strata"] = ""
     if estimate:
@@ -179,7 +179,7 @@ def input_fields(project: Project, rows: Ints) -> tuple[Field, ...]:
         if into != SAME and columns[-1].kind == "number":
             back = into.inverse.then(fields[-1].to_origin)
             fields[-1] = replace(fields[-1], unit=target.unit, from_column=into, to_origin=back)
-    fields, count = forms.with_forms(project, fields, rows), len(project.columns_as("feature"))
+    fields, count = forms.with_forms(project, fields, rows), len(project.features)
     if count <= ingredients.MOST_COLUMNS:
         features = fields[:count]
         fields[:count] = ingredients.with_wholes(features, matrix(table, rows, features))
@@ -192,7 +192,10 @@ def _field(column: Column, rows: Ints, is_computed: bool = False, is_target: boo
         levels = ("blank",)
     back = column.first.conversion.inverse if column.first else SAME
     is_date = column.kind == "date"
-    field = Field(column.name, column.unit, levels, is_date, is_computed, column.id)
+    is_condition = column.role == "condition"
+    field = Field(
+        column.name, column.unit, levels, is_date, is_computed, column.id, is_condition=is_condition
+    )
     if column.first:
         field = replace(field, to_origin=back, origin_unit=column.origin.unit)
     return field if column.odd is None else detection.described(field, column, rows, is_target)

@@ -29,7 +29,7 @@ def region_of(project: Project, data: Dataset | None = None) -> Region:
         project.table, shown if len(fields) <= MOST_FACTORS + 1 else shown[:0], fields
     )
     complete = with_baseline(data) if data else arrays.completion(project, fields)
-    unset = range(len(project.columns_as("feature")), len(fields))
+    unset = range(len(project.features), len(fields))
     try:
         region = bind(fields, seen, project.domain, complete, unset)
     except InputError as error:  # as after a column has changed its kind

@@ -22,7 +22,16 @@ Kind = Literal["number", "category", "text", "date"]
 Form = Literal["", "plain", "spectrum", "molecule", "formula"]
 # A column is the "target" or the "baseline" only for one result: see `Project.role_of`.
 Role = Literal[
-    "feature", "result", "target", "label", "noise", "group", "time", "baseline", "ignored"
+    "feature",
+    "condition",
+    "result",
+    "target",
+    "label",
+    "noise",
+    "group",
+    "time",
+    "baseline",
+    "ignored",
 ]
 Reason = Literal[
     "chosen",

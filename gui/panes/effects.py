@@ -45,7 +45,7 @@ class EffectsPane(WorkingPane):
 
     @classmethod
     def suits(cls, project: Project) -> bool:
-        return sum(column.form != "spectrum" for column in project.columns_as("feature")) > 0
+        return sum(column.form != "spectrum" for column in project.features) > 0
 
     def work(self, study: Study, progress: Progress) -> Iterator[list[MainEffect]]:
         if not (found := main_effects(study.profiler, study.validation, progress)):

@@ -42,7 +42,7 @@ class InteractionsPane(WorkingPane):
 
     @classmethod
     def suits(cls, project: Project) -> bool:
-        return sum(column.form != "spectrum" for column in project.columns_as("feature")) > 1
+        return sum(column.form != "spectrum" for column in project.features) > 1
 
     def work(self, study: Study, progress: Progress) -> Iterator[Ranked]:
         pairs, curves = interactions(study.profiler, study.validation, progress), []

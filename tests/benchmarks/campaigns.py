@@ -54,7 +54,7 @@ def _optimum(process, region):
 
 def _measured(project, process, noise):
     """The project with every run's results, those results, and their true values."""
-    frame = pd.DataFrame({c.name: c.values for c in project.columns_as("feature")})
+    frame = pd.DataFrame({c.name: c.values for c in project.features})
     truth, noise = np.column_stack(process.results(frame)), noise[: len(frame)] * process.noise
     y = np.column_stack([truth[:, 0] + noise[:, 0], truth[:, 1] * np.exp(noise[:, 1])])
     columns = (replace(c, values=v) for c, v in zip(project.modelled, y.T, strict=True))

@@ -16,7 +16,7 @@ def load(path):
     project, _ = open_any(path)
     last = max(i for i, column in enumerate(project.table.columns) if column.kind == "number")
     project = set_role(project, [last], "target")
-    frame = pd.DataFrame({c.name: c.values for c in project.columns_as("feature")})
+    frame = pd.DataFrame({c.name: c.values for c in project.features})
     names = list(frame.columns)
     frame = (
         frame.assign(_y=project.target.values)
@@ -25,7 +25,7 @@ def load(path):
         .mean()
         .reset_index()
     )
-    labels = [c.name for c in project.columns_as("feature") if not c.is_numeric]
+    labels = [c.name for c in project.features if not c.is_numeric]
     return frame[names].astype(dict.fromkeys(labels, "category")), frame["_y"].to_numpy()
 
 

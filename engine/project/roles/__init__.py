@@ -61,7 +61,7 @@ def guess_roles(table: Table, *, by_blanks: bool = False) -> Table:
 
 def single_features(project: Project) -> list[Column]:
     """The target's features, without the channels of a spectrum."""
-    return [column for column in project.columns_as("feature") if column.form != "spectrum"]
+    return [column for column in project.features if column.form != "spectrum"]
 
 
 def _leave_out_giveaways(columns: list[Column], results: Sequence[Column], table: Table) -> None:

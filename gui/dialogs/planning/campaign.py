@@ -124,7 +124,7 @@ class PlanForm(Form):
             super().reject()
 
     def _fill(self, planned: Project) -> None:
-        for column in planned.columns_as("feature"):
+        for column in planned.features:
             self._add_factor(planned.domain.factor(column.id), column)
         for column in planned.modelled:
             self._add_result(planned.showing(column.id).response.goal, column)

@@ -97,7 +97,7 @@ class DomainForm(Form):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setColumnStretch(1, 1)
         grid.setColumnMinimumWidth(2, self.fontMetrics().horizontalAdvance("as in the table") + 6)
-        for column, field in enumerate(region.fields[: len(self._project.columns_as("feature"))]):
+        for column, field in enumerate(region.fields[: len(self._project.features)]):
             grid.addWidget(Text(shorten(field.title, 28), wrap=False), column, 0)
             if not (axis := region.axes.get(column) or region.limits.get(column)):
                 grid.addWidget(Text("Follows from other columns", "muted"), column, 1)

@@ -107,6 +107,6 @@ class RuleList(QWidget):
         except InputError as error:
             self.refused.emit(str(error))
             return
-        builder = kind(region_of(project).fields[: len(project.columns_as("feature"))])
+        builder = kind(region_of(project).fields[: len(project.features)])
         form = Form(self, kind.title, builder)
         form.run(lambda: self._change(checked(add_rule(project, builder.text())).domain))

@@ -150,15 +150,15 @@ def test_lopsided_costs_stay_in_money():
 
 def test_a_result_is_never_a_feature_of_another():
     project = columns.add_formula(set_up(), "Gain", "Peak - Temp")
-    assert [c.id for c in project.columns_as("feature")] == [TEMP, MASS, SOLVENT, DENSE]
+    assert [c.id for c in project.features] == [TEMP, MASS, SOLVENT, DENSE]
     with pytest.raises(InputError, match="computed from the result Peak"):
         StudyCache().study(set_role(project, [9], "feature"))
 
 
 def test_a_look_at_an_input_hides_its_copies_from_it_alone():
     project = show(set_up(), MASS)
-    assert [c.id for c in project.columns_as("feature")] == [TEMP, SOLVENT]
-    assert {MASS, DENSE} <= {c.id for c in show(project, PRODUCT).columns_as("feature")}
+    assert [c.id for c in project.features] == [TEMP, SOLVENT]
+    assert {MASS, DENSE} <= {c.id for c in show(project, PRODUCT).features}
 
 
 def test_the_wanted_class_survives_a_new_label():

@@ -166,7 +166,7 @@ def test_a_joined_reading_is_no_feature_until_the_user_says_so():
     merged = joined(other.to_csv(index=False), project)
 
     def features(project):
-        return {column.name for column in project.columns_as("feature")}
+        return {column.name for column in project.features}
 
     assert features(merged.project) == features(project) | {"Speed"}
     assert "not used to predict: QC" in " ".join(merged.notes)

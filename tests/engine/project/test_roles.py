@@ -202,7 +202,7 @@ def test_a_column_that_counts_repeats_is_no_feature():
         [even(np.random.default_rng(0), 8).assign(Rep=n, Repeats=n**2) for n in (1, 2, 3)]
     )
     project = project_of(frame.assign(y=frame.A + np.arange(24) % 5 / 9))
-    assert [column.name for column in project.columns_as("feature")] == [*SET, "Repeats"]
+    assert [column.name for column in project.features] == [*SET, "Repeats"]
 
 
 @pytest.mark.parametrize(

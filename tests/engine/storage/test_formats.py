@@ -15,7 +15,7 @@ from engine.numerics.auto import committee
 from engine.planning.decisions import Cost
 from engine.project.project import Project
 from engine.storage.project_file import load_project, save_project
-from engine.storage.schema import format_2
+from engine.storage.schema import format_2, format_3
 from engine.study.looks import looks_at, run_sealed
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
@@ -63,6 +63,43 @@ def test_format_1_keeps_costs_and_the_wanted_class(monkeypatch):
     assert chances[:, 0] == pytest.approx([0.7494083, 0.1730299], abs=1e-6)
 
 
+def test_format_2_keeps_every_decision():
+    """The figures are those that the release gave."""
+    project, tunings = load_project(FIXTURES / "version-2.ridgelab")
+    table = project.table
+    assert [(c.title, project.role_of(c)) for c in table.columns] == [
+        ("Run", "label"),
+        ("Date", "time"),
+        ("Lot", "label"),
+        ("Temp (°C)", "feature"),
+        ("Time (min)", "feature"),
+        ("Catalyst", "feature"),
+        ("Yield (%)", "target"),
+        ("Impurity (%)", "result"),
+        ("Severity", "feature"),
+    ]
+    assert formula_text(table, table.columns[-1]) == "Temp * (Time / 60)"
+    assert (project.excluded, project.sealed, project.response.trusted) == ({1}, {2, 3, 8}, {6})
+    assert table.columns[3].text(4) == "77" != project.as_read.columns[3].text(4)
+    assert (table.columns[7].detection_limit, project.responses[1].goal.high) == (0.2, 0.8)
+    (factor,) = project.domain.factors
+    assert (factor.low, factor.high, factor.step, factor.tolerance) == (40, 100, 5, 2)
+    assert (len(project.domain.rules), len(project.looks), len(project.order)) == (1, 1, 36)
+    answers = [study.answers.value[0] for study in StudyCache(tunings).studies(project)]
+    assert answers == pytest.approx([68.67, 0.9375], rel=0.03)
+
+
+def test_format_2_keeps_groups_costs_and_forms():
+    classes, _ = load_project(FIXTURES / "version-2-classes.ridgelab")
+    assert [column.name for column in classes.columns_as("group")] == ["lot"]
+    assert classes.options.kernel == "matern32"
+    assert classes.response.costs == (Cost("high", "low", 5),)
+    spectra, tunings = load_project(FIXTURES / "version-2-spectra.ridgelab")
+    assert [column.form for column in spectra.features] == ["molecule", *["spectrum"] * 20]
+    assert spectra.options.spectrum_range == (1020, 1180)
+    assert "on a molecule it has not seen" in StudyCache(tunings).study(spectra).verdict
+
+
 @pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
 def test_an_upgraded_project_saves_and_opens_unchanged(path, tmp_path):
     project, tunings = load_project(path)
@@ -83,7 +120,8 @@ def values_within(kind):
 
 def test_the_schema_has_every_field_of_every_value():
     for kind in set(values_within(Project)):
-        record = format_2.Decisions if kind is Project else getattr(format_2, kind.__name__)
+        name = "Decisions" if kind is Project else kind.__name__
+        record = getattr(format_3, name, None) or getattr(format_2, name)
         names = {field.name for field in fields(kind)}
         stored = {field.name for field in msgspec.structs.fields(record)}
         assert stored == (names - {"table", "as_read"} if kind is Project else names), kind

@@ -103,7 +103,7 @@ def rewritten(path, change):
 
 def test_a_newer_file_is_refused(tmp_path):
     path = rewritten(
-        tmp_path / "new.ridgelab", lambda _, data: data.replace(b'"format":1', b'"format":3')
+        tmp_path / "new.ridgelab", lambda _, data: data.replace(b'"format":1', b'"format":4')
     )
     with pytest.raises(InputError, match="newer ridgelab"):
         load_project(path)

@@ -37,7 +37,7 @@ def screen():
 def test_a_column_of_smiles_is_a_feature_and_its_name_is_not():
     frame = screen()
     frame.insert(0, "Name", "L" + frame.Ligand.factorize()[0].astype(str))
-    assert [c.name for c in project_of(frame).columns_as("feature")] == ["Ligand", "Temp"]
+    assert [c.name for c in project_of(frame).features] == ["Ligand", "Temp"]
     assert "molecules it has not seen" in study_of(alcohols(4), folds=3).verdict
 
 

@@ -1,0 +1,44 @@
+"""What `fit` says of one result."""
+
+from typing import Any
+
+from engine.base import phrases
+from engine.cli.output import Output, findings_json, findings_text
+from engine.explanation.differences import input_name
+from engine.findings.structured import preprocessings
+from engine.project import roles
+from engine.study.study import Study
+
+
+def summary_of(study: Study) -> Output:
+    errors, spec, has_classes = study.errors, study.model.spec, bool(study.data.samples.classes)
+    scores = {"": errors.test, "null_": errors.null, "train_": errors.training}
+    content: dict[str, Any] = {
+        "rows": len(study.data.samples),
+        "features": [field.name for field in study.data.features],
+        "preprocessing": preprocessings(study.model),
+        "sigma": spec.sigma,
+        "lambda": study.model.lam,
+        **{f"{key}rmse": None if has_classes else s.error.value for key, s in scores.items()},
+        **{f"{key}accuracy": 1 - s.error.value for key, s in scores.items() if has_classes},
+        "rmse_undoubted": None if has_classes else errors.usual.error.value,
+        "error_range": errors.likely,
+        "doubted_rows": study.data.row_numbers[study.model.is_doubted].tolist(),
+        "censored_rows": study.data.row_numbers[study.data.samples.side != 0].tolist(),
+        "noise": errors.noise and errors.noise.value,
+        "noise_source": errors.noise and errors.noise.source,
+        "coverage": errors.coverage,
+        "scale": "log" if spec.target.log else "linear",
+        "verdict": study.verdict,
+        "findings": findings_json(study.findings),
+    }
+    names = [input_name(study.data, one) for one in study.data.samples.inputs.each]
+    treated = (f" Pre-processing: {said}." for said in content["preprocessing"])
+    used = f"Features: {phrases.listing(names, 20)}.{''.join(treated)}"
+    values = f"σ = {phrases.figure(spec.sigma)}, λ = {phrases.figure(study.model.lam)}."
+    text = [
+        study.verdict,
+        " ".join(filter(None, [used, roles.unused(study.project), values])),
+        *findings_text(study.findings),
+    ]
+    return Output(content, text)
