@@ -1,0 +1,272 @@
+"""The second-order model of some settings: main effects, interactions and curvatures.
+
+It needs no results, so it also tells what a design can show before it is run.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from engine.base import Floats
+from engine.dataset import Field
+from engine.dataset.relations import Mixture, decades_from
+
+DEPENDENT = 0.01  # a column with less of its length left is a sum of others, but for rounding
+SAME = 0.99  # the correlation from which two terms are aliases
+
+
+@dataclass(frozen=True)
+class Number:
+    """Coded as −1 at `low` and 1 at `high`."""
+
+    name: str
+    column: int
+    low: float
+    high: float
+    is_log: bool
+
+    @property
+    def columns(self) -> tuple[int, ...]:
+        return (self.column,)
+
+    @property
+    def middle(self) -> float:
+        return (self.low * self.high) ** 0.5 if self.is_log else (self.low + self.high) / 2
+
+    def scaled(self, values: Floats | float) -> Floats:
+        return np.log10(values) if self.is_log else np.asarray(values)
+
+    def coded(self, x: Floats) -> Floats:
+        middle, high = self.scaled(self.middle), self.scaled(self.high)
+        return (self.scaled(x[:, [self.column]]) - middle) / (high - middle)
+
+
+@dataclass(frozen=True)
+class Category:
+    """Coded to sum to zero: a column for each level but the first, which is −1 in all."""
+
+    name: str
+    column: int
+    levels: tuple[float, ...]
+
+    @property
+    def columns(self) -> tuple[int, ...]:
+        return (self.column,)
+
+    def coded(self, x: Floats) -> Floats:
+        is_level = (x[:, [self.column]] == self.levels).astype(float)
+        return np.asarray(is_level[:, 1:] - is_level[:, :1])
+
+
+@dataclass(frozen=True)
+class Blend:
+    """The parts of a mixture as one factor, with a column for each part but the last.
+
+    With a constant and the products of its parts, it spans Scheffé's quadratic.
+    """
+
+    name: str
+    columns: tuple[int, ...]
+    total: float
+    average: tuple[float, ...]  # the shares of the average blend
+
+    def offsets(self, x: Floats) -> Floats:
+        """(rows, parts): each part's share, less its share of the average blend."""
+        amounts = x[:, list(self.columns)]
+        return np.asarray(amounts / amounts.sum(axis=1, keepdims=True) - self.average)
+
+    def coded(self, x: Floats) -> Floats:
+        return self.offsets(x)[:, :-1]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One part of a blend, as it enters a product with another."""
+
+    name: str
+    column: int
+    blend: Blend
+
+    @property
+    def columns(self) -> tuple[int, ...]:
+        return (self.column,)
+
+    def coded(self, x: Floats) -> Floats:
+        return self.blend.offsets(x)[:, [self.blend.columns.index(self.column)]]
+
+
+Factor = Number | Category | Blend | Part
+
+
+@dataclass(frozen=True)
+class Term:
+    """One factor, or the product of two. Categories and blends give it several columns."""
+
+    factors: tuple[Factor, ...]
+
+    @property
+    def kind(self) -> Literal["main", "interaction", "curvature"]:
+        if len(self.factors) == 1:
+            return "main"
+        return "curvature" if self.factors[0] == self.factors[1] else "interaction"
+
+    @property
+    def name(self) -> str:
+        """Such as A, A*B or A^2."""
+        if self.kind == "curvature":
+            return f"{self.factors[0].name}^2"
+        return "*".join(factor.name for factor in self.factors)
+
+    def coded(self, x: Floats) -> Floats:
+        """(rows, degrees of freedom)."""
+        product = np.ones((len(x), 1))
+        for factor in self.factors:
+            product = (product[:, :, None] * factor.coded(x)[:, None, :]).reshape(len(x), -1)
+        return product
+
+
+def factors_of(
+    x: Floats, fields: Sequence[Field], mixtures: Sequence[Mixture] = ()
+) -> list[Factor]:
+    """Those that vary in `x`, (rows, fields), which has no blanks. Formulas are not factors."""
+    blends = [_blend(x, fields, mixture) for mixture in mixtures]
+    parts = {column for blend in blends for column in blend.columns}
+    found: list[Factor] = [blend for blend in blends if len(blend.columns) > 1]
+    free = [
+        column
+        for column, field in enumerate(fields)
+        if column not in parts and not field.is_computed and np.ptp(x[:, column]) > 0
+    ]
+    numbers = x[:, [column for column in free if not fields[column].levels]]
+    is_off_centre = np.abs(numbers - np.median(numbers, axis=0)) > 0.02 * np.ptp(numbers, axis=0)
+    is_axial = is_off_centre.sum(axis=1) == 1
+    for column in free:
+        name, values = fields[column].name, x[:, column]
+        if fields[column].levels:
+            found.append(Category(name, column, tuple(np.unique(values).tolist())))
+        else:
+            is_log = bool(decades_from(values) and values.min() > 0)
+            found.append(Number(name, column, *_cube(values, values[~is_axial]), is_log))
+    return sorted(found, key=lambda factor: factor.columns)
+
+
+def _cube(values: Floats, unstarred: Floats) -> tuple[float, float]:
+    """The levels coded −1 and 1. The star points of a central composite lie beyond them."""
+    is_composite = len(np.unique(values)) in (4, 5) and len(np.unique(unstarred)) in (2, 3)
+    inner = unstarred if is_composite else values
+    return float(inner.min()), float(inner.max())
+
+
+def _blend(x: Floats, fields: Sequence[Field], mixture: Mixture) -> Blend:
+    columns = [column for column in mixture.columns.tolist() if np.ptp(x[:, column]) > 0]
+    sums = x[:, columns].sum(axis=1, keepdims=True)
+    is_whole = len(columns) == len(mixture.columns)
+    return Blend(
+        name="/".join(fields[column].name for column in columns),
+        columns=tuple(columns),
+        total=mixture.total if is_whole else float(np.median(sums)),
+        average=tuple((x[:, columns] / sums).mean(axis=0).tolist()),
+    )
+
+
+def second_order_terms(
+    x: Floats, fields: Sequence[Field], mixtures: Sequence[Mixture] = ()
+) -> list[Term]:
+    """Main effects, then interactions, then the curvatures of numbers with over two levels."""
+    factors = factors_of(x, fields, mixtures)
+    terms = [Term((factor,)) for factor in factors]
+    for blend in factors:
+        if isinstance(blend, Blend):
+            parts = [Part(fields[column].name, column, blend) for column in blend.columns]
+            terms += map(Term, combinations(parts, 2))
+    terms += map(Term, combinations(factors, 2))
+    for number in factors:
+        if isinstance(number, Number) and len(np.unique(x[:, number.column])) > 2:
+            terms.append(Term((number, number)))
+    return terms
+
+
+def model_matrix(terms: Sequence[Term], x: Floats) -> Floats:
+    """(rows, columns): a constant, then each term's columns."""
+    return np.hstack([np.ones((len(x), 1)), *(term.coded(x) for term in terms)])
+
+
+def term_columns(terms: Sequence[Term], x: Floats) -> dict[Term, slice]:
+    """Where each term lies in the model matrix."""
+    found, start = {}, 1
+    for term in terms:
+        found[term] = slice(start, start + term.coded(x[:1]).shape[1])
+        start = found[term].stop
+    return found
+
+
+def new_directions(columns: Floats, basis: Floats) -> Floats:
+    """An orthonormal basis of what the columns add to an orthonormal `basis`."""
+    lengths = np.linalg.norm(columns, axis=0)
+    unit = columns / np.where(lengths > 0, lengths, 1)
+    directions, sizes, _ = np.linalg.svd(unit - basis @ (basis.T @ unit), full_matrices=False)
+    return np.asarray(directions[:, sizes > DEPENDENT])
+
+
+def basis_of(*matrices: Floats) -> Floats:
+    """An orthonormal basis of all their columns."""
+    basis = np.zeros((len(matrices[0]), 0))
+    for matrix in matrices:
+        basis = np.hstack([basis, new_directions(matrix, basis)])
+    return basis
+
+
+@dataclass(frozen=True, eq=False)
+class Aliasing:
+    """What some runs can tell apart."""
+
+    aliases: dict[Term, tuple[Term, ...]]  # each distinct term, with those that look just like it
+    confounded: tuple[Term, ...]  # with the blocks, or constant over these runs
+    entangled: tuple[Term, ...]  # distinct, but partly a sum of earlier terms
+
+    @property
+    def estimable(self) -> list[Term]:
+        """Their model matrix has full rank, beside the blocks too."""
+        return [term for term in self.aliases if term not in self.entangled]
+
+
+def aliasing(terms: Sequence[Term], x: Floats, blocks: Floats | None = None) -> Aliasing:
+    """Main effects come first in `terms`. `blocks` is (rows, any): indicators of fixed blocks."""
+    constant = np.ones((len(x), 1))
+    fixed = basis_of(constant) if blocks is None else basis_of(constant, blocks)
+    coded = {term: term.coded(x) for term in terms}
+    linear = basis_of(fixed, *(coded[term] for term in terms if term.kind == "main"))
+    aliases: dict[Term, tuple[Term, ...]] = {}
+    spans: dict[Term, Floats] = {}
+    confounded = []
+    for term in terms:
+        span = new_directions(coded[term], fixed)
+        if not span.size:
+            confounded.append(term)
+            continue
+        # Squares differ by a straight line where the centre points are not quite central.
+        beyond_linear = new_directions(coded[term], linear)
+        span = beyond_linear if beyond_linear.size else span
+        twin = next((other for other in spans if _lies_within(span, spans[other])), None)
+        if twin is None:
+            spans[term], aliases[term] = span, ()
+        else:
+            aliases[twin] += (term,)
+    entangled = _entangled({term: coded[term] for term in aliases}, fixed)
+    return Aliasing(aliases, tuple(confounded), tuple(entangled))
+
+
+def _lies_within(span: Floats, other: Floats) -> bool:
+    return bool(np.linalg.norm(other.T @ span, axis=0).min() > SAME)
+
+
+def _entangled(coded: dict[Term, Floats], basis: Floats) -> Iterator[Term]:
+    for term, columns in coded.items():
+        added = new_directions(columns, basis)
+        if added.shape == columns.shape:
+            basis = np.hstack([basis, added])
+        else:
+            yield term
