@@ -1,24 +1,20 @@
 """The bounds that a kind of quantity has by nature: zero for amounts, 0 to 100 for shares.
 
-They go by the unit, or by the name where there is none, and never by the values. Each fit then
-keeps only those that its own training rows obey, so a held-out row has no say in its own bounds.
+Only a unit sets an upper bound: a “Yield” may be in bushels, and a “Fraction” in percent. With no
+unit, a name can still say that zero is the lower one. The values have no part here. Each fit keeps
+only the bounds that its own training rows obey, so a held-out row has no say in its own bounds.
 """
 
 import math
 import re
 import unicodedata
 
+from engine.table.cells import units
 from engine.table.conversion import SAME
 from engine.table.table import Column
 
 UNBOUNDED = (-math.inf, math.inf)
 _PERCENT = re.compile(r"(?:wt|vol|mol|at|area|w/w|v/v)?\.? ?%(?: ?(?:w/w|v/v|w/v|area))?|percent")
-# How a unit begins. Temperatures, potentials, currents, energies and angles have a sign.
-_AMOUNT = re.compile(
-    r"(?:[fpnμumcdhkMG]?(?:g|m|s|[lL]|mol|M|Pa|bar|W|Hz|N|S|Ω|[oO]hm|Da|Wh|Ah|I?U|P|St|Bq)|[pnμum]F"
-    r"|min|h|hrs?|hours?|d|days?|weeks?|months?|years?|sec|t|Å|‰|pp[mbt]|rpm|psi|ksi|atm|[tT]orr"
-    r"|mmHg|NTU|RFU|CFU|H[VB]|counts?|cells|cycles|lbs?|in|ft|mph|[$€£¥]|1?(?=/))(?![^\W\d])"
-)
 
 
 def _words(alternatives: str) -> re.Pattern[str]:
@@ -33,12 +29,13 @@ _SIGNED = _words(
 _AMOUNT_NAME = _words(
     r"count|number of|cell|colonie|mass|weight|amount|conc|concentration|titer|titre|size|diameter|"
     r"length|thickness|area|volume|speed|duration|life|lifetime|viscosity|density|hardness|"
-    r"strength|toughness|modulus|conductivity|solubility|impurity|turnover|cost|price|yield"
+    r"strength|toughness|modulus|conductivity|solubility|impurity|turnover|cost|price|yield|"
+    r"conversion|purity|selectivity|fraction|proportion|probability"
 )
-_SHARE_NAME = _words(
-    r"yield(?!\W*(?:strength|stress|point|load))|conversion|purity|selectivity|percent|pct|%"
+# The unit, written without brackets: “% yield” or “Yield_pct”, but not “Stress at 5% strain”.
+_PERCENT_IN_NAME = re.compile(
+    r"^(?:%|(?:percent|pct)\b)|(?<![\d\s])\s*(?:%|\b(?:percent|pct))$", re.I
 )
-_FRACTION_NAME = _words("fraction|proportion|probability")
 _MAY_PASS_100 = _words(
     r"elongation|strain|swelling|uptake|expansion|growth|increase|recovery|viability|activity|"
     r"relative|control|rsd|cv"
@@ -62,12 +59,8 @@ def _of(name: str, unit: str) -> tuple[float, float]:
     unit = unicodedata.normalize("NFKC", unit)
     if _SIGNED.search(f"{name} {unit}"):
         return UNBOUNDED
-    if _PERCENT.fullmatch(unit) if unit else _SHARE_NAME.search(name):
+    is_percentage = _PERCENT.fullmatch(unit) if unit else _PERCENT_IN_NAME.search(name)
+    if is_percentage:
         return 0.0, math.inf if _MAY_PASS_100.search(name) else 100.0
-    if not unit and _FRACTION_NAME.search(name):
-        return 0.0, 1.0
-    return (
-        (0.0, math.inf)
-        if (_AMOUNT.match(unit) if unit else _AMOUNT_NAME.search(name))
-        else UNBOUNDED
-    )
+    is_amount = units.is_amount(unit) if unit else _AMOUNT_NAME.search(name)
+    return (0.0, math.inf) if is_amount else UNBOUNDED

@@ -52,11 +52,22 @@ _DEFINITIONS = (
 _WORD = re.compile(r"°?[^\W\d]+|[°%‰]")
 _SHARE_OF = re.compile(r"(?:wt|vol|mol|at)%")
 _COMMON = re.compile(rf"/?{_SYMBOL}(?: ?[/·*. ] ?{_SYMBOL}){{0,3}}")
+# How a unit begins. Temperatures, potentials, currents, energies and angles have a sign.
+_AMOUNT = re.compile(
+    r"(?:[fpnμumcdhkMG]?(?:g|m|s|[lL]|mol|M|Pa|bar|W|Hz|N|S|Ω|[oO]hm|Da|Wh|Ah|I?U|P|St|Bq)|[pnμum]F"
+    r"|min|h|hrs?|hours?|d|days?|weeks?|months?|years?|sec|t|Å|‰|pp[mbt]|rpm|psi|ksi|atm|[tT]orr"
+    r"|mmHg|NTU|RFU|CFU|H[VB]|counts?|cells|cycles|lbs?|in|ft|mph|[$€£¥]|1?(?=/))(?![^\W\d])"
+)
 _SAFE_FOR_PINT = re.compile(r"(?:[^\W\d]|[°%‰/·⁻ ]|(?<!\*)\*(?!\*)|\^?-?\d(?![\d^])){1,24}")
 
 
 def is_common_unit(text: str) -> bool:
     return len(text) <= 24 and bool(_COMMON.fullmatch(text))
+
+
+def is_amount(unit: str) -> bool:
+    """Whether what is measured in this unit, such as a mass or a time, is never negative."""
+    return bool(_AMOUNT.match(unicodedata.normalize("NFKC", unit)))
 
 
 def bare_unit(text: str) -> str:

@@ -15,9 +15,10 @@ from engine.table.table import Column
 from tests.support import codes, study_of
 
 HEADERS = {
-    (0, 100): "Yield (%); yield; Product_Yield_PCT; Water (wt%); Fat (% w/w); conversion",
-    (0, 1): "Mole fraction",
+    (0, 100): "Yield (%); % yield; Yield%; Product_Yield_PCT; Water (wt%); Fat (% w/w)",
     (0, inf): "Speed (km/h); Titer (g/L); x (µm); Life (h); Impurity (ppm); Count; yield_strength; "
+    "yield; conversion; Purity; Selectivity; Mole fraction; Probability; Strength at 5% strain; "
+    "Viscosity at 2 %; "
     "Elongation (%); Recovery (%); Yield (g); k (1/s); Conductivity (S/cm); Stress (MPa)",
     (-inf, inf): "Cloud point (°C); Tg (K); T (F); Zeta (mV); dG (kJ/mol); Angle (°); Gain (dB); "
     "log solubility (mol/L); logS; pH; Mass change (%); ΔP (bar); Shift (ppm); Error (mm); y; "
@@ -52,6 +53,14 @@ def test_a_share_stays_within_0_to_100_until_one_click_frees_it():
     freed = StudyCache().study(apply_fix(study.project, finding))
     assert reach(freed)[0] < -20 and reach(freed)[1] > 120
     assert not codes(freed) & {"natural-bounds", "impossible-values"}
+
+
+@pytest.mark.parametrize(("name", "whole"), [("Yield", 100), ("Fraction", 1)])
+def test_a_name_alone_caps_nothing(name, whole):
+    frame = ramp(name)
+    frame[name] *= whole / 100
+    low, high = reach(study_of(frame, name, folds=2))
+    assert low == 0 and high > 1.2 * whole
 
 
 def test_a_bound_that_the_data_pass_or_the_user_states_gives_way():
