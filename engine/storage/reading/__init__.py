@@ -12,6 +12,7 @@ from engine.base.phrases import listing
 from engine.edits.settle import check_size, free_name
 from engine.project.project import ReadChoices, Source
 from engine.storage.reading import bulk, spectra
+from engine.storage.reading.companions import Companions
 from engine.storage.reading.grid import TextRows
 from engine.storage.reading.header import Header
 from engine.storage.reading.layout import Cells, Layout, find_layout
@@ -19,6 +20,7 @@ from engine.storage.reading.sources import open_source
 from engine.table.cells import numbers
 from engine.table.cells.amounts import Decimals
 from engine.table.cells.columns import Hints, is_plain, odd_notes, parse_column
+from engine.table.cells.minus_one import minus_one_notes
 from engine.table.matching import kind_for
 from engine.table.table import Column, Kind, Table
 
@@ -103,14 +105,19 @@ def _readings(
     shown = choices.decimal or numbers.decimal_mark(map(numbers.take_apart, islice(judged, 2000)))
     likely = "," if layout.grid.used.delimiter == ";" else ""
     hints = Hints(Decimals(shown, likely, bool(choices.decimal)), choices.day_first)
+    companions = Companions(like)
     for top in range(0, len(cells.lines), size or len(cells.lines)):
         batch = replace(cells, lines=cells.lines[top : size and top + size])
         check_size(len(batch.lines), len(header.names))
         gathered = _in_bulk(batch, kinds, hints, progress) or _gather(batch, progress)
-        columns, notes = _columns(gathered, header, kinds, hints, progress)
+        written, notes = _columns(gathered, header, kinds, hints, companions, progress)
+        columns, notes = companions.fold(written, notes)
         row_ids = np.arange(top, top + len(batch.lines))
         decisions = _few([*layout.grid.notes, *cells.notes, *header.notes, *notes])
-        said = _few([*decisions, *odd_notes(columns, row_ids + 1)])
+        # A −1 for “no reading” is no longer one once it has been converted.
+        converted = minus_one_notes(set(written) - set(columns), row_ids + 1)
+        odd = dict.fromkeys([*odd_notes(columns, row_ids + 1), *sorted(converted)])
+        said = _few([*decisions, *odd])
         is_unsure = len(layout.blocks) > 1 or any("ambiguous" in note for note in decisions)
         table = Table(tuple(columns), row_ids)
         yield Reading(table, replace(source, notes=said), decisions, is_unsure)
@@ -164,6 +171,7 @@ def _columns(
     header: Header,
     kinds: list[Kind | None],
     hints: Hints,
+    companions: Companions,
     progress: Progress,
 ) -> tuple[list[Column], list[str]]:
     columns, notes, commas, taken = [], list[str](), [], set(header.names)
@@ -177,6 +185,7 @@ def _columns(
         elif header.is_named[place] or any(map(str.strip, cells)):
             parsed = parse_column(name, unit, cells, hints, kinds[place])
             columns.append(parsed.column)
+            companions.notice(parsed.column, cells)
             notes += parsed.notes
             commas += [name] if parsed.decimal == "," else []
             if parsed.noise is not None:

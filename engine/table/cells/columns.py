@@ -9,6 +9,7 @@ import numpy as np
 from engine.base import Floats, Ints, phrases
 from engine.table.cells import amounts, dates, durations, labels, numbers, states, units
 from engine.table.cells.amounts import Amounts, Decimals
+from engine.table.cells.minus_one import minus_one_notes
 from engine.table.table import Column, Kind
 
 _CODE = re.compile(r'(?:^|\n) *(?:="|\')?(?:0[0-9]+|[0-9]{17,})"? *(?=\n|$)')
@@ -89,8 +90,9 @@ def is_plain(name: str, cells: Sequence[str], hints: Hints, decimal: str) -> boo
 
 
 def odd_notes(columns: Iterable[Column], row_numbers: Ints) -> list[str]:
-    """Names the cells that are no plain number or date. Results still to come need no word."""
-    notes = []
+    """Names the cells that are no plain reading. Results still to come need no word."""
+    columns = list(columns)
+    notes = minus_one_notes(columns, row_numbers)
     for column in (column for column in columns if column.odd is not None):
         is_failed = column.states.state == states.State.FAILED
         is_stated = np.zeros_like(is_failed)  # “failed” is no slip: the run sheet asks for it

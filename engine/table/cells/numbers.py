@@ -88,6 +88,8 @@ def take_apart(cell: str) -> Written | None:
         return None
     sign = -1 if is_owed or "-" in parts["sign"] + parts["late_sign"] else 1
     unit = parts["money"] or parts["early_unit"] or parts["unit"] or ""
+    if parts["unit"] and text.removesuffix(parts["unit"]).endswith(","):  # 2,nM is two cells
+        return None
     noise = None
     if parts["noise"]:
         noise = Written(1, parts["noise"], _power(parts["noise_power"]), parts["unit"] or "", True)

@@ -50,6 +50,7 @@ _DEFINITIONS = (
     *(f"lab_{symbol} = [lab_{symbol}]" for symbol in _ARBITRARY),
 )
 _WORD = re.compile(r"°?[^\W\d]+|[°%‰]")
+_DOTTED_PRODUCT = re.compile(r"(?<=\w)\.(?=[^\W\d]+\^)")  # as in ug.mL-1
 _SHARE_OF = re.compile(r"(?:wt|vol|mol|at)%")
 _COMMON = re.compile(rf"/?{_SYMBOL}(?: ?[/·*. ] ?{_SYMBOL}){{0,3}}")
 # How a unit begins. Temperatures, potentials, currents, energies and angles have a sign.
@@ -102,6 +103,7 @@ def _spelled(unit: str) -> str:
     unit = unicodedata.normalize("NFKC", unit).replace("° ", "°").replace("−", "-")
     unit = re.sub(r"(?<=[^\W\d])(-?\d)", r"^\1", re.sub(r"deg ?(?=[CF]$)", "°", unit))
     unit = re.sub(r"\.? ?(?=%)|\.$", "", unit.replace("Ohm", "ohm").replace("Torr", "torr"))
+    unit = _DOTTED_PRODUCT.sub("·", unit)
     unit = _WORD.sub(lambda word: _SPELLINGS.get(word[0], word[0]), unit)
     return "°C" if unit == "C" else f"1{unit}" if unit.startswith("/") else unit
 
