@@ -115,6 +115,7 @@ def _fit_flags(parser: argparse.ArgumentParser) -> None:
         metavar="C",
         help="use a column that was guessed not to be one",
     )
+    add("--condition", action="append", metavar="C", help="known before a run, but not set")
     add("--category", action="append", metavar="C", help="read numbers as labels")
     add("--plain", action="append", metavar="C", help="not a structure, or part of a spectrum")
     add("--smiles", action="append", metavar="C", help="molecules, if they were not recognised")
@@ -123,7 +124,7 @@ def _fit_flags(parser: argparse.ArgumentParser) -> None:
     add("--hold-out-scaffolds", metavar="C", help="test on whole scaffolds of its molecules")
     add("--preprocessing", metavar="P", help="of spectra: auto, none, snv, smooth, d1, snv+d2…")
     add("--spectrum-range", nargs=2, type=float, metavar=("FROM", "TO"))
-    add("--group", metavar="C", help="hold rows of one group out together")
+    add("--group", action="append", metavar="C", help="what runs share, such as a day or a batch")
     add(
         "--scans",
         action=argparse.BooleanOptionalAction,

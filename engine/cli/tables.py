@@ -29,6 +29,7 @@ from engine.table.table import Column, Form, Role
 
 ROLE_FLAGS: dict[str, Role] = {
     "feature": "feature",
+    "condition": "condition",
     "ignore": "ignored",
     "group": "group",
     "time": "time",

@@ -8,6 +8,7 @@ import numpy as np
 from engine.base import InputError
 from engine.edits.roles import set_role
 from engine.edits.settle import free_name, with_columns, with_table
+from engine.project.patches import NO_TABLE
 from engine.project.project import Project, Source
 from engine.project.sealing import check_open
 from engine.table import computed
@@ -17,7 +18,7 @@ from engine.table.table import Column, Kind, Table
 
 def new_project(table: Table, source: Source) -> Project:
     table = table.with_ids()
-    return with_table(Project(table, source, as_read=table), table)
+    return with_table(Project(NO_TABLE, source, as_read=table), table)
 
 
 def blank_project() -> Project:
@@ -90,6 +91,5 @@ def set_kind(project: Project, index: int, kind: Kind) -> Project:
     if readers and kind in ("category", "text"):
         raise InputError(f"{readers[0]} is computed from {column.name}, which must stay a number.")
     parsed = as_kind(column, kind)
-    changed = parsed.column if column.reason == "chosen" else replace(parsed.column, reason="plain")
-    changed = replace(changed, form="plain") if column.form else changed
+    changed = replace(parsed.column, form="plain") if column.form else parsed.column
     return with_table(project, table.with_columns(changed), parsed.notes)

@@ -7,7 +7,7 @@ from engine.base import InputError
 from engine.edits.settle import fitted_to, with_table
 from engine.project.project import Project
 from engine.project.roles import guess_roles
-from engine.table.table import Column, Role
+from engine.table.table import Column, Role, Table
 
 OF_ONE_RESULT = ("noise", "baseline")
 
@@ -23,8 +23,9 @@ def set_role(project: Project, indices: Sequence[int], role: Role) -> Project:
     if role == "baseline":
         return project.with_response(baseline=columns[0].id)
     released: list[Column] = []
-    if role in ("noise", "group", "time"):
-        columns, released = columns[:1], list(map(_unassigned, project.columns_as(role)))
+    if role in ("noise", "time"):  # there is only one of each
+        columns = columns[:1]
+        released = [_unassigned(c) for c in project.columns_as(role) if c not in columns]
     owner = project.shown if role == "noise" else None
     chosen = [replace(column, role=role, reason="chosen", other=owner) for column in columns]
     if project.response.baseline in {column.id for column in columns}:
@@ -32,29 +33,31 @@ def set_role(project: Project, indices: Sequence[int], role: Role) -> Project:
     if project.target in columns:
         others = (column.id for column in project.modelled if column not in columns)
         project = replace(project, shown=next(others, None))
-    return with_table(project, project.table.with_columns(*released, *chosen))
+    table = project.table.with_columns(*released, *chosen)
+    return with_table(project, guess_roles(table, [column.id for column in released]))
 
 
-def set_known(project: Project, column_id: int, is_known: bool) -> Project:
-    """Say whether a column is known before a run, or measured after it."""
-    index = project.table.index_of_id[column_id]
-    return set_role(project, [index], "feature" if is_known else "result")
+def confirm_set_up(project: Project) -> Project:
+    return replace(project, is_set_up=True)
 
 
 def release_role(project: Project, role: Role) -> Project:
-    """A column that would be guessed into the same role again is made a label."""
-    for column in project.columns_as(role):
-        if role == "baseline":
-            return project.with_response(baseline=None)
-        if role == "target":
-            is_sole = project.modelled == (column,) and column.role == "result"
-            project = replace(project, shown=None)
-            if not is_sole:
-                return project
-        elif column.reason != "chosen" or column.kind == "date":
-            return set_role(project, [project.table.index_of_id[column.id]], "label")
-        return with_table(project, project.table.with_columns(_unassigned(column)))
-    return project
+    """Leave nothing in a role that one column holds. A guessed holder is made a label."""
+    if not (holders := project.columns_as(role)):
+        return project
+    column = holders[0]
+    if role == "baseline":
+        return project.with_response(baseline=None)
+    if role == "target":
+        is_sole = project.modelled == (column,) and column.role == "result"
+        project = replace(project, shown=None)
+        if not is_sole or project.is_set_up:
+            return project
+        return _guessed_again(project, project.table.with_columns(_unassigned(column)))
+    table = guess_roles(project.table.with_columns(_unassigned(column)), [column.id])
+    if table.column(column.id).role == role:
+        return set_role(project, [table.index_of_id[column.id]], "label")
+    return with_table(project, table)
 
 
 def show(project: Project, column_id: int) -> Project:
@@ -73,12 +76,23 @@ def show(project: Project, column_id: int) -> Project:
 
 
 def mark_results(project: Project, columns: Sequence[Column]) -> Project:
-    """Each gets a model of its own. With no target yet, the first is shown."""
+    """Each gets a model of its own. With no target yet, the first is shown.
+
+    What was picked first is evidence on the other columns, so their roles are guessed again.
+    """
+    is_first = not any(column.role == "result" for column in project.modelled)
     for column in columns:
         project = _with_response_for(project, column)
     project = project.showing(columns[0].id) if project.shown is None else project
     marked = project.table.with_columns(*map(_marked, columns))
-    return with_table(project, guess_roles(marked, by_blanks=True))
+    if is_first and not project.is_set_up:
+        return _guessed_again(project, marked)
+    computed = [column.id for column in project.features if column.formula]
+    return with_table(project, guess_roles(marked, computed))
+
+
+def _guessed_again(project: Project, table: Table) -> Project:
+    return with_table(project, guess_roles(table, table.index_of_id))
 
 
 def _with_response_for(project: Project, column: Column) -> Project:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from engine.base import InputError, limits
+from engine.edits.guessing import with_roles
 from engine.project import roles
 from engine.project.forms import guess_forms
 from engine.project.project import Project
@@ -13,9 +14,10 @@ from engine.table.table import Column, Table
 
 
 def with_table(project: Project, table: Table, notes: Sequence[str] = ()) -> Project:
-    """Recompute formulas, guess forms and roles and forget the rows and columns that are gone."""
+    """Recompute formulas, guess what new columns are, and forget what is gone."""
     check_size(len(table), len(table.columns))
-    table = roles.guess_roles(guess_forms(computed.recompute(table.with_ids(taken_ids(project)))))
+    table = guess_forms(computed.recompute(table.with_ids(taken_ids(project))))
+    table = with_roles(project, table)
     present = dict.fromkeys(table.row_ids.tolist())
     kept = dict.fromkeys(row_id for row_id in project.order if row_id in present)
     responses = [r for r in project.responses if r.column is None or r.column in table.index_of_id]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.edits.columns import new_project, set_formula
-from engine.edits.roles import set_role
+from engine.edits.roles import confirm_set_up, set_role
 from engine.examples import coupling, structured, tables
 from engine.numerics.options import Options
 from engine.project.project import Project, Source
@@ -24,13 +24,14 @@ class Example:
 
     def project(self) -> Project:
         if isinstance(columns := self.contents(), Project):
-            return replace(columns, source=Source(self.title, notes=self.tips))
+            return replace(columns, source=Source(self.title, notes=self.tips), is_set_up=True)
         table = Table(tuple(columns), np.arange(len(columns[0].values)))
         project = new_project(table, Source(self.title, notes=self.tips))
         for name, text in self.formulas:
             project = set_formula(project, table.index(name), text)
         project = replace(project, as_read=project.table)
-        return set_role(project, [len(columns) - 1], "target").with_response(options=self.options)
+        project = confirm_set_up(set_role(project, [len(columns) - 1], "target"))
+        return project.with_response(options=self.options)
 
 
 EXAMPLES = {

@@ -75,8 +75,8 @@ class Project:
 
     @property
     def model_inputs(self) -> tuple[object, ...]:
-        """Equal for two projects whose targets have the same model."""
-        return (self.table, self.excluded, self.sealed, self.response.as_modelled())
+        """Equal for two projects whose targets have the same model and verdict."""
+        return (self.table, self.excluded, self.sealed, self.response.as_modelled(), self.is_set_up)
 
     def showing(self, column_id: int) -> "Project":
         """With one of the `modelled` columns as the target."""

@@ -37,6 +37,7 @@ Reason = Literal[
     "chosen",
     "plain",
     "running",
+    "design",
     "names",
     "date",
     "constant",

@@ -6,9 +6,10 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
-from engine.edits.roles import set_known
+from engine.edits.roles import set_role
 from engine.project import forms, roles
 from engine.project.project import Project
+from engine.table.table import Role
 from gui.state.document import Document
 from gui.widgets import Text, across, action, button, caption, tip
 
@@ -42,7 +43,10 @@ def entries_of(project: Project) -> list[Entry]:
     if target is None:
         return []
     own = table.index_of_id[target.id]
-    columns = [*project.columns_as("result"), *roles.single_features(project)]
+    columns = [
+        *project.columns_as("result"),
+        *(c for c in project.features if c.form != "spectrum"),
+    ]
     columns.sort(key=lambda c: (c.role != "result", abs(table.index_of_id[c.id] - own)))
     return [
         Entry(c.id, c.name, c.role != "result", roles.why(project, c))
@@ -139,6 +143,6 @@ class KnownColumns(QWidget):
 
     def _move(self, entry: Entry) -> None:
         text = "Mark as a result" if entry.is_known else "Use as a feature"
-        self._document.edit(
-            text, partial(set_known, column_id=entry.column, is_known=not entry.is_known)
-        )
+        index = self._document.project.table.index_of_id[entry.column]
+        role: Role = "result" if entry.is_known else "feature"
+        self._document.edit(text, partial(set_role, indices=[index], role=role))

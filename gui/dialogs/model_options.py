@@ -83,7 +83,6 @@ class ModelOptions(Form):
         self.roles: dict[Role, Choice] = {
             "baseline": _column_choice(project, "baseline", "None"),
             "noise": _column_choice(project, "noise", "None: use repeats, or fit it", numeric=True),
-            "group": _column_choice(project, "group", "Only repeats"),
             "time": _column_choice(project, "time", "No: folds are random", numeric=True),
         }
         self.natural = QCheckBox(_natural_caption(project))
@@ -123,7 +122,6 @@ class ModelOptions(Form):
                 add("", self.doubt)
         add(Text("How it is tested", bold=True))
         add("F&olds", self.folds)
-        add("&Hold out together", self.roles["group"])
         add("", self.scans)
         if structure_columns(project):
             add("Test on &a new", self.unseen)

@@ -72,13 +72,9 @@ def test_only_the_visible_pane_works(user, monkeypatch):
     assert user.study and hidden.worker not in started
 
 
-def test_settings_choose_the_folds_and_the_errors_pane_shows_the_headline(user):
+def test_groups_choose_the_folds_and_the_errors_pane_shows_the_headline(user):
     user.open(smooth(24).assign(batch=list("pqrs") * 6))
     pane = user.pane("errors")
-    user.in_dialog(
-        lambda: user.click(user.space.model.settings),
-        lambda form: user.choose(form.roles["group"], "batch"),
-    )
     assert len(user.study.validation.folds) == 4
     assert float(texts(pane.sheet, 1)[2].split()[0]) == pytest.approx(
         user.study.validation.error.value, abs=0.006

@@ -1,91 +1,119 @@
-"""Guess what each column is for. A role that the user chose is never changed."""
+"""Guess what each column is for. The guess only fills in the set-up, which the user confirms."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 from engine.numerics.inputs.layout import WIDE
 from engine.project.project import Project
-from engine.project.roles import alone, copies
+from engine.project.roles import copies, hints, measured
+from engine.project.roles.alone import own_role
 from engine.project.roles.copies import giveaways
-from engine.project.roles.measured import other_results
+from engine.project.roles.groups import group_reason
 from engine.project.roles.reasons import MEASURED, ROLES, unused, why
-from engine.project.roles.sample_names import sample_column
 from engine.table.table import Column, Reason, Role, Table
 
-__all__ = ["MEASURED", "ROLES", "giveaways", "guess_roles", "single_features", "unused", "why"]
+__all__ = ["MEASURED", "ROLES", "doubtful_features", "giveaways", "guess_roles", "unused", "why"]
 
-SPARE = ("copy", "date", "running")  # reasons, from the most to the least likely to be a feature
-KEPT = ("chosen", "error", "subject", "scans", *MEASURED)  # later edits never undo these
+EDGE_COLUMNS = 12  # a column that names groups is near one end of the table
+SPARE = ("copy", "subject", "date", "running")  # from the most to the least likely to be a feature
 
 
-def guess_roles(table: Table, *, by_blanks: bool = False) -> Table:
-    """The roles that all results share. They do not depend on which one is shown.
+def guess_roles(table: Table, ids: Collection[int]) -> Table:
+    """Guess afresh for the columns with these ids. A role that the user chose is never changed."""
+    guess = _Guess(table, ids)
+    if not guess.open:
+        return table
+    guess.find_own_roles()
+    guess.leave_out_giveaways()
+    guess.find_groups()
+    guess.leave_out_twins()
+    guess.find_other_results()
+    guess.keep_a_feature()
+    return guess.table()
 
-    Blank cells are evidence only with `by_blanks`, since rows that are half typed have them too.
-    """
-    results = [c for c in table.columns if (c.role, c.reason) == ("result", "chosen")]
-    is_wide = len(table.columns) > WIDE
-    columns = [
-        column
-        if _is_kept(column, table, results)
-        or (column.form, column.reason) == ("spectrum", "plain")
-        or (is_wide and place > 2 and alone.is_settled(column))
-        else _as(column, *alone.own_role(column, table))
-        for place, column in enumerate(table.columns)
-    ]
-    _leave_out_giveaways(columns, results, table)
-    for result in results:
-        if (place := sample_column(columns, result)) is not None:
-            columns[place] = _as(columns[place], "group", "scans")
-    for place, first in () if is_wide else copies.twins(columns, results):
-        columns[place] = _as(columns[place], "ignored", "twin", first.id)
-    for result in results:
-        for place, reason in other_results(columns, result, by_blanks).items():
-            columns[place] = _as(columns[place], "result", reason, result.id)
-    _leave_out_giveaways(columns, [c for c in columns if c.reason in MEASURED], table)
-    if results and not any(column.role == "feature" for column in columns):
-        # With nothing else to go on, a counter, a date or an exact line is the feature.
+
+def doubtful_features(project: Project) -> tuple[Column, ...]:
+    """The guessed features that may be results. There are none once the set-up is confirmed."""
+    if project.is_set_up or project.target is None:
+        return ()
+    ids = measured.doubted(measured.Layout(project.table.columns, project.features, project.target))
+    return tuple(column for column in project.features if column.id in ids)
+
+
+class _Guess:
+    """The steps of a guess, each of which sees the roles that those before it gave."""
+
+    def __init__(self, table: Table, ids: Collection[int]) -> None:
+        self._table, self._columns = table, {column.id: column for column in table.columns}
+        self.open = {c.id for c in table.columns if c.id in ids and c.reason != "chosen"}
+        self.open -= {c.id for c in table.columns if c.reason == "joined"}
+        self._results = [c for c in table.columns if (c.role, c.reason) == ("result", "chosen")]
+
+    def table(self) -> Table:
+        return replace(self._table, columns=tuple(self._columns.values()))
+
+    def find_own_roles(self) -> None:
+        has_noise = {c.other for c in self._having("noise") if c.id not in self.open}
+        for column in (c for c in self._table.columns if c.id in self.open):
+            if column.form == "spectrum":
+                self._give(column.id, "feature", "plain")
+                continue
+            role, reason, other = own_role(column, self._table)
+            is_second_noise = role == "noise" and other in has_noise
+            self._give(column.id, "ignored" if is_second_noise else role, reason, other)
+            if role == "noise":
+                has_noise.add(other)
+
+    def leave_out_giveaways(self) -> None:
+        for result in self._having("result"):
+            for own in giveaways(self._table, list(self._columns.values()), result):
+                self._give(own, "ignored", "copy", result.id)
+
+    def find_groups(self) -> None:
+        columns = list(self._columns.values())
+        near = dict.fromkeys([*columns[:EDGE_COLUMNS], *columns[-EDGE_COLUMNS:]])
+        result = next(iter(self._results), None)
+        for column in near if len(columns) > WIDE else columns:
+            if column.id in self.open and column.reason in ("plain", "names", "running"):
+                features = [c for c in near if c.role == "feature" and c is not column]
+                if reason := group_reason(column, features, result):
+                    self._give(column.id, "group", reason)
+
+    def leave_out_twins(self) -> None:
+        if len(self._columns) <= WIDE:
+            for role in ("feature", "group"):
+                for twin, first in copies.twins(self._having(role), self._results, self.open):
+                    self._give(twin.id, "ignored", "twin", first.id)
+
+    def find_other_results(self) -> None:
+        for result in self._results:
+            features = self._having("feature", "condition")
+            layout = measured.Layout(self._table.columns, features, result)
+            for own, reason in measured.other_results(layout).items():
+                self._give(own, "result", reason, result.id)
+        if len(self._having("result")) > len(self._results):
+            self.leave_out_giveaways()
+
+    def keep_a_feature(self) -> None:
+        """With nothing else to go on, a copy, a group, a date or a counter is the feature."""
+        if not self._results or self._having("feature", "condition"):
+            return
         spare = [
-            place
-            for reason in SPARE
-            for place, column in enumerate(columns)
-            if column.reason == reason
-            and not alone.is_named_a_counter(column)
-            and not any(copies.is_computed_from(table, column, result) for result in results)
+            column
+            for column in self._columns.values()
+            if column.id in self.open
+            and column.reason in SPARE
+            and not hints.is_named(column, hints.COUNTER)
+            and not any(copies.is_computed_from(self._table, column, r) for r in self._results)
         ]
-        for place in spare[:1]:
-            columns[place] = _as(columns[place], "feature", "plain")
-    _keep_one_of_each(columns)
-    return replace(table, columns=tuple(columns))
+        if spare:
+            best = min(spare, key=lambda c: (SPARE.index(c.reason), len(set(c.values.tolist()))))
+            self._give(best.id, "feature", "plain")
 
+    def _having(self, *roles: str) -> list[Column]:
+        return [column for column in self._columns.values() if column.role in roles]
 
-def single_features(project: Project) -> list[Column]:
-    """The target's features, without the channels of a spectrum."""
-    return [column for column in project.features if column.form != "spectrum"]
-
-
-def _leave_out_giveaways(columns: list[Column], results: Sequence[Column], table: Table) -> None:
-    for result in results:
-        for place in map(table.index_of_id.__getitem__, giveaways(table, columns, result)):
-            columns[place] = _as(columns[place], "ignored", "copy", result.id)
-
-
-def _is_kept(column: Column, table: Table, results: Sequence[Column]) -> bool:
-    has_cause = column.other is None or column.other in table.index_of_id
-    return column.reason in KEPT and has_cause and (column.reason not in MEASURED or bool(results))
-
-
-def _keep_one_of_each(columns: list[Column]) -> None:
-    """One time, one group, and one noise column for each result; a chosen one if there is."""
-    seen = set()
-    for place, column in sorted(enumerate(columns), key=lambda pair: pair[1].reason != "chosen"):
-        if column.role in ("time", "noise", "group"):
-            if (key := (column.role, column.other)) in seen:
-                columns[place] = replace(column, role="ignored" if key[0] == "noise" else "label")
-            seen.add(key)
-
-
-def _as(column: Column, role: Role, reason: Reason, other: int | None = None) -> Column:
-    if (column.role, column.reason, column.other) == (role, reason, other):
-        return column
-    return replace(column, role=role, reason=reason, other=other)
+    def _give(self, own: int, role: Role, reason: Reason, other: int | None = None) -> None:
+        column = self._columns[own]
+        if own in self.open and (column.role, column.reason, column.other) != (role, reason, other):
+            self._columns[own] = replace(column, role=role, reason=reason, other=other)

@@ -1,6 +1,6 @@
 """Columns that say the same as another: twins of a feature, and giveaways of a result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -30,34 +30,30 @@ def is_computed_from(table: Table, column: Column, target: Column) -> bool:
     return bool(column.formula) and target.id in computed.sources(table, column)
 
 
-def twins(columns: Sequence[Column], results: Sequence[Column]) -> Iterator[tuple[int, Column]]:
-    """Each feature that repeats another in other words or units: its place, and the other."""
-    seen: dict[bytes, Column] = {}
-    complete = np.ones(len(columns[0].values) if columns else 0, bool)
-    if results:  # rows still being typed or waiting for a result do not break a twin
-        complete = ~np.all([result.missing for result in results], axis=0)
-    if complete.sum() < FEWEST_ROWS:
+def twins(
+    columns: Sequence[Column], results: Sequence[Column], open_ids: Collection[int]
+) -> Iterator[tuple[Column, Column]]:
+    """Each open column that repeats another in other words or units, and that other."""
+    singles = [column for column in columns if column.form != "spectrum"]
+    if not singles:
         return
-    features = [place for place, column in enumerate(columns) if column.role == "feature"]
-    features = [place for place in features if columns[place].form != "spectrum"]
+    rows = np.ones(len(singles[0].values), bool)
+    if results:  # rows still being typed or waiting for a result do not break a twin
+        rows = ~np.all([result.missing for result in results], axis=0)
+    if rows.sum() < FEWEST_ROWS:
+        return
     # Of a name and its structure, the structure says more.
-    features.sort(
-        key=lambda p: (
-            columns[p].reason != "chosen",
-            columns[p].form != "molecule",
-            not notation(columns[p]),
-        )
-    )
-    for place in features:
-        column = columns[place]
-        first = seen.setdefault(_pattern(column, complete), column)
-        if first is not column and column.reason != "chosen":
-            yield place, first
+    singles.sort(key=lambda c: (c.id in open_ids, c.form != "molecule", not notation(c)))
+    seen: dict[bytes, Column] = {}
+    for column in singles:
+        first = seen.setdefault(_pattern(column, rows), column)
+        if first is not column and column.id in open_ids:
+            yield column, first
 
 
 def _pattern(column: Column, rows: Bools) -> bytes:
     values = column.values[rows]
-    if not column.is_numeric:
+    if not column.is_numeric or column.role == "group":
         codes: dict[str, int] = {}
         return b"c" + np.array([codes.setdefault(label, len(codes)) for label in values]).tobytes()
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)

@@ -1,51 +1,179 @@
 """Tell the columns that were measured along with a result from those that were set beforehand.
 
-No single sign settles it, so each adds to a score. A name is one sign among the others, and is
-never enough alone.
+A sign in `SURE` makes a column a result. One in `DOUBTS` leaves it a feature, to be asked about.
 """
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from engine.base import Bools, Ints
-from engine.dataset.relations import unit_vectors
-from engine.project.roles import signs
-from engine.project.roles.signs import Cells
+from engine.project.roles import hints
+from engine.project.roles.cells import Cells, explained_share, formula_terms, judged_rows
+from engine.project.roles.hints import is_named
 from engine.table.cells.states import State
 from engine.table.table import Column, Reason
 
-ENOUGH = 2.0  # the score that makes a column a result
-FEWEST_ROWS, MOST_ROWS = 6, 400
+FEWEST_ROWS = 6
 MOST_WEIGHED = 24  # columns, those nearest the result
-_RESULT = re.compile(
-    r"yield|conversion|selectivity|purity|efficiency|turnover|recovery|product|outcome|result|"
-    r"response|final|(?:^|[\W_])(?:ee|pdi|ton|tof)(?:$|[\W_])",
-    re.I,
-)
-_CONDITION = re.compile(
-    r"substrate|reactant|reagent|catalyst|starting|feed|initial|input|temp|humid|pressure|ambient|"
-    r"dose|equiv|setpoint|path|(?:^|[\W_])(?:time|t|age)(?:$|[\W_])",
-    re.I,
-)
-_ESTIMATE = re.compile(r"predict|estimat|guess|expected|theor|simul|model|nominal|dft", re.I)
+MOST_DOUBTED = 4  # of a longer run of readings, most are descriptors
 
 
-def other_results(columns: Sequence[Column], result: Column, by_blanks: bool) -> dict[int, Reason]:
-    """The places of guessed features that were measured too, each with its strongest sign."""
-    if (~result.missing).sum() < FEWEST_ROWS:
-        return {}
-    layout = _Layout(columns, result, by_blanks)
-    for place, cells in layout.features.items():
-        is_last = len(layout.found) + 1 == len(layout.features) and not layout.spectrum
-        if cells.column.reason == "plain" and not (cells.column.formula or is_last):
-            scores = layout.scores(place)
-            if sum(scores.values()) >= ENOUGH:
-                own = [reason for reason, score in scores.items() if score > 0]
-                layout.found[place] = own[0]
-    return layout.found
+class Layout:
+    """The features around one result, and what their places and cells say."""
+
+    def __init__(
+        self, columns: Sequence[Column], features: Sequence[Column], result: Column
+    ) -> None:
+        self._place = {column.id: place for place, column in enumerate(columns)}
+        rows = judged_rows(result)
+        self.result, self._is_begun = Cells(result, rows), np.zeros(len(result.values), bool)
+        self.channel = next((c for c in features if c.form == "spectrum"), None)
+        singles = [column for column in features if column.form != "spectrum"]
+        singles.sort(key=lambda column: abs(self.offset(column)))
+        self.features = [Cells(column, rows) for column in singles[:MOST_WEIGHED]]
+        for column in (*features[:1], *singles[:MOST_WEIGHED]):
+            self._is_begun |= ~column.missing
+
+    def offset(self, column: Column) -> int:
+        """How many places to the right of the result it stands."""
+        return self._place[column.id] - self._place[self.result.column.id]
+
+    def open_features(self) -> list[Cells]:
+        """Those whose role is a guess that there are rows enough to make, nearest first."""
+        guessed = [c for c in self.features if c.column.reason == "plain" and not c.column.formula]
+        return [cells for cells in guessed if len(cells.known) >= FEWEST_ROWS]
+
+    def settings(self, own: Cells) -> list[Cells]:
+        """The features that could have caused it: those before it, and those that were designed."""
+        place = self.offset(own.column)
+        others = (cells for cells in self.features if cells is not own)
+        return [c for c in others if c.is_designed or self.offset(c.column) < place]
+
+    def is_a_term(self, own: Cells) -> bool:
+        return own in self._terms and not is_named(own.column, hints.SETTING)
+
+    @cached_property
+    def _terms(self) -> list[Cells]:
+        """Those of an exact formula for the result, if other columns affect them."""
+        terms = formula_terms(self.result, self.features) if self.result.is_numeric else []
+        if not 1 < len(terms) < len(self.features):
+            return []
+        first = min(self.offset(term.column) for term in terms)
+        causes = [cells for cells in self.features if self.offset(cells.column) < first]
+        is_total = is_named(self.result.column, hints.TOTAL)
+        affected = [self.result, *terms] if not all(t.is_designed for t in terms) else terms
+        return terms if is_total or any(explained_share(c, causes) for c in affected) else []
+
+    def shares_blanks(self, own: Cells) -> bool:
+        """A run that is still to come, or that failed, has its settings and none of its results."""
+        lacks, lacks_result = (
+            np.isin(cells.column.states.state, (State.FAILED, State.PENDING))
+            for cells in (own, self.result)
+        )
+        unmeasured = lacks_result & self._is_begun
+        if unmeasured.sum() < 3 or lacks[unmeasured].mean() < 0.9:
+            return False
+        return bool(np.isnan(own.values).mean() < 0.2)
+
+    def is_reading(self, own: Cells) -> bool:
+        """A number of many values that is no exact function of the other features."""
+        if own.has_levels or self._has_repeats or is_named(own.column, hints.ESTIMATE):
+            return False
+        others = [cells for cells in self.features if cells is not own]
+        return not formula_terms(own, others)
+
+    @cached_property
+    def _has_repeats(self) -> bool:
+        """Most runs recur in every feature, which they would not if one were measured."""
+        runs = np.column_stack([cells.values for cells in self.features])
+        return self.channel is None and len(np.unique(runs, axis=0)) < 0.6 * len(runs)
+
+    @cached_property
+    def _design(self) -> list[Cells]:
+        """The factors, if they were varied independently."""
+        factors = [cells for cells in self.features if cells.is_designed]
+        shares = (explained_share(own, factors[:place]) for place, own in enumerate(factors))
+        return factors if len(factors) > 1 and max(shares) < 0.3 else []
+
+    def is_beside(self, own: Cells) -> bool:
+        """No plain setting stands between it and the result."""
+        low, high = sorted((self.offset(own.column), 0))
+        between = (cells for cells in self.features if low < self.offset(cells.column) < high)
+        return not any(
+            cells.is_designed or (cells.has_levels and is_named(cells.column, hints.SETTING))
+            for cells in between
+        )
+
+    def is_after(self, own: Cells) -> bool:
+        """The settings stand before the result, and it stands after."""
+        offsets = [self.offset(cells.column) for cells in self.features]
+        return min(offsets) < 0 < self.offset(own.column)
+
+    def is_reference(self, own: Cells) -> bool:
+        is_setting = is_named(own.column, hints.SETTING)
+        return self.channel is not None and not is_setting and self.is_reading(own)
+
+    def is_bounded(self, own: Cells) -> bool:
+        states = own.column.states
+        is_marked = states.is_bound.any() or np.mean(states.state == State.FAILED) > 0.02
+        return bool(is_marked) and self.is_beside(own) and self.follows(own)
+
+    def follows(self, own: Cells) -> bool:
+        return own.is_numeric and explained_share(own, self.settings(own)) > 0
+
+    def is_outcome(self, own: Cells) -> bool:
+        """It stands among the results, and responds to settings that look chosen."""
+        if is_named(own.column, hints.SETTING) or not self.is_beside(own):
+            return False
+        if self.is_after(own) or is_named(own.column, hints.RESULT):
+            return self.is_reading(own) and (self.follows(own) or not own.looks_set)
+        return self.is_reading(own) and explained_share(own, self._design) > 0.5
+
+    def is_named_a_result(self, own: Cells) -> bool:
+        return is_named(own.column, hints.RESULT) and not own.is_designed
+
+    def trails(self, own: Cells) -> bool:
+        return self.is_after(own) and not own.is_designed and own.column.form in ("", "plain")
+
+    def is_uneven_reading(self, own: Cells) -> bool:
+        """It stands beside the result, and its values do not look chosen."""
+        if not (self.is_beside(own) and self.is_reading(own)):
+            return False
+        if is_named(own.column, hints.SETTING):  # but a gel time or a final pH is measured
+            return self.follows(own) and not own.looks_set
+        return self.follows(own) or not own.looks_set
+
+
+Sign = Callable[[Layout, Cells], bool]
+SURE: dict[Reason, Sign] = {
+    "identity": Layout.is_a_term,
+    "blanks": Layout.shares_blanks,
+    "reference": Layout.is_reference,
+    "bounded": Layout.is_bounded,
+    "outcome": Layout.is_outcome,
+}
+DOUBTS: tuple[Sign, ...] = (Layout.is_named_a_result, Layout.trails, Layout.is_uneven_reading)
+
+
+def other_results(layout: Layout) -> dict[int, Reason]:
+    """By column id, the guessed features that were measured too, each with its first sign."""
+    found: dict[int, Reason] = {}
+    for cells in layout.open_features():
+        if reason := next((name for name, sign in SURE.items() if sign(layout, cells)), None):
+            found[cells.column.id] = reason
+    return {own: found[own] for own in _leaving_one(layout, list(found))}
+
+
+def doubted(layout: Layout) -> list[int]:
+    """The ids of the guessed features that may have been measured too."""
+    signed = (c for c in layout.open_features() if any(sign(layout, c) for sign in DOUBTS))
+    return _leaving_one(layout, [cells.column.id for cells in signed])[:MOST_DOUBTED]
+
+
+def _leaving_one(layout: Layout, ids: list[int]) -> list[int]:
+    """Something must be left to predict from: the feature that is furthest from the result."""
+    return ids[:-1] if len(ids) == len(layout.features) and layout.channel is None else ids
 
 
 def joined_readings(columns: Sequence[Column], new: Collection[int]) -> list[Column]:
@@ -54,7 +182,7 @@ def joined_readings(columns: Sequence[Column], new: Collection[int]) -> list[Col
     A join says nothing by position, and a result among the features flatters the error. Balanced
     levels were set, many columns are descriptors, and something must be left to predict from.
     """
-    features = [column for column in columns if column.role == "feature"]
+    features = [column for column in columns if column.role in ("feature", "condition")]
     readings = [
         column
         for column in features
@@ -64,139 +192,3 @@ def joined_readings(columns: Sequence[Column], new: Collection[int]) -> list[Col
         and not Cells(column, np.flatnonzero(~column.missing)).is_designed
     ]
     return readings if len(readings) <= min(MOST_WEIGHED, len(features) - 1) else []
-
-
-class _Layout:
-    """The features around one result. They are weighed from left to right."""
-
-    def __init__(self, columns: Sequence[Column], result: Column, by_blanks: bool) -> None:
-        self._columns, self._by_blanks = columns, by_blanks
-        self._own = next(place for place, column in enumerate(columns) if column.id == result.id)
-        measured = np.flatnonzero(~result.missing)
-        self._rows: Ints = measured[:: -(-len(measured) // MOST_ROWS)]
-        self._result = Cells(result, self._rows)
-        features = [place for place, column in enumerate(columns) if column.role == "feature"]
-        self.spectrum = [place for place in features if columns[place].form == "spectrum"]
-        nearest = sorted(set(features) - set(self.spectrum), key=lambda p: abs(p - self._own))
-        self.features = {p: Cells(columns[p], self._rows) for p in sorted(nearest[:MOST_WEIGHED])}
-        self.found: dict[int, Reason] = {}
-
-    def scores(self, place: int) -> dict[Reason, float]:
-        """The most telling first. "outcome" holds all the weak signs, for and against."""
-        cells, name = self.features[place], self._columns[place].origin.name
-        if len(cells.known) < FEWEST_ROWS or cells.column.kind in ("date", "text"):
-            return {}
-        is_condition = _CONDITION.search(name) and not _CONDITION.search(
-            self._result.column.origin.name
-        )
-        position, state = self._position(place), cells.column.states.state
-        failed = np.mean(state == State.FAILED) > 0.02
-        scores: dict[Reason, float] = {
-            "identity": 1.5 * (cells in self._identity),
-            "blanks": self._shared_blanks(cells.column),
-            "reference": 3.0 * self._is_reference(place),
-            "bounded": float(position > 0 and (failed or cells.column.states.is_bound.any())),
-            "outcome": position + bool(_RESULT.search(name)),
-        }
-        if _ESTIMATE.search(name):  # it follows the settings as a result would
-            scores["outcome"] -= 2.0
-        elif is_condition:  # but a gel time or a peak temperature can stand among the results
-            scores["outcome"] -= 0.75 if position == 1 and cells not in self._identity else 2.0
-        if sum(scores.values()) > 0:  # or else this could not tip it
-            scores["outcome"] += self._response_to_settings(place)
-        return scores
-
-    def _position(self, place: int) -> float:
-        """1 among the results, 0.5 in an unbroken run of many-valued columns beside them."""
-        first = min([self._own, *self.found])
-        if any(p < first for p in (*self.features, *self.spectrum[:1])) and place > first:
-            later = (self.features[p] for p in self.features if p > place)
-            if not any(cells.is_numeric and cells.is_designed for cells in later):
-                return 1.0
-        low, high = sorted((place, self._own))
-        between = [cells.is_planned for p, cells in self.features.items() if low < p < high]
-        is_apart = any(between) or any(low < p < high for p in self.spectrum[:1])
-        return 0.0 if is_apart else 0.5
-
-    def _response_to_settings(self, place: int) -> float:
-        """A result follows the settings, loosely, and is less orderly than they are."""
-        cells, settings = self.features[place], self._settings_for(place)
-        if not cells.is_numeric:
-            return -1.0
-        share = signs.explained_share(cells, settings)
-        is_derived = share and place < self._own and signs.is_derived(cells, settings)
-        is_twin = any(signs.is_near_twin(cells, other) for other in settings)
-        if is_derived or (is_twin and cells not in self._identity):
-            return -2.0
-        is_design = len(settings) > 1 and all(other.is_designed for other in settings)
-        is_even = [other.is_flat or other.is_designed for other in settings]
-        looks_set = cells.is_planned or (cells.is_flat and not self._is_among_readings(cells))
-        against = 0.5 * cells.is_planned + (looks_set and share < 0.4)
-        # Observed inputs go together too, but then so do those before them.
-        is_likely = self._position(place) == 1
-        if not is_likely and all(is_even) and share > 0.6 and not looks_set:
-            between = (own for p, own in self.features.items() if place < p < self._own)
-            is_likely = place < self._own and all(
-                signs.explained_share(c, settings) for c in between
-            )
-        is_response = is_likely and share > 0.35 and signs.are_independent(settings)
-        follows = 1.0 if is_response else 0.75 * (share > 0.15)
-        orderly = 1.0 if is_design else 0.5 * (len(settings) > 1 and np.mean(is_even) > 0.6)
-        return float(orderly + follows - against)
-
-    def _settings_for(self, place: int) -> list[Cells]:
-        others = {
-            p: cells
-            for p, cells in self.features.items()
-            if p != place and p not in self.found and cells not in self._identity
-        }
-        return [cells for p, cells in others.items() if p < place or cells.is_designed]
-
-    @cached_property
-    def _identity(self) -> list[Cells]:
-        """The terms of an exact formula for the result, unless they are all there is to go on."""
-        if not self._result.is_numeric:
-            return []
-        terms = signs.identity_terms(self._result, list(self.features.values()))
-        first = min((p for p, cells in self.features.items() if cells in terms), default=0)
-        before = [cells for p, cells in self.features.items() if p < first]
-        followed = (signs.explained_share(cells, before) for cells in (self._result, *terms))
-        return (
-            [cells for cells in terms if not cells.is_designed] if terms and any(followed) else []
-        )
-
-    def _is_among_readings(self, cells: Cells) -> bool:
-        flat = [term.is_flat or term.is_planned for term in self._identity]
-        return cells in self._identity and bool(np.mean(flat) < 0.5)
-
-    def _shared_blanks(self, column: Column) -> float:
-        """A run that is still to come, or that failed, has its settings and none of its results."""
-        absent, own = _is_absent(self._result.column), _is_absent(column)
-        if not self._by_blanks:
-            absent &= self._result.column.states.state == State.FAILED
-        absent &= self._is_begun
-        if not absent.any() or own[absent].mean() < 0.9 or own[self._rows].mean() > 0.2:
-            return 0.0
-        return 2.0 if absent.sum() > 2 else 1.0
-
-    @cached_property
-    def _is_begun(self) -> Bools:
-        places = [*self.features, *self.spectrum[:1]]
-        return np.asarray(np.any([~self._columns[place].missing for place in places], axis=0))
-
-    def _is_reference(self, place: int) -> bool:
-        """Beside a spectrum: on the result's side of it, or plainly shown by a channel."""
-        cells = self.features[place]
-        if not self.spectrum or cells.is_planned or _CONDITION.search(cells.column.origin.name):
-            return False
-        if (place < self.spectrum[0]) == (self._own < self.spectrum[0]):
-            return True
-        some = self.spectrum[:: -(-len(self.spectrum) // 100)]
-        channels = np.column_stack([self._columns[p].values[self._rows] for p in some])
-        channels = unit_vectors(np.hstack([channels, np.diff(channels)]))
-        strongest = np.abs(unit_vectors(cells.values[:, None]).T @ channels).max()
-        return bool(strongest > max(0.5, 3.5 / len(self._rows) ** 0.5))
-
-
-def _is_absent(column: Column) -> Bools:
-    return np.isin(column.states.state, (State.FAILED, State.PENDING))

@@ -5,12 +5,13 @@ from engine.project.project import Project
 from engine.table.table import Column, Reason, Role
 
 ROLES: dict[Role, str] = {
-    "feature": "Used to predict the target",
+    "feature": "Set by you, and used to predict",
+    "condition": "Known before a run but not set, and used to predict",
     "target": "The column to predict",
     "result": "Measured, so it is predicted and never used to predict",
     "label": "Names the rows; not used to predict",
     "noise": "The standard deviation of each measured target",
-    "group": "Rows of one group are held out together",
+    "group": "What several runs share, such as a day, a batch or an animal",
     "time": "Orders the rows: the model is tested on what follows",
     "baseline": "A cheap estimate; the model learns the difference from it",
     "ignored": "Not used",
@@ -25,13 +26,14 @@ MEASURED: dict[Reason, str] = {  # why a column is taken for another result
 }
 _REASONS: dict[Reason, str] = {
     "running": "a running number",
+    "design": "the bookkeeping of a design",
     "names": "names or free text",
     "date": "a date",
     "constant": "never varies",
     "twin": "twin of {}",
     "copy": "gives away {}",
     "error": "error of {}",
-    "subject": "subjects measured several times",
+    "subject": "shared by several runs",
     "scans": "names a sample scanned several times",
     "repeat": "counts the repeats",
     **MEASURED,

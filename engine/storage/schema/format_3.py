@@ -44,4 +44,7 @@ class File(Record, frozen=True):
 
 def upgrade(file: old.File) -> File:
     decisions = msgspec.convert(msgspec.to_builtins(file.decisions), Decisions)
+    # Someone who has worked with a result has seen its roles, and need not be asked about them.
+    has_result = any(column.role == "result" for column in file.table.columns)
+    decisions = msgspec.structs.replace(decisions, is_set_up=has_result)
     return File(3, file.written_by, file.table, file.as_read, file.texts, decisions)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from engine.edits.cells import set_cells
-from engine.edits.roles import set_known
+from engine.edits.roles import set_role
 from engine.examples import EXAMPLES
 from engine.storage.project_file import load_project, save_project
 from tests.support import project_of
@@ -191,7 +191,7 @@ def test_rows_that_are_half_typed_change_no_role():
 
 def test_a_guess_and_its_correction_survive_edits_and_saving(tmp_path):
     project = project_of(product(np.random.default_rng(0)))
-    project = set_known(project, project.table.columns[3].id, is_known=True)
+    project = set_role(project, [3], "feature")
     project = set_cells(project, range(25), {6: ["1"] * 25})
     save_project(path := tmp_path / "p.ridgelab", project)
     assert taken(load_project(path)[0]) == {"v", "w"}

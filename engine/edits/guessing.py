@@ -1,0 +1,45 @@
+"""Which columns an edit of the table opens to a guess. Typing in a cell opens hardly any."""
+
+from dataclasses import replace
+
+from engine.project import roles
+from engine.project.project import Project
+from engine.table.table import Column, Table
+
+SETTLED_FROM_CELLS = 12  # a column that is being typed in shows what it is by then
+FACTS = ("constant", "twin")  # reasons that hold only until the cells say otherwise
+
+
+def with_roles(project: Project, table: Table) -> Table:
+    """The project's table after an edit: its new columns get roles, and the rest keep theirs."""
+    old, ids = project.table, set[int]()
+    for column in table.columns:
+        before = old.column(column.id) if column.id in old.index_of_id else None
+        if before is None or column.reason in FACTS or _is_renewed(project, before, column):
+            ids.add(column.id)
+    has_new_result = any(
+        column.id in ids and column.role == "result" for column in project.modelled
+    )
+    if has_new_result and not project.is_set_up:
+        ids = set(table.index_of_id)
+    orphans = [c for c in table.columns if c.other is not None and c.other not in table.index_of_id]
+    for column in orphans:
+        if column.role == "result" and (project.is_set_up or column.reason == "joined"):
+            table = table.with_columns(replace(column, reason="outcome", other=None))
+        elif column.reason != "chosen":
+            ids.add(column.id)
+    return roles.guess_roles(table, ids)
+
+
+def _is_renewed(project: Project, before: Column, now: Column) -> bool:
+    """Whether it is so unlike what it was that the old guess says nothing about it."""
+    if before.formula != now.formula or (before.kind == "text") != (now.kind == "text"):
+        return True
+    if not project.is_set_up and (before.kind, before.form) != (now.kind, now.form):
+        return True
+    if before.values is now.values or now.form == "spectrum":
+        return False
+    had, has = (int((~column.missing).sum()) for column in (before, now))
+    if project.is_set_up:
+        return had == 0 < has
+    return had < has and (had < SETTLED_FROM_CELLS or has >= 2 * had)
