@@ -8,6 +8,7 @@ from engine.base import InputError
 from engine.edits.merging import append_rows
 from engine.edits.reload import reload
 from engine.storage import reading
+from engine.storage.export import write_table
 from engine.storage.opening import batches_for_model, open_any, read_for_model
 from engine.storage.reading import read_table
 from engine.table.matching import match
@@ -52,7 +53,7 @@ def test_an_export_in_the_manner_of_chembl():
     rows += ['"D5";"1";"";"";"";""', '"D6";"1";"\'~\'";"4";"nM";""']
     table, notes = read(head, *rows)
     assert list(table) == ["ID", "AlogP", "Standard Value (nM)", "pChEMBL Value"]
-    last = [">50", "<=2000", "3.5 ug.mL-1", ">9 ug.mL-1?", "", "4"]
+    last = [">50", "<=2000", "3.5 ug.mL-1", "(>9 ug.mL-1)", "", "4"]
     assert table["Standard Value (nM)"][-6:] == last
     assert "converts to nM: 2 cells" in notes and "marked ~" in notes
 
@@ -60,7 +61,7 @@ def test_an_export_in_the_manner_of_chembl():
 def test_an_export_in_the_manner_of_a_lims():
     table, _ = read(
         "Depth,Result,Qualifier,Units,MDL,Dilution",
-        *("3,5.2,,ug/L,0.5,1", "4,0.5,<,ug/L,0.5,1", "6,1.2,J,mg/L,0.001,2", "9,,<,ug.L-1,0.5,1"),
+        *("3,5.2,,ug/L,0.5,1", "4,0.5,<,ug/L,0.5,1", "6,1.2,J,MG/L,0.001,2", "9,,<,ug.L-1,0.5,1"),
     )
     assert table == {
         "Depth": ["3", "4", "6", "9"],
@@ -128,7 +129,7 @@ def test_a_rare_prefix_is_no_slip_of_case():
 
 def test_a_number_with_no_unit_among_several_is_not_guessed():
     table, _ = read("Ki,Unit", *(f"{n}.5,nM" for n in range(12)), "2,uM", "5,")
-    assert table["Ki (nM)"][-2:] == ["2000", "5?"]
+    assert table["Ki (nM)"][-2:] == ["2000", "5 ?"]
     table, notes = read("Ki,Unit", "4,nM", "2,", "5,")
     assert table == {"Ki (nM)": ["4", "2", "5"]} and "read as nM too" in notes
 
@@ -149,11 +150,20 @@ def test_a_category_whose_levels_happen_to_be_units_is_left_alone(name, levels):
     assert table == {"Mass": numbers, name: labels} and not notes
 
 
-@pytest.mark.parametrize("other", ["ug/mL", "CFU/mL", "%"])
+@pytest.mark.parametrize("other", ["ug/mL", "CFU/mL", "%", "IU"])
 def test_units_that_do_not_convert_give_a_message_and_lose_nothing(other):
     table, notes = read("Ki,Units", "4,nM", f"2,{other}", "5,uM", f"8,{other}")
     assert table == {"Ki": ["4", "2", "5", "8"], "Units": ["nM", other, "uM", other]}
     assert "cannot be converted" in notes and other in notes
+
+
+def test_a_few_cells_in_such_units_keep_their_text_and_are_not_learned_from(tmp_path):
+    rows = [f"{n}.5,=,{n + 3},nM" for n in range(30)] + ["1,=,2,%", "2,>,5,%", "3,,<4,%"]
+    project = project_of(text_of("x,Relation,y,Units", *rows))
+    write_table(tmp_path / "out.csv", [project.table.columns])
+    for table in (project.table, read_table(tmp_path / "out.csv").table):
+        assert cells(table)["y (nM)"][30:] == ["2 %", "(>5 %)", "(<4 %)"]
+        assert table.columns[1].missing[30:].all() and not table.columns[1].states.is_bound.any()
 
 
 def test_a_header_that_disagrees_is_not_overruled():
@@ -213,6 +223,14 @@ def test_a_reload_keeps_the_unit_when_another_becomes_the_commonest():
     merged = reload(project, fresh.as_read, fresh.source)
     assert cells(merged.project.table)["Ki (nM)"] == [*KI, "2000", "3000", ">10000"]
     assert not merged.conflicts
+
+
+def test_a_reload_that_brings_another_quantity_gives_the_units_back():
+    project = project_of(text_of(*ASSAY), "Ki")
+    fresh, _ = open_any(text_of(*ASSAY, "4.1,=,2,%", "4.2,=,3,%"))
+    merged = reload(project, fresh.as_read, fresh.source).project
+    assert cells(merged.table)["Ki"] == ["12", "0.3", ">10", "7", "<1", "2", "3"]
+    assert cells(merged.table)["Units"] == ["nM", "uM", "uM", "nM", "nM", "%", "%"]
 
 
 def test_a_file_to_predict_gets_its_features_converted_and_no_others(tmp_path):

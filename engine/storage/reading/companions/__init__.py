@@ -144,7 +144,9 @@ def _companion(name: str, cells: Sequence[str]) -> Companion | None:
     if len(levels) > MOST_LEVELS:
         return None
     has_signs = any(sign_column.spelled(level) in SIDES for level in levels)
-    has_units = any(unit_column.is_unit(unit_column.spelled(level)) for level in levels)
+    is_headed = not UnitColumn.HEADINGS.isdisjoint(words_of(name))
+    is_unit = unit_column.is_unit if is_headed else unit_column.is_unmistakable
+    has_units = any(is_unit(unit_column.spelled(level)) for level in levels)
     if not (has_signs or has_units):
         return None
     texts = parse_column(name, "", cells, Hints(), "text").column.values.tolist()

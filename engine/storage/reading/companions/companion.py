@@ -25,6 +25,11 @@ def odd_cells(column: Column) -> Texts:
     return np.full(len(column.values), "", object) if column.odd is None else column.odd.copy()
 
 
+def unusable_bound(text: str) -> str:
+    """The brackets keep it from being read as a bound, with a limit in the wrong unit or none."""
+    return f"({text})"
+
+
 @dataclass(frozen=True)
 class Folded:
     """What comes of reading a companion into the column that it belongs to, its owner."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.base import Bools, Ints
 from engine.base.phrases import count_of
-from engine.storage.reading.companions.companion import Companion, Folded, odd_cells
+from engine.storage.reading.companions.companion import Companion, Folded, odd_cells, unusable_bound
 from engine.table.cells import numbers
 from engine.table.table import Column
 
@@ -90,8 +90,8 @@ class SignColumn(Companion):
             sign = self.cells[row]
             if not odd[row]:
                 values[row], odd[row] = np.nan, sign + owner.text(row)
-            elif odd[row].lstrip("-")[:1].isdigit():  # in a unit that does not fit: no known limit
-                odd[row] = f"{sign}{odd[row].removesuffix('?')}?"
+            elif odd[row].lstrip("-")[:1].isdigit():  # a number in a unit that does not fit
+                odd[row] = unusable_bound(sign + odd[row])
         bounded = replace(owner, values=values, odd=odd if (odd != "").any() else None)
         count = int((bounded.states.is_bound & (self.side != 0)).sum())
         note = f"{owner.name}: took the signs from the column “{self.name}”"

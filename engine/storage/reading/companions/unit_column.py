@@ -10,7 +10,13 @@ import numpy as np
 
 from engine.base import Bools
 from engine.base.phrases import count_of, listing, shorten
-from engine.storage.reading.companions.companion import Companion, Folded, odd_cells, words_of
+from engine.storage.reading.companions.companion import (
+    Companion,
+    Folded,
+    odd_cells,
+    unusable_bound,
+    words_of,
+)
 from engine.table.cells import numbers, units
 from engine.table.conversion import SAME
 from engine.table.table import Column
@@ -19,6 +25,7 @@ MOST_STRAYS = 0.1  # the share of rows in units that do not fit, up to which the
 ERROR_WORDS = frozenset({"±", "sd", "se", "sem", "std", "stdev", "stddev", "uncertainty"})
 # Units that are just as often grades, sexes, sizes, elements, states or plain words.
 _ALSO_A_LABEL = re.compile(r"[A-Z](?:\w|/[A-Z])?|[a-z]|d[AT]|in|pm|bar|day|cells|counts?|[$€£¥]")
+_IN_CAPITALS = re.compile(r"[MUNP]?G/(?:[MD]?L|K?G)")  # as many a LIMS writes mg/L
 
 
 def is_unit(cell: str) -> bool:
@@ -29,8 +36,14 @@ def is_unit(cell: str) -> bool:
     return units.is_common_unit(cell) and not re.fullmatch(r"[-\d./ ]+", cell)
 
 
+def is_unmistakable(cell: str) -> bool:
+    return not _ALSO_A_LABEL.fullmatch(cell) and is_unit(cell)
+
+
 def spelled(cell: str) -> str:
     unit = units.bare_unit(cell)
+    if _IN_CAPITALS.fullmatch(unit):
+        return unit.lower().replace("l", "L")
     return "" if unit.casefold() in numbers.MISSING_NUMBERS and unit != "nA" else unit
 
 
@@ -47,12 +60,12 @@ class UnitColumn(Companion):
     @property
     def is_likely(self) -> bool:
         if self.is_headed:
-            return bool(self.given) and is_unit(self.given[0])
-        return all(map(is_unit, self.given)) and self._is_unmistakable
+            return self._is_unmistakable or all(map(is_unit, self.given))
+        return self._is_unmistakable and all(map(is_unit, self.given))
 
     @property
     def _is_unmistakable(self) -> bool:
-        return any(is_unit(unit) and not _ALSO_A_LABEL.fullmatch(unit) for unit in self.given)
+        return any(map(is_unmistakable, self.given))
 
     def candidates(
         self, left: Column | None, right: Column | None, values: list[Column]
@@ -138,9 +151,7 @@ class UnitColumn(Companion):
                 )
                 values[rows], odd[rows] = part.values, odd_cells(part)
         for row in np.flatnonzero(self._strays(column, goal)).tolist():
-            unit = self.cells[row]
-            text = f"{column.text(row)} {unit}".strip()
-            # The mark keeps a bare number, or a bound's limit, from being read in the wrong unit.
-            is_plain = bool(unit) and not column.states.is_bound[row]
-            values[row], odd[row] = np.nan, text if is_plain else f"{text}?"
+            text = f"{column.text(row)} {self.cells[row] or '?'}"
+            values[row] = np.nan
+            odd[row] = unusable_bound(text) if column.states.is_bound[row] else text
         return replace(column, values=values, odd=odd if (odd != "").any() else None, unit=goal)
