@@ -29,6 +29,9 @@ def add_campaign_arguments(
     add("--runs", type=count, metavar="N", help="by default, as many as are recommended")
     add("--repeats", type=count, default=0, metavar="N", help="further runs that repeat others")
     add("--seed", type=count, default=0, metavar="S")
+    for verb in ("design", "suggest"):
+        about = "a factor that is hard to change, so that the runs of a batch share its value"
+        verbs[verb].add_argument("--hard", action="append", metavar="C", help=about)
     for verb in ("rules", "sheet"):
         verbs[verb].add_argument("project", type=Path, metavar="PROJECT")
     for verb in ("design", "rules"):

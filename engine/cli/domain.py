@@ -1,15 +1,20 @@
 """The --factor, --rule and --drop-rule arguments, for every command that plans."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from engine.base import InputError
 from engine.domain.binding import stated_axis
-from engine.edits.campaign import add_rule, remove_rule
+from engine.domain.steps import is_count, measured_axis
+from engine.edits.campaign import add_rule, remove_rule, set_hard
 from engine.project.factor_text import read_factor
 from engine.project.project import Project
 from engine.study.region import region_of
 from engine.table.cells import units
+from engine.table.table import Column
 
 
 def with_domain_arguments(project: Project, args: Namespace) -> Project:
@@ -26,20 +31,42 @@ def with_domain_arguments(project: Project, args: Namespace) -> Project:
     return project
 
 
+def with_hard_factors(project: Project, names: Sequence[str]) -> Project:
+    """Those named take the place of the project's own."""
+    if not names:
+        return project
+    return set_hard(project, [project.table.columns[project.table.index(n)].id for n in names])
+
+
+def factor_column(project: Project, text: str) -> Column:
+    """The column that a --factor speaks of."""
+    return project.table.columns[project.table.index(text.partition("=")[0].strip())]
+
+
+def _stays_whole(column: Column, low: float, high: float) -> bool:
+    """A few whole levels of a quantity, such as pH 6, 7 and 8, leave room between them."""
+    values = np.append(column.values[~column.missing], [low, high])
+    if (values % 1).any():
+        return False
+    is_counted = is_count(values, column.origin.name, column.origin.unit)
+    return (measured_axis(values, is_counted=is_counted).step or 1) >= 1
+
+
 def _with_factor(project: Project, text: str) -> Project:
-    column = project.table.columns[project.table.index(text.partition("=")[0].strip())]
+    column = factor_column(project, text)
     field = next((f for f in region_of(project).fields if f.id == column.id), None)
     if field is None:
         raise InputError(f"{column.name} is not a feature, so it cannot be given a range.")
     header, factor = read_factor(text, column.id, bool(field.levels))
+    if field.is_condition and not factor.is_fixed:
+        raise InputError(f"{column.name} is a condition, which nobody sets. Give its value today.")
     if (unit := units.split_header(header)[1]) and not units.same_unit(unit, column.unit):
         raise InputError(f"Give {column.name} in {column.unit or 'no unit'}, as the table does.")
     spelled = {level.casefold(): level for level in field.levels}
     levels = (v if v in field.levels else spelled.get(v.casefold(), v) for v in factor.levels)
-    tolerance = project.domain.factor(column.id).tolerance
-    factor = replace(factor, levels=tuple(levels), tolerance=tolerance)
-    if factor.low is not None and factor.high is not None and not factor.step:
-        counts = [*column.values[~column.missing].tolist(), factor.low, factor.high]
-        factor = replace(factor, step=1.0) if all(n % 1 == 0 for n in counts) else factor
+    factor = project.domain.factor(column.id).with_values(replace(factor, levels=tuple(levels)))
+    low, high = factor.low, factor.high
+    if low is not None and high is not None and not factor.step and _stays_whole(column, low, high):
+        factor = replace(factor, step=1.0)
     stated_axis(replace(field, levels=factor.levels) if field.levels else field, factor)
     return replace(project, domain=project.domain.with_factor(factor))

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.base import InputError
 from engine.cli.campaigns import check_save
-from engine.cli.domain import with_domain_arguments
+from engine.cli.domain import factor_column, with_domain_arguments, with_hard_factors
 from engine.cli.models import answers_of, open_project
 from engine.cli.output import Output, aligned, show_progress, warn
 from engine.cli.tables import read_choices
@@ -36,7 +36,9 @@ def suggest(args: Namespace) -> Output:
     check_save(args)
     project, tunings = open_project(args)
     project = _with_tolerances(with_domain_arguments(_with_goals(project, args), args), args)
-    if args.source or args.factor or args.rule:
+    project = with_hard_factors(project, args.hard or ())
+    count = (project.domain.block_size or 1) if args.count is None else args.count
+    if args.source or args.rule or _sets_a_range(project, args):
         project = replace(project, candidates=args.source or "ranges")
     planning = Planning(studies := StudyCache(tunings).studies(project, show_progress, warn))
     if planning.lacking:
@@ -47,10 +49,10 @@ def suggest(args: Namespace) -> Output:
         table, _ = read_for_model(args.candidates, project, read_choices(args), matches=args.match)
         numbers = np.arange(1, len(table) + 1)
         candidates = arrays.matrix(table, numbers - 1, campaign.region.fields)
-    elif planning.picks_from_rows(args.count):
+    elif planning.picks_from_rows(count):
         (campaign, candidates), numbers = planning.among_rows(), planning.blank_rows + 1
         notes.append("Chosen among the blank rows. If those are under way, add --from ranges.")
-    *_, advice = advise(campaign, args.count, candidates, show_progress, project.options.seed)
+    *_, advice = advise(campaign, count, candidates, show_progress, project.options.seed)
     found, best = advice.suggestions, advice.best
     entries, table_rows = (
         _entries(planning, found.forecast),
@@ -66,10 +68,12 @@ def suggest(args: Namespace) -> Output:
     content: dict[str, Any] = {
         "goal": campaign.text,
         "suggestions": entries,
+        "conditions": _named(campaign, campaign.region.conditions),
         "best": best and _entries(planning, best.forecast)[0],
         "outlook": vars(advice.outlook),
     }
-    lines = [f"{campaign.text}.", *aligned(table_rows), *notes, advice.outlook.statement]
+    lines = [f"{campaign.text}.", wording.conditions_text(campaign), wording.hard_text(campaign)]
+    lines += [*aligned(table_rows), *notes, advice.outlook.statement]
     if args.robust and (
         robust := best_setting(campaign, show_progress, among=candidates, most_robust=True)
     ):
@@ -85,6 +89,12 @@ def suggest(args: Namespace) -> Output:
     if args.save:
         save_project(args.save, project, tunings_of(studies))
     return Output(content, [line.rstrip() for line in lines if line])
+
+
+def _sets_a_range(project: Project, args: Namespace) -> bool:
+    """Today's value of a condition is none, so it says nothing of where candidates come from."""
+    columns = (factor_column(project, text) for text in args.factor or ())
+    return any(project.role_of(column) != "condition" for column in columns)
 
 
 def _with_tolerances(project: Project, args: Namespace) -> Project:
@@ -125,18 +135,24 @@ def _as_result(column: Column) -> Field:
     return Field(column.name, column.unit, levels, id=column.id)
 
 
+def _named(campaign: Campaign, values: dict[int, float]) -> dict[str, float | str]:
+    named: dict[str, float | str] = {}
+    for column, value in values.items():
+        field = campaign.region.fields[column]
+        is_text = (field.levels or field.is_date) and not np.isnan(value)
+        named[field.name] = field.show(value) if is_text else value
+    return named
+
+
 def _entries(planning: Planning, found: Forecast) -> list[dict[str, Any]]:
     """The plain keys describe the target."""
     campaign: Campaign = planning.campaign
     by_id = {one.data.target.id: predicted for one, predicted in found.predictions.items()}
     targets = [draft.data.target for draft in planning.drafts]
     entries = answers_of(planning.drafts, [by_id[target.id] for target in targets])
-    fields = campaign.region.fields[: campaign.features]
+    columns = [c for c in range(campaign.features) if c not in campaign.region.conditions]
     for row, entry in enumerate(entries):
-        entry["settings"] = {
-            f.name: f.show(v) if (f.levels or f.is_date) and v == v else v
-            for f, v in zip(fields, found.x[row].tolist(), strict=False)
-        }
+        entry["settings"] = _named(campaign, {c: float(found.x[row, c]) for c in columns})
         entry["chance_in_spec"] = float(found.chance_in_spec[row])
         entry["chance_of_failure"] = float(1 - found.success[row])
     return entries

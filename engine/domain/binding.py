@@ -1,7 +1,7 @@
 """Bind a domain to columns: what the user stated, and for the rest what the runs so far show."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -17,13 +17,15 @@ from engine.domain.evidence import Runs
 from engine.domain.inference import inferred_rules
 from engine.domain.language import condition_of, rule_text
 from engine.domain.region import BoundRule, Region
-from engine.domain.steps import measured_axis
+from engine.domain.steps import is_count, measured_axis
 from engine.domain.values import Domain, Factor
 from engine.numerics.inputs.layout import WIDE
 from engine.numerics.samples import number_settings
+from engine.table.table import Origin
 
 MOST_FACTORS = WIDE
 AS_ROWS = "Give candidates as rows with a blank target, or in a file."
+ONLY_CONDITIONS = "Every input is a condition, so there is nothing to set. Make one a feature."
 
 
 def bind(
@@ -32,30 +34,54 @@ def bind(
     domain: Domain,
     computed: Callable[[Floats], Floats] = lambda x: x,
     unset: Collection[int] = (),
+    origins: Mapping[int, Origin] | None = None,
 ) -> Region:
-    """`seen` is (runs, fields), and may be empty. Nobody sets the columns at `unset`."""
+    """`seen` is (runs, fields), and may be empty. Nobody sets the columns at `unset`.
+
+    Guesses go by `origins`, by column id, so that renaming a column changes none.
+    """
     fields = tuple(_with_levels(field, domain.factor(field.id)) for field in fields)
-    settable = [c for c, field in enumerate(fields) if not field.is_computed and c not in unset]
+    given = [c for c, field in enumerate(fields) if not field.is_computed and c not in unset]
+    held = {
+        column: _held_value(fields[column], domain.factor(fields[column].id), seen[:, column])
+        for column in given
+        if fields[column].is_condition and not fields[column].channel
+    }
+    settable = [column for column in given if column not in held]
     if obstacle := _only_listed(fields, seen, domain):
-        return Region(fields, {}, computed=computed, obstacle=obstacle)
+        return Region(fields, {}, computed=computed, obstacle=obstacle, held=held)
     if len(settable) > MOST_FACTORS or not settable:
-        return Region(fields, {}, computed=computed, obstacle=_no_factors(len(settable)))
+        obstacle = ONLY_CONDITIONS if held and not settable else _no_factors(len(settable))
+        return Region(fields, {}, computed=computed, obstacle=obstacle, held=held)
     if len(seen):
         seen = seen[np.sort(np.unique(number_settings(seen[:, settable]), return_index=True)[1])]
     rules = _rules(Runs(fields, seen, settable), domain)
     following = {
         c for r in rules if isinstance(r.condition, Dependence) for c in r.condition.dependents
     }
-    factors = {column: domain.factor(field.id) for column, field in enumerate(fields)}
+    factors = {c: domain.factor(field.id) for c, field in enumerate(fields) if c not in held}
+    firsts = [(origins or {}).get(field.id, Origin(field.name, field.unit)) for field in fields]
     axes = {
-        column: _axis(fields[column], factors[column], seen, column, rules)
+        column: _axis(fields[column], firsts[column], factors[column], seen, column, rules)
         for column in factors
         if factors[column].is_stated or (column in settable and column not in following)
     }
     limits = {c: axes.pop(c) for c in list(axes) if c in following or c not in settable}
     rules = [_with_need(rule, axes) for rule in rules]
-    region = Region(fields, axes, tuple(rules), limits, computed, "" if axes else _no_factors(0))
+    obstacle = "" if axes else _no_factors(0)
+    region = Region(fields, axes, tuple(rules), limits, computed, obstacle, held)
     return _without_harmful_steps(region, [c for c in axes if not factors[c].is_stated])
+
+
+def _held_value(field: Field, factor: Factor, values: Floats) -> float:
+    """A condition's value today, if that was given; or else its commonest level or its median."""
+    if factor.is_fixed and bool(factor.levels) == bool(field.levels):
+        return float(stated_axis(field, factor).low)
+    if not len(values := values[~np.isnan(values)]):
+        return math.nan
+    if field.levels:
+        return float(np.bincount(values.astype(int)).argmax())
+    return float(np.quantile(values, 0.5, method="lower"))
 
 
 def _only_listed(fields: Sequence[Field], seen: Floats, domain: Domain) -> str:
@@ -65,6 +91,8 @@ def _only_listed(fields: Sequence[Field], seen: Floats, domain: Domain) -> str:
     for column, field in enumerate(fields):
         if field.channel:
             return f"A spectrum is measured, not set. {AS_ROWS}"
+        if field.is_condition:
+            continue
         if field.notation and len(np.unique(seen[:, column])) > max(0.75 * len(seen), 5):
             unstated = (f for f in fields if not (f.is_computed or domain.factor(f.id).is_stated))
             if any(other is field or not other.levels for other in unstated):
@@ -146,7 +174,9 @@ def stated_axis(field: Field, factor: Factor) -> Axis:
     return Axis(low, high, factor.step or None, factor.is_log)
 
 
-def _axis(field: Field, factor: Factor, seen: Floats, column: int, rules: list[BoundRule]) -> Axis:
+def _axis(
+    field: Field, origin: Origin, factor: Factor, seen: Floats, column: int, rules: list[BoundRule]
+) -> Axis:
     values, off, listed, is_part = seen[:, column], None, tuple[float, ...](), False
     for condition in (rule.condition for rule in rules if column in rule.columns):
         usage: Usage | None = None
@@ -179,7 +209,9 @@ def _axis(field: Field, factor: Factor, seen: Floats, column: int, rules: list[B
     elif listed:
         axis = Axis(listed[0], listed[-1], listed=listed)
     else:
-        axis = measured_axis(field.to_origin.values(values), may_be_log=not is_part)
+        values = field.to_origin.values(values)
+        is_counted = not is_part and is_count(values, origin.name, origin.unit)
+        axis = measured_axis(values, may_be_log=not is_part, is_counted=is_counted)
         axis = axis.converted(field.to_origin.inverse)
     return axis if off is None else replace(axis, off=off)
 

@@ -58,6 +58,26 @@ class Region:
     limits: Mapping[int, Axis] = field(default_factory=dict)  # on columns that follow others
     computed: Callable[[Floats], Floats] = lambda x: x  # works out the computed columns
     obstacle: str = ""  # why no setting can be made up, if none can
+    held: Mapping[int, float] = field(default_factory=dict)  # the same in every setting
+
+    @property
+    def conditions(self) -> dict[int, float]:
+        """The held columns that nobody can set."""
+        return {c: value for c, value in self.held.items() if self.fields[c].is_condition}
+
+    def under_conditions(self, x: Floats) -> Floats:
+        """The same recipes, with each condition at the value that it is held at."""
+        if not (conditions := self.conditions):
+            return x
+        x = x.copy()
+        x[:, list(conditions)] = list(conditions.values())
+        return self.computed(x)
+
+    def holding(self, columns: Collection[int], setting: Floats) -> "Region":
+        """The part in which these factors stay as they are in one setting."""
+        axes = {column: axis for column, axis in self.axes.items() if column not in columns}
+        held = {column: float(setting[column]) for column in columns}
+        return replace(self, axes=axes, held={**self.held, **held})
 
     @cached_property
     def mixtures(self) -> list[Mixture]:
@@ -81,6 +101,7 @@ class Region:
         """Whether each row keeps every range, step and rule exactly."""
         tests = [axis.holds(x[:, c]) for c, axis in (*self.axes.items(), *self.limits.items())]
         tests += [rule.condition.holds(x) for rule in self.rules]
+        tests += [np.isclose(x[:, c], v, 0, 0, equal_nan=True) for c, v in self.held.items()]
         return _all(tests, len(x))
 
     def snap(self, x: Floats) -> Floats:
@@ -88,6 +109,12 @@ class Region:
         x = x.copy()
         for column, axis in self.axes.items():
             x[:, column] = axis.snap(x[:, column])
+        x[:, list(self.held)] = list(self.held.values())
+        return x
+
+    def _unset(self, count: int) -> Floats:
+        x = np.full((count, len(self.fields)), np.nan)
+        x[:, list(self.held)] = list(self.held.values())
         return x
 
     def complete(self, x: Floats) -> Floats:
@@ -183,7 +210,7 @@ class Region:
 
     def drawn(self, count: int, random: np.random.Generator) -> Floats:
         """The allowed settings that come of `count` random draws and their repair."""
-        x = np.full((count, len(self.fields)), np.nan)
+        x = self._unset(count)
         for column, axis in self.axes.items():
             x[:, column] = axis.draw(count, random, may_be_off=True)
         for equation in self._equations:
@@ -213,7 +240,7 @@ class Region:
         solved = (self.axes.get(c) for r in self.rules if r.is_equation for c in r.columns)
         if count > MOST_ENUMERATED or any(axis and axis.is_continuous for axis in solved):
             return np.empty((0, len(self.fields)))
-        x = np.full((count, len(self.fields)), np.nan)
+        x = self._unset(count)
         place = np.arange(count)
         for column, grid in reversed(list(zip(self.axes, grids, strict=True))):
             place, own = np.divmod(place, len(grid))
@@ -237,6 +264,11 @@ class Region:
             f"{self.fields[column].name} {axis_text(axis, self.fields[column])}"
             for column, axis in (*self.axes.items(), *self.limits.items())
             if column in columns or column in self.limits
+        ]
+        ranges += [
+            f"{self.fields[column].name} held at {self.fields[column].amount(value)}"
+            for column, value in self.held.items()
+            if column in columns
         ]
         asked = f"{'both ' * (len(texts) == 2)}{listing(texts, 6)}" if texts else "the ranges"
         return f"No run can meet {asked}, with {'; '.join(ranges[:8])}. Change a rule or a range."

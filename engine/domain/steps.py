@@ -1,76 +1,86 @@
 """The range and step that a column's measured values show."""
 
 import math
-from collections import Counter
+import re
 
 import numpy as np
 
-from engine.base import Bools, Floats, Ints
+from engine.base import Bools, Floats
 from engine.dataset.relations import decades_from
 from engine.domain.axis import Axis
 
-MOST_STEPS = 200
-ENOUGH_ROWS = 8  # for one of them to be an odd one out
+FEWEST_STEPS, MOST_STEPS = 10, 500  # in a range that is cut by the last digit written
+MOST_LEVELS = 5  # of a classical design
+ROWS_PER_SLIP = 12
+_COUNT_NAME = re.compile(
+    r"\b(?:number|num|no|nr|n|count)\b|#|^\W*(?:[^\W\d_]+\W+)?[^\W\d_]{2,}(?:[^\Wsiu\d]s|sses)\W*$",
+    re.IGNORECASE,
+)
+_QUANTITY_NAME = re.compile(
+    r"time|temp|\bph\b|conc|dose|load|ratio\b|press|speed|rate\b|flow|equiv|\beq\b|mass|weight|"
+    r"volume|amount|length|width|solids|hours|minutes|seconds|days|weeks|degrees|\w*grams|\bgas\b",
+    re.IGNORECASE,
+)
 
 
-def measured_axis(values: Floats, may_be_log: bool = True) -> Axis:
-    """Of numbers, one for each distinct setting. Blanks are skipped."""
+def is_count(values: Floats, name: str = "", unit: str = "") -> bool:
+    """Whole numbers of things, such as washes, which cannot be set between.
+
+    They have no unit, and either go up in ones or twos from next to nothing, or are named as
+    things are counted. A name such as Time overrules both.
+    """
+    values, words = values[~np.isnan(values)], name.replace("_", " ")
+    if unit or not len(values) or values.min() < 0 or _written_decimals(values) != 0:
+        return False
+    if _QUANTITY_NAME.search(words):
+        return False
+    return bool(_COUNT_NAME.search(words)) or (values.min() <= 2 and _common_step(values) <= 2)
+
+
+def measured_axis(values: Floats, may_be_log: bool = True, is_counted: bool = False) -> Axis:
+    """From the least to the greatest of the numbers, one for each distinct setting.
+
+    A count keeps its step. Anything else may lie between the levels that were tried.
+    """
     values = values[~np.isnan(values)]
-    tried, counts = np.unique(values, return_counts=True)
+    tried = np.unique(values)
     if len(tried) < 2:
         return Axis(float(tried.sum()), float(tried.sum()))
+    low, high, decimals = float(tried[0]), float(tried[-1]), _written_decimals(values)
     if may_be_log and (least := decades_from(values)):
-        is_whole = _is_pattern(tried, counts, tried == tried.round())
-        low, high = (float(math.ceil(least)), tried[-1] // 1) if is_whole else (least, tried[-1])
-        step = 1.0 if is_whole else None
-        return Axis(low, float(high), step, is_log=True, off=0.0 if tried[0] == 0 else None)
-    for step in _possible_steps(tried):
-        for start in tried[np.argsort(-counts, kind="stable")[:3]]:
-            steps = (tried - start) / step
-            if _is_pattern(tried, counts, is_on := np.abs(steps - steps.round()) < 1e-6):
-                return _within(tried[0], tried[-1], step, tried[is_on][0])
-    step = 10.0 ** math.floor(math.log10(np.ptp(tried) / 20))
-    is_whole = _is_pattern(tried, counts, tried == tried.round())
-    return _within(tried[0], tried[-1], max(step, 1.0) if is_whole else step, 0.0)
+        step = 1.0 if decimals == 0 and least.is_integer() else None
+        return Axis(least, high, step, is_log=True, off=0.0 if low == 0 else None)
+    if is_counted:
+        return Axis(low, high, _common_step(values))
+    if decimals is None or (high - low) * 10**decimals > MOST_STEPS:
+        return Axis(low, high)
+    if round((high - low) * 10**decimals) < FEWEST_STEPS and len(tried) <= MOST_LEVELS:
+        decimals += 1
+    return Axis(low, high, 1 / 10**decimals)
 
 
-def _possible_steps(tried: Floats) -> list[float]:
-    """Largest first: the commonest gaps between values, and round numbers."""
-    if len(tried) > 1.2 * MOST_STEPS:
-        return []
-    span = float(np.ptp(tried))
-    gaps = Counter(float(f"{gap:.10g}") for gap in (*np.diff(tried), *(tried[2:] - tried[:-2])))
-    power = math.floor(math.log10(span))
-    rounds = (float(f"{m}e{power - below}") for m in (1, 2, 2.5, 5) for below in range(3))
-    steps = {*rounds, *(gap for gap, _ in gaps.most_common(12))}
-    return sorted((step for step in steps if span / MOST_STEPS <= step <= span), reverse=True)
+def _common_step(values: Floats) -> float:
+    """The greatest that the whole values all keep."""
+    whole = np.unique(values[_fits(values, 0)]).round()
+    return float(math.gcd(*map(int, np.diff(whole))) or 1)
 
 
-def _is_pattern(tried: Floats, counts: Ints, fits: Bools) -> bool:
-    """Whether the values that do not fit are few enough to be slips.
-
-    A value midway between the only two others is a centre point, and no slip.
-    """
-    odd, rows = counts[~fits], counts.sum()
-    if not len(odd):
-        return True
-    if rows < ENOUGH_ROWS or len(odd) > max(len(tried) // 10, 1) or odd.sum() > max(rows // 12, 1):
-        return False
-    is_centre = math.isclose(tried[~fits][0], tried[fits].mean())
-    return bool(fits.sum() > 2 or (counts[fits].min() > 2 and fits.sum() == 2 and not is_centre))
+def _fits(values: Floats, decimals: int) -> Bools:
+    return np.asarray(np.isclose(values.round(decimals), values, rtol=1e-11, atol=0))
 
 
-def _within(low: float, high: float, step: float, start: float) -> Axis:
-    first, last = math.ceil((low - start) / step - 1e-6), math.floor((high - start) / step + 1e-6)
-    digits = 10 - math.floor(math.log10(step))
-    ends = (round(float(start + step * count), digits) + 0.0 for count in (first, last))
-    return Axis(next(ends), next(ends), step)
+def _written_decimals(values: Floats) -> int | None:
+    """As `decimals_of`, but for a few slips between the ends. A centre point is no slip."""
+    low, high = values.min(), values.max()
+    must_fit = (values == low) | (values == high) | np.isclose(values, (low + high) / 2, atol=0)
+    for decimals in range(10):
+        fits = _fits(values, decimals)
+        if fits[must_fit].all() and (~fits).sum() <= len(values) // ROWS_PER_SLIP:
+            return decimals
+    return None
 
 
 def decimals_of(values: Floats) -> int | None:
     """How many decimals the values are written to; None if they are not rounded."""
     values = values[~np.isnan(values)]
-    for decimals in range(10):
-        if np.allclose(values.round(decimals), values, rtol=1e-11, atol=0):
-            return decimals
-    return None
+    return next((decimals for decimals in range(10) if _fits(values, decimals).all()), None)

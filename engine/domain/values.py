@@ -31,6 +31,15 @@ class Factor:
     def is_stated(self) -> bool:
         return bool(self.levels or self.listed) or (self.low, self.high) != (None, None)
 
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it names one value. For a condition, that is today's."""
+        return len(self.levels) + len(self.listed) == 1
+
+    def with_values(self, other: "Factor") -> "Factor":
+        """Another range or list, with the same tolerance and the same ease of change."""
+        return replace(other, tolerance=self.tolerance, is_hard=self.is_hard)
+
     def converted(self, conversion: Conversion) -> "Factor":
         low, high = map(conversion.if_given, (self.low, self.high))
         step, tolerance = map(conversion.of_differences.if_given, (self.step, self.tolerance))

@@ -1,6 +1,6 @@
 """Start a campaign from nothing, state its ranges and rules, and add runs to it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import reduce
 
@@ -19,7 +19,7 @@ from engine.edits.settle import with_table
 from engine.planning.design import design, recommended_size
 from engine.project.factor_text import read_factor
 from engine.project.project import Project, Source
-from engine.project.runs import run_column, run_rows
+from engine.project.runs import blank_conditions, run_column, run_rows
 from engine.study import arrays
 from engine.study.region import region_of
 from engine.table.cells.units import split_header
@@ -87,6 +87,29 @@ def remove_rule(project: Project, rule: BoundRule) -> Project:
     return replace(project, domain=project.domain.without(rule.dismissal or rule.formula))
 
 
+def set_hard(project: Project, column_ids: Collection[int]) -> Project:
+    """These factors are hard to change, and no others."""
+    domain, factors = project.domain, project.columns_as("feature")
+    for column in map(project.table.column, column_ids):
+        if column not in factors or column.formula:
+            raise InputError(f"{column.name} is not something that you set, so it cannot be hard.")
+    for column in factors:
+        factor = replace(domain.factor(column.id), is_hard=column.id in column_ids)
+        domain = domain.with_factor(factor)
+    return replace(project, domain=domain)
+
+
+def set_today(project: Project, field: Field, value: float | None) -> Project:
+    """A condition's value today. With none, planning takes its typical one."""
+    factor = Factor(field.id)
+    if value is not None and field.levels:
+        factor = Factor(field.id, levels=(field.label(value),))
+    elif value is not None:
+        factor = Factor(field.id, listed=(value,))
+        stated_axis(field, factor)
+    return replace(project, domain=project.domain.with_factor(factor))
+
+
 def add_design(
     project: Project,
     count: int | None = None,
@@ -112,6 +135,7 @@ def add_runs(project: Project, x: Floats, fields: Sequence[Field]) -> Project:
     if counter := run_column(project):
         added[counter.id] = np.fmax.reduce(counter.values, initial=0) + 1 + np.arange(len(x))
     features = {column.id for column in project.features}
+    features -= {column.id for column in blank_conditions(project)}
     for field, values in zip(fields, x.T, strict=True):
         if field.id in features and not field.is_computed:
             labels = np.array([*field.levels, ""], object)

@@ -7,7 +7,7 @@ from engine.table.table import Column, Table
 
 
 def sheet_columns(project: Project) -> tuple[list[Column], list[Column]]:
-    """What to set and what to measure, for the waiting runs alone, under the table's headers."""
+    """What to set, and what to note or measure, for the waiting runs alone."""
     if not len(rows := waiting_rows(project)):
         raise InputError(
             "No run is waiting for its results. Suggested and designed runs come next."
@@ -18,7 +18,12 @@ def sheet_columns(project: Project) -> tuple[list[Column], list[Column]]:
         if project.role_of(column) in ("label", "feature", "group") or column.reason == "constant"
         if column not in project.modelled and not column.formula and not column.missing[rows].all()
     ]
-    return given, [column.take(rows) for column in project.modelled if not column.formula]
+    to_note: list[Column] = []
+    for column in project.columns_as("condition"):
+        if not column.formula and column not in project.modelled:
+            (to_note if column.missing[rows].all() else given).append(column.take(rows))
+    measured = [column.take(rows) for column in project.modelled if not column.formula]
+    return given, to_note + measured
 
 
 def bench_text(column: Column, row: int) -> str:
@@ -32,7 +37,7 @@ def is_sheet_of(project: Project, other: Table) -> bool:
     """Whether a table has this project's columns, and runs that wait here, by their numbers."""
     if (counter := run_column(project)) is None or len(other) > 2 * len(project.table):
         return False
-    ours = [counter, *(c for c in project.features if not c.formula)]
+    ours = [counter, *(c for c in project.columns_as("feature") if not c.formula)]
     theirs = [found for c in ours if (found := other.names.find(c.name, c.unit))]
     if len(theirs) < len(ours) or not any(
         other.names.find(c.name, c.unit) for c in project.modelled

@@ -55,12 +55,12 @@ def best_setting(
         )
     if not campaign.aims and not campaign.limited:
         return None
-    random, x, is_all = np.random.default_rng(0), campaign.runs.measured, True
+    random, x, is_all = np.random.default_rng(0), campaign.recipes, True
     if among is None:
         sample, is_all = first_sample(campaign, random)
         x = np.vstack([sample, x[campaign.region.allows(x)]])
     else:
-        x = np.vstack([among, x])
+        x = np.vstack([campaign.region.under_conditions(among), x])
         x = x[campaign.most_complete(x)]
     if campaign.limited and len(x) > (most := _budget(campaign, SAMPLED)):
         promising = np.argsort(-campaign.promise(lambda one: one.score_at(x)))
@@ -90,7 +90,7 @@ def _passed_over(campaign: Campaign, found: Forecast) -> PassedOver | None:
         is_better &= (gain > 0) & ~campaign.is_doubted(aim)
     if not len(places := np.flatnonzero(is_better)):
         return None
-    worth, chance = _measure(campaign, campaign.runs.measured[places]).T
+    worth, chance = _measure(campaign, campaign.recipes[places]).T
     return PassedOver(int(places[worth.argmax()]), float(chance[worth.argmax()]))
 
 

@@ -45,6 +45,13 @@ class Campaign:
     region: Region  # its fields are the campaign's columns
     inputs: Inputs  # of the features; a baseline column may follow them
     tolerances: Tolerances | None = None
+    hard: tuple[int, ...] = ()  # columns that have one value throughout a round
+    block_size: int | None = None  # runs per day or batch
+
+    @cached_property
+    def recipes(self) -> Floats:
+        """The measured runs as they would be made now: under the conditions that are held."""
+        return self.region.under_conditions(self.runs.measured)
 
     @property
     def features(self) -> int:
@@ -115,9 +122,9 @@ class Campaign:
         return {}
 
     def measured_score(self, objective: Objective) -> Floats:
-        """What the model makes of each measured run, which is steadier than its measurement."""
+        """What the model makes of each of the `recipes`, which is steadier than a measurement."""
         if objective not in self._scores:
-            self._scores[objective] = objective.score_at(self.runs.measured)
+            self._scores[objective] = objective.score_at(self.recipes)
         return self._scores[objective]
 
     def promise(self, score_of: Callable[[Objective], Floats]) -> Floats:

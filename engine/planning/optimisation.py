@@ -18,7 +18,7 @@ REACHES = (0.3, 0.2, 0.1, 0.05, 0.03, 0.01, 0.1, 0.02)  # the late long one leav
 
 def first_sample(campaign: Campaign, random: np.random.Generator) -> tuple[Floats, bool]:
     """Allowed settings all over and near the best runs, and whether the region has no others."""
-    region, measured = campaign.region, campaign.runs.measured
+    region, measured = campaign.region, campaign.recipes
     x = region.sample(SAMPLED, random)
     if len(x) < SAMPLED:
         return x, True

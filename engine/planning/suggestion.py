@@ -7,8 +7,10 @@ import numpy as np
 from engine.base import Floats, InputError, Ints, Progress, share, silent
 from engine.base.phrases import chance_text
 from engine.explanation.applicability import OUTSIDE, applicability_of
+from engine.numerics.samples import number_settings
 from engine.planning.acquisition import affordable, choose
 from engine.planning.campaign import Campaign
+from engine.planning.control import control_of
 from engine.planning.forecast import Forecast, forecast
 from engine.planning.history import best_run
 from engine.planning.objective import Objective
@@ -39,21 +41,45 @@ def suggest(
     seed: int = 0,
 ) -> Suggestions:
     """Among the candidates, or else anywhere in the campaign's region."""
-    if candidates is not None:
-        positions = choose_among(campaign, candidates, count, progress)
-        x, doubts = candidates[positions], list[str]()
-    else:
-        _check_count(count)
-        repeats, doubts = _doubted_best(campaign)
-        runs = replace(campaign.runs, pending=np.vstack([campaign.runs.pending, repeats]))
-        searched = replace(campaign, runs=runs) if doubts else campaign
-        x = np.vstack([repeats, _search(searched, count - len(repeats), progress, seed)])
-        if not len(x):
-            raise InputError(_nothing_left("setting within the ranges"))
+    _check_count(count)
+    if candidates is None:
+        x, repeats, has_doubt = _made_up(campaign, count, progress, seed)
         positions = np.full(len(x), -1)
+    else:
+        candidates = campaign.region.under_conditions(candidates)
+        positions = choose_among(campaign, candidates, count, progress)
+        x, repeats, has_doubt = candidates[positions], {}, False
     found = forecast(campaign, x)
-    reasons = [_reason(campaign, found, index) for index in range(len(doubts), len(x))]
-    return Suggestions(positions, found, (*doubts, *reasons), bool(doubts))
+    reasons = [repeats.get(index) or _reason(campaign, found, index) for index in range(len(x))]
+    return Suggestions(positions, found, tuple(reasons), has_doubt)
+
+
+def _made_up(
+    campaign: Campaign, count: int, progress: Progress, seed: int
+) -> tuple[Floats, dict[int, str], bool]:
+    """The runs; by place, why some are repeats; and whether the first is of a doubted result."""
+    doubted, doubts = _doubted_best(campaign)
+    if hard := [column for column in campaign.hard if column in campaign.region.axes]:
+        lead = doubted if doubts else _search(campaign, 1, share(progress, 0, 0.3), seed)
+        if not len(lead):
+            raise InputError(_nothing_left("setting within the ranges"))
+        if len(hard) == len(campaign.region.axes):  # a round is then one setting
+            return lead, dict(enumerate(doubts)), bool(doubts)
+        campaign = replace(campaign, region=campaign.region.holding(hard, lead[0]))
+        progress = share(progress, 0.3, 1)
+    control = control_of(campaign, count)
+    places = control.places if control else []
+    if doubts:
+        runs = replace(campaign.runs, pending=np.vstack([campaign.runs.pending, doubted]))
+        campaign = replace(campaign, runs=runs)
+    x = np.vstack([doubted, _search(campaign, count - len(doubts) - len(places), progress, seed)])
+    if not len(x):
+        raise InputError(_nothing_left("setting within the ranges"))
+    repeats = dict(enumerate(doubts))
+    for place in places:
+        if control and place <= len(x):
+            x, repeats[place] = np.insert(x, place, control.x, axis=0), control.reason
+    return x, repeats, bool(doubts)
 
 
 def choose_among(campaign: Campaign, candidates: Floats, count: int, progress: Progress) -> Ints:
@@ -62,7 +88,11 @@ def choose_among(campaign: Campaign, candidates: Floats, count: int, progress: P
         raise InputError("Suggesting needs at least one candidate.")
     if not len(picks := choose(campaign, candidates, count, progress).picks):
         raise InputError(_nothing_left("candidate"))
-    return picks
+    if not campaign.hard:
+        return picks
+    hard_setting = number_settings(candidates[:, campaign.hard])
+    alike = np.flatnonzero(hard_setting == hard_setting[picks[0]])
+    return np.asarray(alike[choose(campaign, candidates[alike], count, progress).picks])
 
 
 def _check_count(count: int) -> None:
@@ -99,10 +129,11 @@ def _doubted_best(campaign: Campaign) -> tuple[Floats, list[str]]:
         place = best_run(campaign, aim, with_doubted=True)
         if place is None or not campaign.is_doubted(aim)[place]:
             continue
-        measured = runs.measured[[place]]
+        measured = campaign.recipes[[place]]
         x = measured if region.allows(measured)[0] else region.complete(region.snap(measured))
         is_close = np.abs(region.scaled(x) - region.scaled(measured)).max(initial=0) <= SAME_RUN
         others = np.vstack([np.delete(runs.measured, place, axis=0), runs.pending, runs.failed])
+        others = region.under_conditions(others)
         if is_close and region.allows(x)[0] and not campaign.is_among(x, others)[0]:
             data, value = aim.data, campaign.results_of(aim)[place]
             row = data.name_row(data.position_of_id[int(runs.row_ids[place])])

@@ -69,7 +69,7 @@ def trade_off(campaign: Campaign, pair: Pair, progress: Progress = silent) -> Tr
             overstep += np.maximum(np.fmin.reduce(known) - merit, 0) / (np.nanstd(known) or 1.0)
         return np.column_stack([*own, overstep])
 
-    random, x = np.random.default_rng(0), campaign.runs.measured
+    random, x = np.random.default_rng(0), campaign.recipes
     if not campaign.region.obstacle:
         x = np.vstack([first_sample(campaign, random)[0], x[campaign.region.allows(x)]])
         x, measures = evolve(campaign, x, measure, _spread_front, random, progress)

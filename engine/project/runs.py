@@ -21,6 +21,17 @@ def run_column(project: Project) -> Column | None:
     return None
 
 
+def hard_columns(project: Project) -> list[int]:
+    """The ids of the factors that are hard to change."""
+    return [factor.column for factor in project.domain.factors if factor.is_hard]
+
+
+def blank_conditions(project: Project) -> list[Column]:
+    """The conditions that new rows leave for the user to fill in: today's value was not given."""
+    conditions = project.columns_as("condition")
+    return [column for column in conditions if not project.domain.factor(column.id).is_fixed]
+
+
 def run_rows(project: Project) -> Ints:
     """Places of the rows that have a setting and are not excluded, whatever their results."""
     is_blank = np.ones(len(project.table), bool)

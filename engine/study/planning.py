@@ -15,7 +15,7 @@ from engine.planning.goals import Goal
 from engine.planning.objective import Objective
 from engine.planning.tolerance import Tolerances
 from engine.project.project import Project
-from engine.project.runs import run_column, run_rows
+from engine.project.runs import hard_columns, run_column, run_rows
 from engine.study import arrays
 from engine.study.region import region_of, with_baseline
 from engine.study.study import Draft, Study
@@ -81,8 +81,16 @@ class Planning:
         factors = {c: self.project.domain.factor(self.data.fields[c].id) for c in self.region.axes}
         widths = {c: factor.tolerance for c, factor in factors.items() if factor.tolerance}
         tolerances = Tolerances(self.region, widths) if widths else None
-        runs = self._runs(objectives)
-        return Campaign(objectives, runs, self.region, self.data.samples.inputs, tolerances)
+        hard_ids = hard_columns(self.project)
+        return Campaign(
+            objectives,
+            self._runs(objectives),
+            self.region,
+            self.data.samples.inputs,
+            tolerances,
+            hard=tuple(c for c, field in enumerate(self.data.features) if field.id in hard_ids),
+            block_size=self.project.domain.block_size,
+        )
 
     @cached_property
     def blank_rows(self) -> Ints:
@@ -114,6 +122,7 @@ class Planning:
             )
         campaign, x = self.campaign, self.settings(self.blank_rows)
         pending = self.settings(np.setdiff1d(self._rows_by_state[2], self.blank_rows))
+        pending = self.region.under_conditions(pending)
         return replace(campaign, runs=replace(campaign.runs, pending=pending)), x
 
     def next_round(self, count: int) -> tuple[Campaign, Floats | None]:
@@ -162,6 +171,7 @@ class Planning:
             is_doubted[is_known, place] = one.model.is_doubted[positions[is_known]]
             is_bound[:, place] = states.is_bound[rows] & one.goal.is_set
         failed, pending, sealed = map(self.settings, others)
+        pending = self.region.under_conditions(pending)
         return Runs(
             self.settings(rows), results, row_ids, is_bound, is_doubted, pending, failed, sealed
         )

@@ -30,10 +30,11 @@ def region_of(project: Project, data: Dataset | None = None) -> Region:
     )
     complete = with_baseline(data) if data else arrays.completion(project, fields)
     unset = range(len(project.features), len(fields))
+    origins = {column.id: column.origin for column in project.features}
     try:
-        region = bind(fields, seen, project.domain, complete, unset)
+        region = bind(fields, seen, project.domain, complete, unset, origins)
     except InputError as error:  # as after a column has changed its kind
-        return replace(bind(fields, seen, Domain(), complete, unset), obstacle=str(error))
+        return replace(bind(fields, seen, Domain(), complete, unset, origins), obstacle=str(error))
     ids = {field.id for field in fields}
     for rule in project.domain.rules:
         if absent := rule.columns - ids:

@@ -29,9 +29,25 @@ def value_text(field: Field, value: float) -> str:
 
 
 def _factors(campaign: Campaign) -> list[int]:
-    """The columns that somebody has to set: no spectrum's channels, and nothing computed."""
-    singles = campaign.inputs.singles.tolist()
-    return [column for column in singles if not campaign.region.fields[column].is_computed]
+    """The columns that somebody has to set: no spectrum, no condition, and nothing computed."""
+    fields, singles = campaign.region.fields, campaign.inputs.singles.tolist()
+    return [c for c in singles if not (fields[c].is_computed or fields[c].is_condition)]
+
+
+def conditions_text(campaign: Campaign) -> str:
+    """As “Held, since nobody sets it: Humidity at 52 %.” Empty if there is no condition."""
+    fields, conditions = campaign.region.fields, campaign.region.conditions
+    held = [
+        f"{shorten(fields[c].name, 24)} at {fields[c].amount(v)}" for c, v in conditions.items()
+    ]
+    if not held:
+        return ""
+    return f"Held, since nobody sets {'it' if len(held) == 1 else 'them'}: {listing(held, 6)}."
+
+
+def hard_text(campaign: Campaign) -> str:
+    names = [shorten(campaign.region.fields[column].name, 24) for column in campaign.hard]
+    return f"The runs share one value of {listing(names)}." if names else ""
 
 
 def forecast_table(campaign: Campaign, found: Forecast) -> Rows:
@@ -71,6 +87,8 @@ def setting_text(campaign: Campaign, found: Forecast, row: int = 0) -> str:
         f"{shorten(one.data.target.name, 24)} {found.text(one, row)}" for one in found.predictions
     ]
     said = [f"{', '.join(shown) or 'One of the spectra'}. Predicted: {listing(results, 6)}."]
+    if conditions := conditions_text(campaign):
+        said.append(conditions)
     if campaign.limited:
         said.append(f"{in_spec_text(found.chance_in_spec[row])}{_straying(campaign)}.")
     if found.success[row] < RISKY:
@@ -160,7 +178,9 @@ def best_method(campaign: Campaign, best: Best) -> str:
 
 def goals_and_intervals(campaign: Campaign) -> str:
     has_numbers = not all(one.is_class for one in campaign.objectives)
-    return f"{campaign.text}.{' Predictions have 90% intervals.' * has_numbers}"
+    intervals = "Predictions have 90% intervals." if has_numbers else ""
+    said = [f"{campaign.text}.", intervals, conditions_text(campaign), hard_text(campaign)]
+    return " ".join(filter(None, said))
 
 
 def record_text(campaign: Campaign, aim: Objective) -> str:

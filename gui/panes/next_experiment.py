@@ -20,6 +20,7 @@ from gui.dialogs.goals import CLASS_KINDS, KINDS, LEARN
 from gui.dialogs.planning.domain import edit_domain
 from gui.panes.other_file import OtherFile
 from gui.panes.planning import PlanningPane, goals_button
+from gui.panes.today import Today
 from gui.state.session import Session
 from gui.widgets import Choice, NumberField, Text, across, button, counter, down, tip
 from gui.widgets.reasoned_sheet import ReasonedSheet
@@ -54,6 +55,7 @@ class NextPane(PlanningPane):
         )
         self.reason, self.best, self.outlook = Text(tone="muted"), Text(), Text()
         self.why = button("Why?", self._explain_best, "See the rows behind the best setting")
+        self.today = Today(self.document)
         self._file, self._uses_file = OtherFile(self), False
         self.goal.chosen.connect(lambda: self._wish(kind=self.goal.value))
         self.label.chosen.connect(lambda: self._wish(wanted=self.label.value))
@@ -67,6 +69,7 @@ class NextPane(PlanningPane):
         goal = (self.goal, self.value, self.label, self.goals)
         self.lay_out(
             down(
+                self.today,
                 self.sheet,
                 across(self.reason, self.add, grow=[self.reason]),
                 across(self.best, self.why, grow=[self.best]),
@@ -89,6 +92,7 @@ class NextPane(PlanningPane):
         self.value.put(goal.value)
         self.value.setVisible(is_alone and goal.kind == "value")
         self.count.setValue(count)
+        self.today.show_region(planning.region)
         source = "rows" if planning.picks_from_rows(count) else "ranges"
         self.source.pick(source := "file" if self._uses_file else source)
         self.ranges.setEnabled(source == "ranges")

@@ -22,6 +22,8 @@ from gui.state.document import Document
 from gui.state.waiting import wait_for
 from gui.widgets import Text, boxed, button, down, scrolling, tip
 
+CONDITION = "A condition, which nobody sets. Give today's value in Next."
+
 
 class _Row:
     """A factor stays as it was, stated or inferred, until its values are changed."""
@@ -31,7 +33,7 @@ class _Row:
         self.editor = LevelsEditor(field) if field.levels else ValuesEditor(field.name, field.id)
         self.note = Text("as in the table", "muted", wrap=False)
         self.note.setToolTip(tip("The values that the runs so far took, but for odd ones out"))
-        unstated = Factor(field.id, tolerance=factor.tolerance)
+        unstated = factor.with_values(Factor(field.id))
         self.reset = button(
             "Reset", lambda: self._start(unstated, measured), "Take the values that the table shows"
         )
@@ -55,7 +57,7 @@ class _Row:
         if (factor := self.editor.factor) == self._shown:
             return self._kept
         stated_axis(replace(self.field, levels=self.field.levels and factor.levels), factor)
-        return replace(factor, tolerance=self._kept.tolerance)
+        return self._kept.with_values(factor)
 
 
 class DomainForm(Form):
@@ -100,7 +102,8 @@ class DomainForm(Form):
         for column, field in enumerate(region.fields[: len(self._project.features)]):
             grid.addWidget(Text(shorten(field.title, 28), wrap=False), column, 0)
             if not (axis := region.axes.get(column) or region.limits.get(column)):
-                grid.addWidget(Text("Follows from other columns", "muted"), column, 1)
+                why = CONDITION if field.is_condition else "Follows from other columns"
+                grid.addWidget(Text(why, "muted"), column, 1)
                 continue
             factor = self._project.domain.factor(field.id)
             row = _Row(field, factor, axis, measured.axes.get(column, axis))

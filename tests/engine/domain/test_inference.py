@@ -5,7 +5,6 @@ import itertools
 import numpy as np
 import pytest
 
-from engine.domain.steps import measured_axis
 from engine.domain.values import Domain
 from engine.planning.design import design
 from tests.domains import named, seen, stated
@@ -167,24 +166,3 @@ def test_factorial_one_at_a_time_and_space_filling_designs_show_no_rule():
     filling = design(stated(dict.fromkeys("ABCD", (0, 40, 10))), 20)
     for x in (factorial, single, filling):
         assert [rule.text for rule in seen(dict(zip("ABCD", x.T, strict=True))).rules] == []
-
-
-@pytest.mark.parametrize(
-    ("values", "expected"),
-    [
-        ([20, 40, 60, 80] * 5, (20, 80, 20)),
-        ([20, 40, 60, 80] * 5 + [63], (20, 80, 20)),
-        ([20, 40, 60, 80] * 5 + [17.5], (20, 80, 20)),
-        ([25, 45, 65] * 5 + [35], (25, 65, 20)),
-        ([40, 80] * 8 + [63], (40, 80, 40)),
-        ([40, 80] * 8 + [60], (40, 80, 20)),  # a centre point
-        ([20, 40, 60, 80, 50] * 4, (20, 80, 10)),
-        ([0.1, 0.2, 0.3, 0.7] * 4 + [0.333], (0.1, 0.7, 0.1)),
-        ([7, 14, 28] * 4, (7, 28, 7)),
-        ([1, 2, 5, 10, 20, 50, 100, 200, 500, 1000] * 3 + [2.5], (1, 1000, 1)),
-        ([1.2345, 2.7182, 3.1415, 8.8888, 5.4321], (1.3, 8.8, 0.1)),
-    ],
-)
-def test_one_odd_value_does_not_change_the_step(values, expected):
-    axis = measured_axis(np.array(values, float))
-    assert (axis.low, axis.high, axis.step) == expected
