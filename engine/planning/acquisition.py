@@ -19,6 +19,7 @@ from engine.planning.objective import Objective
 from engine.planning.pareto import Undominated
 
 KAPPA = 2.0  # standard deviations, in the UCB
+KAPPA_HELD = 1.0  # with conditions, since what a gamble teaches pays only on days like this one
 KNOWN, SPENT = 0.02, 2.0  # a posterior SD, and a handicap, in SDs of the results
 REFERENCE = 0.25  # quantile of the runs: a result worse than this adds no hypervolume
 SHORTLIST = 1500
@@ -109,7 +110,8 @@ class Acquisition:
         campaign = self._campaign
         if aim := campaign.lone_aim:
             belief, spread = self.beliefs[aim], aim.model.settings.spread
-            bound = aim.utility(belief.score) + KAPPA * belief.sd
+            kappa = KAPPA_HELD if campaign.region.conditions else KAPPA
+            bound = aim.utility(belief.score) + kappa * belief.sd
             # A setting that is known, and known to be no better than a run, has nothing to give.
             is_spent = (belief.sd < KNOWN * spread) & (bound < self._best)
             return np.asarray(bound - is_spent * SPENT * spread)

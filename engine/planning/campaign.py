@@ -82,7 +82,8 @@ class Campaign:
         """If all that is wanted is to raise or lower one result: that, as the search models it."""
         if len(self.aims) != 1 or self.limited or self.success or self.aims[0].goal.kind == "value":
             return None
-        return warped(self.aims[0])
+        # The warp favours the best runs, which may owe that to conditions that today lacks.
+        return self.aims[0] if self.region.conditions else warped(self.aims[0])
 
     @cached_property
     def success(self) -> SuccessModel | None:

@@ -19,6 +19,7 @@ from engine.planning.optimisation import around, first_sample
 REACHES = (0.25, 0.1, 0.04)  # of each range, in successive searches around the picks
 RISKY = 0.85  # a lower chance of working is worth a word
 SAME_RUN = 0.025  # of a range: a setting moved no further onto its steps is still a repeat
+LEADS = 4  # free picks, of which the best predicted sets the hard factors
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +61,11 @@ def _made_up(
     """The runs; by place, why some are repeats; and whether the first is of a doubted result."""
     doubted, doubts = _doubted_best(campaign)
     if hard := [column for column in campaign.hard if column in campaign.region.axes]:
-        lead = doubted if doubts else _search(campaign, 1, share(progress, 0, 0.3), seed)
-        if not len(lead):
-            raise InputError(_nothing_left("setting within the ranges"))
+        lead = doubted if doubts else _lead(campaign, share(progress, 0, 0.4), seed)
         if len(hard) == len(campaign.region.axes):  # a round is then one setting
             return lead, dict(enumerate(doubts)), bool(doubts)
         campaign = replace(campaign, region=campaign.region.holding(hard, lead[0]))
-        progress = share(progress, 0.3, 1)
+        progress = share(progress, 0.4, 1)
     control = control_of(campaign, count)
     places = control.places if control else []
     if doubts:
@@ -80,6 +79,13 @@ def _made_up(
         if control and place <= len(x):
             x, repeats[place] = np.insert(x, place, control.x, axis=0), control.reason
     return x, repeats, bool(doubts)
+
+
+def _lead(campaign: Campaign, progress: Progress, seed: int) -> Floats:
+    """One run, whose hard factors the round shares. It is the best predicted, and no gamble."""
+    if not len(x := _search(campaign, LEADS, progress, seed)):
+        raise InputError(_nothing_left("setting within the ranges"))
+    return x[[campaign.promise(lambda one: one.score_at(x)).argmax()]]
 
 
 def choose_among(campaign: Campaign, candidates: Floats, count: int, progress: Progress) -> Ints:

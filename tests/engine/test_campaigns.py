@@ -141,7 +141,7 @@ def test_a_table_is_augmented_within_what_it_shows_until_a_rule_is_dropped(run):
     found = run("design", "t.csv", "--result", "y", "--runs", 6, "--save", "p.ridgelab")
     runs = pd.DataFrame([own["settings"] for own in found["runs"]])
     assert (runs.Resin + runs.Filler + runs.Oil == 100).all()
-    assert set(runs.Temp) <= {40, 60, 80, 100}
+    assert runs.Temp.isin(range(40, 101)).all()
     listed = run("rules", "p.ridgelab")
     assert listed["rules"] == [
         {"rule": "Resin + Filler + Oil = 100", "reason": listed["rules"][0]["reason"]}

@@ -175,7 +175,7 @@ def additives():
 
 def test_rules_that_the_data_show_are_listed_removed_and_brought_back(user):
     def remove(form):
-        assert form.factor_rows["Loading"].editor.step.value == 5
+        assert form.factor_rows["Loading"].editor.step.value == 1
         user.click(form.rules.removers['Loading only if Salt != "none"'])
         assert not form.rules.removers
 

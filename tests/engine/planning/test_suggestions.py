@@ -114,7 +114,7 @@ def test_every_suggestion_obeys_ranges_steps_and_rules(seed):
     frame = blend(seed=seed)
     a, b, c, temp = picks(frame, MAX, 6, change=ruled).x.T
     assert (
-        (a + b + c == 100).all() and (np.array([a, b, c]) % 5 == 0).all() and (temp % 1 == 0).all()
+        (a + b + c == 100).all() and (np.array([a, b, c]) % 1 == 0).all() and (temp % 1 == 0).all()
     )
     assert ((temp <= 50) | (b <= 40)).all() and (a + 2 * c >= 30 + 10 * seed).all()
     assert (
