@@ -40,13 +40,18 @@ class Fitted:
         """Per given row, what `influence` weights: `y`, or for a bound a value beyond it."""
         return np.asarray(self.per_given_row(self.core.working_y, 0.0))
 
-    def predict(self, X: Any) -> Any:
-        """Numbers, or labels if `y` held labels."""
-        return self.coding.y(self.core.predict(self.coding.x(X)))
+    def predict(self, X: Any, groups: Any = None) -> Any:
+        """Numbers, or labels if `y` held labels. Without `groups`, for a new group."""
+        x, codes = self.coded(X, groups)
+        return self.coding.y(self.core.predict(x, groups=codes))
 
-    def influence(self, X: Any) -> Floats:
+    def influence(self, X: Any, groups: Any = None) -> Floats:
         """(queries, training rows). Each row sums to 1."""
-        return np.asarray(self.per_given_row(self.core.influence(self.coding.x(X)), 0.0))
+        return np.asarray(self.per_given_row(self.core.influence(*self.coded(X, groups)), 0.0))
+
+    def coded(self, X: Any, groups: Any) -> tuple[Floats, Ints | None]:
+        x = self.coding.x(X)
+        return x, self.coding.groups(groups, len(x))
 
     def similarity(self, X: Any) -> Floats:
         """(queries, training rows): 1 for the same setting, towards 0 far away."""
@@ -72,17 +77,19 @@ class Validated:
         held_out = model.coding.y(validation.predictions)
         self.predictions = model.per_given_row(held_out, np.nan if model.classes is None else None)
 
-    def interval(self, X: Any, level: float = LEVEL) -> tuple[Floats, Floats]:
+    def interval(self, X: Any, level: float = LEVEL, groups: Any = None) -> tuple[Floats, Floats]:
         """Where one new measurement will fall, with this chance."""
         if self.model.classes is not None:
             raise InputError("Classes have no interval: ask for their probabilities.")
-        return self.validation.interval(self.model.core.posterior(self.model.coding.x(X)), level)
+        x, codes = self.model.coded(X, groups)
+        return self.validation.interval(self.model.core.posterior(x, groups=codes), level)
 
-    def probabilities(self, X: Any) -> Floats:
+    def probabilities(self, X: Any, groups: Any = None) -> Floats:
         """(queries, classes), in the order of `model.classes`."""
         if self.model.classes is None:
             raise InputError("Numbers have no class probabilities: ask for their interval.")
-        return self.validation.chances(self.model.core.mean(self.model.coding.x(X)))
+        x, codes = self.model.coded(X, groups)
+        return self.validation.chances(self.model.core.mean(x, groups=codes))
 
     def findings(self) -> tuple[Finding, ...]:
         data = self.model.data

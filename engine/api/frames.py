@@ -9,6 +9,7 @@ import numpy as np
 from engine.base import Floats, InputError, Ints
 from engine.chemistry.notation import notation_of, one_spelling_each
 from engine.dataset import Dataset, Field, check_finite, check_learnable, ingredients
+from engine.dataset.groups import codes_of, field_of
 from engine.dataset.structured import bridge_gaps, structured_inputs
 from engine.edits.settle import check_size
 from engine.numerics.options import Options
@@ -18,6 +19,7 @@ from engine.table.cells.columns import Hints, parse_column
 from engine.table.channels import channel_of, find_spectra
 from engine.table.table import Column
 from engine.validation.scans import with_scans_grouped
+from engine.validation.units import with_unit_named
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,8 @@ class Coding:
     classes: Any  # the target's own labels, by code; None for numbers
     rows: Ints  # those with a target
     given_rows: int
+    group_fields: tuple[Field, ...]  # each has its place among the given groupings as its id
+    groupings: int
 
     def x(self, X: Any) -> Floats:
         if self.keys and hasattr(X, "to_frame") and set(self.keys) <= set(X.index):  # one row
@@ -43,6 +47,14 @@ class Coding:
         check_finite(x, self.fields, np.arange(1, len(x) + 1))
         bridge_gaps(x, self.fields)
         return ingredients.filled(x, self.fields)
+
+    def groups(self, groups: Any, rows: int) -> Ints | None:
+        if groups is None:
+            return None
+        labels = list(_group_labels(groups, rows).values())
+        if len(labels) != self.groupings:
+            raise InputError(f"groups must have {self.groupings} columns, as it did in training.")
+        return codes_of(self.group_fields, [labels[field.id] for field in self.group_fields])
 
     def y(self, values: Floats) -> Any:
         return values if self.classes is None else self.classes[values.astype(int)]
@@ -161,6 +173,19 @@ def _per_row(values: Any, rows: int, name: str) -> Any:
     return values
 
 
+def _group_labels(groups: Any, rows: int) -> dict[str, list[str]]:
+    """By name. Several groupings come as the columns of a DataFrame or an array."""
+    if groups is None:
+        return {}
+    if hasattr(groups, "columns"):
+        named = {str(name): groups[name] for name in groups.columns}
+    elif np.ndim(groups) == 2:
+        named = {f"group {n}": own for n, own in enumerate(np.asarray(groups, object).T, 1)}
+    else:
+        named = {str(getattr(groups, "name", None) or "group"): groups}
+    return {name: _texts(_per_row(own, rows, "groups")) for name, own in named.items()}
+
+
 def features(X: Any) -> tuple[list[Field], Floats]:
     """The columns, and the rows with each category as level codes."""
     x, labels = _split(X)
@@ -198,11 +223,14 @@ def dataset(
         noise = _as_numbers(_per_row(noise, len(x), "noise"))
         if noise is None or (noise < 0).any() or np.isinf(noise).any():
             raise InputError("noise must be finite numbers, of zero or more.")
-    if groups is not None:
-        groups = np.unique(_texts(_per_row(groups, len(x), "groups")), return_inverse=True)[1]
+    labels = {
+        name: [own[row] for row in rows] for name, own in _group_labels(groups, len(x)).items()
+    }
+    found = (field_of(name, own, place) for place, (name, own) in enumerate(labels.items()))
+    group_fields = tuple(field for field in found if field)
     is_category = np.array([bool(field.levels) for field in fields])
     samples = Samples(
-        x, values, is_category, number_settings(x), "", noise, groups, None, len(target.levels)
+        x, values, is_category, number_settings(x), "", noise, classes=len(target.levels)
     )
     samples = replace(samples, structured=structured_inputs(fields, options))
     if trusted is not None:
@@ -211,9 +239,12 @@ def dataset(
         samples = replace(samples, trusted=trusted)
     samples = samples if len(rows) == len(x) else samples.take(rows)
     samples = detection.with_bounds(samples, column, rows, target)
+    codes = codes_of(group_fields, [labels[field.name] for field in group_fields])
+    samples = replace(samples, groups=codes)
     data = Dataset(
         samples, tuple(fields), target, rows, rows + 1, (), "" if noise is None else "column"
     )
+    data = with_unit_named(replace(data, groups=group_fields))
     check_learnable(data)
     data = with_scans_grouped(data, options)
-    return data, Coding(tuple(fields), keys, classes, rows, len(x))
+    return data, Coding(tuple(fields), keys, classes, rows, len(x), data.groups, len(labels))

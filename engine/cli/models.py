@@ -25,6 +25,7 @@ from engine.storage.export import write_table
 from engine.storage.opening import batches_for_model, read_for_model
 from engine.storage.project_file import load_project, save_project
 from engine.study import arrays
+from engine.study.groups import group_codes
 from engine.study.looks import about_looks, looks_at, with_look
 from engine.study.results import prediction_columns, side_by_side, with_predictions
 from engine.study.study import Draft, Study
@@ -94,7 +95,11 @@ def predict(args: Namespace) -> Output:
             notes.update(dict.fromkeys(said if len(notes) < 30 else ()))
             rows = np.arange(len(ours))
             found = [
-                predict_rows(one.validation, arrays.matrix(ours, rows, one.data.fields))
+                predict_rows(
+                    one.validation,
+                    arrays.matrix(ours, rows, one.data.fields),
+                    groups=group_codes(ours, rows, one.data.groups),
+                )
                 for one in studies
             ]
             batches.append(found)
@@ -160,7 +165,9 @@ def test(args: Namespace) -> Output:
     table, notes = read_for_model(
         args.file, project, read_choices(args), with_target=True, matches=args.match
     )
-    tested = arrays.samples_of(project, table, np.arange(len(table)), data.fields, data.target)
+    tested = arrays.samples_of(
+        project, table, np.arange(len(table)), data.fields, data.target, data.groups
+    )
     claim = Claim(
         args.loss, args.limit, args.delta, args.cap, args.tolerance, args.cost_high, args.cost_low
     )

@@ -1,5 +1,6 @@
 """Samples with the user's names for things, checked to be enough to learn from."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -13,6 +14,9 @@ from engine.numerics.inputs.structures import structure_codes, structure_label
 from engine.numerics.samples import Samples
 from engine.table.channels import Channel
 from engine.table.conversion import SAME, Conversion
+
+_NUMBERING = re.compile(r"[\W_]+(?:id|no|nr|number)\W*$|\W*#$", re.I)
+_PLURAL = re.compile(r"(?<=block)s$", re.I)
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,15 @@ class Field:
     @property
     def title(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    @property
+    def noun(self) -> str:
+        """For one of its groups: “mouse” for Mouse ID, and “day” for a date."""
+        if self.is_date:
+            return "day"
+        name = _NUMBERING.sub("", self.name) or self.name
+        name = _PLURAL.sub("", name)
+        return phrases.shorten(name.lower() if name[1:].islower() else name, 30)
 
     def codes(self, labels: Sequence[str]) -> Floats:
         """Blank is NaN. Labels that the field lacks get codes past its last level."""
@@ -107,7 +120,8 @@ class Dataset:
     row_numbers: Ints
     row_names: Sequence[str] = ()
     noise_source: Literal["", "column", "stated"] = ""
-    group: str = ""
+    groups: tuple[Field, ...] = ()  # one per column of `samples.groups`
+    group: str = ""  # the noun for what is held out whole; empty if that is a setting
     time: str = ""
     left_out: tuple[LeftOut, ...] = ()
     worded_bounds: dict[int, str] | None = None  # by row id, results such as “n.d.”
@@ -224,7 +238,7 @@ def check_learnable(data: Dataset, advice: str = "") -> None:
 
 
 def _check_size(samples: Samples) -> None:
-    settings = samples.distinct
+    settings = samples.size
     if settings > limits.MAX_SETTINGS:
         raise InputError(
             f"There are {settings:,} distinct rows to learn from, and the limit is "

@@ -10,7 +10,7 @@ from engine.project.project import Project
 from engine.project.sealing import visible_table
 from engine.study import arrays
 from engine.table.table import Column, Table
-from engine.validation.folds import clusters_of
+from engine.validation.units import units_of
 
 
 def shown_order(project: Project) -> Ints:
@@ -92,7 +92,7 @@ def _ranks(column: Column) -> Ints:
 def seal_rows(project: Project, row_ids: frozenset[int]) -> Project:
     """Set rows aside for the final test, with their repeats and the rest of their groups."""
     data = arrays.dataset(replace(project, sealed=frozenset()))
-    cluster = clusters_of(data.samples)
+    cluster = units_of(data.samples).of_row
     is_sealed = np.isin(cluster, cluster[np.isin(data.row_ids, list(row_ids | project.sealed))])
     if not np.isin(data.row_ids, list(row_ids)).any():
         raise InputError("Only rows with a measured target, and not excluded, can be set aside.")
@@ -104,7 +104,7 @@ def seal_rows(project: Project, row_ids: frozenset[int]) -> Project:
 def seal_share(project: Project, share: float, latest: bool) -> Project:
     project = replace(project, sealed=frozenset())
     data = arrays.dataset(project)
-    cluster = clusters_of(data.samples)
+    cluster = units_of(data.samples).of_row
     count = max(round(share * (cluster.max() + 1)), 1)
     if latest:
         chosen = list(dict.fromkeys(cluster[data.arrival()].tolist()))[-count:]

@@ -9,13 +9,13 @@ import numpy as np
 from engine.base import Floats, Ints
 from engine.base.phrases import shorten
 from engine.dataset import Field
-from engine.dataset.relations import kept_apart
+from engine.dataset.relations import distinct_features, kept_apart
 from engine.explanation.novelty import EDGE_FROM, novelty_of
 from engine.explanation.voids import Voids
 from engine.numerics.inputs.layout import MANY
 from engine.numerics.model import encode
 from engine.numerics.samples import Samples
-from engine.numerics.space import squared_distances
+from engine.numerics.terms.geometry import squared_distances
 
 INSIDE, EDGE, OUTSIDE = range(3)
 STATUS = ("inside", "edge", "outside")
@@ -47,7 +47,7 @@ class ApplicabilityDomain:
     """Measured in plain standard deviations, whatever the model thinks of a column."""
 
     def __init__(self, samples: Samples) -> None:
-        self._encoding, features = encode(samples)
+        self._encoding, features = encode(samples), distinct_features(samples)
         self._is_category = samples.is_category
         is_plain = samples.inputs.is_plain
         self._numbers = np.flatnonzero(is_plain & ~samples.is_category)

@@ -23,7 +23,7 @@ def input_gaps(model: Model, x: Floats, others: Floats) -> Floats:
     spec, inputs = model.spec, model.samples.inputs
     squares = spec.encoding.squared_gaps(spec.features(x[None])[0], spec.features(others))
     summed = np.zeros((len(inputs), len(others)))
-    np.add.at(summed, inputs.of_column, (squares / spec.spaces[0].lengths ** 2).T)
+    np.add.at(summed, inputs.of_column, (squares / spec.members[0].lengths ** 2).T)
     return np.sqrt(summed.T)
 
 

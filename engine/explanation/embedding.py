@@ -59,7 +59,7 @@ def embedding(samples: Samples, model: Model | None, seed: int, progress: Progre
 
     if samples.distinct < limits.MIN_SETTINGS:
         raise InputError(f"A map needs at least {limits.MIN_SETTINGS} distinct rows.")
-    encoding, count = encode(samples)[0], len(samples.is_category)
+    encoding, count = encode(samples), len(samples.is_category)
 
     def embed(x: Floats) -> Floats:
         if model is None:

@@ -48,9 +48,10 @@ def importances(
     for index, fold in enumerate(validation.folds):
         if not len(rows := compared_rows(fold, validation.model.is_doubted, MOST_TESTED)):
             continue
-        model, test = validation.fold_model(index), samples.take(rows)
+        model, test = validation.fold_model(index), validation.as_tested(rows)
         tested.append(rows)
-        plain.append(test.outcome.losses(model.predict(test.x)))
+        plain.append(test.outcome.losses(model.predict(test.x, groups=test.groups)))
+        groups = None if test.groups is None else np.tile(test.groups, (repeats, 1))
         losses = np.zeros((len(sets), len(rows)))
         for place, columns in enumerate(sets):
             progress((index + place / len(sets)) / len(validation.folds), "Shuffling columns")
@@ -58,7 +59,8 @@ def importances(
             x[:, columns] = samples.x[np.ix_(np.concatenate([d[rows] for d in donors]), columns)]
             if following := [c for c in computed if c not in columns]:
                 x[:, following] = data.complete(x)[:, following]
-            losses[place] = test.outcome.losses(model.predict(x).reshape(repeats, -1)).mean(axis=0)
+            predicted = model.predict(x, groups=groups).reshape(repeats, -1)
+            losses[place] = test.outcome.losses(predicted).mean(axis=0)
         shuffled.append(losses)
     cluster, reference = validation.cluster[np.concatenate(tested)], np.concatenate(plain)
     found = [

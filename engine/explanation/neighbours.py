@@ -11,6 +11,7 @@ from engine.explanation.applicability import Standing, applicability_of
 from engine.explanation.prediction import answer_text, held_out_interval, predict
 from engine.numerics.distance import kernel_distance
 from engine.numerics.model import Model
+from engine.numerics.terms.geometry import NEW_GROUP
 from engine.validation.nested import Validation
 
 MOST_LIT = 7  # rows
@@ -52,6 +53,7 @@ class Explanation:
     low: float
     high: float
     chances: Floats | None
+    groups: Ints | None  # (1, groupings): those that it was predicted in
 
     @property
     def model(self) -> Model:
@@ -97,7 +99,9 @@ class Explanation:
     def textbook_terms(self) -> Floats:
         """(3, settings): the predictor's similarity k, its weight w and the term w·k."""
         (model, learned), output = self.predictor, 0 if self.chances is None else int(self.value)
-        own = np.array([model.similarity(self.x[None])[0], *model.terms(self.x, output)])
+        own = np.array(
+            [model.similarity(self.x[None])[0], *model.terms(self.x, output, self.groups)]
+        )
         terms = np.zeros((3, len(self.shares)))
         terms[:, self.model.settings.of_row[learned]] = own[:, model.settings.of_row]
         return terms
@@ -143,7 +147,9 @@ class Explanation:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        return tuple(filter(None, [self._scale(), self._remoteness(), self._disagreement()]))
+        return tuple(
+            filter(None, [self._scale(), self._groups(), self._remoteness(), self._disagreement()])
+        )
 
     def _disagreement(self) -> str:
         """Whether the neighbours differ by more than the prediction's interval would allow."""
@@ -181,6 +187,19 @@ class Explanation:
         change = f"multiply it by {phrases.figure(np.exp(learned))}" if target.log else ""
         return f"The baseline gives {start}; the rows {change or f'add {field.size(learned)}'}."
 
+    def _groups(self) -> str:
+        if self.model.settings.groups is None:
+            return ""
+        known = self.predictor[0].known(self.groups)
+        codes = np.full(len(self.data.groups), NEW_GROUP) if known is None else known[0]
+        named = [
+            f"a new {field.noun}"
+            if code == NEW_GROUP
+            else f"{field.noun} {phrases.shorten(field.levels[code], 20)}"
+            for field, code in zip(self.data.groups, codes.tolist(), strict=True)
+        ]
+        return f"This is for {phrases.listing(named)}."
+
     def _remoteness(self) -> str:
         if self.model.similarity(self.x[None])[0, self.ranking].max() >= FAR_SIMILARITY:
             return ""
@@ -188,11 +207,14 @@ class Explanation:
         return f"No measurement is similar, so this is just the average{trend}."
 
 
-def explain_query(data: Dataset, validation: Validation, x: Floats) -> Explanation:
-    found, influence = predict(validation, x[None]), validation.model.influence(x[None])[0]
+def explain_query(
+    data: Dataset, validation: Validation, x: Floats, groups: Ints | None = None
+) -> Explanation:
+    found = predict(validation, x[None], groups=groups)
+    influence = validation.model.influence(x[None], groups)[0]
     answer = (found.value[0], found.low[0], found.high[0])
     chances = None if found.chances is None else found.chances[0]
-    return Explanation(data, validation, x, None, influence, *answer, chances)
+    return Explanation(data, validation, x, None, influence, *answer, chances, groups)
 
 
 def explain_row(data: Dataset, validation: Validation, row: int) -> Explanation:
@@ -202,4 +224,5 @@ def explain_row(data: Dataset, validation: Validation, row: int) -> Explanation:
     )
     answer = (validation.predictions[row], low[row], high[row])
     chances = validation.held_out.chances[row] if not data.samples.outcome.is_numeric else None
-    return Explanation(data, validation, data.samples.x[row], row, influence, *answer, chances)
+    own = validation.as_tested(np.array([row]))
+    return Explanation(data, validation, own.x[0], row, influence, *answer, chances, own.groups)

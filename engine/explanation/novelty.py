@@ -11,7 +11,7 @@ from engine.chemistry import formulas
 from engine.numerics.inputs.layout import Input
 from engine.numerics.inputs.spectrum import Spectrum, bridged
 from engine.numerics.inputs.structures import StructureBlock, Structures
-from engine.numerics.space import squared_distances
+from engine.numerics.terms.geometry import squared_distances
 
 EDGE_FROM = 0.6  # of a score of 1, beyond which a row is outside the data
 BASIS_ROWS, COMPONENTS, FOLDS, MOST_BINS = 300, 10, 8, 2000

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.base import Floats, Progress, silent
+from engine.base import Floats, Ints, Progress, silent
 from engine.base.phrases import percent, shared_errors, shorten
 from engine.dataset import Field
 from engine.explanation.applicability import Standing, applicability_of
@@ -52,8 +52,11 @@ def answer_text(
     )
 
 
-def predict(validation: Validation, x: Floats, progress: Progress = silent) -> Predictions:
-    posterior = validation.model.posterior(x, progress)
+def predict(
+    validation: Validation, x: Floats, progress: Progress = silent, groups: Ints | None = None
+) -> Predictions:
+    """Without `groups`, for a new day, batch or subject."""
+    posterior = validation.model.posterior(x, progress, groups)
     if not validation.samples.outcome.is_numeric:
         low = high = np.full(len(x), np.nan)
         chances = validation.chances(posterior.mean)

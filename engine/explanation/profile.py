@@ -294,7 +294,9 @@ class Profiler:
         """How alike each row is to the anchor in every column but the one that moves."""
         spec = self.model.spec
         squared = (self.model.places - self.model.place(anchor[None])) ** 2
-        distance = np.sqrt(squared @ (spec.spaces[0].owner[:, None] != np.array(columns)))
+        distance = np.sqrt(
+            squared @ (spec.members[0].kernel.smooth.owner[:, None] != np.array(columns))
+        )
         near, usual = np.quantile(distance, [min(0.25, 12 / len(distance)), 0.5], axis=0)
         closeness = np.exp(-((distance / np.maximum(near, 0.3 * usual + 1e-9)) ** 2) / 2)
         return list(zip(columns, closeness[spec.settings.of_row].T, strict=True))

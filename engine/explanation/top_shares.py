@@ -45,7 +45,7 @@ def held_out_shares(
     Repeats that were held out together have the same neighbours, so one is asked for all.
     """
     samples, fold = data.samples, validation.fold_of_row
-    alike = np.column_stack([fold, validation.cluster, samples.setting])
+    alike = np.column_stack([fold, validation.cluster, samples.repeat])
     _, asked, of_row = np.unique(alike, axis=0, return_index=True, return_inverse=True)
     texts, status, done = np.empty(len(samples), object), np.zeros(len(samples), np.int64), 0
     write = _Writer(data, validation.model)
@@ -59,11 +59,16 @@ def held_out_shares(
     return texts[asked[of_row]], status[asked[of_row]]
 
 
-def query_shares(data: Dataset, model: Model, x: Floats, progress: Progress) -> Texts:
+def query_shares(
+    data: Dataset, model: Model, x: Floats, groups: Ints | None, progress: Progress
+) -> Texts:
     texts, write = np.empty(len(x), object), _Writer(data, model)
-    _, asked, of_row = np.unique(number_settings(x), return_index=True, return_inverse=True)
+    alike = x if groups is None else np.hstack([x, groups])
+    _, asked, of_row = np.unique(number_settings(alike), return_index=True, return_inverse=True)
     batches = _batches(asked, data)
     for done, rows in enumerate(batches):
         progress(done / len(batches), STAGE)
-        texts[rows] = list(map(write, model.influence(x[rows])))
+        texts[rows] = list(
+            map(write, model.influence(x[rows], None if groups is None else groups[rows]))
+        )
     return np.asarray(texts[asked[of_row]])

@@ -115,7 +115,12 @@ def waterfall(why: Explanation, neighbour: Neighbour, most: int = MOST_STEPS) ->
 
 def _predictor(why: Explanation) -> Callable[[Floats], Floats]:
     (model, _), validation = why.predictor, why.validation
-    mean = model.mean if why.row is None else validation.mean_without(why.row)
+    held_out = None if why.row is None else validation.mean_without(why.row)
+
+    def mean(x: Floats) -> Floats:
+        groups = None if why.groups is None else why.groups.repeat(len(x), axis=0)
+        return held_out(x, groups) if held_out else model.mean(x, groups=groups)
+
     if why.chances is None:
         return lambda x: model.spec.decide(mean(x))
     scale = validation.inverse_temperature
@@ -180,4 +185,7 @@ def _scatter_text(why: Explanation, neighbour: Neighbour) -> str:
         return "That run's likely accident"
     if why.data.samples.side[neighbour.rows].any():
         return "Beyond that limit"
+    if why.model.settings.groups is not None:
+        nouns = phrases.listing([field.noun for field in why.data.groups], 2)
+        return f"Its {nouns}, and its own scatter"
     return "That run's own scatter" if len(neighbour.rows) == 1 else "Those runs' own scatter"

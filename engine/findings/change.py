@@ -8,14 +8,14 @@ from engine.base import phrases
 from engine.findings.finding import Evidence, Finding
 from engine.findings.residuals import FEWEST_ROWS, RARE
 from engine.validation import drift
-from engine.validation.folds import first_rows
+from engine.validation.units import first_rows
 
 
 def drifting(evidence: Evidence) -> Iterator[Finding]:
     data, validation = evidence.data, evidence.validation
     order, seed = data.arrival(), validation.options.seed
     order = order[~validation.model.is_doubted[order]]
-    order = order[first_rows(data.samples.setting[order])]
+    order = order[first_rows(validation.cluster[order])]
     if len(order) < FEWEST_ROWS:
         return
     older, newer = np.split(order, [round(0.7 * len(order))])

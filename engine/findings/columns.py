@@ -106,17 +106,3 @@ def confounding(evidence: Evidence) -> Iterator[Finding]:
             "Predictions hold while they keep doing so. To part them, vary one alone.",
             "columns",
         )
-    if data.has_scans:
-        return
-    if samples.groups is not None and len(np.unique(samples.groups)) <= samples.distinct / 3:
-        both = np.column_stack([samples.x[:, singles], samples.groups])
-        strength = associations(both, np.append(samples.is_category[singles], True))[-1, :-1]
-        if names := [data.fields[c].name for c in singles[strength > CONFOUNDED]]:
-            yield Finding(
-                "confounded",
-                "warning",
-                f"{phrases.listing(names)} changed only from one {data.group} to the next, so "
-                f"the effect cannot be told from that of the {data.group}.",
-                f"Vary it within one {data.group}.",
-                "columns",
-            )

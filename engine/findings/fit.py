@@ -105,10 +105,10 @@ def hand_set_values(evidence: Evidence) -> Iterator[Finding]:
 def mismatch(evidence: Evidence) -> Iterator[Finding]:
     data, errors = evidence.data, evidence.errors
     test, validation = errors.usual.error, errors.validation.error
-    if data.has_scans:  # the validation error leaves out one scan at a time, so it is always low
+    if data.has_scans:  # tuning saw one scan of each sample, and so flatters the validation error
         return
     if test.value > max(1.4 * validation.value, validation.value + 2 * test.se):
-        apart = data.group or data.time
+        apart = data.time
         cause = (
             f"Predicting across {apart} is harder" if apart else "Tuning has flattered the latter"
         )

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.base import Floats, Ints, phrases
+from engine.base import Floats, Ints
 from engine.dataset.relations import unit_vectors
 from engine.findings.finding import Evidence, Finding, Fix
 from engine.numerics.target import can_take_log
-from engine.validation.folds import cluster_means, first_rows
 from engine.validation.skill import skill_of
+from engine.validation.units import first_rows, unit_means
 
 FEWEST_ROWS = 16
 RARE = 0.001  # chance of a false alarm, per check
@@ -25,7 +25,11 @@ def _independent(evidence: Evidence) -> Ints:
     validation = evidence.validation
     is_plain = (validation.samples.side == 0) & ~validation.model.is_doubted
     rows = np.flatnonzero(validation.counted & is_plain)
-    return rows[first_rows(evidence.data.samples.setting[rows])]
+    rows = rows[first_rows(evidence.data.samples.setting[rows])]
+    if validation.units.is_held.any():  # the rows of one group miss together
+        rows = np.random.default_rng(0).permutation(rows)
+        return np.sort(rows[first_rows(validation.cluster[rows])])
+    return rows
 
 
 def _fix(evidence: Evidence, wants_log: bool) -> Fix | None:
@@ -78,7 +82,6 @@ def trend(evidence: Evidence) -> Iterator[Finding]:
     # A fold's mean opposes its own rows, and so do the rows that stop short of a limit.
     if skill_of(validation).gain > 0.1 and not data.samples.side.any():
         along.append(("", validation.predictions[rows]))
-    groups = None if data.has_scans else data.samples.groups  # scans always miss together
     chances = [_chance_of_pattern(values, z) * len(along) for _, values in along]
     if chances and min(chances) < RARE:
         name = along[int(np.argmin(chances))][0]
@@ -91,15 +94,6 @@ def trend(evidence: Evidence) -> Iterator[Finding]:
             "errors",
             column=name,
             fix=_fix(evidence, wants_log=False),
-        )
-    elif groups is not None and _chance_of_steps(groups[rows], z) < RARE:
-        yield Finding(
-            "residual-trend",
-            "note",
-            f"Rows of one {data.group} miss together, so each {data.group} has its own offset.",
-            f"To predict within a known {data.group}, make that column the baseline.",
-            "errors",
-            fix=Fix(f"Use {phrases.shorten(data.group, 20)} as baseline", "baseline", data.group),
         )
     elif fix := _fix(evidence, wants_log=True):
         size = np.abs(data.samples.y - validation.predictions)[rows]
@@ -133,7 +127,7 @@ def _chance_of_steps(band: Ints, z: Floats) -> float:
     from scipy.special import fdtrc
 
     count = np.unique(band, return_counts=True)[1]
-    explained = count @ (cluster_means(band, z) - z.mean()) ** 2 / (len(z) * z.var() or 1.0)
+    explained = count @ (unit_means(band, z) - z.mean()) ** 2 / (len(z) * z.var() or 1.0)
     between, within = len(count) - 1, len(z) - len(count)
     if explained < 0.1 or min(between, within) < 1:
         return 1.0

@@ -11,7 +11,6 @@ from engine.explanation.applicability import NOVEL, OUTSIDE, Standing, applicabi
 from engine.explanation.band_effects import lead_preprocessing
 from engine.explanation.novelty import SpectrumNovelty
 from engine.findings.finding import Evidence, Finding, Fix
-from engine.numerics.auto import blend
 from engine.numerics.auto.structured import chosen_preprocessing
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.inputs.structures import Structures
@@ -98,7 +97,7 @@ def odd_queries(
 
 def untried_queries(data: Dataset, x: Floats, numbers: Ints, row_ids: Ints) -> Iterator[Finding]:
     """Rows to predict that hold a new structure, while the stated error is for known ones."""
-    if data.group or data.time:
+    if data.samples.tied is not None or data.time:
         return
     for one in data.samples.structured:
         if not isinstance(one, Structures) or _is_new_in_each_setting(data, one):
@@ -169,14 +168,3 @@ def input_methods(data: Dataset, model: Model) -> Iterator[str]:
                 if chosen and one.steps == "auto"
                 else f"{said}: {'; '.join(titles) or preprocessing_text(model, one)}."
             )
-
-
-def kernel_methods(model: Model, values: str) -> str:
-    factors = "factors" in model.spec.tuned.parameters
-    return (
-        f"The kernel was {blend.FORMULA} plus linear terms, with a length scale and a weight for "
-        f"each view of the inputs, tuned by maximising the marginal likelihood under weak priors "
-        f"({values})."
-        + " It was averaged with one that takes the structures as correlated levels."
-        * factors
-    )

@@ -7,7 +7,7 @@ import numpy as np
 from engine.base import phrases
 from engine.findings.finding import Evidence, Finding, Fix
 from engine.findings.residuals import SUSPECT_Z
-from engine.numerics.accidents import Surprise
+from engine.numerics.accidents import Residuals
 from engine.numerics.outcome import Numeric
 
 GROSS_Z = 8.0
@@ -95,7 +95,7 @@ def suspect_rows(evidence: Evidence) -> Iterator[Finding]:
         return
     misses = samples.outcome.misses(validation.predictions)
     z = Numeric(validation.held_out.z, 0 * samples.side)
-    surprise = Surprise(samples, z, 0 * ones, ones)
+    surprise = Residuals(samples, z, 0 * ones, ones)
     size = np.abs(surprise.own) / max(
         np.quantile(np.abs(z.y[samples.side == 0]), 0.8) / 1.2816, 1e-300
     )

@@ -11,7 +11,7 @@ FEWEST_TO_TEST = 5  # independent cases; with four, even all right leaves a reca
 
 
 def repeated_scans(evidence: Evidence) -> Iterator[Finding]:
-    data, groups = evidence.data, evidence.data.samples.groups
+    data, groups = evidence.data, evidence.data.samples.tied
     if data.has_scans and groups is not None:
         yield Finding(
             "repeated-scans",

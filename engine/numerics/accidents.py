@@ -20,8 +20,8 @@ MATERIAL = 0.15  # of the squared misses: less would hardly move a search
 
 
 @dataclass(frozen=True, eq=False)
-class Surprise:
-    """Results against what was expected of them. All arrays are per row, on the modelled scale."""
+class Residuals:
+    """Leave-one-out residuals. All arrays are per row, on the modelled scale."""
 
     samples: Samples
     measured: Numeric
@@ -47,7 +47,7 @@ class Surprise:
     @cached_property
     def shared(self) -> Floats:
         """The part of the miss that the row's repeats agree on: their median, nearest to zero."""
-        _, of_row, count = np.unique(self.samples.setting, return_inverse=True, return_counts=True)
+        _, of_row, count = np.unique(self.samples.repeat, return_inverse=True, return_counts=True)
         if len(count) == len(of_row):
             return np.zeros(len(of_row))
         ordered, start = self.whole[np.lexsort([self.whole, of_row])], np.cumsum(count) - count
@@ -56,7 +56,7 @@ class Surprise:
 
     @cached_property
     def own(self) -> Floats:
-        """The rest of it, which alone can be an accident."""
+        """The distance from the median of the row's repeats. Only this can be an accident."""
         return np.where(self.whole == 0, 0.0, self.whole - self.shared)
 
     @cached_property
@@ -77,7 +77,7 @@ class Surprise:
         most = max(round(SUSPECT_SHARE * len(size)), 1)
         return np.asarray((size > beyond) & (size >= np.partition(size, -most)[-most]))
 
-    def or_nearer(self, expected: Floats) -> "Surprise":
+    def or_nearer(self, expected: Floats) -> "Residuals":
         """Each row against whichever of the two expectations is nearer to it."""
         is_nearer = np.abs(self.measured.y - expected) < np.abs(self.measured.y - self.expected)
         return replace(self, expected=np.where(is_nearer, expected, self.expected))
@@ -100,7 +100,7 @@ class Surprise:
         odds = prior / (1 - prior) * np.exp((accident - sound).clip(-50, 50))
         return np.asarray(((odds / (1 + odds) - NO_DOUBT) / (FULL_DOUBT - NO_DOUBT)).clip(0, 1))
 
-    def tamed(self, values: Floats, doubt: Floats, is_log: bool) -> Floats:
+    def clipped(self, values: Floats, doubt: Floats, is_log: bool) -> Floats:
         """An instrument's 9.9e37 would leave no digits for the other rows, even when doubted."""
         if is_log:
             return values

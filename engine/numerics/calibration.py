@@ -9,7 +9,7 @@ from engine.base import Floats, InputError
 INVERSE_TEMPERATURES = np.geomspace(0.05, 60, 60)
 
 
-def conformal_quantile(z: Floats, clusters: int, level: float) -> float:
+def conformal_quantile(z: Floats, clusters: float, level: float) -> float:
     """How many of the model's standard deviations cover `level` of new measurements."""
     if not 0 < level < 1:
         raise InputError("An interval's level must lie between 0 and 1.")

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Floats, Progress, share, silent
-from engine.numerics.auto.search import neighbourhoods
 from engine.numerics.leave_out import leave_one_out
 from engine.numerics.model import Model, ModelSpec, Posterior
+from engine.numerics.neighbourhoods import neighbourhoods
+from engine.numerics.samples import Samples
 
 WHOLE_UP_TO = 800  # settings; with more, a row is judged by its own neighbourhood
 
@@ -32,11 +33,8 @@ def left_out(spec: ModelSpec, progress: Progress) -> tuple[Cavity, Model | None]
     if len(settings) <= WHOLE_UP_TO:
         model = Model(spec, progress)
         return Cavity(*_left_out(model)), model
-    place = spec.spaces[0].locate(settings.features).place
-    blocks, parts = (
-        neighbourhoods(place, np.arange(len(settings))),
-        np.empty((4, len(spec.samples))),
-    )
+    blocks = neighbourhoods(spec.members[0], settings, np.arange(len(settings)))
+    parts = np.empty((4, len(spec.samples)))
     for index, block in enumerate(blocks):
         rows = np.flatnonzero(np.isin(settings.of_row, block))
         step = share(progress, index / len(blocks), (index + 1) / len(blocks))
@@ -45,21 +43,16 @@ def left_out(spec: ModelSpec, progress: Progress) -> tuple[Cavity, Model | None]
     return Cavity(*parts), None
 
 
-def unseen(model: Model, x: Floats) -> Cavity:
+def unseen(model: Model, rows: Samples) -> Cavity:
     """Of rows that the model has not seen."""
-    posterior = model.posterior(x)
-    gaps = model.from_gaps(x, posterior.mean, silent)
+    posterior = model.posterior(rows.x, groups=rows.groups)
+    gaps = model.from_gaps(rows.x, silent)
     mean, latent, rest = _parts(posterior)
     return Cavity(mean, latent, np.maximum(rest - gaps, 1e-12 * rest), gaps)
 
 
 def _left_out(model: Model) -> tuple[Floats, Floats, Floats, Floats]:
-    x = model.samples.x
-    blank = np.flatnonzero(np.isnan(x).any(axis=1))
-    gaps = np.zeros(len(x))
-    if len(blank):
-        gaps[blank] = model.from_gaps(x[blank], model.mean(x[blank]), silent)
-    return *_parts(leave_one_out(model)), gaps
+    return *_parts(leave_one_out(model)), model.from_gaps(model.samples.x, silent)
 
 
 def _parts(posterior: Posterior) -> tuple[Floats, Floats, Floats]:

@@ -6,6 +6,7 @@ With s a number scaled to run from 0 to 1 over the training rows, the modelled m
 
 where place, ln gain, trend and baseline each have one part for each column. The parts are read
 off the fitted model by moving one column of a blank row, so they are all relative to a blank.
+It is the mean for a new group, so no group's shift is in it.
 """
 
 from collections.abc import Callable, Sequence
@@ -18,7 +19,11 @@ from engine.numerics.inputs.categories import Categories
 from engine.numerics.inputs.numbers import Numbers
 from engine.numerics.model import Model
 from engine.numerics.ridge import Ridge
-from engine.numerics.space import Peaks
+from engine.numerics.terms.geometry import Vectors
+from engine.numerics.terms.peaks import Peaks
+from engine.numerics.terms.smooth import WarpedSmooth
+from engine.numerics.terms.term import Term
+from engine.numerics.terms.trend import LINE_REACH, Trend
 
 
 @dataclass(frozen=True)
@@ -121,45 +126,62 @@ def _moved(blank: Floats, column: int, values: Floats | list[float]) -> Floats:
 def _member(
     model: Model, ridge: Ridge, scalings: dict[int, Scaling], codes: dict[int, Floats]
 ) -> Member:
-    space, warp, encoding = ridge.space, ridge.space.warp, model.spec.encoding
-    weights = ridge.weights * model.settings.spread / len(model.ridges)
+    member, kernel, encoding = ridge.member, ridge.member.kernel, model.spec.encoding
+    weights = ridge.weights * model.settings.spread * member.weight
     blank = np.full((1, model.settings.features.shape[1]), np.nan)
-    origin, slopes = space.locate(blank), ridge.points.trend.T @ weights
-    offset, peaks = np.zeros(weights.shape[1]), None
-    if space.peaks:  # its first trends, which are no sums of parts
-        count = len(space.peaks.height)
-        peaks, slopes[:count] = (space.peaks, space.peaks.height[:, None] * slopes[:count]), 0
-    if warp:  # its last trend is a constant over the gain
-        offset, slopes[-1] = origin.trend[0, -1] * origin.gain[0] * slopes[-1], 0
-    tilts = warp.tilt if warp else np.zeros(encoding.width)
+    terms = {type(term): term for term in kernel.terms}
+    trend, peaks = terms.get(Trend), terms.get(Peaks)
+
+    def basis(term: Term | None, features: Floats) -> Floats:
+        if term is None:
+            return features[:, :0]
+        (vectors,) = term.locate(member.values, member.rows(features))
+        assert isinstance(vectors, Vectors)
+        return vectors.explicit
+
+    slopes = basis(trend, model.settings.features).T @ weights
+
+    def trend_at(features: Floats) -> Floats:
+        return (basis(trend, features) - basis(trend, blank)) @ slopes
+
+    bends = tilts = np.zeros(encoding.width)
+    if isinstance(kernel.smooth, WarpedSmooth):
+        bends = kernel.smooth.bends(member.values)
+    if kernel.gain:
+        tilts = kernel.gain.scales * member.values[kernel.gain.name]
     parts: dict[int, NumberPart | LevelPart] = {}
     for column in dict.fromkeys(encoding.owner.tolist()):
         own = np.flatnonzero(encoding.owner == column)
         if scaling := scalings.get(column):
-            knots = warp.knots[own[0]] if warp else np.empty(0)
-            values = scaling.low + scaling.span * np.append([0, 1], knots)
-            at = space.locate(_moved(blank, column, values))
-            start, end = at.place[:2, own[0]].tolist()
-            bend, trend = warp.bend[own[0]] if warp else 0.0, (at.trend - origin.trend) @ slopes
-            parts[column] = NumberPart(start, end - start, bend, tilts[own[0]], knots, trend[2:])
+            at, knots = own[0], np.empty(0)
+            if isinstance(trend, Trend):
+                knots = np.union1d(trend.knots[at], [-LINE_REACH, 1 + LINE_REACH])
+            rows = _moved(blank, column, scaling.low + scaling.span * np.append([0, 1], knots))
+            start, end = member.places(rows[:2]).vectors.explicit[:, at].tolist()
+            heights = trend_at(rows[2:])
+            parts[column] = NumberPart(start, end - start, bends[at], tilts[at], knots, heights)
         else:
-            at = space.locate(rows := _moved(blank, column, codes[column]))
+            rows = _moved(blank, column, codes[column])
+            vectors = member.places(rows).vectors
             parts[column] = LevelPart(
-                at.place[:, own],
-                at.private_place.norms if at.private_place else np.zeros(len(rows)),
+                vectors.explicit[:, own],
+                vectors.implicit.norms if vectors.implicit else np.zeros(len(rows)),
                 (encoding(rows) - encoding.mean)[:, own] @ tilts[own],
-                (at.trend - origin.trend) @ slopes,
+                trend_at(rows),
             )
-    places = ridge.points.place
+    bumps = None
+    if isinstance(peaks, Peaks):
+        bumps = (peaks, peaks.height[:, None] * (basis(peaks, model.settings.features).T @ weights))
+    places = ridge.points.places
     return Member(
         parts,
-        places,
+        places.vectors.explicit,
         weights,
-        space.radial,
-        space.stretch,
-        space.linear * places.T @ weights,
-        origin.trend[0] @ slopes,
-        offset,
-        warp.reach if warp else (0.0, 0.0),
-        peaks,
+        places.radial,
+        places.stretch,
+        places.linear * places.vectors.explicit.T @ weights,
+        basis(trend, blank)[0] @ slopes,
+        kernel.level**2 / ridge.points.gain @ weights,
+        kernel.gain.reach(member.values) if kernel.gain else (0.0, 0.0),
+        bumps,
     )

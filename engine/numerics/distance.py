@@ -13,7 +13,7 @@ def kernel_distance(model: Model, x: Floats) -> Floats:
     """
     squares = []
     for ridge, answer in zip(model.ridges, model.ask(x[None]), strict=True):
-        own = answer.points.gain**2 * ridge.space.at_self(answer.points)
+        own = answer.points.gain**2 * answer.points.at_self
         shared = answer.points.gain[0] * answer.kernel[0] * ridge.points.gain
         squares.append(ridge.power * (own + ridge.prior_variance - 2 * shared))
-    return np.asarray(np.sqrt(np.mean(squares, axis=0).clip(min=0)))
+    return np.asarray(np.sqrt(model.spec.average(squares).clip(min=0)))

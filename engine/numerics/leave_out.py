@@ -37,11 +37,12 @@ def leave_groups_out(model: Model, group: Ints, progress: Progress = silent) -> 
                 latents[index, own] = covariance.diagonal()
         size = ridge.power * gain**2
         latents[index] = size * np.maximum(latents[index] - ridge.diagonal, 0)
-        noises[index] = size * ridge.points.ridge * ridge.lam_factor
-    latent = (latents.mean(axis=0) + means.var(axis=0).mean(axis=1))[settings.of_row]
-    noise = noises.mean(axis=0)[settings.of_row] + model.known_variance
+        noises[index] = size * ridge.points.noise * ridge.lam_factor
+    spec = model.spec
+    latent = (spec.average(latents) + spec.disagreement(means))[settings.of_row]
+    noise = spec.average(noises)[settings.of_row] + model.known_variance
     return Posterior(
-        model.spec.restore(means.mean(axis=0)[settings.of_row], model.samples.x),
+        spec.restore(spec.average(means)[settings.of_row], model.samples.x),
         settings.spread * np.sqrt(latent),
         settings.spread * np.sqrt(latent + noise),
     )
@@ -56,7 +57,9 @@ def leave_one_out(model: Model, progress: Progress = silent) -> Posterior:
     return leave_groups_out(model, np.arange(len(model.settings)), progress)
 
 
-def left_out_mean(model: Model, group: Ints, setting: int) -> Callable[[Floats], Floats]:
+def left_out_mean(
+    model: Model, group: Ints, setting: int
+) -> Callable[[Floats, Ints | None], Floats]:
     """`Model.mean`, as it would be without the group of this setting."""
     settings, own = model.settings, np.flatnonzero(group == group[setting])
     shares = settings.centre_share * (group[settings.of_row] != group[setting])
@@ -67,10 +70,10 @@ def left_out_mean(model: Model, group: Ints, setting: int) -> Callable[[Floats],
         recentred = ridge.weights - level.T * centre
         weights.append(recentred - inverse.T @ np.linalg.solve(inverse[:, own], recentred[own]))
 
-    def mean(x: Floats) -> Floats:
-        pairs = zip(model.ask(x), weights, strict=True)
+    def mean(x: Floats, groups: Ints | None) -> Floats:
+        pairs = zip(model.ask(x, groups), weights, strict=True)
         parts = [answer.points.gain[:, None] * (answer.kernel @ w) for answer, w in pairs]
-        return model.spec.restore(centre + np.mean(parts, axis=0), x)
+        return model.spec.restore(centre + model.spec.average(parts), x)
 
     return mean
 
@@ -84,9 +87,9 @@ def left_out_influence(model: Model, group: Ints, asked: Ints) -> Floats:
     for ridge in model.ridges:
         inverse, gain = ridge.inverse_rows(own), ridge.points.gain
         mix = np.linalg.solve(inverse[:, own] * together, (own[:, None] == asked) * gain[asked])
-        leverage -= mix.T @ inverse / gain
+        leverage -= ridge.member.weight * mix.T @ inverse / gain
     is_other = group != group[asked, None]
-    leverage *= is_other / len(model.ridges)
+    leverage *= is_other
     others = is_other[:, settings.of_row] * settings.centre_share
     average = (1 - leverage.sum(axis=1, keepdims=True)) / others.sum(axis=1, keepdims=True)
     return np.asarray(leverage[:, settings.of_row] * settings.row_share + others * average)

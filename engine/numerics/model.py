@@ -1,6 +1,6 @@
-"""The fitted model: the average of one or two kernel ridge regressions on the same rows."""
+"""The fitted model: the weighted average of a few kernel ridge regressions on the same rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,17 +8,18 @@ from typing import Self
 
 import numpy as np
 
-from engine.base import Bools, Floats, Progress, share, silent
+from engine.base import Bools, Floats, Ints, Progress, share, silent
 from engine.numerics import textbook
 from engine.numerics.auto import committee
 from engine.numerics.inputs.encoding import Encoding
+from engine.numerics.kernel import Member
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.outcome import Numeric
-from engine.numerics.peaks import with_peaks
 from engine.numerics.ridge import Answer, Ridge
 from engine.numerics.samples import Samples, Settings, collapse
-from engine.numerics.space import Space, nearest_distance
 from engine.numerics.target import Target, as_measured, log_floor, with_natural_bounds
+from engine.numerics.terms.geometry import NEW_GROUP, nearest_distance
+from engine.numerics.terms.term import Rows
 from engine.numerics.working import Working
 
 DONORS = 12
@@ -32,14 +33,13 @@ class Posterior:
 
     mean: Floats  # (queries, outputs)
     latent_sd: Floats  # standard deviation of the underlying value
-    predictive_sd: Floats  # of one new measurement
+    predictive_sd: Floats  # of one new measurement, in its own groups or else in new ones
 
 
-def encode(samples: Samples) -> tuple[Encoding, Floats]:
-    """The encoding that these rows teach, and their distinct features."""
+def encode(samples: Samples) -> Encoding:
+    """As these rows teach it."""
     _, first, count = np.unique(samples.setting, return_index=True, return_counts=True)
-    features = samples.features[first]
-    return samples.inputs.encode(features, count.astype(float)), features
+    return samples.inputs.encode(samples.features[first], count.astype(float))
 
 
 class Problem:
@@ -51,10 +51,10 @@ class Problem:
         options: Options,
         log: bool,
         working: Working,
-        encoded: tuple[Encoding, Floats] | None = None,
+        encoding: Encoding | None = None,
     ) -> None:
         self.options, self.floor = options, log_floor(samples, log)
-        self.encoding, self.distinct = encoded or encode(samples)
+        self.encoding = encoding or encode(samples)
         sound = samples.take(~working.is_aside) if working.is_aside.any() else samples
         # As measured: the likely value behind “<0.3” may be negative, which proves nothing.
         bounded = with_natural_bounds(options, sound)
@@ -72,6 +72,8 @@ class Problem:
         self.samples, self.working = samples, working
         learned = replace(samples, y=working.value)
         self.modelled = self.target.modelled(learned)  # (rows, outputs): what influences weight
+        if self.options.model == "textbook":  # it has no random effects
+            samples = replace(samples, groups=None)
         self.settings = collapse(samples, self.modelled, self.target.noise(learned), working, like)
 
 
@@ -83,23 +85,34 @@ class ModelSpec(Problem):
         samples: Samples,
         options: Options,
         tuned: Hyperparameters,
-        encoded: tuple[Encoding, Floats] | None = None,
+        encoding: Encoding | None = None,
     ) -> None:
         samples = samples.with_limits_from(samples)
         working = Working.of(samples.y, tuned.adjustments)
-        super().__init__(samples, options, tuned.log_scale, working, encoded)
+        super().__init__(samples, options, tuned.log_scale, working, encoding)
         self.tuned = tuned
         self.sigma = (options.sigma or tuned.sigma) * options.sigma_factor
         self.lam = (options.lam or tuned.lam) * options.lam_factor
         # A fold left with a single setting has nothing to adapt to, and gives the average.
         if options.model == "textbook" or not self.encoding.width:
-            spaces = [textbook.space(self.encoding, options, tuned, self.settings)]
+            members = [textbook.member(self.encoding, options, tuned, self.settings)]
         else:
-            spaces = committee.spaces(self.encoding, self.distinct, tuned)
-        self.spaces: list[Space] = [
-            with_peaks(space, self.settings, working.peak).stretched(self.sigma / tuned.sigma)
-            for space in spaces
+            training = Rows(self.encoding, self.settings.features, self.settings.groups)
+            members = committee.members(training, tuned)
+        self.members: list[Member] = [
+            replace(
+                member.with_peaks(self.settings, working.peak), stretch=self.sigma / tuned.sigma
+            )
+            for member in members
         ]
+
+    def average(self, of_each_member: Sequence[Floats] | Floats) -> Floats:
+        weighted = zip(self.members, of_each_member, strict=True)
+        return np.asarray(sum(member.weight * values for member, values in weighted))
+
+    def disagreement(self, means: Sequence[Floats] | Floats) -> Floats:
+        """Per query: the variance of the members' means, each of which is (queries, outputs)."""
+        return np.asarray(self.average((np.asarray(means) - self.average(means)) ** 2).mean(axis=1))
 
     def measured(self, samples: Samples) -> Numeric:
         """Any rows' results on the scale of `restore`."""
@@ -122,18 +135,22 @@ class ModelSpec(Problem):
 
 
 class Model:
+    """Its methods take the queries' `groups`, (queries, groupings). Without them, and for any
+    code that no training row has, they answer for a new group: with no shift.
+    """
+
     def __init__(self, spec: ModelSpec, progress: Progress = silent) -> None:
         self.spec = spec
         self.samples, self.settings, self.target = spec.samples, spec.settings, spec.target
-        parts = len(spec.spaces)
+        parts = len(spec.members)
         self.ridges = [
             Ridge(
-                space,
+                member,
                 spec.settings,
                 spec.lam / spec.tuned.lam,
                 share(progress, index / parts, (index + 1) / parts),
             )
-            for index, space in enumerate(spec.spaces)
+            for index, member in enumerate(spec.members)
         ]
         self._lead = self.ridges[0]
 
@@ -159,53 +176,73 @@ class Model:
     @property
     def lengths(self) -> Floats:
         """Per feature: the lead kernel's length scale (ARD), in standard deviations."""
-        return self._lead.space.lengths * self._lead.space.stretch
+        return self._lead.member.lengths * self._lead.member.stretch
 
     @property
     def places(self) -> Floats:
         """(settings, coordinates): `place` of the training settings."""
-        return self._lead.points.place
+        return self._lead.points.places.vectors.explicit
 
     def place(self, x: Floats) -> Floats:
         """(queries, coordinates), in which distance is the lead kernel's, in tuned σ."""
-        return self._lead.space.locate(self.spec.features(x)).place
+        return self._lead.member.places(self.spec.features(x)).vectors.explicit
 
     def likeness_at(self, distance: float) -> float:
         """The lead radial kernel at a distance in the unit of σ."""
-        return float(self._lead.space.radial(np.array([(distance / self.spec.sigma) ** 2]))[0])
+        squared = np.array([(distance / self.spec.sigma) ** 2])
+        return float(self._lead.points.places.radial(squared)[0])
 
-    def ask(self, x: Floats) -> list[Answer]:
-        return [ridge.ask(self.spec.features(x)) for ridge in self.ridges]
+    def known(self, groups: Ints | None) -> Ints | None:
+        """The same codes, with `NEW_GROUP` for those that it has learned no shift for."""
+        if groups is None or self.settings.groups is None:
+            return None
+        is_seen = np.column_stack(list(map(np.isin, groups.T, self.settings.groups.T)))
+        return np.where(is_seen & (groups >= 0), groups, NEW_GROUP)
 
-    def mean(self, x: Floats, progress: Progress = silent) -> Floats:
+    def ask(self, x: Floats, groups: Ints | None = None) -> list[Answer]:
+        features, groups = self.spec.features(x), self.known(groups)
+        return [ridge.ask(features, groups) for ridge in self.ridges]
+
+    def mean(self, x: Floats, progress: Progress = silent, groups: Ints | None = None) -> Floats:
         """(queries, outputs) on the modelled scale."""
         parts = [
-            np.mean([answer.mean for answer in answers], axis=0)
-            for answers in self._in_batches(x, progress)
+            self.spec.average([answer.mean for answer in answers])
+            for answers in self._in_batches(x, groups, progress)
         ]
         return self.spec.restore(np.concatenate(parts), x)
 
-    def predict(self, x: Floats, progress: Progress = silent) -> Floats:
-        return self.spec.decide(self.mean(x, progress))
+    def predict(self, x: Floats, progress: Progress = silent, groups: Ints | None = None) -> Floats:
+        return self.spec.decide(self.mean(x, progress, groups))
 
-    def posterior(self, x: Floats, progress: Progress = silent) -> Posterior:
-        means, latents, noises = [], [], []
-        for answers in self._in_batches(x, progress):
-            opinions = np.array([answer.mean for answer in answers])
-            means.append(opinions.mean(axis=0))
-            disagreement = opinions.var(axis=0).mean(axis=1)
-            latents.append(np.mean([answer.variance for answer in answers], axis=0) + disagreement)
-            noises.append(np.mean([answer.noise_variance for answer in answers], axis=0))
-        latent, noise = np.concatenate(latents), np.concatenate(noises) + self.known_variance
-        noise = np.maximum(noise, np.maximum(self._repeat_variance, self._scan_variance - latent))
+    def posterior(
+        self, x: Floats, progress: Progress = silent, groups: Ints | None = None
+    ) -> Posterior:
+        means, variances, average = [], [], self.spec.average
+        for answers in self._in_batches(x, groups, progress):
+            opinions = [answer.mean for answer in answers]
+            means.append(average(opinions))
+            latent = average([one.variance for one in answers]) + self.spec.disagreement(opinions)
+            noise = average([one.noise_variance for one in answers]) + self.known_variance
+            noise = np.maximum(
+                noise, np.maximum(self._repeat_variance, self._scan_variance - latent)
+            )
+            noise += average([one.group_variance for one in answers])
+            variances.append([latent, noise])
+        latent, noise = self.settings.spread**2 * np.concatenate(variances, axis=1)
         mean = self.spec.restore(np.concatenate(means), x)
         return Posterior(
-            mean,
-            self.settings.spread * np.sqrt(latent),
-            np.sqrt(self.settings.spread**2 * (latent + noise) + self.from_gaps(x, mean, progress)),
+            mean, np.sqrt(latent), np.sqrt(latent + noise + self.from_gaps(x, progress))
         )
 
-    def from_gaps(self, x: Floats, mean: Floats, progress: Progress) -> Floats:
+    def between_groups(self, x: Floats) -> Floats:
+        """(queries, groupings): the variance from one group to the next, on the modelled scale."""
+        variances = []
+        for ridge in self.ridges:
+            points = ridge.member.locate(self.spec.features(x))
+            variances.append(ridge.power * points.gain[:, None] ** 2 * points.between_groups)
+        return self.settings.spread**2 * self.spec.average(variances)
+
+    def from_gaps(self, x: Floats, progress: Progress) -> Floats:
         """The variance that a query's blanks add: they might hold any training row's values."""
         variance, rows = np.zeros(len(x)), np.flatnonzero(np.isnan(x).any(axis=1))
         if len(rows) and not self.samples.classes:
@@ -215,12 +252,14 @@ class Model:
             filled = [
                 self.mean(np.where(np.isnan(x[rows]), donor, x[rows]), step) for donor in donors
             ]
-            variance[rows] = np.mean((np.array(filled) - mean[rows]) ** 2, axis=0)[:, 0]
+            variance[rows] = np.mean((np.array(filled) - self.mean(x[rows], step)) ** 2, axis=0)[
+                :, 0
+            ]
         return variance
 
-    def influence(self, x: Floats) -> Floats:
+    def influence(self, x: Floats, groups: Ints | None = None) -> Floats:
         """(queries, training rows). Each row sums to 1 and weights the modelled target."""
-        leverage = np.mean([answer.leverage for answer in self.ask(x)], axis=0)
+        leverage = self.spec.average([answer.leverage for answer in self.ask(x, groups)])
         on_rows = leverage[:, self.settings.of_row] * self.settings.row_share
         return np.asarray(
             on_rows + (1 - leverage.sum(axis=1, keepdims=True)) * self.settings.centre_share
@@ -229,26 +268,25 @@ class Model:
     def similarity(self, x: Floats) -> Floats:
         """(queries, settings): the radial kernel, 1 for the same setting and 0 far away."""
         features = self.spec.features(x)
-        parts = [
-            ridge.space.between(ridge.space.locate(features), ridge.points, trend=False)
-            / ridge.space.radial(np.zeros(1))
-            for ridge in self.ridges
-        ]
-        return np.asarray(np.mean(parts, axis=0))
+        return self.spec.average(
+            [ridge.member.places(features).similarity(ridge.points.places) for ridge in self.ridges]
+        )
 
-    def terms(self, x: Floats, output: int = 0) -> tuple[Floats, Floats]:
+    def terms(
+        self, x: Floats, output: int = 0, groups: Ints | None = None
+    ) -> tuple[Floats, Floats]:
         """The textbook weights w and the terms w·k of one query, per setting."""
         weights = [ridge.weights[:, output] / ridge.points.gain for ridge in self.ridges]
         terms = [
             answer.points.gain[0] * answer.kernel[0] * ridge.weights[:, output]
-            for ridge, answer in zip(self.ridges, self.ask(x[None]), strict=True)
+            for ridge, answer in zip(self.ridges, self.ask(x[None], groups), strict=True)
         ]
         spread = self.settings.spread
-        return spread * np.mean(weights, axis=0), spread * np.mean(terms, axis=0)
+        return spread * self.spec.average(weights), spread * self.spec.average(terms)
 
     def fitted(self) -> Floats:
-        """What the model says of the rows that it was fitted on."""
-        scaled = np.mean([ridge.fitted() for ridge in self.ridges], axis=0)
+        """What the model says of the rows that it was fitted on, in their own groups."""
+        scaled = self.spec.average([ridge.fitted() for ridge in self.ridges])
         return self.spec.decide(self.spec.restore(scaled[self.settings.of_row], self.samples.x))
 
     @cached_property
@@ -270,7 +308,7 @@ class Model:
         ):
             return 0.0
         left_out = [r.power * r.points.gain**2 / r.inverse_diagonal(silent) for r in self.ridges]
-        return float(np.quantile(np.mean(left_out, axis=0), WELL_PLACED))
+        return float(np.quantile(self.spec.average(left_out), WELL_PLACED))
 
     @cached_property
     def known_variance(self) -> float:
@@ -281,14 +319,18 @@ class Model:
         return float(np.mean(variance * self.settings.count))
 
     @cached_property
-    def fitted_noise(self) -> float:
-        """The noise that the tuned λ implies, s·√λ, in the target's unit."""
-        variance = np.mean(
-            [(r.space.amplitude * r.points.gain) ** 2 * r.points.ridge for r in self.ridges], axis=0
+    def noise_variance(self) -> Floats:
+        """Per training row, on the modelled scale: what the tuned λ implies, s²λ."""
+        variance = self.spec.average(
+            [(r.member.amplitude * r.points.gain) ** 2 * r.points.noise for r in self.ridges]
         )
+        return self.settings.spread**2 * (variance[self.settings.of_row] + self.known_variance)
+
+    @property
+    def fitted_noise(self) -> float:
+        """The typical row's, as a standard deviation in the target's unit."""
         slope = self.working_y if self.target.log else 1.0
-        per_row = (variance[self.settings.of_row] + self.known_variance) * slope**2
-        return float(self.settings.spread * np.sqrt(per_row @ self.settings.centre_share))
+        return float(np.sqrt((self.noise_variance * slope**2) @ self.settings.centre_share))
 
     @property
     def noise_lam(self) -> float | None:
@@ -297,15 +339,18 @@ class Model:
         if variance is None:
             return None
         per_row = self.settings.count if self.spec.options.model == "textbook" else 1.0
-        return float(np.median(variance * per_row)) / self._lead.space.amplitude**2
+        return float(np.median(variance * per_row)) / self._lead.member.amplitude**2
 
     @cached_property
     def nearest_sigma(self) -> float:
         """The median nearest-neighbour distance, in the unit of σ."""
         return self.spec.tuned.sigma * nearest_distance(self.places)
 
-    def _in_batches(self, x: Floats, progress: Progress) -> Iterator[list[Answer]]:
+    def _in_batches(
+        self, x: Floats, groups: Ints | None, progress: Progress
+    ) -> Iterator[list[Answer]]:
         height = max(BATCH_CELLS // len(self.settings), 256)
         for top in range(0, max(len(x), 1), height):
             progress(top / max(len(x), 1), "Predicting")
-            yield self.ask(x[top : top + height])
+            rows = slice(top, top + height)
+            yield self.ask(x[rows], None if groups is None else groups[rows])

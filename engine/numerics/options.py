@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
+import numpy as np
+
 from engine.base import Floats, InputError
 from engine.base.limits import LARGEST
 from engine.numerics.inputs.preprocessing import BY_HAND
@@ -78,8 +80,11 @@ class Hyperparameters:
     sigma: float
     lam: float
     log_scale: bool = False
-    parameters: dict[str, tuple[float, ...]] = field(default_factory=dict)
-    adjustments: tuple[Adjustment, ...] | None = None  # None until the rows have been examined
+    parameters: dict[str, dict[str, tuple[float, ...]]] = field(default_factory=dict)  # by member
+    adjustments: tuple[Adjustment, ...] = ()  # of the rows that are less than a measurement
+
+    def values(self, member: str) -> dict[str, Floats]:
+        return {name: np.array(vector) for name, vector in self.parameters[member].items()}
 
 
 @dataclass(frozen=True)
@@ -98,5 +103,5 @@ class Tuning:
     fingerprint: str  # of the rows and options searched
     model: Hyperparameters
     folds: tuple[Hyperparameters, ...] = ()
-    dealt: tuple[int, ...] = ()  # each row's fold after a warm start; else the seed deals them
+    is_warm: bool = False  # the searches started where earlier ones had ended
     validated: SavedValidation | None = None

@@ -108,7 +108,7 @@ class Numeric(Outcome):
 
     @property
     def strata(self) -> Ints:
-        return self.side
+        return np.zeros(len(self.y), np.int64)
 
     def chances(self, own_scores: Floats, scores: Floats) -> Floats:
         return np.zeros_like(scores)

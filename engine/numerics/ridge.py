@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from engine.base import Floats, InputError, Ints, Progress
 from engine.numerics import lapack
+from engine.numerics.kernel import Member, Points
 from engine.numerics.samples import Settings
-from engine.numerics.space import Points, Space
 
 INVERSE_BAND = 400  # columns of L⁻¹ held at once
 
@@ -18,11 +19,11 @@ class Ridge:
     """Works on `Settings.y`: one row per distinct setting, centred and of unit spread."""
 
     def __init__(
-        self, space: Space, settings: Settings, lam_factor: float, progress: Progress
+        self, member: Member, settings: Settings, lam_factor: float, progress: Progress
     ) -> None:
-        self.space, self.lam_factor = space, lam_factor
-        self.points = space.locate(settings.features)
-        self.diagonal = lam_factor * space.diagonal(self.points, settings)
+        self.member, self.lam_factor = member, lam_factor
+        self.points = member.locate(settings.features, settings.groups)
+        self.diagonal = lam_factor * member.diagonal(self.points, settings)
         asked = self.diagonal
         self.factor, self._has_inverse = self._factorized(progress), False
         self.raised_by = float(np.median(self.diagonal / asked))
@@ -30,12 +31,12 @@ class Ridge:
         self.weights = lapack.solve(self.factor, self.y.T).T
         self.power = max(float(np.mean(self.weights * self.y)), 1e-300)  # amplitude squared
         if settings.widening.any():  # such rows' misfit says nothing of the signal's size
-            self.power = space.amplitude**2
+            self.power = member.amplitude**2
 
     def _factorized(self, progress: Progress) -> Floats:
         """Where rounding outweighs λ, λ is raised just enough to outweigh the rounding."""
         for floor in (0.0, 1e-12, 1e-9, 1e-6, 1e-4, 1e-2):
-            matrix = self.space.lower_triangle(self.points, lambda f, s: progress(0.2 * f, s))
+            matrix = self.points.lower_triangle(lambda f, s: progress(0.2 * f, s))
             self.diagonal = np.maximum(self.diagonal, floor * matrix.diagonal())
             matrix.flat[:: len(matrix) + 1] += self.diagonal
             with suppress(np.linalg.LinAlgError):
@@ -43,13 +44,13 @@ class Ridge:
                 return matrix
         raise InputError("The model cannot be solved. Raise λ, or return to the tuned values.")
 
-    def ask(self, features: Floats) -> "Answer":
-        return Answer(self, self.space.locate(features))
+    def ask(self, features: Floats, groups: Ints | None) -> "Answer":
+        return Answer(self, self.member.locate(features, groups))
 
     @cached_property
     def prior_variance(self) -> Floats:
-        """At each setting, over `power`."""
-        return self.points.gain**2 * self.space.at_self(self.points)
+        """At each setting, over `power`, without what its groups add."""
+        return self.points.gain**2 * replace(self.points, groups=()).at_self
 
     def fitted(self) -> Floats:
         return (self.y - self.diagonal[:, None] * self.weights) * self.points.gain[:, None]
@@ -116,7 +117,7 @@ class Answer:
 
     def __init__(self, ridge: Ridge, points: Points) -> None:
         self._ridge, self.points = ridge, points
-        self.kernel = ridge.space.between(points, ridge.points)
+        self.kernel = points.between(ridge.points)
 
     @property
     def mean(self) -> Floats:
@@ -130,16 +131,21 @@ class Answer:
     def variance(self) -> Floats:
         """Of the underlying value, without the noise of measuring it."""
         explained = np.einsum("ij,ij->i", self._whitened, self._whitened)
-        left = np.maximum(self._ridge.space.at_self(self.points) - explained, 0)
+        left = np.maximum(self.points.at_self - explained, 0)
         return np.asarray(self._ridge.power * self.points.gain**2 * left)
 
     @property
     def noise_variance(self) -> Floats:
         ridge = self._ridge
-        return ridge.power * self.points.gain**2 * self.points.ridge * ridge.lam_factor
+        return ridge.power * self.points.gain**2 * self.points.noise * ridge.lam_factor
+
+    @property
+    def group_variance(self) -> Floats:
+        """What a query's new groups add to a measurement."""
+        return self._ridge.power * self.points.gain**2 * self.points.of_new_groups
 
     def covariance_with(self, query: int) -> Floats:
-        prior = self._ridge.space.between(self.points, self.points.take(slice(query, query + 1)))
+        prior = self.points.between(self.points.take(slice(query, query + 1)))
         left = prior[:, 0] - self._whitened @ self._whitened[query]
         return np.asarray(self._ridge.power * self.points.gain * self.points.gain[query] * left)
 

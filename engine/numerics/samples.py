@@ -29,14 +29,16 @@ class Samples:
     setting: Ints  # equal for rows with the same features; see `number_settings`
     baseline: Literal["", "estimate", "strata"] = ""
     noise: Floats | None = None  # standard deviation of each measurement
-    groups: Ints | None = None
+    groups: Ints | None = None  # (rows, groupings): the codes of each row's day, batch or subject
     time: Floats | None = None
     classes: int = 0
     censoring: Ints | None = None  # −1 or 1 where the result lies below or above its `y`
     unstated: Bools | None = None  # bounds that name no limit; see `with_limits_from`
     trusted: Bools | None = None  # rows that the user vouches for: they are never doubted
     structured: tuple[Input, ...] = ()  # spectra and structures among the features
-    has_scans: bool = False  # each group is one sample, scanned several times
+    tied: Ints | None = None  # equal for rows that are held out together, but share no shift
+    has_scans: bool = False  # tied rows are one sample, scanned several times
+    turn: Ints | None = None  # each row's place in its project's deal of folds
     natural_bounds: tuple[float, float] = (-np.inf, np.inf)  # of this kind of result, by its unit
 
     def __len__(self) -> int:
@@ -60,8 +62,25 @@ class Samples:
         return self.x[:, : len(self.is_category)]
 
     @property
+    def estimate(self) -> Floats | None:
+        """The baseline column, if it holds a cheap estimate of the result."""
+        return self.x[:, -1] if self.baseline == "estimate" else None
+
+    @property
     def distinct(self) -> int:
         return len(np.unique(self.setting))
+
+    @cached_property
+    def repeat(self) -> Ints:
+        """Equal for true repeats: rows with the same setting and the same groups."""
+        if self.groups is None:
+            return self.setting
+        return number_settings(np.column_stack([self.setting, self.groups]).astype(float))
+
+    @cached_property
+    def size(self) -> int:
+        """How many entries the repeats collapse to, which decides what a model costs."""
+        return len(np.unique(self.repeat))
 
     def take(self, rows: Ints | Bools) -> "Samples":
         def some(values: NDArray[Any] | None) -> NDArray[Any] | None:
@@ -74,6 +93,8 @@ class Samples:
             setting=self.setting[rows],
             noise=some(self.noise),
             groups=some(self.groups),
+            tied=some(self.tied),
+            turn=some(self.turn),
             time=some(self.time),
             censoring=some(self.censoring),
             unstated=some(self.unstated),
@@ -113,14 +134,15 @@ def _ranks(values: Floats) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Settings:
-    """One entry per distinct setting, on the modelled scale, centred and of unit spread."""
+    """One entry per set of repeats, on the modelled scale, centred and of unit spread."""
 
     features: Floats
+    groups: Ints | None  # None if the model has no random effects
     y: Floats  # (settings, outputs): one output, or one per class
     count: Floats
     variance: Floats | None  # of each mean, as far as stated noise or repeats tell
     widening: Floats  # further variance of each mean, from bounds, blanks and doubts
-    is_doubted: Bools  # in all its rows; or a peak, or a later scan: the search skips it
+    is_skipped: Bools  # by the search: all its rows are doubted, a peak, or a later scan
     of_row: Ints
     row_share: Floats  # of each row in its setting's mean
     centre_share: Floats  # of each row in `centre`
@@ -133,19 +155,19 @@ class Settings:
 
     @cached_property
     def known(self) -> Floats | None:
-        """All the variance that tuning takes as given. It skips the doubted settings."""
-        if not self.widening[~self.is_doubted].any():
+        """All the variance that tuning takes as given. It ignores the skipped settings."""
+        if not self.widening[~self.is_skipped].any():
             return self.variance
         return self.widening if self.variance is None else self.variance + self.widening
 
 
 def _is_first_scan(samples: Samples) -> Bools:
     """A sample's scans share one result, which a search would take for a lack of noise."""
-    if not samples.has_scans or samples.groups is None:
+    if not samples.has_scans or samples.tied is None:
         return np.ones(len(samples), bool)
-    first = np.full(samples.groups.max() + 1, samples.setting.max())
-    np.minimum.at(first, samples.groups, samples.setting)
-    return np.asarray(samples.setting == first[samples.groups])
+    first = np.full(samples.tied.max() + 1, samples.setting.max())
+    np.minimum.at(first, samples.tied, samples.setting)
+    return np.asarray(samples.setting == first[samples.tied])
 
 
 def collapse(
@@ -160,7 +182,7 @@ def collapse(
     With `like`, its spread and scatter are used, so that these rows cannot sway them.
     """
     _, first, of_row, count = np.unique(
-        samples.setting, return_index=True, return_inverse=True, return_counts=True
+        samples.repeat, return_index=True, return_inverse=True, return_counts=True
     )
     is_sound = ~working.is_aside
     centre_share = is_sound / max(is_sound.sum(), 1)
@@ -183,11 +205,12 @@ def collapse(
     widening = 1 / total - 1 / unwidened
     return Settings(
         features=samples.features[first],
+        groups=None if samples.groups is None else samples.groups[first],
         y=np.column_stack(y),
         count=count.astype(float),
         variance=None if noise is None else 1 / unwidened,
         widening=np.where(widening > 1e-11, widening, 0.0),
-        is_doubted=np.bincount(of_row, is_sound & _is_first_scan(samples)) == 0,
+        is_skipped=np.bincount(of_row, is_sound & _is_first_scan(samples)) == 0,
         of_row=of_row,
         row_share=row_share,
         centre_share=centre_share,

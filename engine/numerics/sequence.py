@@ -37,4 +37,4 @@ def predict_in_order(
             lapack.whiten(ridge.factor, 1 / gain),
         )
         misses.append((gain * ridge.factor.diagonal())[:, None] * (news - level.T * past_mean))
-    return spec.decide(spec.restore(y - np.mean(misses, axis=0), samples.x))[known:]
+    return spec.decide(spec.restore(y - spec.average(misses), samples.x))[known:]

@@ -16,7 +16,7 @@ MOSTLY = 0.6  # the share of results above zero that a log scale needs
 
 def can_take_log(samples: Samples) -> bool:
     """Zeros may be among the results, and so may a reading that noise took just below zero."""
-    estimate = samples.x[:, -1] if samples.baseline == "estimate" else np.ones(1)
+    estimate = np.ones(1) if samples.estimate is None else samples.estimate
     positive = samples.y[samples.y > 0]
     if (
         not samples.outcome.is_numeric

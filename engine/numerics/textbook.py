@@ -6,10 +6,13 @@ import numpy as np
 
 from engine.base import Floats, Progress
 from engine.numerics.inputs.encoding import Encoding
+from engine.numerics.kernel import Kernel, Member, Points
 from engine.numerics.kernels import radial_kernel
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.samples import Settings
-from engine.numerics.space import Points, Space, nearest_distance, pairwise
+from engine.numerics.terms.geometry import Places, Vectors, nearest_distance, pairwise
+from engine.numerics.terms.parameters import Values
+from engine.numerics.terms.term import Rows, Smooth
 from engine.numerics.threads import side_by_side
 
 LAMBDAS = np.logspace(3, -8, 45)  # largest first, so that ties go to the smoother model
@@ -27,30 +30,61 @@ def _place(encoding: Encoding, features: Floats, options: Options, sigma: float)
     return encoding.standardized(features, own_units / sigma)
 
 
-def _relative_noise(count: Floats, variance: Floats | None, usual: Settings) -> Floats:
+def _usual_variance(settings: Settings) -> float | None:
+    """Of one measurement, as far as stated noise or repeats tell."""
+    return None if settings.variance is None else float(np.mean(settings.variance * settings.count))
+
+
+def _relative_noise(settings: Settings, usual: float | None) -> Floats:
     """The diagonal at λ = 1. Dividing by the count equals keeping every replicate."""
-    if variance is None or usual.variance is None:
-        return 1 / count
-    return variance / np.mean(usual.variance * usual.count)
+    if settings.variance is None or usual is None:
+        return 1 / settings.count
+    return settings.variance / usual
 
 
-def space(
+class _Isotropic(Smooth):
+    """One length for every column, and the radial kernel that the user chose."""
+
+    wording = "one radial kernel"
+
+    def __init__(self, encoding: Encoding, options: Options, sigma: float) -> None:
+        self._encoding, self._options, self._sigma = encoding, options, sigma
+        self._radial = radial_kernel(options.kernel, options.kernel_shape, encoding.width)
+        self.owner = encoding.owner
+
+    def lengths(self, values: Values) -> Floats:
+        lengths = np.full(self._encoding.features, np.inf)
+        lengths[self.owner] = self._sigma
+        return lengths
+
+    def places(self, values: Values, rows: Rows) -> Places:
+        place = _place(self._encoding, rows.features, self._options, self._sigma)
+        return Places(Vectors(place, rows.private.scaled(1 / self._sigma)), self._radial)
+
+
+@dataclass(frozen=True, eq=False)
+class _TextbookMember(Member):
+    """Here λ stands for all the noise, and what is known of that only weights the rows."""
+
+    usual_variance: float | None = None
+
+    def diagonal(self, points: Points, settings: Settings) -> Floats:
+        relative = _relative_noise(settings, self.usual_variance)
+        return points.noise * relative + settings.widening / self.amplitude**2
+
+
+def member(
     encoding: Encoding, options: Options, tuned: Hyperparameters, settings: Settings
-) -> Space:
-    lengths = np.full(settings.features.shape[1], np.inf)
-    lengths[encoding.owner] = tuned.sigma
-    return Space(
-        locate=lambda x: Points.plain(
-            _place(encoding, x, options, tuned.sigma),
-            tuned.lam,
-            encoding.private(x).scaled(1 / tuned.sigma),
-        ),
-        radial=radial_kernel(options.kernel, options.kernel_shape, encoding.width),
-        ridge=lambda _, count, variance: tuned.lam * _relative_noise(count, variance, settings),
-        lengths=lengths,
-        owner=encoding.owner,
-        amplitude=tuned.parameters.get("amplitude", (1.0,))[0],
+) -> Member:
+    return _TextbookMember(
+        Kernel(encoding, _Isotropic(encoding, options, tuned.sigma)),
+        {"noise": np.log([tuned.lam]), "power": np.array([_log_power(tuned)])},
+        usual_variance=_usual_variance(settings),
     )
+
+
+def _log_power(tuned: Hyperparameters) -> float:
+    return tuned.parameters.get("textbook", {}).get("power", (0.0,))[0]
 
 
 @dataclass(frozen=True)
@@ -127,9 +161,9 @@ def tune(
         return Hyperparameters(options.sigma, options.lam)
     place = _place(encoding, settings.features, options, 1.0)
     private = encoding.private(settings.features)
-    noise = _relative_noise(settings.count, settings.variance, settings)
+    noise = _relative_noise(settings, _usual_variance(settings))
     # The grid scales every row's noise by λ, so a widening is stated relative to the usual noise.
-    usual = start.lam * start.parameters.get("amplitude", (1.0,))[0] ** 2 if start else USUAL_NOISE
+    usual = start.lam * np.exp(_log_power(start)) if start else USUAL_NOISE
     noise = noise + settings.widening / max(usual, 1e-12)
     order = np.random.default_rng(options.seed).permutation(len(settings))
     order = order[settings.widening[order] <= max(VAGUE, float(np.median(settings.widening)))]
@@ -149,4 +183,5 @@ def tune(
             scouted, grid = grid.best.sigma, grid_of(TUNING_ROWS)
             grid.walk(scouted, [-1, 0], lambda f, s: progress(0.2 + 0.8 * f, s))
     best = grid.best
-    return Hyperparameters(best.sigma, best.lam, parameters={"amplitude": (best.amplitude,)})
+    power = float(2 * np.log(best.amplitude))
+    return Hyperparameters(best.sigma, best.lam, parameters={"textbook": {"power": (power,)}})

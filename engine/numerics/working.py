@@ -24,7 +24,7 @@ class Working:
     peak: Floats  # the size of a surprise that its repeats agree on, on the modelled scale
 
     @classmethod
-    def of(cls, y: Floats, adjustments: tuple[Adjustment, ...] | None = None) -> "Working":
+    def of(cls, y: Floats, adjustments: tuple[Adjustment, ...] = ()) -> "Working":
         """The results as they are, but for some adjusted rows."""
         columns = np.vstack([y, np.zeros((3, len(y)))])
         if adjustments:

@@ -22,6 +22,7 @@ from engine.storage.schema import format_1, format_2, format_3
 
 SUFFIX = ".ridgelab"
 FORMAT = 3
+LARGEST_LOG = 40  # of a tuned parameter
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError, tokenize.TokenError, OSError, EOFError),
     *(LookupError, ValueError, TypeError, RuntimeError, MemoryError, OverflowError, SyntaxError),
@@ -73,24 +74,14 @@ def load_project(path: Path) -> tuple[Project, tuple[Tuning, ...]]:
 def _read(archive: zipfile.ZipFile) -> tuple[Project, tuple[Tuning, ...]]:
     if sum(part.file_size for part in archive.infolist()) > 2 * limits.MAX_FILE_BYTES:
         raise ValueError("larger than any project")
-    text, cache = archive.read("project.json"), b"[]"
+    text = archive.read("project.json")
     if (version := msgspec.json.decode(text, type=_Version).format) > FORMAT:
         raise _Refusal(
             f"was saved by a newer ridgelab (file format {version}; this one reads up to "
             f"{FORMAT}). Update ridgelab to open it."
         )
     try:
-        if version == 1:
-            old = msgspec.json.decode(text, type=format_1.File)
-            stored, cache = format_3.upgrade(format_1.upgrade(old)), bytes(old.tunings)
-        else:
-            stored = (
-                format_3.upgrade(msgspec.json.decode(text, type=format_2.File))
-                if version == 2
-                else msgspec.json.decode(text, type=format_3.File)
-            )
-            with suppress(*_DAMAGE):
-                cache = archive.read("cache.json")
+        stored = _upgraded(text, version)
     except msgspec.ValidationError as error:
         if unknown := _UNKNOWN_KEY.search(str(error)):
             raise _Refusal(
@@ -101,17 +92,27 @@ def _read(archive: zipfile.ZipFile) -> tuple[Project, tuple[Tuning, ...]]:
     numbers = np.load(io.BytesIO(archive.read("numbers.npy")), allow_pickle=False)
     if numbers.dtype != "<f8":
         raise ValueError("not numbers")
-    return unpack(stored, numbers.ravel()), tuple(_sound_tunings(cache))
+    tunings = tuple(_sound_tunings(archive)) if version == FORMAT else ()
+    return unpack(stored, numbers.ravel()), tunings
 
 
-def _sound_tunings(cache: bytes) -> Iterator[Tuning]:
+def _upgraded(text: bytes, version: int) -> format_3.File:
+    if version == 1:
+        return format_3.upgrade(format_1.upgrade(msgspec.json.decode(text, type=format_1.File)))
+    if version == 2:
+        return format_3.upgrade(msgspec.json.decode(text, type=format_2.File))
+    return msgspec.json.decode(text, type=format_3.File)
+
+
+def _sound_tunings(archive: zipfile.ZipFile) -> Iterator[Tuning]:
     """A tuning only saves time, so one that is damaged is left out and searched for anew."""
     with suppress(*_DAMAGE):
-        for entry in msgspec.json.decode(cache, type=list[msgspec.Raw]):
+        for entry in msgspec.json.decode(archive.read("cache.json"), type=list[msgspec.Raw]):
             with suppress(*_DAMAGE):
                 tuning = msgspec.json.decode(entry, type=Tuning)
                 for tuned in (tuning.model, *tuning.folds):
                     Options(sigma=tuned.sigma, lam=tuned.lam)  # refuses impossible values
-                    if any(abs(v) > 15 for theta in tuned.parameters.values() for v in theta[:-2]):
+                    vectors = (v for values in tuned.parameters.values() for v in values.values())
+                    if not all(abs(value) < LARGEST_LOG for vector in vectors for value in vector):
                         raise ValueError("parameters that no search gives")
                 yield tuning

@@ -15,11 +15,14 @@ from engine.project import forms, roles
 from engine.project.natural_bounds import UNBOUNDED, natural_bounds
 from engine.project.project import Project
 from engine.study import detection, hold_out
+from engine.study.groups import group_codes, group_fields
 from engine.table import computed
 from engine.table.cells import units
 from engine.table.conversion import SAME
 from engine.table.table import Column, Role, Table
+from engine.validation.folds import turns
 from engine.validation.scans import with_scans_grouped
+from engine.validation.units import units_of, with_unit_named
 
 
 def training_rows(project: Project) -> Ints:
@@ -57,26 +60,49 @@ def dataset(project: Project) -> Dataset:
     target_field = _field(target, rows, is_target=True) if target else Field("")
     labels = sorted(project.columns_as("label"), key=lambda column: column.is_numeric)
     noise, stated = project.columns_as("noise"), project.response.noise
-    group = _group_column(project)
+    groups, scans = group_fields(project, rows), _scans_column(project)
     data = Dataset(
-        samples=samples_of(project, table, rows, fields, target_field),
+        samples=samples_of(project, table, rows, fields, target_field, groups),
         fields=fields,
         target=target_field,
         row_ids=table.row_ids[rows],
         row_numbers=rows + 1,
         row_names=labels[0].values[rows].tolist() if labels and not labels[0].is_numeric else (),
         noise_source="column" if noise else "stated" if stated else "",
-        group=hold_out.group_name(project) or (group.name if group else ""),
+        groups=groups,
+        group=hold_out.group_name(project) or (Field(scans.name).noun if scans else ""),
         time=next((column.name for column in project.columns_as("time")), ""),
         left_out=tuple(_left_out(project)),
         worded_bounds=detection.worded_bounds(target, table.row_ids, rows) if target else None,
     )
     if target:
+        data = with_unit_named(data)
         check_learnable(data, _advice(project))
+        data = replace(data, samples=replace(data.samples, turn=_turns(project, data)))
         data = with_scans_grouped(data, project.options)
     if not any(field.is_computed for field in fields):
         return data
     return replace(data, complete=completion(project, fields))
+
+
+def _turns(project: Project, data: Dataset) -> Ints:
+    """Folds are dealt among the rows of every result, so a row is in the same fold for all.
+
+    The first result's rows come first, so that adding a result does not change that one's folds.
+    """
+    of_results = [training_rows(project.showing(column.id)) for column in project.modelled]
+    rows, own = np.unique(np.concatenate(of_results)), data.row_numbers - 1
+    samples, table = data.samples, project.table
+    if len(rows) > len(own):
+        samples = samples_of(project, table, rows, data.fields, data.target, data.groups)
+    first, is_later = project.modelled[0], ~np.isin(rows, of_results[0])
+    strata = np.zeros(len(rows), np.int64)
+    if not first.is_numeric:
+        strata[~is_later] = np.unique(first.values[of_results[0]], return_inverse=True)[1]
+    strata[is_later] = strata.max() + 1
+    order, turn = np.lexsort([table.row_ids[rows], is_later]), np.empty(len(rows), np.int64)
+    turn[order] = turns(units_of(samples).of_row[order], strata[order])
+    return turn[np.searchsorted(rows, own)]
 
 
 def completion(project: Project, fields: Sequence[Field]) -> computed.Completion:
@@ -85,7 +111,12 @@ def completion(project: Project, fields: Sequence[Field]) -> computed.Completion
 
 
 def samples_of(
-    project: Project, table: Table, rows: Ints, fields: Sequence[Field], target: Field
+    project: Project,
+    table: Table,
+    rows: Ints,
+    fields: Sequence[Field],
+    target: Field,
+    groups: Sequence[Field],
 ) -> Samples:
     """Any rows of a table with the project's columns, coded as the model's fields are."""
 
@@ -93,13 +124,14 @@ def samples_of(
         return next((table.column(column.id) for column in project.columns_as(role)), None)
 
     x, features = matrix(table, rows, fields), project.features
-    measured, estimate, group, time = (only(r) for r in ("target", "baseline", "group", "time"))
+    measured, estimate, time = only("target"), only("baseline"), only("time")
     baseline: Literal["", "estimate", "strata"] = ""
     if estimate:
         baseline = "estimate" if estimate.is_numeric else "strata"
-    groups = _groups(group, rows) if group and _group_column(project) else None
-    is_sample = group is not None and groups is not None and group.reason == "scans"
-    held = hold_out.held_groups(project, table, rows, groups)
+    scans = None
+    if column := _scans_column(project):
+        scans = _sample_codes(table.column(column.id), rows)
+    tied = hold_out.tied_rows(project, table, rows, scans)
     samples = Samples(
         x=x,
         y=_coded(measured, rows, target) if measured else np.zeros(len(rows)),
@@ -107,8 +139,9 @@ def samples_of(
         setting=number_settings(x[:, : len(features)]),
         baseline=baseline,
         noise=_noise(only("noise"), measured, rows, project.response.noise),
-        groups=held,
-        has_scans=is_sample and held is groups,
+        groups=group_codes(table, rows, groups),
+        tied=tied,
+        has_scans=scans is not None and tied is scans,
         time=_coded(time, rows, _field(time, rows)) if time else None,
         classes=len(target.levels),
         natural_bounds=natural_bounds(project.target) if project.target else UNBOUNDED,
@@ -207,15 +240,13 @@ def _coded(column: Column, rows: Ints, field: Field) -> Floats:
     return field.from_column.values(detection.stand_ins(column, field)[rows])
 
 
-def _group_column(project: Project) -> Column | None:
-    wanted = (
-        c for c in project.columns_as("group") if c.reason != "scans" or project.options.scans
-    )
-    return next(wanted, None)
+def _scans_column(project: Project) -> Column | None:
+    named = (column for column in project.columns_as("group") if column.reason == "scans")
+    return next(named, None) if project.options.scans else None
 
 
-def _groups(column: Column, rows: Ints) -> Ints:
-    """A row with no group is a group of its own."""
+def _sample_codes(column: Column, rows: Ints) -> Ints:
+    """A row with no name is a sample of its own."""
     codes = np.unique(_coded(column, rows, _field(column, rows)), return_inverse=True)[1]
     return np.where(column.missing[rows], len(rows) + np.arange(len(rows)), codes)
 

@@ -17,13 +17,13 @@ def digest_of(samples: Samples) -> str:
         samples.y,
         samples.is_category,
         samples.noise,
-        samples.groups,
+        samples.tied,
         samples.time,
     ):
         if part is not None and part.dtype == float and np.isnan(part).any():
             part = np.where(np.isnan(part), np.inf, part)  # NaN has many bit patterns
         digest.update(b"-" if part is None else np.ascontiguousarray(part).data)
-    for name in ("censoring", "unstated", "trusted"):  # named only where there are any
+    for name in ("censoring", "unstated", "trusted", "groups"):  # named only where there are any
         if (rows := getattr(samples, name)) is not None and rows.any():
             digest.update(name.encode() + rows.tobytes())
     digest.update(b"scans" * samples.has_scans)
@@ -33,6 +33,12 @@ def digest_of(samples: Samples) -> str:
         elif isinstance(one, Spectrum):
             digest.update(f"{one.used.tolist()}{one.steps}{one.span}".encode())
     return digest.hexdigest()
+
+
+def with_folds(digest: str, samples: Samples) -> str:
+    """A fold's search saw the other folds' rows, so it serves no other deal."""
+    turns = b"" if samples.turn is None else samples.turn.tobytes()
+    return hashlib.sha256(digest.encode() + turns).hexdigest()
 
 
 def fingerprint(digest: str, options: Options) -> str:

@@ -8,7 +8,7 @@ from engine.chemistry.notation import identity
 from engine.project import forms
 from engine.project.project import Project
 from engine.table.table import Column, Table
-from engine.validation.folds import independent_clusters
+from engine.validation.units import joined
 
 
 def held_column(project: Project) -> Column | None:
@@ -32,21 +32,21 @@ def group_name(project: Project) -> str:
     return column.form if is_alone else column.name
 
 
-def held_groups(project: Project, table: Table, rows: Ints, groups: Ints | None) -> Ints | None:
-    """`groups`, joined wherever rows share what is held out."""
+def tied_rows(project: Project, table: Table, rows: Ints, scans: Ints | None) -> Ints | None:
+    """The samples of `scans`, joined wherever rows share what is held out."""
     column = held_column(project)
     if column is None or not (kind := forms.notation(column)):
-        return groups
+        return scans
     labels = table.column(column.id).values[rows].tolist()
     if _by_scaffold(project, column):
         keys = [molecules.scaffold(label) for label in labels]
     else:
         keys = [identity(kind, label) or label for label in labels]
     own = np.unique(np.array(keys, object), return_inverse=True)[1]
-    joined = independent_clusters(own, groups) if len(rows) else own
-    if table is project.table and len(set(labels)) > 1 and not joined.any():
+    tied = joined(own, scans) if scans is not None and len(rows) else own
+    if table is project.table and len(set(labels)) > 1 and not tied.any():
         raise InputError(
             f"No {group_name(project)} can be held out, since all the rows are tied to one. "
             "Choose another test in the model's options."
         )
-    return joined
+    return tied

@@ -19,7 +19,7 @@ def run_sealed(study: Study, claim: Claim) -> FinalTest:
     rows = np.flatnonzero(table.is_among(study.project.sealed))
     if not len(rows):
         raise InputError("Set some rows aside first.")
-    tested = arrays.samples_of(study.project, table, rows, data.fields, data.target)
+    tested = arrays.samples_of(study.project, table, rows, data.fields, data.target, data.groups)
     return final_test(data, study.validation, tested, claim)
 
 

@@ -19,6 +19,7 @@ from engine.numerics.model import Model
 from engine.numerics.options import Tuning
 from engine.project.project import Project
 from engine.study import arrays
+from engine.study.groups import group_codes
 from engine.study.region import region_of
 from engine.validation import errors
 from engine.validation.nested import Validation
@@ -86,7 +87,8 @@ class Study(Draft):
             return explain_row(self.data, self.validation, self.data.position_of_id[row_id])
         if np.isnan(x := self.x_of(row)).all():
             raise InputError(f"Row {row + 1} is empty. Fill in its settings to get a prediction.")
-        return explain_query(self.data, self.validation, x)
+        groups = group_codes(self.project.table, np.array([row]), self.data.groups)
+        return explain_query(self.data, self.validation, x, groups)
 
 
 @dataclass(frozen=True)

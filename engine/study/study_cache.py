@@ -19,7 +19,8 @@ from engine.numerics.options import Options, SavedValidation, Tuning
 from engine.numerics.samples import Samples
 from engine.project.project import Project
 from engine.study import arrays
-from engine.study.fingerprints import digest_of, fingerprint
+from engine.study.fingerprints import digest_of, fingerprint, with_folds
+from engine.study.groups import group_codes
 from engine.study.study import NO_TARGET, Draft, Recalled, Study
 from engine.table.cells.states import State
 from engine.validation import errors
@@ -97,13 +98,14 @@ class _ResultCache:
     ) -> Iterator[Recalled | Draft]:
         progress(0, "Preparing")
         data, digest = self._dataset(project)
-        options, searched = project.options, fingerprint(digest, project.options.as_searched())
+        options, rows = project.options, with_folds(digest, data.samples)
+        searched = fingerprint(rows, options.as_searched())
         _check_bounds(data, options)
         if self._latest and (self._latest.data, self._latest.validation.options) == (data, options):
             yield _asked_anew(self._latest, project, progress)  # only blank rows have changed
             return
         known = self._tunings.get(searched)
-        key = fingerprint(f"{digest}{engine.__version__}{data.target}{data.group}", options)
+        key = fingerprint(f"{rows}{engine.__version__}{data.target}{data.group}", options)
         saved = (
             known.validated if known and known.validated and known.validated.key == key else None
         )
@@ -112,7 +114,7 @@ class _ResultCache:
             yield Recalled(data.target.id, saved.verdict)
         elif preview and warm:
             yield _draft(project, data, Model(warm.as_last_tuned), searched)
-        elif preview and data.samples.distinct > PREVIEW_ABOVE and not known:
+        elif preview and data.samples.size > PREVIEW_ABOVE and not known:
             yield _preview(project, data, share(progress, 0, 0.02))
         model = self._fit(data.samples, options, searched, share(progress, 0.02, 0.25), warm)
         if self._metadata is None or self._metadata[0] != (data, searched):
@@ -121,15 +123,17 @@ class _ResultCache:
         yield Draft(project, data, model, Profiler(data, model, metadata), searched)
         validation = self._validate(model, searched, share(progress, 0.25, 0.9), warm, saved)
         # A remembered warm start has an unknown history, so the next start is cold.
-        self._changed = warm.changed if warm else len(self._tunings[searched].dealt)
+        self._changed = (
+            warm.changed if warm else len(data.samples) * self._tunings[searched].is_warm
+        )
         summary = errors.summarize(data, validation, share(progress, 0.9, 0.92, "Checking"))
-        as_tuned = self._reference(validation, digest, share(progress, 0.92, 0.98))
+        as_tuned = self._reference(validation, rows, share(progress, 0.92, 0.98))
         asked, asked_x = _questions(project, data)
         said = verdict.verdict(data, validation, summary)
         if validation.closed_form:
             saved = SavedValidation(key, said, validation.held_out.to_bytes())
             self._tunings[searched] = replace(self._tunings[searched], validated=saved)
-        kept = dict.fromkeys([searched, fingerprint(digest, options.as_tuned())])
+        kept = dict.fromkeys([searched, fingerprint(rows, options.as_tuned())])
         self._latest = Study(
             project,
             data,
@@ -142,7 +146,12 @@ class _ResultCache:
             said,
             asked,
             asked_x,
-            predict(validation, asked_x, share(progress, 0.98, 1)),
+            predict(
+                validation,
+                asked_x,
+                share(progress, 0.98, 1),
+                group_codes(project.table, asked, data.groups),
+            ),
             fingerprint(digest, options),
             tuple(self._tunings[key] for key in kept if key in self._tunings),
         )
@@ -156,8 +165,9 @@ class _ResultCache:
         if last is None or last[0] != key:
             data = arrays.dataset(project)
             digest = digest_of(data.samples)
-            is_same = last is not None and last[2] == digest and last[1].is_named_like(data)
-            self._last = last = (key, last[1] if last and is_same else data, digest)
+            if last and last[2] == digest and _is_same(last[1], data):
+                data = last[1]
+            self._last = last = (key, data, digest)
         return last[1:]
 
     def _warm_start(self, data: Dataset, options: Options) -> WarmStart | None:
@@ -197,10 +207,9 @@ class _ResultCache:
         if known.folds:
             with suppress(*BAD_TUNING):
                 held_out = saved.held_out if saved else b""
-                return Validation(model, known.folds, progress, dealt=known.dealt, saved=held_out)
-        dealt = tuple(warm.dealt.tolist()) if warm else ()
-        validation = Validation(model, (), progress, dealt=dealt, warm=warm.folds if warm else ())
-        self._tunings[key] = Tuning(key, known.model, validation.fold_tuning, dealt)
+                return Validation(model, known.folds, progress, saved=held_out)
+        validation = Validation(model, (), progress, warm=warm.folds if warm else ())
+        self._tunings[key] = Tuning(key, known.model, validation.fold_tuning, warm is not None)
         return validation
 
     def _reference(self, validation: Validation, digest: str, progress: Progress) -> AsTuned | None:
@@ -220,10 +229,15 @@ class _ResultCache:
         return self._as_tuned[1] if is_by_hand else None
 
 
+def _is_same(one: Dataset, other: Dataset) -> bool:
+    """Of two with the same digest."""
+    return one.is_named_like(other) and with_folds("", one.samples) == with_folds("", other.samples)
+
+
 def _preview(project: Project, data: Dataset, progress: Progress) -> Draft:
-    setting = data.samples.setting
-    chosen = np.random.default_rng(0).permutation(np.unique(setting))[:PREVIEW_SETTINGS]
-    some = data.take(np.flatnonzero(np.isin(setting, chosen)))
+    repeat = data.samples.repeat
+    chosen = np.random.default_rng(0).permutation(np.unique(repeat))[:PREVIEW_SETTINGS]
+    some = data.take(np.flatnonzero(np.isin(repeat, chosen)))
     model = fitting.fit(some.samples, project.options, progress)
     return _draft(project, some, model, "")
 
@@ -241,7 +255,9 @@ def _check_bounds(data: Dataset, options: Options) -> None:
 
 def _asked_anew(study: Study, project: Project, progress: Progress) -> Study:
     asked, x = _questions(project, study.data)
-    answers = predict(study.validation, x, progress)
+    answers = predict(
+        study.validation, x, progress, group_codes(project.table, asked, study.data.groups)
+    )
     return replace(study, project=project, asked=asked, asked_x=x, answers=answers)
 
 

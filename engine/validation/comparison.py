@@ -67,7 +67,7 @@ def compare(data: Dataset, validation: Validation, progress: Progress) -> Iterat
     folds = [fold for fold in folds if len(fold.test)]
     rows = np.concatenate([fold.test for fold in folds])
     tested, cluster = samples.take(rows), validation.cluster[rows]
-    width = encode(samples)[0].width if samples.structured else len(data.fields)
+    width = encode(samples).width if samples.structured else len(data.fields)
     others = rivals(
         not samples.outcome.is_numeric, max(min(width, MOST_COORDINATES), 1), options.seed
     )
@@ -78,21 +78,27 @@ def compare(data: Dataset, validation: Validation, progress: Progress) -> Iterat
         own = options if kind == options.model else replace(options.as_tuned(), model=kind)
         fit = partial(fitting.fit, options=own, progress=lambda _, stage: step(0, stage))
         parts = side_by_side(
-            lambda fold: fit(samples.take(fold.train)).predict(samples.x[fold.test]),
+            lambda fold: fit(samples.take(fold.train)).predict(
+                samples.x[fold.test], groups=validation.as_tested(fold.test).groups
+            ),
             folds,
-            samples.distinct,
+            samples.size,
         )
         return np.concatenate(parts)
 
+    with_known_groups = _with_groups_as_features(validation)
     other: Kind = "textbook" if options.model == "auto" else "auto"
     guess = samples.outcome.guess.capitalize()
     methods: list[tuple[str, Callable[[Progress], Floats]]] = [
         (OURS[options.model], partial(ours, options.model)),
         (guess, lambda _: validation.null_predictions[rows]),
         (OURS[other], partial(ours, other)),
-        *[(pls.title(samples), partial(_by_pls, samples, folds, options.seed))]
+        *[(pls.title(samples), partial(_by_pls, with_known_groups, folds, options.seed))]
         * pls.suits(samples),
-        *[(rival.name, partial(_predict, rival, samples, folds, options.seed)) for rival in others],
+        *[
+            (rival.name, partial(_predict, rival, with_known_groups, folds, options.seed))
+            for rival in others
+        ],
     ]
     found = Comparison((), "", *simple_models.describe(data))
     reference = np.empty(0)
@@ -108,7 +114,20 @@ def compare(data: Dataset, validation: Validation, progress: Progress) -> Iterat
     cut = f" Each method trained on the same {len(folds[0].train):,} rows." if is_cut else ""
     if doubted := int(is_doubted.sum()):
         cut += f" None was tested on the {phrases.count_of(doubted, 'doubted row')}."
+    if validation.known_groups is not None:
+        cut += " These errors leave out the shift of a new group."
     yield replace(found, statement=_statement(found.contenders) + cut)
+
+
+def _with_groups_as_features(validation: Validation) -> Samples:
+    """The other methods get the groups that ours knew of, as categories."""
+    samples, known = validation.samples, validation.known_groups
+    if known is None:
+        return samples
+    known = known[:, ~validation.units.is_held]
+    x = np.insert(samples.x, [len(samples.is_category)], known, axis=1)
+    is_category = np.append(samples.is_category, np.ones(known.shape[1], bool))
+    return replace(samples, x=x, is_category=is_category)
 
 
 def _statement(contenders: tuple[Contender, ...]) -> str:
@@ -173,7 +192,7 @@ def _coordinates(train: Samples, x: Floats) -> tuple[Floats, Floats]:
     """Scaled by the training rows. A baseline column is offered as one more feature."""
     if train.baseline:
         train = replace(train, is_category=np.append(train.is_category, train.baseline == "strata"))
-    encoding, _ = encode(train)
+    encoding = encode(train)
     known, asked = encoding.standardized(train.features), encoding.standardized(x)
     if encoding.width <= MOST_COORDINATES:
         return known, asked

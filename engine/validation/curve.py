@@ -15,9 +15,10 @@ from engine.numerics.samples import Samples
 from engine.numerics.threads import side_by_side
 from engine.validation import loss
 from engine.validation.errors import measured_noise
-from engine.validation.folds import Fold, clusters_of, make_folds, shuffled_folds
+from engine.validation.folds import Fold, make_folds, shuffled_folds
 from engine.validation.power_law import PowerLaw
 from engine.validation.thinning import compared_rows
+from engine.validation.units import units_of
 
 FEWEST_SETTINGS = 8
 MOST_SIZES = 7
@@ -50,7 +51,7 @@ def learning_curves(
 ) -> Iterator[LearningCurve]:
     """Yields the curve so far after each size. Doubted rows are trained on, but not tested."""
     samples = data.samples
-    if samples.distinct < FEWEST_SETTINGS:
+    if samples.size < FEWEST_SETTINGS:
         raise InputError(f"A learning curve needs at least {FEWEST_SETTINGS} distinct rows.")
     noise = floor.value if (floor := measured_noise(data, is_doubted)) else None
     folds = [f for f in _trials(samples, options) if not is_doubted[f.test].all()]
@@ -76,10 +77,10 @@ def learning_curves(
                 progress(done / counts.sum(), f"Learning curve, size {step + 1} of {len(counts)}")
 
             train = folds[index].train
-            rows = train[np.isin(samples.setting[train], orders[index][:count])]
+            rows = train[np.isin(samples.repeat[train], orders[index][:count])]
             model = fitting.fit(samples.take(rows), options, report)
             return len(rows), tests[index].outcome.losses(
-                model.predict(tests[index].x, report)
+                model.predict(tests[index].x, report, tests[index].groups)
             ).mean()
 
         repeats = range(1 if count > 2500 else len(folds))
@@ -110,7 +111,7 @@ def _pooled(mean_losses: Floats, tests: list[Samples], outcome: Outcome) -> tupl
 
 def _trials(samples: Samples, options: Options) -> list[Fold]:
     """Small tables are cheap and noisy, so they get more repeats."""
-    settings, seed = samples.distinct, options.seed
+    settings, seed = samples.size, options.seed
     if samples.time is not None:
         first, last = make_folds(samples, 2, seed)[0], make_folds(samples, 2, seed)[-1]
         return [last if settings > 40 else first] * (10 if settings <= 300 else 3)
@@ -124,8 +125,8 @@ def _trials(samples: Samples, options: Options) -> list[Fold]:
 
 def _growth_order(samples: Samples, train: Ints, random: np.random.Generator) -> Ints:
     """Settings in the order they are added: group by group, and each class early."""
-    rows = train[np.unique(samples.setting[train], return_index=True)[1]]
-    cluster = clusters_of(samples)
+    rows = train[np.unique(samples.repeat[train], return_index=True)[1]]
+    cluster = units_of(samples).of_row
     rows = rows[
         np.lexsort([random.random(len(rows)), random.random(cluster.max() + 1)[cluster[rows]]])
     ]
@@ -133,4 +134,4 @@ def _growth_order(samples: Samples, train: Ints, random: np.random.Generator) ->
     for stratum in np.unique(strata):
         own = strata == stratum
         rank[own] = np.arange(own.sum()) / own.sum()
-    return samples.setting[rows[np.argsort(rank, kind="stable")]]
+    return samples.repeat[rows[np.argsort(rank, kind="stable")]]

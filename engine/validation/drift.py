@@ -10,8 +10,8 @@ from engine.dataset.relations import unit_vectors
 from engine.numerics import fitting
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.samples import Samples, number_settings
-from engine.validation.folds import first_rows
 from engine.validation.nested import Validation
+from engine.validation.units import first_rows
 
 PERMUTATIONS = 1999
 SIGNIFICANT = 0.01

@@ -7,7 +7,6 @@ import numpy as np
 
 from engine.base import Bools, Floats, Progress, silent
 from engine.dataset import Dataset
-from engine.numerics.leave_out import leave_one_out
 from engine.numerics.outcome import Outcome
 from engine.numerics.repeats import MIN_REPEATS, replicate_scatter
 from engine.validation import loss
@@ -57,6 +56,7 @@ class Errors:
     coverage: float | None  # of the 90% intervals, on held-out rows
     undoubted: Score | None  # the test error without the doubted rows, if there are any
     likely: tuple[float, float]  # where the true error of `usual` lies, with a chance of 90%
+    in_known_groups: Score | None  # where there are too few groups to test on a new one
 
     @property
     def usual(self) -> Score:
@@ -71,7 +71,7 @@ def measured_noise(data: Dataset, is_doubted: Bools | None = None) -> Noise | No
         stated = samples.noise[samples.noise > 0]
         return Noise(float(np.sqrt(np.mean(stated**2))), data.noise_source)
     exact = samples.take((samples.side == 0) & (True if is_doubted is None else ~is_doubted))
-    scatter = replicate_scatter(exact.setting, exact.y)
+    scatter = replicate_scatter(exact.repeat, exact.y)
     if scatter.freedom < MIN_REPEATS:
         return None
     return Noise(scatter.sd, "replicates", scatter.floor > FIRM * scatter.sd)
@@ -85,53 +85,50 @@ def error_bars(data: Dataset) -> Floats | None:
     return np.full(len(data.samples), noise.value) if own is None else np.nan_to_num(own)
 
 
-def score(validation: Validation, label: str, meaning: str, guess: Floats, rows: Bools) -> Score:
-    samples = validation.samples
-    error = loss.error_of(
-        samples.outcome.losses(guess)[rows], validation.cluster[rows], samples.outcome
-    )
-    if not samples.outcome.is_numeric:
-        return Score(label, meaning, error, None, None)
-    spread = float(samples.y[rows].std())
-    r2 = 1 - (error.value / spread) ** 2 if spread else None
-    return Score(
-        label, meaning, error, float(np.abs(samples.outcome.misses(guess))[rows].mean()), r2
-    )
-
-
 def summarize(data: Dataset, validation: Validation, progress: Progress = silent) -> Errors:
     model, counted, outcome = validation.model, validation.counted, data.samples.outcome
+    held_out, between = validation.predictions, validation.losses_between
+
+    def score(label: str, meaning: str, guess: Floats, rows: Bools, added: Floats | float) -> Score:
+        losses = outcome.losses(guess) + added
+        error = loss.error_of(losses[rows], validation.cluster[rows], outcome)
+        if not outcome.is_numeric:
+            return Score(label, meaning, error, None, None)
+        spread = float(outcome.outputs()[rows].std())
+        r2 = 1 - (error.value / spread) ** 2 if spread else None
+        if np.any(added):  # the misses were not made, only reckoned with
+            return Score(label, meaning, error, None, None)
+        return Score(label, meaning, error, float(np.sqrt(losses[rows]).mean()), r2)
+
     every = ~model.is_doubted  # that the model learned from
     if validation.closed_form:
-        left_out, tuned_on = validation.predictions, every & ~counted
+        left_out, tuned_on = held_out, every & ~counted
     else:
-        left_out, tuned_on = model.spec.decide(leave_one_out(model, progress).mean), every
+        left_out, tuned_on = model.spec.decide(validation.left_out(progress).mean), every
+    is_usual = counted & every if (counted & every).any() else counted
+    test = score("Test", "Unseen by every step: the headline", held_out, counted, between)
+    undoubted = in_known_groups = None
+    if is_usual.sum() < counted.sum():
+        meaning = "The test error without the doubted rows"
+        undoubted = score("Undoubted", meaning, held_out, is_usual, between)
+    if between.any():
+        meaning = "The test error without the shift of a new group"
+        in_known_groups = score("Known group", meaning, held_out, is_usual, 0)
     noise = measured_noise(data, model.is_doubted)
     if noise is None and outcome.is_numeric:
         # No noise can exceed the error that includes it.
-        noise = Noise(min(model.fitted_noise, validation.error.value), "fitted")
-    undoubted, is_usual = None, counted & every
-    if 0 < is_usual.sum() < counted.sum():
-        meaning = "The test error without the doubted rows"
-        undoubted = score(validation, "Undoubted", meaning, validation.predictions, is_usual)
-    usual = undoubted.error if undoubted else validation.error
+        noise = Noise(min(model.fitted_noise, test.error.value), "fitted")
+    units = len(np.unique(validation.cluster[is_usual]))
     return Errors(
-        score(validation, "Training", "Rows that the model was fitted to", model.fitted(), every),
-        score(validation, "Validation", "Left out, but used to choose σ and λ", left_out, tuned_on),
-        score(
-            validation,
-            "Test",
-            "Unseen by every step: the headline",
-            validation.predictions,
-            counted,
-        ),
-        score(
-            validation, "Guessing", f"Always {outcome.guess}", validation.null_predictions, counted
-        ),
+        score("Training", "Rows that the model was fitted to", model.fitted(), every, 0),
+        score("Validation", "Left out, but used to choose σ and λ", left_out, tuned_on, between),
+        test,
+        score("Guessing", f"Always {outcome.guess}", validation.null_predictions, counted, between),
         noise,
         coverage(validation) if outcome.is_numeric else None,
         undoubted,
-        likely_range(usual.value, len(np.unique(validation.cluster[is_usual])), outcome),
+        likely_range((undoubted or test).error.value, units, outcome),
+        in_known_groups,
     )
 
 

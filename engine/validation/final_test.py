@@ -11,9 +11,9 @@ from engine.dataset import Dataset
 from engine.numerics.samples import Samples, number_settings
 from engine.validation import bounds, loss
 from engine.validation.claim import Claim, Loss
-from engine.validation.folds import clusters_of, first_rows
 from engine.validation.nested import Validation
 from engine.validation.scans import groups_among_scans
+from engine.validation.units import first_rows, units_among
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,10 @@ class FinalTest:
 def final_test(data: Dataset, validation: Validation, tested: Samples, claim: Claim) -> FinalTest:
     _check(claim, not tested.outcome.is_numeric)
     tested, notes = _unseen(data.samples, tested.take(~np.isnan(tested.y)))
-    if data.has_scans and tested.groups is None:
-        tested = replace(tested, groups=groups_among_scans(tested))
-    predicted, cluster = validation.model.predict(tested.x), clusters_of(tested)
+    if data.has_scans and tested.tied is None:
+        tested = replace(tested, tied=groups_among_scans(tested))
+    predicted = validation.model.predict(tested.x, groups=tested.groups)
+    cluster = units_among(tested, validation.units)
     once = first_rows(cluster)
     if len(once) < len(tested):
         notes.append(

@@ -1,4 +1,4 @@
-"""Which rows are held out together. Replicates and members of a group are never parted."""
+"""Deal the units into folds, in the order that they arrived, so that a new row moves no other."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ import numpy as np
 
 from engine.base import Bools, Floats, InputError, Ints
 from engine.numerics.samples import Samples
+from engine.validation.units import Units, first_rows, units_of
 
-NESTED_UP_TO = 2000  # distinct settings
+NESTED_UP_TO = 2000  # distinct settings, counted once in each group
 FIRST_SHARE = 0.4  # of a time series: trained on, but with too short a past to be tested
+STRATUM = 2**32  # the turns of one stratum
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,91 +20,83 @@ class Fold:
     test: Ints
 
 
-def independent_clusters(setting: Ints, groups: Ints | None) -> Ints:
-    """Per row, from 0: equal for rows tied by a setting, a group, or a chain of the two."""
-    setting = np.unique(setting, return_inverse=True)[1]
-    if groups is None:
-        return setting
-    from scipy.sparse import coo_array, csgraph
-
-    group = np.unique(groups, return_inverse=True)[1] + setting.max() + 1
-    links = coo_array((np.ones(len(setting)), (setting, group)), shape=(group.max() + 1,) * 2)
-    return np.asarray(csgraph.connected_components(links, directed=False)[1][setting], np.int64)
-
-
-def clusters_of(samples: Samples) -> Ints:
-    """Batches that all repeat one control form a single chain; then the batch is the unit."""
-    cluster = independent_clusters(samples.setting, samples.groups)
-    if samples.groups is not None and np.bincount(cluster).max() > len(cluster) / 2:
-        return np.unique(samples.groups, return_inverse=True)[1]
-    return cluster
-
-
-def first_rows(cluster: Ints) -> Ints:
-    """One row of each unit, in row order."""
-    return np.sort(np.unique(cluster, return_index=True)[1])
-
-
-def cluster_means(cluster: Ints, values: Floats) -> Floats:
-    _, of_row, count = np.unique(cluster, return_inverse=True, return_counts=True)
-    return np.asarray(np.bincount(of_row, values) / count)
-
-
-def in_closed_form(samples: Samples) -> bool:
+def in_closed_form(samples: Samples, units: Units) -> bool:
     """Whether there are too many rows to refit for every fold, and a way round it."""
-    if samples.distinct <= NESTED_UP_TO or samples.time is not None:
+    if samples.size <= NESTED_UP_TO or samples.time is not None:
         return False
-    return len(np.unique(np.column_stack([samples.setting, clusters_of(samples)]), axis=0)) == (
-        samples.distinct
-    )
+    repeat = np.where(units.is_standard, -1 - samples.repeat, samples.setting)
+    pairs = np.unique(np.column_stack([repeat, units.of_row]), axis=0)
+    return len(pairs) == len(np.unique(repeat))
 
 
-def make_folds(samples: Samples, count: int, seed: int) -> list[Fold]:
-    if in_closed_form(samples):
+def make_folds(samples: Samples, count: int, seed: int, is_closed_form: bool = False) -> list[Fold]:
+    """In closed form there is one: it trains on the half of the rows that scale and tune."""
+    if is_closed_form:
         return [min(shuffled_folds(samples, 2, seed), key=lambda fold: len(fold.train))]
-    count = count if samples.distinct <= NESTED_UP_TO else min(count, 3)
+    count = count if samples.size <= NESTED_UP_TO else min(count, 3)
     if samples.time is None:
         return shuffled_folds(samples, count, seed)
     return _forward(samples, np.nan_to_num(samples.time, nan=-np.inf), count)
 
 
+def turns(unit: Ints, strata: Ints) -> Ints:
+    """Per row: its unit's place in the queue of its stratum. Rows come in order of arrival."""
+    first = first_rows(unit)
+    turn = np.empty(unit.max() + 1, np.int64)
+    for stratum in np.unique(strata[first]):
+        queue = unit[first[strata[first] == stratum]]
+        turn[queue] = stratum * STRATUM + np.arange(len(queue))
+    return turn[unit]
+
+
 def shuffled_folds(samples: Samples, count: int, seed: int) -> list[Fold]:
-    """Units are dealt out like cards; classes and censored rows in turn."""
-    cluster = clusters_of(samples)
-    order = np.random.default_rng(seed).permutation(cluster.max() + 1)
-    stratum = samples.outcome.strata[np.unique(cluster, return_index=True)[1]]
-    order = order[np.argsort(stratum[order], kind="stable")]
-    return folds_as_dealt(samples, (np.argsort(order) % count)[cluster])
+    """By the project's turns, unless these rows are so few of its rows that those fall badly."""
+    units = units_of(samples)
+    first = np.unique(units.of_row, return_index=True)[1]
+    fold = np.arange(len(first))
+    if len(first) > count:
+        for turn in (samples.turn, turns(units.of_row, samples.outcome.strata)):
+            if turn is not None:
+                fold = _dealt(turn[first], count, seed)
+                if np.bincount(fold).max() <= len(fold) * (0.4 + 0.5 / count):
+                    break
+    fold = fold[units.of_row]
+    return _purged(samples, units, [(fold != k, fold == k) for k in np.unique(fold)])
 
 
-def folds_as_dealt(samples: Samples, fold: Ints) -> list[Fold]:
-    """`fold` is per row."""
-    if len(fold) != len(samples):
-        raise InputError("The folds are those of another table.")
-    return _purged(samples, [(fold != k, fold == k) for k in np.unique(fold)])
+def _dealt(turn: Ints, count: int, seed: int) -> Ints:
+    """Like cards: each round gives one unit to every fold, in an order of its own."""
+    stratum, place = np.divmod(turn, STRATUM)
+    fold = np.empty(len(turn), np.int64)
+    for one in np.unique(stratum).tolist():
+        rounds, seat = np.divmod(place[stratum == one], count)
+        orders = np.random.default_rng([seed, one]).random((rounds.max() + 1, count)).argsort()
+        fold[stratum == one] = orders[rounds, seat]
+    return fold
 
 
 def _forward(samples: Samples, time: Floats, count: int) -> list[Fold]:
-    cluster = clusters_of(samples)
-    began = np.full(cluster.max() + 1, np.inf)
-    np.minimum.at(began, cluster, time)
+    units = units_of(samples)
+    unit, began = units.of_row, np.full(units.of_row.max() + 1, np.inf)
+    np.minimum.at(began, unit, time)
     order = np.argsort(began, kind="stable")
     later = np.arange(max(round(FIRST_SHARE * len(order)), 1), len(order))
     blocks = [block for block in np.array_split(later, count) if len(block)]
-    past = [np.isin(cluster, order[: b[0]]) & (time <= began[order[b[0]]]) for b in blocks]
-    return _purged(samples, zip(past, (np.isin(cluster, order[b]) for b in blocks), strict=True))
+    past = [np.isin(unit, order[: b[0]]) & (time <= began[order[b[0]]]) for b in blocks]
+    tested = (np.isin(unit, order[block]) for block in blocks)
+    return _purged(samples, units, zip(past, tested, strict=True))
 
 
-def _purged(samples: Samples, splits: Iterable[tuple[Bools, Bools]]) -> list[Fold]:
+def _purged(samples: Samples, units: Units, splits: Iterable[tuple[Bools, Bools]]) -> list[Fold]:
     """No fold trains on a repeat of a row that it tests."""
     folds = []
     for train, test in splits:
-        kept = np.flatnonzero(train & ~np.isin(samples.setting, samples.setting[test]))
-        if len(kept):
+        is_repeat = np.isin(samples.setting, samples.setting[test]) & ~units.is_standard
+        if len(kept := np.flatnonzero(train & ~is_repeat)):
             folds.append(Fold(kept, np.flatnonzero(test)))
     if not folds:
         raise InputError(
-            "No group can be held out: there is only one, or each repeats every setting of the "
-            "others. Make the group column a label; repeats are kept together in any case."
+            "Nothing can be held out for a test, since all the rows are tied to each other. "
+            "Choose another test in the model's settings."
         )
     return folds

@@ -34,3 +34,9 @@ def error_change(loss: Floats, reference: Floats, cluster: Ints, outcome: Outcom
     """The error of `loss` less that of `reference`, paired row by row."""
     ours, theirs = (float(outcome.error(each.mean())) for each in (loss, reference))
     return mean_of((loss - reference) / outcome.loss_per_error(ours, theirs), cluster)
+
+
+def effective_size(values: Floats, cluster: Ints) -> float:
+    """How many independent rows would give their mean as surely: from the clusters to the rows."""
+    clusters, se = len(np.unique(cluster)), mean_of(values, cluster).se
+    return float(np.clip(values.var() / max(se**2, 1e-300), clusters, len(values)))

@@ -1,13 +1,13 @@
 """Nested cross-validation: every fold scales, fills and tunes without its own test rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 from threading import Lock
 
 import numpy as np
 
-from engine.base import Bools, Floats, InputError, Ints, Progress, share, silent
+from engine.base import Bools, Floats, Ints, Progress, share, silent
 from engine.numerics import calibration, fitting, robust
 from engine.numerics.leave_out import (
     leave_groups_out,
@@ -17,52 +17,17 @@ from engine.numerics.leave_out import (
 )
 from engine.numerics.model import Model, ModelSpec, Posterior
 from engine.numerics.options import Hyperparameters
-from engine.numerics.samples import Samples
+from engine.numerics.samples import Samples, number_settings
+from engine.numerics.terms.geometry import NEW_GROUP
 from engine.numerics.threads import side_by_side
 from engine.validation import loss
-from engine.validation.folds import clusters_of, folds_as_dealt, in_closed_form, make_folds
+from engine.validation.folds import in_closed_form, make_folds
+from engine.validation.held_out import HeldOut
+from engine.validation.units import units_of
 
 LEVEL = 0.9
-FARTHEST_Z = 1000.0  # a fold whose rows all agree expects no miss at all
 KEEP_FOLDS_UP_TO = 7e8  # bytes; larger fold models are solved again when asked for
 KEEP_SHARES_UP_TO = 3000  # rows
-
-
-@dataclass(frozen=True, eq=False)
-class HeldOut:
-    """Per row. `mean` and `predictive_sd` are on the scale of the model that predicted the row."""
-
-    predictions: Floats
-    mean: Floats
-    predictive_sd: Floats
-    z: Floats
-    is_log: Bools
-    chances: Floats  # (rows, classes)
-
-    @classmethod
-    def blank(cls, rows: int, outputs: int) -> "HeldOut":
-        predictions, predictive_sd, z = np.zeros((3, rows))
-        mean, chances = np.zeros((2, rows, outputs))
-        return cls(predictions, mean, predictive_sd, z, np.zeros(rows, bool), chances)
-
-    @classmethod
-    def from_bytes(cls, saved: bytes, rows: int, outputs: int) -> "HeldOut":
-        if len(saved) != 8 * rows * (4 + 2 * outputs):
-            raise InputError("The saved validation is that of another table.")
-        parts = np.frombuffer(saved, "<f8").reshape(-1, rows).copy()
-        (predictions, predictive_sd, z, is_log), (mean, chances) = parts[:4], np.split(parts[4:], 2)
-        return cls(predictions, mean.T, predictive_sd, z, is_log > 0, chances.T)
-
-    def to_bytes(self) -> bytes:
-        per_row = (self.predictions, self.predictive_sd, self.z, self.is_log)
-        return np.vstack([*per_row, self.mean.T, self.chances.T]).astype("<f8").tobytes()
-
-    def put(self, rows: Ints, model: Model, posterior: Posterior, tested: Samples) -> None:
-        self.predictions[rows] = model.spec.decide(posterior.mean)
-        self.mean[rows], self.predictive_sd[rows] = posterior.mean, posterior.predictive_sd
-        self.is_log[rows] = model.target.log
-        z = model.spec.measured(tested).misses(posterior.mean[:, 0]) / posterior.predictive_sd
-        self.z[rows] = z.clip(-FARTHEST_Z, FARTHEST_Z)
 
 
 class Validation:
@@ -78,28 +43,33 @@ class Validation:
         tuned: Sequence[Hyperparameters] = (),
         progress: Progress = silent,
         *,
-        dealt: Sequence[int] = (),
         warm: Sequence[Hyperparameters] = (),
         saved: bytes = b"",
     ) -> None:
-        """Per fold, `tuned` spares its search and `warm` starts it. `dealt` is each row's fold.
+        """Per fold, `tuned` spares its search and `warm` starts it.
 
         `saved` is the `held_out` of an earlier validation in closed form of this very model.
         """
         self.model, self.samples, self.options = model, model.samples, model.spec.options
         samples, rows = self.samples, len(model.samples)
-        self.cluster = clusters_of(samples)
-        self.folds = (
-            folds_as_dealt(samples, np.array(dealt))
-            if len(dealt)
-            else make_folds(samples, self.options.folds, self.options.seed)
-        )
-        self.closed_form = in_closed_form(samples)
+        self.units = units_of(samples)
+        self.cluster = self.units.of_row
+        self.known_groups: Ints | None = None  # those that each row is predicted in
+        if samples.groups is not None and not self.units.is_held.all():
+            self.known_groups = np.where(self.units.is_held, NEW_GROUP, samples.groups)
+        # Per setting of the model: what it is left out with in closed form. Textbook averages
+        # repeats across groups, and those cannot be left out apart.
+        self._groups = self.cluster[np.unique(model.settings.of_row, return_index=True)[1]]
+        is_nested = bool((self._groups[model.settings.of_row] == self.cluster).all())
+        if not is_nested:
+            self._groups = np.arange(len(model.settings))
+        self.closed_form = is_nested and in_closed_form(samples, self.units)
+        self.folds = make_folds(samples, self.options.folds, self.options.seed, self.closed_form)
         self.fold_of_row = np.full(rows, -1)
         self.null_predictions = np.full(rows, samples.outcome.null_prediction())
         for index, fold in enumerate(self.folds):
             self.fold_of_row[fold.test] = index
-            self.null_predictions[fold.test] = samples.take(fold.train).outcome.null_prediction()
+            self.null_predictions[fold.test] = self.guess(fold.train, fold.test)
         self.counted: Bools = self.fold_of_row >= 0
         self.held_out = HeldOut.blank(rows, model.settings.y.shape[1])
         self._tuned: dict[int, Hyperparameters] = dict(enumerate(tuned))
@@ -113,6 +83,23 @@ class Validation:
         else:
             self.prepare(share(progress, 0, 0.97))
             self._put_left_out(np.arange(rows), share(progress, 0.97, 1))
+
+    def as_tested(self, rows: Ints) -> Samples:
+        """These rows, in the groups that their held-out predictions knew of."""
+        groups = None if self.known_groups is None else self.known_groups[rows]
+        return replace(self.samples.take(rows), groups=groups)
+
+    def guess(self, train: Ints, test: Ints) -> Floats:
+        """The null prediction: the average, or that of the row's own group if the model knew it."""
+        outcome = self.samples.take(train).outcome
+        guess = np.full(len(test), outcome.null_prediction())
+        if self.known_groups is None or not outcome.is_numeric:
+            return guess
+        group = number_settings(self.known_groups.astype(float))
+        for code in np.intersect1d(group[test], group[train]):
+            peers = self.samples.take(train[group[train] == code])
+            guess[group[test] == code] = peers.outcome.null_prediction()
+        return guess
 
     @property
     def is_prepared(self) -> bool:
@@ -156,12 +143,22 @@ class Validation:
         return self.samples.outcome.losses(self.null_predictions)[self.counted]
 
     @cached_property
+    def losses_between(self) -> Floats:
+        """Per row: what a new group would add to the loss, where too few exist to test on one."""
+        held = self.held_out
+        return np.where(held.is_log, held.predictions**2, 1.0) * held.between
+
+    @cached_property
     def error(self) -> loss.Estimate:
-        return loss.error_of(self.losses, self.cluster[self.counted], self.samples.outcome)
+        return self._error_of(self.losses)
 
     @cached_property
     def null_error(self) -> loss.Estimate:
-        return loss.error_of(self.null_losses, self.cluster[self.counted], self.samples.outcome)
+        return self._error_of(self.null_losses)
+
+    def _error_of(self, losses: Floats) -> loss.Estimate:
+        losses = losses + self.losses_between[self.counted]
+        return loss.error_of(losses, self.cluster[self.counted], self.samples.outcome)
 
     def change_from(self, reference: Floats) -> loss.Estimate:
         """This error less that of other losses on the same counted rows."""
@@ -179,8 +176,11 @@ class Validation:
 
     def quantile(self, level: float = LEVEL, among: Bools | None = None) -> float:
         rows = self.calibrating if among is None else among
-        clusters = len(np.unique(self.samples.setting[rows]))
-        return calibration.conformal_quantile(self.held_out.z[rows], clusters, level)
+        z, repeats = self.held_out.z[rows], len(np.unique(self.samples.repeat[rows]))
+        independent = min(repeats, loss.effective_size(np.abs(z), self.cluster[rows]))
+        return calibration.conformal_quantile(
+            z, independent if self.units.is_held.any() else repeats, level
+        )
 
     def interval(self, posterior: Posterior, level: float = LEVEL) -> tuple[Floats, Floats]:
         reach, back = self.quantile(level) * posterior.predictive_sd, self.model.target.back
@@ -217,12 +217,16 @@ class Validation:
         index = int(self.fold_of_row[row])
         return self.fold_model(index), self.folds[index].train
 
-    def mean_without(self, row: int) -> Callable[[Floats], Floats]:
-        """The function of x that gave this row its held-out mean."""
+    def mean_without(self, row: int) -> Callable[[Floats, Ints | None], Floats]:
+        """The function of x and groups that gave this row its held-out mean."""
         model, _ = self.predictor_of(row)
         if self._is_left_out(row):
             return left_out_mean(model, self._groups, int(model.settings.of_row[row]))
-        return model.mean
+        return lambda x, groups: model.mean(x, groups=groups)
+
+    def left_out(self, progress: Progress) -> Posterior:
+        """Each unit by all the others, in closed form and with the model's own tuning."""
+        return leave_groups_out(self._stand_in, self._groups, progress)
 
     def influence_on(self, rows: Ints) -> Floats:
         """(rows, all rows): the shares in the held-out predictions of some rows of one fold."""
@@ -238,12 +242,8 @@ class Validation:
 
     def _influence_by(self, model: Model, learned: Ints, rows: Ints) -> Floats:
         influence = np.zeros((len(rows), len(self.samples)))
-        influence[:, learned] = model.influence(self.samples.x[rows])
+        influence[:, learned] = model.influence(self.samples.x[rows], self.as_tested(rows).groups)
         return influence
-
-    @cached_property
-    def _groups(self) -> Ints:
-        return self.cluster[np.unique(self.samples.setting, return_index=True)[1]]
 
     def _run_folds(self, warm: dict[int, Hyperparameters], progress: Progress) -> None:
         samples, done = self.samples, [0.0] * len(self.folds)
@@ -261,8 +261,9 @@ class Validation:
             earlier = (self._tuned.get(index), warm.get(index))
             model = fitting.fit(train, self.options, share(step, 0, 0.99), *earlier)
             self._tuned[index] = model.spec.tuned
-            posterior = model.posterior(samples.x[test])
-            self.held_out.put(test, model, posterior, samples.take(test))
+            tested = self.as_tested(test)
+            posterior = model.posterior(tested.x, groups=tested.groups)
+            self.held_out.put(test, model, posterior, tested)
             if not train.outcome.is_numeric:
                 own = leave_one_out(model).mean
                 self.held_out.chances[test] = train.outcome.chances(own, posterior.mean)
@@ -273,7 +274,7 @@ class Validation:
                 self._influence.update(zip(test.tolist(), shares, strict=True))
             step(1, "")
 
-        side_by_side(run, range(len(self.folds)), samples.distinct)
+        side_by_side(run, range(len(self.folds)), samples.size)
         if not self.counted.all():
             self._put_left_out(np.flatnonzero(~self.counted), share(progress, 0.99, 1))
 
@@ -290,8 +291,8 @@ class Validation:
         return model
 
     def _put_left_out(self, rows: Ints, progress: Progress) -> None:
-        every = leave_groups_out(self._stand_in, self._groups, progress)
+        every = self.left_out(progress)
         some = Posterior(every.mean[rows], every.latent_sd[rows], every.predictive_sd[rows])
-        self.held_out.put(rows, self._stand_in, some, self.samples.take(rows))
+        self.held_out.put(rows, self._stand_in, some, self.as_tested(rows))
         seen = self.samples.take(~self.counted).outcome
         self.held_out.chances[rows] = seen.chances(every.mean[~self.counted], some.mean)

@@ -26,7 +26,7 @@ def title(samples: Samples) -> str:
 
 def predict(train: Samples, x: Floats, inner: list[Fold], progress: Progress) -> Floats:
     """`inner` splits the training rows. Pre-processing treats each row alone, so it comes first."""
-    encoding, _ = encode(train)
+    encoding = encode(train)
     both = np.vstack([train.features, x[:, : encoding.features]])
     has_spectrum = any(isinstance(block, SpectrumBlock) for block in encoding.blocks)
     best, lowest = np.full(len(x), train.outcome.null_prediction()), np.inf

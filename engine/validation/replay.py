@@ -10,7 +10,7 @@ from engine.dataset import Dataset, error_text
 from engine.numerics import fitting
 from engine.numerics.options import Options
 from engine.numerics.sequence import predict_in_order
-from engine.validation.folds import first_rows
+from engine.validation.units import first_rows
 
 FIRST_KNOWN = 5
 RETUNE_GROWTH = 1.4

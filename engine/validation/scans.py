@@ -12,7 +12,8 @@ from engine.dataset import Dataset
 from engine.dataset.relations import unit_vectors
 from engine.numerics.options import Options
 from engine.numerics.samples import Samples
-from engine.numerics.space import pairwise, squared_distances
+from engine.numerics.terms.geometry import pairwise, squared_distances
+from engine.validation.units import units_of
 
 FEWEST_SAMPLES = 6
 MOST_SCANS = 40  # of one sample; more rows than this with one result are a floor or a ceiling
@@ -22,11 +23,13 @@ CLEAR_GAP = 1.6  # distance between samples, over that within one
 
 
 def with_scans_grouped(data: Dataset, options: Options) -> Dataset:
-    """Groups that the user gave stand as they are."""
-    is_open = options.scans and data.samples.groups is None
+    """Unless something that the user gave already holds them out together."""
+    is_open = options.scans and data.samples.tied is None
     if not is_open or (groups := scan_groups(data.samples)) is None:
         return data
-    samples = replace(data.samples, groups=groups, has_scans=True)
+    if data.samples.groups is not None and _purity(groups, units_of(data.samples).of_row) == 1:
+        return data
+    samples = replace(data.samples, tied=groups, has_scans=True, turn=None)
     return replace(data, samples=samples, group="sample")
 
 

@@ -56,9 +56,9 @@ def surface(validation: Validation, progress: Progress) -> Iterator[Surface]:
     specs: list[ModelSpec] = []
     for index, fold in enumerate(validation.folds):
         progress(0, "Mapping σ and λ")
-        kept = random.permutation(np.unique(samples.setting[fold.train]))[:MOST_SETTINGS]
+        kept = random.permutation(np.unique(samples.repeat[fold.train]))[:MOST_SETTINGS]
         specs.append(
-            validation.fold_spec(index, fold.train[np.isin(samples.setting[fold.train], kept)])
+            validation.fold_spec(index, fold.train[np.isin(samples.repeat[fold.train], kept)])
         )
     is_cut = any(
         len(d.samples) < len(f.train) for d, f in zip(specs, validation.folds, strict=True)
@@ -71,11 +71,11 @@ def surface(validation: Validation, progress: Progress) -> Iterator[Surface]:
         def fold_losses(index: int, done: int = done, sigma: float = sigmas[step]) -> Floats:
             progress(done / SIGMA_STEPS, "Mapping σ and λ")
             rows = compared_rows(validation.folds[index], validation.model.is_doubted, MOST_TESTED)
-            tested = samples.take(rows)
+            tested = validation.as_tested(rows)
             factors = (sigma / spec.sigma, lambdas / spec.lam)
-            return tested.outcome.losses(predict_over_lambdas(specs[index], tested.x, *factors))
+            return tested.outcome.losses(predict_over_lambdas(specs[index], tested, *factors))
 
-        losses = np.hstack(side_by_side(fold_losses, range(len(specs)), samples.distinct))
+        losses = np.hstack(side_by_side(fold_losses, range(len(specs)), samples.size))
         error = found.error.copy()
         error[step] = samples.outcome.error(losses.mean(axis=1))
         yield (found := replace(found, error=error))

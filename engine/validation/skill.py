@@ -40,7 +40,7 @@ def skill_of(validation: Validation) -> Skill:
     if not is_sound.all():  # the guess, too, is made without them
         for fold in validation.folds:
             if len(sound := fold.train[is_sound[fold.train]]):
-                nulls[fold.test] = samples.take(sound).outcome.null_prediction()
+                nulls[fold.test] = validation.guess(sound, fold.test)
     rows, outcome = validation.counted & is_sound, samples.outcome
     rows = rows if rows.any() else validation.counted
     ours, theirs = (outcome.losses(guess)[rows] for guess in (validation.predictions, nulls))

@@ -1,7 +1,7 @@
 """After a small edit, each search starts where its last one ended.
 
-A fold's last search saw that fold's training rows. So every row keeps its fold, and whatever
-could move one, or tie it to a row of another fold, calls for a cold start instead.
+A fold's last search saw that fold's training rows. So an edit that moves any row to another fold
+calls for a cold start instead.
 """
 
 from dataclasses import dataclass
@@ -12,8 +12,9 @@ from engine.base import Ints
 from engine.dataset import Dataset
 from engine.numerics.model import Model, ModelSpec
 from engine.numerics.options import Hyperparameters
+from engine.numerics.samples import Samples
 from engine.numerics.working import Working
-from engine.validation.folds import NESTED_UP_TO, clusters_of
+from engine.validation.folds import NESTED_UP_TO, shuffled_folds
 from engine.validation.nested import Validation
 
 FEWEST_SETTINGS = 200  # with fewer a cold start is quick, and one row can move the optimum
@@ -24,7 +25,6 @@ MOST_CHANGED = 0.05  # share of the rows, since the last cold start
 class WarmStart:
     model: Hyperparameters
     folds: tuple[Hyperparameters, ...]
-    dealt: Ints  # the fold of each row
     changed: int  # results added or corrected since the last cold start
     as_last_tuned: ModelSpec  # of the rows as they are now
 
@@ -34,8 +34,9 @@ def warm_start(before: Dataset, last: Validation, now: Dataset, changed: int) ->
     old, new = before.samples, now.samples
     if not (
         last.options.model == "auto"
-        and FEWEST_SETTINGS <= old.distinct <= new.distinct <= NESTED_UP_TO
-        and (before.fields, before.target, before.group) == (now.fields, now.target, now.group)
+        and FEWEST_SETTINGS <= old.size <= new.size <= NESTED_UP_TO
+        and (before.fields, before.target, before.group, len(before.groups))
+        == (now.fields, now.target, now.group, len(now.groups))
         and old.time is None is new.time
         and not new.structured
         and last.counted.all()
@@ -50,22 +51,18 @@ def warm_start(before: Dataset, last: Validation, now: Dataset, changed: int) ->
         changed > MOST_CHANGED * len(old)
         or not np.array_equal(old.x, new.x[kept], equal_nan=True)
         or (is_logged and np.delete(new.y, kept[is_same]).min(initial=1) <= 0)
-        or (dealt := _dealt(clusters_of(new), kept, last.fold_of_row)) is None
+        or not _keeps_folds(last, new, kept)
     ):
         return None
     spec = _carried(last.model, now, kept[is_same], np.flatnonzero(is_same))
-    return WarmStart(spec.tuned, last.fold_tuning, dealt, changed, spec)
+    return WarmStart(spec.tuned, last.fold_tuning, changed, spec)
 
 
-def _dealt(cluster: Ints, kept: Ints, fold_of_kept: Ints) -> Ints | None:
-    """A new row joins its repeats, or else the smallest fold. None if a cluster spans two."""
-    fold_of_cluster = np.full(cluster.max() + 1, -1)
-    fold_of_cluster[cluster[kept]] = fold_of_kept
-    if (fold_of_cluster[cluster[kept]] != fold_of_kept).any():
-        return None
-    for new in np.flatnonzero(fold_of_cluster < 0):
-        fold_of_cluster[new] = np.bincount(fold_of_cluster[fold_of_cluster >= 0]).argmin()
-    return fold_of_cluster[cluster]
+def _keeps_folds(last: Validation, new: Samples, kept: Ints) -> bool:
+    folds = shuffled_folds(new, last.options.folds, last.options.seed)
+    return len(folds) == len(last.folds) and all(
+        np.isin(kept[old.test], now.test).all() for old, now in zip(last.folds, folds, strict=True)
+    )
 
 
 def _carried(model: Model, now: Dataset, positions: Ints, old_positions: Ints) -> ModelSpec:

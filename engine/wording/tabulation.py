@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.base import Floats
 from engine.base.phrases import figure, justified, percent
-from engine.dataset import Dataset
+from engine.dataset import Dataset, error_text
 from engine.explanation.differences import input_name
 from engine.explanation.importance import Importance
 from engine.validation.comparison import Comparison
@@ -38,7 +38,14 @@ def estimates_text(data: Dataset, estimates: Sequence[Estimate]) -> list[str]:
 
 
 def errors_table(data: Dataset, errors: Errors) -> Rows:
-    every = (errors.training, errors.validation, errors.test, errors.undoubted, errors.null)
+    every = (
+        errors.training,
+        errors.validation,
+        errors.test,
+        errors.undoubted,
+        errors.in_known_groups,
+        errors.null,
+    )
     scores = [score for score in every if score]
     if errors.noise is None:
         return [
@@ -49,7 +56,7 @@ def errors_table(data: Dataset, errors: Errors) -> Rows:
         [
             s.label,
             error,
-            f"{justified(s.mae or 0, errors.test.error.value)} {data.target.unit}".rstrip(),
+            "–" if s.mae is None else error_text(data, s.mae),
             "–" if s.r2 is None else justified(s.r2, 0.1),
             s.meaning,
         ]

@@ -4,11 +4,11 @@ import numpy as np
 
 import engine
 from engine.base import phrases
-from engine.dataset import Dataset, error_text
+from engine.dataset import Dataset, Field, error_text
 from engine.explanation.differences import input_name
 from engine.findings import structured
 from engine.findings.fit import skill_text
-from engine.numerics.auto import blend
+from engine.numerics.kernel import Member
 from engine.numerics.kernels import KERNELS
 from engine.validation.errors import NOISE_SOURCES, Errors, Noise
 from engine.validation.nested import Validation
@@ -21,10 +21,7 @@ LITTLE_LEFT = 1.25  # the error over the noise
 def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
     target, error, null = data.target, validation.error.value, validation.null_error.value
     name = phrases.shorten(target.name, 60)
-    unseen = structured.question(data) or "on settings it has not seen"
-    if data.time or data.group:
-        article = "an" if data.group[:1] in tuple("aeiouAEIO") else "a"
-        unseen = "on later rows" if data.time else f"on {article} {data.group} it has not seen"
+    unseen = _tested_on(data, validation)
     if not data.samples.outcome.is_numeric:
         ours = f"gets {name} right in {phrases.percent(1 - error)} of cases {unseen}"
         guess = f"guessing the commonest class gets {phrases.percent(1 - null)}"
@@ -32,6 +29,9 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
         ours = f"predicts {name} to about ±{target.size(error)} {unseen}"
         guess = f"guessing the average misses by {target.size(null)}"
     said = [f"{ours[0].upper()}{ours[1:]}; {guess}."]
+    if known := errors.in_known_groups:
+        nouns = phrases.listing([field.noun for field in _known_groups(data, validation)])
+        said.append(f"For a {nouns} already measured it is ±{target.size(known.error.value)}.")
     if errors.undoubted:
         rows = int((validation.model.is_doubted & validation.counted).sum())
         doubted = phrases.count_of(rows, "doubted row")
@@ -42,10 +42,29 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
         said.append(_about_noise(data, noise, errors.usual.error.value))
     if len(np.unique(validation.cluster[validation.counted])) < FEW_UNITS:
         low, high = (error_text(data, end) for end in errors.likely)
-        said.append(f"With so few rows, the true error may be anything from {low} to {high}.")
+        few = "to test on" if data.group else "rows"
+        said.append(f"With so few {few}, the true error may be anything from {low} to {high}.")
     if validation.options.by_hand:
         said.append("Picking σ or λ by watching this error makes it a little optimistic.")
     return " ".join(said)
+
+
+def _tested_on(data: Dataset, validation: Validation) -> str:
+    if data.time:
+        return "on later rows"
+    if data.samples.tied is not None:
+        article = "an" if data.group[:1] in tuple("aeiouAEIO") else "a"
+        return f"on {article} {data.group} it has not seen"
+    nouns = [data.group] if data.group else []
+    if validation.losses_between.any():
+        nouns += [field.noun for field in _known_groups(data, validation)]
+    if nouns:
+        return f"on a new {phrases.listing(nouns)}"
+    return structured.question(data) or "on settings it has not seen"
+
+
+def _known_groups(data: Dataset, validation: Validation) -> list[Field]:
+    return [data.groups[at] for at in np.flatnonzero(~validation.units.is_held)]
 
 
 def _about_noise(data: Dataset, noise: Noise, error: float) -> str:
@@ -67,7 +86,7 @@ def methods(data: Dataset, validation: Validation, errors: Errors) -> str:
             f"{samples.distinct:,} distinct settings.",
             *_baselines(data, validation),
             *structured.input_methods(data, validation.model),
-            _kernel(validation),
+            _kernel(data, validation),
             *_treatment(data, validation),
             _testing(data, validation),
             *_outcome(data, validation, errors),
@@ -88,7 +107,7 @@ def _baselines(data: Dataset, validation: Validation) -> list[str]:
     return said
 
 
-def _kernel(validation: Validation) -> str:
+def _kernel(data: Dataset, validation: Validation) -> str:
     spec, options = validation.model.spec, validation.options
     values = f"σ = {phrases.figure(spec.sigma)}, λ = {phrases.figure(validation.model.lam)}"
     if validation.model.lam > spec.lam:
@@ -107,18 +126,22 @@ def _kernel(validation: Validation) -> str:
             f"between {'standardised' if options.standardize else 'unscaled'} features over σ, "
             f"tuned by {inner} cross-validation ({values}{by_hand})."
         )
-    if validation.samples.structured:
-        return structured.kernel_methods(validation.model, f"{values}{by_hand}")
-    members = list(spec.tuned.parameters)
-    parts = "one length scale and a linear term"
-    if members != ["shared"]:
-        parts = "a length scale, a warp and an additive trend for each column"
-    averaged = " Two such models with different priors were averaged." if len(members) > 1 else ""
-    return (
-        f"The kernel was {blend.FORMULA} on standardised features, with {parts}, tuned by "
-        "maximising "
-        f"the marginal likelihood under weak priors ({values}{by_hand}).{averaged}"
-    )
+    kernels = list(dict.fromkeys(_terms_text(member) for member in spec.members))
+    subject = "The kernel was"
+    if len(spec.members) > 1:
+        subject = f"The model averaged {len(spec.members)} kernels, each"
+    said = [
+        f"{subject} a sum of terms: {'; or '.join(kernels)}.",
+        f"Tuning maximised the marginal likelihood under weak priors ({values}{by_hand}).",
+    ]
+    if validation.model.settings.groups is not None:
+        names = phrases.listing([field.name for field in data.groups])
+        said.append(f"The groups were those of {names}, and predictions were for a new group.")
+    return " ".join(said)
+
+
+def _terms_text(member: Member) -> str:
+    return phrases.listing(list(dict.fromkeys(term.wording for term in member.kernel.terms)), 8)
 
 
 def _treatment(data: Dataset, validation: Validation) -> list[str]:
@@ -146,7 +169,7 @@ def _treatment(data: Dataset, validation: Validation) -> list[str]:
 
 def _testing(data: Dataset, validation: Validation) -> str:
     folds, seed = len(validation.folds), validation.options.seed
-    together = f"replicates and rows of one {data.group}" if data.group else "replicates"
+    together = f"the rows of one {data.group}" if data.group else "replicates"
     if validation.closed_form:
         return (
             f"Error was estimated by leaving out each setting in turn, with {together} kept "
@@ -176,6 +199,11 @@ def _outcome(data: Dataset, validation: Validation, errors: Errors) -> list[str]
         *(
             f"Without the down-weighted rows it was {size(score.error.value)}."
             for score in filter(None, [errors.undoubted])
+        ),
+        *(
+            f"It includes the fitted variance between groups, without which it was "
+            f"{size(score.error.value)}."
+            for score in filter(None, [errors.in_known_groups])
         ),
         f"The 90% intervals were calibrated conformally on held-out residuals{covered}.",
     ]

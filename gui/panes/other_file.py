@@ -36,5 +36,10 @@ class OtherFile:
         assert self.table is not None
         table = matched(self.table, study.project.table, arrays.needed_ids(study.project))
         return arrays.samples_of(
-            study.project, table, np.arange(len(table)), study.data.fields, study.data.target
+            study.project,
+            table,
+            np.arange(len(table)),
+            study.data.fields,
+            study.data.target,
+            study.data.groups,
         )

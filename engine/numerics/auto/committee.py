@@ -2,31 +2,23 @@
 
 import numpy as np
 
-from engine.base import Floats, InputError, Progress
-from engine.numerics.auto import structured
-from engine.numerics.auto.adaptive import Adaptive, Flavour
-from engine.numerics.auto.family import LOG_LAM, Family
+from engine.base import InputError, Progress
+from engine.numerics.auto import kernels, structured
 from engine.numerics.auto.screening import screen, screened_rows
 from engine.numerics.auto.search import search
-from engine.numerics.auto.shared_length import SharedLength
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.inputs.layout import MANY, WIDE
+from engine.numerics.kernel import Kernel, Member
 from engine.numerics.options import Hyperparameters
 from engine.numerics.samples import Settings
-from engine.numerics.space import Space
+from engine.numerics.terms.parameters import Values
+from engine.numerics.terms.term import Rows
 from engine.numerics.threads import side_by_side
 
 PAIR_UP_TO = 350  # settings; with more, one kernel has the evidence to find both effects
-LARGEST = 700  # of a saved parameter, which is a logarithm
-FLAVOURS = {
-    "steady": Flavour(length=0.7, gain=0.0, noise=0.5, trend=-1.5),
-    "growing": Flavour(length=0.35, gain=0.35, noise=0.0, trend=-3.0),
-    "sole": Flavour(length=0.5, gain=0.15, noise=0.3),
-    "even": Flavour(length=0.1, gain=0.0, noise=0.0),
-}
 
 
-def _members(columns: int, settings: int, has_classes: bool) -> list[str]:
+def _names(columns: int, settings: int, has_classes: bool) -> list[str]:
     if columns > WIDE:
         return ["shared"]
     if has_classes:  # zeros and ones look noise-free, which tempts a freer kernel to overfit
@@ -36,27 +28,38 @@ def _members(columns: int, settings: int, has_classes: bool) -> list[str]:
     return ["sole", "shared"] if columns > MANY else ["steady", "growing"]
 
 
-def _family(name: str, encoding: Encoding, features: Floats) -> Family:
+def kernel_named(name: str, training: Rows) -> Kernel:
     """Raises KeyError for a name that these inputs have no kernel for."""
-    if structured.has_structured(encoding):
-        return structured.named(name, encoding, features)
-    if name == "shared":
-        return SharedLength(encoding, features)
-    return Adaptive(encoding, features, FLAVOURS[name])
+    if structured.has_structured(training.encoding):
+        kernel = structured.named(name, training)
+    elif name == "shared":
+        kernel = kernels.shared_length(training.encoding)
+    else:
+        kernel = kernels.adaptive(training, kernels.PRIORS[name])
+    return kernels.with_groups(kernel, training)
 
 
-def _families(
-    encoding: Encoding, settings: Settings, seed: int, progress: Progress
-) -> dict[str, Family]:
+def _chosen(
+    training: Rows, settings: Settings, seed: int, progress: Progress
+) -> dict[str, tuple[Kernel, Values]]:
+    """By name, each with its start. The first is the likeliest."""
+    encoding, has_classes = training.encoding, settings.y.shape[1] > 1
+    if structured.has_spectra(encoding):
+        starts = structured.likely_spectrum_kernels(encoding, settings, seed, progress)
+        return {name: (kernel_named(name, training), start) for name, start in starts.items()}
     if structured.has_structured(encoding):
-        return structured.members(encoding, settings, seed, progress)
-    columns, has_classes = len(np.unique(encoding.owner)), settings.y.shape[1] > 1
-    names = _members(columns, len(settings), has_classes)
-    families = {name: _family(name, encoding, settings.features) for name in names}
-    if has_classes and columns > MANY:
-        for family in families.values():
-            family.start = screen(family, *screened_rows(settings, seed))[1]
-    return families
+        names = structured.names_for_structures(encoding, has_classes)
+    else:
+        names = _names(len(encoding.used), len(settings), has_classes)
+    chosen: dict[str, tuple[Kernel, Values]] = {}
+    for name in names:
+        kernel = kernel_named(name, training)
+        start: Values = kernel.start
+        if has_classes and len(encoding.used) > MANY and not structured.has_structured(encoding):
+            rows = screened_rows(settings, seed)
+            _, start = screen(kernel, kernels.starts_to_screen(kernel), settings, rows)
+        chosen[name] = (kernel, start)
+    return chosen
 
 
 def tune(
@@ -64,39 +67,39 @@ def tune(
     settings: Settings,
     seed: int,
     progress: Progress,
-    start: Hyperparameters | None = None,
+    warm: Hyperparameters | None = None,
 ) -> Hyperparameters:
-    chosen = _families(encoding, settings, seed, progress)
-    earlier = start.parameters if start else {}
-    names, families = list(chosen), list(chosen.values())
-    starts = [
-        np.array(theta) if len(theta := earlier.get(name, ())) == len(family.start) else None
-        for name, family in chosen.items()
-    ]
-    thetas = side_by_side(
-        lambda at: search(families[at], settings, seed, progress, starts[at]),
-        range(len(names)),
-        len(settings),
-    )
-    lead = families[0].space(thetas[0])
+    chosen = _chosen(Rows(encoding, settings.features, settings.groups), settings, seed, progress)
+
+    def tuned(name: str) -> Member:
+        kernel, start = chosen[name]
+        earlier = warm.values(name) if warm and name in warm.parameters else {}
+        is_warm = kernel.fits(earlier)
+        start = earlier if is_warm else kernel.start | dict(start)
+        return Member(kernel, search(kernel, start, is_warm, settings, seed, progress))
+
+    members = side_by_side(tuned, list(chosen), len(settings))
+    lead, lengths = members[0], members[0].lengths
     known = 0.0 if settings.variance is None else np.median(settings.variance) / lead.amplitude**2
     return Hyperparameters(
-        sigma=float(np.exp(np.log(lead.lengths[np.isfinite(lead.lengths)]).mean())),
-        lam=float(np.exp(thetas[0][LOG_LAM]) + known),
-        parameters={name: tuple(theta.tolist()) for name, theta in zip(names, thetas, strict=True)},
+        sigma=float(np.exp(np.log(lengths[np.isfinite(lengths)]).mean())),
+        lam=float(np.exp(lead.values["noise"][0]) + known),
+        parameters={
+            name: {key: tuple(vector.tolist()) for key, vector in member.values.items()}
+            for name, member in zip(chosen, members, strict=True)
+        },
     )
 
 
-def spaces(encoding: Encoding, features: Floats, tuned: Hyperparameters) -> list[Space]:
-    found = []
-    for name, theta in tuned.parameters.items():
-        try:
-            family = _family(name, encoding, features)
-        except KeyError:
-            break
-        if len(theta) != len(family.start) or max(map(abs, theta)) > LARGEST:
-            break
-        found.append(family.space(np.array(theta)))
-    if not found or len(found) < len(tuned.parameters):
-        raise InputError("The project's saved tuning is damaged. Change the seed to tune anew.")
+def members(training: Rows, tuned: Hyperparameters) -> list[Member]:
+    damaged = InputError("The project's saved tuning is damaged. Change the seed to tune anew.")
+    try:
+        found = [
+            Member(kernel_named(name, training), tuned.values(name), 1 / len(tuned.parameters))
+            for name in tuned.parameters
+        ]
+    except KeyError:
+        raise damaged from None
+    if not found or not all(member.kernel.fits(member.values) for member in found):
+        raise damaged
     return found

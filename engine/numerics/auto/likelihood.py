@@ -1,56 +1,105 @@
-"""The marginal likelihood of one block of settings, and its slope in everything that enters it."""
+"""The marginal likelihood of one block of settings under any kernel, and its gradient."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import TypeVar
 
 import numpy as np
 
-from engine.base import Floats
+from engine.base import Floats, Ints
 from engine.numerics import lapack
-from engine.numerics.auto.blend import Blend
+from engine.numerics.kernel import Kernel
 from engine.numerics.lapack import Matrix
+from engine.numerics.samples import Settings
+from engine.numerics.terms.parameters import Values
+from engine.numerics.terms.term import Rows
 
-Result = TypeVar("Result")
 SINGLE_FROM_ROWS = 90
 SINGLE_ABOVE_RIDGE = 2e-5  # relative to the kernel's diagonal; below it rounding would show
 
 
 @dataclass(frozen=True, eq=False)
-class Slopes:
-    """The negative log likelihood, and its derivative in each input."""
-
-    cost: float
-    power: float  # the squared amplitude
-    place: Floats
-    trend: Floats
-    diagonal: Floats
-    y: Floats
-    blend: Floats
-    log_power: float
+class Evaluation:
+    cost: float  # the negative log likelihood
+    slopes: dict[str, Floats]  # of the cost, by parameter
+    power: float  # s²: as given, or else the likeliest
 
 
-@lru_cache(maxsize=8)
-def _below_diagonal(size: int, precision: type) -> Matrix:
-    return np.tri(size, k=-1, dtype=precision)
+class Likelihood:
+    """Where no noise is known, s² has a closed form, and the value given for it is ignored."""
+
+    def __init__(self, kernel: Kernel, settings: Settings, block: Ints) -> None:
+        groups = None if settings.groups is None else settings.groups[block]
+        rows = Rows(kernel.encoding, settings.features[block], groups)
+        self._kernel, self._y = kernel, settings.y[block]
+        self._known = None if settings.known is None else settings.known[block]
+        self._summands = [term.on(rows) for term in kernel.terms]
+        self._tilts = {t.name: t.basis(rows) for t in (kernel.gain, kernel.noise_tilt) if t}
+        self._matrices: dict[type, Matrix] = {}
+
+    def __call__(self, values: Values) -> Evaluation:
+        """In single precision where that pays and is safe. A singular matrix raises LinAlgError."""
+        kernel, size = self._kernel, len(self._y)
+        gain, noise, known = (
+            np.ones(size),
+            np.full(size, np.exp(values["noise"][0])),
+            np.zeros(size),
+        )
+        if tilt := kernel.gain:
+            gain = np.exp(self._tilts[tilt.name] @ values[tilt.name])
+        if tilt := kernel.noise_tilt:
+            noise *= np.exp(self._tilts[tilt.name] @ values[tilt.name])
+        power = None
+        if self._known is not None:
+            power = float(np.exp(values["power"][0]))
+            known = self._known / (power * gain**2)
+        scale = kernel.level**2 + sum(summand.set(values) for summand in self._summands)
+        if size >= SINGLE_FROM_ROWS and (noise + known).min() > SINGLE_ABOVE_RIDGE * scale:
+            with suppress(np.linalg.LinAlgError):
+                return self._evaluate(np.float32, gain, noise, known, power)
+        return self._evaluate(np.float64, gain, noise, known, power)
+
+    def _evaluate(
+        self, precision: type, gain: Floats, noise: Floats, known: Floats, power: float | None
+    ) -> Evaluation:
+        kernel, (size, outputs) = self._kernel, self._y.shape
+        if precision not in self._matrices:
+            self._matrices[precision] = np.empty((size, size), precision)
+        matrix, y, level = self._matrices[precision], self._y, kernel.level / gain[:, None]
+        for summand in self._summands:
+            summand.write(matrix)
+        if kernel.gain:
+            y = y / gain[:, None]
+            lapack.add_gram(matrix, level, 1.0)
+        elif kernel.level:
+            matrix += kernel.level**2
+        matrix.flat[:: size + 1] += noise + known
+
+        cost, power, by_power, by_y = _negative_log_likelihood(matrix, y, power)
+        by_diagonal = outputs / 2 * matrix.diagonal().astype(float)
+        by_noise, by_known = by_diagonal * noise, by_diagonal * known
+        slopes = {
+            "power": np.array([by_power - by_known.sum()]),
+            "noise": by_noise.sum(keepdims=True),
+        }
+        if tilt := kernel.noise_tilt:
+            slopes[tilt.name] = by_noise @ self._tilts[tilt.name]
+        if tilt := kernel.gain:
+            cost += outputs * np.log(gain).sum()
+            by_level = (lapack.symmetric_product(matrix, level) * level)[:, 0]
+            by_gain = outputs * (1 - by_level) - (by_y * y).sum(axis=1) - 2 * by_known
+            slopes[tilt.name] = by_gain @ self._tilts[tilt.name]
+        for summand in reversed(self._summands):
+            for name, slope in summand.slopes(matrix).items():
+                slopes[name] = slope if outputs == 1 else outputs * slope
+        return Evaluation(cost, slopes, power)
 
 
-def in_enough_precision(evaluate: Callable[[type], Result], rows: int, ridge: float) -> Result:
-    """Single where that pays and is safe. `ridge` is relative to the kernel's diagonal."""
-    if rows >= SINGLE_FROM_ROWS and ridge > SINGLE_ABOVE_RIDGE:
-        with suppress(np.linalg.LinAlgError):
-            return evaluate(np.float32)
-    return evaluate(np.float64)
-
-
-def marginal_likelihood(
+def _negative_log_likelihood(
     matrix: Matrix, y: Floats, power: float | None
 ) -> tuple[float, float, float, Floats]:
-    """Its negative log, the amplitude², and the slopes in ln amplitude² and in `y`.
+    """Its value, s², and its slopes in ln s² and in `y`.
 
-    The lower triangle of `matrix` is left holding d cost / d matrix, over outputs / 2.
+    The lower triangle of `matrix` is left holding the slope in the matrix, over outputs / 2.
     """
     outputs = y.shape[1]
     lapack.factorize(matrix)
@@ -62,65 +111,3 @@ def marginal_likelihood(
     lapack.invert(matrix)
     lapack.add_gram(matrix, weights, -1 / (power * outputs))
     return float(cost), power, (y.size - misfit / power) / 2, weights / power
-
-
-class Likelihood:
-    """Keeps its work matrices between calls, because allocating them costs as much as filling."""
-
-    def __init__(self) -> None:
-        self._buffers: dict[type, Matrix] = {}
-
-    def __call__(
-        self,
-        blend: Blend,
-        place: Floats,
-        trend: Floats,
-        diagonal: Floats,
-        y: Floats,
-        power: float | None,
-    ) -> Slopes:
-        """With no `power`, the best one is used. Raises LinAlgError if the matrix is singular."""
-        inputs = (blend, place - place.mean(axis=0), trend, diagonal, y, power)
-        scale = 1 + np.vdot(trend, trend) / len(y)
-        return in_enough_precision(
-            lambda precision: self._evaluate(precision, *inputs), len(y), diagonal.min() / scale
-        )
-
-    def _evaluate(
-        self,
-        precision: type,
-        blend: Blend,
-        place: Floats,
-        trend: Floats,
-        diagonal: Floats,
-        y: Floats,
-        power: float | None,
-    ) -> Slopes:
-        size, outputs = y.shape
-        if precision not in self._buffers:
-            self._buffers[precision] = np.empty((4, size, size), precision)
-        gaussian, root, decay, matrix = self._buffers[precision]
-        norms, ones = np.einsum("ij,ij->i", place, place)[:, None], np.ones((size, 1))
-        left: Matrix = np.hstack([place, ones, norms], dtype=precision)
-        np.matmul(left, np.hstack([-2 * place, norms, ones], dtype=precision).T, out=gaussian)
-        gaussian.flat[:: size + 1] = 0
-        blend.evaluate(gaussian, root, decay, matrix)
-        lapack.add_gram(matrix, trend, 1.0)
-        matrix.flat[:: size + 1] += diagonal
-
-        cost, power, by_log_power, by_y = marginal_likelihood(matrix, y, power)
-        by_trend = outputs * lapack.symmetric_product(matrix, trend)
-        by_diagonal = outputs / 2 * matrix.diagonal().astype(float)
-        matrix *= _below_diagonal(size, precision)
-        by_blend = outputs * blend.pull_back(gaussian, root, decay, matrix)
-        pulled = lapack.symmetric_product(root, left[:, :-1])
-        return Slopes(
-            cost=cost,
-            power=power,
-            place=2 * outputs * (pulled[:, :-1] - pulled[:, -1:] * place),
-            trend=by_trend,
-            diagonal=by_diagonal,
-            y=by_y,
-            blend=by_blend + blend.slope_at_zero() * by_diagonal.sum(),
-            log_power=by_log_power,
-        )

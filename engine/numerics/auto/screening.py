@@ -1,46 +1,42 @@
 """A quick look at a kernel before its search: the evidence for it, at its best λ."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from engine.base import Floats
-from engine.numerics.auto.family import LOG_LAM, LOG_POWER, Family
-from engine.numerics.auto.shared_length import SharedLength
-from engine.numerics.auto.summed import Summed
+from engine.base import Ints
+from engine.numerics.kernel import Kernel, Member
+from engine.numerics.neighbourhoods import shuffled
 from engine.numerics.samples import Settings
+from engine.numerics.terms.parameters import Values
 
 SCREENED_ROWS = 140
 LOG_LAMBDAS = np.log(np.logspace(1, -7, 25))
 
 
-def screened_rows(settings: Settings, seed: int) -> tuple[Floats, Floats]:
-    rows = np.random.default_rng(seed).permutation(len(settings))
-    rows = rows[~settings.is_doubted[rows]][:SCREENED_ROWS]
-    return settings.features[rows], settings.y[rows]
+def screened_rows(settings: Settings, seed: int) -> Ints:
+    return shuffled(settings, seed)[:SCREENED_ROWS]
 
 
-def screen(family: Family, features: Floats, y: Floats) -> tuple[float, Floats]:
-    """The negative log marginal likelihood, and the family's start with the λ that gives it.
+def screen(
+    kernel: Kernel, starts: Sequence[Values], settings: Settings, rows: Ints
+) -> tuple[float, Values]:
+    """The negative log marginal likelihood of the best start, and that with the λ that gives it.
 
     Where the signal lies in faint directions, as in spectra, the likelihood has a second optimum
     at which all is noise. One eigendecomposition tries every λ, and so steps over it.
     """
-    starts = (
-        [family.start, family.straight]
-        if isinstance(family, SharedLength | Summed)
-        else [family.start]
-    )
-    return min(
-        (_scan(family, start.copy(), features, y) for start in starts), key=lambda look: look[0]
-    )
+    looks = (_scan(Member(kernel, start), settings, rows) for start in starts)
+    return min(looks, key=lambda look: look[0])
 
 
-def _scan(family: Family, theta: Floats, features: Floats, y: Floats) -> tuple[float, Floats]:
-    space = family.space(theta)
-    points = space.locate(features)
-    values, vectors = np.linalg.eigh(space.between(points, points))
+def _scan(member: Member, settings: Settings, rows: Ints) -> tuple[float, Values]:
+    groups = None if settings.groups is None else settings.groups[rows]
+    points, y = member.locate(settings.features[rows], groups), settings.y[rows]
+    values, vectors = np.linalg.eigh(points.between(points))
     spread = np.maximum(values, 0)[:, None] + np.exp(LOG_LAMBDAS)
     power = ((vectors.T @ y) ** 2).mean(axis=1) @ (1 / spread) / len(y) + 1e-12
     costs = y.shape[1] * (len(y) * np.log(power) + np.log(spread).sum(axis=0)) / 2
     best = int(costs.round(6).argmin())
-    theta[LOG_LAM], theta[LOG_POWER] = LOG_LAMBDAS[best], np.clip(np.log(power[best]), -10, 14)
-    return float(costs[best]), theta
+    found = {"noise": LOG_LAMBDAS[[best]], "power": np.log(power[[best]]).clip(-10, 14)}
+    return float(costs[best]), {**member.values, **found}

@@ -5,11 +5,29 @@ From equal lengths such a signal looks like noise, and the gradient points nowhe
 
 import numpy as np
 
-from engine.base import Floats
+from engine.base import Floats, Ints
+from engine.numerics.kernel import Kernel
+from engine.numerics.samples import Settings
+from engine.numerics.terms.parameters import Values
+from engine.numerics.terms.smooth import WarpedSmooth
 
 FEWEST_COLUMNS, FEWEST_ROWS, MOST_ROWS = 4, 40, 250
 REACH = 0.6  # standard deviations, within which rows count as near in a column
 BY_LUCK = 3.0  # the score that some pair of ten columns reaches on pure noise
+IDLE_LENGTH = 3.5  # ln length of a column that is taken to do nothing
+
+
+def second_start(kernel: Kernel, start: Values, settings: Settings, rows: Ints) -> Values | None:
+    """`start`, with short lengths in the most telling pair of numbers alone."""
+    encoding = kernel.encoding
+    if not isinstance(kernel.smooth, WarpedSmooth) or settings.y.shape[1] > 1:
+        return None
+    standard = encoding.standardized(settings.features[rows])[:, ~encoding.is_level]
+    if not (pair := telling_pair(standard, settings.y[rows, 0])):
+        return None
+    lengths = np.full(len(encoding.used), IDLE_LENGTH)
+    lengths[encoding.of_coordinate[list(pair)]] = 0.0
+    return {**start, "length": lengths, "noise": np.array([-2.0])}
 
 
 def telling_pair(standard: Floats, y: Floats) -> tuple[int, int] | None:

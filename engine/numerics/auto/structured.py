@@ -1,16 +1,14 @@
 """The kernels that Auto averages where the inputs include spectra or structures."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
 
-from engine.base import Floats, Ints, Progress
-from engine.numerics.auto.adaptive import Adaptive, Flavour
-from engine.numerics.auto.family import Family
+from engine.base import Bools, Floats, Ints, Progress
+from engine.numerics.auto import kernels
 from engine.numerics.auto.screening import screen, screened_rows
 from engine.numerics.auto.search import WHOLE_UP_TO
-from engine.numerics.auto.summed import Summed
 from engine.numerics.inputs import preprocessing
 from engine.numerics.inputs.block import Block, Private, View
 from engine.numerics.inputs.encoding import Encoding
@@ -19,10 +17,12 @@ from engine.numerics.inputs.preprocessing import Preprocessing
 from engine.numerics.inputs.similar_levels import SimilarLevels
 from engine.numerics.inputs.spectrum import SpectrumBlock
 from engine.numerics.inputs.structures import StructureBlock
+from engine.numerics.kernel import Kernel
 from engine.numerics.samples import Settings
+from engine.numerics.terms.parameters import Values
+from engine.numerics.terms.term import Rows
 
 AVERAGED = 4  # pre-processings; the best alone swings from fold to fold, and is less accurate
-FLAVOUR = Flavour(length=0.5, gain=0.15, noise=0.3)
 SAMENESS_COST = 12.0  # nats
 SPECTRUM = "spectrum: "
 _PREPROCESSING = {
@@ -38,24 +38,31 @@ def has_structured(encoding: Encoding) -> bool:
     )
 
 
-def members(
+def has_spectra(encoding: Encoding) -> bool:
+    return bool(_spectra(encoding))
+
+
+def names_for_structures(encoding: Encoding, has_classes: bool) -> list[str]:
+    structures = [b for b in encoding.blocks if isinstance(b, StructureBlock) and len(b.owner)]
+    if has_classes or not all(block.is_factor for block in structures):
+        return ["summed"]
+    return ["factors", "summed"]
+
+
+def likely_spectrum_kernels(
     encoding: Encoding, settings: Settings, seed: int, progress: Progress
-) -> dict[str, Family]:
-    """By name, ready to be searched. The first is the likeliest."""
-    makers = _makers(encoding)
-    if not _spectra(encoding):
-        names = ["summed"] if settings.y.shape[1] > 1 else list(makers)  # as for plain classes
-        return {name: makers[name](settings.features) for name in names}
-    features, y = screened_rows(settings, seed)
-    looks = {}
-    for name, make in makers.items():
+) -> dict[str, Values]:
+    """By name, where to start each one's search. The first is the likeliest."""
+    rows, looks = screened_rows(settings, seed), {}
+    screened = Rows(encoding, settings.features[rows])
+    for one in preprocessing.candidates(_spectra(encoding)[0].source.steps):
         progress(0, "Choosing the pre-processing")
-        looks[name] = screen(make(features), features, y)
+        kernel = named(SPECTRUM + one.code, screened)
+        looks[SPECTRUM + one.code] = screen(
+            kernel, kernels.starts_to_screen(kernel), settings, rows
+        )
     chosen = _varied({name: cost for name, (cost, _) in looks.items()}, len(settings))
-    families = {name: makers[name](settings.features) for name in chosen}
-    for name, family in families.items():
-        family.start = looks[name][1]
-    return families
+    return {name: looks[name][1] for name in chosen}
 
 
 def _varied(costs: dict[str, float], settings: int) -> list[str]:
@@ -71,65 +78,67 @@ def _varied(costs: dict[str, float], settings: int) -> list[str]:
     return chosen
 
 
-def named(name: str, encoding: Encoding, features: Floats) -> Family:
-    return _makers(encoding)[name](features)
+def named(name: str, training: Rows) -> Kernel:
+    """Raises KeyError for a name that these inputs have no kernel for."""
+    encoding = training.encoding
+    if has_spectra(encoding):
+        return kernels.of_spectra(encoding, _views(training, _PREPROCESSING[name]))
+    if name == "factors":
+        return _as_factors(training)
+    if name == "summed":
+        return kernels.of_structures(encoding, _views(training, None))
+    raise KeyError(name)
 
 
-def chosen_preprocessing(parameters: dict[str, tuple[float, ...]]) -> list[Preprocessing]:
+def chosen_preprocessing(members: Iterable[str]) -> list[Preprocessing]:
     """Those that a tuning averages, the likeliest first."""
-    return [_PREPROCESSING[name] for name in parameters if name in _PREPROCESSING]
+    return [_PREPROCESSING[name] for name in members if name in _PREPROCESSING]
 
 
 def _spectra(encoding: Encoding) -> list[SpectrumBlock]:
     return [b for b in encoding.blocks if isinstance(b, SpectrumBlock) and len(b.owner)]
 
 
-def _makers(encoding: Encoding) -> dict[str, Callable[[Floats], Family]]:
-    if spectra := _spectra(encoding):
-        choices = preprocessing.candidates(spectra[0].source.steps)
-        return {SPECTRUM + one.code: partial(_summed, encoding, one) for one in choices}
-    makers: dict[str, Callable[[Floats], Family]] = {"summed": partial(_summed, encoding, None)}
-    structures = [b for b in encoding.blocks if isinstance(b, StructureBlock) and len(b.owner)]
-    if all(block.is_factor for block in structures):
-        return {"factors": partial(_as_factors, encoding), **makers}
-    return makers
-
-
-def _summed(encoding: Encoding, treatment: Preprocessing | None, features: Floats) -> Summed:
+def _views(training: Rows, treatment: Preprocessing | None) -> list[View]:
     views: list[View] = []
-    for block in (block for block in encoding.blocks if len(block.owner)):
+    for block in (block for block in training.encoding.blocks if len(block.owner)):
         if isinstance(block, SpectrumBlock) and treatment:
-            views.append(block.view(treatment, features))
+            views.append(block.view(treatment, training.features))
         elif isinstance(block, StructureBlock):
             views += block.views()
         else:
             columns = np.unique(block.owner)
             sets = [columns] if len(columns) > MANY else np.split(columns, len(columns))
             views += [_plain_view(block, some) for some in sets]
-    return Summed(views, encoding.features, is_smooth=treatment is not None)
+    return views
 
 
 def _plain_view(block: Block, columns: Ints) -> View:
     own, factor = np.isin(block.owner, columns), len(columns) ** -0.5
-
-    def coordinates(features: Floats) -> Floats:
-        scaled = block(features)[:, own].clip(-1e6, 1e6)
-        return np.asarray((scaled - block.mean[own]) * (factor / block.spread[own]))
-
-    def rest(features: Floats) -> Private | None:
-        private = block.private(features)
-        return (
-            None if private is None else private.scaled(factor * np.isin(private.columns, columns))
-        )
-
-    return View(block.owner[own], coordinates, rest)
+    return View(
+        block.owner[own],
+        partial(_standardized, block, own, factor),
+        partial(_private, block, columns, factor),
+    )
 
 
-def _as_factors(encoding: Encoding, features: Floats) -> Adaptive:
+def _standardized(block: Block, own: Bools, factor: float, features: Floats) -> Floats:
+    scaled = block(features)[:, own].clip(-1e6, 1e6)
+    return np.asarray((scaled - block.mean[own]) * (factor / block.spread[own]))
+
+
+def _private(block: Block, columns: Ints, factor: float, features: Floats) -> Private | None:
+    if (private := block.private(features)) is None:
+        return None
+    return private.scaled(np.where(np.isin(private.columns, columns), factor, 0.0))
+
+
+def _as_factors(training: Rows) -> Kernel:
     """The kernel of ordinary tables, in which like structures are like levels."""
     blocks = [
-        SimilarLevels(block, features) if isinstance(block, StructureBlock) else block
-        for block in encoding.blocks
+        SimilarLevels(block, training.features) if isinstance(block, StructureBlock) else block
+        for block in training.encoding.blocks
         if len(block.owner)
     ]
-    return Adaptive(Encoding(blocks, encoding.features), features, FLAVOUR)
+    encoding = Encoding(blocks, training.encoding.features)
+    return kernels.adaptive(Rows(encoding, training.features), kernels.PRIORS["sole"])

@@ -31,6 +31,9 @@ class Parts:
 
     parts: tuple[Implicit, ...]
 
+    def __bool__(self) -> bool:
+        return any(self.parts)
+
     @property
     def norms(self) -> Floats:
         return np.asarray(sum(part.norms for part in self.parts))
@@ -52,7 +55,7 @@ class View:
 
     owner: Ints  # per coordinate, its feature column
     coordinates: Callable[[Floats], Floats]
-    rest: Callable[[Floats], Implicit | None] = lambda _: None
+    rest: Callable[[Floats], Implicit | None] | None = None
     is_radial: bool = True  # it counts in distances, and not only in the linear part
     column: int | None = None  # where it has no coordinates
 
@@ -60,15 +63,15 @@ class View:
     def implicit(
         cls, column: int, rest: Callable[[Floats], Implicit], is_radial: bool = True
     ) -> "View":
-        return cls(np.empty(0, np.int64), lambda rows: rows[:, :0], rest, is_radial, column)
+        return cls(np.empty(0, np.int64), _no_coordinates, rest, is_radial, column)
 
     @property
     def columns(self) -> Ints:
         return np.unique(self.owner) if self.column is None else np.array([self.column])
 
-    def gram(self, features: Floats) -> Floats:
-        place, rest = self.coordinates(features), self.rest(features)
-        return place @ place.T + (rest.dots(rest) if rest else 0)
+
+def _no_coordinates(features: Floats) -> Floats:
+    return features[:, :0]
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,6 +21,8 @@ class Encoding:
         self.is_level: Bools = np.concatenate(
             [np.full(len(block.owner), block.is_level) for block in self.blocks]
         )
+        # The columns that have coordinates, and per coordinate the place of its column among them.
+        self.used, self.of_coordinate = np.unique(self.owner, return_inverse=True)
 
     @property
     def width(self) -> int:

@@ -1,7 +1,7 @@
 """A spectrum, or any curve: a run of columns on an ordered axis, taken as one input."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar
 
 import numpy as np
@@ -145,9 +145,12 @@ class SpectrumBlock(RangeScaled):
         factor = 1 / np.maximum(sd, 1e-4 * sd.max() or 1) if preprocessing.is_scaled else 1.0
         factor /= np.linalg.norm(sd * factor) or 1.0
 
-        def coordinates(features: Floats) -> Floats:
-            place = (self.source.treated(features, preprocessing) - centre) * factor
-            place[np.isnan(place[:, 0])] = 0
-            return np.asarray(place.clip(-1e6, 1e6, out=place))
-
+        coordinates = partial(self._placed, preprocessing, centre, factor)
         return View(self.source.columns[self.source.bin_centres(preprocessing)], coordinates)
+
+    def _placed(
+        self, preprocessing: Preprocessing, centre: Floats, factor: Floats | float, features: Floats
+    ) -> Floats:
+        place = (self.source.treated(features, preprocessing) - centre) * factor
+        place[np.isnan(place[:, 0])] = 0
+        return np.asarray(place.clip(-1e6, 1e6, out=place))

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -95,6 +95,11 @@ class Structures(Input):
         return Fingerprints.of(bits, of_row, is_tanimoto=radius == 2)
 
 
+def _steps(of_step: Ints, low: Floats, width: Floats, z: Floats) -> Floats:
+    """(rows, steps): how far up each step of its descriptor a row has climbed, from 0 to 1."""
+    return np.asarray(((z[:, of_step] - low) / width).clip(0, 1))
+
+
 class StructureBlock(Block):
     """Standardised descriptors, which together weigh as much as one category."""
 
@@ -140,17 +145,22 @@ class StructureBlock(Block):
         lead = self._plain if source.kind == "molecule" else self._ranked
         found = [view(part) for view, part in ((lead, leading), (self._plain, others)) if len(part)]
         if self.is_repeated or not found:
-            found.append(View.implicit(column, lambda features: self._own(features, 1.0)))
+            found.append(View.implicit(column, partial(self._own, if_described=1.0)))
         if source.kind == "molecule":
-            size = self._fragments**-0.5
             found += [
-                View.implicit(column, lambda f: source.fingerprints(f, 2), self.is_repeated),
-                View.implicit(column, lambda f: source.fingerprints(f, 1).scaled(size), False),
+                View.implicit(column, partial(source.fingerprints, radius=2), self.is_repeated),
+                View.implicit(column, self._small_fragments, is_radial=False),
             ]
         return found
 
+    def _small_fragments(self, features: Floats) -> Fingerprints:
+        return self.source.fingerprints(features, 1).scaled(self._fragments**-0.5)
+
     def _plain(self, part: Ints) -> View:
-        return self._view(lambda features: self._z(features, part) / len(part) ** 0.5, len(part))
+        return self._view(partial(self._of_unit_norm, part), len(part))
+
+    def _of_unit_norm(self, part: Ints, features: Floats) -> Floats:
+        return np.asarray(self._z(features, part) / len(part) ** 0.5)
 
     def _ranked(self, part: Ints) -> View:
         """Squared distance is the sum of the differences in rank (a thermometer code).
@@ -161,17 +171,23 @@ class StructureBlock(Block):
         ends = self._training[:, part]
         rises = np.diff(quantiles, axis=0) > 1e-9
         of_step, low = np.nonzero(rises)[1], quantiles[:-1][rises]
-        width = quantiles[1:][rises] - low
-
-        def steps(z: Floats) -> Floats:
-            return np.asarray(((z[:, of_step] - low) / width).clip(0, 1))
-
+        steps = partial(_steps, of_step, low, quantiles[1:][rises] - low)
         centre, variance = steps(ends).mean(axis=0), steps(ends).var(axis=0)
-        factor = (len(part) * np.bincount(of_step, variance)[of_step]) ** -0.5
-        return self._view(lambda rows: (steps(self._z(rows, part)) - centre) * factor, len(low))
+        factor = np.asarray((len(part) * np.bincount(of_step, variance)[of_step]) ** -0.5)
+        return self._view(partial(self._in_steps, part, steps, centre, factor), len(low))
+
+    def _in_steps(
+        self,
+        part: Ints,
+        steps: Callable[[Floats], Floats],
+        centre: Floats,
+        factor: Floats,
+        features: Floats,
+    ) -> Floats:
+        return (steps(self._z(features, part)) - centre) * factor
 
     def _view(self, coordinates: Callable[[Floats], Floats], width: int) -> View:
-        return View(np.full(width, self.column), coordinates, lambda rows: self._own(rows, 0.0))
+        return View(np.full(width, self.column), coordinates, partial(self._own, if_described=0.0))
 
     def _z(self, features: Floats, part: Ints | slice) -> Floats:
         labels, of_row = self.source.distinct(features)

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base import Floats
 from engine.numerics.closed_form import ClosedForm, LevelPart, Member, NumberPart
-from engine.numerics.space import OWN_COPY
+from engine.numerics.terms.geometry import OWN_COPY
 from engine.storage.calculator import spelling
 from engine.storage.calculator.entries import Entries, as_typed
 from engine.storage.calculator.sheets import EPOCH, Constants, Working, held, number, total
@@ -115,7 +115,7 @@ class Prediction:
             ]
             if member.peaks:
                 peaks, heights = member.peaks
-                bumps = f"EXP({squared_to('peaks', peaks.tops.place, -peaks.sharpness)})"
+                bumps = f"EXP({squared_to('peaks', peaks.tops.explicit, -peaks.sharpness)})"
                 terms.append(f"SUMPRODUCT({bumps},{self._keep('heights', heights[:, output])})")
             if (linear := member.linear[:, output]).any():
                 terms.append(f"SUMPRODUCT({first}:{last},{self._keep('slopes', linear)})")

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Mapping
 
-from engine.numerics.auto.blend import SOFTENING, Blend
 from engine.numerics.closed_form import Member
 from engine.numerics.kernels import KERNELS
 from engine.numerics.options import Options
+from engine.numerics.terms.blend import SOFTENING, Blend
 from engine.storage.calculator.sheets import number
 from engine.table.formula import Formula
 

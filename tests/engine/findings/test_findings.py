@@ -27,11 +27,11 @@ FAULTS = {
     "residual-skew": (smooth(200).assign(y=lambda f: f.y + RANDOM.exponential(0.6, 200)), {}),
     "residual-trend": (BASE, TEXTBOOK | {"sigma": 100.0, "lam": 1e-4}),
     "test-mismatch": (
-        BASE.assign(
-            lot=(4 * BASE.a).round(),
-            y=BASE.y + 2 * np.cos(9 * (4 * BASE.a).round()),
-            a=(4 * BASE.a).round(),
-        ),
+        BASE.assign(hour=ROW * 0.5, a=ROW / 40 - 1, y=5 + np.sin(ROW / 5) + BASE.b / 20),
+        {"roles": {"time": "hour"}},
+    ),
+    "group-scatter": (
+        BASE.assign(lot=ROW % 8, y=BASE.y + np.cos(ROW % 8)),
         {"roles": {"group": "lot"}},
     ),
     "impossible-values": (BASE.assign(y=(BASE.y - 5).clip(0)), {}),

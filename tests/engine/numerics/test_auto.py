@@ -5,13 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
-from engine.numerics.auto import committee, search
+from engine.numerics.auto import kernels
+from tests.gradients import exact_and_numeric
 from tests.support import smooth, two_classes
 
 X = ["a", "b", "c"]
 
 
-@pytest.mark.parametrize("member", [*committee.FLAVOURS, "shared"])
+@pytest.mark.parametrize("member", [*kernels.PRIORS, "shared"])
 @pytest.mark.parametrize("kind", ["plain", "noise", "classes"])
 def test_gradients_match_finite_differences(member, kind):
     frame = two_classes(30) if kind == "classes" else smooth(30)
@@ -19,17 +20,7 @@ def test_gradients_match_finite_differences(member, kind):
     core = engine.fit(
         x, frame.y, noise=np.linspace(0.05, 0.2, 30) if kind == "noise" else None
     ).core
-    family = committee._family(member, core.spec.encoding, core.settings.features)
-    blocks = [family.block(core.settings, np.arange(30))]
-    theta = family.start + np.random.default_rng(1).normal(0, 0.3, len(family.start))
-
-    def cost(at):
-        return search.objective(at, family, blocks, 30)
-
-    slopes = [
-        (cost(theta + step)[0] - cost(theta - step)[0]) / 2e-5 for step in 1e-5 * np.eye(len(theta))
-    ]
-    np.testing.assert_allclose(cost(theta)[1], slopes, rtol=1e-4, atol=1e-5)
+    np.testing.assert_allclose(*exact_and_numeric(core, member), rtol=1e-4, atol=1e-5)
 
 
 @given(
@@ -86,7 +77,7 @@ def test_a_number_that_only_names_groups_is_learned_without_losing_precision():
     code, offset, member = random.normal(size=60), random.normal(size=60), np.arange(300) % 60
     x = np.column_stack([code[member], random.random(300)])
     model = engine.fit(x[:240], offset[member[:240]])
-    assert model.core.spec.spaces[0].lengths.min() > 0.006
+    assert model.core.lengths.min() > 0.006
     np.testing.assert_allclose(model.predict(x[240:]), offset[member[240:]], atol=0.02)
 
 

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.numerics.auto import committee
 from engine.numerics.inputs import categories
 from tests.gradients import exact_and_numeric
 
@@ -41,6 +40,5 @@ def test_an_unseen_level_predicts_the_average(model, seed):
 def test_the_gradient_holds_with_private_directions(monkeypatch):
     monkeypatch.setattr(categories, "OWN_COORDINATE", 3)
     core = engine.fit(*strains(10, 3)[:2]).core
-    family = committee._family("sole", core.spec.encoding, core.settings.features)
-    exact, numeric = exact_and_numeric(family, core.settings, 30, 0.2)
+    exact, numeric = exact_and_numeric(core, "sole", 0.2)
     np.testing.assert_allclose(exact, numeric, atol=1e-4)

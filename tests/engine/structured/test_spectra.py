@@ -160,8 +160,7 @@ def test_the_summed_kernel_has_the_right_gradient(noise):
     X = X.assign(level=list("abcde") * 5, solvent=["CCO", "CC(C)=O", "c1ccccc1", "CC#N", "?"] * 5)
     core = engine.fit(X.assign(level=sorted(X.level)), y, noise=noise).core
     name = next(iter(core.spec.tuned.parameters))
-    family = structured.named(name, core.spec.encoding, core.settings.features)
-    exact, numeric = exact_and_numeric(family, core.settings, 25, 0.3)
+    exact, numeric = exact_and_numeric(core, name)
     np.testing.assert_allclose(exact, numeric, rtol=1e-3, atol=1e-3)
 
 

@@ -8,8 +8,9 @@ import engine
 from engine.chemistry import formulas, molecules
 from engine.chemistry.notation import notation_of
 from engine.explanation.applicability import INSIDE, OUTSIDE, applicability_of
-from engine.numerics.auto import likelihood, structured
+from engine.numerics.auto import likelihood
 from tests.curves import alcohols
+from tests.gradients import objective_near_start
 
 
 @pytest.fixture(scope="module")
@@ -133,10 +134,9 @@ def test_scaffolds_are_the_rings_and_their_links():
 def test_single_precision_gives_the_same_gradient(monkeypatch):
     frame = alcohols(19)
     core = engine.fit(frame[["SMILES"]], frame.y).core
-    family = structured.named("summed", core.spec.encoding, core.settings.features)
-    cost = family.block(core.settings, np.arange(len(frame)))
-    single = cost(family.start)[1]
+    cost, point = objective_near_start(core, "summed", scatter=0)
+    single = cost(point)[1]
     monkeypatch.setattr(likelihood, "SINGLE_FROM_ROWS", 1000)
-    double = cost(family.start)[1]
+    double = cost(point)[1]
     assert (single != double).any()
     np.testing.assert_allclose(single, double, rtol=0.01, atol=0.01)

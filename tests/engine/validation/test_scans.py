@@ -91,11 +91,11 @@ def test_it_is_said_and_reversed_in_one_step(named):
         frame.insert(0, named, sample + 101 if "no" in named else [f"L{n}" for n in sample])
     study = study_of(frame, folds=3)
     assert [field.name for field in study.data.features] == ["r0", "r1", "r2", "r3"]
-    assert f"on a {named or 'sample'} it has not seen" in study.verdict
+    assert f"on a {'lot' if named == 'Lot' else 'sample'} it has not seen" in study.verdict
     assert not codes(study) & {"confounded", "test-mismatch"}
     finding = next(finding for finding in study.findings if finding.code == "repeated-scans")
     assert "36 rows look like scans of 12 samples" in finding.message
-    assert StudyCache().study(apply_fix(study.project, finding)).data.samples.groups is None
+    assert StudyCache().study(apply_fix(study.project, finding)).data.samples.tied is None
 
 
 def test_the_final_test_takes_whole_samples_and_counts_each_once():

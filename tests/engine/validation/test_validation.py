@@ -8,7 +8,6 @@ import engine
 from engine.edits.rows import seal_rows
 from engine.study.looks import run_sealed
 from engine.study.study_cache import StudyCache
-from engine.validation import folds
 from tests.support import project_of, smooth, study_of, two_classes
 
 X = ["a", "b", "c"]
@@ -62,7 +61,7 @@ def test_a_sealed_row_sways_nothing(recipe):
 def test_the_closed_form_for_large_tables_does_not_leak_either():
     frame = smooth(4000)
     before = engine.validate(frame[X], frame.y).validation
-    assert folds.in_closed_form(before.samples)
+    assert before.closed_form
     row = int(np.flatnonzero(before.counted)[5])
     after = engine.validate(frame[X], frame.y.mask(frame.index == row, 60.0)).validation
     assert after.predictions[row] == pytest.approx(before.predictions[row], abs=1e-6)

@@ -42,9 +42,9 @@ def test_no_earlier_result_of_a_row_reaches_its_own_prediction():
         frame = smooth(60)
         cache, project, _ = started(frame.assign(y=frame.y.mask(frame.index == 7, y)))
         project = cells.set_cells(project, [60], NEW_ROW)
-        assert cache.study(project).tunings[0].dealt
+        assert cache.study(project).tunings[0].is_warm
         study = cache.study(cells.set_cells(project, [7], {3: ["5.2"]}))
-        assert study.tunings[0].dealt
+        assert study.tunings[0].is_warm
         return study.validation.predictions
 
     low, high = predicted(4.6), predicted(5.8)

@@ -1,17 +1,19 @@
 """Auto's radial kernel: a learned mix of the exponential, Matérn 3/2 and Gaussian kernels."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from engine.base import Floats
 from engine.numerics.lapack import Matrix
+from engine.numerics.terms.parameters import Normal, Parameter
 
 FORMULA = "a learned mix of exponential, Matérn 3/2 and Gaussian kernels"
 SOFTENING = 1e-5  # rounds the exponential's tip, whose slope would be infinite
 FAR_APART = 300.0  # squared distance at which the kernel is 1e-12
-START = np.array([-2.0, -1.0])  # logits of the Gaussian's share and of the exponential's
-PRIOR_SD = 2.0
+# The logits of the Gaussian's share and of the exponential's.
+BLEND = Parameter("blend", Normal(np.array([-2.0, -1.0]), 2.0))
 
 
 class Blend:
@@ -66,3 +68,38 @@ class Blend:
         mixed = smooth * gaussian + (1 - smooth) * matern
         slopes = [smooth * (1 - smooth) * (gaussian - matern), rough * (exponential - mixed)]
         return np.multiply(1 - rough, slopes)
+
+
+@lru_cache(maxsize=8)
+def _below_diagonal(size: int, precision: str) -> Matrix:
+    return np.tri(size, k=-1, dtype=precision)
+
+
+class BlendMatrix:
+    """The blend on fixed rows. It keeps its work matrices: they cost as much to make as fill."""
+
+    def __init__(self) -> None:
+        self._buffers: dict[type, Matrix] = {}
+
+    def squared_distances(self, like: Matrix) -> Matrix:
+        """The matrix that the caller is to fill with them, before `write`."""
+        if like.dtype.type not in self._buffers:
+            self._buffers[like.dtype.type] = np.empty((3, *like.shape), like.dtype)
+        squared: Matrix = self._buffers[like.dtype.type][0]
+        return squared
+
+    def write(self, logits: Floats, matrix: Matrix) -> None:
+        self._blend = Blend(logits)
+        squared, root, decay = self._buffers[matrix.dtype.type]
+        squared.flat[:: len(matrix) + 1] = 0
+        self._blend.evaluate(squared, root, decay, matrix)
+
+    def slopes(self, by_matrix: Matrix) -> tuple[Floats, Matrix]:
+        """In the logits, and negated in each squared distance below the diagonal.
+
+        Of `by_matrix`, only what lies below the diagonal is left.
+        """
+        gaussian, root, decay = self._buffers[by_matrix.dtype.type]
+        on_diagonal = self._blend.slope_at_zero() * float(by_matrix.trace(dtype=float)) / 2
+        by_matrix *= _below_diagonal(len(by_matrix), by_matrix.dtype.char)
+        return on_diagonal + self._blend.pull_back(gaussian, root, decay, by_matrix), root
