@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 import engine
 from engine.examples import EXAMPLES
-from gui.controls.known import KnownColumns
 from gui.controls.target import TargetChoice
 from gui.dialogs import ask
 from gui.dialogs.columns import edit_formula
@@ -157,12 +156,15 @@ class Menus:
     def _model(self, menu: QMenu) -> None:
         session, model = self._window.session, self._window.workspace.model
         action(menu, "Choose the column to &predict", lambda: self.target.showPopup(), "Ctrl+T")
+        self._ask_set_up = action(
+            menu, "Set-&up: what each column is", self._window.workspace.set_up.call, "Ctrl+U"
+        )
         action(menu, "&Settings…", model.settings.click, "Ctrl+,")
         action(menu, "Use the &tuned σ and λ", model.use_tuned)
         menu.addSeparator()
         action(menu, "&Cancel the running work", session.cancel, "Ctrl+.")
         action(menu, "&Resume", session.resume)
-        self.for_tables += menu.actions()
+        self.for_tables += [item for item in menu.actions() if item is not self._ask_set_up]
 
     def _view(self, menu: QMenu) -> None:
         panes = self._window.workspace.panes
@@ -206,7 +208,7 @@ class Menus:
                 "Write an HTML or PDF report, with the sections that you tick",
             ),
         )
-        self.known, gap = KnownColumns(self._document), QWidget()
+        self.set_up, gap = self._set_up_button(), QWidget()
         gap.setFixedWidth(18)
         parts = (
             button("Open…", files.ask_open),
@@ -216,14 +218,29 @@ class Menus:
             gap,
             Text("Predict", bold=True, wrap=False),
             self.target,
+            self.set_up,
             self.target.mark,
-            self.known,
+            None,
             self.report,
         )
         self.tools = self._window.addToolBar("Tools")
         self.tools.setMovable(False)
         self.tools.toggleViewAction().setVisible(False)
-        self.tools.addWidget(boxed(across(*parts, grow=[self.known])))
+        self.tools.addWidget(boxed(across(*parts)))
+
+    def _set_up_button(self) -> QPushButton:
+        card = self._window.workspace.set_up
+        hint = "Say which columns you set, know beforehand or measure, and what runs share"
+        made = button("Set-up", lambda: card.call(not card.isVisible()), hint)
+        made.setCheckable(True)
+        card.toggled.connect(made.setChecked)
+
+        def follow() -> None:
+            for way in (made, self._ask_set_up):
+                way.setEnabled(self._document.project.target is not None)
+
+        self._document.changed.connect(follow)
+        return made
 
 
 def _filled_when_shown(menu: QMenu, fill: Callable[[QMenu], object]) -> None:

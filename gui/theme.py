@@ -45,6 +45,7 @@ QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QStatusBar::item {{ border: 0; }}
 QSplitter::handle {{ background: {c.window}; }}
 QFrame#card {{ background: {c.paper}; border: 1px solid {c.rule}; border-radius: 8px; }}
+QFrame#card[asking="true"] {{ border: 2px solid {c.accent}; }}
 QFrame#drop {{ background: {c.paper}; border: 2px dashed {c.rule}; border-radius: 12px; }}
 QLabel[tone="muted"], QLabel:disabled {{ color: {c.muted}; }}
 QLabel[tone="good"] {{ color: {c.good}; }}
@@ -59,11 +60,6 @@ QPushButton:checked, QPushButton[primary="true"] {{ background: {c.accent}; colo
     border-color: {c.accent}; }}
 QPushButton[primary="true"]:focus, QPushButton:checked:focus {{ border-color: {c.ink}; }}
 QPushButton:disabled {{ color: {c.muted}; background: {c.window}; border-color: {c.window}; }}
-QPushButton[chip="true"] {{ padding: 2px 8px; border-radius: 9px; color: {c.muted};
-    background: {c.window}; border: 1px dashed {c.muted}; text-decoration: line-through; }}
-QPushButton[chip="true"]:checked {{ color: {c.good}; background: {c.paper};
-    border: 1px solid {c.good}; text-decoration: none; }}
-QPushButton[chip="true"]:hover, QPushButton[chip="true"]:focus {{ border-color: {c.accent}; }}
 QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; border: 1px solid {c.muted};
     border-radius: 2px; background: {c.paper}; }}
 QPushButton::menu-indicator {{ image: none; width: 0; }}

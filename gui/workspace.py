@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from gui.controls.model import ModelControls
 from gui.controls.notice import Notice
 from gui.controls.pane_tabs import PaneTabs
+from gui.controls.set_up import SetUpCard
 from gui.controls.verdict import VerdictBar
 from gui.controls.why import WhyPanel
 from gui.state.session import Session
@@ -34,11 +35,12 @@ class Workspace(QWidget):
         self.verdict, self.notice = VerdictBar(session), Notice(session.document, import_options)
         self.table, self.model = TablePanel(session), ModelControls(session)
         self.panes, self.why = PaneTabs(session), WhyPanel(session)
+        self.set_up = SetUpCard(session.document)
         self.verdict.referred.connect(self.panes.refer)
         self.panes.suspected.connect(self.table.view.go_to_cell)
         self._document = session.document
         self._document.changed.connect(self._follow)
-        left = boxed(down(self.table, self.model, grow=[self.table]))
+        left = boxed(down(self.table, self.set_up, self.model, grow=[self.table]))
         self._right = right = _split(Qt.Orientation.Vertical, {self.panes: 61, self.why: 39})
         self._is_shared_by_hand = False
         right.splitterMoved.connect(self._keep_shares)
@@ -49,6 +51,7 @@ class Workspace(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_room()
+        self.set_up.fit_height()
 
     def _share_room(self) -> None:
         """The Why panel has a fixed amount to say, so a tall window's room goes to the plots."""
@@ -69,6 +72,7 @@ class Workspace(QWidget):
         """Tab moves between cells, so leaving the table by keyboard needs a key of its own."""
         parts = {
             self.table: self.table.view,
+            self.set_up: self.set_up.grid,
             self.model: self.model.settings,
             self.panes: self.panes.questions,
             self.why: self.why.sheet,

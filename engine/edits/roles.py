@@ -85,6 +85,8 @@ def mark_results(project: Project, columns: Sequence[Column]) -> Project:
         project = _with_response_for(project, column)
     project = project.showing(columns[0].id) if project.shown is None else project
     marked = project.table.with_columns(*map(_marked, columns))
+    if is_first and all(column.reason == "chosen" for column in marked.columns):
+        project = confirm_set_up(project)  # as in a planned campaign: there is nothing to ask
     if is_first and not project.is_set_up:
         return _guessed_again(project, marked)
     computed = [column.id for column in project.features if column.formula]

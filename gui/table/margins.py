@@ -89,6 +89,7 @@ class ColumnHeader(PinningHeader):
             "target": colours.accent,
             "result": colours.accent,
             "feature": colours.good,
+            "condition": colours.good,
             "label": colours.muted,
             "ignored": colours.muted,
         }

@@ -27,6 +27,7 @@ def guess_roles(table: Table, ids: Collection[int]) -> Table:
     guess.leave_out_giveaways()
     guess.find_groups()
     guess.leave_out_twins()
+    guess.find_counts()
     guess.find_other_results()
     guess.keep_a_feature()
     return guess.table()
@@ -65,6 +66,8 @@ class _Guess:
                 has_noise.add(other)
 
     def leave_out_giveaways(self) -> None:
+        if not self._has_open("feature"):
+            return
         for result in self._having("result"):
             for own in giveaways(self._table, list(self._columns.values()), result):
                 self._give(own, "ignored", "copy", result.id)
@@ -80,18 +83,29 @@ class _Guess:
                     self._give(column.id, "group", reason)
 
     def leave_out_twins(self) -> None:
-        if len(self._columns) <= WIDE:
-            for role in ("feature", "group"):
+        for role in ("feature", "group"):
+            if len(self._columns) <= WIDE and self._has_open(role):
                 for twin, first in copies.twins(self._having(role), self._results, self.open):
                     self._give(twin.id, "ignored", "twin", first.id)
 
+    def find_counts(self) -> None:
+        """A column that runs 1, 2, 3 may count something, such as the washes of a cloth."""
+        for column in self._having("label"):
+            is_unnamed = column.origin.name.startswith("Column") or hints.is_named(
+                column, hints.COUNTER
+            )
+            if column.id not in self.open or column.reason != "running" or is_unnamed:
+                continue
+            if any(self._layout(result).is_the_cause(column) for result in self._results):
+                self._give(column.id, "feature", "plain")
+
     def find_other_results(self) -> None:
+        if not self._has_open("feature"):
+            return
         for result in self._results:
-            features = self._having("feature", "condition")
-            layout = measured.Layout(self._table.columns, features, result)
-            for own, reason in measured.other_results(layout).items():
+            for own, reason in measured.other_results(self._layout(result)).items():
                 self._give(own, "result", reason, result.id)
-        if len(self._having("result")) > len(self._results):
+        if self._has_open("result"):
             self.leave_out_giveaways()
 
     def keep_a_feature(self) -> None:
@@ -109,6 +123,12 @@ class _Guess:
         if spare:
             best = min(spare, key=lambda c: (SPARE.index(c.reason), len(set(c.values.tolist()))))
             self._give(best.id, "feature", "plain")
+
+    def _layout(self, result: Column) -> measured.Layout:
+        return measured.Layout(self._table.columns, self._having("feature", "condition"), result)
+
+    def _has_open(self, role: str) -> bool:
+        return any(self._columns[own].role == role for own in self.open)
 
     def _having(self, *roles: str) -> list[Column]:
         return [column for column in self._columns.values() if column.role in roles]

@@ -130,6 +130,13 @@ class Layout:
             return self.is_reading(own) and (self.follows(own) or not own.looks_set)
         return self.is_reading(own) and explained_share(own, self._design) > 0.5
 
+    def is_the_cause(self, counter: Column) -> bool:
+        """Whether a count from one explains the result, and is no mere order of the settings."""
+        own = Cells(counter, judged_rows(self.result.column))
+        if not self.result.is_numeric or explained_share(own, self.features) > 0.5:
+            return False
+        return explained_share(self.result, [own]) > 0.7
+
     def is_named_a_result(self, own: Cells) -> bool:
         return is_named(own.column, hints.RESULT) and not own.is_designed
 
@@ -138,10 +145,11 @@ class Layout:
 
     def is_uneven_reading(self, own: Cells) -> bool:
         """It stands beside the result, and its values do not look chosen."""
-        if not (self.is_beside(own) and self.is_reading(own)):
+        has_descriptors = len(self.features) == MOST_WEIGHED
+        if has_descriptors or not (self.is_beside(own) and self.is_reading(own)):
             return False
         if is_named(own.column, hints.SETTING):  # but a gel time or a final pH is measured
-            return self.follows(own) and not own.looks_set
+            return explained_share(own, self._design) > 0
         return self.follows(own) or not own.looks_set
 
 

@@ -1,0 +1,128 @@
+"""The set-up card. It asks once what each column is, while the model runs on the guess."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox
+
+from engine.edits.roles import confirm_set_up, release_role, set_role
+from engine.project.project import Project
+from engine.table.table import Column, Role
+from gui.controls.set_up.entries import Entry, entries_of
+from gui.controls.set_up.grid import Grid
+from gui.state.document import Document
+from gui.widgets import Card, Text, across, button, caption, down, tip
+
+MOST_LINES, FEWEST_LINES = 20, 3
+SHARE_OF_HEIGHT = 0.36  # of the window's, for the grid: the table above it needs the rest
+
+
+class SetUpCard(Card):
+    toggled = Signal(bool)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._is_wanted, self._is_due = document, False, False
+        self._seen: tuple[object, ...] = ()
+        self.title, self.grid, self.future = Text(bold=True), Grid(), QCheckBox()
+        self.confirm = button("", self._confirm, primary=True)
+        self.later = button("Later", partial(self.call, False), "Set-up brings this card back")
+        self.future.setToolTip(
+            tip("Trains on earlier rows and tests on later ones. Otherwise a date is only a day.")
+        )
+        heading = across(self.title, self.later, self.confirm, grow=[self.title])
+        self.hold(down(heading, self.grid, self.future), 8)
+        self.setProperty("asking", True)
+        self.setAccessibleName("Set-up")
+        self.grid.answered.connect(self._move)
+        self.future.clicked.connect(self._predict_future)
+        document.opened.connect(self._forget)
+        document.changed.connect(self._follow)
+        self.hide()
+
+    def call(self, is_wanted: bool = True) -> None:
+        """Show the card, ready for the keyboard, or put it away."""
+        self._is_wanted = is_wanted
+        self._follow()
+        if self.isVisible():
+            self.grid.setFocus()
+
+    def fit_height(self) -> None:
+        room = SHARE_OF_HEIGHT * self.window().height() - self.grid.height_for(0)
+        fitting = int(room // self.grid.verticalHeader().defaultSectionSize())
+        most = min(max(fitting, FEWEST_LINES), MOST_LINES)
+        self.grid.setFixedHeight(self.grid.height_for(min(self.grid.lines.rowCount(), most)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.call(False)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            (self.later if self.later.hasFocus() else self.confirm).click()
+        else:
+            super().keyPressEvent(event)
+
+    def _forget(self) -> None:
+        self._is_wanted, self._is_due, self._seen = False, False, ()
+
+    def _follow(self) -> None:
+        project = self._document.project
+        is_due = project.target is not None and not project.is_set_up
+        if is_due != self._is_due:  # it opens when it falls due, and closes when it is answered
+            self._is_wanted = self._is_due = is_due
+        is_shown = self._is_wanted and project.target is not None
+        if is_shown:
+            self._fill(project)
+        else:
+            self._seen = ()
+        self.setVisible(is_shown)
+        self.toggled.emit(is_shown)
+
+    def _fill(self, project: Project) -> None:
+        seen = (project.shown, project.table, project.response.baseline, project.is_set_up)
+        if seen == self._seen:
+            return
+        self.grid.lines.put(entries_of(project), keep_order=seen[:1] == self._seen[:1])
+        self._seen = seen
+        count = self.grid.lines.rowCount()
+        guessed = f"Is this right for your {count} columns?"
+        self.title.say("What each column is" if project.is_set_up else guessed)
+        self.confirm.setText("Done" if project.is_set_up else "Yes, confirm")
+        self.later.setVisible(not project.is_set_up)
+        date = _date_of(project)
+        self.future.setVisible(date is not None)
+        if date:
+            self.future.setText(f"I want to predict the future, by {caption(date.name, 30)}")
+            self.future.setChecked(date.role == "time")
+        self.fit_height()
+
+    def _confirm(self) -> None:
+        self._document.edit("Confirm the set-up", confirm_set_up, cells=0)
+        self.call(False)
+
+    def _move(self, entries: list[Entry], answer: Role) -> None:
+        self._document.edit("Change the set-up", partial(_moved, entries=entries, answer=answer))
+
+    def _predict_future(self, is_wanted: bool) -> None:
+        project = self._document.project
+        if is_wanted and (date := _date_of(project)):
+            change = partial(set_role, indices=[project.table.index_of_id[date.id]], role="time")
+            self._document.edit("Predict the future", change)
+        else:
+            self._document.edit("Stop predicting the future", partial(release_role, role="time"))
+
+
+def _date_of(project: Project) -> Column | None:
+    """The column that orders the runs, or else the first that could."""
+    dates = (c for c in project.table.columns if c.kind == "date" and c is not project.target)
+    return next(iter(project.columns_as("time")), None) or next(dates, None)
+
+
+def _moved(project: Project, entries: list[Entry], answer: Role) -> Project:
+    indices: dict[Role, list[int]] = {}
+    for entry in entries:
+        places = map(project.table.index_of_id.__getitem__, entry.ids)
+        indices.setdefault(entry.role_for(answer), []).extend(places)
+    for role, places_of_role in indices.items():
+        project = set_role(project, places_of_role, role)
+    return project

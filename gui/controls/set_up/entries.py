@@ -1,0 +1,94 @@
+"""What the set-up card lists: a line for each column, and the answers that it can be given."""
+
+from dataclasses import dataclass
+
+from engine.project import forms, roles
+from engine.project.project import Project
+from engine.table.table import Column, Role
+
+
+@dataclass(frozen=True)
+class Answer:
+    heading: str
+    meaning: str
+
+
+ANSWERS: dict[Role, Answer] = {
+    "feature": Answer("I set it", "You choose it for each run. It is used to predict."),
+    "condition": Answer(
+        "I know it,\ncan't set it",
+        "You know it before a run but cannot set it, like the humidity. It is used to predict, "
+        "and never suggested.",
+    ),
+    "result": Answer(
+        "I measure\nit", "You have it only after a run, so it is never used to predict."
+    ),
+    "group": Answer(
+        "Runs\nshare it",
+        "A day, batch, plate or animal that shifts all its runs. The error is that on a new one.",
+    ),
+    "label": Answer("Only book-\nkeeping", "It names or numbers the runs, or is not used at all."),
+}
+_ANSWER_OF: dict[Role, Role] = {"target": "result", "ignored": "label"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One column, or all the channels of a spectrum."""
+
+    ids: tuple[int, ...]
+    name: str
+    answer: Role  # a key of ANSWERS, or "time"
+    offered: tuple[Role, ...]
+    note: str = ""  # why it was guessed so
+    is_doubtful: bool = False
+
+    def role_for(self, answer: Role) -> Role:
+        """A spectrum is at hand before the result is, and so is used to predict."""
+        if len(self.ids) == 1:
+            return answer
+        return "feature" if answer == "condition" else "ignored"
+
+
+def entries_of(project: Project) -> list[Entry]:
+    """In table order, but for those that most need a look, which come first."""
+    table, doubtful = project.table, roles.doubtful_features(project)
+    entries: list[Entry] = []
+    for spectrum in forms.spectra_of(table):
+        channels = [table.columns[place] for place in spectrum.columns]
+        is_used = any(channel.role in ("feature", "condition") for channel in channels)
+        ids = tuple(channel.id for channel in channels)
+        answer: Role = "condition" if is_used else "label"
+        entries.append(Entry(ids, spectrum.title(), answer, ("condition", "label")))
+    in_spectra = {own for entry in entries for own in entry.ids}
+    entries += [
+        _entry(project, column, column in doubtful)
+        for column in table.columns
+        if column.id not in in_spectra and project.role_of(column) not in ("noise", "baseline")
+    ]
+    return sorted(entries, key=_urgency)
+
+
+def _urgency(entry: Entry) -> int:
+    """The target, a spectrum, the doubtful, the other results and the groups, and the rest."""
+    leads = (
+        not entry.offered,
+        len(entry.ids) > 1,
+        entry.is_doubtful,
+        entry.answer in ("result", "group"),
+    )
+    return (*leads, True).index(True)
+
+
+def _entry(project: Project, column: Column, is_doubtful: bool) -> Entry:
+    role = project.role_of(column)
+    offered, note = tuple(ANSWERS), roles.why(project, column)
+    if role == "target":
+        offered, note = (), "to predict"
+    elif role == "time":
+        note = "orders the runs"
+    elif is_doubtful:
+        note = "measured?"
+    elif column.kind == "text":
+        offered = ("group", "label")
+    return Entry((column.id,), column.name, _ANSWER_OF.get(role, role), offered, note, is_doubtful)
