@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from engine.project import roles
 from engine.project.project import Project
+from engine.project.roles.copies import twins
 from engine.table.table import Column, Table
 
 SETTLED_FROM_CELLS = 12  # a column that is being typed in shows what it is by then
-FACTS = ("constant", "twin")  # reasons that hold only until the cells say otherwise
 
 
 def with_roles(project: Project, table: Table) -> Table:
@@ -15,20 +15,35 @@ def with_roles(project: Project, table: Table) -> Table:
     old, ids = project.table, set[int]()
     for column in table.columns:
         before = old.column(column.id) if column.id in old.index_of_id else None
-        if before is None or column.reason in FACTS or _is_renewed(project, before, column):
+        if before is None or _is_renewed(project, before, column) or _has_lapsed(table, column):
             ids.add(column.id)
     has_new_result = any(
         column.id in ids and column.role == "result" for column in project.modelled
     )
     if has_new_result and not project.is_set_up:
         ids = set(table.index_of_id)
-    orphans = [c for c in table.columns if c.other is not None and c.other not in table.index_of_id]
-    for column in orphans:
+    for column in table.columns:
+        if column.other is None or column.other in table.index_of_id or column.reason == "chosen":
+            continue
+        # The column that its reason speaks of is gone.
         if column.role == "result" and (project.is_set_up or column.reason == "joined"):
             table = table.with_columns(replace(column, reason="outcome", other=None))
-        elif column.reason != "chosen":
+        else:
             ids.add(column.id)
     return roles.guess_roles(table, ids)
+
+
+def _has_lapsed(table: Table, column: Column) -> bool:
+    """Whether a column that was left out as a constant or a twin is one no longer."""
+    if column.reason == "constant":
+        return len(set(column.values[~column.missing].tolist())) > 1
+    if column.reason != "twin" or column.other not in table.index_of_id:
+        return False
+    first = table.column(column.other)
+    if first.role not in ("feature", "condition", "group"):
+        return True
+    results = [other for other in table.columns if other.role == "result"]
+    return not any(twins([first, replace(column, role=first.role)], results, [column.id]))
 
 
 def _is_renewed(project: Project, before: Column, now: Column) -> bool:

@@ -69,7 +69,7 @@ def append_rows(
     )
     said += [f"New, and ignored for now: {listing([c.name for c in new])}."] * bool(new)
     merged = merge.finish(source, said, list(clashing.values()), clash)
-    return replace(merged, unset=tuple(c for c in lacking if project.role_of(c) == "feature"))
+    return replace(merged, unset=tuple(c for c in lacking if c in project.features))
 
 
 def append_sealed(project: Project, other: Table, source: Source = UNNAMED) -> Project:

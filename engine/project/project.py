@@ -7,7 +7,7 @@ from typing import Any, Literal
 from engine.domain.values import Domain
 from engine.numerics.options import Options
 from engine.project.response import Response
-from engine.table.table import Column, Role, Table
+from engine.table.table import INPUT_ROLES, Column, Role, Table
 from engine.validation.claim import Look
 
 
@@ -103,7 +103,7 @@ class Project:
     @cached_property
     def features(self) -> tuple[Column, ...]:
         """What the target is predicted from: the columns that are set, and the conditions."""
-        return tuple(c for c in self.table.columns if self.role_of(c) in ("feature", "condition"))
+        return tuple(c for c in self.table.columns if self.role_of(c) in INPUT_ROLES)
 
     def columns_as(self, role: Role) -> tuple[Column, ...]:
         return tuple(self._by_role.get(role, ()))

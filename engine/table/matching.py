@@ -14,7 +14,7 @@ from engine.table.cells import labels, units
 from engine.table.cells.columns import Hints, parse_column
 from engine.table.names import level_key, likeness
 from engine.table.regridding import on_our_grid
-from engine.table.table import NO_ID, Column, Kind, Table
+from engine.table.table import INPUT_ROLES, NO_ID, Column, Kind, Table
 
 LIKELY = 0.8  # likeness of two names
 MOST_GUESSED = 100  # columns, or levels, on each side
@@ -175,7 +175,7 @@ def kind_for(name: str, unit: str, ours: Table | None) -> Kind | None:
 
 def _is_untyped(column: Column) -> bool:
     is_empty = column.odd is None and column.missing.all() and not column.formula
-    return bool(is_empty and column.kind == "number" and column.role != "feature")
+    return bool(is_empty and column.kind == "number" and column.role not in INPUT_ROLES)
 
 
 def _as_kind_of(theirs: Column, ours: Column) -> Column:

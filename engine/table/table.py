@@ -33,6 +33,7 @@ Role = Literal[
     "baseline",
     "ignored",
 ]
+INPUT_ROLES: tuple[Role, ...] = ("feature", "condition")  # those that a result is predicted from
 Reason = Literal[
     "chosen",
     "plain",

@@ -19,6 +19,7 @@ from engine.base import Progress
 from engine.base.phrases import shorten
 from engine.table.cells import units
 from engine.table.matching import LEFT_OUT, NEW, Corrections, Level, Matching, Pair
+from engine.table.table import INPUT_ROLES
 from gui.dialogs.ask import Form
 from gui.state.worker import LatestWorker
 from gui.theme import theme
@@ -146,7 +147,8 @@ class MatchingForm(Form, Generic[Result]):
         is_doubt = pair.is_guess or (
             is_lost
             and any(
-                c.role == "feature" and c.is_numeric == theirs.is_numeric for c in matching.lacking
+                c.role in INPUT_ROLES and c.is_numeric == theirs.is_numeric
+                for c in matching.lacking
             )
         )
         self._add_line([theirs.title, first, "", f" {remark}"], picker, is_doubt)

@@ -17,7 +17,7 @@ from engine.project.project import Project, ReadChoices, Source
 from engine.storage.files import is_file
 from engine.storage.reading import NO_CHOICES, Reading, read_spectra, read_table
 from engine.table.matching import Corrections, Matching, match
-from engine.table.table import Table
+from engine.table.table import INPUT_ROLES, Table
 from gui.dialogs import ask
 from gui.dialogs.importing import ask_choices
 from gui.dialogs.matching import MatchingForm, Result, Work
@@ -216,7 +216,7 @@ def other_rows(parent: QWidget, title: str, ours: Table) -> Reading | None:
         with ask.explaining(parent):
             reading = _read(parent, path, ours)
             matching = wait_for("Comparing", lambda _: match(reading.table, ours))
-            is_lost = matching.new and any(c.role == "feature" for c in matching.lacking)
+            is_lost = matching.new and any(c.role in INPUT_ROLES for c in matching.lacking)
             if reading.is_unsure or matching.has_guesses or is_lost:
                 return OtherFileForm(parent, title, reading, ours).ask()
             return _in_our_terms(reading, matching)

@@ -30,7 +30,7 @@ class Folds:
             int(spectrum.columns[0]): spectrum
             for spectrum in (() if self.is_open else spectra_of(table))
             if {project.role_of(table.columns[place]) for place in spectrum.columns.tolist()}
-            <= {"feature", "ignored"}
+            <= {"feature", "condition", "ignored"}
         }
 
     def at(self, index: int) -> Spectrum | None:

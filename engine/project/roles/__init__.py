@@ -10,7 +10,7 @@ from engine.project.roles.alone import own_role
 from engine.project.roles.copies import giveaways
 from engine.project.roles.groups import group_reason
 from engine.project.roles.reasons import MEASURED, ROLES, unused, why
-from engine.table.table import Column, Reason, Role, Table
+from engine.table.table import INPUT_ROLES, Column, Reason, Role, Table
 
 __all__ = ["MEASURED", "ROLES", "doubtful_features", "giveaways", "guess_roles", "unused", "why"]
 
@@ -29,6 +29,7 @@ def guess_roles(table: Table, ids: Collection[int]) -> Table:
     guess.leave_out_twins()
     guess.find_counts()
     guess.find_other_results()
+    guess.leave_out_giveaways()
     guess.keep_a_feature()
     return guess.table()
 
@@ -66,8 +67,6 @@ class _Guess:
                 has_noise.add(other)
 
     def leave_out_giveaways(self) -> None:
-        if not self._has_open("feature"):
-            return
         for result in self._having("result"):
             for own in giveaways(self._table, list(self._columns.values()), result):
                 self._give(own, "ignored", "copy", result.id)
@@ -83,8 +82,8 @@ class _Guess:
                     self._give(column.id, "group", reason)
 
     def leave_out_twins(self) -> None:
-        for role in ("feature", "group"):
-            if len(self._columns) <= WIDE and self._has_open(role):
+        if len(self._columns) <= WIDE:
+            for role in ("feature", "group"):
                 for twin, first in copies.twins(self._having(role), self._results, self.open):
                     self._give(twin.id, "ignored", "twin", first.id)
 
@@ -100,17 +99,13 @@ class _Guess:
                 self._give(column.id, "feature", "plain")
 
     def find_other_results(self) -> None:
-        if not self._has_open("feature"):
-            return
         for result in self._results:
             for own, reason in measured.other_results(self._layout(result)).items():
                 self._give(own, "result", reason, result.id)
-        if self._has_open("result"):
-            self.leave_out_giveaways()
 
     def keep_a_feature(self) -> None:
         """With nothing else to go on, a copy, a group, a date or a counter is the feature."""
-        if not self._results or self._having("feature", "condition"):
+        if not self._results or self._having(*INPUT_ROLES):
             return
         spare = [
             column
@@ -125,10 +120,7 @@ class _Guess:
             self._give(best.id, "feature", "plain")
 
     def _layout(self, result: Column) -> measured.Layout:
-        return measured.Layout(self._table.columns, self._having("feature", "condition"), result)
-
-    def _has_open(self, role: str) -> bool:
-        return any(self._columns[own].role == role for own in self.open)
+        return measured.Layout(self._table.columns, self._having(*INPUT_ROLES), result)
 
     def _having(self, *roles: str) -> list[Column]:
         return [column for column in self._columns.values() if column.role in roles]

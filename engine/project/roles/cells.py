@@ -31,12 +31,12 @@ class Cells:
 
     @cached_property
     def has_levels(self) -> bool:
-        """It takes a few values, or values on a coarse grid."""
-        tried = np.unique(self.known)
-        if not self.is_numeric or len(tried) <= max(min(FEW_LEVELS, len(self.known) / 3), 2):
+        """It takes a few values, several times each, or a few in equal steps."""
+        tried, rows = np.unique(self.known), len(self.known)
+        if not self.is_numeric or len(tried) <= max(min(FEW_LEVELS, rows / 3), min(5, rows / 2), 2):
             return True
-        steps = (tried - tried[0]) / np.diff(tried).min()
-        return bool(steps[-1] < FEW_LEVELS + 0.5 and np.abs(steps - steps.round()).max() < 1e-4)
+        steps = np.diff(tried)
+        return len(tried) <= FEW_LEVELS and bool(np.mean(np.isclose(steps, steps.min())) > 0.9)
 
     @cached_property
     def is_designed(self) -> bool:

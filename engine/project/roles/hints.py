@@ -16,7 +16,7 @@ REPEAT = re.compile(rf"^(scan|rep|replicate|repetition|repeat|shot|reading|injec
 GROUP = re.compile(
     r"^(blocks|blk|wp|whole ?plots?|run|sample|specimen|exp|expt|experiment|lab|site|id|no|nr)"
     rf"{_NUMBERED}|\b(block|batch|lot|plate|plot|session|operator|analyst|subject|patient|donor|"
-    rf"participant|volunteer|worker|animal|mouse|rat|dog|pig|cage|litter|tray|wafer){_NUMBERED}"
+    rf"participant|volunteer|worker|animal|mouse|rat|rabbit|dog|pig|cage|litter|tray|wafer){_NUMBERED}"
 )
 CODE = re.compile(r"\b(id|no|nr|index|code)$")
 DAY = re.compile(rf"^((run|test|assay|lab) )?day{_NUMBERED}")

@@ -12,11 +12,11 @@ from engine.project.roles import hints
 from engine.project.roles.cells import Cells, explained_share, formula_terms, judged_rows
 from engine.project.roles.hints import is_named
 from engine.table.cells.states import State
-from engine.table.table import Column, Reason
+from engine.table.table import INPUT_ROLES, Column, Reason
 
 FEWEST_ROWS = 6
 MOST_WEIGHED = 24  # columns, those nearest the result
-MOST_DOUBTED = 4  # of a longer run of readings, most are descriptors
+MOST_DOUBTED = 6  # of a longer run of readings, most are descriptors
 
 
 class Layout:
@@ -190,7 +190,7 @@ def joined_readings(columns: Sequence[Column], new: Collection[int]) -> list[Col
     A join says nothing by position, and a result among the features flatters the error. Balanced
     levels were set, many columns are descriptors, and something must be left to predict from.
     """
-    features = [column for column in columns if column.role in ("feature", "condition")]
+    features = [column for column in columns if column.role in INPUT_ROLES]
     readings = [
         column
         for column in features

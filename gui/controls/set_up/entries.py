@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from engine.project import forms, roles
 from engine.project.project import Project
-from engine.table.table import Column, Role
+from engine.table.table import INPUT_ROLES, Column, Role
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def entries_of(project: Project) -> list[Entry]:
     entries: list[Entry] = []
     for spectrum in forms.spectra_of(table):
         channels = [table.columns[place] for place in spectrum.columns]
-        is_used = any(channel.role in ("feature", "condition") for channel in channels)
+        is_used = any(channel.role in INPUT_ROLES for channel in channels)
         ids = tuple(channel.id for channel in channels)
         answer: Role = "condition" if is_used else "label"
         entries.append(Entry(ids, spectrum.title(), answer, ("condition", "label")))

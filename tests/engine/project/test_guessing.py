@@ -1,13 +1,17 @@
 """Groups, bookkeeping and doubts are guessed where there is evidence, and only when it is due."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from engine import cli
 from engine.edits.cells import set_cells
 from engine.edits.columns import add_formula, blank_project, delete_columns, insert_column
 from engine.edits.roles import confirm_set_up, set_role
 from engine.project.roles import doubtful_features
+from engine.storage.project_file import load_project
 from tests.engine.project import test_roles as tables
 from tests.support import project_of, smooth
 
@@ -165,3 +169,28 @@ def test_a_confirmed_set_up_outlasts_edits_and_only_new_columns_are_guessed():
 def test_a_constant_that_starts_to_vary_is_a_feature():
     project = confirm_set_up(project_of(smooth(20).assign(Stirring=300)))
     assert roles_of(set_cells(project, [0], {4: ["500"]}))["Stirring"] == "feature"
+
+
+def test_a_twin_is_a_feature_once_it_differs_or_the_other_is_not_used():
+    frame = smooth(20)
+    frame.insert(1, "double", 2 * frame.a)
+    project = confirm_set_up(project_of(frame))
+    assert roles_of(set_cells(project, [0], {2: ["0.5"]}))["double"] == "ignored"
+    assert roles_of(set_cells(project, [0], {1: ["7"]}))["double"] == "feature"
+    assert roles_of(set_role(project, [0], "label"))["double"] == "feature"
+
+
+@pytest.mark.parametrize("name", ["version-1", "version-2", "version-2-classes"])
+def test_a_project_of_an_earlier_format_counts_as_confirmed(name):
+    project, _ = load_project(Path(__file__).parents[2] / "fixtures" / f"{name}.ridgelab")
+    assert project.is_set_up
+    assert roles_of(insert_column(project, 0)) == roles_of(project) | {"New column": "ignored"}
+
+
+def test_the_command_line_takes_conditions_and_several_groups(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    smooth(24).assign(p=list("wxyz") * 6, q=np.repeat(list("uvw"), 8)).to_csv("t.csv", index=False)
+    command = "fit t.csv --target y --condition b --group p --group q --save p.ridgelab"
+    assert cli.main(command.split(), write_report=None) == 0
+    expected = ["feature", "condition", "feature", "target", "group", "group"]
+    assert list(roles_of(load_project(tmp_path / "p.ridgelab")[0]).values()) == expected
