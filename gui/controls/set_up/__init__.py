@@ -15,7 +15,8 @@ from gui.state.document import Document
 from gui.widgets import Card, Text, across, button, caption, down, tip
 
 MOST_LINES, FEWEST_LINES = 20, 3
-SHARE_OF_HEIGHT = 0.36  # of the window's, for the grid: the table above it needs the rest
+TAKEN_LINES = 26  # of the window's height: its bars, the controls, and the headings of the cards
+GRID_SHARE = 0.6  # of the rest, which the grid shares with the table
 
 
 class SetUpCard(Card):
@@ -49,7 +50,8 @@ class SetUpCard(Card):
             self.grid.setFocus()
 
     def fit_height(self) -> None:
-        room = SHARE_OF_HEIGHT * self.window().height() - self.grid.height_for(0)
+        shared = self.window().height() - TAKEN_LINES * self.fontMetrics().height()
+        room = GRID_SHARE * shared - self.grid.height_for(0)
         fitting = int(room // self.grid.verticalHeader().defaultSectionSize())
         most = min(max(fitting, FEWEST_LINES), MOST_LINES)
         self.grid.setFixedHeight(self.grid.height_for(min(self.grid.lines.rowCount(), most)))

@@ -14,20 +14,18 @@ class Answer:
 
 
 ANSWERS: dict[Role, Answer] = {
-    "feature": Answer("I set it", "You choose it for each run. It is used to predict."),
+    "feature": Answer("I\nset", "You choose it for each run. It is used to predict."),
     "condition": Answer(
-        "I know it,\ncan't set it",
+        "I know,\ncan't set",
         "You know it before a run but cannot set it, like the humidity. It is used to predict, "
         "and never suggested.",
     ),
-    "result": Answer(
-        "I measure\nit", "You have it only after a run, so it is never used to predict."
-    ),
+    "result": Answer("I\nmeasure", "You have it only after a run, so it is never used to predict."),
     "group": Answer(
-        "Runs\nshare it",
+        "Runs\nshare",
         "A day, batch, plate or animal that shifts all its runs. The error is that on a new one.",
     ),
-    "label": Answer("Only book-\nkeeping", "It names or numbers the runs, or is not used at all."),
+    "label": Answer("Book-\nkeeping", "It names or numbers the runs, or is not used at all."),
 }
 _ANSWER_OF: dict[Role, Role] = {"target": "result", "ignored": "label"}
 

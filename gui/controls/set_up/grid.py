@@ -89,6 +89,7 @@ class _Painter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry, colours, area = self._model.entries[index.row()], theme().colours, option.rect
         painter.save()
+        painter.fillRect(area, QColor(colours.paper))  # over the solid highlight that Qt puts there
         if entry.is_doubtful:
             painter.fillRect(area, tint(colours.warn, 0.12))
         elif index.row() % 2:
