@@ -9,6 +9,8 @@ from engine.domain.binding import bind
 from engine.domain.language import parse_rule
 from engine.domain.region import Region
 from engine.domain.values import Domain, Factor
+from engine.planning.designs.plan import make_plan
+from engine.planning.designs.request import Request
 
 Values = tuple[float, ...] | list[str]  # low, high and perhaps a step; or levels
 Run = dict[str, float | str]
@@ -36,6 +38,11 @@ def seen(columns: Mapping[str, Sequence], domain: Domain = Domain()) -> Region: 
         fields.append(Field(name, unit, tuple(map(str, levels)), id=number))
         x.append(fields[-1].codes(values) if levels else np.array(values, float))
     return bind(fields, np.column_stack(x), domain)
+
+
+def design(region: Region, count: int, repeats=0, earlier=None, seed=0) -> np.ndarray:
+    """A space-filling one."""
+    return make_plan(region, Request(runs=count, repeats=repeats, seed=seed), earlier).x
 
 
 def named(region: Region, x: np.ndarray) -> list[Run]:

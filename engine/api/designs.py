@@ -12,7 +12,10 @@ from engine.domain.binding import bind
 from engine.domain.language import parse_rule
 from engine.domain.region import Region
 from engine.domain.values import Domain, Factor
-from engine.planning import design as designs
+from engine.edits.settle import free_name
+from engine.planning.designs.plan import make_plan
+from engine.planning.designs.power import Signal, assess
+from engine.planning.designs.request import Kind, Request
 
 
 def design(
@@ -23,16 +26,39 @@ def design(
     existing: Any = None,
     repeats: int = 0,
     seed: int = 0,
+    kind: Kind = "space-filling",
+    centre_points: int | None = None,
+    block_size: int | None = None,
+    hard: Sequence[str] = (),
+    effect: float | None = None,
+    noise: float = 1.0,
+    block_noise: float | None = None,
 ) -> Any:
-    """A space-filling design in random order, one run a row.
+    """A design in random order, one run a row.
 
     A factor is (low, high) or (low, high, step), either with "log" at its end; a list of levels
-    or numbers; or one fixed value. With `existing` runs, the new ones go between them, and keep
-    to the ranges, steps and rules that those show, except where `factors` say otherwise.
+    or numbers; or one fixed value. With `existing` runs, the new ones add to them, and keep to the
+    ranges, steps and rules that those show, except where `factors` say otherwise.
+
+    With a `block_size`, a first column numbers the blocks, and the `hard` factors change only
+    between them. With an `effect`, the frame's `attrs` hold the new runs' "power" and "aliases".
     """
     region, earlier = _region(factors or {}, rules, existing)
-    count = designs.recommended_size(region) if runs is None else runs
-    return _frame(region, designs.design(region, count, repeats, earlier, seed))
+    settable = {region.fields[column].name: column for column in region.axes}
+    hard = [hard] if isinstance(hard, str) else hard
+    if unknown := [name for name in hard if name not in settable]:
+        raise InputError(f"There is no factor “{unknown[0]}” to make hard.")
+    columns = tuple(settable[name] for name in hard)
+    request = Request(kind, runs, repeats, centre_points, block_size, columns, seed)
+    plan = make_plan(region, request, earlier)
+    frame = _frame(region, plan.x)
+    if plan.blocks is not None:
+        frame.insert(0, free_name("block", frame.columns), plan.blocks + 1)
+    if effect is not None:
+        found = assess(plan, Signal(effect, noise, block_noise))
+        frame.attrs["power"] = {one.term.name: one.chance for one in found.powers}
+        frame.attrs["aliases"] = found.alias_chains
+    return frame
 
 
 def candidates(

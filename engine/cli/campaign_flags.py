@@ -28,6 +28,16 @@ def add_campaign_arguments(
     add("--result", action="append", metavar="NAME", help="what will be measured")
     add("--runs", type=count, metavar="N", help="by default, as many as are recommended")
     add("--repeats", type=count, default=0, metavar="N", help="further runs that repeat others")
+    about = "space-filling (the default), optimal, screening, factorial, composite, box-behnken"
+    add("--kind", metavar="K", help=f"{about} or main-effects")
+    about = "further runs at the middle of every range"
+    add("--centre-points", "--center-points", type=count, metavar="N", help=about)
+    add("--block-size", type=count, metavar="N", help="the most runs in one day or batch")
+    add("--block-name", choices=["day", "batch"], default="day", help="of the column for them")
+    add("--effect", type=float, metavar="E", help="for power: the change that matters (2)")
+    add("--noise", type=float, metavar="SD", help="for power: the scatter of repeated runs (1)")
+    about = "for power with --hard: the scatter between days or batches (as --noise)"
+    add("--block-noise", type=float, metavar="SD", help=about)
     add("--seed", type=count, default=0, metavar="S")
     for verb in ("design", "suggest"):
         about = "a factor that is hard to change, so that the runs of a batch share its value"

@@ -5,19 +5,23 @@ from typing import Any
 
 from engine.base import InputError
 from engine.base.phrases import count_of
-from engine.cli.domain import with_domain_arguments
+from engine.cli.domain import with_domain_arguments, with_hard_factors
 from engine.cli.output import Output, aligned, show_progress
 from engine.domain.region import Region, axis_text
-from engine.edits.campaign import add_design, described_campaign
+from engine.edits.campaign import add_plan, described_campaign, set_blocks
 from engine.edits.roles import set_role
-from engine.planning.design import recommended_size
+from engine.planning.designs.plan import usual_size
+from engine.planning.designs.power import Assessment, Signal
+from engine.planning.designs.request import Plan, Request
 from engine.project.project import Project
-from engine.project.runs import run_column, waiting_rows
+from engine.project.runs import blank_conditions, block_column, block_word, run_column, waiting_rows
 from engine.storage.opening import open_any
 from engine.storage.project_file import SUFFIX, is_project, save_project
 from engine.storage.run_sheet import write_run_sheet
+from engine.study.plans import assess_plan, plan_for
 from engine.study.region import region_of
 from engine.table.table import Column
+from engine.wording import plans as wording
 
 
 def design(args: Namespace) -> Output:
@@ -35,26 +39,69 @@ def design(args: Namespace) -> Output:
             (),
         )
     check_save(args)
-    region, before = region_of(project), len(project.table)
-    project = add_design(project, args.runs, args.repeats, args.seed, show_progress)
+    project = with_hard_factors(project, args.hard or ())
+    if args.block_size is not None:
+        project = set_blocks(project, args.block_size or None, args.block_name.capitalize())
+    if args.hard and not project.domain.block_size:
+        raise InputError("--hard needs --block-size: how many runs share one value of the factor.")
+    request = Request(
+        args.kind or "space-filling", args.runs, args.repeats, args.centre_points, seed=args.seed
+    )
+    signal, plan = _signal(args), plan_for(project, request, show_progress)
+    planned, region = add_plan(project, plan), plan.region
     if args.out:
-        write_run_sheet(args.out, project)
+        write_run_sheet(args.out, planned)
     if args.save:
-        save_project(args.save, project, tunings)
-    rows, counter = range(before, len(project.table)), run_column(project)
-    columns = project.features
-    assert counter
-    runs = [
-        {"run": int(counter.values[row]), "settings": {c.name: _value(c, row) for c in columns}}
-        for row in rows
-    ]
-    shown = [counter, *columns]
-    table = [[c.title for c in shown], *([c.text(row) for c in shown] for row in rows)]
-    size = recommended_size(region)
+        save_project(args.save, planned, tunings)
+    runs, table = _runs(planned, plan)
+    size = usual_size(region, plan.request)
+    content = {"design": plan.name, "runs": runs, "recommended": size, "rules": _rules_json(region)}
     text = [*aligned(table), *_rule_lines(region)]
-    text += [f"{size} runs are recommended for a first design."] * (not before and len(rows) < size)
+    if not len(project.table) and len(runs) < size:
+        text.append(f"{size} runs are recommended for a first design.")
+    if signal:
+        found, block = assess_plan(project, plan, signal), block_word(planned)
+        content |= _assessment_json(found)
+        text += ["", wording.plan_text(plan, block), *_assessment_lines(found, block)]
     text += [f"Wrote {path}." for path in (args.save, args.out) if path]
-    return Output({"runs": runs, "recommended": size, "rules": _rules_json(region)}, text)
+    return Output(content, text)
+
+
+def _signal(args: Namespace) -> Signal | None:
+    """None for a plain space-filling design, which is not made for tests."""
+    sizes = {"effect": args.effect, "noise": args.noise, "block_noise": args.block_noise}
+    given = {name: size for name, size in sizes.items() if size is not None}
+    return Signal(**given) if given or args.kind or args.block_size else None
+
+
+def _runs(project: Project, plan: Plan) -> tuple[list[dict[str, Any]], list[list[str]]]:
+    """The plan's runs, which are the project's last rows: for JSON, and as a table."""
+    rows, counter = range(len(project.table))[-len(plan.x) :], run_column(project)
+    blocks = block_column(project) if plan.blocks is not None else None
+    columns = [column for column in project.features if column not in blank_conditions(project)]
+    assert counter
+    runs = []
+    for row in rows:
+        run: dict[str, Any] = {"run": int(counter.values[row])}
+        if blocks:
+            run["block"] = int(blocks.values[row]) if blocks.is_numeric else blocks.text(row)
+        runs.append(run | {"settings": {column.name: _value(column, row) for column in columns}})
+    shown = [counter, blocks, *columns] if blocks else [counter, *columns]
+    return runs, [[c.title for c in shown], *([c.text(row) for c in shown] for row in rows)]
+
+
+def _assessment_json(found: Assessment) -> dict[str, Any]:
+    return {
+        "power": [{"name": one.term.name, "power": one.chance} for one in found.powers],
+        "aliases": found.alias_chains,
+        "confounded": [term.name for term in found.aliasing.confounded],
+    }
+
+
+def _assessment_lines(found: Assessment, block: str) -> list[str]:
+    lines = [wording.power_heading(found, block), *aligned(wording.power_table(found)[1:])]
+    lines += [wording.power_advice(found, block), *wording.alias_lines(found, block)]
+    return [line.rstrip() for line in lines if line]
 
 
 def _value(column: Column, row: int) -> float | str | None:

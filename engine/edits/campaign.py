@@ -1,31 +1,32 @@
 """Start a campaign from nothing, state its ranges and rules, and add runs to it."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
-from engine.base import Floats, InputError, Progress, silent
+from engine.base import Floats, InputError, Ints
 from engine.dataset import Field
 from engine.domain.binding import stated_axis
 from engine.domain.language import parse_rule
 from engine.domain.region import BoundRule
-from engine.domain.values import Domain, Factor
+from engine.domain.values import Designed, Domain, Factor
 from engine.edits.columns import insert_column
 from engine.edits.roles import mark_results
 from engine.edits.rows import grown
 from engine.edits.settle import with_table
-from engine.planning.design import design, recommended_size
+from engine.planning.designs.request import Plan, Request
 from engine.project.factor_text import read_factor
 from engine.project.project import Project, Source
-from engine.project.runs import blank_conditions, run_column, run_rows
-from engine.study import arrays
+from engine.project.runs import blank_conditions, block_column, run_column
+from engine.study.plans import plan_for
 from engine.study.region import region_of
 from engine.table.cells.units import split_header
 from engine.table.table import Column, Table
 
-RUN = "Run"
+RUN, DAY = "Run", "Day"
 Header = tuple[str, str]  # a name and a unit
 
 
@@ -71,9 +72,9 @@ def _blank(header: Header, own: int, has_levels: bool = False) -> Column:
 
 def is_only_planned(project: Project) -> bool:
     """Whether planning it again would lose nothing: it has no result, and no other column."""
-    features, counter = project.features, run_column(project)
+    features, own = project.features, [run_column(project), block_column(project)]
     is_stated = all(project.domain.factor(column.id).is_stated for column in features)
-    is_bare = len(project.table.columns) == len(features) + len(project.modelled) + bool(counter)
+    is_bare = set(project.table.columns) <= {*features, *project.modelled, *own}
     is_unrun = all(column.missing.all() and column.odd is None for column in project.modelled)
     return bool(features and project.modelled) and is_stated and is_bare and is_unrun
 
@@ -110,23 +111,53 @@ def set_today(project: Project, field: Field, value: float | None) -> Project:
     return replace(project, domain=project.domain.with_factor(factor))
 
 
-def add_design(
-    project: Project,
-    count: int | None = None,
-    repeats: int = 0,
-    seed: int = 0,
-    progress: Progress = silent,
+def set_blocks(project: Project, size: int | None, name: str = DAY) -> Project:
+    """So many runs per day or batch. A group column numbers those, with earlier runs as 1."""
+    project = replace(project, domain=replace(project.domain, block_size=size))
+    if size is None or block_column(project):
+        return project
+    column = Column(name, "number", np.ones(len(project.table)), role="group", reason="chosen")
+    counter = run_column(project)
+    return insert_column(
+        project, project.table.index_of_id[counter.id] + 1 if counter else 0, column
+    )
+
+
+def add_design(project: Project, request: Request | None = None) -> Project:
+    """By default, the recommended number of space-filling runs."""
+    return add_plan(project, plan_for(project, request or Request()))
+
+
+def add_plan(project: Project, plan: Plan) -> Project:
+    """Its runs as new rows, numbered. Later rounds are as large as one of its blocks."""
+    request = plan.request
+    designed = Designed(request.kind, request.runs or 0, request.centres or 0, request.repeats)
+    project = replace(
+        set_blocks(project, request.block_size) if request.block_size else project,
+        domain=replace(project.domain, designed=designed),
+        batch_size=request.block_size or project.batch_size,
+    )
+    return add_runs(with_run_numbers(project), plan.x, plan.region.fields, plan.blocks)
+
+
+def _next_blocks(column: Column, blocks: Ints) -> Floats | list[str]:
+    """Numbered on from the highest, in the style of the column: 4, or D4."""
+    if column.is_numeric:
+        return np.asarray(np.floor(np.fmax.reduce(column.values, initial=0)) + 1 + blocks)
+    labels = set(column.values.tolist()) - {""}
+    found = [match for label in labels if (match := re.fullmatch(r"(.*?)(\d{1,9})", label))]
+    numbered = [(int(match[2]), match[1]) for match in found]
+    last, prefix = max(numbered, default=(len(labels), f"{column.name} "))
+    return [f"{prefix}{last + 1 + block}" for block in blocks.tolist()]
+
+
+def add_runs(
+    project: Project, x: Floats, fields: Sequence[Field], blocks: Ints | None = None
 ) -> Project:
-    """Space-filling runs, between those that the table has, numbered in a random order."""
-    region = region_of(project)
-    earlier = arrays.matrix(project.table, run_rows(project), region.fields)
-    count = recommended_size(region) if count is None else count
-    runs = design(region, count, repeats, earlier, seed, progress)
-    return add_runs(with_run_numbers(project), runs, region.fields)
+    """Settings as new last rows. Run numbers go on, and so does a column that never varies.
 
-
-def add_runs(project: Project, x: Floats, fields: Sequence[Field]) -> Project:
-    """Settings as new last rows. Run numbers go on, and so does a column that never varies."""
+    So do days or batches: by `blocks`, or else filled one after another.
+    """
     table, start = grown(project, len(x)), len(project.table)
     added: dict[int, object] = {}
     for column in project.table.columns:
@@ -134,6 +165,8 @@ def add_runs(project: Project, x: Floats, fields: Sequence[Field]) -> Project:
             added[column.id] = column.values[~column.missing][0]
     if counter := run_column(project):
         added[counter.id] = np.fmax.reduce(counter.values, initial=0) + 1 + np.arange(len(x))
+    if (size := project.domain.block_size) and (days := block_column(project)):
+        added[days.id] = _next_blocks(days, np.arange(len(x)) // size if blocks is None else blocks)
     features = {column.id for column in project.features}
     features -= {column.id for column in blank_conditions(project)}
     for field, values in zip(fields, x.T, strict=True):

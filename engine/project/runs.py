@@ -1,5 +1,7 @@
 """The rows that are runs: those that were made, and those still to make."""
 
+import re
+
 import numpy as np
 
 from engine.base import Bools, Ints
@@ -8,6 +10,8 @@ from engine.base.phrases import count_of
 from engine.project.project import Project
 from engine.table.cells.states import State
 from engine.table.table import Column
+
+_BLOCK = re.compile(r"\b(day|batch|block|plate)(?:e?s)?\b", re.IGNORECASE)
 
 
 def run_column(project: Project) -> Column | None:
@@ -21,9 +25,22 @@ def run_column(project: Project) -> Column | None:
     return None
 
 
+def block_column(project: Project) -> Column | None:
+    """The group column that numbers the days or batches. Dates cannot be planned ahead."""
+    groups = (c for c in project.columns_as("group") if c.kind != "date" and not c.formula)
+    return next((column for column in groups if _BLOCK.search(column.origin.name)), None)
+
+
+def block_word(project: Project) -> str:
+    """Such as “day” or “batch”."""
+    found = _BLOCK.search(column.origin.name) if (column := block_column(project)) else None
+    return found[1].lower() if found else "day"
+
+
 def hard_columns(project: Project) -> list[int]:
     """The ids of the factors that are hard to change."""
-    return [factor.column for factor in project.domain.factors if factor.is_hard]
+    hard = (project.table.column(one.column) for one in project.domain.factors if one.is_hard)
+    return [column.id for column in hard if project.role_of(column) == "feature"]
 
 
 def blank_conditions(project: Project) -> list[Column]:

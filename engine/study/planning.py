@@ -15,7 +15,7 @@ from engine.planning.goals import Goal
 from engine.planning.objective import Objective
 from engine.planning.tolerance import Tolerances
 from engine.project.project import Project
-from engine.project.runs import hard_columns, run_column, run_rows
+from engine.project.runs import block_column, hard_columns, run_column, run_rows
 from engine.study import arrays
 from engine.study.region import region_of, with_baseline
 from engine.study.study import Draft, Study
@@ -89,7 +89,7 @@ class Planning:
             self.data.samples.inputs,
             tolerances,
             hard=tuple(c for c, field in enumerate(self.data.features) if field.id in hard_ids),
-            block_size=self.project.domain.block_size,
+            block_size=self.project.domain.block_size if block_column(self.project) else None,
         )
 
     @cached_property

@@ -67,16 +67,16 @@ class NextPane(PlanningPane):
         self.sheet.itemSelectionChanged.connect(self._explain)
         self.document.opened.connect(lambda: setattr(self, "_uses_file", False))
         goal = (self.goal, self.value, self.label, self.goals)
+        choices = across(*goal, None, self.count, "runs from", self.source, self.ranges)
         self.lay_out(
             down(
-                self.today,
                 self.sheet,
                 across(self.reason, self.add, grow=[self.reason]),
                 across(self.best, self.why, grow=[self.best]),
                 self.outlook,
                 grow=[self.sheet],
             ),
-            (*goal, None, self.count, "runs from", self.source, self.ranges),
+            (down(choices, self.today),),
         )
 
     def prepare(self, planning: Planning) -> _Asked:

@@ -12,6 +12,7 @@ from engine.edits.goals import set_goals
 from engine.edits.roles import mark_results
 from engine.edits.settle import with_table
 from engine.planning.advice import advise
+from engine.planning.designs.request import Request
 from engine.planning.goals import Goal
 from engine.study.planning import Planning
 from engine.study.region import region_of
@@ -63,7 +64,7 @@ def _measured(project, process, noise):
 
 def _campaign(process, seed):
     """Every run's true result if it is in spec, and what was said before each round."""
-    project = add_design(_planned(process), DESIGNED, seed=seed)
+    project = add_design(_planned(process), Request(runs=DESIGNED, seed=seed))
     noise = np.random.default_rng(seed).normal(size=(DESIGNED + ROUNDS * BATCH, 2))
     said = []
     for _ in range(ROUNDS):

@@ -1,6 +1,7 @@
-"""First designs beside scipy's: the error of a model fitted to them, and the time they take."""
+"""Designs: how well a model does on them, beside scipy's or classical ones, and their times."""
 
 import time
+from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy.stats import qmc
@@ -44,7 +45,61 @@ def _seconds(job, *arguments, **named):
     return time.process_time() - start
 
 
+def _cube(factors):
+    return dict.fromkeys("ABCDEFGHJKLM"[:factors], (-1, 1, 0.05))
+
+
+def _quadratic(x):
+    pairs = combinations_with_replacement(x.T, 2)
+    return np.column_stack([np.ones(len(x)), x, *(a * b for a, b in pairs)])
+
+
+def _mean_variance(runs):
+    """Of a quadratic's prediction over the cube, in units of the noise variance."""
+    anywhere = _quadratic(np.random.default_rng(0).uniform(-1, 1, (200_000, runs.shape[1])))
+    terms = _quadratic(runs.to_numpy())
+    return np.trace(np.linalg.solve(terms.T @ terms, anywhere.T @ anywhere / len(anywhere)))
+
+
+def _surfaces():
+    for factors in (3, 4, 5):
+        for kind in ("composite", "box-behnken"):
+            named = engine.design(_cube(factors), kind=kind)
+            rivals = (
+                engine.design(_cube(factors), len(named), kind="optimal", seed=s) for s in range(5)
+            )
+            ratio = max(map(_mean_variance, rivals)) / _mean_variance(named)
+            yield f"{factors} factors, {len(named)} runs: optimal has {ratio:.2f} of the variance of {kind}"
+    designs = (engine.design(_cube(4), 20, kind="optimal", seed=seed) for seed in range(20))
+    variances = list(map(_mean_variance, designs))
+    yield f"4 factors, 20 optimal runs: mean variance {min(variances):.3f} to {max(variances):.3f}"
+
+
+def _timings():
+    ruled = {"kind": "optimal", "rules": ["A + B <= 1"], "block_size": 8}
+    jobs = {
+        "40 optimal runs, 8 factors, days and a rule": (_cube(8), 40, ruled),
+        "the same with a hard factor": (_cube(8), 40, ruled | {"hard": ["C"]}),
+        "40 optimal runs with a mixture": (
+            MIXTURE | PROCESS,
+            40,
+            {"kind": "optimal", "rules": RULES},
+        ),
+        "96 optimal runs, 12 factors": (_cube(12), 96, {"kind": "optimal"}),
+        "a screen of 12 factors in days": (_cube(12), None, {"kind": "screening", "block_size": 8}),
+        "a fraction of 12 factors in days": (_cube(12), 64, {"kind": "factorial", "block_size": 8}),
+    }
+    for title, (factors, runs, asked) in jobs.items():
+        yield f"{title}: {_seconds(engine.design, factors, runs, **asked):.2f} s"
+
+
 def run(_folder):
+    yield from _space_filling()
+    yield from _surfaces()
+    yield from _timings()
+
+
+def _space_filling():
     for runs in SIZES:
         ours = np.array([_error(_ours(runs, seed), seed) for seed in range(REPEATS)])
         for name, peer in PEERS.items():

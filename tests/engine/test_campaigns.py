@@ -15,6 +15,7 @@ from engine.edits.cells import set_cells
 from engine.edits.columns import delete_columns, set_kind
 from engine.edits.naming import rename_column, set_unit
 from engine.edits.roles import set_role
+from engine.planning.designs.request import Request
 from engine.storage.project_file import load_project, save_project
 from engine.study.region import region_of
 from engine.study.study_cache import StudyCache
@@ -203,11 +204,15 @@ def test_thirds_that_are_rounded_break_no_rule():
 
 
 def test_a_project_with_no_result_is_saved_and_planned_further(tmp_path):
-    project = add_design(described_campaign(FACTORS, ["Temp <= 85 or Time <= 3"], ["Yield"]), 6)
+    project = add_design(
+        described_campaign(FACTORS, ["Temp <= 85 or Time <= 3"], ["Yield"]), Request(runs=6)
+    )
     save_project(tmp_path / "p.ridgelab", project)
     again = load_project(tmp_path / "p.ridgelab")[0]
     assert again.domain == project.domain
-    x = np.column_stack([column.values for column in add_design(again, 30).table.columns[:3]])
+    x = np.column_stack(
+        [column.values for column in add_design(again, Request(runs=30)).table.columns[:3]]
+    )
     assert x[:, 0].tolist() == list(range(1, 37))
     assert ((x[:, 1] <= 85) | (x[:, 2] <= 3)).all()
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from engine.edits.cells import set_cells
 from engine.examples import coupling
 from gui.dialogs.planning import builders, sheet
-from tests.gui.driver import pause, texts
+from tests.gui.driver import pause, texts, wait_until
 from tests.gui.poppler import needs_poppler, pages_of
 
 
@@ -62,7 +62,8 @@ def plan(user):
         assert not add_rule(user, form, builders.Mixture, lambda b: tick(user, b.ticks, 2, 3, 4))
         hot = [("Temperature", "is above", "80"), ("THF", "is above", "50")]
         assert not add_rule(user, form, builders.Forbidden, lambda b: forbid(user, b, *hot))
-        assert form.size_of.runs.value() == 16
+        wait_until(lambda: not form.design.is_busy)
+        assert form.design.runs.value() == 16
 
     assert not user.in_dialog(lambda: user.click(user.window.start.plan), fill)
     user.rest()
@@ -119,12 +120,13 @@ def test_a_filled_sheet_finds_its_project_after_that_was_closed(user):
 
 def test_the_plan_can_be_changed_until_there_is_a_result(user):
     def change(form):
-        assert form.size_of.runs.value() == 16
+        wait_until(lambda: not form.design.is_busy)
+        assert form.design.runs.value() == 16
         user.enter(form.factors[6].name, "Base", "")
         user.choose(form.factors[6].values.kind, "Levels")
         user.enter(form.factors[6].values.listed, "1,4-DABCO, KOH", "")
-        form.size_of.runs.setValue(17)  # or it would follow the recommendation for seven factors
-        form.size_of.repeats.setValue(3)
+        form.design.runs.setValue(17)  # or it would follow the recommendation for seven factors
+        form.design.repeats.setValue(3)
 
     plan(user)
     before, pane = user.project, user.space.panes.current
@@ -206,7 +208,7 @@ def test_a_table_is_augmented_under_ticked_rules_and_a_contradiction_is_named(us
 
     user.open(additives())
     assert not user.in_dialog(lambda: user.menu("Factors and rules"), fill)
-    user.in_dialog(lambda: user.menu("Add designed runs"), lambda f: f.size_of.runs.setValue(12))
+    user.in_dialog(lambda: user.menu("Add designed runs"), lambda f: f.design.runs.setValue(12))
     new = frame(user.project)[24:]
     assert (len(new), new.A.max(), new.y.count()) == (12, 6, 0)
     assert ((new.A + new.B <= 6) & (new.A * new.B == 0)).all()

@@ -10,50 +10,27 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from engine.base import InputError
 from engine.base.phrases import count_of
-from engine.domain.values import Domain, Factor
-from engine.edits.campaign import add_design, new_campaign
+from engine.domain.values import Designed, Domain, Factor
+from engine.edits.campaign import new_campaign
 from engine.edits.goals import set_goals
 from engine.numerics.samples import number_settings
-from engine.planning.design import MOST_RUNS, recommended_size
 from engine.planning.goals import Goal
 from engine.project.project import Project
 from engine.project.runs import run_rows
-from engine.study import arrays
+from engine.study.plans import earlier_runs
 from engine.study.region import region_of
 from engine.table.table import Column
 from gui.dialogs import ask
 from gui.dialogs.ask import Form, explaining
+from gui.dialogs.planning.design import DesignPanel
 from gui.dialogs.planning.domain import edit_domain
 from gui.dialogs.planning.rows import FactorRow, NamedRow, ResultRow
 from gui.dialogs.planning.rules import RuleList
 from gui.state.document import Document
 from gui.state.waiting import wait_for
-from gui.widgets import Text, across, button, counter, down, scrolling, tip
+from gui.widgets import Text, across, button, down, scrolling
 
-
-class _Size:
-    """How many runs. It follows the recommendation until the user sets it."""
-
-    def __init__(self) -> None:
-        self.runs, self.advice = counter("Runs", 8, 1, MOST_RUNS), Text(tone="muted")
-        self.repeats, self._advised = counter("Repeats", 0, 0, MOST_RUNS), 8
-        self.repeats.setToolTip(tip("Further runs that repeat others, to measure the noise"))
-        self.layout = across(
-            self.runs, "runs, and", self.repeats, "repeats", self.advice, grow=[self.advice]
-        )
-        self.advice.setIndent(10)
-
-    def advise(self, size: int, advice: str) -> None:
-        if self.runs.value() == self._advised:
-            self.runs.setValue(size)
-        self._advised = size
-        self.advice.say(advice)
-
-    def added_to(self, project: Project) -> Project:
-        runs, repeats, seed = self.runs.value(), self.repeats.value(), len(project.table)
-        return wait_for(
-            "Designing", lambda progress: add_design(project, runs, repeats, seed, progress)
-        )
+HEIGHT = 660
 
 
 class PlanForm(Form):
@@ -63,10 +40,8 @@ class PlanForm(Form):
         self.factors, self.results = list[FactorRow](), list[ResultRow]()
         self._ids = count(max(planned.table.index_of_id) + 1 if planned else 0)
         self._factor_lines, self._result_lines = down(), down()
-        self.rules, self.size_of = (
-            RuleList(planned.domain if planned else Domain(), self.draft),
-            _Size(),
-        )
+        self.rules = RuleList(planned.domain if planned else Domain(), self.draft)
+        self.design = DesignPanel(planned)
         self.project: Project | None = None
         page = down(
             _heading("Factors", "what you set"),
@@ -78,7 +53,10 @@ class PlanForm(Form):
         )
         page.setContentsMargins(12, 10, 12, 10)
         page.setSpacing(10)
-        super().__init__(parent, "Plan experiments", scrolling(page), self.size_of.layout)
+        columns = across(area := scrolling(page), self.design, grow=[area])
+        columns.setSpacing(14)
+        super().__init__(parent, "Plan experiments", columns)
+        self.finished.connect(lambda: self.design.shut_down())
         self.buttons.buttons()[0].setText("Plan the runs")
         self.rules.changed.connect(self._follow)
         self.rules.refused.connect(self.problem.say)
@@ -87,11 +65,9 @@ class PlanForm(Form):
         self._grow()
         self._follow()
         if planned:
-            settings = arrays.matrix(planned.table, run_rows(planned), region_of(planned).fields)
-            self.size_of.runs.setValue(distinct := len(np.unique(number_settings(settings))))
-            self.size_of.repeats.setValue(len(settings) - distinct)
+            self.design.start_from(planned.domain.designed or _as_space_filling(planned))
         self.factors[0].name.setFocus()
-        self.resize(780, 620)
+        self.resize(780 + self.design.width(), HEIGHT)
 
     def draft(self) -> Project:
         """With no rows yet."""
@@ -105,7 +81,7 @@ class PlanForm(Form):
         if not named:
             raise InputError("Name at least one result: something that you measure.")
         goals = {c.id: row.goal_for(c) for row, c in zip(named, project.modelled, strict=True)}
-        self.project = self.size_of.added_to(set_goals(project, goals))
+        self.project = self.design.added_to(set_goals(project, goals))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter in a field goes on to the next, as in a table, and does not close the form."""
@@ -156,22 +132,29 @@ class PlanForm(Form):
         rows = [widget for row in self.factors for widget in row.inputs]
         rows += [widget for row in self.results for widget in row.inputs]
         rows += [self.rules.add, *self.rules.removers.values()]
-        for before, after in pairwise([*rows, self.size_of.runs, self.size_of.repeats]):
+        for before, after in pairwise([*rows, *self.design.inputs]):
             self.setTabOrder(before, after)
 
     def _follow(self) -> None:
         self.problem.say("")
         try:
             project = self.draft()
-        except InputError:  # not finished yet; said when it matters
+        except InputError as error:  # not finished yet, which is no fault so far
             if not self.rules.domain.rules:
                 self.rules.show_rules(None, None)
+            self.design.show_project(None, str(error))
             return
         region = region_of(project)
         self.rules.show_rules(project, region)
-        size = recommended_size(region)
-        self.size_of.advise(size, f"{size} are recommended to start with. More can follow.")
+        self.design.show_project(project)
         self._order_tabs()
+
+
+def _as_space_filling(planned: Project) -> Designed:
+    """For a project that does not say how it was designed."""
+    settings = earlier_runs(planned, region_of(planned))
+    distinct = len(np.unique(number_settings(settings)))
+    return Designed("space-filling", distinct, 0, len(settings) - distinct)
 
 
 def _heading(title: str, meaning: str) -> QHBoxLayout:
@@ -191,23 +174,31 @@ def change_plan(parent: QWidget, document: Document) -> None:
 
 class MoreRunsForm(Form):
     def __init__(self, parent: QWidget, document: Document) -> None:
-        self._document, self.size_of = document, _Size()
+        self._document, self.design = document, DesignPanel(document.project)
         made = count_of(len(run_rows(document.project)), "run")
         about = Text(
-            f"They fill the gaps between the {made} in the table, whatever the results so far. "
+            f"They add to the {made} in the table, whatever the results so far. "
             "To aim at the best result instead, use Next."
         )
-        self.ranges = button("Factors and rules…", lambda: edit_domain(self, document))
+        self.ranges = button("Factors and rules…", self._edit_domain)
         super().__init__(
-            parent, "Add designed runs", about, self.size_of.layout, across(self.ranges, None)
+            parent, "Add designed runs", self.design, across(about, self.ranges, grow=[about])
         )
         region = wait_for("Looking for rules", lambda _: region_of(document.project))
         if not region.axes:
             raise InputError(region.obstacle)
-        self.size_of.advise(max(recommended_size(region) // 2, 4), "")
+        self.finished.connect(lambda: self.design.shut_down())
+        self.design.show_project(document.project)
+        self.setMinimumWidth(self.minimumSizeHint().width())
+        self.resize(self.minimumWidth(), HEIGHT)
+
+    def _edit_domain(self) -> None:
+        edit_domain(self, self._document)
+        self.design.take_hard_factors(self._document.project)
+        self.design.show_project(self._document.project)
 
     def add(self) -> None:
-        self._document.put("Add designed runs", self.size_of.added_to(self._document.project))
+        self._document.put("Add designed runs", self.design.added_to(self._document.project))
 
 
 def add_designed_runs(parent: QWidget, document: Document) -> None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from engine.base import InputError
 from engine.base.phrases import shorten
@@ -38,6 +38,10 @@ class _Row:
             "Reset", lambda: self._start(unstated, measured), "Take the values that the table shows"
         )
         self.reset.setAccessibleName(f"Reset {field.name}")
+        self.hard = QCheckBox("Hard to change")
+        self.hard.setChecked(factor.is_hard)
+        self.hard.setAccessibleName(f"{field.name} is hard to change")
+        self.hard.setToolTip(tip("The runs that are suggested together share one value of it"))
         self.editor.edited.connect(lambda: self.mark())
         self.editor.put(axis)
         self._kept, self._shown = factor, self.editor.factor
@@ -54,10 +58,11 @@ class _Row:
 
     @property
     def factor(self) -> Factor:
+        kept = replace(self._kept, is_hard=self.hard.isChecked())
         if (factor := self.editor.factor) == self._shown:
-            return self._kept
+            return kept
         stated_axis(replace(self.field, levels=self.field.levels and factor.levels), factor)
-        return self._kept.with_values(factor)
+        return kept.with_values(factor)
 
 
 class DomainForm(Form):
@@ -71,7 +76,7 @@ class DomainForm(Form):
         self.rules.changed.connect(self._show)
         self.rules.refused.connect(self.problem.say)
         self._show()
-        self.resize(740, min(250 + 34 * len(self.factor_rows) + 44 * len(self.rules.removers), 640))
+        self.resize(840, min(250 + 34 * len(self.factor_rows) + 44 * len(self.rules.removers), 640))
 
     def draft(self) -> Project:
         domain = self._project.domain
@@ -107,14 +112,14 @@ class DomainForm(Form):
                 continue
             factor = self._project.domain.factor(field.id)
             row = _Row(field, factor, axis, measured.axes.get(column, axis))
-            for place, part in ((1, row.editor), (2, row.note), (2, row.reset)):
+            for place, part in ((1, row.editor), (2, row.note), (2, row.reset), (3, row.hard)):
                 grid.addWidget(part, column, place)
             self.factor_rows[field.name] = row
         old, self._factors = self._factors, boxed(grid)
         self._page.replaceWidget(old, self._factors)
         old.hide()
         old.deleteLater()
-        inputs = [w for r in self.factor_rows.values() for w in (*r.editor.inputs, r.reset)]
+        inputs = [w for r in self.factor_rows.values() for w in (*r.editor.inputs, r.reset, r.hard)]
         last = [self.rules.restore, self.rules.add, *self.rules.removers.values()]
         for before, after in pairwise([*inputs, *last]):
             self.setTabOrder(before, after)

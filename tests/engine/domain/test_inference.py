@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from engine.domain.values import Domain
-from engine.planning.design import design
-from tests.domains import named, seen, stated
+from tests.domains import design, named, seen, stated
 
 SOLVENTS = {"water": (80.1, 100), "MeOH": (32.7, 65), "DMSO": (46.7, 189), "THF": (7.6, 66)}
 

@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.stats import beta, kstest, qmc
 
 from engine.base import InputError
-from engine.planning.design import design, recommended_size
-from tests.domains import check_runs, named, random_problem, stated
+from engine.planning.designs.space_filling import recommended_size
+from tests.domains import check_runs, design, named, random_problem, stated
 
 MIXTURE = {"Water": (0, 100), "EtOH": (0, 100), "THF": (0, 100)}
 PROCESS = {"Temp": (40, 100, 5), "Time": (1, 8), "pH": (4, 9, 0.5), "Metal": ["Pd", "Ni", "Cu"]}

@@ -8,6 +8,7 @@ from engine.base import silent
 from engine.edits.campaign import add_design, add_rule, add_runs, set_hard, set_today
 from engine.edits.run_sheet import sheet_columns
 from engine.planning.advice import advise
+from engine.planning.designs.request import Request
 from engine.planning.suggestion import suggest
 from engine.study.planning import Planning
 from engine.study.study_cache import StudyCache
@@ -58,12 +59,14 @@ def test_a_candidate_does_not_win_by_its_weather(baking):
 
 def test_new_rows_leave_a_condition_blank_unless_it_was_given(baking):
     advice = advised(baking)
-    added = add_design(add_runs(baking, advice.suggestions.x, advice.campaign.region.fields), 4)
+    added = add_design(
+        add_runs(baking, advice.suggestions.x, advice.campaign.region.fields), Request(runs=4)
+    )
     assert added.table.names.find("Humidity").missing[51:].all()
     assert [column.name for column in sheet_columns(added)[1]] == ["Humidity", "y"]
     waiting = added.table.names.find("Bake").values[51:]
     assert not np.isin(advised(added).suggestions.x[:, 1], waiting).any()
-    given = add_design(on_a_damp_day(baking), 4)
+    given = add_design(on_a_damp_day(baking), Request(runs=4))
     assert given.table.names.find("Humidity").values[51:].tolist() == [75] * 4
 
 

@@ -9,13 +9,14 @@ gaps instead (maximin, by a Riesz energy).
 
 import numpy as np
 
-from engine.base import Bools, Floats, InputError, Ints, Progress, silent
+from engine.base import Bools, Floats, Ints, Progress, silent
 from engine.domain.axis import Axis
 from engine.domain.conditions import Linear
 from engine.domain.region import Region
 from engine.numerics.samples import number_settings
+from engine.planning.designs import coding
+from engine.planning.designs.request import MOST_RUNS
 
-MOST_RUNS = 2000
 POOL, REFERENCE = 2000, 600  # settings to choose from, and that stand for an even spread
 MOST_HEEDED = 1000  # earlier runs
 INWARD = 0.9  # under 1 leans towards the region's edges, which pin a model down
@@ -30,22 +31,14 @@ def recommended_size(region: Region) -> int:
     return min(max(2 * effects + 4, 8), MOST_RUNS)
 
 
-def design(
+def fill_space(
     region: Region,
     count: int,
-    repeats: int = 0,
-    earlier: Floats | None = None,
-    seed: int = 0,
+    earlier: Floats,
+    random: np.random.Generator,
     progress: Progress = silent,
 ) -> Floats:
-    """(count + repeats, fields), in random order. `earlier` runs are filled in between.
-
-    No setting comes twice, but for the repeats, while an untried one is left.
-    """
-    if count < 1 or repeats < 0 or count + repeats > MOST_RUNS:
-        raise InputError(f"A design has from 1 to {MOST_RUNS:,} runs.")
-    random = np.random.default_rng(seed)
-    earlier = np.empty((0, len(region.fields))) if earlier is None else earlier
+    """(count, fields), between the `earlier` runs. None comes twice while any is untried."""
     heeded = random.permutation(earlier[region.obeys(earlier)])[:MOST_HEEDED]
     wanted = max(POOL, 2 * count + len(earlier))
     pool, axes = region.sample(wanted, random), list(region.axes)
@@ -63,8 +56,37 @@ def design(
             spare = untried[_is_new(untried[:, axes], runs[:, axes])]
             others = np.vstack([heeded, runs[~is_old]])
             runs[is_old] = _herded(region, axes, spare, int(is_old.sum()), others, random, pool)
-    again = _herded(region, axes, runs, repeats % len(runs), runs[:0], random)
-    return random.permutation(np.vstack([*[runs] * (1 + repeats // len(runs)), again]))
+    return runs
+
+
+def spread_among(region: Region, runs: Floats, count: int, random: np.random.Generator) -> Floats:
+    """`count` of the runs, well spread, to repeat. None comes again until all have."""
+    rest = _herded(region, list(region.axes), runs, count % len(runs), runs[:0], random)
+    return np.vstack([*[runs] * (count // len(runs)), rest])
+
+
+def with_hard_factors(
+    region: Region,
+    x: Floats,
+    blocks: Ints,
+    hard: tuple[int, ...],
+    random: np.random.Generator,
+    progress: Progress,
+) -> Floats:
+    """Each block takes its hard factors from one run of a design that has a run per block.
+
+    A run that this makes unlawful, or the same as another, gives way to a new one.
+    """
+    x, leaders = x.copy(), fill_space(region, int(blocks.max()) + 1, x[:0], random)
+    x[:, hard] = leaders[blocks][:, hard]
+    x = region.complete(x)
+    is_sound = region.allows(x) & _is_new(x, x[:0])
+    for block, leader in enumerate(leaders):
+        progress(block / len(leaders), "Spreading the runs")
+        if len(rows := np.flatnonzero((blocks == block) & ~is_sound)):
+            x[rows] = fill_space(region.holding(hard, leader), len(rows), x[is_sound], random)
+            is_sound[rows] = True
+    return x
 
 
 def _is_new(settings: Floats, earlier: Floats) -> Bools:
@@ -81,10 +103,8 @@ def _combined(
     random: np.random.Generator,
     progress: Progress,
 ) -> Floats:
-    ruled = {column for rule in region.rules for column in rule.columns} | set(region.limits)
-    if len(earlier) > count or any(region.fields[column].is_computed for column in ruled):
-        ruled = set(region.axes)
-    tied, free = ([c for c in region.axes if (c in ruled) == is_tied] for is_tied in (True, False))
+    tied = list(region.axes) if len(earlier) > count else coding.tied(region)
+    free = [column for column in region.axes if column not in tied]
     runs = pool[:count].copy()
     if tied:
         runs = _herded(region, tied, pool, count, earlier, random, may_repeat=bool(free))
@@ -193,9 +213,7 @@ def _swap(region: Region, x: Floats, count: int, free: list[int], progress: Prog
     """Swap the free columns' values among the first `count` rows while the discrepancy falls."""
     if len(x) > 600 or not free:  # so many runs are even enough in any order
         return
-    columns = [
-        column for column, axis in region.axes.items() if len(axis.grid) > 1 or axis.off is not None
-    ]
+    columns = coding.varying(region)
     weight = min(0.5, 2 / max(len(columns), 1))
     kernels = {
         column: 1 + weight * _centred(_likeness(places, places))

@@ -1,0 +1,1 @@
+"""Designs of experiments: the runs to make before any model can guide them."""

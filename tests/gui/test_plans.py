@@ -1,0 +1,79 @@
+"""Choosing a design in the window, by what is to be learned."""
+
+from PySide6.QtCore import QPoint
+
+from tests.gui.driver import pause, texts, wait_until
+
+
+def planned(user, fill, count=6):
+    """Gives the refusal, if there is one."""
+
+    def name_and_fill(form):
+        form.activateWindow()
+        pause(10)
+        for place in range(count):
+            row = form.factors[place]
+            user.enter(row.name, "ABCDEF"[place], "\t")
+            user.enter(row.values.low, "0", "\t")
+            user.enter(row.values.high, "10", "\t")
+        user.enter(form.results[0].name, "Yield", "\t")
+        fill(form.design)
+
+    refusal = user.in_dialog(lambda: user.click(user.window.start.plan), name_and_fill)
+    user.rest()
+    return refusal
+
+
+def settled(design):
+    wait_until(lambda: not design.is_busy)
+    return design.detection.summary.text()
+
+
+def aim(user, design, name):
+    user.click(design.aims[name], QPoint(8, design.aims[name].height() // 2))
+    return settled(design)
+
+
+def test_a_screen_is_recommended_and_shows_what_it_can_detect(user):
+    def fill(design):
+        assert aim(user, design, "screen") == "Definitive screening design: 17 runs."
+        assert design.kind.currentText() == "Definitive screening (recommended)"
+        strong = texts(design.detection.power, 1)
+        user.enter(design.detection.noise, "3", "\t")
+        settled(design)
+        assert (strong, texts(design.detection.power, 1)) == (["92%"], ["20%"])
+        user.choose(design.kind, "Factorial")
+        assert "resolution IV: 16 runs" in settled(design)
+        assert "Aliased" in design.detection.aliases.text()
+        design.runs.stepUp()
+        assert "resolution VI: 32 runs" in settled(design)
+
+    assert not planned(user, fill)
+    assert len(user.project.table) == 32
+
+
+def test_a_plan_in_batches_keeps_a_hard_factor_and_comes_back_to_be_changed(user):
+    def fill(design):
+        aim(user, design, "shape")
+        design.block_size.setValue(4)
+        user.choose(design.block, "batch")
+        user.menu("B", design.hard.menu())
+        assert "in 6 batches of 4. B changes only between batches" in settled(design)
+
+    def change(form):
+        assert "I-optimal design: 24 runs in 6 batches of 4. B" in settled(form.design)
+
+    assert not planned(user, fill, 3)
+    pane = user.space.panes.current
+    assert len(set(zip(texts(pane.sheet, 1), texts(pane.sheet, 3), strict=True))) == 6
+    assert not user.in_dialog(lambda: user.click(pane.replan), change)
+    assert [column.name for column in user.project.table.columns][:3] == ["Run", "Batch", "A"]
+
+
+def test_an_impossible_plan_is_explained_before_it_is_made(user):
+    def fill(design):
+        aim(user, design, "shape")
+        design.runs.setValue(5)
+        assert "needs at least 7 runs" in settled(design)
+
+    assert "needs at least 7 runs" in planned(user, fill, 3)
