@@ -31,7 +31,7 @@ Header = tuple[str, str]  # a name and a unit
 
 
 def new_campaign(factors: Sequence[tuple[Header, Factor]], results: Sequence[Header]) -> Project:
-    """A table with no rows yet. The factors bring their own column ids."""
+    """A table with no rows yet, and no role to guess. The factors bring their own column ids."""
     if not factors:
         raise InputError("Name at least one factor: something that you set.")
     first = max(factor.column for _, factor in factors) + 1
@@ -50,7 +50,8 @@ def new_campaign(factors: Sequence[tuple[Header, Factor]], results: Sequence[Hea
         stated_axis(Field(column.name, levels=factor.levels), factor)
     table = Table((*columns, *measured), np.empty(0, np.int64))
     domain = Domain(tuple(factor for _, factor in factors))
-    return mark_results(Project(table, Source("Campaign"), domain=domain), measured)
+    project = Project(table, Source("Campaign"), domain=domain, is_set_up=True)
+    return mark_results(project, measured)
 
 
 def described_campaign(

@@ -69,7 +69,8 @@ def _surfaces():
                 engine.design(_cube(factors), len(named), kind="optimal", seed=s) for s in range(5)
             )
             ratio = max(map(_mean_variance, rivals)) / _mean_variance(named)
-            yield f"{factors} factors, {len(named)} runs: optimal has {ratio:.2f} of the variance of {kind}"
+            title = f"{factors} factors, {len(named)} runs"
+            yield f"{title}: optimal has {ratio:.2f} of the variance of {kind}"
     designs = (engine.design(_cube(4), 20, kind="optimal", seed=seed) for seed in range(20))
     variances = list(map(_mean_variance, designs))
     yield f"4 factors, 20 optimal runs: mean variance {min(variances):.3f} to {max(variances):.3f}"
