@@ -70,12 +70,14 @@ def _fits(values: Floats, decimals: int) -> Bools:
 
 
 def _written_decimals(values: Floats) -> int | None:
-    """As `decimals_of`, but for a few slips between the ends. A centre point is no slip."""
+    """As `decimals_of`, but for a few slips. An end, a centre or a repeated value is none."""
     low, high = values.min(), values.max()
     must_fit = (values == low) | (values == high) | np.isclose(values, (low + high) / 2, atol=0)
     for decimals in range(10):
         fits = _fits(values, decimals)
-        if fits[must_fit].all() and (~fits).sum() <= len(values) // ROWS_PER_SLIP:
+        slips = values[~fits]
+        are_few = len(np.unique(slips)) == len(slips) <= len(values) // ROWS_PER_SLIP
+        if are_few and fits[must_fit].all():
             return decimals
     return None
 

@@ -99,8 +99,8 @@ def alias_lines(found: Assessment, block: str = "day") -> list[str]:
     aliasing, chains, lines = found.aliasing, found.alias_chains, []
     if found.main_overlap is not None and found.main_overlap < CLEAR:
         lines.append("Main effects are clear of every interaction and curvature.")
-    elif found.main_overlap is not None and not found.is_second_order:
-        lines.append("An interaction or a curvature could pass for a main effect.")
+    elif found.main_overlap is not None and (found.is_main_aliased or not found.has_every_term):
+        lines.append("A large interaction or curvature could pass for a main effect.")
     if aliasing.confounded:
         lines.append(f"Cannot be told from the {_plural(block)}: {_names(aliasing.confounded)}.")
     if aliasing.entangled:

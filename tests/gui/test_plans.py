@@ -3,6 +3,7 @@
 from PySide6.QtCore import QPoint
 
 from tests.gui.driver import pause, texts, wait_until
+from tests.support import smooth
 
 
 def planned(user, fill, count=6):
@@ -77,3 +78,13 @@ def test_an_impossible_plan_is_explained_before_it_is_made(user):
         assert "needs at least 7 runs" in settled(design)
 
     assert "needs at least 7 runs" in planned(user, fill, 3)
+
+
+def test_a_factor_ticked_as_hard_has_one_value_in_the_next_round(user):
+    user.open(smooth(30))
+    pane = user.pane("next")
+    assert len(set(pane.result.suggestions.x[:, 0])) > 1
+    user.in_dialog(lambda: user.click(pane.ranges), lambda form: form.factor_rows["a"].hard.click())
+    user.rest()
+    assert len(set(pane.result.suggestions.x[:, 0])) == 1
+    assert "The runs share one value of a." in pane.statement.text()

@@ -29,6 +29,7 @@ from engine.planning.designs.request import Plan
 ALPHA = 0.05
 LEAST_FREEDOM = 3  # left for the noise, if a screen is to be judged with its interactions
 MOST_FACTORS = 20  # for which second-order terms are looked at
+POOL = 600  # settings that stand for the region
 CLEAR = 0.05  # a lower correlation does not count
 
 
@@ -71,8 +72,13 @@ class Assessment:
         return [[term.name for term in chain] for chain in chains]
 
     @property
-    def is_second_order(self) -> bool:
-        return any(power.term.kind != "main" for power in self.powers)
+    def is_main_aliased(self) -> bool:
+        return any(term.kind == "main" and like for term, like in self.aliasing.aliases.items())
+
+    @property
+    def has_every_term(self) -> bool:
+        """Whether the model behind the powers leaves out no term that could be told apart."""
+        return len(self.powers) == len(self.aliasing.aliases)
 
     @property
     def can_show_curvature(self) -> bool:
@@ -83,22 +89,39 @@ class Assessment:
 
 
 def assess(plan: Plan, signal: Signal) -> Assessment:
-    """Power is for the second-order model if the runs can test it, or else for main effects."""
     region, blocks, is_split_plot = plan.region, plan.blocks, bool(plan.request.hard)
-    x, is_screen = _without_blanks(region, plan.x), aim_of(plan.request.kind) == "screen"
+    x = _without_blanks(region, plan.x)
+    terms = _terms(region, x)
+    indicators = None if blocks is None else 1.0 * (blocks[:, None] == np.unique(blocks))
+    fixed = None if is_split_plot else indicators
+    found = aliasing(terms, x, fixed)
+    model = _testable(found, x, fixed, aim_of(plan.request.kind) == "shape")
+    powers = _powers(model, x, indicators, is_split_plot, signal)
+    return Assessment(signal, powers, found, _main_overlap(terms, x))
+
+
+def _terms(region: Region, x: Floats) -> list[Term]:
+    """Without those that the rules leave no runs at all to tell apart."""
     mixtures = [Mixture(np.sort(one.columns), one.total) for one in region.mixtures]
     terms = second_order_terms(x, region.fields, mixtures)
     if len(varying(region)) > MOST_FACTORS:
         terms = [term for term in terms if term.kind == "main"]
-    indicators = None if blocks is None else 1.0 * (blocks[:, None] == np.unique(blocks))
-    fixed = None if is_split_plot else indicators
-    found = aliasing(terms, x, fixed)
-    model = found.estimable
-    freedom = len(x) - _span(model_matrix(model, x), fixed)
-    if freedom < (LEAST_FREEDOM if is_screen else 1):
-        model = [term for term in model if term.kind == "main"]
-    powers = _powers(model, x, indicators, is_split_plot, signal)
-    return Assessment(signal, powers, found, _main_overlap(terms, x))
+    if not region.rules:
+        return terms
+    anywhere = _without_blanks(region, region.sample(POOL, np.random.default_rng(0)))
+    return aliasing(terms, np.vstack([x, anywhere])).estimable
+
+
+def _testable(found: Aliasing, x: Floats, fixed: Floats | None, is_for_shape: bool) -> list[Term]:
+    """The second-order model; or if the runs are too few, without interactions; or main effects."""
+    whole = list(found.aliases)
+    curved = [term for term in whole if term.kind != "interaction"]
+    for model in (whole, curved) if is_for_shape else (whole,):
+        freedom = len(x) - _span(model_matrix(model, x), fixed)
+        is_enough = freedom >= (1 if is_for_shape else LEAST_FREEDOM)
+        if is_enough and not aliasing(model, x, fixed).entangled:
+            return model
+    return [term for term in found.estimable if term.kind == "main"]
 
 
 def _without_blanks(region: Region, x: Floats) -> Floats:

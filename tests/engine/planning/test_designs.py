@@ -170,6 +170,12 @@ def test_repeats_go_on_different_days(kind, hard):
     assert len(np.unique(found.x, axis=0)) <= len(found.x) - 5
 
 
+@pytest.mark.parametrize("size", [6, 22, 32])
+def test_a_design_that_is_run_twice_has_no_setting_twice_in_a_day(size):
+    found = plan(5, "factorial", runs=64, block_size=size)
+    assert len(np.unique(np.column_stack([found.blocks, found.x]), axis=0)) == 64
+
+
 def check_blocks(found):
     request = found.request
     assert len(found.x) == request.runs + request.centres + request.repeats

@@ -98,3 +98,15 @@ def test_a_plan_owns_up_to_what_it_cannot_show():
     assert "Cannot be told from the days" in alias_lines(assessed(4, "factorial", block_size=2))[1]
     two_days = assessed(3, "factorial", 8, block_size=4, hard=(0,))
     assert power_advice(two_days).startswith("A cannot be tested")
+
+
+def test_with_fewer_runs_than_terms_power_is_for_main_effects_and_curvatures():
+    found = assessed(6, "optimal", 22)
+    assert {power.term.kind for power in found.powers} == {"main", "curvature"}
+    assert "too few runs" in " ".join(alias_lines(found))
+
+
+def test_terms_that_a_rule_ties_together_are_not_blamed_on_too_few_runs():
+    factors = cube(1) | {"Salt": ["none", "LiCl"], "Loading": (5, 20, 5)}
+    plan = make_plan(stated(factors, "Loading only if Salt != none"), Request("optimal"))
+    assert alias_lines(assess(plan, Signal()))[-1] == "Nothing is aliased."
