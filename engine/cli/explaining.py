@@ -7,6 +7,7 @@ from engine.base import InputError
 from engine.cli.models import open_study
 from engine.cli.output import Output, aligned, show_progress
 from engine.explanation.effects import about_effect, about_effects, main_effects
+from engine.explanation.effects_table import EffectsTable, effects_table
 from engine.explanation.importance import about_importance, importances
 from engine.explanation.interactions import (
     about_interaction,
@@ -16,7 +17,14 @@ from engine.explanation.interactions import (
 )
 from engine.explanation.neighbours import Explanation, Neighbour
 from engine.explanation.waterfall import waterfall
-from engine.wording.effects import interactions_table
+from engine.study.study import Study
+from engine.wording.effects import (
+    about_table,
+    effects_rows,
+    equation_text,
+    interactions_table,
+    table_notes,
+)
 from engine.wording.neighbour_table import NeighbourTable
 from engine.wording.tabulation import importance_table
 
@@ -80,14 +88,16 @@ def _start(why: Explanation, number: int | None) -> Neighbour:
 def effects(args: Namespace) -> Output:
     study = open_study(args)
     data, profiler, validation = study.data, study.profiler, study.validation
+    try:
+        table = effects_table(profiler, validation)
+        tested = _table_output(table)
+    except InputError as reason:
+        table = None
+        notes = [f"There is no effects table. {reason}"]
+        tested = Output({"terms": [], "lack_of_fit": None, "equation": None, "notes": notes}, notes)
     ranked = importances(data, validation, show_progress)
-    curves = main_effects(profiler, validation, show_progress)
-    pairs = interactions(profiler, validation, show_progress)
-    said = {
-        one: about_interaction(data, one, interaction_curves(profiler, validation, one.columns))
-        for one in pairs
-        if one.is_clear
-    }
+    curves = main_effects(profiler, validation, show_progress, table)
+    pairs = _pairs_output(study, table)
     content = {
         "importance": [
             {"name": o.name, "increase": o.increase.value, "se": o.increase.se, "clear": o.is_clear}
@@ -98,23 +108,64 @@ def effects(args: Namespace) -> Output:
                 "name": field.name,
                 "at": list(map(field.show, one.grid)) if field.levels else one.grid,
                 "value": one.value,
-                "sentence": about_effect(data, one),
+                "sentence": about_effect(data, one, table),
             }
             for one in curves
             for field in [data.fields[one.column]]
         ],
-        "interactions": [
-            {
-                "names": [data.fields[column].name for column in one.columns],
-                "increase": one.increase.value,
-                "se": one.increase.se,
-                "clear": one.is_clear,
-                "sentence": said.get(one),
-            }
-            for one in pairs
-        ],
     }
     text = [about_importance(data, ranked, None), *aligned(importance_table(data, ranked)), ""]
-    text += [*about_effects(profiler, validation, curves), "", about_interactions(pairs)]
-    table = aligned(interactions_table(data, pairs)) if pairs else []
-    return Output(content, [*text, *said.values(), *table])
+    text += [*tested.text, "", *about_effects(profiler, validation, curves, table), ""]
+    return Output(content | pairs.json | tested.json, [*text, *pairs.text])
+
+
+def _table_output(table: EffectsTable) -> Output:
+    lack, notes, formula = table.lack_of_fit, table_notes(table), equation_text(table)
+    content = {
+        "terms": [
+            {
+                "name": one.term.name,
+                "estimate": table.back(one.inference.estimate),
+                "low": table.back(one.inference.low),
+                "high": table.back(one.inference.high),
+                "p": one.inference.p,
+                "df": one.inference.freedom,
+                "method": one.inference.method,
+                "aliases": [term.name for term in one.aliases],
+            }
+            for one in table.effects
+        ],
+        "lack_of_fit": {"f": lack.f, "p": lack.p} if lack else None,
+        "scale": "log" if table.is_log else "linear",
+        "equation": formula,
+        "notes": notes,
+    }
+    rows = aligned(effects_rows(table, table.effects))
+    return Output(content, [*about_table(table), *rows, *notes, formula])
+
+
+def _pairs_output(study: Study, table: EffectsTable | None) -> Output:
+    """A script gets the held-out increase even where the table decides what is clear."""
+    data, profiler, validation = study.data, study.profiler, study.validation
+    held_out = interactions(profiler, validation, show_progress)
+    increases = {frozenset(one.columns): one.increase for one in held_out}
+    pairs = table.pairs if table else held_out
+    entries, text = [], [about_interactions(pairs, table)]
+    for one in pairs:
+        increase, sentence = increases.get(frozenset(one.columns)), None
+        if one.is_clear:
+            curves = interaction_curves(profiler, validation, one.columns, table)
+            sentence = about_interaction(data, one, curves)
+            text.append(sentence)
+        entries.append(
+            {
+                "names": [data.fields[column].name for column in one.columns],
+                "increase": increase.value if increase else None,
+                "se": increase.se if increase else None,
+                "clear": one.is_clear,
+                "sentence": sentence,
+            }
+        )
+    if held_out and not table:
+        text += aligned(interactions_table(data, held_out))
+    return Output({"interactions": entries}, text)

@@ -2,18 +2,21 @@
 
 A pair's term is what its two-way partial dependence holds beyond the two main effects (the
 functional ANOVA component). Each fold's model gives it for the rows that the fold had not seen.
+Where there is an effects table, its tests take the place of this one.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from engine.base import Floats, Ints, Progress
-from engine.base.phrases import count_of, figure, shorten
+from engine.base.phrases import count_of, figure, listing, shorten
 from engine.dataset import Dataset
 from engine.dataset.relations import associations
 from engine.explanation import effects
+from engine.explanation.effects_table import Effect, EffectsTable
 from engine.explanation.profile import Profiler
 from engine.numerics.model import Model
 from engine.validation import loss
@@ -28,6 +31,7 @@ LEAST_ERRORS, FOR_CLASSES = 1.5, 2.5  # standard errors; a few rows flip class b
 LEAST_GAIN = 0.6  # of the mean miss, over the root of the units tested: what luck can give
 LEAST_SHARE = 0.005  # of the error of guessing the average: less is real, but of no use
 MOST_LINES = 6
+NEEDS_TWO = "An interaction needs two inputs that were changed separately."
 
 Pair = tuple[int, int]  # of columns
 
@@ -37,9 +41,7 @@ class Interaction:
     columns: Pair
     increase: loss.Estimate  # of the mean held-out miss, when the pair is taken to act separately
     is_clear: bool
-
-    def name(self, data: Dataset) -> str:
-        return " × ".join(shorten(data.fields[column].name, 20) for column in self.columns)
+    title: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +92,9 @@ def interactions(
         # The terms a × c and b × c can merely cancel each other if a and b are alike.
         alike = [other for other in pairs if ties.get(frozenset({*pair} ^ {*other}), 0) > ALIKE]
         increase, is_clear = without([pair])
-        found.append(Interaction(pair, increase, is_clear and without([pair, *alike])[1]))
+        is_clear = is_clear and without([pair, *alike])[1]
+        title = " × ".join(shorten(profiler.data.fields[column].name, 20) for column in pair)
+        found.append(Interaction(pair, increase, is_clear, title))
     return sorted(found, key=lambda one: (not one.is_clear, -one.increase.value))
 
 
@@ -117,11 +121,11 @@ def _held_out_terms(
     sets = [*((column,) for column in np.unique(pairs).tolist()), *pairs]
     stride = -(-int(validation.counted.sum()) // MOST_TESTED)
 
-    def scores(model: Model, x: Floats) -> Floats:
+    def scores(model: Model, x: Floats, groups: Ints | None = None) -> Floats:
         """On the final model's scale, since a fold may have chosen another."""
         if not samples.outcome.is_numeric:
-            return model.mean(x, lambda *_: progress(done, stage))
-        value = model.predict(x, lambda *_: progress(done, stage))
+            return model.mean(x, lambda *_: progress(done, stage), groups)
+        value = model.predict(x, lambda *_: progress(done, stage), groups)
         return final.forward(value.clip(min=samples.y.min() / 10) if final.log else value)[:, None]
 
     tested, whole, terms, stage = [], [], [], "Testing pairs on held-out rows"
@@ -133,7 +137,7 @@ def _held_out_terms(
         dependence, level = dict(zip(sets, means, strict=True)), scores(model, donors).mean(axis=0)
         terms.append([dependence[a, b] - dependence[a,] - dependence[b,] + level for a, b in pairs])
         tested.append(rows)
-        whole.append(scores(model, x))
+        whole.append(scores(model, x, validation.as_tested(rows).groups))
     return np.concatenate(tested), np.concatenate(whole), np.concatenate(terms, axis=1)
 
 
@@ -150,7 +154,10 @@ def _basis(data: Dataset, column: int, values: Floats) -> Floats:
 
 
 def interaction_curves(
-    profiler: Profiler, validation: Validation, columns: Pair
+    profiler: Profiler,
+    validation: Validation,
+    columns: Sequence[int],
+    table: EffectsTable | None = None,
 ) -> InteractionCurves:
     """The input with more values to show, a number if there is one, runs along the axis."""
     data, typical = profiler.data, profiler.typical
@@ -160,15 +167,13 @@ def interaction_curves(
         return not data.fields[column].levels, values, -profiler.metadata.ranking.index(column)
 
     by, along = sorted(columns, key=richness)
-    known = data.samples.x[~np.isnan(data.samples.x[:, by]), by]
-    if data.fields[by].levels:
-        codes, count = np.unique(known, return_counts=True)
-        levels = np.sort(codes[np.argsort(-count, kind="stable")[:MOST_LINES]])
+    shown = profiler.shown_class(typical)
+    if table:
+        grid, levels = table.span(along, effects.POINTS), table.span(by, 2)[:MOST_LINES]
+        value = table.back(table.along([along, by], _crossed(grid, levels)))
     else:
-        levels = np.unique(np.quantile(np.unique(known), [0.1, 0.5, 0.9], method="nearest"))
-    grid, shown = profiler.grid(along, typical, effects.POINTS, 0.0), profiler.shown_class(typical)
-    values = np.column_stack([np.tile(grid, len(levels)), np.repeat(levels, len(grid))])
-    value = effects.averaged(profiler, validation, [along, by], values, shown)
+        grid, levels = profiler.grid(along, typical, effects.POINTS, 0.0), _levels(data, by)
+        value = effects.averaged(profiler, validation, [along, by], _crossed(grid, levels), shown)
     return InteractionCurves(
         along,
         by,
@@ -177,13 +182,30 @@ def interaction_curves(
         value.reshape(len(levels), -1),
         shown,
         profiler.is_dose(along, typical),
-        validation.model.target.log,
+        table.is_log if table else validation.model.target.log,
     )
 
 
-def about_interactions(found: list[Interaction]) -> str:
+def _levels(data: Dataset, column: int) -> Floats:
+    """The commonest levels, or a low, a middling and a high value."""
+    known = data.samples.x[~np.isnan(data.samples.x[:, column]), column]
+    if data.fields[column].levels:
+        codes, count = np.unique(known, return_counts=True)
+        return np.sort(codes[np.argsort(-count, kind="stable")[:MOST_LINES]])
+    return np.unique(np.quantile(np.unique(known), [0.1, 0.5, 0.9], method="nearest"))
+
+
+def _crossed(grid: Floats, levels: Floats) -> Floats:
+    return np.column_stack([np.tile(grid, len(levels)), np.repeat(levels, len(grid))])
+
+
+def about_interactions(
+    found: Sequence[Interaction | Effect], table: EffectsTable | None = None
+) -> str:
+    if table:
+        return _about_tested(table)
     if not found:
-        return "An interaction needs two inputs that were changed separately."
+        return NEEDS_TWO
     clear = sum(one.is_clear for one in found)
     pairs = count_of(len(found), "pair")
     if not clear:
@@ -191,7 +213,25 @@ def about_interactions(found: list[Interaction]) -> str:
     return f"Held-out rows support {count_of(clear, 'interaction')}, of {pairs} tested."
 
 
-def about_interaction(data: Dataset, one: Interaction, curves: InteractionCurves) -> str:
+def _about_tested(table: EffectsTable) -> str:
+    pairs, said = table.pairs, []
+    if pairs:
+        clear = sum(one.is_clear for one in pairs)
+        supported = count_of(clear, "interaction") if clear else "no interaction"
+        tested = len(pairs) + sum(term.kind == "interaction" for term in table.omitted)
+        said.append(f"The effects table supports {supported}, of {tested} tested.")
+    elif any(term.kind == "interaction" for term in table.omitted):
+        said.append("These runs cannot test every interaction, and none stands out.")
+    elif len(table.polynomial.factors) > 1:
+        said.append("These runs cannot tell any interaction from the main effects or the blocks.")
+    else:
+        said.append(NEEDS_TWO)
+    if blends := [one.term.title for one in table.effects if one.is_blending and one.is_clear]:
+        said.append(f"Parts of the mixture do not simply add up: see {listing(blends)} in Effects.")
+    return " ".join([*said, *effects.about_rival(table)])
+
+
+def about_interaction(data: Dataset, one: Interaction | Effect, curves: InteractionCurves) -> str:
     """In words, the change of one input whose effect depends most on the other."""
     along, by = (shorten(data.fields[column].name, 30) for column in (curves.along, curves.by))
     if not one.is_clear:
@@ -211,12 +251,14 @@ def about_interaction(data: Dataset, one: Interaction, curves: InteractionCurves
             return f"multiplies {subject} by {figure(np.exp(size), 2)} when {by} is {level}"
         verb = "raises" if size > 0 else "lowers"
         amount = effects.size_text(data, abs(size), abs(change[strong]))
-        only = "only " * bool(line == weak and size * change[strong] > 0)
+        if not amount.split()[0].strip("0."):
+            return f"hardly moves {subject} when {by} is {level}"
+        only = "only " if line == weak and size * change[strong] > 0 else ""
         return f"{verb} {subject} by {only}{amount} when {by} is {level}"
 
     first, last = (effects.setting_text(data, curves.along, curves.grid[at]) for at in (start, end))
     outcome = effects.outcome_name(data, curves.shown)
-    return (
-        f"Changing {along} from {first} to {last} {effect(strong, outcome)}, "
-        f"but {effect(weak, 'it')}."
-    )
+    said = f"{along} from {first} to {last} {effect(strong, outcome)}, but {effect(weak, 'it')}."
+    if isinstance(one, Effect) and one.aliases:
+        return f"{effects.about_aliases(one)} If it is {one.term.title}, changing {said}"
+    return f"Changing {said}"

@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from engine.base import Floats
+from engine.base.phrases import shorten
 from engine.dataset import Field
 from engine.dataset.relations import Mixture, decades_from
 
@@ -120,6 +121,12 @@ class Term:
             return f"{self.factors[0].name}^2"
         return "*".join(factor.name for factor in self.factors)
 
+    @property
+    def title(self) -> str:
+        """As people read it: A, A × B or A²."""
+        names = [shorten(factor.name, 30) for factor in self.factors]
+        return f"{names[0]}²" if self.kind == "curvature" else " × ".join(names)
+
     def coded(self, x: Floats) -> Floats:
         """(rows, degrees of freedom)."""
         product = np.ones((len(x), 1))
@@ -189,6 +196,10 @@ def second_order_terms(
     return terms
 
 
+def factors_in(terms: Sequence[Term]) -> list[Factor]:
+    return [term.factors[0] for term in terms if term.kind == "main"]
+
+
 def model_matrix(terms: Sequence[Term], x: Floats) -> Floats:
     """(rows, columns): a constant, then each term's columns."""
     return np.hstack([np.ones((len(x), 1)), *(term.coded(x) for term in terms)])
@@ -250,7 +261,9 @@ def aliasing(terms: Sequence[Term], x: Floats, blocks: Floats | None = None) -> 
         # Squares differ by a straight line where the centre points are not quite central.
         beyond_linear = new_directions(coded[term], linear)
         span = beyond_linear if beyond_linear.size else span
-        twin = next((other for other in spans if _lies_within(span, spans[other])), None)
+        # A trace part's products are much alike, yet Scheffé's model needs them all.
+        same = (1 - DEPENDENT**2) ** 0.5 if isinstance(term.factors[0], Part) else SAME
+        twin = next((other for other in spans if _overlap(span, spans[other]) > same), None)
         if twin is None:
             spans[term], aliases[term] = span, ()
         else:
@@ -259,8 +272,9 @@ def aliasing(terms: Sequence[Term], x: Floats, blocks: Floats | None = None) -> 
     return Aliasing(aliases, tuple(confounded), tuple(entangled))
 
 
-def _lies_within(span: Floats, other: Floats) -> bool:
-    return bool(np.linalg.norm(other.T @ span, axis=0).min() > SAME)
+def _overlap(span: Floats, other: Floats) -> float:
+    """1 if the first lies wholly within the other."""
+    return float(np.linalg.norm(other.T @ span, axis=0).min())
 
 
 def _entangled(coded: dict[Term, Floats], basis: Floats) -> Iterator[Term]:

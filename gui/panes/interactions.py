@@ -1,9 +1,10 @@
 """Which pairs of inputs interact, and how."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.base import InputError, Progress
+from engine.explanation.effects_table import Effect, EffectsTable, table_if_any
 from engine.explanation.interactions import (
     Interaction,
     InteractionCurves,
@@ -24,7 +25,8 @@ MOST_RANKED = 8
 
 @dataclass(frozen=True, eq=False)
 class Ranked:
-    pairs: list[Interaction]
+    table: EffectsTable | None
+    pairs: Sequence[Interaction | Effect]
     curves: list[InteractionCurves]  # of the first few
 
 
@@ -34,7 +36,8 @@ class InteractionsPane(WorkingPane):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.bars, self.lines = self.plot("Pairs of inputs"), self.plot("Interaction plot")
-        self.pair, self._listed = Choice("Pair shown", width=24), list[Interaction]()
+        self.pair = Choice("Pair shown", width=24)
+        self._listed: Sequence[Interaction | Effect] = []
         self.pair.chosen.connect(self.refresh)
         self.bars.pointed.connect(self._pick)
         right = down(self.lines, across(None, "Pair", self.pair), grow=[self.lines])
@@ -45,24 +48,26 @@ class InteractionsPane(WorkingPane):
         return sum(column.form != "spectrum" for column in project.features) > 1
 
     def work(self, study: Study, progress: Progress) -> Iterator[Ranked]:
-        pairs, curves = interactions(study.profiler, study.validation, progress), []
+        profiler, validation, curves = study.profiler, study.validation, []
+        table = table_if_any(profiler, validation)
+        pairs = table.pairs if table else interactions(profiler, validation, progress)
         if not pairs:
-            raise InputError(about_interactions(pairs))
+            raise InputError(about_interactions(pairs, table))
         for one in pairs[:MOST_RANKED]:
             progress(1, "Averaging over the rows")
-            curves.append(interaction_curves(study.profiler, study.validation, one.columns))
-        yield Ranked(pairs, curves)
+            curves.append(interaction_curves(profiler, validation, one.columns, table))
+        yield Ranked(table, pairs, curves)
 
     def draw(self, study: Study, result: Ranked) -> None:
         data, listed = study.data, result.pairs[:MOST_RANKED]
-        self.pair.offer((one.name(data), place) for place, one in enumerate(listed))
+        self.pair.offer((one.title, place) for place, one in enumerate(listed))
         if listed != self._listed:
             self._listed = listed
             self.pair.pick(0)
         one, curves = listed[self.pair.value], result.curves[self.pair.value]
-        said = f"{about_interactions(result.pairs)} {about_interaction(data, one, curves)}"
-        self.say(said)
-        rankings.interactions(self.bars, data, listed)
+        overall = about_interactions(result.pairs, result.table)
+        self.say(f"{overall} {about_interaction(data, one, curves)}")
+        rankings.interactions(self.bars, data, listed, result.table)
         effects.interaction(self.lines, data, curves)
 
     def _pick(self, _error: float, bar: float) -> None:

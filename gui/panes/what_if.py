@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from engine.base import Floats, Progress, phrases
+from engine.explanation.effects_table import share_one_bend
 from engine.explanation.prediction import chance_above
 from engine.explanation.profile import Profiler
 from engine.planning.window import Layer, can_judge, layers
@@ -37,6 +38,7 @@ class _Frame:
     layers: list[Layer]
     pages: list[range]
     chance: float | None  # of being in spec, or with no limits, of exceeding the threshold
+    bent: tuple[str, ...]  # factors that the runs give one curvature between them
 
 
 class WhatIfPane(SlicingPane):
@@ -90,7 +92,8 @@ class WhatIfPane(SlicingPane):
             posterior = profiler.model.posterior(anchor[None])
             chance = float(chance_above(profiler.validation, posterior, asked.threshold)[0])
         columns = [ranking[place] for place in pages[min(asked.page, len(pages) - 1)]]
-        return _Frame(layers(campaign, profiler, anchor, columns), pages, chance)
+        drawn = layers(campaign, profiler, anchor, columns)
+        return _Frame(drawn, pages, chance, share_one_bend(planning.data))
 
     def draw(self, planning: Planning, result: _Frame) -> None:
         campaign, profiler, slices = planning.campaign, planning.profiler, result.layers[0].slices
@@ -117,10 +120,15 @@ class WhatIfPane(SlicingPane):
         for dial in self.dials[: len(slices)]:
             Plot.stack(dial.plots[: len(names)])
         self.caption = held_text(planning.data, slices[0].anchor, "Through")
+        unplaced = f"Any bend may belong to any of {phrases.listing(result.bent)}."
+        if result.bent:
+            self.caption = f"{self.caption} {unplaced}"
         if broken := profiler.broken_rules(slices[0].anchor):
             self.note.say(
                 f"This setting breaks the rule “{phrases.shorten(broken[0], 70)}”.", "warn"
             )
+        elif result.bent:
+            self.note.say(unplaced, "warn")
         else:
             said = f"{phrases.shorten(names[0], 24)} {result.layers[0].text}. "
             self.note.say(f"{'' if self._is_stacked else said}Drag in any plot.", "")

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.dataset import Dataset
 from engine.explanation.effects import MainEffect, setting_text
+from engine.explanation.effects_table import EffectsTable
 from engine.explanation.interactions import InteractionCurves
 from gui.plotting.axis import Scale
 from gui.plotting.figures.profile import height_scale
@@ -20,12 +21,20 @@ LINES = tuple(SERIES[place] for place in (0, 2, 3, 4, 7, 5))  # orange is for ne
 NONE_ALONE = "A main effect needs an input that can be changed by itself."
 
 
-def caption(data: Dataset, found: Sequence[MainEffect]) -> str:
-    averaged = "Each line is the prediction as one input changes, averaged over the rows."
-    dots = "Dots are rows, with the other inputs' effects taken out."
-    dots += " Arrows are bounds." * bool(data.samples.side.any())
-    dots += " Crosses are doubted." * any(effect.is_doubted.any() for effect in found)
-    return averaged if not data.samples.outcome.is_numeric else f"{averaged} {dots}"
+def caption(data: Dataset, found: Sequence[MainEffect], table: EffectsTable | None) -> str:
+    if table and table.draws_curves:
+        said = ["Each line is the table's equation along one input, with the rest at their centre."]
+        if table.unplaced_bends:
+            said.append("It leaves out curvature that the runs cannot place.")
+    else:
+        said = ["Each line is the prediction as one input changes, averaged over the rows."]
+    if data.samples.outcome.is_numeric:
+        said.append("Dots are rows, with the other inputs' effects taken out.")
+        if data.samples.side.any():
+            said.append("Arrows are bounds.")
+        if any(effect.is_doubted.any() for effect in found):
+            said.append("Crosses are doubted.")
+    return " ".join(said)
 
 
 def shared_range(data: Dataset, found: Sequence[MainEffect]) -> tuple[float, float]:

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.dataset import Dataset
+from engine.explanation.effects_table import Effect, EffectsTable
 from engine.explanation.importance import Importance
 from engine.explanation.interactions import Interaction
 from engine.validation.comparison import Comparison
 from engine.validation.loss import Estimate
+from engine.wording.effects import effect_title
 from gui.plotting.axis import Scale
 from gui.plotting.plot import Plot
 from gui.plotting.shading import error_scale
@@ -49,14 +51,43 @@ def importance(plot: Plot, data: Dataset, found: Sequence[Importance]) -> None:
     _ranking(plot, error_scale(data, "Error added by shuffling"), "Which columns matter", entries)
 
 
-def interactions(plot: Plot, data: Dataset, found: Sequence[Interaction]) -> None:
+def interactions(
+    plot: Plot, data: Dataset, found: Sequence[Interaction | Effect], table: EffectsTable | None
+) -> None:
+    if table:
+        tested = [one for one in found if isinstance(one, Effect)]
+        tested_effects(plot, table, tested, "Interactions")
+        return
     colours = plot.colours
     entries = [
-        (one.name(data), one.increase, colours.accent if one.is_clear else colours.muted)
+        (one.title, one.increase, colours.accent if one.is_clear else colours.muted)
         for one in found
+        if isinstance(one, Interaction)
     ]
     title = "Ignoring a pair's interaction"
     _ranking(plot, error_scale(data, "Mean miss added"), title, entries, WIDEST_PAIR)
+
+
+def tested_effects(plot: Plot, table: EffectsTable, shown: Sequence[Effect], title: str) -> None:
+    """From the top down. On a log scale, bars are ratios and start from 1."""
+    colours, shown, none = plot.colours, shown[::-1], float(table.back(0))
+    names = tuple(one.term.title + (" or…" if one.aliases else "") for one in shown)
+    across = Scale(effect_title(table, table.data.target.name), is_log=table.is_log)
+    plot.begin(across, Scale(levels=names, widest_name=WIDEST_PAIR), title)
+    found = [one.inference for one in shown]
+    value, low, high = table.back(np.array([(one.estimate, one.low, one.high) for one in found]).T)
+    for place, one in enumerate(found):
+        colour = colours.accent if one.is_clear else colours.muted
+        plot.boxes(none, place - 0.32, value[place], place + 0.32, colour, 0.75)
+    plot.segments([none], [-1], [none], [len(shown)], colours.muted)
+    tested = np.flatnonzero(~np.isnan(low))
+    plot.segments(low[tested], tested, high[tested], tested, colours.ink, 1.4)
+    if any(one.is_clear for one in found):
+        plot.key("■", colours.accent, "p under 0.05")
+    if len(tested):
+        plot.key("─", colours.ink, "95% interval")
+    plot.include([none, *value, *low[tested], *high[tested]])
+    plot.finish()
 
 
 def comparison(plot: Plot, data: Dataset, found: Comparison) -> None:

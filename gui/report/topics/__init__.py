@@ -34,7 +34,7 @@ TOPICS = (
         suits=lambda study: has_spectrum(study.project),
         is_usual=True,
     ),
-    Topic("effects", "Main effects", explanation.effects_of_inputs),
+    Topic("effects", "Effects", explanation.effects_of_inputs),
     Topic("interactions", "Interactions", explanation.pairs_of_inputs),
     Topic("rows", "Map of the rows", explanation.map_of_rows),
     Topic(

@@ -5,6 +5,7 @@ from functools import partial
 
 from engine.base import Progress
 from engine.explanation.effects import about_effects, main_effects
+from engine.explanation.effects_table import table_if_any
 from engine.explanation.embedding import colourings, embedding
 from engine.explanation.importance import NOT_CAUSE, about_importance, importances
 from engine.explanation.interactions import (
@@ -14,7 +15,13 @@ from engine.explanation.interactions import (
     interactions,
 )
 from engine.study.study import Study
-from engine.wording.effects import interactions_table
+from engine.wording.effects import (
+    about_table,
+    effects_rows,
+    equation_text,
+    interactions_table,
+    table_notes,
+)
 from engine.wording.tabulation import importance_table
 from gui.plotting.figures import effects, rankings, rows
 from gui.report.section import Section
@@ -34,35 +41,46 @@ def what_matters(study: Study, progress: Progress) -> Iterator[Section]:
 
 
 def effects_of_inputs(study: Study, progress: Progress) -> Iterator[Section]:
-    data = study.data
-    if not (found := main_effects(study.profiler, study.validation, progress)):
+    data, profiler, validation = study.data, study.profiler, study.validation
+    if table := table_if_any(profiler, validation):
+        largest = table.effects[: rankings.MOST_RANKED]
+        yield Section(
+            "Effects table",
+            [" ".join(about_table(table)), " ".join(table_notes(table))],
+            [partial(rankings.tested_effects, table=table, shown=largest, title="Largest effects")],
+            effects_rows(table, table.effects),
+            equation_text(table),
+        )
+    if not (found := main_effects(profiler, validation, progress, table)):
         yield Section("Main effects", [effects.NONE_ALONE])
         return
     heights = effects.shared_range(data, found)
     yield Section(
         "Main effects",
         [
-            " ".join(about_effects(study.profiler, study.validation, found)),
-            effects.caption(data, found),
+            " ".join(about_effects(profiler, validation, found, table)),
+            effects.caption(data, found, table),
         ],
         [partial(effects.main_effect, data=data, effect=one, heights=heights) for one in found],
     )
 
 
 def pairs_of_inputs(study: Study, progress: Progress) -> Iterator[Section]:
-    data, pairs = study.data, interactions(study.profiler, study.validation, progress)
+    data, profiler, validation = study.data, study.profiler, study.validation
+    table = table_if_any(profiler, validation)
+    pairs = table.pairs if table else interactions(profiler, validation, progress)
     if not pairs:
-        yield Section("Interactions", [about_interactions(pairs)])
+        yield Section("Interactions", [about_interactions(pairs, table)])
         return
-    curves = interaction_curves(study.profiler, study.validation, pairs[0].columns)
+    curves = interaction_curves(profiler, validation, pairs[0].columns, table)
     yield Section(
         "Interactions",
-        [f"{about_interactions(pairs)} {about_interaction(data, pairs[0], curves)}"],
+        [f"{about_interactions(pairs, table)} {about_interaction(data, pairs[0], curves)}"],
         [
-            partial(rankings.interactions, data=data, found=pairs[:MOST_PAIRS]),
+            partial(rankings.interactions, data=data, found=pairs[:MOST_PAIRS], table=table),
             partial(effects.interaction, data=data, curves=curves),
         ],
-        interactions_table(data, pairs[:MOST_PAIRS]),
+        interactions_table(data, pairs[:MOST_PAIRS], table),
     )
 
 

@@ -1,0 +1,242 @@
+"""A second-order polynomial fitted to runs, with as many terms as they can tell apart."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from math import comb, prod
+
+import numpy as np
+
+from engine.base import Bools, Floats, InputError, Ints
+from engine.dataset.relations import Mixture
+from engine.explanation.regression import (
+    LEVEL,
+    Inference,
+    LackOfFit,
+    Regression,
+    lack_of_fit,
+    outliers,
+    regress,
+)
+from engine.explanation.second_order import (
+    Aliasing,
+    Blend,
+    Factor,
+    Number,
+    Part,
+    Term,
+    aliasing,
+    basis_of,
+    factors_in,
+    model_matrix,
+    new_directions,
+    term_columns,
+)
+
+SPARE = 3  # degrees of freedom that a search among terms leaves for the scatter
+MOST_CHOSEN = 10
+RIVAL, MOST_RIVALS = 4, 5  # a rival's sum of squares is within so many variances of the best
+TRIALS = 600  # of subsets, at each size
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    x: Floats  # (rows, fields), with no blanks
+    y: Floats
+    blocks: dict[int, Floats]  # indicators (rows, groups) by grouping; their shifts are fixed
+    plots: dict[int, Floats]  # whole plots, whose shifts are random
+
+    @classmethod
+    def of(cls, x: Floats, y: Floats, groups: Ints, terms: Sequence[Term]) -> "Runs":
+        """A grouping is of whole plots if fixed shifts would swallow a main effect."""
+        linear = basis_of(model_matrix([term for term in terms if term.kind == "main"], x))
+        blocks, plots = dict[int, Floats](), dict[int, Floats]()
+        for grouping, codes in enumerate(groups.T):
+            members = _indicators(codes)
+            fixed = basis_of(np.ones((len(x), 1)), *blocks.values(), members)
+            keeps_all = new_directions(linear, fixed).shape[1] == linear.shape[1] - 1
+            if members.shape[1] > 1:
+                (blocks if keeps_all else plots)[grouping] = members
+        return cls(x, y, blocks, plots)
+
+    @cached_property
+    def shifts(self) -> Floats:
+        """Columns for the blocks, which average to zero."""
+        return basis_of(np.ones((len(self.y), 1)), *self.blocks.values())[:, 1:]
+
+    def matrix(self, terms: Sequence[Term]) -> Floats:
+        return np.hstack([model_matrix(terms, self.x), self.shifts])
+
+    def fitted(self, terms: Sequence[Term]) -> "Polynomial":
+        terms = sorted(terms, key=_textbook_order)
+        places = term_columns(terms, self.x)
+        fit = regress(self.matrix(terms), self.y, [*places.values()], [*self.plots.values()])
+        return Polynomial(self, places, fit)
+
+
+def _textbook_order(term: Term) -> tuple[int, list[tuple[int, ...]]]:
+    kind = ("main", "interaction", "curvature").index(term.kind)
+    return kind, [factor.columns for factor in term.factors]
+
+
+def _indicators(codes: Ints) -> Floats:
+    return np.asarray(codes[:, None] == np.unique(codes), float)
+
+
+@dataclass(frozen=True, eq=False)
+class Polynomial:
+    runs: Runs
+    places: dict[Term, slice]  # each term's coefficients
+    regression: Regression
+    rival: tuple[Term, ...] = ()  # where terms were chosen: another choice that fits about as well
+
+    @property
+    def factors(self) -> list[Factor]:
+        return factors_in([*self.places])
+
+    @property
+    def residuals(self) -> Floats:
+        return self.runs.y - self.runs.matrix([*self.places]) @ self.regression.coefficients
+
+    @property
+    def freedom(self) -> int:
+        return len(self.runs.y) - len(self.regression.coefficients)
+
+    def hypothesis(self, term: Term) -> Floats:
+        """The rows that pick out its coefficients."""
+        return np.eye(len(self.regression.coefficients))[self.places[term]]
+
+    def test(self, *terms: Term) -> Inference:
+        hypothesis = np.vstack([self.hypothesis(term) for term in terms])
+        return self.regression.infer(hypothesis[0], hypothesis)
+
+    def rows_at(self, columns: Sequence[int], values: Floats) -> Floats:
+        """The model matrix with `values`, (rows, columns), and all else at the design's centre.
+
+        Other parts of a blend make up the rest in proportion, which is Cox's direction.
+        """
+        x = np.full((len(values), self.runs.x.shape[1]), np.nan)  # codes as the average level
+        blends = [factor for factor in self.factors if isinstance(factor, Blend)]
+        for number in self.factors:
+            if isinstance(number, Number):
+                x[:, number.column] = number.middle
+        for blend in blends:
+            x[:, list(blend.columns)] = blend.total * np.array(blend.average)
+        x[:, list(columns)] = values
+        for blend in blends:
+            x = Mixture(np.array(blend.columns), blend.total).keep_sum(x, list(columns))
+        average_block = np.zeros((len(x), self.runs.shifts.shape[1]))
+        return np.hstack([model_matrix([*self.places], x), average_block])
+
+    def lack_of_fit(self) -> LackOfFit | None:
+        """In a split plot, as far as it shows within the whole plots."""
+        runs = self.runs
+        columns = [column for factor in self.factors for column in factor.columns]
+        settings = np.unique(runs.x[:, columns], axis=0, return_inverse=True)[1].ravel()
+        if settings.max() + 1 == len(settings):
+            return None
+        return lack_of_fit(self._within_plots(), runs.y, _indicators(settings))
+
+    def outliers(self) -> Bools:
+        return outliers(self._within_plots(), self.runs.y)
+
+    def _within_plots(self) -> Floats:
+        return np.hstack([self.runs.matrix([*self.places]), *self.runs.plots.values()])
+
+    def inflation(self) -> float:
+        """The largest variance inflation factor of a main effect."""
+        x, factors = self.runs.x, []
+        for term in (Term((factor,)) for factor in self.factors):
+            own = basis_of(np.ones((len(x), 1)), term.coded(x))[:, 1:]
+            others = basis_of(model_matrix([other for other in self.places if other != term], x))
+            factors.append(1 / max(1 - np.linalg.norm(others.T @ own, 2) ** 2, 1e-12))
+        return float(max(factors))
+
+
+def aliasing_in(runs: Runs, terms: Sequence[Term]) -> Aliasing:
+    """Of aliased interactions, the one whose factors act most on their own stands for all."""
+    centred = runs.y - runs.y.mean()
+    mains = [term for term in terms if term.kind == "main"]
+    strength: Mapping[Factor, float] = {
+        term.factors[0]: float(np.linalg.norm(centred @ basis_of(term.coded(runs.x))))
+        for term in mains
+    }
+
+    def rank(term: Term) -> tuple[bool, float]:
+        if term.kind == "curvature":
+            return True, 0.0
+        return False, -prod(strength[parent] for parent in _parents(term))
+
+    # A factor that only copies another brings no further terms.
+    distinct = set(factors_in([*aliasing(mains, runs.x, runs.shifts).aliases]))
+    others = [term for term in terms if term.kind != "main" and distinct >= set(_parents(term))]
+    return aliasing([*mains, *sorted(others, key=rank)], runs.x, runs.shifts)
+
+
+def _parents(term: Term) -> list[Factor]:
+    return [one.blend if isinstance(one, Part) else one for one in term.factors]
+
+
+def fit_polynomial(runs: Runs, found: Aliasing, spare: int) -> Polynomial:
+    """With every distinct term if that leaves `spare` degrees of freedom, else with a choice."""
+    if any(term.kind == "main" for term in (*found.entangled, *found.confounded)):
+        raise InputError("These runs cannot tell the factors' effects apart.")
+    distinct = [*found.aliases]
+    if not found.entangled and runs.matrix(distinct).shape[1] + spare <= len(runs.y):
+        return runs.fitted(distinct)
+    kept = [term for term in distinct if term.kind == "main"]
+    bends = [term for term in distinct if term.kind == "curvature"]
+    if len(bends) == 1 and _is_separable(runs, bends[0], distinct):  # centre points
+        kept += bends
+    candidates = [term for term in distinct if term not in kept]
+    for subsets in reversed(_best_subsets(runs, kept, candidates)):
+        fits = sorted((runs.fitted([*kept, *chosen]) for chosen in subsets), key=_clear_terms)
+        chosen = [term for term in fits[0].places if term not in kept]
+        # They were the best of many, so Bonferroni's limit applies, to each and to the set.
+        # The sizes of set share half of the level between them.
+        sets = comb(len(candidates), len(chosen)) * 3 ** len(chosen)
+        is_each_clear = all(fits[0].test(term).p < LEVEL / len(candidates) for term in chosen)
+        if is_each_clear and fits[0].test(*chosen).p < LEVEL / sets:
+            return replace(fits[0], rival=tuple(fits[1].places) if fits[1:] else ())
+    return runs.fitted(kept)
+
+
+def _clear_terms(polynomial: Polynomial) -> int:
+    return sum(polynomial.test(term).is_clear for term in polynomial.places)
+
+
+def _is_separable(runs: Runs, term: Term, terms: Sequence[Term]) -> bool:
+    others = basis_of(runs.matrix([other for other in terms if other != term]))
+    return new_directions(term.coded(runs.x), others).size > 0
+
+
+def _best_subsets(
+    runs: Runs, kept: Sequence[Term], candidates: Sequence[Term]
+) -> list[list[list[Term]]]:
+    """For each size, the best and its close rivals. A beam search, as terms hide each other."""
+    fixed = basis_of(runs.matrix(kept))
+    coded = [term.coded(runs.x) for term in candidates]
+    left = len(runs.y) - fixed.shape[1]
+    widest = len(runs.y) - max(SPARE, left // 2)
+    beam, best = {frozenset[int](): fixed}, list[list[list[Term]]]()
+    while len(best) < MOST_CHOSEN:
+        grown: dict[frozenset[int], tuple[float, Floats, Floats]] = {}
+        for (subset, basis), (place, columns) in product(beam.items(), enumerate(coded)):
+            if place in subset or subset | {place} in grown:
+                continue
+            added = new_directions(columns, basis)
+            width = basis.shape[1] + added.shape[1]
+            if added.shape == columns.shape and width <= widest:
+                residuals = runs.y - basis @ (runs.y @ basis) - added @ (runs.y @ added)
+                variance = round(residuals.var() / runs.y.var() / (len(runs.y) - width), 12)
+                grown[subset | {place}] = variance, basis, added
+        if not grown:
+            break
+        leading = sorted(grown, key=lambda one: grown[one][0])[: max(TRIALS // len(coded), 2)]
+        beam = {subset: np.hstack(grown[subset][1:]) for subset in leading}
+        freedom = len(runs.y) - beam[leading[0]].shape[1]
+        limit = grown[leading[0]][0] * (1 + RIVAL / freedom)
+        close = [subset for subset in leading[:MOST_RIVALS] if grown[subset][0] <= limit]
+        best.append([[candidates[place] for place in subset] for subset in close])
+    return best
