@@ -1,7 +1,7 @@
 """What the user says of the settings that an experiment may take. It needs no result yet."""
 
 from collections.abc import Container
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from engine.table.conversion import Conversion
@@ -64,22 +64,11 @@ class Dismissal:
 
 
 @dataclass(frozen=True)
-class Designed:
-    """How the last design was asked for, so that changing the plan starts from there."""
-
-    kind: str
-    runs: int
-    centres: int
-    repeats: int
-
-
-@dataclass(frozen=True)
 class Domain:
     factors: tuple[Factor, ...] = ()  # a feature without one spans what was measured
     rules: tuple[Formula, ...] = ()  # that every run must obey; see `engine.domain.language`
     dismissed: tuple[Dismissal, ...] = ()
     block_size: int | None = None  # runs per day or batch
-    designed: Designed | None = field(default=None, compare=False)
 
     def factor(self, column: int) -> Factor:
         return next((f for f in self.factors if f.column == column), Factor(column))

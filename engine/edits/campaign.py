@@ -12,7 +12,7 @@ from engine.dataset import Field
 from engine.domain.binding import stated_axis
 from engine.domain.language import parse_rule
 from engine.domain.region import BoundRule
-from engine.domain.values import Designed, Domain, Factor
+from engine.domain.values import Domain, Factor
 from engine.edits.columns import insert_column
 from engine.edits.roles import mark_results
 from engine.edits.rows import grown
@@ -131,13 +131,8 @@ def add_design(project: Project, request: Request | None = None) -> Project:
 
 def add_plan(project: Project, plan: Plan) -> Project:
     """Its runs as new rows, numbered. Later rounds are as large as one of its blocks."""
-    request = plan.request
-    designed = Designed(request.kind, request.runs or 0, request.centres or 0, request.repeats)
-    project = replace(
-        set_blocks(project, request.block_size) if request.block_size else project,
-        domain=replace(project.domain, designed=designed),
-        batch_size=request.block_size or project.batch_size,
-    )
+    if size := plan.request.block_size:
+        project = replace(set_blocks(project, size), batch_size=size)
     return add_runs(with_run_numbers(project), plan.x, plan.region.fields, plan.blocks)
 
 

@@ -3,17 +3,17 @@
 from dataclasses import replace
 from itertools import count, pairwise
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from engine.base import InputError
 from engine.base.phrases import count_of
-from engine.domain.values import Designed, Domain, Factor
+from engine.domain.values import Domain, Factor
 from engine.edits.campaign import new_campaign
 from engine.edits.goals import set_goals
-from engine.numerics.samples import number_settings
+from engine.planning.designs.recognition import request_behind
+from engine.planning.designs.request import Request
 from engine.planning.goals import Goal
 from engine.project.project import Project
 from engine.project.runs import run_rows
@@ -64,8 +64,8 @@ class PlanForm(Form):
             self._fill(planned)
         self._grow()
         self._follow()
-        if planned:
-            self.design.start_from(planned.domain.designed or _as_space_filling(planned))
+        if planned and len(run_rows(planned)):
+            self.design.start_from(wait_for("Reading the plan", lambda _: _request_of(planned)))
         self.factors[0].name.setFocus()
         self.resize(780 + self.design.width(), HEIGHT)
 
@@ -150,11 +150,9 @@ class PlanForm(Form):
         self._order_tabs()
 
 
-def _as_space_filling(planned: Project) -> Designed:
-    """For a project that does not say how it was designed."""
-    settings = earlier_runs(planned, region_of(planned))
-    distinct = len(np.unique(number_settings(settings)))
-    return Designed("space-filling", distinct, 0, len(settings) - distinct)
+def _request_of(planned: Project) -> Request:
+    region = region_of(planned)
+    return request_behind(region, earlier_runs(planned, region))
 
 
 def _heading(title: str, meaning: str) -> QHBoxLayout:

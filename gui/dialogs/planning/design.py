@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QFormLayout, QMenu, QPushButton, QRadioButton, QSp
 
 from engine.base import InputError, Progress
 from engine.base.phrases import listing
-from engine.domain.values import Designed
 from engine.edits.campaign import add_plan, set_blocks, set_hard
 from engine.planning.designs import classical
 from engine.planning.designs.aims import KINDS, Aim, aim_of, recommended_kind
@@ -162,12 +161,9 @@ class DesignPanel(QWidget):
         self.worker.produced.connect(self._take)
         self.worker.failed.connect(lambda problem: self.detection.show_need(problem, "bad"))
 
-    def start_from(self, designed: Designed) -> None:
-        if (kind := next((kind for kind in TITLES if kind == designed.kind), None)) is None:
-            return
-        self._wishes = _Wishes(
-            aim_of(kind), kind, designed.runs, designed.centres, designed.repeats
-        )
+    def start_from(self, asked: Request) -> None:
+        kind = asked.kind
+        self._wishes = _Wishes(aim_of(kind), kind, asked.runs, asked.centres, asked.repeats)
         self.aims[aim_of(kind)].setChecked(True)
         self._show_sizes(self._wishes.request(Request()))
         self._update()

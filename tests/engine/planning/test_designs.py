@@ -11,6 +11,7 @@ from engine.planning.designs import optimal, screening
 from engine.planning.designs.aims import recommended_kind
 from engine.planning.designs.fractions import fraction
 from engine.planning.designs.plan import make_plan
+from engine.planning.designs.recognition import request_behind
 from engine.planning.designs.request import Request
 from tests.domains import check_runs, named, random_problem, stated
 
@@ -174,6 +175,24 @@ def test_repeats_go_on_different_days(kind, hard):
 def test_a_design_that_is_run_twice_has_no_setting_twice_in_a_day(size):
     found = plan(5, "factorial", runs=64, block_size=size)
     assert len(np.unique(np.column_stack([found.blocks, found.x]), axis=0)) == 64
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        Request("screening", 13, centres=2),
+        Request("factorial", 8, repeats=2, centres=3),
+        Request("factorial", 32, centres=0),
+        Request("composite", 24, centres=4),
+        Request("box-behnken", 24, centres=3),
+        Request("optimal", 20, centres=0),
+        Request("main-effects", 9, centres=0),
+        Request("space-filling", 12, repeats=2, centres=0),
+    ],
+)
+def test_a_plan_is_recognised_from_its_runs(asked):
+    region = stated(cube(4))
+    assert request_behind(region, make_plan(region, asked).x) == asked
 
 
 def check_blocks(found):
