@@ -113,20 +113,24 @@ def fit(
     progress: Progress = silent,
     **options: Any,
 ) -> Fitted:
-    """Tune and solve a model. `options` are the fields of `Options`; the scale is linear."""
+    """Tune and solve a model. `options` are the fields of `Options`; the scale is linear.
+
+    Time courses that `groups` does not name are looked for only with `curves=True`.
+    """
+    options = {"curves": False} | options
     data, coding = frames.dataset(X, y, noise, groups, _options(options), trusted)
     return Fitted(data, coding, fitting.fit(data.samples, _options(options), progress))
 
 
 def validate(X: Any, y: Any, *, progress: Progress = silent, **options: Any) -> Validated:
     """`fit`, and its error on rows that none of its steps has seen."""
-    model = fit(X, y, progress=share(progress, 0, 0.15), **options)
+    model = fit(X, y, progress=share(progress, 0, 0.15), **{"curves": True} | options)
     return Validated(model, Validation(model.core, progress=share(progress, 0.15, 1)))
 
 
 def learning_curve(X: Any, y: Any, *, progress: Progress = silent, **options: Any) -> LearningCurve:
     """Takes what `fit` takes."""
-    model = fit(X, y, progress=share(progress, 0, 0.05), **options)
+    model = fit(X, y, progress=share(progress, 0, 0.05), **{"curves": True} | options)
     core, step = model.core, share(progress, 0.05, 1)
     *_, curve = learning_curves(model.data, core.spec.options, core.is_doubted, step)
     return curve

@@ -17,7 +17,8 @@ from engine.numerics.samples import Samples, number_settings
 from engine.study import detection
 from engine.table.cells.columns import Hints, parse_column
 from engine.table.channels import channel_of, find_spectra
-from engine.table.table import Column
+from engine.table.table import NO_ID, Column
+from engine.validation.courses import with_courses_grouped
 from engine.validation.scans import with_scans_grouped
 from engine.validation.units import with_unit_named
 
@@ -54,7 +55,9 @@ class Coding:
         labels = list(_group_labels(groups, rows).values())
         if len(labels) != self.groupings:
             raise InputError(f"groups must have {self.groupings} columns, as it did in training.")
-        return codes_of(self.group_fields, [labels[field.id] for field in self.group_fields])
+        unnamed = [""] * rows
+        of_fields = [unnamed if f.id == NO_ID else labels[f.id] for f in self.group_fields]
+        return codes_of(self.group_fields, of_fields)
 
     def y(self, values: Floats) -> Any:
         return values if self.classes is None else self.classes[values.astype(int)]
@@ -246,5 +249,5 @@ def dataset(
     )
     data = with_unit_named(replace(data, groups=group_fields))
     check_learnable(data)
-    data = with_scans_grouped(data, options)
+    data = with_courses_grouped(with_scans_grouped(data, options), options)
     return data, Coding(tuple(fields), keys, classes, rows, len(x), data.groups, len(labels))

@@ -122,6 +122,7 @@ class Dataset:
     noise_source: Literal["", "column", "stated"] = ""
     groups: tuple[Field, ...] = ()  # one per column of `samples.groups`
     group: str = ""  # the noun for what is held out whole; empty if that is a setting
+    has_courses: bool = False  # the last of the groups are time courses that no column names
     time: str = ""
     left_out: tuple[LeftOut, ...] = ()
     worded_bounds: dict[int, str] | None = None  # by row id, results such as “n.d.”

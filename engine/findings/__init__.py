@@ -26,6 +26,7 @@ CHECKS = (
     suspects.suspect_rows,
     columns.leaks,
     testing.repeated_scans,
+    testing.unnamed_courses,
     testing.rare_classes,
     fit.skill,
     fit.mismatch,

@@ -25,6 +25,20 @@ def repeated_scans(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
+def unnamed_courses(evidence: Evidence) -> Iterator[Finding]:
+    data = evidence.data
+    if data.has_courses:
+        yield Finding(
+            "unnamed-curves",
+            "note",
+            f"The {len(data.samples):,} rows look like {len(data.groups[-1].levels):,} runs, each "
+            "sampled along a curve: they differ in one column only, and miss together. Each curve "
+            "is held out whole.",
+            "The error is that for a new run. If a column names the runs, make it a group.",
+            "errors",
+        )
+
+
 def rare_classes(evidence: Evidence) -> Iterator[Finding]:
     data, cluster = evidence.data, evidence.validation.cluster
     rare = {

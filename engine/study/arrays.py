@@ -20,6 +20,7 @@ from engine.table import computed
 from engine.table.cells import units
 from engine.table.conversion import SAME
 from engine.table.table import Column, Role, Table
+from engine.validation.courses import with_courses_grouped
 from engine.validation.folds import turns
 from engine.validation.scans import with_scans_grouped
 from engine.validation.units import units_of, with_unit_named
@@ -79,7 +80,7 @@ def dataset(project: Project) -> Dataset:
         data = with_unit_named(data)
         check_learnable(data, _advice(project))
         data = replace(data, samples=replace(data.samples, turn=_turns(project, data)))
-        data = with_scans_grouped(data, project.options)
+        data = with_courses_grouped(with_scans_grouped(data, project.options), project.options)
     if not any(field.is_computed for field in fields):
         return data
     return replace(data, complete=completion(project, fields))

@@ -9,7 +9,7 @@ from engine.base.phrases import date_text
 from engine.dataset import Field
 from engine.dataset.groups import codes_of, field_of
 from engine.project.project import Project
-from engine.table.table import Column, Table
+from engine.table.table import NO_ID, Column, Table
 
 
 def group_fields(project: Project, rows: Ints) -> tuple[Field, ...]:
@@ -20,8 +20,14 @@ def group_fields(project: Project, rows: Ints) -> tuple[Field, ...]:
 
 
 def group_codes(table: Table, rows: Ints, fields: Sequence[Field]) -> Ints | None:
-    """(rows, groupings), for any table that has the project's columns."""
-    return codes_of(fields, [labels(table.column(field.id), rows) for field in fields])
+    """(rows, groupings), for any table that has the project's columns.
+
+    Where no column names the groups, each of these rows is in a new one.
+    """
+    unnamed = [""] * len(rows)
+    return codes_of(
+        fields, [unnamed if f.id == NO_ID else labels(table.column(f.id), rows) for f in fields]
+    )
 
 
 def labels(column: Column, rows: Ints) -> list[str]:

@@ -1,0 +1,100 @@
+"""Recognise time courses that no column names, and take each as a group.
+
+Rows that agree in every input but one ordered column may be one run, sampled along the way. The
+evidence is that they are missed by far more when they are all left out than when one is.
+"""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base import Floats, Ints
+from engine.dataset import Dataset, Field
+from engine.numerics import fitting
+from engine.numerics.leave_out import leave_groups_out, leave_one_out
+from engine.numerics.options import Options
+from engine.numerics.samples import Samples, number_settings
+from engine.validation.units import first_rows, with_unit_named
+
+FEWEST_COURSES, FEWEST_POINTS = 6, 4
+MOSTLY = 0.8  # of the settings must lie in a course
+TRIAL_ROWS, TRIAL_COURSES = 150, 8
+MISS_TOGETHER = 1.3  # the error with a course left out, over that with one row left out
+NAME = "Curve"
+_TIME_UNITS = {"s", "min", "h", "d", "days", "weeks", "months"}
+_TIME = re.compile(r"time|hour|day|week|month|minute|cycle|(?:^|[\W_])(?:t|age)(?:$|[\W_])", re.I)
+
+
+def with_courses_grouped(data: Dataset, options: Options) -> Dataset:
+    """Unless something is held out whole already. Its group's field has no column, and no id."""
+    samples = data.samples
+    is_open = options.curves and not data.group and samples.outcome.is_numeric
+    if not is_open or samples.inputs.is_many or not samples.inputs.is_plain.all():
+        return data
+    if (course := _candidate(data)) is None or not _miss_together(samples, course):
+        return data
+    names = tuple(f"of row {number}" for number in data.row_numbers[first_rows(course)])
+    arrival = np.argsort(np.argsort(np.unique(course, return_index=True)[1]))[course]
+    groups = np.column_stack([*([] if samples.groups is None else samples.groups.T), arrival])
+    grouped = replace(
+        data,
+        samples=replace(samples, groups=groups, turn=None),
+        groups=(*data.groups, Field(NAME, levels=names)),
+        has_courses=True,
+    )
+    return with_unit_named(grouped)
+
+
+def _candidate(data: Dataset) -> Ints | None:
+    """Per row, its course along the column that gives the longest ones; by the settings alone."""
+    samples = data.samples
+    _, first, of_row = np.unique(samples.setting, return_index=True, return_inverse=True)
+    settings, found = samples.features[first], []
+    levels = np.array([len(np.unique(values)) for values in settings.T])
+    for column in samples.inputs.numbers if len(levels) > 1 else ():
+        others = np.delete(settings, column, axis=1)
+        most_levels = np.delete(levels, column).max()
+        if levels[column] < FEWEST_POINTS or most_levels > len(settings) / 2:
+            continue
+        course = number_settings(others)
+        is_long = np.bincount(course) >= FEWEST_POINTS
+        if is_long.sum() < FEWEST_COURSES or is_long[course].mean() < MOSTLY:
+            continue
+        # A factorial has such lines along every factor, and its runs are independent.
+        is_sampled = _is_time(data.fields[column]) and levels[column] > FEWEST_POINTS
+        if is_sampled or not _is_grid(others[first_rows(course)]):
+            found.append(course)
+    return min(found, key=np.max)[of_row] if found else None
+
+
+def _is_time(field: Field) -> bool:
+    return field.unit in _TIME_UNITS or bool(_TIME.search(field.name))
+
+
+def _is_grid(courses: Floats) -> bool:
+    """Whether most of these settings differ from some other in one column alone."""
+    if courses.shape[1] == 1:
+        return True
+    has_neighbour = np.zeros(len(courses), bool)
+    for column in range(courses.shape[1]):
+        line = number_settings(np.delete(courses, column, axis=1))
+        has_neighbour |= np.bincount(line)[line] > 1
+    return bool(has_neighbour.mean() > MOSTLY)
+
+
+def _miss_together(samples: Samples, course: Ints) -> bool:
+    """On a sample of the courses, in a model that gives each a shift of its own."""
+    random = np.random.default_rng(0)
+    order = random.permutation(course.max() + 1)
+    enough = np.searchsorted(np.cumsum(np.bincount(course)[order]), TRIAL_ROWS)
+    rows = np.flatnonzero(np.isin(course, order[: max(enough, TRIAL_COURSES)]))
+    rows = np.sort(random.permutation(rows)[: 2 * TRIAL_ROWS])
+    trial = replace(samples, groups=course[:, None]).take(rows)
+    model = fitting.fit(trial, Options(scale="linear"))
+    assert model.settings.groups is not None
+    together, alone = (
+        trial.outcome.losses(model.spec.decide(left_out.mean))[~model.is_doubted].mean()
+        for left_out in (leave_groups_out(model, model.settings.groups[:, 0]), leave_one_out(model))
+    )
+    return bool(together > MISS_TOGETHER**2 * alone)
