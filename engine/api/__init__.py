@@ -21,7 +21,7 @@ from engine.planning.from_models import Wishes, campaign_of
 from engine.planning.suggestion import choose_among
 from engine.validation import errors
 from engine.validation.curve import LearningCurve, learning_curves
-from engine.validation.nested import LEVEL, Validation
+from engine.validation.nested import LEVEL, Validation, judged_like
 
 
 class Fitted:
@@ -73,7 +73,9 @@ class Validated:
 
     def __init__(self, model: Fitted, validation: Validation) -> None:
         self.model, self.validation = model, validation
-        self.rmse, self.null_rmse = validation.error.value, validation.null_error.value
+        in_unit = validation.in_unit
+        self.rmse, self.null_rmse = in_unit.error.value, in_unit.null_error.value
+        self.fold_error = validation.fold_error
         held_out = model.coding.y(validation.predictions)
         self.predictions = model.per_given_row(held_out, np.nan if model.classes is None else None)
 
@@ -92,7 +94,7 @@ class Validated:
         return self.validation.chances(self.model.core.mean(x, groups=codes))
 
     def findings(self) -> tuple[Finding, ...]:
-        data = self.model.data
+        data = judged_like(self.model.data, self.model.core)
         return diagnose(Evidence(data, self.validation, errors.summarize(data, self.validation)))
 
 

@@ -20,6 +20,7 @@ from engine.findings.finding import Finding
 from engine.findings.fit import final_mismatch
 from engine.findings.structured import odd_queries
 from engine.numerics.options import Tuning
+from engine.numerics.outcome import fold_change
 from engine.project.project import Project
 from engine.storage.export import write_table
 from engine.storage.opening import batches_for_model, read_for_model
@@ -148,12 +149,15 @@ def curve(args: Namespace) -> Output:
     *_, found = learning_curves(
         study.data, study.project.options, study.model.is_doubted, show_progress
     )
-    findings, noise = [diagnose_curve(study.data, found)], study.errors.noise
+    findings, noise = [diagnose_curve(study.data, found)], study.errors_in_unit.noise
     rows = [
         [f"{n:.0f}", error_text(study.data, e)]
         for n, e in zip(found.sizes, found.rmse, strict=True)
     ]
     content = {"sizes": found.sizes.astype(int), "rmse": found.rmse, "null_rmse": found.null_rmse}
+    if found.in_unit:
+        content |= {"rmse": found.in_unit.rmse, "null_rmse": found.in_unit.null_rmse}
+        content["fold_error"] = np.array([fold_change(error) for error in found.rmse])
     content |= {"noise": noise and noise.value, "findings": findings_json(findings)}
     return Output(content, [*aligned([["Rows", "Error"], *rows]), *findings_text(findings)])
 
@@ -208,11 +212,13 @@ def compare(args: Namespace) -> Output:
     models = [
         {
             "name": c.name,
-            "error": c.error.value,
-            "difference": c.difference.value,
-            "difference_se": c.difference.se,
+            "error": in_unit.error.value,
+            "difference": in_unit.difference.value,
+            "difference_se": in_unit.difference.se,
+            "fold_error": fold_change(c.error.value) if c.in_unit else None,
         }
         for c in found.contenders
+        for in_unit in [c.in_unit or c]
     ]
     content = {
         "models": models,

@@ -11,7 +11,8 @@ from engine.study.study import Study
 
 
 def summary_of(study: Study) -> Output:
-    errors, spec, has_classes = study.errors, study.model.spec, bool(study.data.samples.classes)
+    errors, spec = study.errors_in_unit, study.model.spec
+    has_classes = bool(study.data.samples.classes)
     scores = {"": errors.test, "null_": errors.null, "train_": errors.training}
     content: dict[str, Any] = {
         "rows": len(study.data.samples),
@@ -22,6 +23,7 @@ def summary_of(study: Study) -> Output:
         **{f"{key}rmse": None if has_classes else s.error.value for key, s in scores.items()},
         **{f"{key}accuracy": 1 - s.error.value for key, s in scores.items() if has_classes},
         "rmse_undoubted": None if has_classes else errors.usual.error.value,
+        "fold_error": study.validation.fold_error,
         "error_range": errors.likely,
         "doubted_rows": study.data.row_numbers[study.model.is_doubted].tolist(),
         "censored_rows": study.data.row_numbers[study.data.samples.side != 0].tolist(),

@@ -138,6 +138,14 @@ class Dataset:
         return self.fields[: len(self.samples.is_category)]
 
     @cached_property
+    def by_ratio(self) -> "Dataset":
+        return replace(self, samples=self.samples.by_ratio)
+
+    @property
+    def in_unit(self) -> "Dataset":
+        return replace(self, samples=self.samples.in_unit)
+
+    @cached_property
     def position_of_id(self) -> dict[int, int]:
         return {row_id: position for position, row_id in enumerate(self.row_ids.tolist())}
 

@@ -43,7 +43,7 @@ def colourings(data: Dataset, found: Embedding, validation: Validation | None) -
         missed = (
             Field("Judged", levels=("right", "wrong"))
             if not samples.outcome.is_numeric
-            else Field("Measured − predicted", data.target.unit)
+            else Field("Measured − predicted", samples.outcome.error_unit(data.target.unit)[0])
         )
         offered[:0] = [
             Colouring(data.target, samples.y),

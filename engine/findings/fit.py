@@ -123,7 +123,8 @@ def mismatch(evidence: Evidence) -> Iterator[Finding]:
 
 
 def final_mismatch(data: Dataset, validation: Validation, final: loss.Estimate) -> Finding | None:
-    stated = validation.error
+    """The final test is in the result's unit, as its claim is."""
+    data, stated = data.in_unit, validation.in_unit.error
     if final.value <= max(1.25 * stated.value, stated.value + 2 * np.hypot(stated.se, final.se)):
         return None
     return Finding(

@@ -16,7 +16,7 @@ from engine.numerics.model import Model
 def about_component(data: Dataset, model: Model, one: Component) -> str:
     noun = one.field.noun
     between, within = (
-        f"a factor of {phrases.figure(np.exp(sd))}" if model.target.log else error_text(data, sd)
+        error_text(data, sd / np.log(10) if model.target.log else sd)
         for sd in (one.between, one.within)
     )
     return (

@@ -40,13 +40,14 @@ def doubted_rows(evidence: Evidence) -> Iterator[Finding]:
         row = rows[at]
         result = data.result_amount(row)
         reliance = "sets it aside" if model.spec.working.doubt[row] == 1 else "leans on it less"
-        reach = min(3 * evidence.errors.usual.error.value, abs(expected[at]) / 4)
+        error = _miss_at(expected[at], evidence)
+        reach = min(3 * error, abs(expected[at]) / 4)
         meant = _unslipped(data.samples.y[row], expected[at] - reach, expected[at] + reach)
         yield Finding(
             "suspect-row",
             "warning" if size[at] > GROSS_Z else "note",
             f"{target.name} in {data.name_row(row)} is {result}, but the other rows point to "
-            f"{target.amount(expected[at], evidence.errors.usual.error.value)}, so the model "
+            f"{target.amount(expected[at], error)}, so the model "
             f"{reliance}.",
             "Check it for a slip or a failed run."
             if meant is None or data.samples.side[row]
@@ -68,6 +69,11 @@ def doubted_rows(evidence: Evidence) -> Iterator[Finding]:
             tuple(data.row_ids[rest].tolist()),
             target.name,
         )
+
+
+def _miss_at(value: float, evidence: Evidence) -> float:
+    """The usual error, in the result's unit, of a prediction of this size."""
+    return evidence.data.samples.outcome.miss_at(value, evidence.errors.usual.error.value)
 
 
 def _confirmed_surprises(evidence: Evidence) -> Iterator[Finding]:

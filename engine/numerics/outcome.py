@@ -15,6 +15,7 @@ class Outcome(ABC):
 
     y: Floats
     is_numeric: ClassVar[bool]
+    is_by_ratio: ClassVar[bool] = False
     task: ClassVar[str]  # completes "kernel ridge …"
     guess: ClassVar[str]  # the null prediction, in words
     prediction_title: ClassVar[str]
@@ -62,6 +63,10 @@ class Outcome(ABC):
     def chances(self, own_scores: Floats, scores: Floats) -> Floats:
         """(queries, outputs) from their `scores`, calibrated on these rows' held-out ones."""
 
+    def miss_at(self, value: float, error: float) -> float:
+        """An error as a difference in the result's unit, for a prediction of this size."""
+        return error
+
     @abstractmethod
     def error_text(self, error: float, unit: str) -> str: ...
 
@@ -84,7 +89,7 @@ class Numeric(Outcome):
         return np.asarray(self.side != 0)
 
     def outputs(self) -> Floats:
-        return self.y[:, None]
+        return self.judged(self.y)[:, None]
 
     def decide(self, scores: Floats) -> Floats:
         return scores[..., 0]
@@ -92,9 +97,13 @@ class Numeric(Outcome):
     def error_unit(self, unit: str) -> tuple[str, float]:
         return unit, 1.0
 
+    def judged(self, values: Floats) -> Floats:
+        """On the scale on which misses are differences."""
+        return values
+
     def misses(self, predictions: Floats) -> Floats:
         """A bound is missed only by how far the prediction lies on its wrong side."""
-        miss = self.y - predictions
+        miss = self.judged(self.y) - self.judged(predictions)
         return np.where(self.side * miss < 0, 0.0, miss)
 
     def error(self, mean_loss: Floats | float) -> Floats:
@@ -118,8 +127,45 @@ class Numeric(Outcome):
 
     def estimate_text(self, error: float, se: float, unit: str) -> str:
         size = min(abs(error), 10 * se) or se
-        shown = f"{phrases.justified(error, size)} {unit}".rstrip()
+        shown = f"{phrases.justified(error, size)} {self.error_unit(unit)[0]}".rstrip()
         return f"{shown} (SE {phrases.justified(se, size)})"
+
+
+@dataclass(frozen=True, eq=False)
+class Ratios(Numeric):
+    """Results on a log scale. A miss is log₁₀(measured / predicted)."""
+
+    floor: float  # stands in for a result or a prediction of zero
+    is_by_ratio = True
+
+    def judged(self, values: Floats) -> Floats:
+        return np.log10(np.where(values <= 0, self.floor, values))
+
+    def decide(self, scores: Floats) -> Floats:
+        return np.asarray(10 ** scores[..., 0].clip(-100, 100))
+
+    def error_unit(self, unit: str) -> tuple[str, float]:
+        return "log₁₀ units", 1.0
+
+    def running_null(self) -> Floats:
+        """The geometric mean."""
+        return np.asarray(10 ** (np.cumsum(self.judged(self.y)) / np.arange(1, len(self.y) + 1)))
+
+    def miss_at(self, value: float, error: float) -> float:
+        return abs(value) * (1 - 1 / fold_change(error))
+
+    def error_text(self, error: float, unit: str) -> str:
+        return f"×{factor_text(error)}"
+
+
+def fold_change(error: float) -> float:
+    """The factor that an error in log₁₀ units stands for."""
+    return float(10 ** min(error, 300))
+
+
+def factor_text(error: float) -> str:
+    factor = fold_change(error)
+    return phrases.justified(factor, abs(factor - 1))
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,7 @@ def tune_robustly(
     tuner: Tuner, progress: Progress, warm: Hyperparameters | None = None
 ) -> Examined:
     """The first search begins at `warm`."""
-    working = _first_guess(tuner)
+    working = first_guess(tuner)
     tuned = search(tuner.problem(working), share(progress, 0, 0.7), warm)
     found = tuner.examine(tuned, working, share(progress, 0.7, 0.7, "Tuning"))
     for _ in range(EP_ROUNDS if tuner.has_partial_rows else 0):
@@ -30,7 +30,7 @@ def tune_robustly(
     return without_outliers(tuner, found, share(progress, 0.8, 1, "Tuning"))
 
 
-def _first_guess(tuner: Tuner) -> Working:
+def first_guess(tuner: Tuner) -> Working:
     """Before any model: a bound counts as its limit, a blank feature might explain any result,
     and a result far from all the others is a suspect.
     """

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from engine.base import Bools, Floats, Ints
 from engine.numerics.inputs.layout import Input, Inputs
-from engine.numerics.outcome import Classes, Numeric, Outcome
+from engine.numerics.outcome import Classes, Numeric, Outcome, Ratios
 from engine.numerics.repeats import MIN_REPEATS, Scatter, replicate_scatter
 from engine.numerics.working import Working
 
@@ -40,6 +40,7 @@ class Samples:
     has_scans: bool = False  # tied rows are one sample, scanned several times
     turn: Ints | None = None  # each row's place in its project's deal of folds
     natural_bounds: tuple[float, float] = (-np.inf, np.inf)  # of this kind of result, by its unit
+    ratio_floor: float | None = None  # the smallest result above zero, if misses are ratios
 
     def __len__(self) -> int:
         return len(self.y)
@@ -55,7 +56,20 @@ class Samples:
 
     @property
     def outcome(self) -> Outcome:
-        return Classes(self.y, self.classes) if self.classes else Numeric(self.y, self.side)
+        if self.classes:
+            return Classes(self.y, self.classes)
+        if self.ratio_floor is None:
+            return Numeric(self.y, self.side)
+        return Ratios(self.y, np.where(self.y <= 0, -1, self.side), self.ratio_floor)
+
+    @cached_property
+    def by_ratio(self) -> "Samples":
+        """The same rows, judged as a model on a log scale should be. No fit heeds this."""
+        return replace(self, ratio_floor=float(self.y[self.y > 0].min()))
+
+    @property
+    def in_unit(self) -> "Samples":
+        return self if self.ratio_floor is None else replace(self, ratio_floor=None)
 
     @property
     def features(self) -> Floats:

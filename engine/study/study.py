@@ -21,7 +21,7 @@ from engine.project.project import Project
 from engine.study import arrays
 from engine.study.groups import group_codes
 from engine.study.region import region_of
-from engine.validation import errors
+from engine.validation.errors import Errors, summarize
 from engine.validation.nested import Validation
 
 NO_TARGET = "Choose the column to predict."
@@ -51,7 +51,7 @@ class Draft:
 @dataclass(frozen=True, eq=False)
 class Study(Draft):
     validation: Validation
-    errors: errors.Errors
+    errors: Errors
     diagnoses: tuple[Finding, ...]  # of the model, whatever the rules are
     verdict: str
     asked: Ints  # table rows whose target is blank
@@ -68,6 +68,13 @@ class Study(Draft):
         untried = untried_queries(self.data, self.asked_x, self.asked + 1, asked_ids)
         found = (*broken_rules(self.data, self.region), *self.diagnoses, *odd, *untried)
         return tuple(sorted(found, key=lambda finding: finding.severity != "warning"))
+
+    @cached_property
+    def errors_in_unit(self) -> Errors:
+        """As differences in the result's unit, even on a log scale."""
+        if not self.data.samples.outcome.is_by_ratio:
+            return self.errors
+        return summarize(self.data.in_unit, self.validation.in_unit)
 
     @property
     def first_row_id(self) -> int:

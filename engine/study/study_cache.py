@@ -24,7 +24,7 @@ from engine.study.groups import group_codes
 from engine.study.study import NO_TARGET, Draft, Recalled, Study
 from engine.table.cells.states import State
 from engine.validation import errors
-from engine.validation.nested import Validation
+from engine.validation.nested import Validation, judged_like
 from engine.validation.warm_start import WarmStart, warm_start
 from engine.wording import verdict
 
@@ -101,9 +101,10 @@ class _ResultCache:
         options, rows = project.options, with_folds(digest, data.samples)
         searched = fingerprint(rows, options.as_searched())
         _check_bounds(data, options)
-        if self._latest and (self._latest.data, self._latest.validation.options) == (data, options):
-            yield _asked_anew(self._latest, project, progress)  # only blank rows have changed
-            return
+        if (latest := self._latest) and latest.validation.options == options:
+            if latest.data is judged_like(data, latest.model):
+                yield _asked_anew(latest, project, progress)  # only blank rows have changed
+                return
         known = self._tunings.get(searched)
         key = fingerprint(f"{rows}{engine.__version__}{data.target}{data.group}", options)
         saved = (
@@ -117,6 +118,7 @@ class _ResultCache:
         elif preview and data.samples.size > PREVIEW_ABOVE and not known:
             yield _preview(project, data, share(progress, 0, 0.02))
         model = self._fit(data.samples, options, searched, share(progress, 0.02, 0.25), warm)
+        data = judged_like(data, model)
         if self._metadata is None or self._metadata[0] != (data, searched):
             self._metadata = ((data, searched), ProfileMetadata.of(data, model))
         metadata = self._metadata[1]
@@ -243,6 +245,7 @@ def _preview(project: Project, data: Dataset, progress: Progress) -> Draft:
 
 
 def _draft(project: Project, data: Dataset, model: Model, searched: str) -> Draft:
+    data = judged_like(data, model)
     profiler = Profiler(data, model, ProfileMetadata.of(data, model))
     return Draft(project, data, model, profiler, searched)
 

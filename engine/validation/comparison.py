@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.base import Floats, InputError, Progress, phrases, share
+from engine.base import Floats, InputError, Ints, Progress, phrases, share
 from engine.dataset import Dataset
 from engine.numerics import fitting
 from engine.numerics.model import encode
@@ -31,6 +31,7 @@ class Contender:
     name: str
     error: loss.Estimate
     difference: loss.Estimate  # from the current model, paired row by row
+    in_unit: "Contender | None" = None  # the same as differences, if these errors are ratios
 
     @property
     def is_better(self) -> bool:
@@ -104,19 +105,31 @@ def compare(data: Dataset, validation: Validation, progress: Progress) -> Iterat
     reference = np.empty(0)
     for index, (name, run) in enumerate(methods):
         step = share(progress, index / len(methods), (index + 1) / len(methods), f"Trying: {name}")
-        losses = tested.outcome.losses(run(step))
-        reference = reference if index else losses
-        error = loss.error_of(losses, cluster, samples.outcome)
-        change = loss.error_change(losses, reference, cluster, samples.outcome)
-        found = replace(found, contenders=(*found.contenders, Contender(name, error, change)))
+        predictions = run(step)
+        reference = reference if index else predictions
+        contender = _contender(name, tested, cluster, predictions, reference)
+        found = replace(found, contenders=(*found.contenders, contender))
         if index < len(methods) - 1:
             yield found
     cut = f" Each method trained on the same {len(folds[0].train):,} rows." if is_cut else ""
     if doubted := int(is_doubted.sum()):
         cut += f" None was tested on the {phrases.count_of(doubted, 'doubted row')}."
+    if samples.outcome.is_by_ratio:
+        cut += " The other methods learned the logarithm too."
     if validation.known_groups is not None:
         cut += " These errors leave out the shift of a new group."
     yield replace(found, statement=_statement(found.contenders) + cut)
+
+
+def _contender(
+    name: str, tested: Samples, cluster: Ints, predictions: Floats, reference: Floats
+) -> Contender:
+    outcome = tested.outcome
+    losses, in_unit = outcome.losses(predictions), None
+    if outcome.is_by_ratio:
+        in_unit = _contender(name, tested.in_unit, cluster, predictions, reference)
+    change = loss.error_change(losses, outcome.losses(reference), cluster, outcome)
+    return Contender(name, loss.error_of(losses, cluster, outcome), change, in_unit)
 
 
 def _with_groups_as_features(validation: Validation) -> Samples:
@@ -210,7 +223,8 @@ def _run(
     model = rival.make(**choice)
     if hasattr(model, "n_neighbors"):
         model.n_neighbors = min(model.n_neighbors, len(train))
-    centre, spread = (0.0, 1.0) if not train.outcome.is_numeric else (train.y.mean(), train.y.std())
-    return np.asarray(
-        centre + spread * model.fit(known, (train.y - centre) / spread).predict(asked)
-    )
+    if not train.outcome.is_numeric:
+        return np.asarray(model.fit(known, train.y).predict(asked))
+    y = train.outcome.outputs()[:, 0]  # logarithms, if ours learned those
+    scores = y.mean() + y.std() * model.fit(known, (y - y.mean()) / y.std()).predict(asked)
+    return train.outcome.decide(scores[:, None])

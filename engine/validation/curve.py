@@ -10,7 +10,6 @@ from engine.base import Bools, Floats, InputError, Ints, Progress
 from engine.dataset import Dataset
 from engine.numerics import fitting
 from engine.numerics.options import Options
-from engine.numerics.outcome import Outcome
 from engine.numerics.samples import Samples
 from engine.numerics.threads import side_by_side
 from engine.validation import loss
@@ -34,6 +33,7 @@ class LearningCurve:
     noise: float | None  # only if measured or stated
     rows: int  # in the whole table
     is_complete: bool
+    in_unit: "LearningCurve | None" = None  # the same as differences, if these errors are ratios
 
     @cached_property
     def law(self) -> PowerLaw:
@@ -53,7 +53,6 @@ def learning_curves(
     samples = data.samples
     if samples.size < FEWEST_SETTINGS:
         raise InputError(f"A learning curve needs at least {FEWEST_SETTINGS} distinct rows.")
-    noise = floor.value if (floor := measured_noise(data, is_doubted)) else None
     folds = [f for f in _trials(samples, options) if not is_doubted[f.test].all()]
     random = np.random.default_rng(options.seed)
     orders = [_growth_order(samples, fold.train, random) for fold in folds]
@@ -61,35 +60,56 @@ def learning_curves(
     fewest = min(max(most // 40, 6), max(most // 2, 2))
     steps = min(MOST_SIZES, max(3, round(2 * np.log2(most / fewest)) + 1))
     counts = np.unique(np.geomspace(fewest, most, steps).round().astype(int))
-    tests = [samples.take(compared_rows(fold, is_doubted, MOST_TESTED)) for fold in folds]
-    nulls = [
-        test.outcome.losses(np.array(samples.take(fold.train).outcome.null_prediction()))
-        for fold, test in zip(folds, tests, strict=True)
-    ]
-    null = float(samples.outcome.error(np.concatenate(nulls).mean()))
-    sizes: list[float] = []
-    means: list[Floats] = []
+    tested = [compared_rows(fold, is_doubted, MOST_TESTED) for fold in folds]
+    tally = _Tally(data, folds, tested, is_doubted)
+    in_unit = _Tally(data.in_unit, folds, tested, is_doubted)
     for step, count in enumerate(counts):
 
-        def trial(index: int, count: int = count, step: int = step) -> tuple[int, float]:
+        def trial(index: int, count: int = count, step: int = step) -> tuple[int, Floats]:
             def report(_fraction: float, _stage: str) -> None:
                 done = counts[:step].sum() + count * index / len(folds)
                 progress(done / counts.sum(), f"Learning curve, size {step + 1} of {len(counts)}")
 
-            train = folds[index].train
+            train, test = folds[index].train, samples.take(tested[index])
             rows = train[np.isin(samples.repeat[train], orders[index][:count])]
             model = fitting.fit(samples.take(rows), options, report)
-            return len(rows), tests[index].outcome.losses(
-                model.predict(tests[index].x, report, tests[index].groups)
-            ).mean()
+            return len(rows), model.predict(test.x, report, test.groups)
 
-        repeats = range(1 if count > 2500 else len(folds))
-        results = np.array(side_by_side(trial, repeats, count))
-        sizes.append(round(results[:, 0].mean()))
-        means.append(results[:, 1])
-        rmse, se = np.array([_pooled(each, tests, samples.outcome) for each in means]).T
+        results = side_by_side(trial, range(1 if count > 2500 else len(folds)), count)
         is_complete = step == len(counts) - 1
-        yield LearningCurve(np.array(sizes), rmse, se, null, noise, len(samples), is_complete)
+        curve = tally.with_size(results, is_complete)
+        if samples.outcome.is_by_ratio:
+            curve = replace(curve, in_unit=in_unit.with_size(results, is_complete))
+        yield curve
+
+
+class _Tally:
+    """The errors at each size so far."""
+
+    def __init__(
+        self, data: Dataset, folds: list[Fold], tested: list[Ints], is_doubted: Bools
+    ) -> None:
+        self._samples = samples = data.samples
+        self._tests = [samples.take(rows).outcome for rows in tested]
+        nulls = [
+            test.losses(np.array(samples.take(fold.train).outcome.null_prediction()))
+            for fold, test in zip(folds, self._tests, strict=True)
+        ]
+        self._null = float(samples.outcome.error(np.concatenate(nulls).mean()))
+        self._noise = floor.value if (floor := measured_noise(data, is_doubted)) else None
+        self._points: list[tuple[float, float, float]] = []
+
+    def with_size(self, trials: list[tuple[int, Floats]], is_complete: bool) -> LearningCurve:
+        """Each trial is its number of training rows, and its predictions."""
+        tests = self._tests[: len(trials)]
+        means = [test.losses(guess).mean() for test, (_, guess) in zip(tests, trials, strict=True)]
+        trial = np.repeat(np.arange(len(tests)), [len(test.y) for test in tests])
+        error = loss.error_of(np.array(means)[trial], trial, self._samples.outcome)
+        se = error.se if len(trials) > 1 else error.value / len(trial) ** 0.5
+        self._points.append((round(np.mean([rows for rows, _ in trials])), error.value, se))
+        sizes, rmse, ses = np.array(self._points).T
+        rows = len(self._samples)
+        return LearningCurve(sizes, rmse, ses, self._null, self._noise, rows, is_complete)
 
 
 def without_baseline(data: Dataset, options: Options) -> tuple[Dataset, Options] | None:
@@ -100,13 +120,6 @@ def without_baseline(data: Dataset, options: Options) -> tuple[Dataset, Options]
     return replace(data, samples=samples, fields=data.features), replace(
         options, linear_baseline=False
     )
-
-
-def _pooled(mean_losses: Floats, tests: list[Samples], outcome: Outcome) -> tuple[float, float]:
-    per_row = np.repeat(mean_losses, [len(test) for test in tests[: len(mean_losses)]])
-    trial = np.repeat(np.arange(len(mean_losses)), [len(t) for t in tests[: len(mean_losses)]])
-    error = loss.error_of(per_row, trial, outcome)
-    return error.value, error.se if len(mean_losses) > 1 else error.value / len(per_row) ** 0.5
 
 
 def _trials(samples: Samples, options: Options) -> list[Fold]:

@@ -1,11 +1,11 @@
 """Whether newer rows look like older ones, by permutation tests on features and residuals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.base import Bools, Floats, InputError, Ints, Progress, phrases, share
-from engine.dataset import Dataset
+from engine.dataset import Dataset, error_text
 from engine.dataset.relations import unit_vectors
 from engine.numerics import fitting
 from engine.numerics.inputs.spectrum import Spectrum
@@ -119,7 +119,7 @@ def against(data: Dataset, validation: Validation, newer: Samples) -> Drift:
         if moved
         else "No column has clearly moved."
     ]
-    measured = newer.take(~np.isnan(newer.y))
+    measured = replace(newer.take(~np.isnan(newer.y)), ratio_floor=older.ratio_floor)
     if measured.distinct >= FEWEST_ROWS:
         measured = measured.take(first_rows(measured.setting))
         rows = np.flatnonzero(validation.counted)
@@ -136,8 +136,8 @@ def _about_misses(data: Dataset, shift: Shift) -> str:
     if not data.samples.outcome.is_numeric:
         old, new = (phrases.percent(side.mean()) for side in (shift.older, shift.newer))
         return f"A model of the older rows misjudges {new} of the newer ones, against {old}."
-    old, new = (data.target.size(np.sqrt(np.mean(side**2))) for side in (shift.older, shift.newer))
-    offset = data.target.size(float(shift.newer.mean()))
+    old, new = (error_text(data, np.sqrt(np.mean(side**2))) for side in (shift.older, shift.newer))
+    offset = error_text(data, float(shift.newer.mean()))
     return (
         f"A model of the older rows misses the newer ones by {new}, against {old} on its own, "
         f"with an average offset of {offset}."

@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.base import Bools, Floats, Progress, silent
 from engine.dataset import Dataset
-from engine.numerics.outcome import Outcome
+from engine.numerics.model import Model
+from engine.numerics.outcome import Outcome, fold_change
 from engine.numerics.repeats import MIN_REPEATS, replicate_scatter
 from engine.validation import loss
 from engine.validation.nested import LEVEL, Validation
@@ -68,21 +69,35 @@ def measured_noise(data: Dataset, is_doubted: Bools | None = None) -> Noise | No
     if not samples.outcome.is_numeric:
         return None
     if data.noise_source and samples.noise is not None and (samples.noise > 0).any():
-        stated = samples.noise[samples.noise > 0]
+        is_stated = samples.noise > 0
+        stated = samples.noise[is_stated]
+        if samples.ratio_floor is not None:
+            stated = np.log10(1 + stated / np.maximum(samples.y[is_stated], samples.ratio_floor))
         return Noise(float(np.sqrt(np.mean(stated**2))), data.noise_source)
     exact = samples.take((samples.side == 0) & (True if is_doubted is None else ~is_doubted))
-    scatter = replicate_scatter(exact.repeat, exact.y)
+    scatter = replicate_scatter(exact.repeat, exact.outcome.outputs()[:, 0])
     if scatter.freedom < MIN_REPEATS:
         return None
     return Noise(scatter.sd, "replicates", scatter.floor > FIRM * scatter.sd)
 
 
-def error_bars(data: Dataset) -> Floats | None:
-    """Per row, where the noise was measured or stated."""
+def error_bars(data: Dataset) -> tuple[Floats, Floats] | None:
+    """Per row, one standard deviation below and above, where the noise was measured or stated."""
+    samples = data.samples
     if (noise := measured_noise(data)) is None:
         return None
-    own = data.samples.noise
-    return np.full(len(data.samples), noise.value) if own is None else np.nan_to_num(own)
+    if samples.noise is not None:
+        own = np.nan_to_num(samples.noise)
+        return samples.y - own, samples.y + own
+    if samples.outcome.is_by_ratio:
+        return samples.y / fold_change(noise.value), samples.y * fold_change(noise.value)
+    return samples.y - noise.value, samples.y + noise.value
+
+
+def _fitted_noise(model: Model, outcome: Outcome) -> float:
+    if not outcome.is_by_ratio:
+        return model.fitted_noise
+    return float(np.sqrt(model.noise_variance @ model.settings.centre_share) / np.log(10))
 
 
 def summarize(data: Dataset, validation: Validation, progress: Progress = silent) -> Errors:
@@ -117,7 +132,7 @@ def summarize(data: Dataset, validation: Validation, progress: Progress = silent
     noise = measured_noise(data, model.is_doubted)
     if noise is None and outcome.is_numeric:
         # No noise can exceed the error that includes it.
-        noise = Noise(min(model.fitted_noise, test.error.value), "fitted")
+        noise = Noise(min(_fitted_noise(model, outcome), test.error.value), "fitted")
     units = len(np.unique(validation.cluster[is_usual]))
     return Errors(
         score("Training", "Rows that the model was fitted to", model.fitted(), every, 0),

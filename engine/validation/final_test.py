@@ -57,7 +57,7 @@ class FinalTest:
 
 def final_test(data: Dataset, validation: Validation, tested: Samples, claim: Claim) -> FinalTest:
     _check(claim, not tested.outcome.is_numeric)
-    tested, notes = _unseen(data.samples, tested.take(~np.isnan(tested.y)))
+    tested, notes = _unseen(data.samples, tested.in_unit.take(~np.isnan(tested.y)))
     if data.has_scans and tested.tied is None:
         tested = replace(tested, tied=groups_among_scans(tested))
     predicted = validation.model.predict(tested.x, groups=tested.groups)

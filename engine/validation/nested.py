@@ -1,6 +1,7 @@
 """Nested cross-validation: every fold scales, fills and tunes without its own test rows."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from threading import Lock
@@ -8,6 +9,7 @@ from threading import Lock
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, share, silent
+from engine.dataset import Dataset
 from engine.numerics import calibration, fitting, robust
 from engine.numerics.leave_out import (
     leave_groups_out,
@@ -17,6 +19,7 @@ from engine.numerics.leave_out import (
 )
 from engine.numerics.model import Model, ModelSpec, Posterior
 from engine.numerics.options import Hyperparameters
+from engine.numerics.outcome import fold_change
 from engine.numerics.samples import Samples, number_settings
 from engine.numerics.terms.geometry import NEW_GROUP
 from engine.numerics.threads import side_by_side
@@ -28,6 +31,11 @@ from engine.validation.units import units_of
 LEVEL = 0.9
 KEEP_FOLDS_UP_TO = 7e8  # bytes; larger fold models are solved again when asked for
 KEEP_SHARES_UP_TO = 3000  # rows
+
+
+def judged_like(data: Dataset, model: Model) -> Dataset:
+    """A model on a log scale is judged by its ratios."""
+    return data.by_ratio if model.target.log else data
 
 
 class Validation:
@@ -50,7 +58,8 @@ class Validation:
 
         `saved` is the `held_out` of an earlier validation in closed form of this very model.
         """
-        self.model, self.samples, self.options = model, model.samples, model.spec.options
+        self.model, self.options = model, model.spec.options
+        self.samples = model.samples.by_ratio if model.target.log else model.samples
         samples, rows = self.samples, len(model.samples)
         self.units = units_of(samples)
         self.cluster = self.units.of_row
@@ -66,10 +75,8 @@ class Validation:
         self.closed_form = is_nested and in_closed_form(samples, self.units)
         self.folds = make_folds(samples, self.options.folds, self.options.seed, self.closed_form)
         self.fold_of_row = np.full(rows, -1)
-        self.null_predictions = np.full(rows, samples.outcome.null_prediction())
         for index, fold in enumerate(self.folds):
             self.fold_of_row[fold.test] = index
-            self.null_predictions[fold.test] = self.guess(fold.train, fold.test)
         self.counted: Bools = self.fold_of_row >= 0
         self.held_out = HeldOut.blank(rows, model.settings.y.shape[1])
         self._tuned: dict[int, Hyperparameters] = dict(enumerate(tuned))
@@ -83,6 +90,24 @@ class Validation:
         else:
             self.prepare(share(progress, 0, 0.97))
             self._put_left_out(np.arange(rows), share(progress, 0.97, 1))
+
+    @cached_property
+    def in_unit(self) -> "Validation":
+        """The same predictions, judged by their differences even if the scale is logarithmic."""
+        if self.samples.ratio_floor is None:
+            return self
+        other = copy(self)
+        for name in ("null_predictions", "losses", "null_losses", "error", "null_error"):
+            vars(other).pop(name, None)
+        other.samples = self.samples.in_unit
+        return other
+
+    @cached_property
+    def null_predictions(self) -> Floats:
+        guesses = np.full(len(self.samples), self.samples.outcome.null_prediction())
+        for fold in self.folds:
+            guesses[fold.test] = self.guess(fold.train, fold.test)
+        return guesses
 
     def as_tested(self, rows: Ints) -> Samples:
         """These rows, in the groups that their held-out predictions knew of."""
@@ -142,11 +167,14 @@ class Validation:
     def null_losses(self) -> Floats:
         return self.samples.outcome.losses(self.null_predictions)[self.counted]
 
-    @cached_property
+    @property
     def losses_between(self) -> Floats:
         """Per row: what a new group would add to the loss, where too few exist to test on one."""
         held = self.held_out
-        return np.where(held.is_log, held.predictions**2, 1.0) * held.between
+        if self.samples.ratio_floor is None:
+            return np.where(held.is_log, held.predictions**2, 1.0) * held.between
+        level = np.maximum(held.predictions, self.samples.ratio_floor)
+        return np.asarray(np.where(held.is_log, 1.0, level**-2) * held.between / np.log(10) ** 2)
 
     @cached_property
     def error(self) -> loss.Estimate:
@@ -155,6 +183,11 @@ class Validation:
     @cached_property
     def null_error(self) -> loss.Estimate:
         return self._error_of(self.null_losses)
+
+    @property
+    def fold_error(self) -> float | None:
+        """The factor by which a typical prediction is off, on a log scale."""
+        return fold_change(self.error.value) if self.samples.outcome.is_by_ratio else None
 
     def _error_of(self, losses: Floats) -> loss.Estimate:
         losses = losses + self.losses_between[self.counted]
@@ -197,11 +230,11 @@ class Validation:
 
     def fold_spec(self, index: int, train: Ints | None = None) -> ModelSpec:
         """A fold's model before solving; with `train`, on only those of its training rows."""
-        rows = self.folds[index].train
-        spec = ModelSpec(self.samples.take(rows), self.options, self._tuned[index])
+        samples, rows = self.model.samples, self.folds[index].train
+        spec = ModelSpec(samples.take(rows), self.options, self._tuned[index])
         if train is None:
             return spec
-        return spec.on(self.samples.take(train), spec.working.take(np.searchsorted(rows, train)))
+        return spec.on(samples.take(train), spec.working.take(np.searchsorted(rows, train)))
 
     def fold_model(self, index: int) -> Model:
         model = self._models.get(index)
@@ -280,10 +313,11 @@ class Validation:
 
     def _solve_stand_in(self, progress: Progress) -> Model:
         fold, stage = self.folds[0], "Validating"
-        reference = self.samples.take(fold.train)
+        samples = self.model.samples
+        reference = samples.take(fold.train)
         if not self._tuned:
             self._tuned[0] = fitting.tune(reference, self.options, share(progress, 0, 0.15, stage))
-        spec = robust.extended(self.samples, fold.train, self.options, self._tuned[0])
+        spec = robust.extended(samples, fold.train, self.options, self._tuned[0])
         model = Model(spec, share(progress, 0.15, 0.55, stage))
         for done, ridge in enumerate(ridges := model.ridges):
             part = share(progress, 0.55, 1)

@@ -43,9 +43,12 @@ def _equation(data: Dataset, names: list[str], columns: Floats) -> str:
         return "Too many terms to write out."
     centre, spread, levels = columns.mean(axis=0), columns.std(axis=0), data.target.levels
     model = LogisticRegression() if levels else LinearRegression(tol=1e-4)
-    model.fit((columns - centre) / spread, data.samples.y)
+    model.fit(
+        (columns - centre) / spread,
+        data.samples.y if levels else data.samples.outcome.outputs()[:, 0],
+    )
     slopes = np.atleast_2d(model.coef_) / spread
-    sides = [data.target.name]
+    sides = [f"log₁₀({data.target.name})" if data.samples.outcome.is_by_ratio else data.target.name]
     if levels:
         classes = [levels[int(code)] for code in model.classes_]
         sides = (

@@ -9,7 +9,7 @@ from engine.explanation.differences import input_name
 from engine.explanation.importance import Importance
 from engine.validation.comparison import Comparison
 from engine.validation.drift import SIGNIFICANT, Drift
-from engine.validation.errors import NOISE_SOURCES, Errors
+from engine.validation.errors import NOISE_SOURCES, Errors, Score
 from engine.validation.loss import Estimate
 
 Rows = list[list[str]]
@@ -25,7 +25,8 @@ def estimates_text(data: Dataset, estimates: Sequence[Estimate]) -> list[str]:
     if not data.samples.outcome.is_numeric:
         return [estimate_text(data, one) for one in estimates]
     sizes = sorted(min(abs(one.value), 10 * one.se) or one.se for one in estimates)
-    size, unit = max(sizes[len(sizes) // 2], sizes[-1] / 10) if sizes else 0, data.target.unit
+    size = max(sizes[len(sizes) // 2], sizes[-1] / 10) if sizes else 0
+    unit, _ = data.samples.outcome.error_unit(data.target.unit)
 
     def se_text(se: float) -> str:
         text = justified(se, size)
@@ -52,24 +53,23 @@ def errors_table(data: Dataset, errors: Errors) -> Rows:
             ["", "Misjudged", ""],
             *([s.label, estimate_text(data, s.error), s.meaning] for s in scores),
         ]
+    by_ratio = data.samples.outcome.is_by_ratio
+
+    def second(score: Score) -> str:
+        value = score.error.value if by_ratio else score.mae
+        return "–" if value is None else error_text(data, value)
+
     rows = [
-        [
-            s.label,
-            error,
-            "–" if s.mae is None else error_text(data, s.mae),
-            "–" if s.r2 is None else justified(s.r2, 0.1),
-            s.meaning,
-        ]
+        [s.label, error, second(s), "–" if s.r2 is None else justified(s.r2, 0.1), s.meaning]
         for s, error in zip(scores, estimates_text(data, [s.error for s in scores]), strict=True)
     ]
-    floor = [
-        "Noise",
-        data.target.size(errors.noise.value),
-        "",
-        "",
-        f"The floor: {NOISE_SOURCES[errors.noise.source]}",
+    noise = error_text(data, errors.noise.value)
+    floor = ["", noise] if by_ratio else [noise, ""]
+    return [
+        ["", "Typical miss (RMSE)", "As a factor" if by_ratio else "MAE", "R²", ""],
+        *rows,
+        ["Noise", *floor, "", f"The floor: {NOISE_SOURCES[errors.noise.source]}"],
     ]
-    return [["", "Typical miss (RMSE)", "MAE", "R²", ""], *rows, floor]
 
 
 def coverage_text(errors: Errors) -> str:

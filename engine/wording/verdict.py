@@ -10,6 +10,7 @@ from engine.findings import structured
 from engine.findings.fit import skill_text
 from engine.numerics.kernel import Member
 from engine.numerics.kernels import KERNELS
+from engine.numerics.outcome import factor_text
 from engine.validation.errors import NOISE_SOURCES, Errors, Noise
 from engine.validation.nested import Validation
 from engine.validation.skill import skill_of
@@ -26,16 +27,18 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
         ours = f"gets {name} right in {phrases.percent(1 - error)} of cases {unseen}"
         guess = f"guessing the commonest class gets {phrases.percent(1 - null)}"
     else:
-        ours = f"predicts {name} to about ±{target.size(error)} {unseen}"
-        guess = f"guessing the average misses by {target.size(null)}"
+        ours = f"predicts {name} to {_typical_miss(data, error, 'about ')} {unseen}"
+        guess = f"guessing the average misses by {_size(data, null)}"
     said = [f"{ours[0].upper()}{ours[1:]}; {guess}."]
     if known := errors.in_known_groups:
         nouns = phrases.listing([field.noun for field in _known_groups(data, validation)])
-        said.append(f"For a {nouns} already measured it is ±{target.size(known.error.value)}.")
+        said.append(
+            f"For a {nouns} already measured it is {_typical_miss(data, known.error.value)}."
+        )
     if errors.undoubted:
         rows = int((validation.model.is_doubted & validation.counted).sum())
         doubted = phrases.count_of(rows, "doubted row")
-        said.append(f"Without {doubted} it is ±{target.size(errors.undoubted.error.value)}.")
+        said.append(f"Without {doubted} it is {_typical_miss(data, errors.undoubted.error.value)}.")
     if grade := skill_text(skill_of(validation)):
         said.append(f"That is {grade}.")
     elif (noise := errors.noise) and noise.is_measured:
@@ -47,6 +50,18 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
     if validation.options.by_hand:
         said.append("Picking σ or λ by watching this error makes it a little optimistic.")
     return " ".join(said)
+
+
+def _typical_miss(data: Dataset, error: float, about: str = "") -> str:
+    if data.samples.outcome.is_by_ratio:
+        return f"within a factor of {about}{factor_text(error)}"
+    return f"{about}±{error_text(data, error)}"
+
+
+def _size(data: Dataset, error: float) -> str:
+    if data.samples.outcome.is_by_ratio:
+        return f"a factor of {factor_text(error)}"
+    return error_text(data, error)
 
 
 def _tested_on(data: Dataset, validation: Validation) -> str:
@@ -68,7 +83,7 @@ def _known_groups(data: Dataset, validation: Validation) -> list[Field]:
 
 
 def _about_noise(data: Dataset, noise: Noise, error: float) -> str:
-    size = data.target.size(noise.value)
+    size = _size(data, noise.value)
     if not noise.is_firm:
         return f"The few repeats differ by {size}."
     source = "Repeats differ by" if noise.source == "replicates" else "The stated noise is"
@@ -184,7 +199,8 @@ def _testing(data: Dataset, validation: Validation) -> str:
 
 
 def _outcome(data: Dataset, validation: Validation, errors: Errors) -> list[str]:
-    error, null, size = validation.error, validation.null_error.value, data.target.size
+    error, null = validation.error, validation.null_error.value
+    size = Field("", data.samples.outcome.error_unit(data.target.unit)[0]).size
     if errors.noise is None:
         return [
             f"It misjudged {phrases.percent(error.value)} of held-out rows (standard error "

@@ -79,4 +79,4 @@ def spread_out(values: Floats, is_category: bool, seed: int = 0, reach: float = 
 def error_scale(data: Dataset, title: str, **more: Any) -> Scale:
     if not data.samples.outcome.is_numeric:
         return Scale(f"{title} (share misjudged)", is_share=True, **more)
-    return Scale(Field(title, data.target.unit).title, **more)
+    return Scale(Field(title, data.samples.outcome.error_unit(data.target.unit)[0]).title, **more)

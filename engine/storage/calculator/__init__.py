@@ -82,7 +82,9 @@ def _styles(study: Study) -> list[str]:
         return ["General", "0%"]
     if study.data.target.is_date:
         return [DATE]
-    decimals = 1 - math.floor(math.log10(study.validation.error.value or 1e-6))
+    samples = study.data.samples
+    smallest_miss = samples.outcome.miss_at(samples.ratio_floor or 0, study.validation.error.value)
+    decimals = 1 - math.floor(math.log10(smallest_miss or 1e-6))
     if decimals > 6 or study.model.target.log:
         return ["[>=100]0;[>=0.1]0.00;0.00E+00" if decimals <= 6 else "0.00E+00"]
     return [f"0.{'0' * decimals}".rstrip(".")]

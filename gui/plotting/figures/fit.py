@@ -44,7 +44,7 @@ def parity(plot: Plot, study: Study, is_brief: bool = False) -> None:
     _diagonal(plot, within_sight(y, is_doubted, is_log), predicted)
     if (bars := error_bars(data)) is not None and len(y) <= MOST_BARS:
         own = ~is_doubted & (data.samples.side == 0)
-        low, high, height = (y - bars)[own], (y + bars)[own], predicted[own]
+        low, high, height = bars[0][own], bars[1][own], predicted[own]
         plot.segments(low, height, high, height, plot.colours.data, opacity=0.3)
         plot.key("─", plot.colours.data, "noise (1 SD)")
     measured_rows(plot, data, is_doubted, y, predicted, is_across=True)
@@ -93,13 +93,22 @@ def _misses(study: Study) -> tuple[Floats, Scale]:
     data, validation = study.data, study.validation
     if not data.samples.outcome.is_numeric:
         return validation.chance_of_truth, Scale("Chance of true class", is_share=True)
-    return data.samples.y - validation.predictions, Scale.of(Field("Miss", data.target.unit))
+    as_measured = replace(data.samples, censoring=None).outcome
+    unit, _ = as_measured.error_unit(data.target.unit)
+    return as_measured.misses(validation.predictions), Scale.of(Field("Miss", unit))
+
+
+def _title_of_misses(data: Dataset) -> str:
+    if not data.samples.outcome.is_numeric:
+        return ""
+    return "Measured ÷ predicted" if data.samples.outcome.is_by_ratio else "Measured − predicted"
 
 
 def residuals(plot: Plot, study: Study, against: int = AGAINST_PREDICTION) -> None:
     data, noise, (values, up) = study.data, study.errors.noise, _misses(study)
     if against == AGAINST_PREDICTION:
-        x, across = study.validation.predictions, Scale.of(data.target, "Predicted")
+        is_log = study.model.target.log and bool(study.validation.predictions.min() > 0)
+        x, across = study.validation.predictions, Scale.of(data.target, "Predicted", is_log=is_log)
     elif against == AGAINST_ORDER:
         x, across = (
             data.arrival().argsort().astype(float) + 1,
@@ -107,7 +116,7 @@ def residuals(plot: Plot, study: Study, against: int = AGAINST_PREDICTION) -> No
         )
     else:
         x, across = data.samples.x[:, against], Scale.of(data.fields[against])
-    plot.begin(across, up, "" if not data.samples.outcome.is_numeric else "Measured − predicted")
+    plot.begin(across, up, _title_of_misses(data))
     if noise:
         plot.level(0, plot.colours.muted, "")
         plot.level(noise.value, plot.colours.good, noise.label.lower())

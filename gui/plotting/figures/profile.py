@@ -87,7 +87,7 @@ def curve(plot: Plot, data: Dataset, cut: Slice, title: str) -> None:
     x, y = _rows(data, cut)
     is_classic = len(data.features) == 1
     if is_classic and (bars := error_bars(data)) is not None and len(y) <= MOST_BARS:
-        plot.segments(x, y - bars, x, y + bars, plot.colours.data, opacity=0.4)
+        plot.segments(x, bars[0], x, bars[1], plot.colours.data, opacity=0.4)
     opacity = (0.08 if len(y) > 60 else 0.25) + 0.65 * cut.closeness
     opacity[np.argsort(-cut.closeness, kind="stable")[len(y) if is_classic else MOST_SHOWN :]] = 0
     label = "measured" if is_classic else "similar rows"

@@ -1,0 +1,86 @@
+"""Choose between the linear and the log scale, by how likely each makes rows left out."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base import Floats, Progress, share
+from engine.numerics.inputs.encoding import Encoding
+from engine.numerics.model import encode
+from engine.numerics.options import Options
+from engine.numerics.robust import first_guess, tune_robustly
+from engine.numerics.samples import Samples
+from engine.numerics.target import can_take_log, spans_decades
+from engine.numerics.tuner import Examined, Tuner
+
+TRIAL_SETTINGS = 200
+LEAST_SPAN = 1.5  # the 95th percentile over the 5th; below it a logarithm is all but straight
+CLEAR = 1.5  # standard errors
+LOG_MAY_COST = 1.05  # in RMSE
+
+
+def may_suit_log(samples: Samples) -> bool:
+    if not can_take_log(samples):
+        return False
+    low, high = np.quantile(samples.y, [0.05, 0.95])
+    return spans_decades(samples) or bool(samples.y.min() > 0 and high > LEAST_SPAN * low)
+
+
+def tune_on_better_scale(
+    samples: Samples, options: Options, encoding: Encoding, progress: Progress
+) -> Examined:
+    """Over decades the log scale is the likelier. Within them it has to be clearly better."""
+    is_wide = spans_decades(samples)
+    if is_wide and samples.distinct > TRIAL_SETTINGS:
+        log = _suits_a_sample(samples, options, share(progress, 0, 0.5))
+        return tune_robustly(Tuner(samples, options, log, encoding), share(progress, 0.5, 1))
+    linear = tune_robustly(Tuner(samples, options, False, encoding), share(progress, 0, 0.7))
+    tuner, progress = Tuner(samples, options, True, encoding), share(progress, 0.7, 1)
+    if not is_wide:
+        # The linear scale's hyperparameters tell whether a second search is worth its time.
+        untuned = replace(linear.spec.tuned, log_scale=True)
+        glance = tuner.examine(untuned, first_guess(tuner), share(progress, 0, 0))
+        if not _is_likelier(glance, linear, margin=CLEAR / 2):
+            return linear
+    logged = tune_robustly(tuner, progress)
+    is_likelier = _is_likelier(logged, linear, margin=0 if is_wide else CLEAR)
+    misses_more = _misses_more(logged, linear, margin=CLEAR if is_wide else 0)
+    return logged if is_likelier and not misses_more else linear
+
+
+def _suits_a_sample(samples: Samples, options: Options, progress: Progress) -> bool:
+    settings = np.random.default_rng(options.seed).permutation(np.unique(samples.setting))
+    trial = samples.take(np.isin(samples.setting, settings[:TRIAL_SETTINGS]))
+    if not can_take_log(trial):
+        return False
+    return tune_on_better_scale(trial, options, encode(trial), progress).spec.target.log
+
+
+def _is_likelier(logged: Examined, linear: Examined, margin: float) -> bool:
+    # An accident suits neither scale, and a bound has no density to compare.
+    is_doubted = logged.spec.working.is_doubted | linear.spec.working.is_doubted
+    rows = np.flatnonzero(~is_doubted & ~logged.residuals.measured.is_censored)
+
+    def surprises(trial: Examined) -> Floats:
+        y, sd = trial.residuals.measured.y[rows], trial.cavity.sd[rows]
+        squares = ((y - trial.cavity.mean[rows]) / sd) ** 2
+        variance = squares.mean() + 1e-300  # each scale's intervals are calibrated
+        jacobian = y if trial.spec.target.log else 0.0
+        return np.asarray((np.log(variance) + squares / variance) / 2 + np.log(sd) + jacobian)
+
+    return len(rows) > 1 and _is_above_zero(surprises(linear) - surprises(logged), margin)
+
+
+def _misses_more(logged: Examined, linear: Examined, margin: float) -> bool:
+    """In the result's own unit, where the largest results decide."""
+    rows = ~(logged.spec.working.is_doubted & linear.spec.working.is_doubted)
+    ours, theirs = (
+        trial.samples.outcome.losses(trial.spec.target.back(trial.cavity.mean))[rows]
+        for trial in (logged, linear)
+    )
+    excess = ours - LOG_MAY_COST**2 * theirs
+    return _is_above_zero(excess / (np.abs(excess).max() or 1.0), margin)
+
+
+def _is_above_zero(values: Floats, standard_errors: float) -> bool:
+    return bool(values.mean() > standard_errors * values.std() / len(values) ** 0.5)
