@@ -58,7 +58,7 @@ class Field:
         if self.is_date:
             return "day"
         name = _NUMBERING.sub("", self.name) or self.name
-        name = _PLURAL.sub("", name)
+        name = _PLURAL.sub("", name).replace("_", " ")
         return phrases.shorten(name.lower() if name[1:].islower() else name, 30)
 
     def codes(self, labels: Sequence[str]) -> Floats:

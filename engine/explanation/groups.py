@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.base import Floats
+from engine.base import Floats, Ints
 from engine.dataset import Dataset, Field
 from engine.numerics.model import Model
 from engine.numerics.terms.geometry import NEW_GROUP
@@ -35,9 +35,25 @@ def components(data: Dataset, model: Model) -> list[Component]:
     ]
 
 
-def shifts(model: Model, grouping: int) -> Floats:
-    """Per training row, on the modelled scale: what its group adds to its prediction (the BLUP)."""
+@dataclass(frozen=True, eq=False)
+class GroupScatter:
+    """In the result's unit, or on a log scale in log₁₀ units."""
+
+    codes: Ints  # of the groups that have rows
+    shifts: Floats  # per group: what it adds to its rows' predictions, on average (the BLUP)
+    of_row: Ints  # places in `codes`
+    deviations: Floats  # per row: from its prediction without this grouping
+
+
+def group_scatter(model: Model, grouping: int) -> GroupScatter:
     samples = model.samples
     assert samples.groups is not None
-    own = np.where(np.arange(samples.groups.shape[1]) == grouping, samples.groups, NEW_GROUP)
-    return (model.mean(samples.x, groups=own) - model.mean(samples.x))[:, 0]
+    others = samples.groups.copy()
+    others[:, grouping] = NEW_GROUP
+    without = model.mean(samples.x, groups=others)[:, 0]
+    added = model.mean(samples.x, groups=samples.groups)[:, 0] - without
+    deviations = model.spec.measured(samples).y - without
+    codes, of_row = np.unique(samples.groups[:, grouping], return_inverse=True)
+    scale = 1 / np.log(10) if model.target.log else 1.0
+    shifts = np.bincount(of_row, added) / np.bincount(of_row)
+    return GroupScatter(codes, scale * shifts, of_row, scale * deviations)

@@ -53,12 +53,17 @@ class Study(Draft):
     validation: Validation
     errors: Errors
     diagnoses: tuple[Finding, ...]  # of the model, whatever the rules are
-    verdict: str
+    about_error: str
+    doubt: str  # about inputs that may be results, until the user has confirmed the set-up
     asked: Ints  # table rows whose target is blank
     asked_x: Floats
     answers: Predictions
     identity: str  # fingerprint of the model itself
     tunings: tuple[Tuning, ...]  # what a project file keeps
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.about_error} {self.doubt}".rstrip()
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:

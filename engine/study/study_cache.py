@@ -17,6 +17,7 @@ from engine.numerics import fitting
 from engine.numerics.model import Model
 from engine.numerics.options import Options, SavedValidation, Tuning
 from engine.numerics.samples import Samples
+from engine.project import roles
 from engine.project.project import Project
 from engine.study import arrays
 from engine.study.fingerprints import digest_of, fingerprint, with_folds
@@ -89,6 +90,7 @@ class _ResultCache:
         """Free the models, which are large, and keep the searches."""
         self._as_tuned: tuple[str, AsTuned] | None = None
         self._metadata: tuple[tuple[Dataset, str], ProfileMetadata] | None = None
+        self._doubt: tuple[tuple[object, ...], str] | None = None
         self._latest: Study | None = None
         self._changed = 0  # results, since the latest study's searches last started cold
         self._last: tuple[tuple[object, ...], Dataset, str] | None = None
@@ -101,10 +103,10 @@ class _ResultCache:
         options, rows = project.options, with_folds(digest, data.samples)
         searched = fingerprint(rows, options.as_searched())
         _check_bounds(data, options)
-        if (latest := self._latest) and latest.validation.options == options:
-            if latest.data is judged_like(data, latest.model):
-                yield _asked_anew(latest, project, progress)  # only blank rows have changed
-                return
+        if latest := self._unchanged(data, options):  # but for blank rows, or the set-up
+            doubt = self._about_doubtful_inputs(project, share(progress, 0, 0.5))
+            yield replace(_asked_anew(latest, project, share(progress, 0.5, 1)), doubt=doubt)
+            return
         known = self._tunings.get(searched)
         key = fingerprint(f"{rows}{engine.__version__}{data.target}{data.group}", options)
         saved = (
@@ -136,6 +138,7 @@ class _ResultCache:
             saved = SavedValidation(key, said, validation.held_out.to_bytes())
             self._tunings[searched] = replace(self._tunings[searched], validated=saved)
         kept = dict.fromkeys([searched, fingerprint(rows, options.as_tuned())])
+        doubt = self._about_doubtful_inputs(project, share(progress, 0.98, 0.99, "Checking"))
         self._latest = Study(
             project,
             data,
@@ -146,12 +149,13 @@ class _ResultCache:
             summary,
             diagnose(Evidence(data, validation, summary, as_tuned), progress),
             said,
+            doubt,
             asked,
             asked_x,
             predict(
                 validation,
                 asked_x,
-                share(progress, 0.98, 1),
+                share(progress, 0.99, 1),
                 group_codes(project.table, asked, data.groups),
             ),
             fingerprint(digest, options),
@@ -159,6 +163,31 @@ class _ResultCache:
         )
         _ = self._latest.region  # so that rules are inferred here, and not on the window's thread
         yield self._latest
+
+    def _unchanged(self, data: Dataset, options: Options) -> Study | None:
+        latest = self._latest
+        if latest is None or latest.validation.options != options:
+            return None
+        return latest if latest.data is judged_like(data, latest.model) else None
+
+    def _about_doubtful_inputs(self, project: Project, progress: Progress) -> str:
+        """Validates a second model, without the inputs that may be results."""
+        if not (doubtful := roles.doubtful_features(project)):
+            return ""
+        names = [column.name for column in doubtful]
+        ignored = (replace(column, role="ignored", reason="chosen") for column in doubtful)
+        options = project.options.as_tuned()
+        try:
+            data = arrays.dataset(replace(project, table=project.table.with_columns(*ignored)))
+        except InputError:  # nothing is left to learn from
+            return verdict.about_doubtful_inputs(names)
+        key = fingerprint(with_folds(digest_of(data.samples), data.samples), options)
+        if self._doubt is None or self._doubt[0] != (key, data.target, names):
+            model = self._fit(data.samples, options, key, share(progress, 0, 0.2))
+            validation = self._validate(model, key, share(progress, 0.2, 1))
+            said = verdict.about_doubtful_inputs(names, (judged_like(data, model), validation))
+            self._doubt = ((key, data.target, names), said)
+        return self._doubt[1]
 
     def _dataset(self, project: Project) -> tuple[Dataset, str]:
         """The very same object while the training rows stay the same, so its results are kept."""

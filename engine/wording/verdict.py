@@ -1,5 +1,7 @@
 """The result in a sentence or two, and the methods paragraph that goes with it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 import engine
@@ -50,6 +52,21 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
     if validation.options.by_hand:
         said.append("Picking σ or λ by watching this error makes it a little optimistic.")
     return " ".join(said)
+
+
+def about_doubtful_inputs(
+    names: Sequence[str], without: tuple[Dataset, Validation] | None = None
+) -> str:
+    """`without` is the model that does not use them."""
+    listed = phrases.listing([phrases.shorten(name, 30) for name in names], 4)
+    verb, them = ("may be results", "them") if len(names) > 1 else ("may be a result", "it")
+    said = f"It uses {listed}, which {verb} of the run too"
+    if without is None:
+        return f"{said}."
+    data, error = without[0], without[1].error.value
+    if not data.samples.outcome.is_numeric:
+        return f"{said}: without {them}, {phrases.percent(1 - error)} are right."
+    return f"{said}: without {them}, it is {_typical_miss(data, error)}."
 
 
 def _typical_miss(data: Dataset, error: float, about: str = "") -> str:
