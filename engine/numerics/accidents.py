@@ -40,9 +40,18 @@ class Residuals:
 
     @cached_property
     def whole(self) -> Floats:
-        """The miss; none for a row that the user trusts."""
+        """The miss; none for a row that the user trusts, and none that curvature can explain."""
         miss, trusted = self.measured.misses(self.expected), self.samples.trusted
+        if (is_centre := self.samples.is_centre_point).any():
+            miss = miss - is_centre * self._curvature(miss, is_centre)
         return miss if trusted is None else miss * ~trusted
+
+    def _curvature(self, miss: Floats, is_centre: Bools) -> float:
+        """What the centre's runs agree on. A lone one gets as much as the other results spread."""
+        ordered = np.sort(miss[is_centre])
+        agreed = np.clip(0, ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2])
+        reach = np.inf if len(ordered) > 1 else np.ptp(self.measured.y[~is_centre])
+        return float(np.clip(agreed, -reach, reach))
 
     @cached_property
     def shared(self) -> Floats:

@@ -21,6 +21,7 @@ from engine.numerics.model import Model
 from engine.numerics.ridge import Ridge
 from engine.numerics.terms.geometry import Vectors
 from engine.numerics.terms.peaks import Peaks
+from engine.numerics.terms.second_order import SecondOrder
 from engine.numerics.terms.smooth import WarpedSmooth
 from engine.numerics.terms.term import Term
 from engine.numerics.terms.trend import LINE_REACH, Trend
@@ -59,6 +60,17 @@ class LevelPart:
 
 
 @dataclass(frozen=True, eq=False)
+class Quadratic:
+    """More trend: constant + u · slopes + uᵀ bends u, where u is the term's coded coordinates."""
+
+    term: SecondOrder
+    levels: dict[int, Floats]  # by a category's column: u, with the rows of a `LevelPart`
+    constant: float
+    slopes: Floats
+    bends: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Member:
     """One ridge, already scaled by the target's spread and its share of the average."""
 
@@ -72,6 +84,7 @@ class Member:
     offset: Floats
     reach: tuple[float, float]  # that ln gain is held within
     peaks: tuple[Peaks, Floats] | None  # more trend: bumps, with their (peaks, outputs) heights
+    quadratic: Quadratic | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,4 +197,26 @@ def _member(
         kernel.level**2 / ridge.points.gain @ weights,
         kernel.gain.reach(member.values) if kernel.gain else (0.0, 0.0),
         bumps,
+        _quadratic(model, ridge, weights[:, 0], codes),
     )
+
+
+def _quadratic(
+    model: Model, ridge: Ridge, weights: Floats, codes: dict[int, Floats]
+) -> Quadratic | None:
+    member, features = ridge.member, model.settings.features
+    term = next((one for one in member.kernel.terms if isinstance(one, SecondOrder)), None)
+    if term is None:
+        return None
+    sizes, width = term.sizes(member.values, member.stretch), term.encoding.width
+    coefficients = sizes**2 * (weights @ term.basis(member.rows(features)))
+    of_products, bends = coefficients[1 + width :], np.zeros((width, width))
+    bends[term.left, term.right] = of_products
+    blank = np.full((1, features.shape[1]), np.nan)
+    levels = {
+        column: term.coded(member.rows(_moved(blank, column, values)))
+        for column, values in codes.items()
+        if column in term.encoding.used
+    }
+    constant = float(coefficients[0] - of_products @ term.product_means)
+    return Quadratic(term, levels, constant, coefficients[1 : 1 + width], bends)

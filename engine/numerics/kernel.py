@@ -139,7 +139,7 @@ class Member:
         return self.kernel.smooth.lengths(self.values)
 
     def rows(self, features: Floats, groups: Ints | None = None) -> Rows:
-        return Rows(self.kernel.encoding, features, groups)
+        return Rows(self.kernel.encoding, features, groups, self.stretch)
 
     def places(self, features: Floats) -> Places:
         places = self.kernel.smooth.places(self.values, self.rows(features))

@@ -1,6 +1,6 @@
 """The fitted model: the weighted average of a few kernel ridge regressions on the same rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, share, silent
 from engine.numerics import textbook
-from engine.numerics.auto import committee
+from engine.numerics.auto import committee, quadratic
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.kernel import Member
 from engine.numerics.options import Hyperparameters, Options
@@ -72,7 +72,7 @@ class Problem:
         self.samples, self.working = samples, working
         learned = replace(samples, y=working.value)
         self.modelled = self.target.modelled(learned)  # (rows, outputs): what influences weight
-        if self.options.model == "textbook":  # it has no random effects
+        if self.options.model == "textbook" or not self.encoding.width:  # no random effects
             samples = replace(samples, groups=None)
         self.settings = collapse(samples, self.modelled, self.target.noise(learned), working, like)
 
@@ -170,6 +170,11 @@ class Model:
         return self.spec.working.value
 
     @property
+    def quadratic_share(self) -> float:
+        """The weight of Auto's second-order member."""
+        return self.spec.tuned.weights.get(quadratic.NAME, 0.0)
+
+    @property
     def nbytes(self) -> int:
         return sum(ridge.factor.nbytes for ridge in self.ridges)
 
@@ -233,6 +238,19 @@ class Model:
         return Posterior(
             mean, np.sqrt(latent), np.sqrt(latent + noise + self.from_gaps(x, progress))
         )
+
+    def covariance(self, x: Floats) -> Callable[[int], Floats]:
+        """Gives one query's covariance with each of them. With itself, that is `latent_sd`²."""
+        answers, average = self.ask(x), self.spec.average
+        means = np.array([answer.mean for answer in answers])
+        apart = means - average(means)
+
+        def with_query(query: int) -> Floats:
+            within = average([answer.covariance_with(query) for answer in answers])
+            between = average((apart * apart[:, [query]]).mean(axis=2))
+            return np.asarray(self.settings.spread**2 * (within + between))
+
+        return with_query
 
     def between_groups(self, x: Floats) -> Floats:
         """(queries, groupings): the variance from one group to the next, on the modelled scale."""

@@ -81,6 +81,7 @@ class Hyperparameters:
     lam: float
     log_scale: bool = False
     parameters: dict[str, dict[str, tuple[float, ...]]] = field(default_factory=dict)  # by member
+    weights: dict[str, float] = field(default_factory=dict)  # of the members in their average
     adjustments: tuple[Adjustment, ...] = ()  # of the rows that are less than a measurement
 
     def values(self, member: str) -> dict[str, Floats]:

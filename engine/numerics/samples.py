@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.base import Bools, Floats, Ints
+from engine.numerics.centre_point import is_centre_point
 from engine.numerics.inputs.layout import Input, Inputs
 from engine.numerics.outcome import Classes, Numeric, Outcome, Ratios
 from engine.numerics.repeats import MIN_REPEATS, Scatter, replicate_scatter
@@ -95,6 +96,10 @@ class Samples:
     def size(self) -> int:
         """How many entries the repeats collapse to, which decides what a model costs."""
         return len(np.unique(self.repeat))
+
+    @cached_property
+    def is_centre_point(self) -> Bools:
+        return is_centre_point(self.x[:, self.inputs.numbers])
 
     def take(self, rows: Ints | Bools) -> "Samples":
         def some(values: NDArray[Any] | None) -> NDArray[Any] | None:

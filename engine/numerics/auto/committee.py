@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.base import InputError, Progress
-from engine.numerics.auto import kernels, structured
+from engine.numerics.auto import kernels, quadratic, structured
 from engine.numerics.auto.screening import screen, screened_rows
 from engine.numerics.auto.search import search
 from engine.numerics.inputs.encoding import Encoding
@@ -32,6 +32,8 @@ def kernel_named(name: str, training: Rows) -> Kernel:
     """Raises KeyError for a name that these inputs have no kernel for."""
     if structured.has_structured(training.encoding):
         kernel = structured.named(name, training)
+    elif name == quadratic.NAME:
+        kernel = quadratic.kernel(training)
     elif name == "shared":
         kernel = kernels.shared_length(training.encoding)
     else:
@@ -69,7 +71,8 @@ def tune(
     progress: Progress,
     warm: Hyperparameters | None = None,
 ) -> Hyperparameters:
-    chosen = _chosen(Rows(encoding, settings.features, settings.groups), settings, seed, progress)
+    training = Rows(encoding, settings.features, settings.groups)
+    chosen = _chosen(training, settings, seed, progress)
 
     def tuned(name: str) -> Member:
         kernel, start = chosen[name]
@@ -78,16 +81,25 @@ def tune(
         start = earlier if is_warm else kernel.start | dict(start)
         return Member(kernel, search(kernel, start, is_warm, settings, seed, progress))
 
-    members = side_by_side(tuned, list(chosen), len(settings))
-    lead, lengths = members[0], members[0].lengths
+    found = dict(zip(chosen, side_by_side(tuned, list(chosen), len(settings)), strict=True))
+    weights = dict.fromkeys(found, 1 / len(found))
+    if quadratic.suits(training, settings):
+        chosen[quadratic.NAME] = (kernel_named(quadratic.NAME, training), {})
+        member = tuned(quadratic.NAME)
+        if share := quadratic.weight(member, list(found.values()), settings):
+            weights = {name: (1 - share) * weight for name, weight in weights.items()}
+            found[quadratic.NAME], weights[quadratic.NAME] = member, share
+    lead = next(iter(found.values()))
+    lengths = lead.lengths
     known = 0.0 if settings.variance is None else np.median(settings.variance) / lead.amplitude**2
     return Hyperparameters(
         sigma=float(np.exp(np.log(lengths[np.isfinite(lengths)]).mean())),
         lam=float(np.exp(lead.values["noise"][0]) + known),
         parameters={
             name: {key: tuple(vector.tolist()) for key, vector in member.values.items()}
-            for name, member in zip(chosen, members, strict=True)
+            for name, member in found.items()
         },
+        weights=weights,
     )
 
 
@@ -95,7 +107,7 @@ def members(training: Rows, tuned: Hyperparameters) -> list[Member]:
     damaged = InputError("The project's saved tuning is damaged. Change the seed to tune anew.")
     try:
         found = [
-            Member(kernel_named(name, training), tuned.values(name), 1 / len(tuned.parameters))
+            Member(kernel_named(name, training), tuned.values(name), tuned.weights[name])
             for name in tuned.parameters
         ]
     except KeyError:

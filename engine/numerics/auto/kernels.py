@@ -10,7 +10,7 @@ from engine.base import Floats
 from engine.numerics.inputs.block import Private, View
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.kernel import Kernel, noise_parameter, power_parameter
-from engine.numerics.terms.blend import BLEND
+from engine.numerics.terms.blend import BLEND, ROUNDED_BLEND
 from engine.numerics.terms.groups import GroupEffect
 from engine.numerics.terms.parameters import (
     SHORTEST_LOG_LENGTH,
@@ -51,9 +51,10 @@ PRIORS = {
 
 def adaptive(training: Rows, priors: Priors) -> Kernel:
     """A length, a warp and a trend for each column. Signal and noise may grow across the table."""
+    blend = ROUNDED_BLEND if training.is_centre_point.any() else BLEND
     return Kernel(
         training.encoding,
-        WarpedSmooth(training.encoding, priors.length),
+        WarpedSmooth(training.encoding, priors.length, blend),
         (Trend(training, priors.trend),),
         LEVEL,
         gain=Tilt("gain", training, priors.gain) if priors.gain else None,

@@ -14,6 +14,8 @@ SOFTENING = 1e-5  # rounds the exponential's tip, whose slope would be infinite
 FAR_APART = 300.0  # squared distance at which the kernel is 1e-12
 # The logits of the Gaussian's share and of the exponential's.
 BLEND = Parameter("blend", Normal(np.array([-2.0, -1.0]), 2.0))
+# For a design with a centre point. A rough kernel draws a cone from there to the other runs.
+ROUNDED_BLEND = Parameter("blend", Normal(np.array([3.0, -4.0]), 2.0))
 
 
 class Blend:

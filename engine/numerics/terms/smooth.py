@@ -6,7 +6,7 @@ from engine.base import Floats, Ints
 from engine.numerics import lapack
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.lapack import Matrix
-from engine.numerics.terms.blend import BLEND, FORMULA, Blend, BlendMatrix
+from engine.numerics.terms.blend import FORMULA, Blend, BlendMatrix
 from engine.numerics.terms.geometry import Places, Vectors
 from engine.numerics.terms.parameters import SHORTEST_LOG_LENGTH, Parameter, Pooled, Values, normal
 from engine.numerics.terms.term import Rows, Smooth, Summand
@@ -19,7 +19,7 @@ class WarpedSmooth(Smooth):
 
     wording = f"{FORMULA}, with a length scale and a warp for each column"
 
-    def __init__(self, encoding: Encoding, length_width: float) -> None:
+    def __init__(self, encoding: Encoding, length_width: float, blend: Parameter) -> None:
         """`length_width` is how far the columns' ln lengths may differ."""
         self.encoding, self.owner = encoding, encoding.owner
         columns = len(encoding.used)
@@ -27,7 +27,7 @@ class WarpedSmooth(Smooth):
         self.parameters = (
             Parameter("length", lengths, low=SHORTEST_LOG_LENGTH),
             Parameter("shape", normal(0, 1, encoding.width)),
-            BLEND,
+            blend,
         )
 
     def lengths(self, values: Values) -> Floats:

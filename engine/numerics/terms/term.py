@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine.base import Floats, Ints
+from engine.base import Bools, Floats, Ints
+from engine.numerics.centre_point import is_centre_point
 from engine.numerics.inputs.block import Private
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.lapack import Matrix
@@ -19,6 +20,7 @@ class Rows:
     encoding: Encoding
     features: Floats
     groups: Ints | None = None  # (rows, groupings); None if every row's groups are new
+    stretch: float = 1.0  # σ, over its tuned value
 
     def __len__(self) -> int:
         return len(self.features)
@@ -32,6 +34,10 @@ class Rows:
     def inside(self) -> Floats:
         """`scaled`, held within the training rows' range."""
         return self.scaled.clip(0, 1)
+
+    @cached_property
+    def is_centre_point(self) -> Bools:
+        return is_centre_point(self.scaled[:, ~self.encoding.is_level])
 
     @cached_property
     def private(self) -> Private:

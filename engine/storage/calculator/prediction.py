@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from engine.base import Floats
-from engine.numerics.closed_form import ClosedForm, LevelPart, Member, NumberPart
+from engine.numerics.closed_form import ClosedForm, LevelPart, Member, NumberPart, Quadratic
 from engine.numerics.terms.geometry import OWN_COPY
+from engine.numerics.terms.second_order import REACH
 from engine.storage.calculator import spelling
 from engine.storage.calculator.entries import Entries, as_typed
 from engine.storage.calculator.sheets import EPOCH, Constants, Working, held, number, total
@@ -113,6 +114,8 @@ class Prediction:
                 number(member.trend[output]),
                 *self._in_cells("trend", self._trend(member, output)),
             ]
+            if member.quadratic:
+                terms += self._quadratic(member.quadratic)
             if member.peaks:
                 peaks, heights = member.peaks
                 bumps = f"EXP({squared_to('peaks', peaks.tops.explicit, -peaks.sharpness)})"
@@ -122,6 +125,24 @@ class Prediction:
             share = f"{gain}*({total(terms)})+{number(member.offset[output])}"
             shares.append(self._step("kernel sum", self._if_ready(share)))
         return shares
+
+    def _quadratic(self, quadratic: Quadratic) -> list[str]:
+        term, coded = quadratic.term, []
+        for at, column in enumerate(term.encoding.owner.tolist()):
+            if column in quadratic.levels:
+                coded.append(
+                    total(self._by_level("coded", column, quadratic.levels[column][:, at]))
+                )
+            else:
+                s = held(self._cells[column], -REACH, 1 + REACH)
+                coded.append(f"({s}-{number(term.centre[at])})/{number(term.spread[at])}")
+        cells = [self._step("coded", formula) for formula in coded]
+        u = f"{cells[0]}:{cells[-1]}"
+        return [
+            number(quadratic.constant),
+            f"SUMPRODUCT({u},{self._keep('main effects', quadratic.slopes)})",
+            f"SUMPRODUCT(MMULT({u},{self._keep('second-order effects', quadratic.bends)}),{u})",
+        ]
 
     def _trend(self, member: Member, output: int) -> list[str]:
         terms = []
