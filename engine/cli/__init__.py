@@ -130,6 +130,11 @@ def _fit_flags(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="hold scans of one sample out together (the default)",
     )
+    add(
+        "--curves",
+        action=argparse.BooleanOptionalAction,
+        help="hold out whole the time courses that no column names (the default)",
+    )
     add("--time", metavar="C", help="train on the past, test on what follows")
     add(
         "--doubt",
@@ -217,7 +222,7 @@ def _parser() -> argparse.ArgumentParser:
     about = "whether blank rows are runs under way, or the candidates to choose among"
     add("--from", dest="source", choices=["ranges", "rows"], help=about)
     add("--value", metavar="V", help="the value to hit, or the class wanted")
-    add("--count", type=_count, default=1, metavar="K")
+    add("--count", type=_count, metavar="K")
     add("--candidates", type=Path, metavar="FILE")
     add("--tolerance", action="append", metavar="T", help="how far a factor may stray, as Temp=2")
     add("--robust", action="store_true", help="also find the setting surest to be in spec")

@@ -46,7 +46,9 @@ def suggest(args: Namespace) -> Output:
         raise InputError(f"{name} has a goal, but cannot be predicted.")
     campaign, candidates, numbers, notes = planning.campaign, None, None, list[str]()
     if args.candidates:
-        table, _ = read_for_model(args.candidates, project, read_choices(args), matches=args.match)
+        table, _ = read_for_model(
+            args.candidates, project, read_choices(args), matches=args.match, as_candidates=True
+        )
         numbers = np.arange(1, len(table) + 1)
         candidates = arrays.matrix(table, numbers - 1, campaign.region.fields)
     elif planning.picks_from_rows(count):

@@ -28,6 +28,7 @@ def apply_fix(project: Project, finding: Finding, fix: Fix | None = None) -> Pro
         "positive": replace(options, lower=0.0),
         "unbounded": replace(options, natural_bounds=False),
         "split-scans": replace(options, scans=False),
+        "split-curves": replace(options, curves=False),
         "log": replace(options, scale="log"),
         "linear-baseline": replace(options, linear_baseline=True),
     }

@@ -40,7 +40,7 @@ EXAMPLES = {
         "Start here: see why a yield is predicted, and plan the next experiment.",
         tables.synthesis,
         (
-            "Try: click a row to see its neighbours, then Why? ▸ Main effects and What next?",
+            "Try: click a row to see its neighbours, then Why? ▸ Effects and What next?",
             "The numbers are generated.",
         ),
         Options(lower=0.0, upper=100.0),
@@ -81,7 +81,7 @@ EXAMPLES = {
         "Real, noisy measurements: does a straight line do as well?",
         tables.diabetes,
         (
-            "Try: How well? ▸ Compare methods, and Why? ▸ Main effects.",
+            "Try: How well? ▸ Compare methods, and Why? ▸ Effects.",
             "Data: Efron, Hastie, Johnstone and Tibshirani (2004), as shipped by scikit-learn.",
         ),
     ),

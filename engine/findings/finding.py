@@ -29,6 +29,7 @@ class Fix:
         "positive",
         "unbounded",
         "split-scans",
+        "split-curves",
     ]
     column: str = ""
 

@@ -36,6 +36,7 @@ def unnamed_courses(evidence: Evidence) -> Iterator[Finding]:
             "is held out whole.",
             "The error is that for a new run. If a column names the runs, make it a group.",
             "errors",
+            fix=Fix("Treat each row as a run", "split-curves"),
         )
 
 

@@ -14,7 +14,7 @@ from engine.numerics.target import can_take_log, spans_decades
 from engine.numerics.tuner import Examined, Tuner
 
 TRIAL_SETTINGS = 200
-LEAST_SPAN = 1.5  # the 95th percentile over the 5th; below it a logarithm is all but straight
+LEAST_SPAN = 2  # the 95th percentile over the 5th; below it a logarithm is all but straight
 CLEAR = 1.5  # standard errors
 LOG_MAY_COST = 1.05  # in RMSE
 
@@ -37,10 +37,10 @@ def tune_on_better_scale(
     linear = tune_robustly(Tuner(samples, options, False, encoding), share(progress, 0, 0.7))
     tuner, progress = Tuner(samples, options, True, encoding), share(progress, 0.7, 1)
     if not is_wide:
-        # The linear scale's hyperparameters tell whether a second search is worth its time.
+        # The linear scale's hyperparameters are enough to tell if a second search is hopeless.
         untuned = replace(linear.spec.tuned, log_scale=True)
         glance = tuner.examine(untuned, first_guess(tuner), share(progress, 0, 0))
-        if not _is_likelier(glance, linear, margin=CLEAR / 2):
+        if not _is_likelier(glance, linear, margin=-1):
             return linear
     logged = tune_robustly(tuner, progress)
     is_likelier = _is_likelier(logged, linear, margin=0 if is_wide else CLEAR)

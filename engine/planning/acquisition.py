@@ -5,15 +5,15 @@ hypervolume improvement, times the chances of meeting each limit and of not fail
 counts as measured at its prediction before the next is made (the kriging believer).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, share, silent
 from engine.dataset.relations import decades_from
 from engine.numerics.inputs.layout import WIDE
-from engine.numerics.ridge import Answer
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
 from engine.planning.pareto import Undominated
@@ -38,18 +38,18 @@ class Belief:
         posterior = self._model.posterior(self._x, progress)
         self.score, self.variance = objective.score(posterior.mean), posterior.latent_sd**2
         self.noise = np.maximum(posterior.predictive_sd**2 - self.variance, 0)
-        self._answers: list[Answer] = []
         self._updates: list[Floats] = []
 
     @property
     def sd(self) -> Floats:
         return np.asarray(np.sqrt(self.variance.clip(min=0)))
 
+    @cached_property
+    def _covariance(self) -> Callable[[int], Floats]:
+        return self._model.covariance(self._x)
+
     def covariance_with(self, row: int) -> Floats:
-        self._answers = self._answers or self._model.ask(self._x)
-        shared = np.mean([answer.covariance_with(row) for answer in self._answers], axis=0)
-        shared = shared * self._model.settings.spread**2 - sum(u * u[row] for u in self._updates)
-        return np.asarray(shared)
+        return np.asarray(self._covariance(row) - sum(u * u[row] for u in self._updates))
 
     def plan(self, row: int) -> None:
         """A run there will narrow the posterior by as much, whatever it measures."""

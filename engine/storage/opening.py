@@ -30,9 +30,13 @@ def read_for_model(
     choices: ReadChoices = NO_CHOICES,
     with_target: bool = False,
     matches: Sequence[str] = (),
+    *,
+    as_candidates: bool = False,
 ) -> tuple[Table, tuple[str, ...]]:
     """The file's rows with the project's columns, and the notes on reading it."""
     needed = _needed_ids(project)
+    if as_candidates:
+        needed -= arrays.condition_ids(project)
     if with_target and project.target:
         needed.add(project.target.id)
     return _for_model(read_table(path, choices, like=project.table), project, needed, matches)

@@ -71,6 +71,17 @@ def load_project(path: Path) -> tuple[Project, tuple[Tuning, ...]]:
             ) from None
 
 
+def upgrade_note(path: Path) -> str:
+    """What to tell the user on opening a project of an earlier format. Saving ends that."""
+    with suppress(*_DAMAGE), zipfile.ZipFile(path) as archive:
+        if msgspec.json.decode(archive.read("project.json"), type=_Version).format < FORMAT:
+            return (
+                f"{path.name} is from an earlier ridgelab. Its data and settings are unchanged, "
+                "but its model is tuned anew, so predictions and errors may differ a little."
+            )
+    return ""
+
+
 def _read(archive: zipfile.ZipFile) -> tuple[Project, tuple[Tuning, ...]]:
     if sum(part.file_size for part in archive.infolist()) > 2 * limits.MAX_FILE_BYTES:
         raise ValueError("larger than any project")

@@ -47,6 +47,11 @@ def needed_ids(project: Project) -> set[int]:
     return set[int]().union(*(computed.sources(project.table, c) for c in inputs(project)))
 
 
+def condition_ids(project: Project) -> set[int]:
+    """Candidates need not have these columns, since planning holds them at one value."""
+    return {column.id for column in project.columns_as("condition")}
+
+
 def dataset(project: Project) -> Dataset:
     """With no target, `y` is zero: such a dataset serves only to map the rows."""
     table, target, rows = project.table, project.target, training_rows(project)

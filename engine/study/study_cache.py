@@ -8,7 +8,7 @@ import numpy as np
 
 import engine
 from engine.base import Floats, InputError, Ints, Progress, share, silent
-from engine.dataset import Dataset
+from engine.dataset import Dataset, Field
 from engine.explanation.prediction import predict
 from engine.explanation.profile import ProfileMetadata, Profiler
 from engine.findings import diagnose
@@ -90,7 +90,7 @@ class _ResultCache:
         """Free the models, which are large, and keep the searches."""
         self._as_tuned: tuple[str, AsTuned] | None = None
         self._metadata: tuple[tuple[Dataset, str], ProfileMetadata] | None = None
-        self._doubt: tuple[tuple[object, ...], str] | None = None
+        self._doubt: tuple[tuple[str, Field, list[str]], str] | None = None
         self._latest: Study | None = None
         self._changed = 0  # results, since the latest study's searches last started cold
         self._last: tuple[tuple[object, ...], Dataset, str] | None = None
@@ -137,7 +137,6 @@ class _ResultCache:
         if validation.closed_form:
             saved = SavedValidation(key, said, validation.held_out.to_bytes())
             self._tunings[searched] = replace(self._tunings[searched], validated=saved)
-        kept = dict.fromkeys([searched, fingerprint(rows, options.as_tuned())])
         doubt = self._about_doubtful_inputs(project, share(progress, 0.98, 0.99, "Checking"))
         self._latest = Study(
             project,
@@ -159,7 +158,7 @@ class _ResultCache:
                 group_codes(project.table, asked, data.groups),
             ),
             fingerprint(digest, options),
-            tuple(self._tunings[key] for key in kept if key in self._tunings),
+            self._kept(searched, fingerprint(rows, options.as_tuned())),
         )
         _ = self._latest.region  # so that rules are inferred here, and not on the window's thread
         yield self._latest
@@ -188,6 +187,11 @@ class _ResultCache:
             said = verdict.about_doubtful_inputs(names, (judged_like(data, model), validation))
             self._doubt = ((key, data.target, names), said)
         return self._doubt[1]
+
+    def _kept(self, *keys: str) -> tuple[Tuning, ...]:
+        """The searches that a project file keeps: these, and that without the doubtful inputs."""
+        doubt = [self._doubt[0][0]] if self._doubt else []
+        return tuple(self._tunings[k] for k in dict.fromkeys([*keys, *doubt]) if k in self._tunings)
 
     def _dataset(self, project: Project) -> tuple[Dataset, str]:
         """The very same object while the training rows stay the same, so its results are kept."""

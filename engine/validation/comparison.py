@@ -14,7 +14,7 @@ from engine.numerics import fitting
 from engine.numerics.model import encode
 from engine.numerics.samples import Samples
 from engine.numerics.threads import one_blas_thread, side_by_side
-from engine.validation import loss, pls, simple_models
+from engine.validation import loss, pls, quadratics, simple_models
 from engine.validation.folds import Fold, shuffled_folds
 from engine.validation.nested import Validation
 from engine.validation.rivals import Rival, rivals
@@ -22,6 +22,7 @@ from engine.validation.thinning import compared_rows
 
 MOST_ROWS = 2500  # per fold: beyond this a support vector machine takes minutes
 MOST_COORDINATES = 150
+NEAR = 1.15  # an error, over ours
 Kind = Literal["auto", "textbook"]
 OURS: dict[Kind, str] = {"auto": "Auto", "textbook": "Textbook"}
 
@@ -94,12 +95,17 @@ def compare(data: Dataset, validation: Validation, progress: Progress) -> Iterat
         (OURS[options.model], partial(ours, options.model)),
         (guess, lambda _: validation.null_predictions[rows]),
         (OURS[other], partial(ours, other)),
-        *[(pls.title(samples), partial(_by_pls, with_known_groups, folds, options.seed))]
-        * pls.suits(samples),
-        *[
-            (rival.name, partial(_predict, rival, with_known_groups, folds, options.seed))
-            for rival in others
-        ],
+    ]
+    if quadratics.suits(samples):
+        methods.append((quadratics.FULL, partial(_by_quadratic, validation, folds, False)))
+        methods.append((quadratics.STEPWISE, partial(_by_quadratic, validation, folds, True)))
+    if pls.suits(samples):
+        methods.append(
+            (pls.title(samples), partial(_by_pls, with_known_groups, folds, options.seed))
+        )
+    methods += [
+        (rival.name, partial(_predict, rival, with_known_groups, folds, options.seed))
+        for rival in others
     ]
     found = Comparison((), "", *simple_models.describe(data))
     reference = np.empty(0)
@@ -153,8 +159,12 @@ def _statement(contenders: tuple[Contender, ...]) -> str:
         said = f"Nothing clearly beats {ours.name}. Too close to call: {phrases.listing(level)}."
     else:
         said = f"{ours.name} is clearly the most accurate."
-    if any(c.name.endswith("regression") and not c.is_worse for c in others):
+    # A few rows leave much too close to call, so a simpler model must also come near.
+    near = [c.name for c in others if not c.is_worse and c.error.value < NEAR * ours.error.value]
+    if any(name.endswith("regression") for name in near):
         said += " A straight line does as well, and is simpler to report."
+    elif any(name in (quadratics.FULL, quadratics.STEPWISE) for name in near):
+        said += " A quadratic does as well, and is simpler to report."
     return said
 
 
@@ -182,6 +192,18 @@ def _predict(
     # One fold at a time: scikit-learn swaps the warning filters, which threads would garble.
     with warnings.catch_warnings(action="ignore"), one_blas_thread():
         return np.concatenate([one(index) for index in range(len(folds))])
+
+
+def _by_quadratic(
+    validation: Validation, folds: list[Fold], is_stepwise: bool, progress: Progress
+) -> Floats:
+    parts = []
+    with one_blas_thread():
+        for index, fold in enumerate(folds):
+            progress(index / len(folds), "")
+            train, tested = validation.samples.take(fold.train), validation.as_tested(fold.test)
+            parts.append(quadratics.predict(train, tested, is_stepwise))
+    return np.concatenate(parts)
 
 
 def _by_pls(samples: Samples, folds: list[Fold], seed: int, progress: Progress) -> Floats:

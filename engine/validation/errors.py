@@ -120,6 +120,7 @@ def summarize(data: Dataset, validation: Validation, progress: Progress = silent
         left_out, tuned_on = held_out, every & ~counted
     else:
         left_out, tuned_on = model.spec.decide(validation.left_out(progress).mean), every
+        tuned_on = tuned_on & ~validation.is_anchor
     is_usual = counted & every if (counted & every).any() else counted
     test = score("Test", "Unseen by every step: the headline", held_out, counted, between)
     undoubted = in_known_groups = None
@@ -171,6 +172,7 @@ def worst_first(data: Dataset, validation: Validation) -> list[int]:
         if outcome.is_numeric
         else -validation.chance_of_truth
     )
+    miss = np.where(validation.is_anchor, -np.inf, miss)
     return list(data.row_ids[np.argsort(-miss, kind="stable")].tolist())
 
 

@@ -60,8 +60,23 @@ def shuffled_folds(samples: Samples, count: int, seed: int) -> list[Fold]:
                 fold = _dealt(turn[first], count, seed)
                 if np.bincount(fold).max() <= len(fold) * (0.4 + 0.5 / count):
                     break
-    fold = fold[units.of_row]
-    return _purged(samples, units, [(fold != k, fold == k) for k in np.unique(fold)])
+    fold = np.where(anchors(samples, units), -1, fold[units.of_row])
+    return _purged(samples, units, [(fold != k, fold == k) for k in np.unique(fold[fold >= 0])])
+
+
+def anchors(samples: Samples, units: Units) -> Bools:
+    """The centre runs of a response-surface design, which every fold learns from and none tests.
+
+    Without them it would be another design, which cannot show curvature at all. In a two-level
+    factorial they are tested, since there their miss warns of a shape that no model can know.
+    """
+    is_centre = samples.is_centre_point
+    is_plain = samples.tied is None and samples.time is None and samples.outcome.is_numeric
+    if not is_centre.any() or units.is_held.any() or not is_plain:
+        return np.zeros(len(samples), bool)
+    others = samples.x[~is_centre][:, samples.inputs.numbers]
+    has_middle = [len(np.unique(values)) > 2 for values in others.T]
+    return is_centre & (all(has_middle) and len(has_middle) > 1)
 
 
 def _dealt(turn: Ints, count: int, seed: int) -> Ints:

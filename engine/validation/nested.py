@@ -24,7 +24,7 @@ from engine.numerics.samples import Samples, number_settings
 from engine.numerics.terms.geometry import NEW_GROUP
 from engine.numerics.threads import side_by_side
 from engine.validation import loss
-from engine.validation.folds import in_closed_form, make_folds
+from engine.validation.folds import anchors, in_closed_form, make_folds
 from engine.validation.held_out import HeldOut
 from engine.validation.units import units_of
 
@@ -41,8 +41,8 @@ def judged_like(data: Dataset, model: Model) -> Dataset:
 class Validation:
     """A model, and how the same recipe did on rows that none of its steps had seen.
 
-    Rows that no fold tests (the start of a time series, or the tuning half of a large table)
-    get a leave-group-out prediction to plot. They are not `counted` in any test error.
+    Rows that no fold tests (the start of a time series, a design's centre, or the tuning half of a
+    large table) get a leave-group-out prediction. They are not `counted` in any test error.
     """
 
     def __init__(
@@ -78,6 +78,7 @@ class Validation:
         for index, fold in enumerate(self.folds):
             self.fold_of_row[fold.test] = index
         self.counted: Bools = self.fold_of_row >= 0
+        self.is_anchor = anchors(samples, self.units)
         self.held_out = HeldOut.blank(rows, model.settings.y.shape[1])
         self._tuned: dict[int, Hyperparameters] = dict(enumerate(tuned))
         self._models: dict[int, Model] = {}

@@ -18,6 +18,7 @@ from engine.validation.nested import Validation
 from engine.validation.skill import skill_of
 
 FEW_UNITS = 20  # held-out settings or groups
+MOSTLY = 0.8  # the share of the model that is a quadratic
 LITTLE_LEFT = 1.25  # the error over the noise
 
 
@@ -45,6 +46,8 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
         said.append(f"That is {grade}.")
     elif (noise := errors.noise) and noise.is_measured:
         said.append(_about_noise(data, noise, errors.usual.error.value))
+    if validation.model.quadratic_share > MOSTLY and skill_of(validation).is_clear:
+        said.append("A quadratic describes the data well.")
     if len(np.unique(validation.cluster[validation.counted])) < FEW_UNITS:
         low, high = (error_text(data, end) for end in errors.likely)
         few = "to test on" if data.group else "rows"
@@ -161,7 +164,8 @@ def _kernel(data: Dataset, validation: Validation) -> str:
     kernels = list(dict.fromkeys(_terms_text(member) for member in spec.members))
     subject = "The kernel was"
     if len(spec.members) > 1:
-        subject = f"The model averaged {len(spec.members)} kernels, each"
+        weights = phrases.listing([f"{member.weight:.2f}" for member in spec.members])
+        subject = f"The model averaged {len(spec.members)} kernels, with weights {weights}, each"
     said = [
         f"{subject} a sum of terms: {'; or '.join(kernels)}.",
         f"Tuning maximised the marginal likelihood under weak priors ({values}{by_hand}).",
@@ -212,6 +216,7 @@ def _testing(data: Dataset, validation: Validation) -> str:
     return (
         f"Error was estimated by {kind or f'nested {folds}-fold cross-validation'} (seed {seed}), "
         f"with {together} kept together, and scaling, imputation and tuning repeated in each fold."
+        f"{' The centre runs were trained on in every fold.' if validation.is_anchor.any() else ''}"
     )
 
 

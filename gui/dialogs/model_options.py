@@ -89,6 +89,8 @@ class ModelOptions(Form):
         self.natural.setChecked(options.natural_bounds)
         self.scans = QCheckBox("Keep scans of one sample together")
         self.scans.setChecked(options.scans)
+        self.curves = QCheckBox("Keep the rows of one time course together")
+        self.curves.setChecked(options.curves)
         self.unseen = Choice("Test on a new", _hold_outs(project), 28)
         self.unseen.pick(project.response.hold_out)
         self.scale.pick(options.scale)
@@ -123,6 +125,7 @@ class ModelOptions(Form):
         add(Text("How it is tested", bold=True))
         add("F&olds", self.folds)
         add("", self.scans)
+        add("", self.curves)
         if structure_columns(project):
             add("Test on &a new", self.unseen)
         add("&Test on later rows, by", self.roles["time"])
@@ -164,6 +167,7 @@ class ModelOptions(Form):
             natural_bounds=self.natural.isChecked(),
             linear_baseline=self.line.isChecked(),
             scans=self.scans.isChecked(),
+            curves=self.curves.isChecked(),
             doubt=self.doubt.isChecked(),
             folds=self.folds.value(),
             seed=self.seed.value(),

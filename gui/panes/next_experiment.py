@@ -101,7 +101,11 @@ class NextPane(PlanningPane):
     def plan(self, planning: Planning, asked: _Asked, progress: Progress) -> Iterator[Advice]:
         project, campaign, candidates = planning.project, planning.campaign, None
         if asked.file is not None:
-            table = matched(asked.file, project.table, arrays.needed_ids(project))
+            table = matched(
+                asked.file,
+                project.table,
+                arrays.needed_ids(project) - arrays.condition_ids(project),
+            )
             candidates = arrays.matrix(table, np.arange(len(table)), campaign.region.fields)
         elif asked.source == "rows":
             campaign, candidates = planning.among_rows()

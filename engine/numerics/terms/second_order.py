@@ -14,7 +14,7 @@ from engine.numerics.terms.geometry import Part, Vectors
 from engine.numerics.terms.parameters import Parameter, Values, normal
 from engine.numerics.terms.term import Rows, Summand, Term
 
-REACH = 0.25  # how far it carries on beyond the data, in each column's range
+REACH = 0.5  # how far it carries on beyond the data, in each column's range
 HEREDITY = 0.5  # the share of each parent's ln variance that an interaction inherits
 
 
@@ -46,6 +46,13 @@ class SecondOrder(Term):
             Parameter("main", normal(0, 2.5, factors)),
             Parameter("pair", normal(0, 1.5, len(pairs))),
         )
+
+    @property
+    def factors(self) -> list[tuple[int, ...]]:
+        """Per function of the basis after the constant: the factors that it is a product of."""
+        factor = self.encoding.of_coordinate
+        pairs = zip(factor[self.left].tolist(), factor[self.right].tolist(), strict=True)
+        return [*((one,) for one in factor.tolist()), *pairs]
 
     def coded(self, rows: Rows) -> Floats:
         """(rows, coordinates): centred, and each factor of unit variance."""

@@ -27,6 +27,12 @@ def _diagonal(plot: Plot, *values: Floats) -> None:
     plot.line(ends, ends, plot.colours.muted, "perfect", width=1.0, dashed=True)
 
 
+def _about_anchors(study: Study) -> str:
+    if not study.validation.is_anchor.any():
+        return ""
+    return "Without the centre runs: no other run can foretell them."
+
+
 def parity(plot: Plot, study: Study, is_brief: bool = False) -> None:
     """A brief one stands among others, so its title is the result's name."""
     data, predicted = study.data, study.validation.predictions
@@ -39,11 +45,13 @@ def parity(plot: Plot, study: Study, is_brief: bool = False) -> None:
         Scale.of(named, "Measured", is_log=is_log),
         Scale.of(named, "Predicted", is_log=is_log),
         shorten(data.target.name, 24) if is_brief else "Each row, predicted unseen",
+        "" if is_brief else _about_anchors(study),
     )
-    is_doubted = study.model.is_doubted
-    _diagonal(plot, within_sight(y, is_doubted, is_log), predicted)
+    is_doubted, is_anchor = study.model.is_doubted, study.validation.is_anchor
+    _diagonal(plot, within_sight(y, is_doubted, is_log), predicted[~is_anchor])
+    predicted = np.where(is_anchor, np.nan, predicted)
     if (bars := error_bars(data)) is not None and len(y) <= MOST_BARS:
-        own = ~is_doubted & (data.samples.side == 0)
+        own = ~is_doubted & ~is_anchor & (data.samples.side == 0)
         low, high, height = bars[0][own], bars[1][own], predicted[own]
         plot.segments(low, height, high, height, plot.colours.data, opacity=0.3)
         plot.key("─", plot.colours.data, "noise (1 SD)")
@@ -121,7 +129,8 @@ def residuals(plot: Plot, study: Study, against: int = AGAINST_PREDICTION) -> No
         plot.level(0, plot.colours.muted, "")
         plot.level(noise.value, plot.colours.good, noise.label.lower())
         plot.level(-noise.value, plot.colours.good, "")
-    measured_rows(plot, data, study.model.is_doubted, values, spread_out(x, bool(across.levels)))
+    x = np.where(study.validation.is_anchor, np.nan, spread_out(x, bool(across.levels)))
+    measured_rows(plot, data, study.model.is_doubted, values, x)
     plot.finish()
 
 

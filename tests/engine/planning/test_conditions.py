@@ -82,7 +82,7 @@ def test_a_category_is_held_at_its_commonest_level():
 
 
 def test_a_round_shares_the_value_of_a_hard_factor():
-    project = project_of(smooth(30))
+    project = project_of(smooth(60))
     campaign = planned(set_hard(project, [project.table.columns[0].id])).campaign
     x = suggest(campaign, 4).x
     assert (len(set(x[:, 0])), len(np.unique(x, axis=0))) == (1, 4)

@@ -76,7 +76,7 @@ def test_trust_and_limits_are_saved_and_follow_their_rows(tmp_path):
     project = set_detection_limit(project_of(frame, folds=2), 3, 6.5)
     study = StudyCache().study(project)
     assert study.data.row_numbers[study.model.is_doubted].tolist() == [2]
-    assert study.errors.usual.error.value < 0.1 * study.errors.test.error.value
+    assert study.errors.usual.error.value < 0.2 * study.errors.test.error.value
     assert "no-skill" not in codes(study)
     save_project(
         path := tmp_path / "p.ridgelab", trust_rows(project, frozenset([1])), study.tunings
