@@ -19,7 +19,7 @@ from engine.validation.skill import skill_of
 
 FEW_UNITS = 20  # held-out settings or groups
 MOSTLY = 0.8  # the share of the model that is a quadratic
-LITTLE_LEFT = 1.25  # the error over the noise
+LITTLE_LEFT, NEAR_NOISE = 1.25, 3.0  # the error over the noise
 
 
 def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
@@ -46,7 +46,7 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
         said.append(f"That is {grade}.")
     elif (noise := errors.noise) and noise.is_measured:
         said.append(_about_noise(data, noise, errors.usual.error.value))
-    if validation.model.quadratic_share > MOSTLY and skill_of(validation).is_clear:
+    if _is_quadratic(validation, errors):
         said.append("A quadratic describes the data well.")
     if len(np.unique(validation.cluster[validation.counted])) < FEW_UNITS:
         low, high = (error_text(data, end) for end in errors.likely)
@@ -55,6 +55,14 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
     if validation.options.by_hand:
         said.append("Picking σ or λ by watching this error makes it a little optimistic.")
     return " ".join(said)
+
+
+def _is_quadratic(validation: Validation, errors: Errors) -> bool:
+    """The model is mostly one, predicts well, and leaves little beyond any measured noise."""
+    skill, noise = skill_of(validation), errors.noise
+    is_rough = noise is not None and noise.is_measured and skill.error > NEAR_NOISE * noise.value
+    is_good = skill.is_clear and skill.gain > 0.5
+    return validation.model.quadratic_share > MOSTLY and is_good and not is_rough
 
 
 def about_doubtful_inputs(

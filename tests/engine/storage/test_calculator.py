@@ -76,6 +76,14 @@ def peak():
     return pd.concat([runs, frame], ignore_index=True)
 
 
+def designed():
+    """Two numbers and a category, each with a part in the quadratic."""
+    levels = [(a, b, solvent) for a in (1.0, 2, 3) for b in (5.0, 7, 9) for solvent in SOLVENTS[:3]]
+    frame = pd.DataFrame(levels, columns=["a", "b", "solvent"])
+    y = frame.a * frame.solvent.map(EFFECTS) - (frame.b - 7.5) ** 2 + frame.a * frame.b
+    return frame.assign(y=(y + np.random.default_rng(0).normal(0, 0.1, 27)).round(3))
+
+
 def textbook(kernel):
     return {"frame": smooth(20), "model": "textbook", "kernel": kernel, "sigma": 2.5, "lam": 0.01}
 
@@ -91,6 +99,7 @@ CASES = {
         "roles": {"baseline": "guess"},
         "scale": "log",
     },
+    "quadratic": {"frame": designed(), "sigma_factor": 1.3},
     "peak": {"frame": peak()},
     "strata": {"frame": mixed(), "roles": {"baseline": "solvent"}},
     "classes": {"frame": mixed().assign(y=lambda f: pd.qcut(f.y, 3, ["=low", "mid", "top"]))},
@@ -156,6 +165,10 @@ def test_it_predicts_what_the_model_does(recalculated, name):
         else:
             np.testing.assert_allclose(sheet[target.title][:ASKED], found.value, 1e-7, 1e-7)
         assert sheet[target.title][ASKED:].isna().all()
+
+
+def test_the_designed_case_has_a_quadratic_to_carry():
+    assert study_of(designed(), folds=2).model.quadratic_share > 0.5
 
 
 def test_it_says_which_column_is_out_of_range_blank_or_unreadable(recalculated):

@@ -69,17 +69,18 @@ def test_suggestions_explore_once_the_best_region_is_known(goal, sign):
     assert list(engine.suggest(model, candidates, goal)) == [2]
 
 
-@pytest.mark.parametrize("scatter", ["proportional", "additive", "narrow"])
+@pytest.mark.parametrize("scatter", ["proportional", "additive", "narrow", "all but constant"])
 def test_the_log_scale_is_chosen_where_it_predicts_better(scatter):
     frame, noise = smooth(60), np.random.default_rng(2).normal(size=60)
     y = {
         "proportional": np.exp(4 * frame.a + frame.b + 0.1 * noise),
         "additive": 1 + 100 * np.maximum(frame.a + frame.b, 0) + 0.3 * noise,
         "narrow": np.exp(0.5 * frame.a + 0.01 * noise),
+        "all but constant": np.exp(0.1 * frame.a + 0.002 * noise),
     }[scatter]
     assert y.min() > 0
     model = engine.fit(frame[X], y, scale="auto")
-    assert model.core.spec.target.log == (scatter == "proportional")
+    assert model.core.spec.target.log == (scatter in ("proportional", "narrow"))
 
 
 def test_a_claim_is_unchanged_by_pasting_the_test_rows_twice():

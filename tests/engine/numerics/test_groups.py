@@ -1,0 +1,145 @@
+"""Days, batches and subjects as random effects."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+import engine
+from engine.explanation.groups import components, group_scatter
+from tests.gradients import exact_and_numeric
+from tests.support import codes, smooth, study_of
+
+
+def dosed(groups=14, seed=0, between=2.0):
+    """Every mouse gets every dose. Returns the table, and each mouse's true shift."""
+    random = np.random.default_rng(seed)
+    mouse, dose = np.divmod(np.arange(groups * 6), 6)
+    shift = random.normal(0, between, groups)
+    y = 20 + 1.5 * dose + shift[mouse] + random.normal(0, 0.7, len(dose))
+    return pd.DataFrame({"dose": dose * 1.0, "mouse": [f"M{m:02}" for m in mouse], "y": y}), shift
+
+
+def by_day(days, per_day, between, seed=0):
+    frame = smooth(days * per_day, seed)
+    day = np.arange(len(frame)) // per_day
+    shift = np.random.default_rng(seed).normal(0, 1, days)
+    shift = between * (shift - shift.mean()) / shift.std(ddof=1)
+    return frame.assign(day=[f"D{one}" for one in day], y=frame.y + shift[day])
+
+
+def courses(runs=12, luck=2.0, seed=0):
+    random = np.random.default_rng(seed)
+    run, step = np.divmod(np.arange(runs * 8), 8)
+    heat, feed = random.uniform(0, 1, (2, runs)).round(3)
+    top = 10 + 4 * heat + random.normal(0, luck, runs)
+    y = top[run] * (1 - np.exp(-step / 3)) + random.normal(0, 0.1, len(run))
+    return pd.DataFrame({"heat": heat[run], "feed": feed[run], "hours": 2.0 * step, "y": y}), run
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_variances_and_shifts_agree_with_a_mixed_model(seed):
+    frame, _ = dosed(seed=seed)
+    fitted = engine.fit(frame[["dose"]], frame.y, groups=frame.mouse)
+    mixed = smf.mixedlm("y ~ dose", frame, groups="mouse").fit()
+    (ours,) = components(fitted.data, fitted.core)
+    assert ours.between == pytest.approx(mixed.cov_re.iloc[0, 0] ** 0.5, rel=0.08)
+    assert ours.within == pytest.approx(mixed.scale**0.5, rel=0.08)
+    theirs = [effect.iloc[0] for effect in mixed.random_effects.values()]
+    assert group_scatter(fitted.core, 0).shifts == pytest.approx(theirs, abs=0.15)
+
+
+@pytest.mark.parametrize("member", ["steady", "growing", "shared", "quadratic"])
+def test_gradients_with_shifts_and_curves_match_finite_differences(member):
+    frame, run = courses(7)
+    groups = np.column_stack([run, np.arange(len(run)) % 3])
+    core = engine.fit(frame.drop(columns="y"), frame.y, groups=groups).core
+    assert "group 0 curve" in core.spec.tuned.parameters["steady"]
+    np.testing.assert_allclose(*exact_and_numeric(core, member), rtol=1e-4, atol=1e-4)
+
+
+def test_a_known_group_gets_its_shift_and_a_new_one_a_wider_interval():
+    frame, shift = dosed()
+    found, asked = engine.validate(frame[["dose"]], frame.y, groups=frame.mouse), [[2.0]]
+    for mouse in (shift.argmin(), shift.argmax()):
+        own = found.model.predict(asked, groups=[f"M{mouse:02}"])
+        assert own == pytest.approx(23 + shift[mouse], abs=0.8)
+    assert found.model.predict(asked) == pytest.approx(23 + shift.mean(), abs=0.4)
+    assert found.model.predict(asked, groups=["unheard of"]) == found.model.predict(asked)
+    new, known = (np.ptp(found.interval(asked, groups=one)) for one in (None, ["M00"]))
+    true_sd = np.hypot(shift.std(), 0.7)
+    assert 0.9 < new / (2 * 1.645 * true_sd) < 1.7  # fourteen mice leave the quantile unsure
+    assert known < 0.6 * new
+    assert found.rmse == pytest.approx(true_sd, rel=0.2)
+
+
+def test_no_result_of_a_group_sways_its_own_held_out_predictions():
+    frame, _ = dosed(8)
+    is_own = frame.mouse == "M03"
+    before, after = (
+        engine.validate(frame[["dose"]], y, groups=frame.mouse, folds=4).predictions
+        for y in (frame.y, frame.y + 9 * is_own)
+    )
+    np.testing.assert_array_equal(before[is_own], after[is_own])
+    assert not np.allclose(before[~is_own], after[~is_own])
+
+
+def test_three_days_are_too_few_to_hold_out_so_their_variance_is_added():
+    study = study_of(by_day(3, 16, between=1.0), roles={"group": "day"}, folds=4)
+    assert study.errors.in_known_groups.error.value < 0.35
+    assert study.validation.error.value == pytest.approx((1 + 1 / 3) ** 0.5, rel=0.35)
+    assert "on a new day" in study.verdict
+    assert "For a day already measured" in study.verdict
+
+
+def test_a_repeat_on_another_day_is_held_out_with_its_twin():
+    frame = by_day(8, 5, between=0.3)
+    frame.loc[39, ["a", "b", "c"]] = frame.loc[0, ["a", "b", "c"]]
+    for fold in study_of(frame, roles={"group": "day"}, folds=4).validation.folds:
+        assert len({0, 39} & set(fold.test)) == 0 or not {0, 39} & set(fold.train)
+
+
+def test_a_grouping_with_no_effect_gets_hardly_any_variance():
+    study = study_of(by_day(10, 5, between=0.0), roles={"group": "day"}, folds=2)
+    assert components(study.data, study.model)[0].between < 0.06
+
+
+def test_a_fold_left_with_one_setting_has_no_group_term_to_ask():
+    frame = pd.DataFrame(
+        {
+            "a": [25, 35, 5, 35, 5, 35],
+            "lot": list("abcbcb"),
+            "y": [-0.26, 0, -0.003, -0.54, -0.05, -0.28],
+        }
+    )
+    assert (
+        study_of(frame, roles={"feature": "a", "group": "lot"}, folds=2).errors.test.error.value > 0
+    )
+
+
+def test_time_courses_that_no_column_names_are_held_out_whole():
+    frame, run = courses()
+    study = study_of(frame, folds=4)
+    assert "unnamed-curves" in codes(study)
+    assert all(not set(run[fold.train]) & set(run[fold.test]) for fold in study.validation.folds)
+    split = study_of(frame, folds=4, curves=False)
+    assert "unnamed-curves" not in codes(split)
+    assert split.validation.error.value < 0.5 * study.validation.error.value
+
+
+def test_the_lines_of_a_factorial_are_no_time_courses():
+    levels = np.linspace(-1, 1, 4)
+    frame = pd.DataFrame(
+        [(a, b, c) for a in levels for b in levels for c in levels], columns=[*"abc"]
+    )
+    y = np.random.default_rng(0).normal(size=16).repeat(4) + frame.c
+    assert "unnamed-curves" not in codes(study_of(frame.assign(y=y), folds=2))
+
+
+def test_a_fitted_model_is_plain_data():
+    frame, _ = dosed(8)
+    fitted = engine.fit(frame[["dose"]], frame.y, groups=frame.mouse)
+    again = pickle.loads(pickle.dumps(fitted))
+    assert again.predict([[2.5]], groups=["M01"]) == fitted.predict([[2.5]], groups=["M01"])
