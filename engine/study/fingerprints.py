@@ -1,13 +1,17 @@
-"""Keys for what was searched, so that a saved tuning is used only on the rows that it saw."""
+"""Digests of what results are computed from, so that each is used only for the data it saw."""
 
 import hashlib
+from dataclasses import fields
+from typing import Any
 
 import numpy as np
 
+from engine.dataset import Dataset
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.inputs.structures import Structures
 from engine.numerics.options import Options
 from engine.numerics.samples import Samples
+from engine.table.table import Table
 
 
 def digest_of(samples: Samples) -> str:
@@ -50,3 +54,28 @@ def fingerprint(digest: str, options: Options) -> str:
         if value != usual[name]
     }
     return hashlib.sha256(f"{digest}{changed}".encode()).hexdigest()[:32]
+
+
+def named_digest(rows: str, data: Dataset) -> str:
+    """With the digest of the rows, all that words them: names, units, levels and row numbers."""
+    named = [getattr(data, field.name) for field in fields(data) if field.name != "samples"]
+    return digest_of_values(rows, data.samples.natural_bounds, *named)
+
+
+def table_digest(table: Table) -> str:
+    """Of every cell, and of all that was decided about each column."""
+    parts = (getattr(column, field.name) for column in table.columns for field in fields(column))
+    return digest_of_values(table.row_ids, *parts)
+
+
+def digest_of_values(*values: Any) -> str:
+    """Each is an array, or a value that its `repr` spells out in full."""
+    digest = hashlib.sha256()
+    for value in values:
+        if not isinstance(value, np.ndarray):
+            digest.update(f"{value!r};".encode())
+        elif value.dtype == object:
+            digest.update(f"{value.tolist()!r};".encode())
+        else:
+            digest.update(f"{value.dtype.str}{value.shape};".encode() + value.tobytes())
+    return digest.hexdigest()

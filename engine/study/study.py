@@ -16,15 +16,17 @@ from engine.findings.finding import Finding
 from engine.findings.rules import broken_rules
 from engine.findings.structured import odd_queries, untried_queries
 from engine.numerics.model import Model
-from engine.numerics.options import Tuning
+from engine.numerics.options import Options, Tuning
 from engine.project.project import Project
 from engine.study import arrays
 from engine.study.groups import group_codes
 from engine.study.region import region_of
+from engine.study.store import Store
 from engine.validation.errors import Errors, summarize
 from engine.validation.nested import Validation
 
 NO_TARGET = "Choose the column to predict."
+SMALL_UP_TO = 300  # settings, whose models and those of their folds take some tens of megabytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,19 @@ class Study(Draft):
     answers: Predictions
     identity: str  # fingerprint of the model itself
     tunings: tuple[Tuning, ...]  # what a project file keeps
+    origin: str  # digest of the rows, their names and units, and what the searches found
+    table_digest: str  # of the whole table, with the rows and columns that the model leaves out
+    store: Store  # of the results that have been worked out from this study, and from others
+
+    @property
+    def key(self) -> tuple[str, Options]:
+        """Equal for two studies that give the same answers about their data, in the same words."""
+        return self.origin, self.validation.options
+
+    @property
+    def is_large(self) -> bool:
+        """Whether its models take too much memory to be kept for undo."""
+        return self.data.samples.size > SMALL_UP_TO
 
     @property
     def verdict(self) -> str:

@@ -1,14 +1,14 @@
 """The main job: from a project to a validated model, its verdict and its findings."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 import engine
 from engine.base import Floats, InputError, Ints, Progress, share, silent
-from engine.dataset import Dataset, Field
+from engine.dataset import Dataset
 from engine.explanation.prediction import predict
 from engine.explanation.profile import ProfileMetadata, Profiler
 from engine.findings import diagnose
@@ -16,12 +16,20 @@ from engine.findings.finding import AsTuned, Evidence
 from engine.numerics import fitting
 from engine.numerics.model import Model
 from engine.numerics.options import Options, SavedValidation, Tuning
-from engine.numerics.samples import Samples
 from engine.project import roles
 from engine.project.project import Project
 from engine.study import arrays
-from engine.study.fingerprints import digest_of, fingerprint, with_folds
+from engine.study.fingerprints import (
+    digest_of,
+    digest_of_values,
+    fingerprint,
+    named_digest,
+    table_digest,
+    with_folds,
+)
 from engine.study.groups import group_codes
+from engine.study.searches import Searches
+from engine.study.store import Question, Store
 from engine.study.study import NO_TARGET, Draft, Recalled, Study
 from engine.table.cells.states import State
 from engine.validation import errors
@@ -30,15 +38,16 @@ from engine.validation.warm_start import WarmStart, warm_start
 from engine.wording import verdict
 
 PREVIEW_ABOVE, PREVIEW_SETTINGS = 1500, 400
-REMEMBERED = 24  # searches, so that undo needs none
-BAD_TUNING = (InputError, ArithmeticError, np.linalg.LinAlgError)  # then it is searched for anew
 
 
 class StudyCache:
-    """Runs studies, and remembers searches so that a slider, an undo or a reopening needs none."""
+    """Runs studies. It holds each result's latest models, and the store holds all else."""
 
     def __init__(self, tunings: Iterable[Tuning] = ()) -> None:
-        self._saved, self._by_result = tuple(tunings), dict[int, _ResultCache]()
+        self.store = Store()
+        self._fitters: dict[int, _Fitter] = {}  # by result
+        for tuning in tunings:
+            Searches(self.store).keep(tuning)
 
     def study(self, project: Project, progress: Progress = silent) -> Study:
         """Of the target."""
@@ -75,39 +84,54 @@ class StudyCache:
         """Yields ever better drafts of the target's model, and last its study."""
         if project.shown is None:
             raise InputError(NO_TARGET)
-        for column_id in self._by_result.keys() - {column.id for column in project.modelled}:
-            self._by_result[column_id].release()
-        cache = self._by_result.setdefault(project.shown, _ResultCache(self._saved))
-        return cache.stages(project, progress, preview)
+        modelled = {project.shown, *(column.id for column in project.modelled)}
+        self._fitters = {own: self._fitters.get(own) or _Fitter(self.store) for own in modelled}
+        return self._fitters[project.shown].stages(project, progress, preview)
 
 
-class _ResultCache:
-    def __init__(self, tunings: Iterable[Tuning]) -> None:
-        self._tunings = {tuning.fingerprint: tuning for tuning in tunings}
-        self.release()
+@dataclass(frozen=True, eq=False)
+class _Prepared:
+    """A project's rows as arrays, with their digests."""
 
-    def release(self) -> None:
-        """Free the models, which are large, and keep the searches."""
-        self._as_tuned: tuple[str, AsTuned] | None = None
-        self._metadata: tuple[tuple[Dataset, str], ProfileMetadata] | None = None
-        self._doubt: tuple[tuple[str, Field, list[str]], str] | None = None
+    inputs: tuple[object, ...]  # what they were made from
+    data: Dataset
+    digest: str  # of the numbers
+    rows: str  # and of their folds
+    named: str  # and of their names
+    table: str  # of the whole table
+
+
+class _Doubt(NamedTuple):
+    """What the verdict says about inputs that may be results, and the search behind it."""
+
+    text: str = ""
+    searched: str = ""
+
+
+class _Fitter:
+    """Makes one result's studies, each starting from the last where it can."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._searches = store, Searches(store)
+        self._prepared: _Prepared | None = None
         self._latest: Study | None = None
         self._changed = 0  # results, since the latest study's searches last started cold
-        self._last: tuple[tuple[object, ...], Dataset, str] | None = None
 
     def stages(
         self, project: Project, progress: Progress, preview: bool
     ) -> Iterator[Recalled | Draft]:
         progress(0, "Preparing")
-        data, digest = self._dataset(project)
-        options, rows = project.options, with_folds(digest, data.samples)
+        prepared, options = self._prepare(project), project.options
+        data, rows = prepared.data, prepared.rows
         searched = fingerprint(rows, options.as_searched())
         _check_bounds(data, options)
         if latest := self._unchanged(data, options):  # but for blank rows, or the set-up
-            doubt = self._about_doubtful_inputs(project, share(progress, 0, 0.5))
-            yield replace(_asked_anew(latest, project, share(progress, 0.5, 1)), doubt=doubt)
+            doubt = self._doubt(project, share(progress, 0, 0.5))
+            tunings = self._kept(doubt, rows, options)
+            latest = _asked_anew(latest, project, share(progress, 0.5, 1))
+            yield replace(latest, doubt=doubt.text, tunings=tunings, table_digest=prepared.table)
             return
-        known = self._tunings.get(searched)
+        known = self._searches.known(searched)
         key = fingerprint(f"{rows}{engine.__version__}{data.target}{data.group}", options)
         saved = (
             known.validated if known and known.validated and known.validated.key == key else None
@@ -119,25 +143,24 @@ class _ResultCache:
             yield _draft(project, data, Model(warm.as_last_tuned), searched)
         elif preview and data.samples.size > PREVIEW_ABOVE and not known:
             yield _preview(project, data, share(progress, 0, 0.02))
-        model = self._fit(data.samples, options, searched, share(progress, 0.02, 0.25), warm)
+        step = share(progress, 0.02, 0.25)
+        model = self._searches.fit(data.samples, options, searched, step, warm)
         data = judged_like(data, model)
-        if self._metadata is None or self._metadata[0] != (data, searched):
-            self._metadata = ((data, searched), ProfileMetadata.of(data, model))
-        metadata = self._metadata[1]
+        metadata = self._metadata(data, model, (prepared.named, searched))
         yield Draft(project, data, model, Profiler(data, model, metadata), searched)
-        validation = self._validate(model, searched, share(progress, 0.25, 0.9), warm, saved)
+        step, held_out = share(progress, 0.25, 0.9), saved.held_out if saved else b""
+        validation = self._searches.validate(model, searched, step, warm, held_out)
+        tuning = self._searches[searched]
         # A remembered warm start has an unknown history, so the next start is cold.
-        self._changed = (
-            warm.changed if warm else len(data.samples) * self._tunings[searched].is_warm
-        )
+        self._changed = warm.changed if warm else len(data.samples) * tuning.is_warm
         summary = errors.summarize(data, validation, share(progress, 0.9, 0.92, "Checking"))
         as_tuned = self._reference(validation, rows, share(progress, 0.92, 0.98))
         asked, asked_x = _questions(project, data)
         said = verdict.verdict(data, validation, summary)
         if validation.closed_form:
             saved = SavedValidation(key, said, validation.held_out.to_bytes())
-            self._tunings[searched] = replace(self._tunings[searched], validated=saved)
-        doubt = self._about_doubtful_inputs(project, share(progress, 0.98, 0.99, "Checking"))
+            self._searches.keep(replace(tuning, validated=saved))
+        doubt = self._doubt(project, share(progress, 0.98, 0.99, "Checking"))
         self._latest = Study(
             project,
             data,
@@ -148,7 +171,7 @@ class _ResultCache:
             summary,
             diagnose(Evidence(data, validation, summary, as_tuned), progress),
             said,
-            doubt,
+            doubt.text,
             asked,
             asked_x,
             predict(
@@ -157,11 +180,31 @@ class _ResultCache:
                 share(progress, 0.99, 1),
                 group_codes(project.table, asked, data.groups),
             ),
-            fingerprint(digest, options),
-            self._kept(searched, fingerprint(rows, options.as_tuned())),
+            fingerprint(prepared.digest, options),
+            self._kept(doubt, rows, options),
+            # The same rows searched again, from a warm start, may end somewhere else.
+            digest_of_values(prepared.named, searched, tuning.model, tuning.folds),
+            prepared.table,
+            self._store,
         )
+        self._store.release_large_models()
         _ = self._latest.region  # so that rules are inferred here, and not on the window's thread
         yield self._latest
+
+    def _prepare(self, project: Project) -> _Prepared:
+        """The dataset is the very same object while the training rows stay the same."""
+        inputs = project.with_options(sigma_factor=1.0, lam_factor=1.0).model_inputs
+        last = self._prepared
+        if last and last.inputs == inputs:
+            return last
+        data = arrays.dataset(project)
+        digest = digest_of(data.samples)
+        rows = with_folds(digest, data.samples)
+        named = named_digest(rows, data)
+        if last and last.named == named:
+            data = last.data
+        self._prepared = _Prepared(inputs, data, digest, rows, named, table_digest(project.table))
+        return self._prepared
 
     def _unchanged(self, data: Dataset, options: Options) -> Study | None:
         latest = self._latest
@@ -169,104 +212,60 @@ class _ResultCache:
             return None
         return latest if latest.data is judged_like(data, latest.model) else None
 
-    def _about_doubtful_inputs(self, project: Project, progress: Progress) -> str:
-        """Validates a second model, without the inputs that may be results."""
-        if not (doubtful := roles.doubtful_features(project)):
-            return ""
-        names = [column.name for column in doubtful]
-        ignored = (replace(column, role="ignored", reason="chosen") for column in doubtful)
-        options = project.options.as_tuned()
-        try:
-            data = arrays.dataset(replace(project, table=project.table.with_columns(*ignored)))
-        except InputError:  # nothing is left to learn from
-            return verdict.about_doubtful_inputs(names)
-        key = fingerprint(with_folds(digest_of(data.samples), data.samples), options)
-        if self._doubt is None or self._doubt[0] != (key, data.target, names):
-            model = self._fit(data.samples, options, key, share(progress, 0, 0.2))
-            validation = self._validate(model, key, share(progress, 0.2, 1))
-            said = verdict.about_doubtful_inputs(names, (judged_like(data, model), validation))
-            self._doubt = ((key, data.target, names), said)
-        return self._doubt[1]
-
-    def _kept(self, *keys: str) -> tuple[Tuning, ...]:
-        """The searches that a project file keeps: these, and that without the doubtful inputs."""
-        doubt = [self._doubt[0][0]] if self._doubt else []
-        return tuple(self._tunings[k] for k in dict.fromkeys([*keys, *doubt]) if k in self._tunings)
-
-    def _dataset(self, project: Project) -> tuple[Dataset, str]:
-        """The very same object while the training rows stay the same, so its results are kept."""
-        unslid = project.with_options(sigma_factor=1.0, lam_factor=1.0)
-        key, last = unslid.model_inputs, self._last
-        if last is None or last[0] != key:
-            data = arrays.dataset(project)
-            digest = digest_of(data.samples)
-            if last and last[2] == digest and _is_same(last[1], data):
-                data = last[1]
-            self._last = last = (key, data, digest)
-        return last[1:]
-
     def _warm_start(self, data: Dataset, options: Options) -> WarmStart | None:
         latest = self._latest
         if latest is None or latest.validation.options != options:
             return None
         return warm_start(latest.data, latest.validation, data, self._changed)
 
-    def _fit(
-        self,
-        samples: Samples,
-        options: Options,
-        key: str,
-        progress: Progress,
-        warm: WarmStart | None = None,
-    ) -> Model:
-        model, known = None, self._tunings.pop(key, None)
-        if known:
-            self._tunings[key] = known  # now the newest
-            with suppress(*BAD_TUNING):
-                model = fitting.fit(samples, options, progress, known.model)
-        if model is None:
-            model = fitting.fit(samples, options, progress, warm=warm.model if warm else None)
-            self._tunings[key] = Tuning(key, model.spec.tuned)
-        self._tunings = dict(list(self._tunings.items())[-REMEMBERED:])
-        return model
+    def _metadata(self, data: Dataset, model: Model, key: tuple[str, str]) -> ProfileMetadata:
+        """Its key leaves the sliders out, so that plots keep their order during a drag."""
+        question = Question(
+            self._store, "profile", key, lambda _: [ProfileMetadata.of(data, model)]
+        )
+        return question.answer()
 
-    def _validate(
-        self,
-        model: Model,
-        key: str,
-        progress: Progress,
-        warm: WarmStart | None = None,
-        saved: SavedValidation | None = None,
-    ) -> Validation:
-        known = self._tunings[key]
-        if known.folds:
-            with suppress(*BAD_TUNING):
-                held_out = saved.held_out if saved else b""
-                return Validation(model, known.folds, progress, saved=held_out)
-        validation = Validation(model, (), progress, warm=warm.folds if warm else ())
-        self._tunings[key] = Tuning(key, known.model, validation.fold_tuning, warm is not None)
-        return validation
+    def _kept(self, doubt: _Doubt, rows: str, options: Options) -> tuple[Tuning, ...]:
+        """The searches that a project file keeps. The last has nothing set by hand."""
+        own = (fingerprint(rows, one) for one in (options.as_searched(), options.as_tuned()))
+        found = map(self._searches.known, dict.fromkeys([doubt.searched, *own]))
+        return tuple(tuning for tuning in found if tuning)
 
-    def _reference(self, validation: Validation, digest: str, progress: Progress) -> AsTuned | None:
-        """What hand-set values are judged against."""
+    def _doubt(self, project: Project, progress: Progress) -> _Doubt:
+        """Validates a second model, without the inputs that may be results."""
+        if not (doubtful := roles.doubtful_features(project)):
+            return _Doubt()
+        names = tuple(column.name for column in doubtful)
+        ignored = (replace(column, role="ignored", reason="chosen") for column in doubtful)
+        options = project.options.as_tuned()
+        try:
+            data = arrays.dataset(replace(project, table=project.table.with_columns(*ignored)))
+        except InputError:  # nothing is left to learn from
+            return _Doubt(verdict.about_doubtful_inputs(names))
+        key = fingerprint(with_folds(digest_of(data.samples), data.samples), options)
+
+        def work(progress: Progress) -> Iterator[str]:
+            found = self._searches.fit_and_validate(data.samples, options, key, progress)
+            yield verdict.about_doubtful_inputs(names, (judged_like(data, found.model), found))
+
+        question = Question(self._store, "doubt", (key, data.target, names), work)
+        return _Doubt(question.answer(progress), key)
+
+    def _reference(self, validation: Validation, rows: str, progress: Progress) -> AsTuned | None:
+        """What hand-set values are judged against. It is noted before any is set, while cheap."""
         options, samples = validation.options.as_tuned(), validation.samples
-        key, is_by_hand = fingerprint(digest, options), validation.options.by_hand
-        if self._as_tuned is None or self._as_tuned[0] != key:
+        key, is_by_hand = fingerprint(rows, options), validation.options.by_hand
+
+        def work(progress: Progress) -> Iterator[AsTuned]:
+            tuned = validation
             if is_by_hand:
-                model = self._fit(samples, options, key, share(progress, 0, 0.2))
-                validation = self._validate(model, key, share(progress, 0.2, 1))
-            spec, fitted = validation.model.spec, samples.outcome.losses(validation.model.fitted())
+                tuned = self._searches.fit_and_validate(samples, options, key, progress)
+            spec, fitted = tuned.model.spec, samples.outcome.losses(tuned.model.fitted())
             training = float(samples.outcome.error(fitted.mean()))
-            found = AsTuned(
-                spec.sigma, spec.lam, validation.losses, validation.error.value, training
-            )
-            self._as_tuned = (key, found)
-        return self._as_tuned[1] if is_by_hand else None
+            yield AsTuned(spec.sigma, spec.lam, tuned.losses, tuned.error.value, training)
 
-
-def _is_same(one: Dataset, other: Dataset) -> bool:
-    """Of two with the same digest."""
-    return one.is_named_like(other) and with_folds("", one.samples) == with_folds("", other.samples)
+        found = Question(self._store, "as tuned", key, work).answer(progress)
+        return found if is_by_hand else None
 
 
 def _preview(project: Project, data: Dataset, progress: Progress) -> Draft:

@@ -10,6 +10,7 @@ from gui.panes.errors import ErrorsPane
 from gui.panes.final_test import FinalTestPane
 from gui.panes.findings import FindingsPane
 from gui.panes.fit import FitPane
+from gui.panes.groups import GroupsPane
 from gui.panes.importance import ImportancePane
 from gui.panes.interactions import InteractionsPane
 from gui.panes.learning import LearningPane
@@ -32,6 +33,7 @@ QUESTIONS: dict[str, tuple[type[Pane], ...]] = {
         FitPane,
         ResultsPane,
         ErrorsPane,
+        GroupsPane,
         FindingsPane,
         ComparePane,
         SigmaLambdaPane,

@@ -1,20 +1,19 @@
 """What every pane shares: it works only while visible, and says what it needs when empty."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLayout
 
-from engine.base import Progress
 from engine.findings.finding import Finding
 from engine.project.project import Project
+from engine.study.store import Question
 from engine.study.study import Study
 from gui.plotting.export import Gallery
 from gui.plotting.plot import Plot
 from gui.state.session import Session
-from gui.state.worker import Job
 from gui.theme import theme
 from gui.widgets import Part, Text, across, boxed, down
 
@@ -94,34 +93,31 @@ class Pane(Gallery):
 
 
 class WorkingPane(Pane):
-    """A pane whose result takes work, done on a thread of its own."""
+    """A pane that shows the answer to a question: from the store, or worked out on its thread."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.worker = session.worker()
-        self.result: Any = None
-        self._asked: object = None
+        self.result: Any = None  # the answer so far
+        self._asked: object = None  # the key of its question
         self._problem, self._has_drawn = "", False
         self.worker.produced.connect(self._take)
         self.worker.failed.connect(self._fail)
         session.cancelled.connect(self._stop)
 
-    def question(self, study: Study) -> tuple[object, ...]:
-        """Whatever the result depends on. Its first item is the data that it describes."""
-        return (study.data, study.validation)
-
-    def work(self, study: Study, progress: Progress) -> Iterable[Any]:
-        """Runs off the window's thread, so it must not touch a widget."""
+    def question(self, study: Study) -> Question[Any]:
+        """Bring the controls up to date, and return what they ask."""
         raise NotImplementedError
 
     def draw(self, study: Study, result: Any) -> None:
         raise NotImplementedError
 
     def catch_up(self) -> None:
-        if self.session.current is None and self.worker.is_busy:
+        if self.session.current is None:
             self._stop()
         if self.session.study is None:
-            self._asked, self.result, self._has_drawn = None, None, False
+            self.forget()
+            self._has_drawn = False
             self.show_need()
         elif study := self.session.current:
             self.show_study(study)
@@ -129,33 +125,47 @@ class WorkingPane(Pane):
             self.show_need()
 
     def show_study(self, study: Study) -> None:
-        if self.ask(self.question(study), lambda progress: self.work(study, progress)):
+        if self.ask(self.question(study)):
             self.draw(study, self.result)
 
-    def ask(self, question: tuple[object, ...], job: Job) -> bool:
+    def ask(self, question: Question[Any]) -> bool:
         """Whether `result` answers it. If not, the old drawing stays, marked as updating."""
-        if self.session.is_stopped and question != self._asked:
-            self.show_need(self.session.lack)
-        elif question != self._asked:
-            self._asked, self._problem, self.result = question, "", None
-            self.worker.submit(job)
-            if self._body.isHidden() or not self._has_drawn:
-                self.show_need("Working…")
-            else:
-                self.say("Updating…", "muted")
-        elif self._problem:
+        if question.key != self._asked:
+            self.forget()
+            self.result = question.known()
+            if self.result is None and self.session.is_stopped:
+                self.show_need(self.session.lack)
+                return False
+            self._asked = question.key
+            if self.result is None:
+                self.worker.submit(question.stages)
+                self.show_waiting("Working…")
+        if self._problem:
             self.show_need(self._problem)
-        elif self.result is not None:
-            self.show_body()
-            self._has_drawn = True
-            return True
-        return False
+            return False
+        if self.result is None:
+            return False
+        self.show_body()
+        self._has_drawn = True
+        return True
+
+    def show_waiting(self, text: str) -> None:
+        if self._body.isHidden() or not self._has_drawn:
+            self.show_need(text)
+        else:
+            self.say("Updating…", "muted")
+
+    def forget(self) -> None:
+        """Nothing finished is lost, since the store has it."""
+        self._asked, self._problem, self.result = None, "", None
+        self.worker.cancel()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self.worker.is_busy and not event.spontaneous():
-            self._stop()
+        if not event.spontaneous():
+            self.forget()
 
     def _stop(self) -> None:
+        """What was drawn stays."""
         if self.worker.is_busy:
             self.worker.cancel()
             self._asked = None

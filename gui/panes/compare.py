@@ -1,13 +1,12 @@
 """Other methods on the same folds."""
 
-from collections.abc import Iterator
-
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit
 
-from engine.base import Progress
+from engine.study import questions
+from engine.study.store import Question
 from engine.study.study import Study
-from engine.validation.comparison import Comparison, compare
+from engine.validation.comparison import Comparison
 from engine.wording import tabulation
 from gui.panes.base import WorkingPane
 from gui.plotting.figures.rankings import comparison
@@ -35,10 +34,12 @@ class ComparePane(WorkingPane):
         )
         self.beside.chosen.connect(self.refresh)
         parts = (self.bars, self.sheet, self.simple)
-        self.lay_out(across(*parts, grow=parts), [None, "Show", self.beside])
+        self.lay_out(both := across(*parts), [None, "Show", self.beside])
+        for place, stretch in enumerate((2, 3, 3)):
+            both.setStretch(place, stretch)
 
-    def work(self, study: Study, progress: Progress) -> Iterator[Comparison]:
-        return compare(study.data, study.validation, progress)
+    def question(self, study: Study) -> Question[Comparison]:
+        return questions.comparison(study)
 
     def draw(self, study: Study, result: Comparison) -> None:
         data, table, beside = (

@@ -1,8 +1,7 @@
 """Is the old data still valid?"""
 
-from collections.abc import Iterator
-
-from engine.base import Progress
+from engine.study import questions
+from engine.study.store import Question
 from engine.study.study import Study
 from engine.validation import drift
 from engine.wording import tabulation
@@ -19,13 +18,13 @@ class DriftPane(WorkingPane):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.source = Choice("What to compare", [("the newest rows", False), ("a file…", True)], 13)
-        self.share = counter("Share of the rows that are new", 30, 1, 70)
+        self.share = counter("Share of the rows that are new", questions.NEWEST_PERCENT, 1, 70)
         self.share.setSuffix(" %")
         self.sheet, self.strips = (
             Sheet("What moved", selectable=True),
             self.plot("Older and newer rows"),
         )
-        self._file, self._share = OtherFile(self), 0
+        self._file, self._uses_file = OtherFile(self), False
         self.source.chosen.connect(self._choose_source)
         self.share.valueChanged.connect(lambda: self.refresh())
         self.sheet.itemSelectionChanged.connect(self._draw_shift)
@@ -36,17 +35,12 @@ class DriftPane(WorkingPane):
             ["Compare the training rows with", self.source, self.share, None],
         )
 
-    def question(self, study: Study) -> tuple[object, ...]:
-        self._share = 0 if self.source.value else self.share.value()
-        self.share.setVisible(bool(self._share))
-        return (study.data, study.validation, self._share, self._file.table)
-
-    def work(self, study: Study, progress: Progress) -> Iterator[drift.Drift]:
-        if share := self._share:
-            rows = max(round(len(study.data.samples) * share / 100), 1)
-            yield drift.newest_against_rest(study.data, study.validation, rows, progress)
-        else:
-            yield drift.against(study.data, study.validation, self._file.samples(study))
+    def question(self, study: Study) -> Question[drift.Drift]:
+        self._uses_file = bool(self.source.value)
+        self.share.setVisible(not self._uses_file)
+        if self._uses_file and self._file.table is not None:
+            return questions.drift_in(study, self._file.table)
+        return questions.drift_of_newest(study, self.share.value())
 
     def draw(self, study: Study, result: drift.Drift) -> None:
         self.say(result.statement, "warn" if result.has_moved else "")
@@ -64,5 +58,5 @@ class DriftPane(WorkingPane):
 
     def _choose_source(self) -> None:
         if self.source.value and not self._file.choose("Newer rows"):
-            self.source.pick(not self._share)
+            self.source.pick(self._uses_file)
         self.refresh()

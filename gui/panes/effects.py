@@ -1,22 +1,19 @@
 """Each input's main effect and, for few factors, the effects table."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from engine.base import InputError, Progress
 from engine.explanation.effects import (
     MOST_INPUTS,
     MainEffect,
     about_effect,
     about_effects,
-    main_effects,
 )
-from engine.explanation.effects_table import EffectsTable, table_if_any
+from engine.explanation.effects_table import EffectsTable
 from engine.project.project import Project
+from engine.study import questions
+from engine.study.store import Question
 from engine.study.study import Study
 from engine.wording.effects import (
     about_lack_of_fit,
@@ -32,12 +29,6 @@ from gui.state.session import Session
 from gui.widgets import Choice, Sheet, Text, across, boxed, button, down, scrolling
 
 MOST_ACROSS, MOST_SAID, MOST_BARS = 4, 2, 10
-
-
-@dataclass(frozen=True, eq=False)
-class Found:
-    table: EffectsTable | None
-    curves: list[MainEffect]
 
 
 class EffectsPane(WorkingPane):
@@ -92,13 +83,13 @@ class EffectsPane(WorkingPane):
     def suits(cls, project: Project) -> bool:
         return sum(column.form != "spectrum" for column in project.features) > 0
 
-    def work(self, study: Study, progress: Progress) -> Iterator[Found]:
-        table = table_if_any(study.profiler, study.validation)
-        if not (curves := main_effects(study.profiler, study.validation, progress, table)):
-            raise InputError(effects.NONE_ALONE)
-        yield Found(table, curves)
+    def question(self, study: Study) -> Question[questions.Effects]:
+        return questions.effects(study)
 
-    def draw(self, study: Study, result: Found) -> None:
+    def draw(self, study: Study, result: questions.Effects) -> None:
+        if not result.curves:
+            self.show_need(effects.NONE_ALONE)
+            return
         self._table = result.table
         view = self.view.value if result.table else "Main effects"
         self._choices.setVisible(result.table is not None)

@@ -1,12 +1,9 @@
 """The rows on a map. It works with no target too."""
 
-from collections.abc import Iterator
-
-from engine.base import Progress
-from engine.dataset import Dataset
 from engine.edits.columns import add_groups
-from engine.explanation.embedding import Embedding, colourings, embedding
-from engine.study import arrays
+from engine.explanation.embedding import colourings
+from engine.study import questions
+from engine.study.store import Question
 from engine.study.study import Study
 from gui.panes.base import WorkingPane
 from gui.plotting.figures import rows
@@ -37,22 +34,13 @@ class EmbeddingPane(WorkingPane):
         project = self.document.project
         if project.target:
             super().catch_up()
-            return
-
-        def job(progress: Progress) -> Iterator[tuple[Dataset, Embedding]]:
-            data = arrays.dataset(project)
-            yield data, embedding(data.samples, None, project.options.seed, progress)
-
-        if self.ask((project.table, project.excluded, project.sealed), job):
+        elif self.ask(questions.map_without_model(self.session.store, project)):
             self.draw(None, self.result)
 
-    def work(self, study: Study, progress: Progress) -> Iterator[tuple[Dataset, Embedding]]:
-        yield (
-            study.data,
-            embedding(study.data.samples, study.model, study.project.options.seed, progress),
-        )
+    def question(self, study: Study) -> Question[questions.RowMap]:
+        return questions.map_of_rows(study)
 
-    def draw(self, study: Study | None, result: tuple[Dataset, Embedding]) -> None:
+    def draw(self, study: Study | None, result: questions.RowMap) -> None:
         data, found = result
         offered = colourings(data, found, study.validation if study else None)
         self.colour.offer((colouring.field.name, place) for place, colouring in enumerate(offered))

@@ -47,7 +47,7 @@ class FitPane(SlicingPane):
 
     def _draw_parity(self) -> None:
         study, drawn = self.session.study, self._parity_of
-        self._parity_of = (study and study.validation, theme().colours)
+        self._parity_of = (study and study.key, theme().colours)
         if self._parity_of != drawn:
             fit.parity(self.parity, study) if study else self.parity.clear("Validating…")
 

@@ -1,9 +1,8 @@
 """Which columns matter."""
 
-from collections.abc import Iterator
-
-from engine.base import Progress
-from engine.explanation.importance import NOT_CAUSE, Importance, about_importance, importances
+from engine.explanation.importance import NOT_CAUSE, Importance, about_importance
+from engine.study import questions
+from engine.study.store import Question
 from engine.study.study import Study
 from engine.wording import tabulation
 from gui.panes.base import WorkingPane
@@ -29,25 +28,20 @@ class ImportancePane(WorkingPane):
             )
         )
         self.held.chosen.connect(self.refresh)
-        self._held: int | None = None
         both = across(self.bars, self.sheet, grow=[self.bars, self.sheet])
         self.lay_out(
             down(both, Text(NOT_CAUSE, "muted"), grow=[both]),
             ["Does each effect survive holding fixed", self.held, None],
         )
 
-    def question(self, study: Study) -> tuple[object, ...]:
+    def question(self, study: Study) -> Question[list[Importance]]:
         fields, inputs = study.data.fields, study.data.samples.inputs
         columns = inputs.singles.tolist() if len(inputs) > 1 and not inputs.is_wide else []
         self.held.offer([("nothing", None), *((fields[column].name, column) for column in columns)])
-        self._held = self.held.value
-        return (study.data, study.validation, self._held)
-
-    def work(self, study: Study, progress: Progress) -> Iterator[list[Importance]]:
-        yield importances(study.data, study.validation, progress, self._held)
+        return questions.importance(study, self.held.value)
 
     def draw(self, study: Study, result: list[Importance]) -> None:
         data, table = study.data, tabulation.importance_table(study.data, result)
-        self.say(about_importance(data, result, self._held))
+        self.say(about_importance(data, result, self.held.value))
         self.sheet.fill(table, stretch=0)
         importance(self.bars, data, result)

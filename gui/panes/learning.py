@@ -1,17 +1,19 @@
 """Would more data help?"""
 
-from collections.abc import Iterator
+import math
 
-from engine.base import Progress
+from engine.dataset import Dataset
 from engine.findings.curve import diagnose_curve, rows_for_error
+from engine.numerics.outcome import fold_change
+from engine.study import questions
+from engine.study.store import Question
 from engine.study.study import Study
-from engine.validation.curve import LearningCurve, learning_curves, without_baseline
+from engine.validation.curve import LearningCurve
 from gui.panes.base import WorkingPane
 from gui.plotting.figures.learning import learning_curve
 from gui.state.session import Session
 from gui.widgets import NumberField, Text, across, button, down
 
-Curves = tuple[LearningCurve, LearningCurve | None]  # the second without the baseline
 MOST_PINNED = 4
 
 
@@ -21,17 +23,17 @@ class LearningPane(WorkingPane):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.curve, self.wanted = self.plot("Learning curve"), NumberField("Error wanted")
-        self.unit, self.answer = Text(wrap=False), Text()
+        self._lead, self.unit, self.answer = Text(wrap=False), Text(wrap=False), Text()
         self.pin = button(
             "Pin", self._pin, "Keep this curve on the plot, to compare it with the next model"
         )
         self.unpin = button("Unpin", self._forget_pins)
         self._pinned: list[tuple[str, LearningCurve]] = []
-        self._target: object = None
+        self._judged: object = None
         self.wanted.entered.connect(self.refresh)
         self.document.opened.connect(self._pinned.clear)
         below = across(
-            "For an error of",
+            self._lead,
             self.wanted,
             self.unit,
             self.answer,
@@ -41,26 +43,21 @@ class LearningPane(WorkingPane):
         )
         self.lay_out(down(self.curve, below, grow=[self.curve]))
 
-    def work(self, study: Study, progress: Progress) -> Iterator[Curves]:
-        for curve in learning_curves(
-            study.data, study.validation.options, study.model.is_doubted, progress
-        ):
-            yield curve, None
-        if plain := without_baseline(study.data, study.validation.options):
-            yield from (
-                (curve, other)
-                for other in learning_curves(*plain, study.model.is_doubted, progress)
-            )
+    def question(self, study: Study) -> Question[questions.Curves]:
+        return questions.learning(study)
 
-    def draw(self, study: Study, result: Curves) -> None:
+    def draw(self, study: Study, result: questions.Curves) -> None:
         (curve, plain), data = result, study.data
-        if data.target != self._target:
-            self._target = data.target
+        judged = (data.target, data.samples.outcome.is_by_ratio)
+        if judged != self._judged:  # pins and the typed error would be on another scale
+            self._judged = judged
             self._pinned.clear()
             self.wanted.put(None)
         others = [*([("without the baseline", plain)] if plain else []), *self._pinned]
         learning_curve(self.curve, study, curve, others)
-        self.unit.say(data.samples.outcome.error_unit(data.target.unit)[0])
+        outcome = data.samples.outcome
+        self._lead.say("For a miss by a factor of" if outcome.is_by_ratio else "For an error of")
+        self.unit.say("" if outcome.is_by_ratio else outcome.error_unit(data.target.unit)[0])
         self.pin.setEnabled(
             curve.is_complete and all(curve is not pinned for _, pinned in self._pinned)
         )
@@ -69,14 +66,28 @@ class LearningPane(WorkingPane):
             self.say("Learning from ever more rows…", "muted")
             self.answer.say("")
             return
-        finding, unit = diagnose_curve(data, curve), data.samples.outcome.error_unit("")[1]
-        usual = float(f"{0.8 * unit * min(study.validation.error.value, curve.rmse[-1]):.2g}")
-        self.wanted.setPlaceholderText(f"{usual:g}")
+        finding = diagnose_curve(data, curve)
         self.say(
             f"{finding.message} {finding.remedy}",
             "warn" if finding.severity == "warning" else "",
         )
-        self.answer.say(rows_for_error(data, curve, abs(self.wanted.value or usual) / unit))
+        usual = 0.8 * min(study.validation.error.value, curve.rmse[-1])
+        self.answer.say(self._rows_needed(data, curve, usual))
+
+    def _rows_needed(self, data: Dataset, curve: LearningCurve, usual: float) -> str:
+        """For the error that is typed, or else for the `usual` one, rounded as its hint."""
+        outcome = data.samples.outcome
+        if outcome.is_by_ratio:
+            hint = 1 + float(f"{fold_change(usual) - 1:.2g}")
+            self.wanted.setPlaceholderText(f"{hint:g}")
+            factor = hint if self.wanted.value is None else self.wanted.value
+            if factor <= 1:
+                return "Type a factor above 1, such as 2 for within twofold."
+            return rows_for_error(data, curve, math.log10(factor))
+        _, per_error = outcome.error_unit("")
+        hint = float(f"{usual * per_error:.2g}")
+        self.wanted.setPlaceholderText(f"{hint:g}")
+        return rows_for_error(data, curve, abs(self.wanted.value or hint) / per_error)
 
     def _pin(self) -> None:
         if (study := self.session.current) and self.result:

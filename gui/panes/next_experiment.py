@@ -1,19 +1,14 @@
 """Which experiments to run next, the best setting now, and what another round may gain."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from engine.base import Progress
 from engine.edits.goals import set_goals
-from engine.planning.advice import Advice, advise
-from engine.study import arrays
+from engine.planning.advice import Advice
+from engine.study import campaign_questions
 from engine.study.planning import Planning, goals_of
+from engine.study.store import Question
 from engine.study.study import Study
-from engine.table.matching import matched
-from engine.table.table import Table
 from engine.wording import advice as wording
 from gui.dialogs.ask import explaining
 from gui.dialogs.goals import CLASS_KINDS, KINDS, LEARN
@@ -26,13 +21,6 @@ from gui.widgets import Choice, NumberField, Text, across, button, counter, down
 from gui.widgets.reasoned_sheet import ReasonedSheet
 
 SOURCES = [("ranges", "ranges"), ("blank rows", "rows"), ("a file…", "file")]
-
-
-@dataclass(frozen=True)
-class _Asked:
-    count: int
-    source: str
-    file: Table | None
 
 
 class NextPane(PlanningPane):
@@ -79,7 +67,7 @@ class NextPane(PlanningPane):
             (down(choices, self.today),),
         )
 
-    def prepare(self, planning: Planning) -> _Asked:
+    def prepare(self, planning: Planning) -> None:
         target, count = planning.data.target, self.document.project.batch_size
         goal = planning.goals[target.id]
         is_alone = bool(goal.kind) and sum(one.is_set for one in planning.goals.values()) == 1
@@ -96,20 +84,10 @@ class NextPane(PlanningPane):
         source = "rows" if planning.picks_from_rows(count) else "ranges"
         self.source.pick(source := "file" if self._uses_file else source)
         self.ranges.setEnabled(source == "ranges")
-        return _Asked(count, source, self._file.table if self._uses_file else None)
 
-    def plan(self, planning: Planning, asked: _Asked, progress: Progress) -> Iterator[Advice]:
-        project, campaign, candidates = planning.project, planning.campaign, None
-        if asked.file is not None:
-            table = matched(
-                asked.file,
-                project.table,
-                arrays.needed_ids(project) - arrays.condition_ids(project),
-            )
-            candidates = arrays.matrix(table, np.arange(len(table)), campaign.region.fields)
-        elif asked.source == "rows":
-            campaign, candidates = planning.among_rows()
-        return advise(campaign, asked.count, candidates, progress, project.options.seed)
+    def plan(self, planning: Planning) -> Question[Advice]:
+        listed = self._file.table if self._uses_file else None
+        return campaign_questions.next_round(planning, self.document.project.batch_size, listed)
 
     def draw(self, study: Study, result: Advice) -> None:
         campaign, found, best = result.campaign, result.suggestions, result.best

@@ -2,13 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from engine.numerics.samples import Samples
 from engine.project.project import Source
-from engine.study import arrays
-from engine.study.study import Study
-from engine.table.matching import matched
 from engine.table.table import Table
 from gui.dialogs.merging import other_rows
 from gui.panes.base import Pane
@@ -30,16 +24,3 @@ class OtherFile:
             if notes := reading.source.notes:
                 document.noted.emit(f"{self.source.name}: {' '.join(notes)}")
         return reading is not None
-
-    def samples(self, study: Study) -> Samples:
-        """Matched anew each time, since the project's columns may have changed."""
-        assert self.table is not None
-        table = matched(self.table, study.project.table, arrays.needed_ids(study.project))
-        return arrays.samples_of(
-            study.project,
-            table,
-            np.arange(len(table)),
-            study.data.fields,
-            study.data.target,
-            study.data.groups,
-        )

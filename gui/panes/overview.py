@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 from engine.base.phrases import count_of, shorten
 from engine.edits.roles import show
 from engine.project.project import Project
-from engine.study.overview import EDGE_COLUMNS, ColumnOverview, overview
+from engine.study import questions
+from engine.study.overview import EDGE_COLUMNS, ColumnOverview
 from gui.panes.base import WorkingPane
 from gui.state.session import Session
 from gui.theme import theme, tint
@@ -66,9 +67,7 @@ class OverviewPane(WorkingPane):
         project = self.document.project
         if not len(project.table):
             self.show_need()
-        elif self.ask(
-            (project.table, project.excluded, project.sealed), lambda _: [overview(project)]
-        ):
+        elif self.ask(questions.columns(self.session.store, project)):
             self._list(project, self.result)
 
     def _list(self, project: Project, columns: list[ColumnOverview]) -> None:

@@ -1,17 +1,16 @@
 """Panes that work on the whole campaign: every result's model, with the goals and the rules."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QPushButton
 
-from engine.base import Progress
 from engine.base.phrases import count_of
 from engine.edits.campaign import add_runs
 from engine.planning.campaign import Campaign
 from engine.planning.forecast import Forecast
 from engine.study.planning import Planning
+from engine.study.store import Question
 from engine.study.study import Study
 from gui.dialogs.goals import edit_goals
 from gui.panes.base import Pane, WorkingPane
@@ -24,31 +23,40 @@ def goals_button(pane: Pane, text: str = "Goals…") -> QPushButton:
 
 
 class PlanningPane(WorkingPane):
-    """`asked` is a value that holds whatever the controls say, for `plan` to read."""
+    """It waits for the model of every result."""
 
-    def prepare(self, planning: Planning) -> Any:
-        """Bring the controls up to date, and return what they ask for."""
+    def prepare(self, planning: Planning) -> None:
+        """Bring the controls up to date."""
         raise NotImplementedError
 
-    def plan(self, planning: Planning, asked: Any, progress: Progress) -> Iterable[Any]:
+    def plan(self, planning: Planning) -> Question[Any] | str:
+        """What the controls ask, or in words what is needed before they can."""
         raise NotImplementedError
 
     def show_study(self, study: Study) -> None:
         session, planning = self.session, self.session.planning
         assert planning is not None
-        asked = self.prepare(planning)
+        self.prepare(planning)
         if not all(map(session.is_settled, planning.goals)):
-            self._stop()
-            self.result, self._asked = None, None
-            if session.is_stopped or self._body.isHidden() or not self._has_drawn:
+            self.forget()
+            if session.is_stopped:
                 self.show_need(session.lack)
             else:
-                self.say("Updating…", "muted")
-        elif planning.lacking:
-            name = study.project.table.column(own := planning.lacking[0]).name
-            self.show_need(f"{name} has a goal, but no model yet. {session.problems.get(own, '')}")
-        elif self.ask((planning, asked), lambda progress: self.plan(planning, asked, progress)):
+                self.show_waiting(session.lack)
+            return
+        question = self._lack(planning) or self.plan(planning)
+        if isinstance(question, str):
+            self.forget()
+            self.show_need(question)
+        elif self.ask(question):
             self.draw(study, self.result)
+
+    def _lack(self, planning: Planning) -> str:
+        if not planning.lacking:
+            return ""
+        column = planning.project.table.column(planning.lacking[0])
+        problem = self.session.problems.get(column.id, "")
+        return f"{column.name} has a goal, but no model yet. {problem}"
 
     def add_runs(self, campaign: Campaign, found: Forecast, rows: list[int]) -> None:
         x, first = found.x[rows], len(self.document.project.table)

@@ -1,11 +1,10 @@
 """The best result so far, run by run, and whether another round is worth it."""
 
-from collections.abc import Iterator
-
-from engine.base import InputError, Progress
-from engine.planning.advice import Advice, advise
+from engine.planning.advice import Advice
 from engine.project.project import Project
+from engine.study import campaign_questions
 from engine.study.planning import Planning
+from engine.study.store import Question
 from engine.study.study import Study
 from engine.wording import advice as wording
 from gui.panes.planning import PlanningPane, goals_button
@@ -27,20 +26,18 @@ class ProgressPane(PlanningPane):
     def suits(cls, project: Project) -> bool:
         return not project.modelled or any(column.is_numeric for column in project.modelled)
 
-    def prepare(self, planning: Planning) -> int:
+    def prepare(self, planning: Planning) -> None:
         goals, table = planning.goals, planning.project.table
         wanted = sorted(
             (own for own in goals if goals[own].is_set), key=lambda o: not goals[o].kind
         )
         columns = [column for column in map(table.column, wanted) if column.is_numeric]
         self.which.offer((column.title, column.id) for column in columns)
-        return self.document.project.batch_size
 
-    def plan(self, planning: Planning, asked: int, progress: Progress) -> Iterator[Advice]:
-        campaign, candidates = planning.next_round(asked)
-        if all(one.is_class or not one.goal.is_set for one in campaign.objectives):
-            raise InputError("This needs a goal or a limit for a result that is a number.")
-        yield next(advise(campaign, asked, candidates, progress, planning.project.options.seed))
+    def plan(self, planning: Planning) -> Question[Advice] | str:
+        if self.which.value is None:
+            return "This needs a goal or a limit for a result that is a number."
+        return campaign_questions.next_round(planning, self.document.project.batch_size)
 
     def draw(self, study: Study, result: Advice) -> None:
         objectives = result.campaign.objectives

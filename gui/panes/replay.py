@@ -1,10 +1,9 @@
 """As the data arrived: each row predicted from those before it."""
 
-from collections.abc import Iterator
-
-from engine.base import Progress
+from engine.study import questions
+from engine.study.store import Question
 from engine.study.study import Study
-from engine.validation.replay import Replay, replay
+from engine.validation.replay import Replay
 from gui.panes.base import WorkingPane
 from gui.plotting.figures import learning
 from gui.state.session import Session
@@ -19,8 +18,8 @@ class ReplayPane(WorkingPane):
         self.lines = self.plot("As the data arrived")
         self.lay_out(down(self.lines))
 
-    def work(self, study: Study, progress: Progress) -> Iterator[Replay]:
-        return replay(study.data, study.validation.options, progress)
+    def question(self, study: Study) -> Question[Replay]:
+        return questions.as_it_arrived(study)
 
     def draw(self, study: Study, result: Replay) -> None:
         learning.replay(self.lines, study, result)

@@ -78,8 +78,8 @@ class ResultsPane(Pane):
         page = studies[place - place % MOST_PLOTTED :][:MOST_PLOTTED]
         for place, plot in enumerate(self.plots):
             plot.setVisible(place < len(page))
-            if place < len(page) and self._drawn[place] != (page[place].validation, plot.colours):
-                self._drawn[place] = (page[place].validation, plot.colours)
+            if place < len(page) and self._drawn[place] != (page[place].key, plot.colours):
+                self._drawn[place] = (page[place].key, plot.colours)
                 parity(plot, page[place], is_brief=True)
 
     def _switch(self, line: int) -> None:

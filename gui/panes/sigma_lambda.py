@@ -1,10 +1,9 @@
 """Held-out error over σ and λ. A click or a drag sets both."""
 
-from collections.abc import Iterator
-
-from engine.base import Progress
+from engine.study import questions
+from engine.study.store import Question
 from engine.study.study import Study
-from engine.validation.sigma_lambda import Surface, surface
+from engine.validation.sigma_lambda import Surface
 from gui.panes.base import WorkingPane
 from gui.plotting.figures.learning import sigma_lambda
 from gui.state.session import Session
@@ -29,16 +28,8 @@ class SigmaLambdaPane(WorkingPane):
         else:
             super().catch_up()
 
-    def question(self, study: Study) -> tuple[object, ...]:
-        return (
-            study.data,
-            study.searched,
-            study.validation.options.sigma,
-            study.validation.options.lam,
-        )
-
-    def work(self, study: Study, progress: Progress) -> Iterator[Surface]:
-        return surface(study.validation, progress)
+    def question(self, study: Study) -> Question[Surface]:
+        return questions.sigma_lambda(study)
 
     def draw(self, study: Study, result: Surface) -> None:
         model = (self.session.draft or study).model

@@ -1,24 +1,24 @@
 """The spectra, how they are pre-processed, and what matters along their axis."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
-from engine.base import InputError, Progress
+from engine.base import Progress
 from engine.edits.forms import set_spectrum_range
 from engine.explanation.band_effects import (
     BandEffects,
     about_bands,
-    band_effects,
     lead_preprocessing,
 )
 from engine.findings.structured import preprocessing_text
 from engine.numerics.inputs.preprocessing import BY_HAND
-from engine.numerics.inputs.spectrum import Spectrum
 from engine.project.forms import has_spectrum
 from engine.project.project import Project
+from engine.study import questions
+from engine.study.store import FEW, Question
 from engine.study.study import Study
 from gui.panes.base import WorkingPane
 from gui.plotting.figures import spectra as figures
@@ -78,19 +78,20 @@ class SpectraPane(WorkingPane):
             field.put(end)
         super().catch_up()
 
-    def work(self, study: Study, progress: Progress) -> Iterator[list[Drawn]]:
+    def question(self, study: Study) -> Question[list[Drawn]]:
         data, model = study.data, study.model
-        spectra = [one for one in data.samples.structured if isinstance(one, Spectrum)]
-        if not spectra:
-            raise InputError("No spectrum is among the features.")
-        yield [
-            Drawn(
-                Traces.of(data, one),
-                Traces.of(data, one, lead_preprocessing(model, one)),
-                band_effects(model, one, progress),
-            )
-            for one in spectra
-        ]
+
+        def work(progress: Progress) -> Iterator[list[Drawn]]:
+            yield [
+                Drawn(
+                    Traces.of(data, found.spectrum),
+                    Traces.of(data, found.spectrum, lead_preprocessing(model, found.spectrum)),
+                    found,
+                )
+                for found in questions.bands(study).answer(progress)
+            ]
+
+        return replace(questions.about(study, "traces", work), most=FEW)
 
     def draw(self, study: Study, result: list[Drawn]) -> None:
         self.shown.offer(

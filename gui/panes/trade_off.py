@@ -1,15 +1,14 @@
 """What one result costs in another. A point of the predicted front can become a run."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
-from engine.base import Floats, InputError, Progress
-from engine.planning.campaign import Campaign
-from engine.planning.tradeoff import TradeOff, direction, trade_off
+from engine.base import Floats
+from engine.planning.tradeoff import direction
 from engine.project.project import Project
+from engine.study import campaign_questions
 from engine.study.planning import Planning
+from engine.study.store import Question
 from engine.study.study import Study
 from engine.wording import advice as wording
 from gui.panes.planning import PlanningPane, goals_button
@@ -18,7 +17,6 @@ from gui.state.session import Session
 from gui.widgets import Choice, Text, across, button, down
 
 REACH = 30  # pixels
-Found = tuple[Campaign, TradeOff]
 
 
 class TradeOffPane(PlanningPane):
@@ -50,24 +48,19 @@ class TradeOffPane(PlanningPane):
     def suits(cls, project: Project) -> bool:
         return sum(column.is_numeric for column in project.modelled) > 1
 
-    def prepare(self, planning: Planning) -> tuple[int | None, int | None]:
+    def prepare(self, planning: Planning) -> None:
         goals, table = planning.goals, planning.project.table
         pulled = sorted((o for o in goals if direction(goals[o])), key=lambda o: not goals[o].kind)
         items = [(c.title, c.id) for c in map(table.column, pulled) if c.is_numeric]
         self.up.offer(items)
         self.across.offer(item for item in items if item[1] != self.up.value)
-        return self.up.value, self.across.value
 
-    def plan(
-        self, planning: Planning, asked: tuple[int | None, int | None], progress: Progress
-    ) -> Iterator[Found]:
-        if asked[0] is None or asked[1] is None:
-            raise InputError("Press Goals…, and give two results a goal or a limit each.")
-        campaign = planning.campaign
-        by_id = {one.data.target.id: one for one in campaign.objectives}
-        yield campaign, trade_off(campaign, (by_id[asked[0]], by_id[asked[1]]), progress)
+    def plan(self, planning: Planning) -> Question[campaign_questions.Front] | str:
+        if self.up.value is None or self.across.value is None:
+            return "Press Goals…, and give two results a goal or a limit each."
+        return campaign_questions.front(planning, self.up.value, self.across.value)
 
-    def draw(self, study: Study, result: Found) -> None:
+    def draw(self, study: Study, result: campaign_questions.Front) -> None:
         (campaign, found), picked = result, self._picked()
         figures.trade_off(self.chart, campaign, found, picked, self.zoom.isChecked())
         self.say(wording.trade_off_text(found), "")

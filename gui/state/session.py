@@ -15,6 +15,7 @@ from engine.numerics.options import Tuning
 from engine.project.project import Project
 from engine.project.runs import awaiting
 from engine.study.planning import Planning
+from engine.study.store import Store
 from engine.study.study import Draft, Recalled, Study, tunings_of
 from engine.study.study_cache import StudyCache
 from gui.state.document import Document
@@ -108,6 +109,10 @@ class Session(QObject):
     def study(self) -> Study | None:
         shown = self.document.project.shown
         return None if shown is None else self.studies.get(shown)
+
+    @property
+    def store(self) -> Store:
+        return self._cache.store
 
     @property
     def problem(self) -> str:

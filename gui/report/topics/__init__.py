@@ -13,6 +13,7 @@ from gui.report.topics import data, explanation, planning, prediction, spectra, 
 TOPICS = (
     Topic("fit", "The fit", validation.the_fit, is_usual=True),
     Topic("errors", "Errors", validation.errors, is_usual=True),
+    Topic("groups", "Groups", validation.groups, suits=validation.has_groups, is_usual=True),
     Topic("findings", "Findings", validation.findings, is_usual=True),
     Topic(
         "test",

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from engine.base import Progress
-from engine.explanation.effects import about_effects, main_effects
-from engine.explanation.effects_table import table_if_any
-from engine.explanation.embedding import colourings, embedding
-from engine.explanation.importance import NOT_CAUSE, about_importance, importances
+from engine.explanation.effects import about_effects
+from engine.explanation.embedding import colourings
+from engine.explanation.importance import NOT_CAUSE, about_importance
 from engine.explanation.interactions import (
     about_interaction,
     about_interactions,
-    interaction_curves,
-    interactions,
 )
+from engine.study import questions
 from engine.study.study import Study
 from engine.wording.effects import (
     about_table,
@@ -26,12 +24,12 @@ from engine.wording.tabulation import importance_table
 from gui.plotting.figures import effects, rankings, rows
 from gui.report.section import Section
 
-MOST_COLUMNS, MOST_PAIRS = 30, 8
+MOST_COLUMNS = 30
 
 
 def what_matters(study: Study, progress: Progress) -> Iterator[Section]:
     data = study.data
-    found = importances(data, study.validation, progress)
+    found = questions.importance(study).answer(progress)
     yield Section(
         "Which columns matter",
         [about_importance(data, found, None), NOT_CAUSE],
@@ -42,7 +40,9 @@ def what_matters(study: Study, progress: Progress) -> Iterator[Section]:
 
 def effects_of_inputs(study: Study, progress: Progress) -> Iterator[Section]:
     data, profiler, validation = study.data, study.profiler, study.validation
-    if table := table_if_any(profiler, validation):
+    answer = questions.effects(study).answer(progress)
+    table, found = answer.table, answer.curves
+    if table:
         largest = table.effects[: rankings.MOST_RANKED]
         yield Section(
             "Effects table",
@@ -51,7 +51,7 @@ def effects_of_inputs(study: Study, progress: Progress) -> Iterator[Section]:
             effects_rows(table, table.effects),
             equation_text(table),
         )
-    if not (found := main_effects(profiler, validation, progress, table)):
+    if not found:
         yield Section("Main effects", [effects.NONE_ALONE])
         return
     heights = effects.shared_range(data, found)
@@ -66,27 +66,25 @@ def effects_of_inputs(study: Study, progress: Progress) -> Iterator[Section]:
 
 
 def pairs_of_inputs(study: Study, progress: Progress) -> Iterator[Section]:
-    data, profiler, validation = study.data, study.profiler, study.validation
-    table = table_if_any(profiler, validation)
-    pairs = table.pairs if table else interactions(profiler, validation, progress)
+    found = questions.pairs(study).answer(progress)
+    data, table, pairs = study.data, found.table, found.ranked
     if not pairs:
         yield Section("Interactions", [about_interactions(pairs, table)])
         return
-    curves = interaction_curves(profiler, validation, pairs[0].columns, table)
+    curves, listed = found.curves[0], pairs[: questions.MOST_PAIRS]
     yield Section(
         "Interactions",
         [f"{about_interactions(pairs, table)} {about_interaction(data, pairs[0], curves)}"],
         [
-            partial(rankings.interactions, data=data, found=pairs[:MOST_PAIRS], table=table),
+            partial(rankings.interactions, data=data, found=listed, table=table),
             partial(effects.interaction, data=data, curves=curves),
         ],
-        interactions_table(data, pairs[:MOST_PAIRS], table),
+        interactions_table(data, listed, table),
     )
 
 
 def map_of_rows(study: Study, progress: Progress) -> Iterator[Section]:
-    data = study.data
-    found = embedding(data.samples, study.model, study.project.options.seed, progress)
+    data, found = questions.map_of_rows(study).answer(progress)
     colouring = colourings(data, found, study.validation)[0]
     yield Section(
         "Map of the rows",

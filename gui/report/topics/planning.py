@@ -5,10 +5,9 @@ from functools import partial
 
 from engine.base import InputError, Progress, share
 from engine.explanation.plane import pair
-from engine.planning.advice import advise
-from engine.planning.best import best_setting
-from engine.planning.tradeoff import leading_pair, trade_off
+from engine.planning.tradeoff import leading_pair
 from engine.planning.window import layers, window_map
+from engine.study import campaign_questions
 from engine.study.planning import Planning
 from engine.study.study import Study
 from engine.wording import advice as wording
@@ -43,12 +42,12 @@ def two_column_map(study: Study, progress: Progress) -> Iterator[Section]:
 
 def next_runs(studies: Sequence[Study], progress: Progress) -> Iterator[Section]:
     planning = _planning(studies)
-    count, seed = planning.project.batch_size, planning.project.options.seed
-    campaign, candidates = planning.next_round(count)
-    advice = next(advise(campaign, count, candidates, progress, seed))
+    count = planning.project.batch_size
+    advice = campaign_questions.next_round(planning, count).answer(progress)
+    campaign = advice.campaign
     said = [wording.goals_and_intervals(campaign), advice.outlook.statement]
     table = wording.suggestions_table(campaign, advice.suggestions)
-    if candidates is not None:
+    if planning.picks_from_rows(count):
         places = advice.suggestions.positions
         rows = zip(planning.blank_rows[places].tolist(), places >= 0, strict=True)
         names = (row_text(planning.project, row) if is_listed else "" for row, is_listed in rows)
@@ -58,9 +57,8 @@ def next_runs(studies: Sequence[Study], progress: Progress) -> Iterator[Section]
 
 def best_and_window(studies: Sequence[Study], progress: Progress) -> Iterator[Section]:
     planning = _planning(studies)
-    campaign, profiler = planning.campaign, planning.profiler
-    among = campaign.runs.pending if campaign.region.obstacle else None
-    best = best_setting(campaign, share(progress, 0, 0.4), among=among)
+    campaign, best = campaign_questions.best(planning).answer(share(progress, 0, 0.4))
+    profiler = planning.profiler
     aims = [aim for aim in campaign.aims if not aim.is_class]
     said = [f"{campaign.text}.", *(wording.record_text(campaign, aim) for aim in aims)]
     said += (
@@ -71,8 +69,9 @@ def best_and_window(studies: Sequence[Study], progress: Progress) -> Iterator[Se
     history = [partial(figures.best_so_far, campaign=campaign, objective=aim) for aim in aims]
     yield Section("Goals and the best setting", said, history)
     if rivals := leading_pair(campaign):
-        found = trade_off(campaign, rivals, share(progress, 0.4, 0.7))
-        figure = partial(figures.trade_off, campaign=campaign, found=found)
+        front = campaign_questions.front(planning, *(one.data.target.id for one in rivals))
+        traded, found = front.answer(share(progress, 0.4, 0.7))
+        figure = partial(figures.trade_off, campaign=traded, found=found)
         yield Section("Trade-off", [wording.trade_off_text(found)], [figure], is_minor=True)
     if best is None or not campaign.limited or campaign.region.obstacle:
         return

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from engine.base import Progress
-from engine.explanation.band_effects import about_bands, band_effects
+from engine.explanation.band_effects import about_bands
 from engine.findings.structured import preprocessing_text
-from engine.numerics.inputs.spectrum import Spectrum
+from engine.study import questions
 from engine.study.study import Study
 from gui.plotting.figures import spectra as figures
 from gui.report.section import Section
@@ -14,14 +14,13 @@ from gui.report.section import Section
 
 def spectra(study: Study, progress: Progress) -> Iterator[Section]:
     data, model = study.data, study.model
-    for one in data.samples.structured:
-        if isinstance(one, Spectrum):
-            found = band_effects(model, one, progress)
-            yield Section(
-                one.title(),
-                [f"{about_bands(data, found)} Pre-processing: {preprocessing_text(model, one)}."],
-                [
-                    partial(figures.spectra, data=data, traces=figures.Traces.of(data, one)),
-                    partial(figures.effects, data=data, found=found),
-                ],
-            )
+    for found in questions.bands(study).answer(progress):
+        one = found.spectrum
+        yield Section(
+            one.title(),
+            [f"{about_bands(data, found)} Pre-processing: {preprocessing_text(model, one)}."],
+            [
+                partial(figures.spectra, data=data, traces=figures.Traces.of(data, one)),
+                partial(figures.effects, data=data, found=found),
+            ],
+        )

@@ -4,22 +4,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from engine.base import InputError, Progress, share
+from engine.base import InputError, Progress
+from engine.explanation.groups import components
 from engine.findings.curve import diagnose_curve
 from engine.findings.fit import final_mismatch
-from engine.study import looks
+from engine.findings.groups import about_component
+from engine.study import looks, questions
 from engine.study.study import Study
-from engine.validation import drift
-from engine.validation.comparison import compare
-from engine.validation.curve import learning_curves, without_baseline
-from engine.validation.replay import replay
-from engine.validation.sigma_lambda import surface
 from engine.wording import tabulation, verdict
 from gui.plotting.figures import fit, learning, profile, rankings, rows
+from gui.plotting.figures.groups import between_groups
 from gui.report.section import Section
 
 CURVES, CURVE_POINTS = 3, 120
-NEWEST = 0.3  # of the rows
 MOST_SHIFTS = 12
 
 
@@ -43,6 +40,19 @@ def errors(study: Study, progress: Progress) -> Iterator[Section]:
     )
 
 
+def has_groups(study: Study) -> bool:
+    return bool(components(study.data, study.model))
+
+
+def groups(study: Study, progress: Progress) -> Iterator[Section]:
+    parts = components(study.data, study.model)
+    yield Section(
+        "Groups",
+        [about_component(study.data, study.model, part) for part in parts],
+        [partial(between_groups, study=study, grouping=place) for place in range(len(parts))],
+    )
+
+
 def findings(study: Study, progress: Progress) -> Iterator[Section]:
     said = [f"{f.severity.capitalize()}: {f.message} {f.remedy}" for f in study.findings]
     yield Section("Findings", said or ["No check found a problem."])
@@ -63,7 +73,7 @@ def final_test(study: Study, progress: Progress) -> Iterator[Section]:
 
 
 def other_methods(study: Study, progress: Progress) -> Iterator[Section]:
-    *_, found = compare(study.data, study.validation, progress)
+    found = questions.comparison(study).answer(progress)
     yield Section(
         "Other methods",
         [found.statement],
@@ -74,36 +84,32 @@ def other_methods(study: Study, progress: Progress) -> Iterator[Section]:
 
 
 def sigma_lambda_map(study: Study, progress: Progress) -> Iterator[Section]:
-    *_, found = surface(study.validation, progress)
+    found = questions.sigma_lambda(study).answer(progress)
     now = (study.model.spec.sigma, study.model.spec.lam)
     figure = partial(learning.sigma_lambda, study=study, found=found, now=now)
     yield Section("σ–λ map", [found.caveat], [figure])
 
 
 def newest_rows(study: Study, progress: Progress) -> Iterator[Section]:
-    count = max(round(NEWEST * len(study.data.samples)), 1)
-    found = drift.newest_against_rest(study.data, study.validation, count, progress)
+    found = questions.drift_of_newest(study).answer(progress)
     yield Section(
         "Is the old data still valid?",
-        [f"The newest {NEWEST:.0%} of the rows against the rest.", found.statement],
+        [f"The newest {questions.NEWEST_PERCENT}% of the rows against the rest.", found.statement],
         [partial(rows.shift, data=study.data, found=found.clearest)],
         tabulation.drift_table(found)[: MOST_SHIFTS + 1],
     )
 
 
 def more_data(study: Study, progress: Progress) -> Iterator[Section]:
-    data, options, others = study.data, study.validation.options, []
-    *_, curve = learning_curves(data, options, study.model.is_doubted, share(progress, 0, 0.6))
-    if plain := without_baseline(data, options):
-        *_, other = learning_curves(*plain, study.model.is_doubted, share(progress, 0.6, 1))
-        others.append(("without the baseline", other))
-    finding = diagnose_curve(data, curve)
+    curve, plain = questions.learning(study).answer(progress)
+    others = [("without the baseline", plain)] if plain else []
+    finding = diagnose_curve(study.data, curve)
     figure = partial(learning.learning_curve, study=study, curve=curve, others=others)
     yield Section("Would more data help?", [f"{finding.message} {finding.remedy}"], [figure])
 
 
 def as_it_arrived(study: Study, progress: Progress) -> Iterator[Section]:
-    *_, found = replay(study.data, study.validation.options, progress)
+    found = questions.as_it_arrived(study).answer(progress)
     figure = partial(learning.replay, study=study, found=found)
     yield Section("As the data arrived", [found.statement(study.data)], [figure])
 

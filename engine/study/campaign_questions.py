@@ -1,0 +1,73 @@
+"""What the panes and the report ask of a campaign, whose models must all be validated."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+
+import numpy as np
+
+from engine.base import Progress
+from engine.planning.advice import Advice, advise
+from engine.planning.best import Best, best_setting
+from engine.planning.campaign import Campaign
+from engine.planning.tradeoff import TradeOff, trade_off
+from engine.study import arrays
+from engine.study.planning import Planning
+from engine.study.store import FEW, Question, T
+from engine.study.study import Study
+from engine.table.matching import matched
+from engine.table.table import Table
+
+# A forecast is read through the objectives that it was made for, so its campaign comes with it.
+Front = tuple[Campaign, TradeOff]
+Optimum = tuple[Campaign, Best | None]
+
+
+def _about(
+    planning: Planning, kind: str, work: Callable[[Progress], Iterable[T]], *asked: Hashable
+) -> Question[T]:
+    """Every such result refers to the models."""
+    studies = [draft for draft in planning.drafts if isinstance(draft, Study)]
+    assert len(studies) == len(planning.drafts)
+    models = tuple(study.key for study in studies)
+    project = planning.project
+    rows = (studies[0].table_digest, project.excluded, project.sealed)
+    wishes = (project.domain, project.candidates, *planning.goals.items())
+    key = (models, rows, wishes, *asked)
+    is_large = any(study.is_large for study in studies)
+    return Question(studies[0].store, kind, key, work, FEW, is_large)
+
+
+def next_round(planning: Planning, count: int, listed: Table | None = None) -> Question[Advice]:
+    """From the rows of another file if one is `listed`, or else from where the project says."""
+
+    def work(progress: Progress) -> Iterator[Advice]:
+        project = planning.project
+        if listed is None:
+            campaign, candidates = planning.next_round(count)
+        else:
+            campaign = planning.campaign
+            needed = arrays.needed_ids(project) - arrays.condition_ids(project)
+            table = matched(listed, project.table, needed)
+            candidates = arrays.matrix(table, np.arange(len(table)), campaign.region.fields)
+        return advise(campaign, count, candidates, progress, project.options.seed)
+
+    return _about(planning, "next round", work, count, listed)
+
+
+def best(planning: Planning) -> Question[Optimum]:
+    def work(progress: Progress) -> Iterator[Optimum]:
+        campaign = planning.campaign
+        among = campaign.runs.pending if campaign.region.obstacle else None
+        yield campaign, best_setting(campaign, progress, among=among)
+
+    return _about(planning, "best setting", work)
+
+
+def front(planning: Planning, first: int, second: int) -> Question[Front]:
+    """The trade-off between the results in the columns with these ids."""
+
+    def work(progress: Progress) -> Iterator[Front]:
+        campaign = planning.campaign
+        by_id = {one.data.target.id: one for one in campaign.objectives}
+        yield campaign, trade_off(campaign, (by_id[first], by_id[second]), progress)
+
+    return _about(planning, "trade-off", work, first, second)
