@@ -27,6 +27,7 @@ class Scale:
     is_log: bool = False
     is_date: bool = False  # days since 1970
     is_share: bool = False
+    is_factor: bool = False  # values are log₁₀ of a factor, and are written as “×2.5” or “÷2”
     is_quiet: bool = False  # the title is left out on screen, where small plots share it
     is_shared: bool = False  # while quiet it has no numbers either: its neighbour's serve
     is_bare: bool = False  # no line or ticks: a drawing, which keeps its shape
@@ -48,11 +49,15 @@ class Scale:
         """The step and the places of round values between two places."""
         if self.is_log:
             return 1.0, ticks.log_ticks(low, high, most)
+        if self.is_factor:
+            return 1.0, ticks.factor_ticks(low, high, most)
         return (ticks.date_ticks if self.is_date else ticks.even_ticks)(low, high, most)
 
     def tick_texts(self, places: Sequence[float], step: float) -> list[str]:
         if self.is_date:
             return ticks.date_texts(places, step)
+        if self.is_factor:
+            return [("÷" if p < 0 else "×") + figure(10 ** abs(p), 6) for p in places]
         values = [self.value_at(place) for place in places]
         return [f"{figure(100 * v, 10)}%" if self.is_share else figure(v, 12) for v in values]
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QFont, QPainterPath
 from engine.base import Floats
 from gui.plotting.axis import Scale
 from gui.plotting.frame import Frame
-from gui.plotting.marks import Dots, Fill, Level, Note, Stroke
+from gui.plotting.marks import Dots, Fill, Level, Note, SideNote, Stroke
 
 MARKS = {"o": "●○", "d": "◆◇", "star": "★☆", "x": "✕✕"}  # filled, and hollow
 MARKS |= {"up": "↑↑", "down": "↓↓", "left": "←←", "right": "→→"}
@@ -126,6 +126,10 @@ class Canvas(Frame):
         font.setPointSizeF(font.pointSizeF() * size)
         font.setBold(bold)
         self.add(Note(colour, text, QPointF(*map(float, self.placed(x, y))), anchor, font, room))
+
+    def side_note(self, y: float, text: str, colour: str) -> None:
+        """To the right of all that is drawn, however narrow the plot is."""
+        self.add(SideNote(colour, text, float(self.up.shown.place(y)), QFont(self.font())))
 
 
 def pairs_path(x: Floats, y: Floats, to_x: Floats, to_y: Floats) -> QPainterPath:

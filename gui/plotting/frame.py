@@ -15,10 +15,11 @@ from engine.base import Floats
 from engine.base.phrases import shorten
 from gui.plotting.axis import Axis, Scale
 from gui.plotting.colour_bar import Bands, ColourBar
-from gui.plotting.marks import Drawing, Mark
+from gui.plotting.marks import Drawing, Mark, SideNote
 from gui.theme import LIGHT, Colours, theme, tint
 
 LONGEST_CAPTION = 400  # letters
+GUTTER_GAP = 9  # pixels before the side notes: a dot on the limit needs them
 
 
 class Key(NamedTuple):
@@ -106,7 +107,7 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
         self.marks = [mark.recoloured(swaps) for mark in other.marks]
         self.keys = [key._replace(colour=swaps.get(key.colour, key.colour)) for key in other.keys]
         self.bands, self._limits = other.bands, list(map(tuple, other.view.viewRange()))
-        self._limits = other._limits if across.is_bare else self._limits
+        self._limits = other._limits if across.is_bare or self._gutter else self._limits
         self.take_overlay(other)
         self._present()
 
@@ -120,7 +121,8 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
         texts = (heading, html.escape(shorten(self.caption, LONGEST_CAPTION)))
         self._drawing.marks = self.marks
         self._drawing.update()
-        frame = (self._limits, texts, self.across.shown, self.up.shown, self.bands, colours)
+        axes = (self._limits, self._gutter, self.across.shown, self.up.shown)
+        frame = (axes, texts, self.bands, colours)
         if self._heading and frame != self._framed:  # slow to lay out; a drag rarely changes it
             self._framed, self._texts = frame, texts
             for item, text in zip((self._heading, self._footing), texts, strict=True):
@@ -193,6 +195,19 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
         self._frame.layout.activate()
         if self.across.shown.is_bare:  # the room has changed, and with it the spare margins
             self.view.setRange(xRange=self._limits[0], yRange=self._limits[1], padding=0)
+        elif self._gutter:
+            self._clear_gutter()
+
+    @property
+    def _gutter(self) -> float:
+        """The pixels that side notes need."""
+        return max((mark.width for mark in self.marks if isinstance(mark, SideNote)), default=0.0)
+
+    def _clear_gutter(self) -> None:
+        """Widen the view, so that its limits end where the side notes begin."""
+        (left, right), width = self._limits[0], self.view.width()
+        room = max(width - self._gutter - GUTTER_GAP, 1.0)
+        self.view.setRange(xRange=(left, left + (right - left) * max(width / room, 1)), padding=0)
 
     @staticmethod
     def line_up(frames: Sequence["Frame"]) -> None:

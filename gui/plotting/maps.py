@@ -144,6 +144,8 @@ def _levels(scale: Scale, low: float, high: float) -> list[float]:
     if scale.is_log and high - low > 0.3:
         steps = np.logspace(low, high, MOST_BANDS)[1:-1]
         places = np.unique(scale.place([float(f"{step:.2g}") for step in steps])).tolist()
+    elif scale.is_factor and low > 0:  # finest where the error is least
+        places = np.geomspace(low, high, MOST_BANDS)[1:-1].tolist()
     else:
         places = scale.ticks(low, high, MOST_BANDS)[1]
     return [place for place in places if low < place < high]

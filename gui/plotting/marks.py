@@ -106,6 +106,28 @@ class Note(Mark):
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.text)
 
 
+@dataclass(frozen=True, eq=False)
+class SideNote(Mark):
+    """It stands against the right edge, in a gutter that the frame keeps clear."""
+
+    text: str
+    height: float
+    font: QFont
+
+    @property
+    def width(self) -> float:
+        return QFontMetricsF(self.font).horizontalAdvance(self.text) + 4
+
+    def paint(self, painter: QPainter, to_pixels: QTransform, area: QRectF) -> None:
+        middle = to_pixels.map(QPointF(0, self.height)).y()
+        painter.setFont(self.font)
+        painter.setPen(tint(self.colour, 1.0))
+        box = QRectF(area.right() - self.width, middle - 20, self.width - 2, 40)
+        painter.drawText(
+            box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, self.text
+        )
+
+
 class Drawing(pg.GraphicsObject):  # type: ignore[misc]
     """The one item in a plot's view. It paints the marks in their order."""
 

@@ -3,8 +3,7 @@
 No ramp holds purple or orange, which mean a row's negative and positive share of a prediction.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyqtgraph as pg
@@ -51,7 +50,7 @@ def shaded(
     return [palette[step] for step in steps.tolist()]
 
 
-def colours_for(canvas: Canvas, field: Field, values: Floats, *, signed: bool = False) -> list[str]:
+def colours_for(canvas: Canvas, field: Field, values: Floats, *, is_log: bool = False) -> list[str]:
     """One per value, with their key added to the canvas."""
     if field.levels:
         for level, colour in zip(field.levels, SERIES, strict=False):
@@ -61,10 +60,15 @@ def colours_for(canvas: Canvas, field: Field, values: Floats, *, signed: bool = 
         return [
             SERIES[int(code)] if code < len(SERIES) else canvas.colours.muted for code in values
         ]
-    low, high = (float(np.nan_to_num(end.reduce(values))) for end in (np.fmin, np.fmax))
-    if signed:
-        return shaded(canvas, values, Scale.of(field), -max(-low, high), max(-low, high), SIGNED)
-    return shaded(canvas, values, Scale.of(field), low, high)
+    scale = Scale.of(field, is_log=is_log and not (values <= 0).any())
+    places = scale.place(values)
+    low, high = (float(np.nan_to_num(end.reduce(places))) for end in (np.fmin, np.fmax))
+    return shaded(canvas, places, scale, low, high)
+
+
+def colours_about_zero(canvas: Canvas, scale: Scale, values: Floats) -> list[str]:
+    reach = float(np.nan_to_num(np.fmax.reduce(np.abs(values))))
+    return shaded(canvas, values, scale, -reach, reach, SIGNED)
 
 
 def spread_out(values: Floats, is_category: bool, seed: int = 0, reach: float = 0.28) -> Floats:
@@ -76,7 +80,19 @@ def spread_out(values: Floats, is_category: bool, seed: int = 0, reach: float = 
     )
 
 
-def error_scale(data: Dataset, title: str, **more: Any) -> Scale:
+def added_error_scale(data: Dataset, title: str) -> Scale:
+    """For the difference between two errors, in the unit of the table that stands beside it."""
     if not data.samples.outcome.is_numeric:
-        return Scale(f"{title} (share misjudged)", is_share=True, **more)
-    return Scale(Field(title, data.samples.outcome.error_unit(data.target.unit)[0]).title, **more)
+        return Scale(f"{title} (share misjudged)", is_share=True)
+    return Scale(Field(title, data.samples.outcome.error_unit(data.target.unit)[0]).title)
+
+
+def error_scale(data: Dataset, title: str, *, is_log: bool = False) -> Scale:
+    """Misses that are ratios read as factors, as in the verdict. They are logarithms already."""
+    if data.samples.outcome.is_by_ratio:
+        return Scale(f"{title} (factor)", is_factor=True)
+    return replace(added_error_scale(data, title), is_log=is_log)
+
+
+def title_of_misses(data: Dataset) -> str:
+    return "Measured ÷ predicted" if data.samples.outcome.is_by_ratio else "Measured − predicted"

@@ -64,3 +64,12 @@ def log_ticks(low: float, high: float, room: float) -> list[float]:
             return places if len(places) > 1 or not finer else [finer[0], finer[-1]]
         finer = places  # a lone number gives no scale, so the ends of these would stand in
     return places[:: math.ceil(len(places) / room)]
+
+
+def factor_ticks(low: float, high: float, room: float) -> list[float]:
+    """The logarithms of round factors, the same ones on either side of 1."""
+    if low >= 0:
+        return log_ticks(low, high, room)
+    reach = max(-low, high)
+    above = log_ticks(0, reach, room * reach / (high - low))
+    return [place for place in sorted({0.0, *above, *(-p for p in above)}) if low <= place <= high]

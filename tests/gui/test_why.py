@@ -2,9 +2,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from engine.explanation.waterfall import waterfall
+from gui.plotting.figures import waterfall as figure
+from gui.plotting.plot import Plot
 from gui.table.cells import row_tint
 from tests.gui.driver import texts
-from tests.support import smooth
+from tests.support import smooth, study_of
 
 
 def lit_lines(user):
@@ -64,3 +67,18 @@ def test_a_small_window_merges_steps_rather_than_leave_one_unnamed(user):
         axis = user.space.why.steps.up
         ((_, named),) = axis.tickValues(*axis.range, axis.height())
         assert len(named) == len(user.space.why.waterfall.steps) + 2
+
+
+@pytest.mark.parametrize("width", [230, 320, 700])
+def test_the_numbers_of_the_steps_stand_clear_of_their_bars(qtbot, width):
+    frame = smooth(20).rename(columns={"a": "A very long name for the first input"})
+    why = study_of(frame.assign(y=frame.y * 1e5), folds=2).explain(3)
+    found = waterfall(why, why.neighbours[0])
+    qtbot.addWidget(plot := Plot("Steps"))
+    figure.waterfall(plot, found)
+    plot.show()
+    plot.resize(width + 60, 200)
+    qtbot.wait(1)
+    widest = max(map(plot.fontMetrics().horizontalAdvance, found.numbers()))
+    bars_end = plot.pixels(found.levels.max(), 0)[0, 0]
+    assert bars_end + widest < plot.view.sceneBoundingRect().right()

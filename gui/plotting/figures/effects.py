@@ -41,13 +41,15 @@ def shared_range(data: Dataset, found: Sequence[MainEffect]) -> tuple[float, flo
     """One for all the plots, so that a steeper curve is a larger effect."""
     if not data.samples.outcome.is_numeric:
         return -0.06, 1.06
-    dots = np.concatenate([effect.adjusted for effect in found])
+    is_positive = not any((effect.value <= 0).any() for effect in found)
+    scale = Scale(is_log=data.samples.outcome.is_by_ratio and is_positive)
+    dots = scale.place(np.concatenate([effect.adjusted for effect in found]))
     under, over = np.nanquantile(dots, [0.05, 0.95])
     dots = dots[np.abs(dots - (under + over) / 2) <= over - under]  # an accident would flatten all
-    drawn = np.concatenate([dots, *(effect.value for effect in found)])
+    drawn = np.concatenate([dots, *(scale.place(effect.value) for effect in found)])
     low, high = float(np.nanmin(drawn)), float(np.nanmax(drawn))
     margin = 0.06 * (high - low) or 1.0
-    return low - margin, high + margin
+    return scale.value_at(low - margin), scale.value_at(high + margin)
 
 
 def main_effect(
@@ -59,7 +61,8 @@ def main_effect(
 ) -> None:
     """Only the first plot of a line names the vertical axis."""
     field, colours, grid = data.fields[effect.column], plot.colours, effect.grid
-    up = height_scale(data, effect.shown)
+    is_log = data.samples.outcome.is_by_ratio and heights[0] > 0
+    up = replace(height_scale(data, effect.shown), is_log=is_log)
     across, x = Scale.of(field, is_log=effect.is_log), data.samples.x[:, effect.column]
     if field.levels:  # from the lowest effect to the highest
         rank = effect.value.argsort().argsort()
@@ -67,8 +70,9 @@ def main_effect(
         x, grid = spread_out(np.interp(x, grid, rank), True), rank.astype(float)
     plot.begin(across, replace(up, is_quiet=not is_first))
     if data.samples.outcome.is_numeric:
-        edge = 0.04 * (heights[1] - heights[0])
-        in_sight = effect.adjusted.clip(heights[0] + edge, heights[1] - edge)
+        bottom, top = up.place(heights).tolist()
+        edge = 0.04 * (top - bottom)
+        in_sight = effect.adjusted.clip(up.value_at(bottom + edge), up.value_at(top - edge))
         y = np.where(effect.is_doubted, in_sight, effect.adjusted)
         plot.rows(data, x, y, opacity=np.full(len(x), np.clip(20 / len(x), 0.05, 0.3)))
         mark_rows(plot, data.samples.side, effect.is_doubted, x, y, is_keyed=False, is_small=True)

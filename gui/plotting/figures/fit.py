@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base import Floats, Ints
 from engine.base.phrases import percent, shorten
-from engine.dataset import Dataset, Field
+from engine.dataset import Dataset
 from engine.planning import decisions
 from engine.study.study import Study
 from engine.validation.errors import error_bars
@@ -14,7 +14,7 @@ from engine.validation.final_test import FinalTest
 from gui.plotting.axis import Scale
 from gui.plotting.measured import measured_rows, within_sight
 from gui.plotting.plot import Plot
-from gui.plotting.shading import spread_out
+from gui.plotting.shading import error_scale, spread_out, title_of_misses
 
 MOST_BARS = 250  # rows; more error bars than this are a grey wash
 MOST_WITH_SHARES, MOST_DOTTED = 2, 5  # classes whose cells have room for these beside a count
@@ -102,14 +102,7 @@ def _misses(study: Study) -> tuple[Floats, Scale]:
     if not data.samples.outcome.is_numeric:
         return validation.chance_of_truth, Scale("Chance of true class", is_share=True)
     as_measured = replace(data.samples, censoring=None).outcome
-    unit, _ = as_measured.error_unit(data.target.unit)
-    return as_measured.misses(validation.predictions), Scale.of(Field("Miss", unit))
-
-
-def _title_of_misses(data: Dataset) -> str:
-    if not data.samples.outcome.is_numeric:
-        return ""
-    return "Measured ÷ predicted" if data.samples.outcome.is_by_ratio else "Measured − predicted"
+    return as_measured.misses(validation.predictions), error_scale(data, "Miss")
 
 
 def residuals(plot: Plot, study: Study, against: int = AGAINST_PREDICTION) -> None:
@@ -124,7 +117,7 @@ def residuals(plot: Plot, study: Study, against: int = AGAINST_PREDICTION) -> No
         )
     else:
         x, across = data.samples.x[:, against], Scale.of(data.fields[against])
-    plot.begin(across, up, _title_of_misses(data))
+    plot.begin(across, up, title_of_misses(data) if data.samples.outcome.is_numeric else "")
     if noise:
         plot.level(0, plot.colours.muted, "")
         plot.level(noise.value, plot.colours.good, noise.label.lower())
@@ -157,8 +150,11 @@ def distribution(plot: Plot, study: Study) -> None:
 def final_rows(plot: Plot, data: Dataset, test: FinalTest) -> None:
     has_levels = bool(data.target.levels)
     x, y = spread_out(test.measured, has_levels), spread_out(test.predicted, has_levels, 1)
+    is_log = data.samples.outcome.is_by_ratio and bool((x > 0).all() and (y > 0).all())
     plot.begin(
-        Scale.of(data.target, "Measured"), Scale.of(data.target, "Predicted"), "The test rows"
+        Scale.of(data.target, "Measured", is_log=is_log),
+        Scale.of(data.target, "Predicted", is_log=is_log),
+        "The test rows",
     )
     if not has_levels:
         _diagonal(plot, x, y)

@@ -3,13 +3,12 @@
 import numpy as np
 
 from engine.base.phrases import shorten
-from engine.dataset import Field
 from engine.explanation.groups import group_scatter
 from engine.study.study import Study
 from gui.plotting.axis import Scale
 from gui.plotting.measured import measured_rows
 from gui.plotting.plot import Plot
-from gui.plotting.shading import spread_out
+from gui.plotting.shading import error_scale, spread_out
 
 MOST_NAMED = 16  # groups; more are numbered
 HALF_WIDTH = 0.4  # of the line that marks a group's shift
@@ -24,10 +23,9 @@ def between_groups(plot: Plot, study: Study, grouping: int) -> None:
         across, first = Scale(shorten(field.name), labels), 0
     else:
         across, first = Scale(f"{shorten(field.name)}, numbered in the table's order"), 1
-    unit, _ = data.samples.outcome.error_unit(data.target.unit)
     plot.begin(
         across,
-        Scale.of(Field("Deviation", unit)),
+        error_scale(data, "Deviation"),
         f"From one {field.noun} to the next",
         "What is left of each result once the settings are allowed for.",
     )

@@ -81,7 +81,7 @@ def learning_curve(
     plot.level(max(curve.null_rmse, floor), colours.bad, "guessing")
     if noise and noise.value > error.min() / 10:
         plot.level(noise.value, colours.good, noise.label.lower())
-    guide = np.array([sizes[0], last])
+    guide = np.geomspace(sizes[0], last, 24)  # it is curved on an axis of factors
     plot.line(
         guide,
         error[0] * (guide / sizes[0]) ** -0.5,

@@ -62,6 +62,8 @@ def plane(plot: Plot, profiler: Profiler, window: WindowMap, shown: Shown) -> No
 def _shade(plot: Plot, data: Dataset, window: WindowMap, shown: Shown) -> None:
     found = window.plane
     scale, grids = height_scale(data, found.shown), (found.across, found.up)
+    if data.samples.outcome.is_by_ratio and not (found.value <= 0).any():
+        scale = replace(scale, is_log=True)
     if shown == "chance" and window.chance is not None:
         scale = Scale("Chance in spec", is_share=True)
         maps.surface(plot, *grids, window.chance, scale, (0, 1), labelled=False)

@@ -82,8 +82,10 @@ def _beyond(plot: Plot, heights: Limits) -> Limits:
 
 def curve(plot: Plot, data: Dataset, cut: Slice, title: str) -> None:
     """One large plot, with every row: the more like the anchor, the stronger."""
-    field, heights = data.fields[cut.column], height_range(data, [cut])
-    plot.begin(Scale.of(field, is_log=cut.is_log), height_scale(data, cut.shown), title)
+    is_log = data.samples.outcome.is_by_ratio and bool((data.samples.y > 0).all())
+    field, heights = data.fields[cut.column], height_range(data, [cut], is_log=is_log)
+    up = replace(height_scale(data, cut.shown), is_log=is_log)
+    plot.begin(Scale.of(field, is_log=cut.is_log), up, title)
     x, y = _rows(data, cut)
     is_classic = len(data.features) == 1
     if is_classic and (bars := error_bars(data)) is not None and len(y) <= MOST_BARS:

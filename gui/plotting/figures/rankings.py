@@ -13,7 +13,7 @@ from engine.validation.loss import Estimate
 from engine.wording.effects import effect_title
 from gui.plotting.axis import Scale
 from gui.plotting.plot import Plot
-from gui.plotting.shading import error_scale
+from gui.plotting.shading import added_error_scale
 
 MOST_RANKED = 14
 WIDEST_PAIR = 220  # pixels, for two names
@@ -48,7 +48,9 @@ def importance(plot: Plot, data: Dataset, found: Sequence[Importance]) -> None:
         (one.name, one.increase, colours.accent if one.is_clear else colours.muted)
         for one in found[:MOST_RANKED]
     ]
-    _ranking(plot, error_scale(data, "Error added by shuffling"), "Which columns matter", entries)
+    _ranking(
+        plot, added_error_scale(data, "Error added by shuffling"), "Which columns matter", entries
+    )
 
 
 def interactions(
@@ -65,7 +67,7 @@ def interactions(
         if isinstance(one, Interaction)
     ]
     title = "Ignoring a pair's interaction"
-    _ranking(plot, error_scale(data, "Mean miss added"), title, entries, WIDEST_PAIR)
+    _ranking(plot, added_error_scale(data, "Mean miss added"), title, entries, WIDEST_PAIR)
 
 
 def tested_effects(plot: Plot, table: EffectsTable, shown: Sequence[Effect], title: str) -> None:
@@ -100,4 +102,4 @@ def comparison(plot: Plot, data: Dataset, found: Comparison) -> None:
         )
         for c in sorted([ours, *others], key=lambda c: c.error.value)
     ]
-    _ranking(plot, error_scale(data, f"More error than {ours.name}"), "", entries)
+    _ranking(plot, added_error_scale(data, f"More error than {ours.name}"), "", entries)

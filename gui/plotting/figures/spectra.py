@@ -146,7 +146,9 @@ def spectra(plot: Plot, data: Dataset, traces: Traces) -> None:
         traces.axis, [np.fmin.reduce(traces.curves, None), np.fmax.reduce(traces.curves, None)]
     )
     colours = (
-        colours_for(plot, data.target, y) if data.target.name else [plot.colours.data] * len(y)
+        colours_for(plot, data.target, y, is_log=data.samples.outcome.is_by_ratio)
+        if data.target.name
+        else [plot.colours.data] * len(y)
     )
     for row in rows:
         path = pg.arrayToQPath(*plot.placed(traces.axis, traces.curves[row]), connect="finite")

@@ -10,7 +10,6 @@ from gui.plotting.plot import Plot
 
 LONGEST_LABEL = 26
 BAR = 0.32  # half its height
-ROOM_PER_DIGIT = 0.14  # for the numbers, as a share of the totals' range
 
 
 def _label(step: Step) -> str:
@@ -38,8 +37,6 @@ def waterfall(plot: Plot, found: Waterfall) -> None:
     plot.dots([found.end], places[-1:], colours.accent, size=13, symbol="d")
     low, high = float(levels.min()), float(levels.max())
     span = max(high - low, 0.1 if why.chances is not None else (why.high - why.low) / 20) or 1.0
-    numbers = found.numbers()
-    right = low + (1.08 + ROOM_PER_DIGIT * max(map(len, numbers))) * span
-    for place, number in zip(places, numbers, strict=True):
-        plot.note(right, place, number, colours.ink, (1, 0.5))
-    plot.finish((low - 0.1 * span, right))
+    for place, number in zip(places, found.numbers(), strict=True):
+        plot.side_note(place, number, colours.ink)
+    plot.finish((low - 0.15 * span, low + span))
