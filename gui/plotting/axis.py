@@ -17,6 +17,7 @@ from engine.dataset import Field
 from gui.plotting import ticks
 
 SLANT, SINE = -40, 0.64
+TIGHTEST = 0.75  # line spacing of level names: better close together than every other left out
 OVERHANG = 16  # pixels by which the bottom title may be longer than its axis
 
 
@@ -128,7 +129,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if scale.is_bare:
             return [(1, [])]
         if scale.levels:
-            each = line * (1 if self._is_upright else 1.05 if self._slant else 3)
+            each = line * (TIGHTEST if self._is_upright else 1.05 if self._slant else 3)
             stride = max(math.ceil((high - low) * each / max(size, 1)), 1)
             return [(stride, [p for p in range(0, len(scale.levels), stride) if low <= p <= high])]
         ends = (figure(scale.value_at(end), 2) for end in (low, high))
