@@ -10,6 +10,8 @@ import engine
 PARTS = (
     "accuracy",
     "honesty",
+    "groups",
+    "classical",
     "advice",
     "designs",
     "campaigns",

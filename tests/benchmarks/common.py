@@ -31,6 +31,7 @@ def load(path):
 
 def tables(folder, most_rows=2000):
     paths = [p for p in sorted(folder.rglob("*")) if p.suffix in (".csv", ".gz", ".xlsx")]
+    paths = [p for p in paths if p.parent.name not in ("designed", "repeated")]
     loaded = {path.name.partition(".")[0]: load(path) for path in paths}
     return {name: table for name, table in loaded.items() if len(table[1]) <= most_rows}
 
