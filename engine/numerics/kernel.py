@@ -14,6 +14,7 @@ from engine.base import Floats, Ints, Progress, silent
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.samples import Settings
 from engine.numerics.terms.geometry import NEW_GROUP, Grouped, Places, Vectors
+from engine.numerics.terms.groups import GroupEffect
 from engine.numerics.terms.parameters import Normal, Parameter, Values, normal
 from engine.numerics.terms.peaks import Peaks
 from engine.numerics.terms.term import Rows, Smooth, Term
@@ -60,6 +61,12 @@ class Kernel:
     @property
     def start(self) -> dict[str, Floats]:
         return {parameter.name: parameter.start for parameter in self.parameters}
+
+    @property
+    def whole_plots(self) -> list[GroupEffect]:
+        return [
+            term for term in self.others if isinstance(term, GroupEffect) and term.is_whole_plot
+        ]
 
     def fits(self, values: Values) -> bool:
         """Whether these are values of just its parameters."""

@@ -11,6 +11,7 @@ import numpy as np
 from engine.base import Bools, Floats, Ints, Progress, share, silent
 from engine.numerics import textbook
 from engine.numerics.auto import committee, quadratic
+from engine.numerics.centre_point import Hollow
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.kernel import Member
 from engine.numerics.options import Hyperparameters, Options
@@ -234,6 +235,7 @@ class Model:
             noise += average([one.group_variance for one in answers])
             variances.append([latent, noise])
         latent, noise = self.settings.spread**2 * np.concatenate(variances, axis=1)
+        latent += (self.settings.spread * self._departure(x)) ** 2
         mean = self.spec.restore(np.concatenate(means), x)
         return Posterior(
             mean, np.sqrt(latent), np.sqrt(latent + noise + self.from_gaps(x, progress))
@@ -243,12 +245,13 @@ class Model:
         """Gives one query's covariance with each of them. With itself, that is `latent_sd`²."""
         answers, average = self.ask(x), self.spec.average
         means = np.array([answer.mean for answer in answers])
-        apart = means - average(means)
+        apart, departure = means - average(means), self._departure(x)
 
         def with_query(query: int) -> Floats:
             within = average([answer.covariance_with(query) for answer in answers])
             between = average((apart * apart[:, [query]]).mean(axis=2))
-            return np.asarray(self.settings.spread**2 * (within + between))
+            in_hollow = departure * departure[query]
+            return np.asarray(self.settings.spread**2 * (within + between + in_hollow))
 
         return with_query
 
@@ -306,6 +309,20 @@ class Model:
         """What the model says of the rows that it was fitted on, in their own groups."""
         scaled = self.spec.average([ridge.fitted() for ridge in self.ridges])
         return self.spec.decide(self.spec.restore(scaled[self.settings.of_row], self.samples.x))
+
+    @cached_property
+    def _hollow(self) -> Hollow | None:
+        if self.samples.classes or self.spec.options.model == "textbook":
+            return None
+        settings, sound = self.settings, ~self.settings.is_skipped
+        numbers = settings.features[:, self.samples.inputs.numbers]
+        return Hollow.of(numbers[sound], settings.y[sound, 0])
+
+    def _departure(self, x: Floats) -> Floats:
+        """On the ridges' scale: how far the surface may lie from the model inside a design."""
+        if self._hollow is None:
+            return np.zeros(len(x))
+        return self._hollow.departure(x[:, self.samples.inputs.numbers])
 
     @cached_property
     def _repeat_variance(self) -> float:

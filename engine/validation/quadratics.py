@@ -3,13 +3,13 @@
 import numpy as np
 
 from engine.base import Floats
+from engine.numerics.auto.quadratic import MOST_COORDINATES, MOST_FACTORS
 from engine.numerics.model import encode
 from engine.numerics.samples import Samples
 from engine.numerics.terms.second_order import SecondOrder
 from engine.numerics.terms.term import Rows
 
 FULL, STEPWISE = "Full quadratic", "Stepwise quadratic"
-MOST_FACTORS, MOST_COORDINATES = 12, 24
 MOST_STEPS = 40
 
 

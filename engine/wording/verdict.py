@@ -19,7 +19,7 @@ from engine.validation.skill import skill_of
 
 FEW_UNITS = 20  # held-out settings or groups
 MOSTLY = 0.8  # the share of the model that is a quadratic
-LITTLE_LEFT, NEAR_NOISE = 1.25, 3.0  # the error over the noise
+LITTLE_LEFT, NEAR_NOISE = 1.25, 2.5  # the error over the noise
 
 
 def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
@@ -48,6 +48,8 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
         said.append(_about_noise(data, noise, errors.usual.error.value))
     if _is_quadratic(validation, errors):
         said.append("A quadratic describes the data well.")
+    if validation.is_anchor.any():
+        said.append("No run tests the shape between the centre and the outer runs.")
     if len(np.unique(validation.cluster[validation.counted])) < FEW_UNITS:
         low, high = (error_text(data, end) for end in errors.likely)
         few = "to test on" if data.group else "rows"
@@ -62,7 +64,9 @@ def _is_quadratic(validation: Validation, errors: Errors) -> bool:
     skill, noise = skill_of(validation), errors.noise
     is_rough = noise is not None and noise.is_measured and skill.error > NEAR_NOISE * noise.value
     is_good = skill.is_clear and skill.gain > 0.5
-    return validation.model.quadratic_share > MOSTLY and is_good and not is_rough
+    numbers = validation.samples.x[:, validation.samples.inputs.numbers]
+    can_curve = any(len(np.unique(values)) > 2 for values in numbers.T)
+    return validation.model.quadratic_share > MOSTLY and is_good and can_curve and not is_rough
 
 
 def about_doubtful_inputs(

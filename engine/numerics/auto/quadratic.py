@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.base import Floats, silent
+from engine.base import Floats, Ints, silent
 from engine.numerics.auto import structured
 from engine.numerics.kernel import Kernel, Member, noise_parameter, power_parameter
 from engine.numerics.ridge import Ridge
@@ -63,23 +63,36 @@ def kernel(training: Rows) -> Kernel:
 
 def weight(member: Member, others: Sequence[Member], settings: Settings) -> float:
     """Its share of the average; none if that is negligible."""
-    is_centre = member.rows(settings.features).is_centre_point
-    counted = ~settings.is_skipped & ~is_centre
     own, theirs = (
-        np.sum(_left_out_misses(some, settings)[counted] ** 2) + 1e-30
-        for some in ([member], others)
+        [Ridge(one, settings, 1.0, silent) for one in some] for some in ([member], others)
     )
-    if is_centre.any():
-        odds = ODDS_IF_DESIGNED * (theirs / own) ** SHARPNESS
+    rows = member.rows(settings.features, settings.groups)
+    counted = ~settings.is_skipped & ~rows.is_centre_point
+
+    def advantage(units: Ints | None) -> float:
+        ours, rival = (np.sum(_misses(r, units)[counted] ** 2) + 1e-30 for r in (own, theirs))
+        return float(np.clip(rival / ours, 1e-6, 1e6))
+
+    ratio = advantage(None)
+    for plots in member.kernel.whole_plots[:1]:  # only a group left out tests its factor's effect
+        ratio *= advantage(plots.codes(rows))
+    if rows.is_centre_point.any():
+        odds = ODDS_IF_DESIGNED * ratio**SHARPNESS
     else:  # its effects were chosen on these same rows, which flatters it
         effects = len(member.values["main"]) + len(member.values["pair"])
-        odds = (theirs / own / (1 + effects / len(settings))) ** SHARPNESS
-    share = float(odds / (1 + odds))
+        odds = (ratio / (1 + effects / len(settings))) ** SHARPNESS
+    share = odds / (1 + odds)
     return share if share > NEGLIGIBLE else 0.0
 
 
-def _left_out_misses(members: Sequence[Member], settings: Settings) -> Floats:
-    """Per setting, of the members' plain average."""
-    ridges = [Ridge(member, settings, 1.0, silent) for member in members]
-    misses = [r.points.gain * r.weights[:, 0] / r.inverse_diagonal(silent) for r in ridges]
-    return np.asarray(np.mean(misses, axis=0))
+def _misses(ridges: Sequence[Ridge], units: Ints | None) -> Floats:
+    """Per setting, of the ridges' plain average, with that setting or its whole unit left out."""
+    misses = np.zeros(len(ridges[0].y))
+    for ridge in ridges:
+        inverse = ridge.inverse_rows(np.arange(len(misses)))
+        if units is None:
+            left_out = ridge.weights[:, 0] / inverse.diagonal()
+        else:
+            left_out = np.linalg.solve(inverse * (units[:, None] == units), ridge.weights[:, 0])
+        misses += ridge.points.gain * left_out / len(ridges)
+    return misses

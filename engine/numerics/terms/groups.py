@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.base import Floats, Ints
+from engine.base import Bools, Floats, Ints
 from engine.numerics.kernels import radial_kernel
 from engine.numerics.lapack import Matrix
 from engine.numerics.terms.geometry import NEW_GROUP, Grouped, Part, Places, Vectors, pairwise
@@ -10,6 +10,7 @@ from engine.numerics.terms.parameters import Parameter, Values, normal
 from engine.numerics.terms.term import Rows, Summand, Term
 
 FEWEST_CURVES, FEWEST_POINTS = 6, 3  # groups, and rows in each, to tell curves from shifts
+FEWEST_PLOTS = 4
 MOST_AXES = 2  # columns that change within a group; with more, its rows form no course
 
 
@@ -22,7 +23,13 @@ class GroupEffect(Term):
         self.shift, self.curve, self.length = (
             f"{self.name} {what}" for what in ("shift", "curve", "length")
         )
-        self._axes = _course_axes(training, training.groups[:, grouping])
+        codes = training.groups[:, grouping]
+        changes = _changes_within(training, codes)
+        # A factor that never changes within a group has an effect that the shifts can pass for.
+        self.is_whole_plot = not changes.all() and FEWEST_PLOTS <= len(np.unique(codes)) < len(
+            codes
+        )
+        self._axes = _course_axes(training, codes, changes)
         self._tried = [np.unique(training.scaled[:, axis]) for axis in self._axes]
         self.wording = "a random shift for each group"
         self.parameters = (Parameter(self.shift, normal(-1.5, 4)),)
@@ -62,13 +69,15 @@ class GroupEffect(Term):
         return _GroupSummand(self, rows)
 
 
-def _course_axes(training: Rows, codes: Ints) -> Ints:
+def _changes_within(training: Rows, codes: Ints) -> Bools:
+    """Per coordinate: whether it changes within any group."""
+    _, first, of_row = np.unique(codes, return_index=True, return_inverse=True)
+    return np.asarray((training.scaled != training.scaled[first[of_row]]).any(axis=0))
+
+
+def _course_axes(training: Rows, codes: Ints, changes: Bools) -> Ints:
     """The coordinates along which each group runs a course, such as time or dose; or none."""
-    encoding = training.encoding
-    _, first, of_row, count = np.unique(
-        codes, return_index=True, return_inverse=True, return_counts=True
-    )
-    changes = (training.scaled != training.scaled[first[of_row]]).any(axis=0)
+    encoding, (_, count) = training.encoding, np.unique(codes, return_counts=True)
     is_course = len(np.unique(encoding.owner[changes])) <= MOST_AXES
     if not is_course or np.sum(count >= FEWEST_POINTS) < FEWEST_CURVES:
         return np.empty(0, np.int64)

@@ -111,6 +111,23 @@ def test_the_centre_is_tested_only_where_the_design_cannot_place_the_curvature()
     assert "quadratic" not in factorial.verdict
 
 
+def test_intervals_are_wider_where_no_run_shows_the_shape_until_one_does():
+    halfway, y = np.array([[0.7, 0.7, 0.7]]), measured(COMPOSITE)
+    sd = engine.fit(COMPOSITE, y).core.posterior(np.vstack([COMPOSITE[[0, -1]], halfway])).latent_sd
+    assert sd[2] > 2 * max(sd[:2])
+    x = np.vstack([COMPOSITE, halfway, -halfway, halfway * [1, -1, 1], halfway * [-1, -1, 1]])
+    assert engine.fit(x, measured(x)).core.posterior(halfway).latent_sd < 0.5 * sd[2]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_shifts_of_days_do_not_swallow_a_hard_factors_curve(seed):
+    random, day = np.random.default_rng(seed), np.arange(24) // 4
+    x = np.column_stack([day % 3 - 1.0, np.tile(CUBE[:4, 1:], (6, 1))])
+    y = -9 * x[:, 0] ** 2 + 4 * x[:, 1] + random.normal(0, 1, 6)[day] + random.normal(0, 0.3, 24)
+    low, middle, high = engine.fit(x, y, groups=day).predict([[-1, 0, 0], [0, 0, 0], [1, 0, 0]])
+    assert middle - (low + high) / 2 == pytest.approx(9, abs=2.5)
+
+
 def test_the_full_quadratic_is_least_squares_and_stepwise_drops_idle_terms():
     x = np.vstack([COMPOSITE, INSIDE[:30]])
     y = 3 * x[:, 0] + np.random.default_rng(0).normal(0, 1, len(x))
