@@ -19,7 +19,7 @@ from engine.validation.skill import skill_of
 
 FEW_UNITS = 20  # held-out settings or groups
 MOSTLY = 0.8  # the share of the model that is a quadratic
-LITTLE_LEFT, NEAR_NOISE = 1.25, 2.5  # the error over the noise
+LITTLE_LEFT, NEAR_NOISE = 1.25, 3.0  # the error over the noise
 
 
 def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
