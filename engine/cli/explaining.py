@@ -8,7 +8,7 @@ from engine.cli.models import open_study
 from engine.cli.output import Output, aligned, show_progress
 from engine.explanation.effects import about_effect, about_effects, main_effects
 from engine.explanation.effects_table import EffectsTable, effects_table
-from engine.explanation.importance import about_importance, importances
+from engine.explanation.importance import Importance, about_importance, importances
 from engine.explanation.interactions import (
     about_interaction,
     about_interactions,
@@ -17,7 +17,9 @@ from engine.explanation.interactions import (
 )
 from engine.explanation.neighbours import Explanation, Neighbour
 from engine.explanation.waterfall import waterfall
+from engine.numerics.outcome import fold_change
 from engine.study.study import Study
+from engine.validation.loss import Estimate
 from engine.wording.effects import (
     about_table,
     effects_rows,
@@ -97,12 +99,9 @@ def effects(args: Namespace) -> Output:
         tested = Output({"terms": [], "lack_of_fit": None, "equation": None, "notes": notes}, notes)
     ranked = importances(data, validation, show_progress)
     curves = main_effects(profiler, validation, show_progress, table)
-    pairs = _pairs_output(study, table)
+    pairs = _pairs_output(study, table, args.json)
     content = {
-        "importance": [
-            {"name": o.name, "increase": o.increase.value, "se": o.increase.se, "clear": o.is_clear}
-            for o in ranked
-        ],
+        "importance": _importance_entries(study, ranked) if args.json else [],
         "main_effects": [
             {
                 "name": field.name,
@@ -117,6 +116,33 @@ def effects(args: Namespace) -> Output:
     text = [about_importance(data, ranked, None), *aligned(importance_table(data, ranked)), ""]
     text += [*tested.text, "", *about_effects(profiler, validation, curves, table), ""]
     return Output(content | pairs.json | tested.json, [*text, *pairs.text])
+
+
+def _importance_entries(study: Study, ranked: list[Importance]) -> list[dict[str, Any]]:
+    in_unit = ranked
+    if study.data.samples.outcome.is_by_ratio:
+        in_unit = importances(study.data.in_unit, study.validation.in_unit, show_progress)
+    increases = {tuple(one.columns): one.increase for one in in_unit}
+    return [
+        {
+            "name": one.name,
+            **_increase(study, one.increase, increases[tuple(one.columns)]),
+            "clear": one.is_clear,
+        }
+        for one in ranked
+    ]
+
+
+def _increase(
+    study: Study, judged: Estimate | None, in_unit: Estimate | None
+) -> dict[str, float | None]:
+    """A script gets the result's unit. On a log scale, it also gets the factor that was judged."""
+    is_by_ratio = study.data.samples.outcome.is_by_ratio
+    return {
+        "increase": in_unit.value if in_unit else None,
+        "se": in_unit.se if in_unit else None,
+        "fold_increase": fold_change(judged.value) if judged and is_by_ratio else None,
+    }
 
 
 def _table_output(table: EffectsTable) -> Output:
@@ -144,15 +170,18 @@ def _table_output(table: EffectsTable) -> Output:
     return Output(content, [*about_table(table), *rows, *notes, formula])
 
 
-def _pairs_output(study: Study, table: EffectsTable | None) -> Output:
+def _pairs_output(study: Study, table: EffectsTable | None, is_for_script: bool) -> Output:
     """A script gets the held-out increase even where the table decides what is clear."""
     data, profiler, validation = study.data, study.profiler, study.validation
     held_out = interactions(profiler, validation, show_progress)
-    increases = {frozenset(one.columns): one.increase for one in held_out}
+    judged = in_unit = {frozenset(one.columns): one.increase for one in held_out}
+    if is_for_script and data.samples.outcome.is_by_ratio:
+        again = interactions(profiler, validation.in_unit, show_progress)
+        in_unit = {frozenset(one.columns): one.increase for one in again}
     pairs = table.pairs if table else held_out
     entries, text = [], [about_interactions(pairs, table)]
     for one in pairs:
-        increase, sentence = increases.get(frozenset(one.columns)), None
+        pair, sentence = frozenset(one.columns), None
         if one.is_clear:
             curves = interaction_curves(profiler, validation, one.columns, table)
             sentence = about_interaction(data, one, curves)
@@ -160,8 +189,7 @@ def _pairs_output(study: Study, table: EffectsTable | None) -> Output:
         entries.append(
             {
                 "names": [data.fields[column].name for column in one.columns],
-                "increase": increase.value if increase else None,
-                "se": increase.se if increase else None,
+                **_increase(study, judged.get(pair), in_unit.get(pair)),
                 "clear": one.is_clear,
                 "sentence": sentence,
             }

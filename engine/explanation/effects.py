@@ -12,9 +12,14 @@ import numpy as np
 from engine.base import Bools, Floats, Progress
 from engine.base.phrases import figure, justified, listing, percent, shorten
 from engine.dataset import Dataset
-from engine.explanation.effects_table import Effect, EffectsTable
+from engine.explanation.effects_table import (
+    POOR_QUADRATIC,
+    Effect,
+    EffectsTable,
+    outgrows_quadratic,
+)
 from engine.explanation.profile import Profiler
-from engine.explanation.second_order import Blend, Part
+from engine.explanation.second_order import Blend, Part, Term
 from engine.validation.nested import Validation
 from engine.validation.skill import skill_of
 
@@ -35,6 +40,7 @@ class MainEffect:
     shown: int
     is_log: bool  # of the grid
     is_doubted: Bools  # per row
+    replaces_table: bool = False  # of a design that a quadratic fits badly
 
     @property
     def span(self) -> float:
@@ -89,6 +95,8 @@ def main_effects(
         return _from_table(profiler, table)
     samples, typical, found = profiler.data.samples, profiler.typical, []
     columns, shown = varying_columns(profiler), profiler.shown_class(typical)
+    replaces_table = table is None and outgrows_quadratic(profiler, validation)
+    is_doubted = validation.model.is_doubted
     for done, column in enumerate(columns):
         progress(done / len(columns), "Averaging over the rows")
         grid = profiler.grid(column, typical, POINTS, 0.0)
@@ -100,7 +108,7 @@ def main_effects(
         adjusted = _with_misses(validation, at_rows, shown)
         is_log = profiler.is_dose(column, typical)
         found.append(
-            MainEffect(column, grid, value, adjusted, shown, is_log, validation.model.is_doubted)
+            MainEffect(column, grid, value, adjusted, shown, is_log, is_doubted, replaces_table)
         )
     return sorted(found, key=lambda effect: -effect.span)
 
@@ -161,7 +169,9 @@ def about_effects(
     """A sentence for each, after any reason to read them all with care."""
     said = [about_effect(profiler.data, effect, table) for effect in found]
     if table:
-        said += about_unplaced_bends(table)
+        said += [*about_unplaced_bends(table), *about_adequacy(table)]
+    if any(effect.replaces_table for effect in found):
+        said.append(f"{POOR_QUADRATIC} So these are the model's curves, with no effects table.")
     if any(profiler.mixture_of(effect.column) for effect in found):
         said.append("As one part of a mixture grows, the others shrink in proportion.")
     if table or skill_of(validation).is_clear:
@@ -220,12 +230,20 @@ def _as_tested(table: EffectsTable, curve: MainEffect) -> str:
     elif shape:
         said = f"Along {name}, {shape}" if is_turn else f"{name} has a curved effect on {outcome}"
     elif np.isnan(effect.inference.p):
-        said = f"Too few groups were run to test the effect of {name}"
+        said = f"Too few {_lacking(table, effect)} to test the effect of {name}"
     elif data.fields[column].levels:
         said = f"{name} makes no clear difference to {outcome} on average"
     else:
         said = f"{_move_text(data, effect)} makes no clear difference to {outcome} on average"
     return " ".join([f"{said}.", *_cautions(table, effect)])
+
+
+def _lacking(table: EffectsTable, effect: Effect) -> str:
+    """What would give an untested effect a test."""
+    polynomial, own = table.polynomial, effect.term.factors[0]
+    whole = Term((own.blend if isinstance(own, Part) else own,))
+    is_between = polynomial.regression.is_between_groups(polynomial.hypothesis(whole))
+    return "groups were run" if is_between else "runs are left over"
 
 
 def _change_text(table: EffectsTable, effect: Effect) -> str:
@@ -267,6 +285,12 @@ def _cautions(table: EffectsTable, effect: Effect) -> list[str]:
 def about_aliases(effect: Effect) -> str:
     others = [term.title for term in effect.aliases]
     return f"These runs cannot tell {effect.term.title} from {' or '.join(others)}."
+
+
+def about_adequacy(table: EffectsTable) -> list[str]:
+    if table.is_adequate:
+        return []
+    return ["The model fits clearly better than the table, whose tests may miss real effects."]
 
 
 def about_rival(table: EffectsTable) -> list[str]:

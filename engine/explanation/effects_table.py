@@ -4,7 +4,7 @@ Where a table has one, it alone says which main effects and interactions are sup
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations, product
 
@@ -35,8 +35,15 @@ MOST_FACTORS, MOST_SCREENED = 8, 24  # in any table, and in a design
 DESIGN_LEVELS, DESIGN_SETTINGS = 5, 256  # the most that a classical design has
 MOST_INEXACT = 0.25  # the share of rows that may have a blank, or be a bound
 ADEQUATE = 1.25  # the polynomial's scatter over the model's held-out error
+HOPELESS = 2  # the same, from which even a design gives up its table
 MOST_INFLATION = 10  # of a main effect's variance, by the other terms
 WIDE_RATIO = 3  # of the highest result to the lowest; within it, logarithms change little
+CROSSED = np.array([0.5, -0.5, -0.5, 0.5])  # the weights of four corners in an interaction
+POOR_QUADRATIC = "A quadratic describes these rows clearly worse than the model does."
+
+
+class PoorQuadraticError(InputError):
+    """A design has a shape that the model follows and a parabola does not."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,7 @@ class EffectsTable:
     lack_of_fit: LackOfFit | None
     bounds: int  # how many results are bounds
     doubted: Ints  # the positions of rows that the model doubts, or the polynomial misses by far
+    is_adequate: bool = True  # the model does not describe the rows clearly better
 
     @property
     def resolution(self) -> float:
@@ -117,7 +125,8 @@ class EffectsTable:
         """Otherwise the rows show more of the shape than a parabola can, and the model draws."""
         if self.unplaced_bends:
             return True
-        return self.is_design and not (self.lacks_fit and _most_values(self.polynomial.runs.x) > 3)
+        strays = self.lacks_fit or not self.is_adequate
+        return self.is_design and not (strays and _most_values(self.polynomial.runs.x) > 3)
 
     def main(self, column: int) -> Effect | None:
         """None for a column that is no factor, or only the alias of one."""
@@ -155,7 +164,7 @@ class EffectsTable:
     def bends(self, column: int) -> bool:
         """Whether the runs show that this very column has a curved effect."""
         own = (one for one in self.effects if column in one.columns and not one.aliases)
-        return any(one.is_clear for one in own if one.term.kind == "curvature" or one.is_blending)
+        return any(one.is_clear for one in own if one.term.is_bend)
 
     def turns(self, column: int) -> bool:
         """Whether the highest or lowest result along a column clearly differs from both ends."""
@@ -202,6 +211,17 @@ def table_if_any(profiler: Profiler, validation: Validation) -> EffectsTable | N
         return None
 
 
+def outgrows_quadratic(profiler: Profiler, validation: Validation) -> bool:
+    """Whether this is a design that has no table only because a quadratic fits it badly."""
+    try:
+        _check_kind(profiler.data)
+        if _most_values(_settings(profiler)) <= MOST_LEVELS:  # or it is no design
+            effects_table(profiler, validation)
+    except InputError as reason:
+        return isinstance(reason, PoorQuadraticError)
+    return False
+
+
 @one_blas_thread()
 def effects_table(profiler: Profiler, validation: Validation) -> EffectsTable:
     """Raises `InputError`, with the reason, for data that it does not suit."""
@@ -241,9 +261,33 @@ def effects_table(profiler: Profiler, validation: Validation) -> EffectsTable:
         bounds=int(is_bound[rows].sum()),
         doubted=rows[validation.model.is_doubted[rows] | polynomial.outliers()],
     )
-    if not is_design and not (polynomial.freedom and _is_adequate(table, validation)):
-        raise InputError("A quadratic describes these rows clearly worse than the model does.")
+    if is_design:
+        return _checked_design(table, validation)
+    if not polynomial.freedom or _excess(table, validation)[0] > ADEQUATE:
+        raise InputError(POOR_QUADRATIC)
     return table
+
+
+def _checked_design(table: EffectsTable, validation: Validation) -> EffectsTable:
+    """A wrong parabola misplaces peaks, and its misses hide other effects, so it is given up.
+
+    A screen or a two-level design keeps its table, with a warning: its main effects still hold.
+    """
+    from scipy import special
+
+    polynomial = table.polynomial
+    if not polynomial.freedom:
+        return table
+    excess, compared = _excess(table, validation)
+    # Few degrees of freedom can give a large scatter by chance.
+    if excess <= ADEQUATE or special.fdtrc(polynomial.freedom, compared, excess**2) >= LEVEL:
+        return table
+    unplaced = [bend.term for bend in table.unplaced_bends]
+    has_parabola = any(t.is_bend for t in (*polynomial.places, *table.omitted) if t not in unplaced)
+    is_screen = bool(table.omitted) and _most_values(polynomial.runs.x) <= 3
+    if excess > HOPELESS and has_parabola and not is_screen:
+        raise PoorQuadraticError(POOR_QUADRATIC)
+    return replace(table, is_adequate=False)
 
 
 def _settings(profiler: Profiler) -> Floats:
@@ -313,13 +357,19 @@ def _results(validation: Validation, is_log: bool) -> tuple[Floats, Bools]:
     return (np.log(y) if is_log else y), is_bound
 
 
-def _is_adequate(table: EffectsTable, validation: Validation) -> bool:
-    """Whether the polynomial's scatter is about as small as the model's held-out misses."""
+def _excess(table: EffectsTable, validation: Validation) -> tuple[float, int]:
+    """The polynomial's scatter over the model's held-out miss, and the rows compared.
+
+    Both are on the table's scale, whichever the model is judged on.
+    """
     polynomial, predicted = table.polynomial, validation.predictions[table.rows]
     y = polynomial.runs.y
     if table.is_log:
         predicted = np.log(predicted.clip(min=np.exp(y.min()) / 10))
     is_sound = ~np.isin(table.rows, table.doubted) & ~np.isnan(predicted)
+    is_sound &= ~validation.is_anchor[table.rows]  # nothing else could predict them
+    if not is_sound.any():
+        return 1.0, 0
     misses = np.column_stack([polynomial.residuals, y - predicted])[is_sound]
     # The model may have been tested on new groups, so neither is charged with their shifts.
     groupings = [*polynomial.runs.blocks.values(), *polynomial.runs.plots.values()]
@@ -328,7 +378,7 @@ def _is_adequate(table: EffectsTable, validation: Validation) -> bool:
         misses = misses - shifts @ (shifts.T @ misses)
     ours, theirs = np.mean(misses**2, axis=0)
     ours *= (len(y) - polynomial.runs.shifts.shape[1]) / polynomial.freedom
-    return bool(ours <= ADEQUATE**2 * theirs + 1e-12 * y.var())
+    return float(np.sqrt(ours / (theirs + 1e-12 * y.var()))), len(misses)
 
 
 def _effects(
@@ -344,10 +394,22 @@ def _effects(
         return
     factors = dict.fromkeys(term.factors)
     choices = list(product(*(_moves(factor, polynomial.runs.x) for factor in factors)))
+    if term.hidden is not None:
+        choices = [moves for moves in choices if _is_shown(polynomial, term, moves)] or choices
     if len(choices) > 1:
         choices = [_largest(polynomial, term, choices)]
     contrast = _contrast(polynomial, term, choices[0])
     yield Effect(term, aliases, choices[0], regression.infer(contrast, polynomial.hypothesis(term)))
+
+
+def _is_shown(polynomial: Polynomial, term: Term, moves: tuple[Move, ...]) -> bool:
+    x = np.zeros((len(CROSSED), polynomial.runs.x.shape[1]))
+    x[:, [move.column for move in moves]] = _corners(moves)
+    return term.shows(CROSSED, x)
+
+
+def _corners(moves: tuple[Move, ...]) -> Floats:
+    return np.array(list(product(*((move.start, move.end) for move in moves))))
 
 
 def _largest(
@@ -378,6 +440,5 @@ def _contrast(polynomial: Polynomial, term: Term, moves: tuple[Move, ...]) -> Fl
     if term.kind == "interaction" and isinstance(first, Part):
         reach = np.prod([(move.end - move.start) / first.blend.total for move in moves])
         return np.asarray(polynomial.hypothesis(term)[0] * reach / 4)
-    corners = np.array(list(product(*((move.start, move.end) for move in moves))))
-    signs = [-1, 1] if term.kind == "main" else [0.5, -0.5, -0.5, 0.5]
-    return np.asarray(signs @ polynomial.rows_at([move.column for move in moves], corners))
+    signs = np.array([-1, 1]) if term.kind == "main" else CROSSED
+    return np.asarray(signs @ polynomial.rows_at([move.column for move in moves], _corners(moves)))

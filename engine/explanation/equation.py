@@ -22,7 +22,7 @@ def equation(polynomial: Polynomial, fields: Sequence[Field]) -> Sum:
     total: Sum = defaultdict(float, {(): float(coefficients[0])})
     for term, place in polynomial.places.items():
         columns = product(*(_uncoded(factor, fields) for factor in term.factors))
-        for coefficient, sums in zip(coefficients[place], columns, strict=True):
+        for coefficient, sums in zip(term.of_whole(coefficients[place]), columns, strict=True):
             for monomial, weight in _multiplied(sums).items():
                 total[monomial] += coefficient * weight
     blend = next((one for one in polynomial.factors if isinstance(one, Blend)), None)

@@ -171,6 +171,9 @@ def interaction_curves(
     if table:
         grid, levels = table.span(along, effects.POINTS), table.span(by, 2)[:MOST_LINES]
         value = table.back(table.along([along, by], _crossed(grid, levels)))
+        if data.fields[along].levels:  # so both are categories, and a pair may not have been run
+            run = table.polynomial.runs.x[:, [along, by]]
+            value[~(_crossed(grid, levels)[:, None] == run).all(axis=2).any(axis=1)] = np.nan
     else:
         grid, levels = profiler.grid(along, typical, effects.POINTS, 0.0), _levels(data, by)
         value = effects.averaged(profiler, validation, [along, by], _crossed(grid, levels), shown)
@@ -214,21 +217,29 @@ def about_interactions(
 
 
 def _about_tested(table: EffectsTable) -> str:
-    pairs, said = table.pairs, []
-    if pairs:
-        clear = sum(one.is_clear for one in pairs)
-        supported = count_of(clear, "interaction") if clear else "no interaction"
-        tested = len(pairs) + sum(term.kind == "interaction" for term in table.omitted)
-        said.append(f"The effects table supports {supported}, of {tested} tested.")
-    elif any(term.kind == "interaction" for term in table.omitted):
-        said.append("These runs cannot test every interaction, and none stands out.")
-    elif len(table.polynomial.factors) > 1:
-        said.append("These runs cannot tell any interaction from the main effects or the blocks.")
-    else:
-        said.append(NEEDS_TWO)
+    said = [_about_pairs(table)]
     if blends := [one.term.title for one in table.effects if one.is_blending and one.is_clear]:
         said.append(f"Parts of the mixture do not simply add up: see {listing(blends)} in Effects.")
-    return " ".join([*said, *effects.about_rival(table)])
+    return " ".join([*said, *effects.about_rival(table), *effects.about_adequacy(table)])
+
+
+def _about_pairs(table: EffectsTable) -> str:
+    omitted = sum(term.kind == "interaction" for term in table.omitted)
+    tried = omitted if table.polynomial.is_searched else 0
+    if tested := [one for one in table.pairs if not np.isnan(one.inference.p)]:
+        clear = sum(one.is_clear for one in tested)
+        supported = count_of(clear, "interaction") if clear else "no interaction"
+        said = f"The effects table supports {supported}, of {len(tested) + tried} tested."
+        if untested := len(table.pairs) - len(tested):
+            said += f" These runs are too few to test {untested} more."
+        return said
+    if tried:
+        return "These runs cannot test every interaction, and none stands out."
+    if table.pairs or omitted:
+        return "These runs are too few to test any interaction."
+    if len(table.polynomial.factors) > 1:
+        return "These runs cannot tell any interaction from the main effects or the blocks."
+    return NEEDS_TWO
 
 
 def about_interaction(data: Dataset, one: Interaction | Effect, curves: InteractionCurves) -> str:
@@ -238,11 +249,13 @@ def about_interaction(data: Dataset, one: Interaction | Effect, curves: Interact
         return f"Where the lines of {along} and {by} are not parallel, it may be chance."
     value = np.log(curves.value.clip(min=1e-300)) if curves.multiplies else curves.value
     changes = value[:, None, :] - value[:, :, None]  # (levels, from, to)
-    spread = np.triu(np.ptp(changes, axis=0))
+    spread = np.triu(np.nan_to_num(np.fmax.reduce(changes) - np.fmin.reduce(changes)))
     start, end = divmod(int(spread.argmax()), len(spread))
     change = changes[:, start, end]
+    if not spread.any():
+        return f"The effect of {along} depends on {by}."
     strong, weak = sorted(
-        map(int, (change.argmax(), change.argmin())), key=lambda n: -abs(change[n])
+        map(int, (np.nanargmax(change), np.nanargmin(change))), key=lambda n: -abs(change[n])
     )
 
     def effect(line: int, subject: str) -> str:

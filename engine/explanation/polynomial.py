@@ -36,6 +36,9 @@ from engine.explanation.second_order import (
 
 SPARE = 3  # degrees of freedom that a search among terms leaves for the scatter
 MOST_CHOSEN = 10
+# The chance of adding idle terms to real ones. It is well under the tests' level, because such
+# terms soak up the scatter, and idle main effects then pass about half of the time.
+OVERFIT = 0.01
 RIVAL, MOST_RIVALS = 4, 5  # a rival's sum of squares is within so many variances of the best
 TRIALS = 600  # of subsets, at each size
 
@@ -90,6 +93,7 @@ class Polynomial:
     places: dict[Term, slice]  # each term's coefficients
     regression: Regression
     rival: tuple[Term, ...] = ()  # where terms were chosen: another choice that fits about as well
+    is_searched: bool = False  # the terms left out were tried
 
     @property
     def factors(self) -> list[Factor]:
@@ -171,6 +175,7 @@ def aliasing_in(runs: Runs, terms: Sequence[Term]) -> Aliasing:
     # A factor that only copies another brings no further terms.
     distinct = set(factors_in([*aliasing(mains, runs.x, runs.shifts).aliases]))
     others = [term for term in terms if term.kind != "main" and distinct >= set(_parents(term))]
+    others = [term.as_far_as_shown(runs.x, runs.shifts) for term in others]
     return aliasing([*mains, *sorted(others, key=rank)], runs.x, runs.shifts)
 
 
@@ -190,16 +195,37 @@ def fit_polynomial(runs: Runs, found: Aliasing, spare: int) -> Polynomial:
     if len(bends) == 1 and _is_separable(runs, bends[0], distinct):  # centre points
         kept += bends
     candidates = [term for term in distinct if term not in kept]
-    for subsets in reversed(_best_subsets(runs, kept, candidates)):
+    by_size = _best_subsets(runs, kept, candidates)
+    plain = best = runs.fitted(kept)
+    for subsets in by_size:
         fits = sorted((runs.fitted([*kept, *chosen]) for chosen in subsets), key=_clear_terms)
         chosen = [term for term in fits[0].places if term not in kept]
-        # They were the best of many, so Bonferroni's limit applies, to each and to the set.
-        # The sizes of set share half of the level between them.
-        sets = comb(len(candidates), len(chosen)) * 3 ** len(chosen)
-        is_each_clear = all(fits[0].test(term).p < LEVEL / len(candidates) for term in chosen)
-        if is_each_clear and fits[0].test(*chosen).p < LEVEL / sets:
-            return replace(fits[0], rival=tuple(fits[1].places) if fits[1:] else ())
-    return runs.fitted(kept)
+        if not _stands_out(fits[0], chosen, len(candidates)):
+            continue
+        if best is plain or _improves(fits[0], best, len(distinct)):
+            best = replace(fits[0], rival=tuple(fits[1].places) if fits[1:] else ())
+    return replace(best, is_searched=bool(by_size))
+
+
+def _stands_out(fit: Polynomial, chosen: Sequence[Term], candidates: int) -> bool:
+    """They were the best of many, so Bonferroni's limit applies, to each and to the set."""
+    sets = comb(candidates, len(chosen)) * 3 ** len(chosen)  # the sizes share half of the level
+    is_each_clear = all(fit.test(term).p < LEVEL / candidates for term in chosen)
+    return is_each_clear and fit.test(*chosen).p < LEVEL / sets
+
+
+def _improves(larger: Polynomial, smaller: Polynomial, terms: int) -> bool:
+    """Whether the fall in the residuals is beyond what the best of so many additions gives."""
+    from scipy import special
+
+    spent = smaller.freedom - larger.freedom
+    if spent < 1:
+        return False
+    added = len(larger.places) - len(smaller.places)
+    ways = comb(terms - len(smaller.places), added) * 2**added  # the sizes share the level
+    before, after = (np.sum(fit.residuals**2) for fit in (smaller, larger))
+    critical = special.fdtri(spent, larger.freedom, 1 - OVERFIT / ways)
+    return bool((before - after) / spent > critical * after / larger.freedom)
 
 
 def _clear_terms(polynomial: Polynomial) -> int:

@@ -86,11 +86,14 @@ class Regression:
     group_error: Variances | Lenth | None
     group_shifts: Floats  # (coefficients, groups): how far a shift of that group moves each
 
+    def is_between_groups(self, hypothesis: Floats) -> bool:
+        return _is_shifted(hypothesis, self.group_shifts)
+
     def infer(self, contrast: Floats, hypothesis: Floats | None = None) -> Inference:
         """With a `hypothesis` of several rows, p is its F test and the interval is Scheffé's."""
         rows = contrast[None] if hypothesis is None else hypothesis
         estimate = float(contrast @ self.coefficients)
-        error = self.group_error if _is_shifted(rows, self.group_shifts) else self.error
+        error = self.group_error if self.is_between_groups(rows) else self.error
         if error is None:
             return Inference(estimate, np.nan, np.nan, np.nan, np.nan, "none")
         whitened = _whitened(rows, error.covariance)

@@ -4,7 +4,8 @@ It needs no results, so it also tells what a design can show before it is run.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations
 from typing import Literal
 
@@ -17,6 +18,7 @@ from engine.dataset.relations import Mixture, decades_from
 
 DEPENDENT = 0.01  # a column with less of its length left is a sum of others, but for rounding
 SAME = 0.99  # the correlation from which two terms are aliases
+CENTRAL = 0.02  # of a number's range: how near to its centre a run counts as there
 
 
 @dataclass(frozen=True)
@@ -107,12 +109,20 @@ class Term:
     """One factor, or the product of two. Categories and blends give it several columns."""
 
     factors: tuple[Factor, ...]
+    # (columns of the whole product, any): its patterns that the runs cannot show
+    hidden: Floats | None = field(default=None, compare=False)
 
     @property
     def kind(self) -> Literal["main", "interaction", "curvature"]:
         if len(self.factors) == 1:
             return "main"
         return "curvature" if self.factors[0] == self.factors[1] else "interaction"
+
+    @property
+    def is_bend(self) -> bool:
+        """A number's square, or the product of two parts of a blend."""
+        is_blending = self.kind == "interaction" and isinstance(self.factors[0], Part)
+        return is_blending or self.kind == "curvature"
 
     @property
     def name(self) -> str:
@@ -129,10 +139,48 @@ class Term:
 
     def coded(self, x: Floats) -> Floats:
         """(rows, degrees of freedom)."""
+        whole = self._product(x)
+        return whole if self.hidden is None else whole @ self._shown
+
+    def _product(self, x: Floats) -> Floats:
         product = np.ones((len(x), 1))
         for factor in self.factors:
             product = (product[:, :, None] * factor.coded(x)[:, None, :]).reshape(len(x), -1)
         return product
+
+    @cached_property
+    def _shown(self) -> Floats:
+        """The patterns at right angles to the hidden ones over all levels, whichever is first."""
+        assert self.hidden is not None
+        gram: Floats = np.ones((1, 1))
+        for factor in self.factors:
+            if isinstance(factor, Category):
+                gram = np.asarray(np.kron(gram, np.eye(len(factor.levels) - 1) + 1), float)
+        return np.asarray(np.linalg.svd(gram @ self.hidden)[0][:, self.hidden.shape[1] :])
+
+    def of_whole(self, coefficients: Floats) -> Floats:
+        """Its coefficients as those of the whole product."""
+        return coefficients if self.hidden is None else self._shown @ coefficients
+
+    def shows(self, weights: Floats, x: Floats) -> bool:
+        """Whether this contrast between the settings `x` is free of the hidden patterns."""
+        if self.hidden is None:
+            return True
+        return bool(np.abs(weights @ self._product(x) @ self.hidden).max() < DEPENDENT)
+
+    def as_far_as_shown(self, x: Floats, blocks: Floats) -> "Term":
+        """A category's interaction without what empty cells or blocks hide, if that is a part."""
+        is_plain = all(isinstance(factor, Category | Number) for factor in self.factors)
+        whole = self._product(x)
+        if self.kind != "interaction" or not is_plain or whole.shape[1] == 1:
+            return self
+        known = basis_of(model_matrix([Term((factor,)) for factor in self.factors], x), blocks)
+        added = new_directions(whole, known)
+        shown = added.shape[1]
+        # Without runs to spare, that part is all the scatter there is to test the rest by.
+        if shown in (0, whole.shape[1]) or known.shape[1] + shown == len(x):
+            return self
+        return replace(self, hidden=np.linalg.svd(added.T @ whole)[2][shown:].T)
 
 
 def factors_of(
@@ -142,29 +190,42 @@ def factors_of(
     blends = [_blend(x, fields, mixture) for mixture in mixtures]
     parts = {column for blend in blends for column in blend.columns}
     found: list[Factor] = [blend for blend in blends if len(blend.columns) > 1]
-    free = [
-        column
-        for column, field in enumerate(fields)
-        if column not in parts and not field.is_computed and np.ptp(x[:, column]) > 0
-    ]
-    numbers = x[:, [column for column in free if not fields[column].levels]]
-    is_off_centre = np.abs(numbers - np.median(numbers, axis=0)) > 0.02 * np.ptp(numbers, axis=0)
-    is_axial = is_off_centre.sum(axis=1) == 1
-    for column in free:
-        name, values = fields[column].name, x[:, column]
-        if fields[column].levels:
-            found.append(Category(name, column, tuple(np.unique(values).tolist())))
+    numbers = []
+    for column, own in enumerate(fields):
+        values = x[:, column]
+        if column in parts or own.is_computed or not np.ptp(values):
+            continue
+        if own.levels:
+            found.append(Category(own.name, column, tuple(np.unique(values).tolist())))
         else:
-            is_log = bool(decades_from(values) and values.min() > 0)
-            found.append(Number(name, column, *_cube(values, values[~is_axial]), is_log))
+            low, high = float(values.min()), float(values.max())
+            is_log = bool(decades_from(values) and low > 0)
+            numbers.append(Number(own.name, column, low, high, is_log))
+    cubes = _cubes(x, [one for one in numbers if len(np.unique(x[:, one.column])) > 2])
+    found += [cubes.get(number, number) for number in numbers]
     return sorted(found, key=lambda factor: factor.columns)
 
 
-def _cube(values: Floats, unstarred: Floats) -> tuple[float, float]:
-    """The levels coded −1 and 1. The star points of a central composite lie beyond them."""
-    is_composite = len(np.unique(values)) in (4, 5) and len(np.unique(unstarred)) in (2, 3)
-    inner = unstarred if is_composite else values
-    return float(inner.min()), float(inner.max())
+def _cubes(x: Floats, numbers: Sequence[Number]) -> dict[Number, Number]:
+    """In a central composite, the numbers coded by its cube instead of their whole range.
+
+    A star point lies beyond the cube in one number, with the others central. Some number must
+    have one on each side; the rest may have lost a run.
+    """
+    if len(numbers) < 2:
+        return {}
+    coded = np.hstack([number.coded(x) for number in numbers])
+    offsets = coded - np.median(coded, axis=0)
+    sides = np.sign(offsets) * (np.abs(offsets) > 2 * CENTRAL)
+    is_axial = np.count_nonzero(sides, axis=1) == 1
+    cubes, is_composite = {}, False
+    for number, side in zip(numbers, sides.T, strict=True):
+        values = x[:, number.column]
+        lows, highs = (np.unique(values[~is_axial & (side == sign)]) for sign in (-1, 1))
+        if len(lows) == len(highs) == 1 and len(np.unique(values)) <= 5:
+            cubes[number] = replace(number, low=float(lows[0]), high=float(highs[0]))
+            is_composite |= bool(number.low < lows[0] and highs[0] < number.high)
+    return cubes if is_composite else {}
 
 
 def _blend(x: Floats, fields: Sequence[Field], mixture: Mixture) -> Blend:
@@ -258,9 +319,11 @@ def aliasing(terms: Sequence[Term], x: Floats, blocks: Floats | None = None) -> 
         if not span.size:
             confounded.append(term)
             continue
-        # Squares differ by a straight line where the centre points are not quite central.
-        beyond_linear = new_directions(coded[term], linear)
-        span = beyond_linear if beyond_linear.size else span
+        # Bends that differ by a straight line are one bend. Interactions are compared whole, since
+        # all look alike in the few dimensions that a screen's main effects leave.
+        if term.is_bend:
+            beyond_linear = new_directions(coded[term], linear)
+            span = beyond_linear if beyond_linear.size else span
         # A trace part's products are much alike, yet Scheffé's model needs them all.
         same = (1 - DEPENDENT**2) ** 0.5 if isinstance(term.factors[0], Part) else SAME
         twin = next((other for other in spans if _overlap(span, spans[other]) > same), None)

@@ -7,6 +7,7 @@ import numpy as np
 from engine.base.phrases import count_of, figure, justified, listing, percent, shorten
 from engine.dataset import Dataset
 from engine.explanation.effects import (
+    about_adequacy,
     about_rival,
     about_unplaced_bends,
     change_unit,
@@ -89,7 +90,7 @@ def about_table(table: EffectsTable) -> list[str]:
         said = [f"Of {terms}, {len(clear)} clearly {verb} {outcome} (p under 0.05): {named}."]
     else:
         said = [f"Of {terms}, none clearly moves {outcome} (p under 0.05)."]
-    said += [*about_rival(table), *about_unplaced_bends(table)]
+    said += [*about_rival(table), *about_unplaced_bends(table), *about_adequacy(table)]
     if table.lacks_fit:
         said.append("The runs stray from this equation by more than their repeats explain.")
     if len(table.doubted):
@@ -172,7 +173,17 @@ def _limits(table: EffectsTable) -> Iterator[str]:
         names = listing([term.title for term in table.confounded], 8)
         cause = "the blocks" if table.polynomial.runs.blocks else "a constant"
         yield f"These runs cannot tell {names} from {cause}."
-    if table.omitted:
+    if partial := [term.title for term in table.polynomial.places if term.hidden is not None]:
+        yield (
+            f"Combinations that were not run, or the blocks, hide part of {listing(partial, 8)}. "
+            "The rest is tested, and the hidden part is taken to be zero."
+        )
+    if table.omitted and not table.polynomial.is_searched:
+        yield (
+            "These runs are too few to look for further interactions and curvatures. "
+            f"The {len(table.omitted)} left out may yet be real."
+        )
+    elif table.omitted:
         yield (
             "These runs cannot separate all interactions and curvatures, so one is listed only if "
             f"it stands out from the rest. The {len(table.omitted)} left out may yet be real."

@@ -220,8 +220,8 @@ def test_star_points_place_the_peak_and_only_that():
 
 
 def test_a_plateau_is_no_peak_and_shows_as_lack_of_fit():
-    frame = framed(np.array(list(product(range(5), [0, 1])) * 3, float))
-    study, table = analysed(frame.assign(y=20 * (frame.A > 0) + 2 * frame.B + noise(30, 0.3)))
+    frame = framed(np.array(list(product(range(5), [0, 1])) * 6, float))
+    study, table = analysed(frame.assign(y=20 * (frame.A > 0) + 2 * frame.B + noise(60, 4)))
     assert table.lacks_fit and "stray" in " ".join(about_table(table))
     assert "peak" not in sentences(study, table)
 
