@@ -75,6 +75,20 @@ def test_a_noise_column_is_converted_as_a_difference(unit, per_degree, changed):
     assert noise.values == pytest.approx(per_degree * np.array([0.5, 1, 2, 0.5]))
 
 
+def test_a_result_in_kelvin_is_fitted_with_its_noise_in_celsius():
+    """Read as a temperature, a noise of 0.5 °C would be 274 K, and drown the curve."""
+    x = np.linspace(0, 1, 30).round(3)
+    curve = 320 + 20 * np.sin(3 * x)
+    spread = np.tile([0.3, 0.5, 0.8], 10)
+    measured = (curve + np.random.default_rng(0).normal(0, spread)).round(2)
+    table = pd.DataFrame({"x": x, "Tm (K)": measured, "Spread (°C)": spread})
+    table.loc[30] = [0.5, np.nan, np.nan]
+    project = project_of(table, "Tm", {"noise": "Spread"}, folds=2, scale="linear")
+    study = StudyCache().study(project)
+    assert study.answers.value[0] == pytest.approx(320 + 20 * np.sin(1.5), abs=0.5)
+    assert study.data.samples.noise == pytest.approx(spread)
+
+
 @pytest.mark.parametrize(("unit", "row"), [("K", "353.15,2"), ("°F", "176,3.6")])
 def test_an_appended_noise_column_is_converted_as_a_difference(unit, row):
     project = project_of(MELTING, "Tm", {"noise": "Spread"})
