@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 
 from engine.edits.campaign import described_campaign
 from gui.controls.set_up.grid import ROLES
+from tests.engine.project.test_guessing import crossed
 from tests.engine.project.test_roles import beside_a_spectrum, covariate, product
 from tests.support import smooth
 
@@ -113,3 +114,14 @@ def test_examples_and_planned_campaigns_are_not_asked(user):
     assert user.project.target and not user.space.set_up.isVisible()
     user.document.open(described_campaign(["Temp=20..80"], [], ["Yield"]))
     assert user.project.target and not user.space.set_up.isVisible()
+
+
+def test_a_column_that_runs_may_share_is_marked_and_one_click_makes_it_a_group(user):
+    user.open(crossed("Polymer", [f"P{n}" for n in range(6)]), target="y")
+    marked = entries(user)[1]
+    assert (marked.name, marked.answer, marked.note) == ("Polymer", "feature", "runs share?")
+    lines = user.space.set_up.grid.lines
+    assert "a day or a batch" in lines.index(1, 0).data(Qt.ItemDataRole.ToolTipRole)
+    press(user, "Polymer", "group")
+    assert features(user) == "Dose"
+    assert not any(entry.is_doubtful for entry in entries(user))

@@ -1,18 +1,26 @@
 """Guess what each column is for. The guess only fills in the set-up, which the user confirms."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from engine.numerics.inputs.layout import WIDE
 from engine.project.project import Project
-from engine.project.roles import copies, hints, measured
+from engine.project.roles import copies, groups, hints, measured
 from engine.project.roles.alone import own_role
 from engine.project.roles.copies import giveaways
-from engine.project.roles.groups import group_reason
 from engine.project.roles.reasons import MEASURED, ROLES, unused, why
 from engine.table.table import INPUT_ROLES, Column, Reason, Role, Table
 
-__all__ = ["MEASURED", "ROLES", "doubtful_features", "giveaways", "guess_roles", "unused", "why"]
+__all__ = [
+    "MEASURED",
+    "ROLES",
+    "doubtful_features",
+    "giveaways",
+    "guess_roles",
+    "possible_groups",
+    "unused",
+    "why",
+]
 
 EDGE_COLUMNS = 12  # a column that names groups is near one end of the table
 SPARE = ("copy", "subject", "date", "running")  # from the most to the least likely to be a feature
@@ -40,6 +48,26 @@ def doubtful_features(project: Project) -> tuple[Column, ...]:
         return ()
     ids = measured.doubted(measured.Layout(project.table.columns, project.features, project.target))
     return tuple(column for column in project.features if column.id in ids)
+
+
+def possible_groups(project: Project) -> tuple[Column, ...]:
+    """The columns that runs may share, but that may as well be factors, until it is confirmed."""
+    if project.is_set_up or project.target is None:
+        return ()
+    return tuple(
+        column
+        for column, features in _group_candidates(project.table.columns)
+        if column is not project.target
+        and groups.is_shared(column, features, project.target) == "maybe"
+    )
+
+
+def _group_candidates(columns: Sequence[Column]) -> Iterator[tuple[Column, list[Column]]]:
+    """Each column that could be a group, with the features to judge it by."""
+    near = dict.fromkeys([*columns[:EDGE_COLUMNS], *columns[-EDGE_COLUMNS:]])
+    for column in near if len(columns) > WIDE else columns:
+        if column.reason in ("plain", "names", "running"):
+            yield column, [c for c in near if c.role == "feature" and c is not column]
 
 
 class _Guess:
@@ -72,14 +100,14 @@ class _Guess:
                 self._give(own, "ignored", "copy", result.id)
 
     def find_groups(self) -> None:
-        columns = list(self._columns.values())
-        near = dict.fromkeys([*columns[:EDGE_COLUMNS], *columns[-EDGE_COLUMNS:]])
         result = next(iter(self._results), None)
-        for column in near if len(columns) > WIDE else columns:
-            if column.id in self.open and column.reason in ("plain", "names", "running"):
-                features = [c for c in near if c.role == "feature" and c is not column]
-                if reason := group_reason(column, features, result):
-                    self._give(column.id, "group", reason)
+        for column, features in _group_candidates(list(self._columns.values())):
+            if column.id not in self.open:
+                continue
+            if result and groups.names_scanned_samples(column, features, result):
+                self._give(column.id, "group", "scans")
+            elif groups.is_shared(column, features, result) == "yes":
+                self._give(column.id, "group", "subject")
 
     def leave_out_twins(self) -> None:
         if len(self._columns) <= WIDE:

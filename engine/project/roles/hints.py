@@ -4,7 +4,8 @@ import re
 
 from engine.table.table import Column
 
-_NUMBERED = r"( (id|no|nr|num|number|index|code|name|#))?$"
+_NUMBER = "(id|no|nr|num|number|index|code|name|#)"
+_NUMBERED = rf"( {_NUMBER})?$"
 
 COUNTER = re.compile(
     r"\b(id|no|nr|idx|entry|run|row|obs|rank|serial|sample|trial|exp|expt|experiment|specimen|"
@@ -13,13 +14,17 @@ COUNTER = re.compile(
 RUN_ORDER = re.compile(r"^(std|standard|run)( ?(order|no).*)?$")
 POINT_TYPE = re.compile(r"^((pt|point|space|build) ?type|cent(er|re) ?(pt|point))$")
 REPEAT = re.compile(rf"^(scan|rep|replicate|repetition|repeat|shot|reading|injection){_NUMBERED}")
+_THING = "plate|plot|cage|tray|wafer|animal|mouse|rat|rabbit|dog|pig"
 GROUP = re.compile(
-    r"^(blocks|blk|wp|whole ?plots?|run|sample|specimen|exp|expt|experiment|lab|site|id|no|nr)"
-    rf"{_NUMBERED}|\b(block|batch|lot|plate|plot|session|operator|analyst|subject|patient|donor|"
-    rf"participant|volunteer|worker|animal|mouse|rat|rabbit|dog|pig|cage|litter|tray|wafer){_NUMBERED}"
+    rf"^(blocks|blk|wp|whole ?plots?|run|sample|specimen|exp|expt|experiment|lab|site|id|no|nr|"
+    rf"{_THING}){_NUMBERED}|\b({_THING}) {_NUMBER}$|(?<!per )\b(block|batch|lot|session|operator|"
+    rf"analyst|subject|patient|donor|participant|volunteer|worker|litter){_NUMBERED}"
+)
+# Each may be a factor too: a day of storage, a hot plate, a kind of animal.
+DAY_OR_THING = re.compile(
+    rf"^((run|test|assay|lab) )?day{_NUMBERED}|(?<!per )\b({_THING})$|^(sample|specimen)$"
 )
 CODE = re.compile(r"\b(id|no|nr|index|code)$")
-DAY = re.compile(rf"^((run|test|assay|lab) )?day{_NUMBERED}")
 SAMPLE = re.compile(r"sample|specimen|probe|tablet|\bid\b")
 SETTING = re.compile(
     r"substrate|reactant|reagent|catalyst|ligand|solvent|additive|treat|variety|strain|material|"

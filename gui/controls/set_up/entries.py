@@ -27,6 +27,24 @@ ANSWERS: dict[Role, Answer] = {
     ),
     "label": Answer("Book-\nkeeping", "It names or numbers the runs, or is not used at all."),
 }
+
+
+@dataclass(frozen=True)
+class Doubt:
+    note: str
+    meaning: str
+
+
+MEASURED = Doubt(
+    "measured?",
+    "It may have been measured with the result. If so, it makes the error look too small, and you "
+    "will not have it for a new run.",
+)
+SHARED = Doubt(
+    "runs share?",
+    "It may name something that runs share, such as a day or a batch. If so, the error on a new "
+    "one may be larger than stated.",
+)
 _ANSWER_OF: dict[Role, Role] = {"target": "result", "ignored": "label"}
 
 
@@ -39,7 +57,11 @@ class Entry:
     answer: Role  # a key of ANSWERS, or "time"
     offered: tuple[Role, ...]
     note: str = ""  # why it was guessed so
-    is_doubtful: bool = False
+    doubt: Doubt | None = None
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.doubt is not None
 
     def role_for(self, answer: Role) -> Role:
         """A spectrum is at hand before the result is, and so is used to predict."""
@@ -50,7 +72,9 @@ class Entry:
 
 def entries_of(project: Project) -> list[Entry]:
     """In table order, but for those that most need a look, which come first."""
-    table, doubtful = project.table, roles.doubtful_features(project)
+    table = project.table
+    doubts = {column.id: MEASURED for column in roles.doubtful_features(project)}
+    doubts |= {column.id: SHARED for column in roles.possible_groups(project)}
     entries: list[Entry] = []
     for spectrum in forms.spectra_of(table):
         channels = [table.columns[place] for place in spectrum.columns]
@@ -60,7 +84,7 @@ def entries_of(project: Project) -> list[Entry]:
         entries.append(Entry(ids, spectrum.title(), answer, ("condition", "label")))
     in_spectra = {own for entry in entries for own in entry.ids}
     entries += [
-        _entry(project, column, column in doubtful)
+        _entry(project, column, doubts.get(column.id))
         for column in table.columns
         if column.id not in in_spectra and project.role_of(column) not in ("noise", "baseline")
     ]
@@ -78,15 +102,15 @@ def _urgency(entry: Entry) -> int:
     return (*leads, True).index(True)
 
 
-def _entry(project: Project, column: Column, is_doubtful: bool) -> Entry:
+def _entry(project: Project, column: Column, doubt: Doubt | None) -> Entry:
     role = project.role_of(column)
     offered, note = tuple(ANSWERS), roles.why(project, column)
     if role == "target":
         offered, note = (), "to predict"
     elif role == "time":
         note = "orders the runs"
-    elif is_doubtful:
-        note = "measured?"
     elif column.kind == "text":
         offered = ("group", "label")
-    return Entry((column.id,), column.name, _ANSWER_OF.get(role, role), offered, note, is_doubtful)
+    if doubt:
+        note = doubt.note
+    return Entry((column.id,), column.name, _ANSWER_OF.get(role, role), offered, note, doubt)

@@ -27,10 +27,6 @@ from gui.widgets import tip
 Index = QModelIndex | QPersistentModelIndex
 Data = Qt.ItemDataRole
 ROLES = tuple(ANSWERS)  # of the grid's columns after the first, which holds the names
-DOUBT = (
-    "It may have been measured with the result. If so, it makes the error look too small, and you "
-    "will not have it for a new run."
-)
 
 
 class _Entries(QAbstractTableModel):
@@ -70,7 +66,7 @@ class _Entries(QAbstractTableModel):
             return None
         entry = self.entries[index.row()]
         if index.column() == 0:
-            note = DOUBT if entry.is_doubtful else entry.note
+            note = entry.doubt.meaning if entry.doubt else entry.note
             text = f"{entry.name}: {note}" if note else entry.name
         else:
             answer = ROLES[index.column() - 1]

@@ -10,7 +10,7 @@ from engine import cli
 from engine.edits.cells import set_cells
 from engine.edits.columns import add_formula, blank_project, delete_columns, insert_column
 from engine.edits.roles import confirm_set_up, set_role
-from engine.project.roles import doubtful_features
+from engine.project.roles import doubtful_features, possible_groups
 from engine.storage.project_file import load_project
 from tests.engine.project import test_roles as tables
 from tests.support import project_of, smooth
@@ -30,20 +30,46 @@ def crossed(name, levels, seed=0, slope=0):
     return frame.assign(y=(frame.Dose + shift + random.normal(0, 1, len(frame))).round(2))
 
 
+def answer_for(frame, name):
+    """Its role, or "asked" for a feature that is marked as one that runs may share."""
+    project = project_of(frame, "y")
+    role = roles_of(project)[name]
+    is_marked = name in [column.name for column in possible_groups(project)]
+    return "asked" if is_marked and role == "feature" else role
+
+
 @pytest.mark.parametrize(
     ("name", "levels", "slope", "role"),
     [
         ("Kessel", [f"K{n:02}" for n in range(12)], 0, "group"),
         ("Tier", range(1, 15), 0, "group"),
         ("Tier", [308, 309, 310, 330, 331, 332, 334, 335, 337, 349], 0, "group"),
-        ("Formulation_ID", [80, 7, 23, 41, 66, 152], 0, "group"),
+        ("Formulation_ID", [80, 7, 23, 41, 66, 152, 3, 18, 97, 54], 0, "group"),
         ("Block", [-1, 1], 0, "group"),
+        ("Batch", range(1, 7), 20, "group"),
+        ("Plate", ["A", "B", "C"], 0, "group"),
+        ("Assay plate", ["P1", "P2", "P3", "P4", "P5", "P6", "P7", "P8"], 0, "group"),
         ("Resin lot", ["old", "new", "trial"], 0, "group"),
+        ("Resin lot", [2301, 2417, 2588], 20, "group"),
         ("Day", range(1, 9), 0, "group"),
-        ("Day", range(1, 9), 6, "feature"),
+        ("Day", range(1, 9), 6, "asked"),
+        ("Day", [1, 2, 3], 20, "asked"),
+        ("Day", [f"Day {n}" for n in range(1, 13)], 6, "asked"),
+        ("Polymer", [f"P{n}" for n in range(1, 7)], 0, "asked"),
+        ("Polymer ID", [80, 7, 23, 41, 66, 152, 9], 0, "asked"),
+        ("Resin", [f"Resin {n}" for n in range(1, 7)], 0, "asked"),
+        ("Plate", ["glass", "steel", "copper"], 0, "asked"),
+        ("Plate", [50, 60, 70], 0, "asked"),
+        ("Hot plate", range(1, 7), 20, "asked"),
+        ("Hot plate", range(50, 101, 10), 0, "feature"),
+        ("Well plate", [6, 12, 24, 96], 0, "feature"),
+        ("Cells per plate", range(1000, 7000, 1000), 0, "feature"),
+        ("Mice per cage", range(1, 7), 20, "feature"),
+        ("Loaves per batch", [2, 4, 8], 0, "feature"),
         ("Day", [0, 7, 14, 28, 56], 0, "feature"),
         ("Passes", range(1, 11), 6, "feature"),
         ("Speed", range(200, 300, 10), 0, "feature"),
+        ("Sieve", [f"S{n}" for n in range(10, 130, 10)], 0, "feature"),
         ("Batch size", [1, 2, 3, 4, 5, 6], 6, "feature"),
         ("Ligand", [f"L{n}" for n in range(12)], 0, "feature"),
         ("Medium", ["water", "oil", "ether", "brine", "milk", "agar", "broth"], 0, "feature"),
@@ -51,8 +77,43 @@ def crossed(name, levels, seed=0, slope=0):
     ],
 )
 def test_what_runs_share_is_told_from_a_factor(name, levels, slope, role):
-    found = [roles_of(project_of(crossed(name, levels, seed, slope))) for seed in range(10)]
-    assert sum(one == {name: role, "Dose": "feature", "y": "target"} for one in found) >= 9
+    found = [answer_for(crossed(name, levels, seed, slope), name) for seed in range(10)]
+    assert found.count(role) >= 9
+
+
+@pytest.mark.parametrize(("name", "role"), [("Washes", "feature"), ("Day", "asked")])
+@pytest.mark.parametrize(
+    "effect",
+    [[18, 8, 4, 2, 1], [0, 5, 9, 8, 3, -3], 5 * np.sin(np.arange(20) / 2)],
+    ids=["decay", "arc", "wave"],
+)
+def test_a_trend_is_seen_beneath_a_stronger_factor(name, role, effect):
+    random, count = np.random.default_rng(0), np.arange(len(effect)).repeat(5)
+    heat = random.uniform(20, 80, len(count)).round(1)
+    y = np.array(effect)[count] + heat + random.normal(0, 0.2, len(count))
+    assert answer_for(pd.DataFrame({name: count + 1, "Heat": heat, "y": y.round(2)}), name) == role
+
+
+def test_a_few_days_are_a_group_unless_they_could_be_a_time_course():
+    day = np.repeat([1, 2, 3], 8)
+    shift = np.array([0, 9, 3])[day - 1]
+    blocks = smooth(24).assign(Day=day, y=smooth(24).y + shift)
+    course = pd.DataFrame({"Day": day, "Dose": DOSES * 6, "y": shift + DOSES * 6})
+    assert (answer_for(blocks, "Day"), answer_for(course, "Day")) == ("group", "asked")
+
+
+def test_a_few_codes_are_a_group_if_each_has_a_setting_of_its_own():
+    frame = crossed("Kessel", [f"K{n}" for n in range(6)])
+    assert answer_for(frame, "Kessel") == "asked"
+    frame.insert(1, "Stirring", np.repeat([100, 200, 300], 8))
+    assert answer_for(frame, "Kessel") == "group"
+
+
+def test_a_possible_group_is_asked_about_until_the_user_answers():
+    project = project_of(crossed("Polymer", [f"P{n}" for n in range(6)]))
+    assert len(possible_groups(project)) == 1
+    assert not possible_groups(confirm_set_up(project))
+    assert not possible_groups(set_role(project, [0], "feature"))
 
 
 def test_shuffled_rows_are_grouped_by_a_setting_of_their_own():
