@@ -11,6 +11,7 @@ import numpy as np
 from engine.api import frames
 from engine.base import Bools, Floats, InputError, Ints, Progress, share, silent
 from engine.dataset import Dataset
+from engine.dataset.groups import with_course_codes
 from engine.findings import diagnose
 from engine.findings.finding import Evidence, Finding
 from engine.findings.structured import preprocessings
@@ -51,7 +52,7 @@ class Fitted:
 
     def coded(self, X: Any, groups: Any) -> tuple[Floats, Ints | None]:
         x = self.coding.x(X)
-        return x, self.coding.groups(groups, len(x))
+        return x, with_course_codes(self.data, x, self.coding.groups(groups, len(x)))
 
     def similarity(self, X: Any) -> Floats:
         """(queries, training rows): 1 for the same setting, towards 0 far away."""

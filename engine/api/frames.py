@@ -243,7 +243,7 @@ def dataset(
     samples = samples if len(rows) == len(x) else samples.take(rows)
     samples = detection.with_bounds(samples, column, rows, target)
     codes = codes_of(group_fields, [labels[field.name] for field in group_fields])
-    samples = replace(samples, groups=codes)
+    samples = replace(samples, groups=codes, has_shifts=options.model == "auto")
     data = Dataset(
         samples, tuple(fields), target, rows, rows + 1, (), "" if noise is None else "column"
     )

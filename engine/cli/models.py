@@ -26,7 +26,7 @@ from engine.storage.export import write_table
 from engine.storage.opening import batches_for_model, read_for_model
 from engine.storage.project_file import load_project, save_project
 from engine.study import arrays
-from engine.study.groups import group_codes
+from engine.study.groups import asked_groups
 from engine.study.looks import about_looks, looks_at, with_look
 from engine.study.results import prediction_columns, side_by_side, with_predictions
 from engine.study.study import Draft, Study
@@ -95,14 +95,11 @@ def predict(args: Namespace) -> Output:
             show_progress(0, f"Predicting from row {table.row_ids[0] + 1:,}")
             notes.update(dict.fromkeys(said if len(notes) < 30 else ()))
             rows = np.arange(len(ours))
-            found = [
-                predict_rows(
-                    one.validation,
-                    arrays.matrix(ours, rows, one.data.fields),
-                    groups=group_codes(ours, rows, one.data.groups),
-                )
-                for one in studies
-            ]
+            found = []
+            for one in studies:
+                x = arrays.matrix(ours, rows, one.data.fields)
+                groups = asked_groups(ours, rows, one.data, x)
+                found.append(predict_rows(one.validation, x, groups=groups))
             batches.append(found)
             odd.extend(odd_queries(study.data, found[0].standing, table.row_ids + 1, table.row_ids))
             parts = list(map(prediction_columns, studies, found))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -122,7 +122,7 @@ class Dataset:
     noise_source: Literal["", "column", "stated"] = ""
     groups: tuple[Field, ...] = ()  # one per column of `samples.groups`
     group: str = ""  # the noun for what is held out whole; empty if that is a setting
-    has_courses: bool = False  # the last of the groups are time courses that no column names
+    course_axis: int | None = None  # what the last of the groups run along, if no column names them
     time: str = ""
     left_out: tuple[LeftOut, ...] = ()
     worded_bounds: dict[int, str] | None = None  # by row id, results such as “n.d.”
@@ -151,13 +151,6 @@ class Dataset:
 
     def column_named(self, name: str) -> int | None:
         return next((c for c, field in enumerate(self.fields) if field.name == name), None)
-
-    def is_named_like(self, other: "Dataset") -> bool:
-        """Whether all but the samples are the same."""
-        if self.samples.natural_bounds != other.samples.natural_bounds:  # they go by the name
-            return False
-        pairs = ((getattr(self, f.name), getattr(other, f.name)) for f in fields(self)[1:])
-        return all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs)
 
     def take(self, rows: Ints) -> "Dataset":
         return replace(

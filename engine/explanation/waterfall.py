@@ -187,5 +187,5 @@ def _scatter_text(why: Explanation, neighbour: Neighbour) -> str:
         return "Beyond that limit"
     if why.model.settings.groups is not None:
         nouns = phrases.listing([field.noun for field in why.data.groups], 2)
-        return f"Its {nouns}, and its own scatter"
+        return f"Its {nouns} and scatter"
     return "That run's own scatter" if len(neighbour.rows) == 1 else "Those runs' own scatter"

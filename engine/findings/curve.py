@@ -1,18 +1,30 @@
 """What the shape of a learning curve says, and how many rows an error would take."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from engine.base.phrases import figure
 from engine.dataset import Dataset, error_text
+from engine.dataset.groups import nouns_of
 from engine.findings.finding import Finding
 from engine.validation.curve import LearningCurve
+from engine.validation.units import units_of
 
 FLAT_GAIN = 0.05  # of the error, from doubling the rows
 
 
 def diagnose_curve(data: Dataset, curve: LearningCurve) -> Finding:
+    found = _shape(data, curve)
+    if nouns := nouns_of(data, ~units_of(data.samples).is_held):
+        return replace(
+            found, message=f"{found.message} This leaves out the shift of a new {nouns}."
+        )
+    return found
+
+
+def _shape(data: Dataset, curve: LearningCurve) -> Finding:
     error, last = curve.rmse, float(curve.rmse[-1])
     now, twice = error_text(data, last), 2 * curve.rows
     low, likely, high = (error_text(data, e) for e in curve.law.error_at(twice))

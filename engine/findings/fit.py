@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.base.phrases import figure, percent
 from engine.dataset import Dataset, error_text
+from engine.dataset.groups import nouns_of
 from engine.findings.finding import Evidence, Finding, Fix
 from engine.validation import loss
 from engine.validation.nested import Validation
@@ -41,6 +42,8 @@ def skill(evidence: Evidence) -> Iterator[Finding]:
         )
         message = f"The model is {grade}: its error is {ours} on rows it has not seen, "
         message += f"against {null}."
+        if nouns := nouns_of(data, ~evidence.validation.units.is_held):
+            message += f" Both leave out the shift of a new {nouns}."
         remedy = f"{advice}. Add rows, or columns that affect {data.target.name}."
         if found.is_clear:
             yield Finding("weak-skill", "note", message, remedy, "errors")

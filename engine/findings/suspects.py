@@ -31,9 +31,10 @@ def doubted_rows(evidence: Evidence) -> Iterator[Finding]:
     yield from _confirmed_surprises(evidence)
     if not len(rows := np.flatnonzero(model.is_doubted)):
         return
-    posterior = model.posterior(data.samples.x[rows])
+    doubted = data.samples.take(rows)
+    posterior = model.posterior(doubted.x, groups=doubted.groups)
     expected = model.spec.decide(posterior.mean)
-    misses = model.spec.measured(data.samples.take(rows)).misses(posterior.mean[:, 0])
+    misses = model.spec.measured(doubted).misses(posterior.mean[:, 0])
     size = np.abs(misses) / (validation.quantile(ONE_SD) * posterior.predictive_sd + 1e-300)
     order = np.argsort(-size, kind="stable")
     for at in order[:MOST_NAMED]:

@@ -27,7 +27,7 @@ def repeated_scans(evidence: Evidence) -> Iterator[Finding]:
 
 def unnamed_courses(evidence: Evidence) -> Iterator[Finding]:
     data = evidence.data
-    if data.has_courses:
+    if data.course_axis is not None:
         yield Finding(
             "unnamed-curves",
             "note",

@@ -105,9 +105,9 @@ class Points:
 
     @property
     def of_new_groups(self) -> Floats:
-        """Per row: the variance that its new groups add to a measurement."""
-        added = ((part.codes == NEW_GROUP) * (part.shift + part.curve) for part in self.groups)
-        return sum(added, np.zeros(len(self.gain)))
+        """The same, but zero where a row's group is known."""
+        is_new = np.array([part.codes == NEW_GROUP for part in self.groups], bool)
+        return np.asarray(self.between_groups * is_new.T.reshape(len(self.gain), len(self.groups)))
 
     def between(self, other: "Points") -> Floats:
         kernel = self.places.between(other.places)

@@ -232,7 +232,7 @@ class Model:
             noise = np.maximum(
                 noise, np.maximum(self._repeat_variance, self._scan_variance - latent)
             )
-            noise += average([one.group_variance for one in answers])
+            noise += average([one.group_variances @ self._for_few_groups for one in answers])
             variances.append([latent, noise])
         latent, noise = self.settings.spread**2 * np.concatenate(variances, axis=1)
         latent += (self.settings.spread * self._departure(x)) ** 2
@@ -309,6 +309,18 @@ class Model:
         """What the model says of the rows that it was fitted on, in their own groups."""
         scaled = self.spec.average([ridge.fitted() for ridge in self.ridges])
         return self.spec.decide(self.spec.restore(scaled[self.settings.of_row], self.samples.x))
+
+    @cached_property
+    def _for_few_groups(self) -> Floats:
+        """Per grouping, a factor on its variance. That of k groups has k − 1 degrees of freedom,
+        so a new group's 90% range is Student's, and not the normal one.
+        """
+        if self.settings.groups is None:
+            return np.empty(0)
+        from scipy.special import ndtri, stdtrit
+
+        freedom = [max(len(np.unique(codes)) - 1, 1) for codes in self.settings.groups.T]
+        return np.asarray((stdtrit(freedom, 0.95) / ndtri(0.95)) ** 2)
 
     @cached_property
     def _hollow(self) -> Hollow | None:

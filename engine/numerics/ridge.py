@@ -140,9 +140,9 @@ class Answer:
         return ridge.power * self.points.gain**2 * self.points.noise * ridge.lam_factor
 
     @property
-    def group_variance(self) -> Floats:
-        """What a query's new groups add to a measurement."""
-        return self._ridge.power * self.points.gain**2 * self.points.of_new_groups
+    def group_variances(self) -> Floats:
+        """(queries, groupings): what a query's new groups add to a measurement."""
+        return self._ridge.power * self.points.gain[:, None] ** 2 * self.points.of_new_groups
 
     def covariance_with(self, query: int) -> Floats:
         prior = self.points.between(self.points.take(slice(query, query + 1)))

@@ -31,6 +31,7 @@ class Samples:
     baseline: Literal["", "estimate", "strata"] = ""
     noise: Floats | None = None  # standard deviation of each measurement
     groups: Ints | None = None  # (rows, groupings): the codes of each row's day, batch or subject
+    has_shifts: bool = True  # the model learns the variance between groups
     time: Floats | None = None
     classes: int = 0
     censoring: Ints | None = None  # −1 or 1 where the result lies below or above its `y`

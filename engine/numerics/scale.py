@@ -15,7 +15,7 @@ from engine.numerics.tuner import Examined, Tuner
 
 TRIAL_SETTINGS = 200
 LEAST_SPAN = 2  # the 95th percentile over the 5th; below it a logarithm is all but straight
-CLEAR = 1.5  # standard errors
+CLEAR, DECISIVE = 1.5, 3.0  # standard errors
 LOG_MAY_COST = 1.05  # in RMSE
 
 
@@ -43,6 +43,8 @@ def tune_on_better_scale(
         if not _is_likelier(glance, linear, margin=-1):
             return linear
     logged = tune_robustly(tuner, progress)
+    if is_wide and _is_likelier(logged, linear, margin=DECISIVE):
+        return logged
     is_likelier = _is_likelier(logged, linear, margin=0 if is_wide else CLEAR)
     misses_more = _misses_more(logged, linear, margin=CLEAR if is_wide else 0)
     return logged if is_likelier and not misses_more else linear

@@ -146,6 +146,7 @@ def samples_of(
         baseline=baseline,
         noise=_noise(only("noise"), measured, rows, project.response.noise),
         groups=group_codes(table, rows, groups),
+        has_shifts=project.options.model == "auto",
         tied=tied,
         has_scans=scans is not None and tied is scans,
         time=_coded(time, rows, _field(time, rows)) if time else None,

@@ -30,6 +30,8 @@ def digest_of(samples: Samples) -> str:
     for name in ("censoring", "unstated", "trusted", "groups"):  # named only where there are any
         if (rows := getattr(samples, name)) is not None and rows.any():
             digest.update(name.encode() + rows.tobytes())
+    if samples.groups is not None and not samples.has_shifts:
+        digest.update(b"no shifts")
     digest.update(b"scans" * samples.has_scans)
     for one in samples.structured:
         if isinstance(one, Structures):

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.base import Ints
+from engine.base import Floats, Ints
 from engine.base.phrases import date_text
-from engine.dataset import Field
-from engine.dataset.groups import codes_of, field_of
+from engine.dataset import Dataset, Field
+from engine.dataset.groups import codes_of, field_of, with_course_codes
 from engine.project.project import Project
 from engine.table.table import NO_ID, Column, Table
 
@@ -28,6 +28,11 @@ def group_codes(table: Table, rows: Ints, fields: Sequence[Field]) -> Ints | Non
     return codes_of(
         fields, [unnamed if f.id == NO_ID else labels(table.column(f.id), rows) for f in fields]
     )
+
+
+def asked_groups(table: Table, rows: Ints, data: Dataset, x: Floats) -> Ints | None:
+    """The groups to predict these rows in. `x` holds their inputs."""
+    return with_course_codes(data, x, group_codes(table, rows, data.groups))
 
 
 def labels(column: Column, rows: Ints) -> list[str]:

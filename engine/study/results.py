@@ -13,7 +13,7 @@ from engine.explanation.top_shares import held_out_shares, query_shares
 from engine.planning import decisions
 from engine.project.sealing import visible_table
 from engine.study import arrays
-from engine.study.groups import group_codes
+from engine.study.groups import asked_groups
 from engine.study.study import Study
 from engine.table.cells.states import State
 from engine.table.matching import blank_like
@@ -131,7 +131,7 @@ def _predictions_of(study: Study, progress: Progress) -> list[Column]:
     use[trained[study.model.is_doubted]] += ", doubted"
     others = np.union1d(study.asked, np.flatnonzero(use == "excluded"))
     x, near = arrays.matrix(table, others, data.fields), np.full(len(table), "", object)
-    groups = group_codes(table, others, data.groups)
+    groups = asked_groups(table, others, data, x)
     validation.prepare(share(progress, 0, 0.3))
     near[trained], status = held_out_shares(data, validation, share(progress, 0.3, 0.7))
     near[others] = query_shares(data, study.model, x, groups, share(progress, 0.7, 0.9))

@@ -19,7 +19,7 @@ from engine.numerics.model import Model
 from engine.numerics.options import Options, Tuning
 from engine.project.project import Project
 from engine.study import arrays
-from engine.study.groups import group_codes
+from engine.study.groups import asked_groups
 from engine.study.region import region_of
 from engine.study.store import Store
 from engine.validation.errors import Errors, summarize
@@ -114,7 +114,7 @@ class Study(Draft):
             return explain_row(self.data, self.validation, self.data.position_of_id[row_id])
         if np.isnan(x := self.x_of(row)).all():
             raise InputError(f"Row {row + 1} is empty. Fill in its settings to get a prediction.")
-        groups = group_codes(self.project.table, np.array([row]), self.data.groups)
+        groups = asked_groups(self.project.table, np.array([row]), self.data, x[None])
         return explain_query(self.data, self.validation, x, groups)
 
 

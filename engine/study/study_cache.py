@@ -27,7 +27,7 @@ from engine.study.fingerprints import (
     table_digest,
     with_folds,
 )
-from engine.study.groups import group_codes
+from engine.study.groups import asked_groups
 from engine.study.searches import Searches
 from engine.study.store import Question, Store
 from engine.study.study import NO_TARGET, Draft, Recalled, Study
@@ -178,7 +178,7 @@ class _Fitter:
                 validation,
                 asked_x,
                 share(progress, 0.99, 1),
-                group_codes(project.table, asked, data.groups),
+                asked_groups(project.table, asked, data, asked_x),
             ),
             fingerprint(prepared.digest, options),
             self._kept(doubt, rows, options),
@@ -291,7 +291,7 @@ def _check_bounds(data: Dataset, options: Options) -> None:
 def _asked_anew(study: Study, project: Project, progress: Progress) -> Study:
     asked, x = _questions(project, study.data)
     answers = predict(
-        study.validation, x, progress, group_codes(project.table, asked, study.data.groups)
+        study.validation, x, progress, asked_groups(project.table, asked, study.data, x)
     )
     return replace(study, project=project, asked=asked, asked_x=x, answers=answers)
 

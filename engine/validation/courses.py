@@ -32,7 +32,10 @@ def with_courses_grouped(data: Dataset, options: Options) -> Dataset:
     is_open = options.curves and not data.group and samples.outcome.is_numeric
     if not is_open or samples.inputs.is_many or not samples.inputs.is_plain.all():
         return data
-    if (course := _candidate(data)) is None or not _miss_together(samples, course):
+    if (found := _candidate(data)) is None:
+        return data
+    axis, course = found
+    if not _miss_together(samples, course):
         return data
     names = tuple(f"of row {number}" for number in data.row_numbers[first_rows(course)])
     arrival = np.argsort(np.argsort(np.unique(course, return_index=True)[1]))[course]
@@ -41,13 +44,13 @@ def with_courses_grouped(data: Dataset, options: Options) -> Dataset:
         data,
         samples=replace(samples, groups=groups, turn=None),
         groups=(*data.groups, Field(NAME, levels=names)),
-        has_courses=True,
+        course_axis=axis,
     )
     return with_unit_named(grouped)
 
 
-def _candidate(data: Dataset) -> Ints | None:
-    """Per row, its course along the column that gives the longest ones; by the settings alone."""
+def _candidate(data: Dataset) -> tuple[int, Ints] | None:
+    """The column that gives the longest courses, and each row's course; by the settings alone."""
     samples = data.samples
     _, first, of_row = np.unique(samples.setting, return_index=True, return_inverse=True)
     settings, found = samples.features[first], []
@@ -64,8 +67,8 @@ def _candidate(data: Dataset) -> Ints | None:
         # A factorial has such lines along every factor, and its runs are independent.
         is_sampled = _is_time(data.fields[column]) and levels[column] > FEWEST_POINTS
         if is_sampled or not _is_grid(others[first_rows(course)]):
-            found.append(course)
-    return min(found, key=np.max)[of_row] if found else None
+            found.append((int(column), course[of_row]))
+    return min(found, key=lambda one: one[1].max(), default=None)
 
 
 def _is_time(field: Field) -> bool:

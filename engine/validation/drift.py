@@ -10,7 +10,7 @@ from engine.dataset.relations import unit_vectors
 from engine.numerics import fitting
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.samples import Samples, number_settings
-from engine.validation.nested import Validation
+from engine.validation.nested import Validation, judged_like
 from engine.validation.units import first_rows
 
 PERMUTATIONS = 1999
@@ -121,12 +121,12 @@ def against(data: Dataset, validation: Validation, newer: Samples) -> Drift:
     ]
     measured = replace(newer.take(~np.isnan(newer.y)), ratio_floor=older.ratio_floor)
     if measured.distinct >= FEWEST_ROWS:
-        measured = measured.take(first_rows(measured.setting))
+        measured = validation.like_tested(measured.take(first_rows(measured.setting)))
         rows = np.flatnonzero(validation.counted)
         old = older.outcome.misses(validation.predictions)[rows[first_rows(older.setting[rows])]]
-        new = measured.outcome.misses(validation.model.predict(measured.x))
+        new = measured.outcome.misses(validation.model.predict(measured.x, groups=measured.groups))
         shifts.insert(0, residual_shift(old, new, seed))
-        said.append(_about_misses(data, shifts[0]))
+        said.append(_about_misses(judged_like(data.in_unit, validation.model), shifts[0]))
     return Drift(tuple(shifts), " ".join(said))
 
 

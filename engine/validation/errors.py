@@ -58,6 +58,7 @@ class Errors:
     undoubted: Score | None  # the test error without the doubted rows, if there are any
     likely: tuple[float, float]  # where the true error of `usual` lies, with a chance of 90%
     in_known_groups: Score | None  # where there are too few groups to test on a new one
+    units: float  # how many independent settings or groups `usual` is as sure as
 
     @property
     def usual(self) -> Score:
@@ -134,7 +135,11 @@ def summarize(data: Dataset, validation: Validation, progress: Progress = silent
     if noise is None and outcome.is_numeric:
         # No noise can exceed the error that includes it.
         noise = Noise(min(_fitted_noise(model, outcome), test.error.value), "fitted")
-    units = len(np.unique(validation.cluster[is_usual]))
+    units: float = len(np.unique(validation.cluster[is_usual]))
+    if in_known_groups:
+        units = _with_few_groups(
+            units, validation, in_known_groups.error.value, (undoubted or test).error.value
+        )
     return Errors(
         score("Training", "Rows that the model was fitted to", model.fitted(), every, 0),
         score("Validation", "Left out, but used to choose σ and λ", left_out, tuned_on, between),
@@ -145,10 +150,20 @@ def summarize(data: Dataset, validation: Validation, progress: Progress = silent
         undoubted,
         likely_range((undoubted or test).error.value, units, outcome),
         in_known_groups,
+        units,
     )
 
 
-def likely_range(error: float, units: int, outcome: Outcome) -> tuple[float, float]:
+def _with_few_groups(units: float, validation: Validation, within: float, error: float) -> float:
+    """Satterthwaite's degrees of freedom for an error that includes a few groups' variance."""
+    assert validation.known_groups is not None
+    known = validation.known_groups[:, ~validation.units.is_held]
+    freedom = max(min(len(np.unique(codes)) for codes in known.T) - 1, 1)
+    share = (within / error) ** 2 if error else 1.0
+    return min(units, 1 / (share**2 / units + (1 - share) ** 2 / freedom))
+
+
+def likely_range(error: float, units: float, outcome: Outcome) -> tuple[float, float]:
     """A 90% range for the true error, from an estimate on so many independent units.
 
     Held-out misses share their training rows and have heavy tails, so a χ² interval would be far

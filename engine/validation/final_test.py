@@ -8,7 +8,9 @@ import numpy as np
 
 from engine.base import Bools, Floats, InputError, phrases
 from engine.dataset import Dataset
+from engine.dataset.groups import nouns_of, with_course_codes
 from engine.numerics.samples import Samples, number_settings
+from engine.numerics.terms.geometry import NEW_GROUP
 from engine.validation import bounds, loss
 from engine.validation.claim import Claim, Loss
 from engine.validation.nested import Validation
@@ -60,7 +62,9 @@ def final_test(data: Dataset, validation: Validation, tested: Samples, claim: Cl
     tested, notes = _unseen(data.samples, tested.in_unit.take(~np.isnan(tested.y)))
     if data.has_scans and tested.tied is None:
         tested = replace(tested, tied=groups_among_scans(tested))
-    predicted = validation.model.predict(tested.x, groups=tested.groups)
+    tested = replace(tested, groups=with_course_codes(data, tested.x, tested.groups))
+    predicted = validation.model.predict(tested.x, groups=validation.like_tested(tested).groups)
+    notes += _about_known_groups(data, validation, tested)
     cluster = units_among(tested, validation.units)
     once = first_rows(cluster)
     if len(once) < len(tested):
@@ -107,12 +111,30 @@ def final_test(data: Dataset, validation: Validation, tested: Samples, claim: Cl
         rough,
         means[0],
         means[1],
-        f"{confidence}, at most {math.ceil(100 * bound - 1e-9)}% of new predictions will {beyond}.",
+        f"{confidence}, at most {math.ceil(100 * bound - 1e-9)}% of new predictions"
+        f"{_scope(data, validation)} will {beyond}.",
         (*details, *notes),
         tested.y,
         predicted,
         losses > limit,
     )
+
+
+def _scope(data: Dataset, validation: Validation) -> str:
+    """Groups too few to hold out are not sampled by a test either, so it speaks for its own."""
+    nouns = nouns_of(data, ~validation.units.is_held)
+    return f" for the same {nouns} as in the test" if nouns else ""
+
+
+def _about_known_groups(data: Dataset, validation: Validation, tested: Samples) -> list[str]:
+    known = validation.model.known(tested.groups)
+    if known is None:
+        return []
+    is_known = (known != NEW_GROUP) & validation.units.is_held
+    if not (rows := int(is_known.any(axis=1).sum())):
+        return []
+    nouns = nouns_of(data, is_known.any(axis=0))
+    return [f"Predicted as for a new {nouns}, though theirs was also trained on: {rows}."]
 
 
 def _check(claim: Claim, has_classes: bool) -> None:

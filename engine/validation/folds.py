@@ -10,6 +10,7 @@ from engine.numerics.samples import Samples
 from engine.validation.units import Units, first_rows, units_of
 
 NESTED_UP_TO = 2000  # distinct settings, counted once in each group
+FEWEST_HALVED = 20  # units; of fewer, half are too few to test on
 FIRST_SHARE = 0.4  # of a time series: trained on, but with too short a past to be tested
 STRATUM = 2**32  # the turns of one stratum
 
@@ -23,6 +24,8 @@ class Fold:
 def in_closed_form(samples: Samples, units: Units) -> bool:
     """Whether there are too many rows to refit for every fold, and a way round it."""
     if samples.size <= NESTED_UP_TO or samples.time is not None:
+        return False
+    if units.of_row.max() + 1 < FEWEST_HALVED:
         return False
     repeat = np.where(units.is_standard, -1 - samples.repeat, samples.setting)
     pairs = np.unique(np.column_stack([repeat, units.of_row]), axis=0)

@@ -115,6 +115,12 @@ class Validation:
         groups = None if self.known_groups is None else self.known_groups[rows]
         return replace(self.samples.take(rows), groups=groups)
 
+    def like_tested(self, others: Samples) -> Samples:
+        """Any other rows, as the error asks of them: each group that it holds out is new."""
+        if others.groups is None:
+            return others
+        return replace(others, groups=np.where(self.units.is_held, NEW_GROUP, others.groups))
+
     def guess(self, train: Ints, test: Ints) -> Floats:
         """The null prediction: the average, or that of the row's own group if the model knew it."""
         outcome = self.samples.take(train).outcome

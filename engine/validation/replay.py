@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.base import Floats, InputError, Ints, Progress, share
+from engine.base import Floats, InputError, Ints, Progress, phrases, share
 from engine.dataset import Dataset, error_text
 from engine.numerics import fitting
 from engine.numerics.options import Options
 from engine.numerics.sequence import predict_in_order
-from engine.validation.units import first_rows
+from engine.validation.units import first_rows, units_of
 
 FIRST_KNOWN = 5
 RETUNE_GROWTH = 1.4
@@ -28,16 +28,22 @@ class Replay:
     def statement(self, data: Dataset) -> str:
         ours, null = (error_text(data, errors[-1]) for errors in (self.running, self.running_null))
         order = f"by {data.time}" if data.time else "from the top of the table"
-        return (
+        said = (
             f"Predicting each of {len(self.rows):,} settings from those before it ({order}), "
             f"the error is {ours}, against {null} for guessing."
         )
+        if not data.groups:
+            return said
+        nouns = phrases.listing([field.noun for field in data.groups])
+        return f"{said} Unlike the verdict, this learns from earlier runs of the same {nouns}."
 
 
 def replay(data: Dataset, options: Options, progress: Progress) -> Iterator[Replay]:
     """Yields after each retuning. Repeats would flatter it, and are skipped."""
     order = data.arrival()
-    order = order[first_rows(data.samples.setting[order])]
+    every = data.samples
+    fresh = np.where(units_of(every).is_standard, -1 - every.repeat, every.setting)
+    order = order[first_rows(fresh[order])]
     if len(order) <= FIRST_KNOWN + 1:
         raise InputError(f"A replay needs at least {FIRST_KNOWN + 2} distinct rows.")
     samples, known = data.samples.take(order), FIRST_KNOWN

@@ -23,7 +23,9 @@ class Units:
 def units_of(samples: Samples) -> Units:
     """Whole groups where there are enough of them, and otherwise settings with their repeats."""
     groupings = [] if samples.groups is None else list(samples.groups.T)
-    whole = _whole_groups(samples.tied, groupings) if len(samples) else None
+    # Without a variance between groups to add to the error, even two must be held out.
+    fewest = FEWEST_GROUPS if samples.has_shifts and samples.outcome.is_numeric else 2
+    whole = _whole_groups(samples.tied, groupings, fewest) if len(samples) else None
     if whole is None:
         unit, is_standard = _numbered(samples.setting), np.zeros(len(samples), bool)
     else:
@@ -93,12 +95,12 @@ def _lies_within(inner: Ints, outer: Ints) -> bool:
     return bool((outer == outer[first[of_row]]).all())
 
 
-def _whole_groups(tied: Ints | None, groupings: list[Ints]) -> Ints | None:
+def _whole_groups(tied: Ints | None, groupings: list[Ints], fewest: int) -> Ints | None:
     """Nested groupings are held out by the coarsest. Of crossed ones, only the finest can be."""
     whole = None if tied is None else _numbered(tied)
     for codes in sorted(map(_numbered, groupings), key=np.max, reverse=True):
         coarser = codes if whole is None else joined(whole, codes)
-        if _can_be_held_out(coarser):
+        if coarser.max() + 1 >= fewest:
             whole = coarser
     return whole
 

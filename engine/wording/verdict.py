@@ -7,6 +7,7 @@ import numpy as np
 import engine
 from engine.base import phrases
 from engine.dataset import Dataset, Field, error_text
+from engine.dataset.groups import nouns_of
 from engine.explanation.differences import input_name
 from engine.findings import structured
 from engine.findings.fit import skill_text
@@ -34,11 +35,9 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
         guess = f"guessing the average misses by {_size(data, null)}"
     said = [f"{ours[0].upper()}{ours[1:]}; {guess}."]
     if known := errors.in_known_groups:
-        nouns = phrases.listing([field.noun for field in _known_groups(data, validation)])
-        said.append(
-            f"For a {nouns} already measured it is {_typical_miss(data, known.error.value)}."
-        )
-    if errors.undoubted:
+        nouns = _with_article(nouns_of(data, ~validation.units.is_held))
+        said.append(f"For {nouns} already measured it is {_typical_miss(data, known.error.value)}.")
+    if errors.undoubted and _size(data, errors.undoubted.error.value) != _size(data, error):
         rows = int((validation.model.is_doubted & validation.counted).sum())
         doubted = phrases.count_of(rows, "doubted row")
         said.append(f"Without {doubted} it is {_typical_miss(data, errors.undoubted.error.value)}.")
@@ -50,9 +49,9 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
         said.append("A quadratic describes the data well.")
     if validation.is_anchor.any():
         said.append("No run tests the shape between the centre and the outer runs.")
-    if len(np.unique(validation.cluster[validation.counted])) < FEW_UNITS:
+    if errors.units < FEW_UNITS:
         low, high = (error_text(data, end) for end in errors.likely)
-        few = "to test on" if data.group else "rows"
+        few = "to test on" if data.group or errors.in_known_groups else "rows"
         said.append(f"With so few {few}, the true error may be anything from {low} to {high}.")
     if validation.options.by_hand:
         said.append("Picking σ or λ by watching this error makes it a little optimistic.")
@@ -100,14 +99,17 @@ def _tested_on(data: Dataset, validation: Validation) -> str:
     if data.time:
         return "on later rows"
     if data.samples.tied is not None:
-        article = "an" if data.group[:1] in tuple("aeiouAEIO") else "a"
-        return f"on {article} {data.group} it has not seen"
+        return f"on {_with_article(data.group)} it has not seen"
     nouns = [data.group] if data.group else []
     if validation.losses_between.any():
         nouns += [field.noun for field in _known_groups(data, validation)]
     if nouns:
         return f"on a new {phrases.listing(nouns)}"
     return structured.question(data) or "on settings it has not seen"
+
+
+def _with_article(noun: str) -> str:
+    return f"{'an' if noun[:1] in tuple('aeiouAEIO') else 'a'} {noun}"
 
 
 def _known_groups(data: Dataset, validation: Validation) -> list[Field]:

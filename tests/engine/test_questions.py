@@ -149,7 +149,7 @@ def test_the_comparison_says_when_a_line_will_do():
         folds=3,
     )
     *_, found = compare(study.data, study.validation, silent)
-    assert len(found.contenders) == 10
+    assert len(found.contenders) == 12
     assert found.contenders[0].error.value == pytest.approx(study.validation.error.value)
     assert "straight line does as well" in found.statement
 
