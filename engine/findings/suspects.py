@@ -8,10 +8,13 @@ from engine.base import phrases
 from engine.findings.finding import Evidence, Finding, Fix
 from engine.findings.residuals import SUSPECT_Z
 from engine.numerics.accidents import Residuals
+from engine.numerics.leave_out import leave_one_out
 from engine.numerics.outcome import Numeric
+from engine.numerics.outliers import may_doubt
 
 GROSS_Z = 8.0
 ONE_SD = 0.6827
+ALONE_Z = 3.0
 MOST_NAMED = 3
 GROSS_GAP = 20.0  # times the range of all the other values of a column
 SLIP_GAP = 4.0  # the same, for a value that moving the decimal point brings among the others
@@ -113,6 +116,12 @@ def suspect_rows(evidence: Evidence) -> Iterator[Finding]:
     is_far &= np.abs(misses) > 1.5 * np.quantile(np.abs(misses), 0.8)
     if len(size) > 150 and not validation.model.target.log:
         is_far &= np.abs(misses) > 2 * np.quantile(np.abs(misses), 0.99)
+    if (
+        is_far.any() and len(size) <= 150 and may_doubt(samples, validation.options)
+    ):  # a small fold can simply have learned badly
+        alone = leave_one_out(validation.model)
+        miss = validation.model.spec.measured(samples).misses(alone.mean[:, 0])
+        is_far &= np.abs(miss) > ALONE_Z * alone.predictive_sd
     rows = [row for row in np.argsort(-size)[:5] if is_far[row] and size[row] > size.max() / 5]
     if rows:
         worst, target = rows[0], data.target

@@ -15,7 +15,7 @@ from engine.numerics.tuner import Examined, Tuner
 
 TRIAL_SETTINGS = 200
 LEAST_SPAN = 2  # the 95th percentile over the 5th; below it a logarithm is all but straight
-CLEAR, DECISIVE = 1.5, 3.0  # standard errors
+CLEAR, DECISIVE = 2.0, 3.0  # standard errors
 LOG_MAY_COST = 1.05  # in RMSE
 
 

@@ -104,14 +104,15 @@ class Study(Draft):
         return int(self.data.row_ids[self.profiler.metadata.typical_row])
 
     def explain(self, row: int) -> Explanation:
-        """Any row of the table, by its place. A training row gets its held-out prediction."""
+        """Any row of the table, by its place. A row that is tested gets its held-out prediction."""
         if not 0 <= row < len(self.project.table):
             raise InputError(f"There is no row {row + 1}: the table has {len(self.project.table)}.")
         row_id = int(self.project.table.row_ids[row])
         if row_id in self.project.sealed:
             raise InputError(f"Row {row + 1} is set aside for the final test, so it is not shown.")
-        if row_id in self.data.position_of_id:
-            return explain_row(self.data, self.validation, self.data.position_of_id[row_id])
+        position = self.data.position_of_id.get(row_id)
+        if position is not None and not self.validation.is_anchor[position]:
+            return explain_row(self.data, self.validation, position)
         if np.isnan(x := self.x_of(row)).all():
             raise InputError(f"Row {row + 1} is empty. Fill in its settings to get a prediction.")
         groups = asked_groups(self.project.table, np.array([row]), self.data, x[None])

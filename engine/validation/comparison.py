@@ -22,7 +22,7 @@ from engine.validation.thinning import compared_rows
 
 MOST_ROWS = 2500  # per fold: beyond this a support vector machine takes minutes
 MOST_COORDINATES = 150
-NEAR = 1.15  # an error, over ours
+NEAR = 1.15  # an error, over the winner's
 Kind = Literal["auto", "textbook"]
 OURS: dict[Kind, str] = {"auto": "Auto", "textbook": "Textbook"}
 
@@ -46,7 +46,14 @@ class Contender:
     def standing(self) -> str:
         if self.is_better or self.is_worse:
             return "clearly better" if self.is_better else "clearly worse"
+        if self.is_behind:
+            return "probably worse"
         return "too close to call" if self.difference.se else ""
+
+    @property
+    def is_behind(self) -> bool:
+        """Clearly, or by much: a few wild misses make a large error uncertain too."""
+        return self.is_worse or self.difference.value > self.error.value / 3
 
 
 @dataclass(frozen=True)
@@ -152,15 +159,16 @@ def _with_groups_as_features(validation: Validation) -> Samples:
 def _statement(contenders: tuple[Contender, ...]) -> str:
     ours, *others = contenders
     winners = sorted((c for c in others if c.is_better), key=lambda c: c.error.value)
-    level = [c.name for c in others if not c.is_better and not c.is_worse]
+    level = [c.name for c in others if not c.is_better and not c.is_behind]
     if winners:
         said = f"{winners[0].name} wins here: it is clearly more accurate than {ours.name}."
     elif level:
         said = f"Nothing clearly beats {ours.name}. Too close to call: {phrases.listing(level)}."
     else:
-        said = f"{ours.name} is clearly the most accurate."
+        said = f"{ours.name} is the most accurate."
     # A few rows leave much too close to call, so a simpler model must also come near.
-    near = [c.name for c in others if not c.is_worse and c.error.value < NEAR * ours.error.value]
+    lowest = (winners[0] if winners else ours).error.value
+    near = [c.name for c in others if not c.is_worse and c.error.value < NEAR * lowest]
     if any(name.endswith("regression") for name in near):
         said += " A straight line does as well, and is simpler to report."
     elif any(name in (quadratics.FULL, quadratics.STEPWISE) for name in near):

@@ -52,7 +52,8 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
     if errors.units < FEW_UNITS:
         low, high = (error_text(data, end) for end in errors.likely)
         few = "to test on" if data.group or errors.in_known_groups else "rows"
-        said.append(f"With so few {few}, the true error may be anything from {low} to {high}.")
+        which = "the true error without doubted rows" if errors.undoubted else "the true error"
+        said.append(f"With so few {few}, {which} may be anything from {low} to {high}.")
     if validation.options.by_hand:
         said.append("Picking σ or λ by watching this error makes it a little optimistic.")
     return " ".join(said)

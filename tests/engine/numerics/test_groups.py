@@ -1,6 +1,8 @@
 """Days, batches and subjects as random effects."""
 
 import pickle
+import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,12 @@ import pytest
 import statsmodels.formula.api as smf
 
 import engine
+from engine.base import silent
 from engine.explanation.groups import components, group_scatter
+from engine.validation.claim import Claim
+from engine.validation.drift import newest_against_rest
+from engine.validation.final_test import final_test
+from engine.validation.replay import replay
 from tests.gradients import exact_and_numeric
 from tests.support import codes, smooth, study_of
 
@@ -136,6 +143,66 @@ def test_the_lines_of_a_factorial_are_no_time_courses():
     )
     y = np.random.default_rng(0).normal(size=16).repeat(4) + frame.c
     assert "unnamed-curves" not in codes(study_of(frame.assign(y=y), folds=2))
+
+
+def test_a_blank_inside_an_unnamed_course_is_predicted_on_that_course():
+    frame, _ = courses()
+    study = study_of(frame.assign(y=frame.y.mask(frame.index == 13)), folds=2)
+    assert study.answers.value == pytest.approx(frame.y[13], abs=0.35)
+
+
+def test_a_group_with_most_of_the_rows_is_held_out_like_any_other():
+    patient = np.append(np.zeros(30, int), np.arange(24) // 4 + 1)
+    random = np.random.default_rng(0)
+    x = random.normal(size=(7, 2))[patient] + random.normal(0, 0.05, (54, 2))
+    found = engine.validate(x, np.where(patient % 2, "ill", "well"), groups=patient, folds=4)
+    assert all(not set(patient[f.train]) & set(patient[f.test]) for f in found.validation.folds)
+
+
+def test_textbook_learns_no_shifts_and_so_holds_out_even_three_groups():
+    frame = by_day(3, 12, between=1.0)
+    study = study_of(frame, roles={"group": "day"}, model="textbook")
+    assert [frame.day[fold.test].nunique() for fold in study.validation.folds] == [1, 1, 1]
+
+
+def test_intervals_from_two_days_hold_for_a_third():
+    covered = []
+    for seed in range(12):
+        random, frame, new = np.random.default_rng(seed), smooth(24, seed), smooth(200, 99)
+        day = np.arange(24) % 2
+        y = frame.y + random.normal(0, 2, 2)[day]
+        low, high = engine.validate(frame[[*"abc"]], y, groups=day, folds=3).interval(new[[*"abc"]])
+        measured = new.y + random.normal(0, 2, 200)
+        covered.append(np.mean((low < measured) & (measured < high)))
+    assert np.mean(covered) > 0.8
+
+
+def test_the_final_test_is_for_a_new_group_even_on_rows_of_known_ones():
+    frame, _ = dosed(10)
+    study = study_of(frame, roles={"group": "mouse"}, folds=2)
+    again = replace(study.data.samples, y=study.data.samples.y + 0.01)
+    found = final_test(study.data, study.validation, again, Claim(limit=1.0))
+    np.testing.assert_allclose(found.predicted, study.model.predict(again.x))
+    assert found.rows == 10
+
+
+def test_operators_who_take_turns_are_no_drift_and_no_excuse_for_a_slip():
+    frame = smooth(50).assign(who=["Ann", "Bob"] * 25)
+    frame["y"] += np.where(frame.who == "Ann", 3, -3)
+    study = study_of(frame, roles={"group": "who"}, folds=3)
+    assert (
+        "about as well" in newest_against_rest(study.data, study.validation, 16, silent).statement
+    )
+    slipped = study_of(frame.assign(y=frame.y.mask(frame.index == 10, 40)), roles={"group": "who"})
+    (said,) = (one.message for one in slipped.findings if one.code == "suspect-row")
+    assert float(re.search(r"point to ([\d.]+),", said)[1]) == pytest.approx(frame.y[10], abs=0.5)
+
+
+def test_a_replay_keeps_each_subjects_run_of_a_common_protocol():
+    frame, _ = dosed(5)
+    study = study_of(frame, roles={"group": "mouse"}, folds=2)
+    *_, found = replay(study.data, study.project.options, silent)
+    assert len(found.rows) == len(frame) - 5
 
 
 def test_a_fitted_model_is_plain_data():
