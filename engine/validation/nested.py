@@ -80,6 +80,7 @@ class Validation:
         self.counted: Bools = self.fold_of_row >= 0
         self.is_anchor = anchors(samples, self.units)
         self.held_out = HeldOut.blank(rows, model.settings.y.shape[1])
+        self._learned_since = np.zeros(rows)
         self._tuned: dict[int, Hyperparameters] = dict(enumerate(tuned))
         self._models: dict[int, Model] = {}
         self._influence: dict[int, Floats] = {}  # by row, where its model is too large to keep
@@ -217,6 +218,9 @@ class Validation:
     def quantile(self, level: float = LEVEL, among: Bools | None = None) -> float:
         rows = self.calibrating if among is None else among
         z, repeats = self.held_out.z[rows], len(np.unique(self.samples.repeat[rows]))
+        if among is None:  # a check of coverage must not hear from the rows that it judges
+            sd = self.held_out.predictive_sd[rows]
+            z = z * (sd / np.sqrt(sd**2 + self._learned_since[rows]))
         independent = min(repeats, loss.effective_size(np.abs(z), self.cluster[rows]))
         return calibration.conformal_quantile(
             z, independent if self.units.is_held.any() else repeats, level
@@ -304,6 +308,7 @@ class Validation:
             tested = self.as_tested(test)
             posterior = model.posterior(tested.x, groups=tested.groups)
             self.held_out.put(test, model, posterior, tested)
+            self._learned_since[test] = self._more_between(model, tested.x)
             if not train.outcome.is_numeric:
                 own = leave_one_out(model).mean
                 self.held_out.chances[test] = train.outcome.chances(own, posterior.mean)
@@ -317,6 +322,19 @@ class Validation:
         side_by_side(run, range(len(self.folds)), samples.size)
         if not self.counted.all():
             self._put_left_out(np.flatnonzero(~self.counted), share(progress, 0.99, 1))
+
+    def _more_between(self, fold_model: Model, x: Floats) -> Floats | float:
+        """The variance between groups that the model has, and a fold's lacked.
+
+        An odd group is missed by many of its fold's SDs, and it also widens the model's own. To
+        multiply the two would count it twice.
+        """
+        models = (self.model, fold_model)
+        has_shifts = all(one.settings.groups is not None for one in models)
+        if not has_shifts or self.model.target.log != fold_model.target.log:
+            return 0.0
+        whole, part = (one.between_groups(x) @ self.units.is_held for one in models)
+        return np.asarray(np.maximum(whole - part, 0))
 
     def _solve_stand_in(self, progress: Progress) -> Model:
         fold, stage = self.folds[0], "Validating"
