@@ -40,7 +40,8 @@ def tune_on_better_scale(
         # The linear scale's hyperparameters are enough to tell if a second search is hopeless.
         untuned = replace(linear.spec.tuned, log_scale=True)
         glance = tuner.examine(untuned, first_guess(tuner), share(progress, 0, 0))
-        if not _is_likelier(glance, linear, margin=-1):
+        is_costly = samples.distinct > TRIAL_SETTINGS
+        if not _is_likelier(glance, linear, margin=1 if is_costly else -1):
             return linear
     logged = tune_robustly(tuner, progress)
     if is_wide and _is_likelier(logged, linear, margin=DECISIVE):
