@@ -108,6 +108,23 @@ def test_a_repeat_on_another_day_is_held_out_with_its_twin():
         assert len({0, 39} & set(fold.test)) == 0 or not {0, 39} & set(fold.train)
 
 
+def test_where_repeats_chain_all_the_days_together_each_fold_does_without_them():
+    frame = by_day(8, 6, between=0.3)
+    frame.loc[6::6, ["a", "b", "c"]] = frame.loc[5:41:6, ["a", "b", "c"]].to_numpy()
+    validation = study_of(frame, roles={"group": "day"}, folds=4).validation
+    setting = validation.samples.setting
+    assert [frame.day[fold.test].nunique() for fold in validation.folds] == [2] * 4
+    assert not any(set(setting[f.train]) & set(setting[f.test]) for f in validation.folds)
+
+
+def test_one_odd_group_widens_the_intervals_to_reach_it_and_no_further():
+    frame, _ = dosed(12, between=1.0)
+    found = engine.validate(
+        frame[["dose"]], frame.y + 15 * (frame.mouse == "M05"), groups=frame.mouse
+    )
+    assert 12 < np.ptp(found.interval([[2.0]])) / 2 < 30
+
+
 def test_a_grouping_with_no_effect_gets_hardly_any_variance():
     study = study_of(by_day(10, 5, between=0.0), roles={"group": "day"}, folds=2)
     assert components(study.data, study.model)[0].between < 0.06
