@@ -1,6 +1,5 @@
 """The range and step that a column's measured values show."""
 
-import math
 import re
 
 import numpy as np
@@ -12,35 +11,48 @@ from engine.domain.axis import Axis
 FEWEST_STEPS, MOST_STEPS = 10, 500  # in a range that is cut by the last digit written
 MOST_LEVELS = 5  # of a classical design
 ROWS_PER_SLIP = 12
-_COUNT_NAME = re.compile(
-    r"\b(?:number|num|no|nr|n|count)\b|#|^\W*(?:[^\W\d_]+\W+)?[^\W\d_]{2,}(?:[^\Wsiu\d]s|sses)\W*$",
-    re.IGNORECASE,
+_COUNTING = re.compile(r"(?i:\b(?:number|count|(?:no|nr|num|n)\W+of)\b)|#|^n\b")
+_PLURAL = re.compile(r"\w{3,}(?:[^siu]s|sses)")
+_QUANTITY = re.compile(
+    r"time|duration|temp|temperature|ph|conc|concentration|dose|dosage|load|loading|ratio|press|"
+    r"pressure|speed|rate|flow|flowrate|eq|equivs?|equivalents?|mass|weight|volume|amount|length|"
+    r"width|height|depth|thickness|diameter|distance|gap|angle|solids|gas|content|fraction|percent|"
+    r"voltage|current|power|force|energy|frequency|density|humidity|molarity|velocity|viscosity|"
+    r"(?:hour|hr|minute|min|second|sec|day|week|degree|volt|watt|amp|bar|\w*gram|\w*litre)s?"
 )
-_QUANTITY_NAME = re.compile(
-    r"time|temp|\bph\b|conc|dose|load|ratio\b|press|speed|rate\b|flow|equiv|\beq\b|mass|weight|"
-    r"volume|amount|length|width|solids|hours|minutes|seconds|days|weeks|degrees|\w*grams|\bgas\b",
-    re.IGNORECASE,
-)
+_COUNTING_UNITS = ("n", "x", "×", "no", "no.", "pcs", "-")
 
 
 def is_count(values: Floats, name: str = "", unit: str = "") -> bool:
-    """Whole numbers of things, such as washes, which cannot be set between.
+    """Whether the values are whole numbers that must stay whole.
 
-    They have no unit, and either go up in ones or twos from next to nothing, or are named as
-    things are counted. A name such as Time overrules both.
+    Half a wash cannot be run, so they must unless something shows a quantity: a unit, a name such
+    as Time, or the coded levels of a design, which lie evenly about zero.
     """
-    values, words = values[~np.isnan(values)], name.replace("_", " ")
-    if unit or not len(values) or values.min() < 0 or _written_decimals(values) != 0:
+    values = values[~np.isnan(values)]
+    if not len(values) or _written_decimals(values) != 0:
         return False
-    if _QUANTITY_NAME.search(words):
+    if values.min() < 0 and values.min() == -values.max():
         return False
-    return bool(_COUNT_NAME.search(words)) or (values.min() <= 2 and _common_step(values) <= 2)
+    name = re.sub(r"_|(?<=[a-z]{2})(?=[A-Z])", " ", name)
+    if _COUNTING.search(name):
+        return True
+    if unit:
+        return unit in _COUNTING_UNITS or bool(_COUNTING.search(unit)) or _are_things(unit.lower())
+    words = re.findall(r"[^\W\d]+", name.lower())
+    if words and _are_things(words[-1]):  # as in Temperature cycles
+        return True
+    return not any(map(_QUANTITY.fullmatch, words))
+
+
+def _are_things(word: str) -> bool:
+    return bool(_PLURAL.fullmatch(word)) and not _QUANTITY.fullmatch(word)
 
 
 def measured_axis(values: Floats, may_be_log: bool = True, is_counted: bool = False) -> Axis:
     """From the least to the greatest of the numbers, one for each distinct setting.
 
-    A count keeps its step. Anything else may lie between the levels that were tried.
+    Advice may lie between the levels that were tried, though a count stays whole.
     """
     values = values[~np.isnan(values)]
     tried = np.unique(values)
@@ -51,18 +63,12 @@ def measured_axis(values: Floats, may_be_log: bool = True, is_counted: bool = Fa
         step = 1.0 if decimals == 0 and least.is_integer() else None
         return Axis(least, high, step, is_log=True, off=0.0 if low == 0 else None)
     if is_counted:
-        return Axis(low, high, _common_step(values))
+        return Axis(low, high, 1.0)
     if decimals is None or (high - low) * 10**decimals > MOST_STEPS:
         return Axis(low, high)
     if round((high - low) * 10**decimals) < FEWEST_STEPS and len(tried) <= MOST_LEVELS:
         decimals += 1
     return Axis(low, high, 1 / 10**decimals)
-
-
-def _common_step(values: Floats) -> float:
-    """The greatest that the whole values all keep."""
-    whole = np.unique(values[_fits(values, 0)]).round()
-    return float(math.gcd(*map(int, np.diff(whole))) or 1)
 
 
 def _fits(values: Floats, decimals: int) -> Bools:

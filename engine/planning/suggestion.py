@@ -10,7 +10,7 @@ from engine.explanation.applicability import OUTSIDE, applicability_of
 from engine.numerics.samples import number_settings
 from engine.planning.acquisition import affordable, choose
 from engine.planning.campaign import Campaign
-from engine.planning.control import control_of
+from engine.planning.control import control_of, missing_tie, tied_lead
 from engine.planning.forecast import Forecast, forecast
 from engine.planning.history import best_run
 from engine.planning.objective import Objective
@@ -52,6 +52,8 @@ def suggest(
         x, repeats, has_doubt = candidates[positions], {}, False
     found = forecast(campaign, x)
     reasons = [repeats.get(index) or _reason(campaign, found, index) for index in range(len(x))]
+    if warning := missing_tie(campaign, x):
+        reasons[0] += f" {warning}"
     return Suggestions(positions, found, tuple(reasons), has_doubt)
 
 
@@ -64,6 +66,8 @@ def _made_up(
         lead = doubted if doubts else _lead(campaign, share(progress, 0, 0.4), seed)
         if len(hard) == len(campaign.region.axes):  # a round is then one setting
             return lead, dict(enumerate(doubts)), bool(doubts)
+        if not doubts:
+            lead = tied_lead(campaign, lead, hard, count)
         campaign = replace(campaign, region=campaign.region.holding(hard, lead[0]))
         progress = share(progress, 0.4, 1)
     control = control_of(campaign, count)
@@ -195,7 +199,8 @@ def _hope_for(campaign: Campaign, aim: Objective, found: Forecast, index: int) -
     value, *ends, record = aim.merit(
         np.array([predicted.value[index], predicted.low[index], predicted.high[index], best])
     )
-    so_far = f"the best {'in spec ' * bool(campaign.limited)}so far, {target.amount(best)}"
+    which = "the best in spec" if campaign.limited else "the best"
+    so_far = f"{which} so far, {target.amount(best)}"
     if value > record:
         return f"Predicted to beat {so_far}."
     if max(ends) > record:

@@ -82,7 +82,9 @@ def setting_text(campaign: Campaign, found: Forecast, row: int = 0) -> str:
     shown = [
         f"{shorten(field.name, 24)} {shorten(value_text(field, value), 30)} {field.unit}".strip()
         for field, value in zip(fields[:MOST_SETTINGS_SHOWN], found.x[row, columns], strict=False)
-    ] + ["…"] * (len(fields) > MOST_SETTINGS_SHOWN)
+    ]
+    if len(fields) > MOST_SETTINGS_SHOWN:
+        shown.append("…")
     results = [
         f"{shorten(one.data.target.name, 24)} {found.text(one, row)}" for one in found.predictions
     ]
@@ -111,7 +113,9 @@ def in_spec_text(chance: float) -> str:
 def _straying(campaign: Campaign) -> str:
     if not (tolerances := campaign.tolerances):
         return ""
-    return f", with {tolerances.text}{', and no rule crossed' * bool(tolerances.rules)}"
+    if tolerances.rules:
+        return f", with {tolerances.text}, and no rule crossed"
+    return f", with {tolerances.text}"
 
 
 def held_text(data: Dataset, x: Floats, opening: str, skipped: Sequence[int] = ()) -> str:
@@ -165,14 +169,16 @@ def _why_passed_over(campaign: Campaign, best: Best) -> str:
 
 def best_method(campaign: Campaign, best: Best) -> str:
     """What “best” meant, where that is not obvious."""
-    said = ["It balances the goals by their desirability."] * (len(campaign.aims) > 1)
-    if campaign.aims and (campaign.limited or campaign.success):
-        needs = listing(
-            ["working"] * bool(campaign.success) + ["being in spec"] * bool(campaign.limited)
-        )
-        said.append(
-            f"Only settings with a chance of {needs} of {percent(best.least_chance)} or more count."
-        )
+    said, needs = [], []
+    if len(campaign.aims) > 1:
+        said.append("It balances the goals by their desirability.")
+    if campaign.success:
+        needs.append("working")
+    if campaign.limited:
+        needs.append("being in spec")
+    if campaign.aims and needs:
+        least = percent(best.least_chance)
+        said.append(f"Only settings with a chance of {listing(needs)} of {least} or more count.")
     return " ".join(said)
 
 
@@ -191,10 +197,8 @@ def record_text(campaign: Campaign, aim: Objective) -> str:
     position = data.position_of_id[int(campaign.runs.row_ids[place])]
     value = data.result_amount(position)
     stood = f"unbeaten in the {count_of(since, 'run')} since" if since else "the latest run"
-    return (
-        f"The best {data.target.name} {'in spec ' * bool(campaign.limited)}so far is {value}, in "
-        f"{data.name_row(position)}, {stood}."
-    )
+    which = f"{data.target.name} in spec" if campaign.limited else data.target.name
+    return f"The best {which} so far is {value}, in {data.name_row(position)}, {stood}."
 
 
 def trade_off_text(found: TradeOff) -> str:

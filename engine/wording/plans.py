@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.base.phrases import count_of, figure, listing, percent, shorten
+from engine.explanation.regression import LEVEL
 from engine.explanation.second_order import Term
-from engine.planning.designs.power import ALPHA, CLEAR, Assessment, Power
+from engine.planning.designs.power import CLEAR, Assessment, Power
 from engine.planning.designs.request import Plan
 from engine.wording.tabulation import Rows
 
-ENOUGH = 0.8  # power
 MOST_NAMED = 6
 MOST_CHAINS = 15
 KINDS = {"main": "main effects", "interaction": "interactions", "curvature": "curvatures"}
@@ -49,13 +49,15 @@ def _names(terms: Sequence[Term], most: int = MOST_NAMED) -> str:
 
 
 def power_heading(found: Assessment, block: str = "day") -> str:
+    if found.obstacle:
+        return ""
     signal, shifts = found.signal, ""
     if any(power.is_whole_plot for power in found.powers):
         between = figure(signal.noise * signal.variance_ratio**0.5)
         shifts = f" and {_plural(block)} that differ by {between}"
     return (
         f"The chance of detecting an effect of {figure(signal.effect)}, with noise of "
-        f"{figure(signal.noise)}{shifts} (p under {ALPHA}):"
+        f"{figure(signal.noise)}{shifts} (p under {LEVEL}):"
     )
 
 
@@ -79,19 +81,39 @@ def power_table(found: Assessment) -> Rows:
 
 
 def power_advice(found: Assessment, block: str = "day") -> str:
-    """What would mend a weak plan; empty for one that is strong enough."""
-    mains = [power for power in found.powers if power.term.kind == "main"]
-    untested = [power for power in mains if power.chance is None]
-    weak = untested or [power for power in mains if (power.chance or 0) < ENOUGH]
+    """What would mend a weak plan, and what its chances rest on. Empty if there is neither."""
+    if found.obstacle:
+        return f"These runs will get no effects table, so no power is given. {found.obstacle}"
+    said = [_weakness(found, block)]
+    if found.is_for_shape and not found.has_every_term:
+        said.append("Only very large interactions and curvatures will be found.")
+    if any(power.method == "Lenth" for power in found.powers):
+        said.append(
+            "With no runs to spare, effects are judged against the smaller ones (Lenth's method), "
+            "so the chances hold only if few are large."
+        )
+    return " ".join(filter(None, said))
+
+
+def _weakness(found: Assessment, block: str) -> str:
+    wanted = [one for one in found.powers if found.is_for_shape or one.term.kind == "main"]
+    untested = [power for power in wanted if power.chance is None]
+    weak = untested or [power for power in wanted if power.is_weak]
     if not weak:
         return ""
-    names = "Main effects" if len(weak) == len(mains) > 1 else _names([one.term for one in weak])
-    remedy = "Add runs or repeats."
+    names: list[str] = []
+    for kind, plural in KINDS.items():
+        own = [power.term for power in weak if power.term.kind == kind]
+        if len(own) == sum(power.term.kind == kind for power in wanted) > 1:
+            names.append(plural if names else plural.capitalize())
+        else:
+            names += [shorten(term.name, 40) for term in own]
+    subject, remedy = listing(names, MOST_NAMED), "Add runs or repeats."
     if all(power.is_whole_plot for power in weak):
         remedy = f"More {_plural(block)} help, even with fewer runs in each."
     if untested:
-        return f"{names} cannot be tested: nothing is left to measure the noise by. {remedy}"
-    return f"{names} may well be missed. {remedy}"
+        return f"{subject} cannot be tested: nothing is left to measure the noise by. {remedy}"
+    return f"{subject} may well be missed. {remedy}"
 
 
 def alias_lines(found: Assessment, block: str = "day") -> list[str]:

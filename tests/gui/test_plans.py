@@ -44,6 +44,8 @@ def test_a_screen_is_recommended_and_shows_what_it_can_detect(user):
         settled(design)
         assert (strong, texts(design.detection.power, 1)) == (["92%"], ["20%"])
         user.choose(design.kind, "Factorial")
+        assert "resolution VI: 32 runs" in settled(design)  # 16 leave too little for the noise
+        design.runs.stepDown()
         assert "resolution IV: 16 runs" in settled(design)
         assert "Aliased" in design.detection.aliases.text()
         design.runs.stepUp()

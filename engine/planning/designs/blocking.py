@@ -1,7 +1,8 @@
 """Deal runs out to blocks, the days or batches, so that a block's shift biases no effect.
 
-Pairs of runs are interchanged between blocks to lower the squared block means of every term of a
-quadratic, main effects far above the rest. Runs with the same setting are kept apart.
+Pairs of runs are interchanged between blocks to lower the share of a quadratic that the blocks
+explain. Of the deals found, the one kept is that which inflates the terms' variances least. Runs
+with the same setting are kept apart, but for centre points, which go where they tell most.
 """
 
 import math
@@ -11,10 +12,17 @@ import numpy as np
 
 from engine.base import Floats, Ints
 from engine.domain.region import Region
+from engine.explanation.second_order import SAME
 from engine.numerics.samples import number_settings
 from engine.planning.designs.coding import coded, varying
 
-MAIN_WEIGHT, REPEAT_WEIGHT = 100, 1e4  # beside a second-order term's 1
+# Beside a second-order term's 1: in the searches, of which one puts main effects first,
+SEARCH_MAIN_WEIGHTS, REPEAT_WEIGHT = (100, 1), 1e4
+MAIN_WEIGHT, SCREEN_MAIN_WEIGHT = 5, 1e5  # and in the choice among what they find
+MOST_CODES = 24  # columns of main effects, for which second-order terms are looked at
+# Prior precisions, so that runs too few for every term can be judged too.
+MAIN_PRECISION, SECOND_PRECISION = 1e-6, 0.02
+FIXED_PRECISION, WHOLE_PLOT_PRECISION = 1e-6, 1.0  # of a block's shift
 STARTING_RUNS = 600  # shared among the random starts
 SIGN_TRIALS = 300
 MOST_SWEEPS = 10
@@ -32,27 +40,85 @@ def hard_settings(x: Floats, hard: Sequence[int]) -> Ints:
 
 def blocked(region: Region, x: Floats, count: int, size: int, random: np.random.Generator) -> Ints:
     """Per run, one of `count` blocks of at most `size`."""
-    places, groups = _places(region, x), hard_settings(x, ())
-    starts = list(_starts(places, groups, np.array([count]), random))
-    if (paired := _in_mirror_pairs(places, count, size)) is not None:
+    dealer = _Dealer(region, x, ())
+    starts = list(_starts(dealer, np.array([count]), random))
+    if (paired := _in_mirror_pairs(dealer.places, count, size)) is not None:
         starts.insert(0, paired)
-    return _best(places, groups, starts)
+    return dealer.best(starts)
 
 
 def split_plots(
     region: Region, x: Floats, hard: Sequence[int], size: int, random: np.random.Generator
 ) -> Ints:
     """Per run, a block of at most `size` runs that agree in the hard factors."""
-    places, groups = _places(region, x), hard_settings(x, hard)
-    counts = -(-np.bincount(groups) // size)
-    return _best(places, groups, list(_starts(places, groups, counts, random)))
+    dealer = _Dealer(region, x, hard)
+    counts = -(-np.bincount(dealer.groups) // size)
+    return dealer.best(list(_starts(dealer, counts, random)))
+
+
+def dealt_again(
+    region: Region,
+    x: Floats,
+    blocks: Ints,
+    centres: int,
+    hard: Sequence[int],
+    random: np.random.Generator,
+) -> Ints:
+    """As many blocks, now that the last runs of `x` are centre points."""
+    dealer = _Dealer(region, x, hard, centres)
+    counts = np.bincount(dealer.groups[np.unique(blocks, return_index=True)[1]])
+    return dealer.best([blocks, *_starts(dealer, counts, random)])
 
 
 def with_repeats_apart(region: Region, x: Floats, blocks: Ints, hard: Sequence[int]) -> Ints:
     """The same blocks, unless one holds a setting twice."""
     if len(np.unique(np.column_stack([blocks, number_settings(x)]), axis=0)) == len(x):
         return blocks
-    return _best(_places(region, x), hard_settings(x, hard), [blocks])
+    return _Dealer(region, x, hard).best([blocks])
+
+
+class _Dealer:
+    """Judges and improves deals of some runs, of which the last are `centres` centre points."""
+
+    def __init__(self, region: Region, x: Floats, hard: Sequence[int], centres: int = 0) -> None:
+        self.places, self.groups = _places(region, x), hard_settings(x, hard)
+        self._shift_precision = WHOLE_PLOT_PRECISION if hard else FIXED_PRECISION
+        self._settings = number_settings(x)
+        self._settings[len(x) - centres :] = len(x) + np.arange(centres)
+        self._terms = np.hstack([self.places, _products(self.places)])
+        is_main = np.arange(self._terms.shape[1]) < self.places.shape[1]
+        prior = np.diag(np.where(is_main, MAIN_PRECISION, SECOND_PRECISION))
+        covariance = np.linalg.inv(self._terms.T @ self._terms + prior)
+        self._estimator = covariance @ self._terms.T
+        self._is_main, self._variances = is_main, covariance.diagonal()
+
+    def kernel(self, main_weight: float) -> Floats:
+        """(runs, runs): the cost of having each pair in one block."""
+        linear = self.places @ self.places.T / len(self.places)
+        is_repeat = self._settings[:, None] == self._settings
+        hat = self._terms @ self._estimator
+        return np.asarray(hat + main_weight * linear + REPEAT_WEIGHT * is_repeat)
+
+    def best(self, starts: Sequence[Ints]) -> Ints:
+        found = [starts[0]]
+        for kernel in map(self.kernel, SEARCH_MAIN_WEIGHTS):
+            found += [_interchanged(kernel, self.groups, start) for start in starts]
+        return min(found, key=lambda blocks: (self._repeats(blocks), self._inflation(blocks)))
+
+    def _repeats(self, blocks: Ints) -> int:
+        """How many runs repeat another of their block."""
+        return len(blocks) - len(np.unique(self._settings * len(blocks) + blocks))
+
+    def _inflation(self, blocks: Ints) -> float:
+        """The weighted sum of the shares by which the blocks raise each term's variance."""
+        members = np.eye(blocks.max() + 1)[blocks]
+        bias = self._estimator @ members  # (terms, blocks): from a shift of each block
+        information = np.diag(members.sum(axis=0) + self._shift_precision)
+        information -= members.T @ self._terms @ bias
+        added = (bias * np.linalg.solve(information, bias.T).T).sum(axis=1)
+        is_screen = sum(bias.shape) > len(blocks)  # too few runs for every term and block
+        weights = np.where(self._is_main, SCREEN_MAIN_WEIGHT if is_screen else MAIN_WEIGHT, 1)
+        return round(float(weights @ (added / self._variances)), 6)
 
 
 def _places(region: Region, x: Floats) -> Floats:
@@ -62,24 +128,20 @@ def _places(region: Region, x: Floats) -> Floats:
     return np.asarray(places / np.maximum(places.std(axis=0), 1e-9))
 
 
-def _kernel(places: Floats) -> Floats:
-    """(runs, runs): the weighted inner products of their terms."""
-    linear, settings = places @ places.T, number_settings(places)
-    square = linear**2 / 2
-    square += square.mean() - square.mean(axis=0) - square.mean(axis=1)[:, None]
-    repeated = REPEAT_WEIGHT * places.shape[1] * (settings[:, None] == settings)
-    return np.asarray(MAIN_WEIGHT * linear + square + repeated)
+def _products(places: Floats) -> Floats:
+    """(runs, second-order terms), centred. Of aliases there is one, as in the analysis."""
+    first, second = np.triu_indices(places.shape[1] if places.shape[1] <= MOST_CODES else 0)
+    products = places[:, first] * places[:, second]
+    products -= products.mean(axis=0)
+    lengths = np.linalg.norm(products, axis=0)
+    unit = products / np.maximum(lengths, 1e-6)
+    is_alias = np.triu(np.abs(unit.T @ unit) > SAME, 1).any(axis=0)
+    return np.asarray(products[:, (lengths > 1e-6) & ~is_alias])
 
 
 def _imbalance(kernel: Floats, blocks: Ints) -> float:
     shares = (blocks[:, None] == blocks) / np.bincount(blocks)[blocks]
     return float((kernel * shares).sum())
-
-
-def _best(places: Floats, groups: Ints, starts: Sequence[Ints]) -> Ints:
-    kernel = _kernel(places)
-    found = [_interchanged(kernel, groups, start) for start in starts]
-    return min(found, key=lambda blocks: _imbalance(kernel, blocks))
 
 
 def _dealt(groups: Ints, counts: Ints, keys: Sequence[Ints]) -> Ints:
@@ -95,16 +157,15 @@ def _dealt(groups: Ints, counts: Ints, keys: Sequence[Ints]) -> Ints:
     return blocks
 
 
-def _starts(
-    places: Floats, groups: Ints, counts: Ints, random: np.random.Generator
-) -> Iterator[Ints]:
+def _starts(dealer: _Dealer, counts: Ints, random: np.random.Generator) -> Iterator[Ints]:
+    places, groups = dealer.places, dealer.groups
     runs, factors = places.shape
     for _ in range(max(STARTING_RUNS // runs, 1)):
         yield _dealt(groups, counts, [random.permutation(len(groups))])
     if runs > STARTING_RUNS / 2 or not np.allclose(np.abs(places), 1) or counts.max() < 2:
         return
     # A two-level factorial is best cut by the signs of high interactions, which swaps seldom find.
-    settings, kernel = number_settings(places), _kernel(places)
+    settings, kernel = number_settings(places), dealer.kernel(SEARCH_MAIN_WEIGHTS[0])
     replicate = np.tril(settings[:, None] == settings).sum(axis=1)
     words = random.integers(2, size=(SIGN_TRIALS, math.ceil(math.log2(counts.max())), factors))
     trials = (_dealt(groups, counts, [*(own @ (places < 0).T % 2), replicate]) for own in words)

@@ -7,6 +7,7 @@ from engine.domain.axis import Axis
 from engine.domain.region import Region
 
 LEFT_OUT = -1.5  # the code of a factor that is blank, or zero on a log range
+POOL = 3000  # settings to choose centre points among
 
 
 def varying(region: Region) -> list[int]:
@@ -56,21 +57,38 @@ def coded(region: Region, x: Floats, columns: list[int]) -> Floats:
 
 
 def centre_points(region: Region, count: int) -> Floats:
-    """Every number at its middle, with levels taken in turn; or as near as the rules allow."""
+    """Every number at its middle, in each combination of levels in turn; or as the rules allow."""
     if not count:
         return np.empty((0, len(region.fields)))
     if not any(map(has_middle, region.axes.values())):
         raise InputError(
             "Centre points need a factor with a middle value. Give one a range, or ask for repeats."
         )
-    pool = region.sample(3000, np.random.default_rng(0))
+    pool = region.sample(POOL, np.random.default_rng(0))
     x = np.repeat(pool[:1], count, axis=0)
-    for column, axis in region.axes.items():
-        values = decoded(axis, np.zeros(1)) if has_middle(axis) else axis.grid
-        x[:, column] = np.resize(values, count)
+    levelled = {column: axis for column, axis in region.axes.items() if not has_middle(axis)}
+    for column in region.axes.keys() - levelled.keys():
+        x[:, column] = decoded(region.axes[column], np.zeros(1))
+    if levelled:
+        x[:, list(levelled)] = _combinations(list(levelled.values()), count)
     if len(barred := np.flatnonzero(~region.allows(region.complete(x)))):
         columns = tied(region)
         places = coded(region, pool, columns)
         nearest = ((places - places.mean(axis=0)) ** 2).sum(axis=1).argmin()
         x[barred[:, None], columns] = pool[nearest, columns]
     return region.complete(x)
+
+
+def _combinations(axes: list[Axis], count: int) -> Floats:
+    """(count, axes). Each is one of the least used so far, and of those the least like the rest."""
+    random = np.random.default_rng(0)
+    pool = np.unique(np.column_stack([random.choice(axis.grid, POOL) for axis in axes]), axis=0)
+    uses, shared, closeness = np.zeros((3, len(pool)))
+    picks = []
+    for _ in range(count):
+        picks.append(pick := np.lexsort([closeness, shared, uses])[0])
+        alike = (pool == pool[pick]).sum(axis=1)
+        uses[pick] += 1
+        shared += alike
+        closeness += alike**2
+    return np.asarray(pool[picks])

@@ -12,8 +12,9 @@ import numpy as np
 
 from engine.base import Floats, InputError, Ints, Progress
 from engine.base.phrases import listing
+from engine.explanation.effects_table import MOST_FACTORS
 from engine.numerics.threads import one_blas_thread
-from engine.planning.designs.coding import tied
+from engine.planning.designs.coding import tied, varying
 from engine.planning.designs.moves import Moves, is_alike
 from engine.planning.designs.polynomial import Polynomial
 
@@ -77,6 +78,8 @@ def optimal(problem: Problem, random: np.random.Generator, progress: Progress) -
             x, variance = search.descend(start)
             if variance < least:
                 best, least = x, variance
+        if len(varying(problem.model.region)) > MOST_FACTORS:
+            return best  # so many factors get an effects table only if they have few levels
         search.moves = Moves(problem.model, problem.hard, 21, 21)
         x, variance = search.descend(best, sweeps=4)
     return x if variance < (1 - WORTHWHILE) * least else best

@@ -1,5 +1,7 @@
 """From a request to a plan: a design in its blocks, with centre points and repeats."""
 
+import math
+from contextlib import suppress
 from dataclasses import replace
 from typing import get_args
 
@@ -9,13 +11,16 @@ from engine.base import Floats, InputError, Ints, Progress, silent
 from engine.base.phrases import listing
 from engine.domain.region import Region
 from engine.planning.designs import blocking, classical, extras, space_filling
+from engine.planning.designs.aims import aim_of
 from engine.planning.designs.coding import centre_points, has_middle, varying
 from engine.planning.designs.optimal import Problem, optimal
 from engine.planning.designs.polynomial import Polynomial
+from engine.planning.designs.power import finds_main_effects
 from engine.planning.designs.request import MOST_RUNS, Kind, Plan, Request
 
 OPTIMAL_NAMES = {"optimal": "I-optimal design", "main-effects": "Optimal design for main effects"}
 SPARE_RUNS, SPARE_BLOCKS = 5, 3  # beyond one for each term, to measure the noise by
+SIZES_TRIED = 4
 Design = tuple[Floats, Ints | None, str]  # runs, their blocks, and a name
 
 
@@ -39,6 +44,8 @@ def make_plan(
             region, request, random.permutation(np.vstack([x, centres, repeats])), None, name
         )
     x, blocks = extras.with_centres(x, blocks, centres, request.block_size, request.hard)
+    if len(centres):
+        blocks = blocking.dealt_again(region, x, blocks, len(centres), request.hard, random)
     if _block_count(request) == 1 and not blocks.any():
         x, blocks = np.vstack([x, repeats]), np.zeros(len(x) + len(repeats), np.int64)
     else:
@@ -92,7 +99,7 @@ def _classical_size(region: Region, request: Request) -> tuple[int, int]:
     """A few runs more than a design has become centre points, as textbooks count them."""
     family = classical.family_of(region, request.kind)
     if request.runs is None:
-        runs = family.usual_size
+        runs = usual_size(region, request)
         centres = family.usual_centres if request.centres is None else request.centres
     else:
         runs = family.size_within(request.runs, any(map(has_middle, region.axes.values())))
@@ -103,7 +110,33 @@ def _classical_size(region: Region, request: Request) -> tuple[int, int]:
 
 
 def usual_size(region: Region, request: Request, earlier: Floats | None = None) -> int:
-    """The recommended number of runs. Where any number will do, it fills whole blocks."""
+    """The recommended number of runs.
+
+    A screen is for tests, so it grows until they are likely to find an effect of twice the noise.
+    If a few larger sizes do not bring that, it stays as small as it can be.
+    """
+    least = _least_size(region, request, earlier)
+    adds_to_earlier = request.kind in OPTIMAL_NAMES and earlier is not None and len(earlier) > 0
+    if aim_of(request.kind) != "screen" or adds_to_earlier:
+        return least
+    with suppress(InputError):  # making the plan will say what is wrong
+        for runs in _sizes_from(region, request, least)[:SIZES_TRIED]:
+            if finds_main_effects(make_plan(region, replace(request, runs=runs))):
+                return runs
+    return least
+
+
+def _sizes_from(region: Region, request: Request, least: int) -> list[int]:
+    if request.kind in classical.FAMILIES:
+        sizes = classical.family_of(region, request.kind).sizes
+        return sorted(size for size in sizes if size >= least)
+    unit = request.block_size or 4  # two-level factors balance in fours
+    step = unit * math.ceil(max(least / 4, 4) / unit)
+    return list(range(unit * math.ceil(least / unit), MOST_RUNS, step))
+
+
+def _least_size(region: Region, request: Request, earlier: Floats | None) -> int:
+    """Enough for the design's model. Where any number will do, it fills whole blocks."""
     if request.kind in classical.FAMILIES:
         return classical.family_of(region, request.kind).usual_size
     size, least_blocks = request.block_size, 1

@@ -1,7 +1,7 @@
 """What a design can detect, before it is run: the power of each term's test, and its aliases.
 
-Blocks are fixed effects. With hard factors they are whole plots: estimates are then by generalised
-least squares, and a term that is constant within blocks is tested against the blocks' scatter.
+The power is that of the effects table, which is asked what model it would fit to these runs and
+how it would test each term.
 """
 
 from collections.abc import Sequence
@@ -9,25 +9,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.base import Floats, InputError
+from engine.base import Floats, InputError, Ints
 from engine.dataset.relations import Mixture
 from engine.domain.region import Region
+from engine.explanation.effects_table import MOST_INEXACT, MOST_SCREENED, _check_size, _is_design
+from engine.explanation.polynomial import SPARE, Polynomial, Runs, aliasing_in, fit_polynomial
+from engine.explanation.regression import LEVEL, Method, pseudo_standard_error
 from engine.explanation.second_order import (
     Aliasing,
     Number,
     Term,
     aliasing,
     basis_of,
+    factors_in,
     model_matrix,
     second_order_terms,
-    term_columns,
 )
+from engine.numerics.threads import one_blas_thread
 from engine.planning.designs.aims import aim_of
 from engine.planning.designs.coding import coded_number, varying
 from engine.planning.designs.request import Plan
 
-ALPHA = 0.05
-LEAST_FREEDOM = 3  # left for the noise, if a screen is to be judged with its interactions
+ENOUGH = 0.8  # power
+DRAWS = 10_000  # of experiments, for the power of Lenth's method
 MOST_FACTORS = 20  # for which second-order terms are looked at
 POOL = 600  # settings that stand for the region
 CLEAR = 0.05  # a lower correlation does not count
@@ -54,16 +58,23 @@ class Signal:
 @dataclass(frozen=True)
 class Power:
     term: Term
-    chance: float | None  # that its test has p under `ALPHA`; None if nothing measures its noise
+    chance: float | None  # that its test has p under `LEVEL`; None if nothing measures its noise
     is_whole_plot: bool
+    method: Method
+
+    @property
+    def is_weak(self) -> bool:
+        return self.chance is None or self.chance < ENOUGH
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
     signal: Signal
-    powers: tuple[Power, ...]  # of the terms in the model that the runs can support
+    powers: tuple[Power, ...]  # of the terms in the effects table, whatever the results are
     aliasing: Aliasing  # among all second-order terms
     main_overlap: float | None  # the highest correlation of a main effect with a second-order term
+    is_for_shape: bool  # the plan is meant for interactions and curvatures too
+    obstacle: str  # why these runs will have no effects table, if so
 
     @property
     def alias_chains(self) -> list[list[str]]:
@@ -88,40 +99,68 @@ class Assessment:
         return not has_numbers or any(term.kind == "curvature" for term in terms)
 
 
+@one_blas_thread()
 def assess(plan: Plan, signal: Signal) -> Assessment:
-    region, blocks, is_split_plot = plan.region, plan.blocks, bool(plan.request.hard)
+    region, blocks = plan.region, plan.blocks
     x = _without_blanks(region, plan.x)
     terms = _terms(region, x)
-    indicators = None if blocks is None else 1.0 * (blocks[:, None] == np.unique(blocks))
-    fixed = None if is_split_plot else indicators
-    found = aliasing(terms, x, fixed)
-    model = _testable(found, x, fixed, aim_of(plan.request.kind) == "shape")
-    powers = _powers(model, x, indicators, is_split_plot, signal)
-    return Assessment(signal, powers, found, _main_overlap(terms, x))
+    fixed = None
+    if blocks is not None and not plan.request.hard:
+        fixed = 1.0 * (blocks[:, None] == np.unique(blocks))
+    try:
+        powers, obstacle = _powers(_analysis(plan), signal), ""
+    except InputError as error:
+        powers, obstacle = (), str(error)
+    is_for_shape = aim_of(plan.request.kind) == "shape"
+    found, overlap = aliasing(terms, x, fixed), _main_overlap(terms, x)
+    return Assessment(signal, powers, found, overlap, is_for_shape, obstacle)
+
+
+@one_blas_thread()
+def finds_main_effects(plan: Plan) -> bool:
+    """At the usual signal. Hard factors are left aside: they need more blocks, not more runs."""
+    powers = _powers(_analysis(plan), Signal())
+    return not any(p.is_weak for p in powers if p.term.kind == "main" and not p.is_whole_plot)
+
+
+def _analysis(plan: Plan) -> Polynomial:
+    """The effects table's fit to results with only main effects, so with no term found by search.
+
+    Raises `InputError` if the runs will have no such table.
+    """
+    region, factors = plan.region, varying(plan.region)
+    if len(factors) > MOST_SCREENED:
+        raise InputError(f"It is for up to {MOST_SCREENED} factors.")
+    is_whole = ~np.isnan(plan.x[:, factors]).any(axis=1)
+    if is_whole.mean() < 1 - MOST_INEXACT:
+        raise InputError("Over a quarter of the runs leave a factor blank.")
+    x = _without_blanks(region, plan.x[is_whole])
+    groups: Ints = np.zeros((len(x), 0), np.int64)
+    if plan.blocks is not None:
+        groups = plan.blocks[is_whole, None]
+    terms = _all_terms(region, x)
+    linear = model_matrix([term for term in terms if term.kind == "main"], x)
+    y = linear @ (1 / np.arange(1, linear.shape[1] + 1))
+    is_design = _is_design(x, terms)
+    _check_size(y, factors_in(terms), is_design)
+    runs = Runs.of(x, y, groups, terms)
+    return fit_polynomial(runs, aliasing_in(runs, terms), 0 if is_design else SPARE)
+
+
+def _all_terms(region: Region, x: Floats) -> list[Term]:
+    mixtures = [Mixture(np.sort(one.columns), one.total) for one in region.mixtures]
+    return second_order_terms(x, region.fields, mixtures)
 
 
 def _terms(region: Region, x: Floats) -> list[Term]:
     """Without those that the rules leave no runs at all to tell apart."""
-    mixtures = [Mixture(np.sort(one.columns), one.total) for one in region.mixtures]
-    terms = second_order_terms(x, region.fields, mixtures)
+    terms = _all_terms(region, x)
     if len(varying(region)) > MOST_FACTORS:
         terms = [term for term in terms if term.kind == "main"]
     if not region.rules:
         return terms
     anywhere = _without_blanks(region, region.sample(POOL, np.random.default_rng(0)))
     return aliasing(terms, np.vstack([x, anywhere])).estimable
-
-
-def _testable(found: Aliasing, x: Floats, fixed: Floats | None, is_for_shape: bool) -> list[Term]:
-    """The second-order model; or if the runs are too few, without interactions; or main effects."""
-    whole = list(found.aliases)
-    curved = [term for term in whole if term.kind != "interaction"]
-    for model in (whole, curved) if is_for_shape else (whole,):
-        freedom = len(x) - _span(model_matrix(model, x), fixed)
-        is_enough = freedom >= (1 if is_for_shape else LEAST_FREEDOM)
-        if is_enough and not aliasing(model, x, fixed).entangled:
-            return model
-    return [term for term in found.estimable if term.kind == "main"]
 
 
 def _without_blanks(region: Region, x: Floats) -> Floats:
@@ -137,36 +176,56 @@ def _without_blanks(region: Region, x: Floats) -> Floats:
     return filled
 
 
-def _span(*matrices: Floats | None) -> int:
-    return len(basis_of(*(matrix for matrix in matrices if matrix is not None)).T)
-
-
-def _powers(
-    terms: Sequence[Term], x: Floats, indicators: Floats | None, is_split_plot: bool, signal: Signal
-) -> tuple[Power, ...]:
-    matrix = model_matrix(terms, x)
-    weighted, between_freedom = matrix, 0
-    is_between = np.zeros(matrix.shape[1], bool)
-    if indicators is not None:
-        sizes = indicators.sum(axis=0)
-        means = indicators @ (indicators.T @ matrix / sizes[:, None])
-        hidden = np.ones(len(x))  # the share of a block's mean that its shift hides
-        if is_split_plot:
-            hidden -= indicators @ (1 / (1 + signal.variance_ratio * sizes))
-            is_between = np.isclose(matrix, means).all(axis=0)
-            between_freedom = _span(matrix, indicators) - _span(matrix)
-        weighted = matrix - hidden[:, None] * means
-    covariance = np.asarray(np.linalg.pinv(matrix.T @ weighted, 1e-12, hermitian=True))
-    within_freedom = len(x) - _span(matrix, indicators)
+def _powers(polynomial: Polynomial, signal: Signal) -> tuple[Power, ...]:
+    """Estimates are by generalised least squares, with any whole plots as random shifts."""
+    runs, places = polynomial.runs, polynomial.places
+    matrix = runs.matrix([*places])
+    plots = np.hstack([matrix[:, :0], *runs.plots.values()])
+    sizes, sums = plots.sum(axis=0), plots.T @ matrix
+    hidden = signal.variance_ratio / (1 + signal.variance_ratio * sizes)
+    information = matrix.T @ matrix - sums.T @ (hidden[:, None] * sums)
+    covariance = np.asarray(np.linalg.pinv(information, 1e-12, hermitian=True))
+    is_between = np.isclose(matrix, plots @ (sums / sizes[:, None])).all(axis=0)
+    span = basis_of(matrix, plots).shape[1]
+    tests = {term: polynomial.test(term) for term in places}
+    strata = {term: bool(is_between[columns].all()) for term, columns in places.items()}
     powers = []
-    for term, columns in term_columns(terms, x).items():
-        is_whole_plot = bool(is_between[columns].all())
+    for term, columns in places.items():
+        method, is_whole_plot = tests[term].method, strata[term]
         variance = _worst_variance(matrix[:, columns], covariance[columns, columns])
         noncentrality = (signal.effect / signal.noise) ** 2 / variance
-        freedom = between_freedom if is_whole_plot else within_freedom
-        chance = _f_power(columns.stop - columns.start, freedom, noncentrality)
-        powers.append(Power(term, chance, is_whole_plot))
+        if method == "none":
+            chance = None
+        elif method == "Lenth":
+            peers = [t for t in places if tests[t].method == method and strata[t] == is_whole_plot]
+            own = [places[one] for one in sorted(peers, key=lambda one: one != term)]
+            chance = _lenth_power(covariance, own, noncentrality)
+        else:
+            freedom = tests[term].freedom
+            if method == "REML":  # its own depends on the results, and is about the stratum's
+                freedom = span - matrix.shape[1] if is_whole_plot else len(matrix) - span
+            chance = _f_power(columns.stop - columns.start, freedom, noncentrality)
+        powers.append(Power(term, chance, is_whole_plot, method))
     return tuple(powers)
+
+
+def _lenth_power(covariance: Floats, terms: Sequence[slice], noncentrality: float) -> float:
+    """Of the first term, if the others that it is judged against are only noise. By simulation."""
+    whitening = np.zeros((0, len(covariance)))
+    for term in terms:
+        root = np.linalg.cholesky(covariance[term, term])
+        whitening = np.vstack([whitening, np.linalg.solve(root, np.eye(len(covariance))[term])])
+    correlations = (whitening @ covariance @ whitening.T).round(9)
+    random = np.random.default_rng(0)
+    noise = random.normal(size=(DRAWS, len(whitening))) @ np.linalg.cholesky(correlations).T
+    with_effect = noise.copy()
+    with_effect[:, 0] += noncentrality**0.5
+    width = terms[0].stop - terms[0].start
+    by_chance, found = (
+        (effects[:, :width] ** 2).mean(axis=1) / pseudo_standard_error(effects) ** 2
+        for effects in (noise, with_effect)
+    )
+    return float(np.mean(found > np.quantile(by_chance, 1 - LEVEL)))
 
 
 def _worst_variance(codes: Floats, covariance: Floats) -> float:
@@ -178,12 +237,10 @@ def _worst_variance(codes: Floats, covariance: Floats) -> float:
     return float((np.add.outer(products.diagonal(), products.diagonal()) - 2 * products).max())
 
 
-def _f_power(columns: int, freedom: int, noncentrality: float) -> float | None:
+def _f_power(columns: int, freedom: float, noncentrality: float) -> float:
     from scipy import special  # scipy.stats takes as long to import as a design does to make
 
-    if freedom < 1:
-        return None
-    critical = special.fdtri(columns, freedom, 1 - ALPHA)
+    critical = special.fdtri(columns, freedom, 1 - LEVEL)
     missed = special.ncfdtr(columns, freedom, min(noncentrality, 1e6), critical)
     return float(1 - np.nan_to_num(missed))
 

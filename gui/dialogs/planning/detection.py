@@ -91,4 +91,4 @@ class Detection(QWidget):
             label.setVisible(bool(text))
         self.power.fill(wording.power_table(found), stretch=0)
         self.power.setFixedHeight(self.power.verticalHeader().length() + 2)
-        self.power.show()
+        self.power.setVisible(bool(found.powers))

@@ -36,21 +36,27 @@ def test_a_quantity_may_lie_between_its_levels(title, values, step):
     assert (axis.low, axis.high, axis.step) == (min(values), max(values), step)
 
 
+@pytest.mark.parametrize("values", [[1, 2, 3], [3, 5, 7], [0, 1], [0, 60, 120]])
 @pytest.mark.parametrize(
-    ("title", "values", "step"),
+    "title",
     [
-        ("Wash", [1, 2, 3] * 5, 1),
-        ("X", [2, 4, 6, 8, 10] * 3, 2),
-        ("Stirred", [0, 1] * 8, 1),
-        ("Layers", [3, 4, 5] * 5, 1),
-        ("Freeze cycles", [10, 20, 30] * 5, 10),
-        ("n_plies", [4, 8, 12] * 5, 4),
-        ("Size", [3, 4, 5, 6, 7, 8, 9] * 2, 1),
-        ("Pulses", [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000] * 3 + [2.5], 1),
+        *("Wash", "X", "N", "Layers", "n_plies", "Number of doses", "No. of times washed", "Doses"),
+        *("Number of pressings", "Freeze thaw cycles", "Temperature cycles", "Dose count"),
+        *("Times washed", "Template", "Rinse (times)", "Coating (n)", "Number of days"),
     ],
 )
-def test_a_count_stays_whole(title, values, step):
-    assert axis_of(title, values).step == step
+def test_whole_numbers_stay_whole_unless_they_are_shown_to_be_a_quantity(title, values):
+    assert axis_of(title, values * 6).step == 1
+
+
+@pytest.mark.parametrize("title", ["Volts", "Watts", "Mins", "CycleTime", "temp_1", "Rest (days)"])
+def test_a_quantity_is_not_locked_to_its_levels(title):
+    assert axis_of(title, [0, 60, 120] * 5).step == 1
+    assert axis_of(title, [1, 2, 3] * 5).step == 0.1
+
+
+def test_a_count_over_decades_stays_whole_despite_a_slip():
+    assert axis_of("Pulses", [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000] * 3 + [2.5]).step == 1
 
 
 @pytest.mark.parametrize("seed", range(40))

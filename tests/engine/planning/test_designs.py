@@ -113,7 +113,7 @@ def test_spare_runs_are_centre_points_and_a_range_keeps_its_ends():
 
 def test_a_full_factorial_uses_every_listed_level():
     runs = engine.design(
-        {"Sieve": [45, 63, 125], "Metal": list("abc"), "T": (0, 9)}, kind="factorial"
+        {"Sieve": [45, 63, 125], "Metal": list("abc"), "T": (0, 9)}, 18, kind="factorial"
     )
     assert len(runs) == len(runs.drop_duplicates()) == 18
 
@@ -159,6 +159,46 @@ def test_a_factorial_gives_up_only_high_interactions_to_its_days(count, size):
 def test_days_bias_no_main_effect(kind, count, size):
     found = plan(count, kind, block_size=size)
     assert not block_sums(found, found.x).any()
+
+
+def variances(x, blocks):
+    """Of a quadratic's terms, by least squares beside fixed blocks."""
+    matrix = np.column_stack([quadratic(x)[:, 1:], np.eye(blocks.max() + 1)[blocks]])
+    return np.linalg.inv(matrix.T @ matrix).diagonal()[: -blocks.max() - 1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_composite_is_blocked_as_well_as_in_the_textbook(seed):
+    corners, centres = np.array(list(product([-1.0, 1], repeat=3))), np.zeros((2, 3))
+    half = corners.prod(axis=1) > 0
+    x = np.vstack([corners[half], centres, corners[~half], centres, np.eye(3), -np.eye(3)])
+    found = plan(3, "composite", block_size=6, seed=seed)
+    assert (variances(found.x, found.blocks) < 1.01 * variances(x, np.arange(18) // 6)).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_box_behnken_design_of_four_factors_gets_its_orthogonal_blocks(seed):
+    found = plan(4, "box-behnken", block_size=9, seed=seed)
+    assert not np.ptp(block_sums(found, quadratic(found.x)), axis=0).any()
+
+
+@pytest.mark.parametrize(("count", "size"), [(3, 6), (3, 4), (4, 5), (4, 7), (5, 9)])
+def test_the_days_of_a_factorial_leave_its_centre_points_able_to_show_curvature(count, size):
+    found = plan(count, "factorial", runs=2**count, centres=4, block_size=size)
+    bend, days = found.x[:, 0] ** 2, np.eye(found.blocks.max() + 1)[found.blocks]
+    left = bend - days @ np.linalg.lstsq(days, bend)[0]
+    assert left.var() > 0.4 * bend.var()
+
+
+@pytest.mark.parametrize("levels", [(2, 2), (3, 3), (2, 4), (2, 2, 2)])
+def test_centre_points_take_every_combination_of_levels_evenly(levels):
+    categories = {f"M{place}": list("wxyz"[:count]) for place, count in enumerate(levels)}
+    whole = int(np.prod(levels))
+    for count in (max(levels), whole, 2 * whole):
+        runs = engine.design(cube(1) | categories, kind="factorial", centre_points=count)
+        centres = runs[runs.A == 0]
+        assert len(centres.drop_duplicates()) == min(count, whole)
+        assert all(np.ptp(centres[name].value_counts()) == 0 for name in categories)
 
 
 @pytest.mark.parametrize("hard", [(), (0,)])
@@ -273,4 +313,4 @@ def test_an_impossible_request_says_what_would_make_it_possible(factors, asked, 
 )
 def test_the_recommended_screen_is_one_that_the_factors_allow(region, kind):
     assert recommended_kind(region, "screen") == kind
-    assert len(make_plan(region, Request(kind)).x) <= 17
+    assert len(make_plan(region, Request(kind)).x) <= 32

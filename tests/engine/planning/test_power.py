@@ -1,23 +1,24 @@
 """The power that a plan states is the share of simulated experiments that find the effect."""
 
+from copy import copy
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import engine
+from engine.explanation.effects_table import effects_table
 from engine.planning.designs.plan import make_plan
 from engine.planning.designs.power import Signal, assess
 from engine.planning.designs.request import Request
 from engine.wording.plans import alias_lines, power_advice
 from tests.domains import stated
-
-TRIALS = 20_000
+from tests.support import study_of
 
 
 def cube(count):
-    return dict.fromkeys("ABCDEFG"[:count], (-1, 1, 0.05))
+    return dict.fromkeys("ABCDEFGHJ"[:count], (-1, 1, 0.05))
 
 
 def terms_of(runs, names, squares):
@@ -26,56 +27,70 @@ def terms_of(runs, names, squares):
     return terms | {f"{name}^2": terms[name] ** 2 for name in squares}
 
 
-def share_found(y, tested, others):
-    """By the F test of least squares with and without the tested columns. `y` is (runs, trials)."""
-    small = np.column_stack([np.ones(len(y)), *others])
-    large = np.column_stack([small, tested])
-    less, more = (((y - x @ np.linalg.pinv(x) @ y) ** 2).sum(axis=0) for x in (small, large))
-    ranks = [np.linalg.matrix_rank(x) for x in (small, large)]
-    freedom = (ranks[1] - ranks[0], len(y) - ranks[1])
-    return np.mean(stats.f.sf((less - more) / freedom[0] / (more / freedom[1]), *freedom) < 0.05)
+def check_promise(runs, column, names, effect, trials, block_noise=0.0):
+    """Simulates experiments in which each named term has the effect, and reads their tables."""
+    random, roles = np.random.default_rng(0), {"group": "block"} if "block" in runs else {}
+    frame = runs.assign(y=random.normal(size=len(runs)))
+    study = study_of(frame, roles=roles, folds=2, scale="linear")
+    signal = sum(effect * column[name] / np.ptp(column[name]) for name in names)
+    found = dict.fromkeys(names, 0.0)
+    for _ in range(trials):
+        y = signal + random.normal(size=len(runs))
+        if roles:
+            y += random.normal(0, block_noise, len(runs))[runs.block]
+        validation = copy(study.validation)
+        validation.samples = replace(validation.samples, y=y)
+        for one in effects_table(study.profiler, validation).effects:
+            if one.term.name in found:
+                found[one.term.name] += one.is_clear / trials
+    for name, share in found.items():
+        promised = runs.attrs["power"][name]
+        error = (promised * (1 - promised) / trials) ** 0.5
+        assert share == pytest.approx(promised, abs=3 * error + 0.01), name
 
 
-def simulated(terms, name, effect, noise, blocks=None, block_noise=0.0):
-    random, column = np.random.default_rng(0), terms[name]
-    y = (effect * column / np.ptp(column))[:, None] + random.normal(0, noise, (len(column), TRIALS))
-    if blocks is not None:
-        y += random.normal(0, block_noise, (blocks.max() + 1, TRIALS))[blocks]
-    return y
-
-
-@pytest.mark.parametrize(("kind", "size"), [("composite", None), ("optimal", 6)])
-def test_power_agrees_with_a_simulation(kind, size):
-    runs = engine.design(cube(3), kind=kind, block_size=size, effect=4.5, noise=3)
-    terms, blocks = terms_of(runs, "ABC", "ABC"), runs.block.to_numpy() if size else None
-    days = [blocks == own for own in set(blocks)] if size else []
-    for name in ("A", "B*C", "C^2"):
-        y = simulated(terms, name, 4.5, 3, blocks, block_noise=10)
-        others = [column for other, column in terms.items() if other != name]
-        found = share_found(y, terms[name], others + days)
-        assert runs.attrs["power"][name] == pytest.approx(found, abs=0.012)
+@pytest.mark.parametrize(
+    ("count", "asked", "names", "trials"),
+    [
+        (3, {"kind": "factorial", "runs": 8, "effect": 3}, ["A"], 200),
+        (7, {"kind": "factorial", "runs": 8, "effect": 2.5}, ["A"], 100),
+        (4, {"kind": "screening", "runs": 9, "effect": 2}, ["A"], 60),
+        (3, {"kind": "composite", "block_size": 6, "effect": 1.5}, ["A", "B*C", "C^2"], 200),
+        (3, {"kind": "optimal", "effect": 2}, ["A", "B*C", "C^2"], 200),
+    ],
+    ids=["one degree of freedom", "Lenth", "search", "blocks", "optimal"],
+)
+def test_the_effects_table_finds_an_effect_as_often_as_promised(count, asked, names, trials):
+    runs, factors = engine.design(cube(count), **asked), list(cube(count))
+    check_promise(runs, terms_of(runs, factors, factors), names, asked["effect"], trials, 5)
 
 
 def test_a_hard_factor_is_tested_against_the_scatter_between_days():
-    asked = {"block_size": 4, "hard": "A", "effect": 3, "noise": 2, "block_noise": 1.5}
+    asked = {"block_size": 4, "hard": "A", "effect": 1.5, "block_noise": 0.75}
     runs = engine.design(cube(3), 24, kind="factorial", **asked)
-    terms, blocks = terms_of(runs, "ABC", ""), runs.block.to_numpy()
-    days = np.array([blocks == own for own in set(blocks)])
-    means = days @ simulated(terms, "A", 3, 2, blocks, 1.5) / 4
-    between = share_found(means, days @ terms["A"] / 4, [])
-    others = [column for name, column in terms.items() if name != "B"]
-    within = share_found(simulated(terms, "B", 3, 2, blocks, 1.5), terms["B"], [*others, *days])
-    assert runs.attrs["power"]["A"] == pytest.approx(between, abs=0.012)
-    assert runs.attrs["power"]["B"] == pytest.approx(within, abs=0.012)
-    assert between < 0.4 < 0.9 < within
+    check_promise(runs, terms_of(runs, "ABC", ""), ["A", "B"], 1.5, 200, block_noise=0.75)
+    assert runs.attrs["power"]["A"] < 0.4 < 0.9 < runs.attrs["power"]["B"]
 
 
 def test_the_power_of_a_category_is_for_two_levels_that_differ_by_the_effect():
     runs = engine.design({"M": list("xyz")}, 12, kind="factorial", effect=2)
-    terms = {"M": 1.0 * (runs.M == "x").to_numpy() - (runs.M == "y").to_numpy()}
-    levels = np.column_stack([level == runs.M for level in "xy"])
-    found = share_found(simulated(terms, "M", 2, 1), levels, [])
-    assert runs.attrs["power"]["M"] == pytest.approx(found, abs=0.012)
+    column = 1.0 * (runs.M == "x").to_numpy() - (runs.M == "y").to_numpy()
+    check_promise(runs, {"M": column}, ["M"], 2, 400)
+
+
+@pytest.mark.parametrize(
+    ("kind", "count", "smaller", "size"),
+    [("factorial", 3, 8, 16), ("factorial", 4, 8, 16), ("screening", 5, 13, 17)],
+)
+def test_a_recommended_screen_is_the_smallest_with_enough_power(kind, count, smaller, size):
+    usual, small = (engine.design(cube(count), n, kind=kind, effect=2) for n in (None, smaller))
+    assert len(usual) == size
+    assert small.attrs["power"]["A"] < 0.8 <= usual.attrs["power"]["A"]
+
+
+def test_an_optimal_screen_is_sized_by_its_power_too():
+    power = engine.design(cube(3), kind="main-effects", effect=2).attrs["power"]
+    assert min(power[name] for name in "ABC") >= 0.8
 
 
 def test_aliases_are_the_terms_with_the_same_column():
@@ -91,18 +106,31 @@ def assessed(count, *asked, **more):
 
 
 def test_a_plan_owns_up_to_what_it_cannot_show():
-    assert "nothing is left to measure the noise" in power_advice(assessed(7, "factorial", 8))
+    assert "Lenth's method" in power_advice(assessed(7, "factorial", 8))
+    assert "nothing is left to measure the noise" in power_advice(assessed(2, "factorial", 4))
+    assert "no effects table" in power_advice(assessed(9, "space-filling"))
+    assert not assessed(9, "optimal").obstacle
     assert "could pass for a main effect" in alias_lines(assessed(7, "factorial", 8))[0]
     assert "Main effects are clear" in alias_lines(assessed(6, "screening"))[0]
     assert "A^2 = B^2 = C^2" in " ".join(alias_lines(assessed(3, "factorial", centres=3)))
-    assert "Cannot be told from the days" in alias_lines(assessed(4, "factorial", block_size=2))[1]
+    in_pairs = assessed(4, "factorial", 16, block_size=2)
+    assert "Cannot be told from the days" in alias_lines(in_pairs)[1]
     two_days = assessed(3, "factorial", 8, block_size=4, hard=(0,))
     assert power_advice(two_days).startswith("A cannot be tested")
 
 
-def test_with_fewer_runs_than_terms_power_is_for_main_effects_and_curvatures():
+def test_weak_second_order_terms_are_warned_of_where_the_plan_is_for_them():
+    assert power_advice(assessed(4, "box-behnken")).startswith("Interactions may well be missed")
+    assert not power_advice(assessed(4, "composite"))
+    screen = assessed(4, "factorial", 16, centres=1)
+    assert any(power.is_weak for power in screen.powers)
+    assert not power_advice(screen)
+
+
+def test_with_fewer_runs_than_terms_power_is_for_main_effects():
     found = assessed(6, "optimal", 22)
-    assert {power.term.kind for power in found.powers} == {"main", "curvature"}
+    assert {power.term.kind for power in found.powers} == {"main"}
+    assert "Only very large interactions" in power_advice(found)
     assert "too few runs" in " ".join(alias_lines(found))
 
 

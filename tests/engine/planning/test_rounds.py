@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from engine import cli
-from engine.edits.campaign import add_design, add_runs, set_blocks
+from engine.edits.campaign import add_design, add_runs, set_blocks, set_hard
 from engine.planning.designs.request import Request
 from engine.planning.suggestion import suggest
 from engine.storage.project_file import load_project
@@ -64,6 +64,36 @@ def test_a_hard_factor_stays_hard_in_later_rounds(run):
     picks = run("suggest", "p.ridgelab", "--count=4")["suggestions"]
     picks = pd.DataFrame([one["settings"] for one in picks])
     assert (picks.Temp.nunique(), len(picks.drop_duplicates())) == (1, 4)
+
+
+def round_after_ovens(peak, tried=(40, 50, 60, 70, 80), count=4):
+    """Nine days, each at one of the tried temperatures."""
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"Day": np.arange(36) // 4 + 1, "Time": [20, 35, 45, 60] * 9})
+    frame["Temp"] = np.repeat(np.resize(tried, 9), 4)
+    hill = 85 - ((frame.Temp - peak) / 5) ** 2 - ((frame.Time - 32) / 10) ** 2
+    frame["y"] = hill + random.normal(0, 0.5, 36) + random.normal(0, 0.5, 10)[frame.Day]
+    project = set_blocks(project_of(frame, roles={"group": "Day"}), 4)
+    project = set_hard(project, [project.table.names.find("Temp").id])
+    found = suggest(Planning([StudyCache().study(project)]).campaign, count)
+    return set(found.x[:, 1]), found.reasons
+
+
+def test_a_hard_factor_keeps_a_tried_value_that_is_about_as_good_so_the_day_has_a_control():
+    temperatures, reasons = round_after_ovens(peak=62)
+    assert temperatures == {60}
+    assert reasons[-1].startswith("A control")
+    assert "Nothing ties" not in " ".join(reasons)
+
+
+def test_a_clearly_better_value_is_tried_and_the_advice_says_that_nothing_ties_the_day():
+    (temperature,), reasons = round_after_ovens(peak=70, tried=(40, 60, 80))
+    assert 65 < temperature < 75
+    assert "since no earlier run had this Temp" in reasons[0]
+
+
+def test_a_round_too_short_for_a_control_says_so():
+    assert "Nothing ties this round" in round_after_ovens(peak=62, count=2)[1][0]
 
 
 def test_a_table_goes_on_with_its_own_days():
