@@ -10,6 +10,7 @@ from engine.domain.axis import Axis
 
 FEWEST_STEPS, MOST_STEPS = 10, 500  # in a range that is cut by the last digit written
 MOST_LEVELS = 5  # of a classical design
+FEWEST_PAIRS = 5
 ROWS_PER_SLIP = 12
 _COUNTING = re.compile(r"(?i:\b(?:number|count|(?:no|nr|num|n)\W+of)\b)|#|^n\b")
 _PLURAL = re.compile(r"\w{3,}(?:[^siu]s|sses)")
@@ -63,12 +64,17 @@ def measured_axis(values: Floats, may_be_log: bool = True, is_counted: bool = Fa
         step = 1.0 if decimals == 0 and least.is_integer() else None
         return Axis(least, high, step, is_log=True, off=0.0 if low == 0 else None)
     if is_counted:
-        return Axis(low, high, 1.0)
+        return Axis(low, high, 2.0 if _come_in_pairs(tried) else 1.0)
     if decimals is None or (high - low) * 10**decimals > MOST_STEPS:
         return Axis(low, high)
     if round((high - low) * 10**decimals) < FEWEST_STEPS and len(tried) <= MOST_LEVELS:
         decimals += 1
     return Axis(low, high, 1 / 10**decimals)
+
+
+def _come_in_pairs(tried: Floats) -> bool:
+    """As passes there and back do: a long run of even numbers, with no odd one."""
+    return len(tried) >= FEWEST_PAIRS and tried[0] in (0, 2) and bool((np.diff(tried) == 2).all())
 
 
 def _fits(values: Floats, decimals: int) -> Bools:

@@ -7,6 +7,7 @@ with the same setting are kept apart, but for centre points, which go where they
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -26,6 +27,7 @@ FIXED_PRECISION, WHOLE_PLOT_PRECISION = 1e-6, 1.0  # of a block's shift
 STARTING_RUNS = 600  # shared among the random starts
 SIGN_TRIALS = 300
 MOST_SWEEPS = 10
+MOST_POLISHED = 40  # runs
 
 
 def even_blocks(runs: int, count: int) -> Ints:
@@ -103,11 +105,29 @@ class _Dealer:
         found = [starts[0]]
         for kernel in map(self.kernel, SEARCH_MAIN_WEIGHTS):
             found += [_interchanged(kernel, self.groups, start) for start in starts]
-        return min(found, key=lambda blocks: (self._repeats(blocks), self._inflation(blocks)))
+        best = min(found, key=self._cost)
+        return self._polished(best) if len(best) <= MOST_POLISHED else best
 
-    def _repeats(self, blocks: Ints) -> int:
-        """How many runs repeat another of their block."""
-        return len(blocks) - len(np.unique(self._settings * len(blocks) + blocks))
+    def _polished(self, blocks: Ints) -> Ints:
+        """By swaps judged exactly: to a kernel, one term lost is no worse than several weakened."""
+        least = self._cost(blocks)
+        for _ in range(MOST_SWEEPS):
+            before = least
+            for a, b in combinations(range(len(blocks)), 2):
+                if blocks[a] == blocks[b] or self.groups[a] != self.groups[b]:
+                    continue
+                trial = blocks.copy()
+                trial[[a, b]] = blocks[[b, a]]
+                if (cost := self._cost(trial)) < least:
+                    blocks, least = trial, cost
+            if least == before:
+                break
+        return blocks
+
+    def _cost(self, blocks: Ints) -> tuple[int, float]:
+        """First, how many runs repeat another of their block."""
+        repeats = len(blocks) - len(np.unique(self._settings * len(blocks) + blocks))
+        return repeats, self._inflation(blocks)
 
     def _inflation(self, blocks: Ints) -> float:
         """The weighted sum of the shares by which the blocks raise each term's variance."""

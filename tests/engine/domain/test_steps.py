@@ -55,6 +55,13 @@ def test_a_quantity_is_not_locked_to_its_levels(title):
     assert axis_of(title, [1, 2, 3] * 5).step == 0.1
 
 
+@pytest.mark.parametrize(
+    ("values", "step"), [([2, 4, 6, 8, 10], 2), ([2, 4, 6], 1), ([0, 30, 60, 90, 120], 1)]
+)
+def test_only_a_long_run_of_even_numbers_is_taken_for_pairs(values, step):
+    assert axis_of("Passes", values * 4).step == step
+
+
 def test_a_count_over_decades_stays_whole_despite_a_slip():
     assert axis_of("Pulses", [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000] * 3 + [2.5]).step == 1
 
