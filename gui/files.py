@@ -317,6 +317,7 @@ class Files:
 
     def _remember(self, origin: Path | str) -> None:
         if isinstance(origin, Path):
+            ask.start_beside(origin)
             paths = list(dict.fromkeys([origin.resolve(), *self.recent()]))[:MOST_RECENT]
             QSettings().setValue("recent", "\n".join(map(str, paths)))
 

@@ -18,6 +18,7 @@ from gui.widgets import boxed, down
 
 WHY_LINES = (17, 23)  # the least and the most, in lines of text
 TALL_PANE_LINES = 27
+WHY_LINES_LENT = 13  # what a tall pane leaves it, unless that pane would not fit at all
 
 
 def _split(orientation: Qt.Orientation, parts: dict[QWidget, int]) -> QSplitter:
@@ -44,7 +45,7 @@ class Workspace(QWidget):
         self._right = right = _split(Qt.Orientation.Vertical, {self.panes: 61, self.why: 39})
         self._is_shared_by_hand = False
         right.splitterMoved.connect(self._keep_shares)
-        self.panes.switched.connect(self._share_room)
+        self.panes.reshaped.connect(self._share_room)
         both = _split(Qt.Orientation.Horizontal, {left: 37, right: 63})
         self.setLayout(layout := down(self.verdict, both, grow=[both]))
         layout.setContentsMargins(8, 0, 8, 0)
@@ -59,7 +60,9 @@ class Workspace(QWidget):
             room, line = self._right.height(), self.fontMetrics().height()
             why = round(min(max(0.36 * room, WHY_LINES[0] * line), WHY_LINES[1] * line))
             if self.panes.current.is_tall:
-                why = max(min(why, room - TALL_PANE_LINES * line), 1)
+                why = max(min(why, room - TALL_PANE_LINES * line), WHY_LINES_LENT * line)
+            room -= self._right.handleWidth()
+            why = max(min(why, room - self.panes.needed_height), 1)
             self._right.setSizes([room - why, why])
 
     def _keep_shares(self) -> None:

@@ -19,6 +19,7 @@ from engine.numerics import calibration
 from engine.numerics.inputs.layout import WIDE, Input
 
 MOST_STEPS = 5  # of inputs; the lesser ones share the last
+LONGEST_NOUN = 10  # letters of a grouping's name that fit in a step's label
 
 
 @dataclass(frozen=True)
@@ -187,5 +188,7 @@ def _scatter_text(why: Explanation, neighbour: Neighbour) -> str:
         return "Beyond that limit"
     if why.model.settings.groups is not None:
         nouns = phrases.listing([field.noun for field in why.data.groups], 2)
+        if len(nouns) > LONGEST_NOUN:
+            nouns = "groups" if len(why.data.groups) > 1 else "group"
         return f"Its {nouns} and scatter"
     return "That run's own scatter" if len(neighbour.rows) == 1 else "Those runs' own scatter"

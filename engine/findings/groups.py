@@ -16,14 +16,22 @@ from engine.table.table import NO_ID
 
 def about_component(data: Dataset, model: Model, one: Component) -> str:
     noun = one.field.noun
-    between, within = (
+    between, within, left = (
         error_text(data, sd / np.log(10) if model.target.log else sd)
-        for sd in (one.between, one.within)
+        for sd in (one.between, one.within, one.left)
     )
-    return (
-        f"{phrases.percent(one.share)} of the scatter lies between one {noun} and the next: they "
-        f"differ by about {between}, and runs within one by {within}."
-    )
+    if not one.is_shown:
+        return (
+            f"The settings account for nearly all that differs from one {noun} to the next: about "
+            f"{left} is left. The model still allows {between} for a new {noun}."
+        )
+    share = f"{phrases.percent(one.share)} of the scatter lies between one {noun} and the next"
+    if one.has_curves:
+        return (
+            f"{share}: each has its own curve, about {between} from the common one, and its "
+            f"results scatter around that by {within}."
+        )
+    return f"{share}: they differ by about {between}, and results within one {noun} by {within}."
 
 
 def scatter_between(evidence: Evidence) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ class Notice(QWidget):
     def __init__(self, document: Document, import_options: Callable[[], None]) -> None:
         super().__init__()
         self._document, self._notes, self._whole = document, tuple[str, ...](), ""
+        self._is_passing = False  # it tells of the last action, and not of the table
         self.text = Lines(1)
         self.more = button("Read all…", lambda: ask.choose(self, self._whole, ["OK"]))
         self.options = button("Import options…", import_options)
@@ -27,7 +28,8 @@ class Notice(QWidget):
         document.opened.connect(self._forget)
         document.changed.connect(self._follow)
         document.refused.connect(lambda text: self._say(text, "bad"))
-        document.noted.connect(lambda text: self._say(text, ""))
+        document.noted.connect(self._note)
+        document.history.indexChanged.connect(self._outdate)
         self.hide()
 
     def _forget(self) -> None:
@@ -44,8 +46,16 @@ class Notice(QWidget):
         elif self.text.property("tone") == "bad":
             self.hide()
 
+    def _note(self, text: str) -> None:
+        self._say(text, "")
+        self._is_passing = True
+
+    def _outdate(self) -> None:
+        if self._is_passing:
+            self.hide()
+
     def _say(self, text: str, tone: str) -> None:
-        self._whole = text
+        self._whole, self._is_passing = text, False
         self.text.say(" ".join(text.split()), tone)
         self.more.setVisible(len(text) > LONGEST)
         self.options.hide()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
 
 from engine.findings.finding import Finding
@@ -30,7 +30,7 @@ class _Tabs(QTabBar):
 
 class PaneTabs(Card):
     suspected = Signal(int, str)  # a row's id and a column's name
-    switched = Signal()
+    reshaped = Signal()  # another pane is on show, or this one's contents have changed
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -62,6 +62,19 @@ class PaneTabs(Card):
     def question(self) -> str:
         return next(name for name, kinds in QUESTIONS.items() if type(self.current) in kinds)
 
+    @property
+    def needed_height(self) -> int:
+        """In less, the parts of the pane on show would be drawn over one another."""
+        layout = self.current.layout()
+        assert layout is not None
+        wrapped = layout.minimumHeightForWidth(self._stack.width())
+        return max(layout.minimumSize().height(), wrapped) + self.height() - self._stack.height()
+
+    def eventFilter(self, pane: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.reshaped.emit()
+        return False
+
     def ask(self, question: str) -> None:
         """Return to where this question was left or, if it is on show, step to its next pane."""
         kinds, last = self._offered(question), self._last.get(question)
@@ -73,11 +86,12 @@ class PaneTabs(Card):
         if topic not in self._built:
             self._built[topic] = self._kinds[topic](self._session)
             self._built[topic].referred.connect(self.refer)
+            self._built[topic].installEventFilter(self)
             self._stack.addWidget(self._built[topic])
         self._stack.setCurrentWidget(self._built[topic])
         self._last[self.question] = self._kinds[topic]
         self._show_tabs()
-        self.switched.emit()
+        self.reshaped.emit()
         return self._built[topic]
 
     def refer(self, subject: str | Finding) -> None:

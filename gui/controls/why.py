@@ -25,6 +25,7 @@ INVITATION = (
 INTERVAL = "Nine in ten new measurements fall in the range in brackets."
 LINES_FOR_SENTENCE = 21  # a panel this tall has room to say the steps in words too
 LINES_BESIDE_STEPS = 11  # the headings, the axis, both ends and the scatter
+FEWEST_LINES, LINES_FOR_STEPS = 7, 12  # between the two, only the neighbours are shown
 
 
 class WhyPanel(Card):
@@ -41,6 +42,7 @@ class WhyPanel(Card):
         )
         self.every_share.setCheckable(True)
         self.sheet, self.steps = NeighbourSheet(), Plot("Steps from a neighbour to the prediction")
+        self.steps.setMinimumHeight(FEWEST_LINES * self.fontMetrics().height())
         self.as_steps = button(
             "Steps", self._redraw, "Show what each difference adds, in place of its picture"
         )
@@ -57,13 +59,14 @@ class WhyPanel(Card):
         both = QSplitter(childrenCollapsible=False, handleWidth=2)
         both.addWidget(boxed(down(self.sheet, self.sentence, grow=[self.sheet])))
         both.addWidget(self.steps)
-        both.setSizes([620, 380])
+        both.setSizes([560, 440])
         top = across(self.headline, self.standing, grow=[self.standing])
         top.setSpacing(16)
         (words := down(top, self.detail)).setSpacing(0)
         head = across(words, self.add, self.as_steps, self.every_share, grow=[words])
         self.hold(layout := down(head, both, grow=[both]))
         layout.setSpacing(0)
+        self.setMinimumHeight(FEWEST_LINES * self.fontMetrics().height())
         self._selection.focused.connect(self._show)
         self._selection.changed.connect(self._unpick)
         session.changed.connect(lambda: self.setEnabled(session.is_current))
@@ -71,7 +74,10 @@ class WhyPanel(Card):
         self._show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.sentence.setVisible(self.height() > LINES_FOR_SENTENCE * self.fontMetrics().height())
+        lines = self.height() / self.fontMetrics().height()
+        self.detail.grow_to_fit(2)
+        self.sentence.setVisible(lines > LINES_FOR_SENTENCE)
+        self.steps.setVisible(lines > LINES_FOR_STEPS)
         self._step()
 
     def _show(self) -> None:
@@ -90,6 +96,8 @@ class WhyPanel(Card):
         self.headline.setToolTip(tip(INTERVAL if why.chances is None else ""))
         said = [_subject(focus), *why.notes]
         self.detail.say(" ".join(said[::-1] if focus.row_id is None else said))
+        if focus.row_id is not None:  # while a spot is dragged, nothing may move
+            self.detail.grow_to_fit(2)
         self.sheet.show_table(table := NeighbourTable(why, focus.has_every_share))
         kept = why.neighbour_with(why.data.position_of_id.get(self._picked_id, -1))
         with QSignalBlocker(self.sheet.selectionModel()):
@@ -124,7 +132,7 @@ class WhyPanel(Card):
 
     def _most_steps(self) -> int:
         """As many as can be named in the panel's height."""
-        lines = self.height() // self.fontMetrics().height()
+        lines = 1 + (self.height() - self.detail.height()) // self.fontMetrics().height()
         return min(max(lines - LINES_BESIDE_STEPS, 2), MOST_STEPS)
 
     def _take(self, result: tuple[Waterfall, str, int]) -> None:

@@ -48,13 +48,18 @@ def explaining(parent: QWidget) -> Iterator[None]:
         choose(parent, str(error) or "There is not enough memory for that.", ["OK"])
 
 
+def start_beside(path: Path) -> None:
+    """The next file picker opens in this file's folder."""
+    QSettings().setValue("folder", str(path.absolute().parent))
+
+
 def _picked(dialog: QFileDialog) -> Path | None:
     if folder := QSettings().value("folder"):
         dialog.setDirectory(str(folder))
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     if path:
-        QSettings().setValue("folder", str(path.parent))
+        start_beside(path)
     return path
 
 

@@ -11,7 +11,7 @@ from engine.wording import tabulation
 from gui.panes.base import WorkingPane
 from gui.plotting.figures.rankings import comparison
 from gui.state.session import Session
-from gui.widgets import Choice, Sheet, across
+from gui.widgets import Beside, Choice, Sheet, across
 
 
 class ComparePane(WorkingPane):
@@ -33,10 +33,9 @@ class ComparePane(WorkingPane):
             16,
         )
         self.beside.chosen.connect(self.refresh)
-        parts = (self.bars, self.sheet, self.simple)
-        self.lay_out(both := across(*parts), [None, "Show", self.beside])
-        for place, stretch in enumerate((2, 3, 3)):
-            both.setStretch(place, stretch)
+        plotted = Beside(self.bars, self.sheet)
+        both = across(plotted, self.simple, grow=[plotted, self.simple])
+        self.lay_out(both, [None, "Show", self.beside])
 
     def question(self, study: Study) -> Question[Comparison]:
         return questions.comparison(study)

@@ -8,7 +8,7 @@ from gui.dialogs.model_options import edit_settings
 from gui.panes.base import Pane
 from gui.plotting.figures import fit
 from gui.state.session import Session
-from gui.widgets import Choice, Sheet, Text, across, button, down
+from gui.widgets import Choice, Lines, Sheet, across, button, down
 
 MOST_OFFERED = 300
 
@@ -21,7 +21,7 @@ class ErrorsPane(Pane):
         self.sheet, self.against, self.coverage = (
             Sheet("Errors"),
             Choice("Plot the misses against"),
-            Text(tone="muted"),
+            Lines(2, "muted"),
         )
         self.residuals, self.spread = self.plot("Misses"), self.plot("Spread of the misses")
         self.worst = button(

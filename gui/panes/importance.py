@@ -1,14 +1,14 @@
 """Which columns matter."""
 
-from engine.explanation.importance import NOT_CAUSE, Importance, about_importance
-from engine.study import questions
+from engine.explanation.importance import NOT_CAUSE
+from engine.study.ranking import Ranking, ranking
 from engine.study.store import Question
 from engine.study.study import Study
 from engine.wording import tabulation
 from gui.panes.base import WorkingPane
 from gui.plotting.figures.rankings import importance
 from gui.state.session import Session
-from gui.widgets import Choice, Sheet, Text, across, down, tip
+from gui.widgets import Beside, Choice, Sheet, Text, down, tip
 
 
 class ImportancePane(WorkingPane):
@@ -28,20 +28,20 @@ class ImportancePane(WorkingPane):
             )
         )
         self.held.chosen.connect(self.refresh)
-        both = across(self.bars, self.sheet, grow=[self.bars, self.sheet])
+        both = Beside(self.bars, self.sheet)
         self.lay_out(
             down(both, Text(NOT_CAUSE, "muted"), grow=[both]),
             ["Does each effect survive holding fixed", self.held, None],
         )
 
-    def question(self, study: Study) -> Question[list[Importance]]:
+    def question(self, study: Study) -> Question[Ranking]:
         fields, inputs = study.data.fields, study.data.samples.inputs
         columns = inputs.singles.tolist() if len(inputs) > 1 and not inputs.is_wide else []
         self.held.offer([("nothing", None), *((fields[column].name, column) for column in columns)])
-        return questions.importance(study, self.held.value)
+        return ranking(study, self.held.value)
 
-    def draw(self, study: Study, result: list[Importance]) -> None:
-        data, table = study.data, tabulation.importance_table(study.data, result)
-        self.say(about_importance(data, result, self.held.value))
+    def draw(self, study: Study, result: Ranking) -> None:
+        data, table = study.data, tabulation.importance_table(study.data, result.ranked)
+        self.say(result.statement)
         self.sheet.fill(table, stretch=0)
         importance(self.bars, data, result)

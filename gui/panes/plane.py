@@ -11,7 +11,7 @@ from engine.planning.window import WindowMap, window_map
 from engine.study.planning import Planning
 from engine.study.study import Draft
 from engine.wording.advice import window_text
-from gui.panes.slicing import SlicingPane
+from gui.panes.slicing import SlicingPane, for_whom
 from gui.panes.spec_bar import SpecBar
 from gui.plotting.figures.plane import Shown, plane
 from gui.state.session import Session
@@ -58,7 +58,8 @@ class PlanePane(SlicingPane):
         self._show_controls(planning, result)
         plane(self.map, planning.profiler, result, self.what.value)
         is_chance = self.what.value == "chance"
-        self.say(window_text(campaign, result) if is_chance else found.extremes(planning.profiler))
+        said = window_text(campaign, result) if is_chance else found.extremes(planning.profiler)
+        self.say(f"{said} {for_whom(planning.profiler)}".strip())
 
     def moves_within(self, anchor: Floats) -> bool:
         if self.shown and (found := self.shown[1].plane).holds(self.shown[0].profiler, anchor):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from engine.base import Floats, Progress
+from engine.base import Floats, Progress, phrases
 from engine.explanation.profile import Profiler
 from engine.study.planning import Planning
 from engine.study.study import Draft
@@ -14,6 +14,13 @@ NO_AXES = (
     "No input here can be turned up or down on its own. To try another spectrum or structure, "
     "add it to the table as a row with no result."
 )
+
+
+def for_whom(profiler: Profiler) -> str:
+    """Curves leave every group's own shift out, unlike the prediction for a row in a known one."""
+    if profiler.model.settings.groups is None:
+        return ""
+    return f"For a new {phrases.listing([field.noun for field in profiler.data.groups])}."
 
 
 class SlicingPane(Pane):

@@ -15,7 +15,7 @@ from engine.study.planning import Planning
 from engine.study.study import Draft
 from engine.wording.advice import held_text, in_spec_text
 from gui.panes.dial import Dial, ResultNames
-from gui.panes.slicing import SlicingPane
+from gui.panes.slicing import SlicingPane, for_whom
 from gui.panes.spec_bar import SpecBar
 from gui.plotting.figures import profile
 from gui.plotting.plot import Plot
@@ -56,7 +56,7 @@ class WhatIfPane(SlicingPane):
         self.chance, self.spec = Text(bold=True, wrap=False), SpecBar(self)
         self._exceeding = boxed(across("Chance of exceeding", self.threshold))
         self._exceeding.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
-        self.note = Lines(1, "muted")
+        self.note, self.warning = Lines(2), Lines(1, "warn")
         self.page.chosen.connect(self.refresh)
         self.threshold.entered.connect(
             lambda: self.document.respond("Set threshold", threshold=self.threshold.value)
@@ -66,7 +66,8 @@ class WhatIfPane(SlicingPane):
         controls = [self._exceeding, self.chance, self.note, self.page, *self.spec.parts]
         self.results = ResultNames()
         page = across(self.results, self._grid, grow=[self._grid])
-        self.lay_out(down(scrolling(page)), controls)
+        plots = scrolling(page)
+        self.lay_out(down(self.warning, plots, grow=[plots]), controls)
 
     def prepare(self, draft: Draft) -> _Asked:
         threshold = (
@@ -119,21 +120,27 @@ class WhatIfPane(SlicingPane):
                 profile.panel(self.dials[place].plots[line], field, layer, place, style)
         for dial in self.dials[: len(slices)]:
             Plot.stack(dial.plots[: len(names)])
-        self.caption = held_text(planning.data, slices[0].anchor, "Through")
-        unplaced = f"Any bend may belong to any of {phrases.listing(result.bent)}."
-        if result.bent:
-            self.caption = f"{self.caption} {unplaced}"
-        if broken := profiler.broken_rules(slices[0].anchor):
-            self.note.say(
-                f"This setting breaks the rule “{phrases.shorten(broken[0], 70)}”.", "warn"
-            )
-        elif result.bent:
-            self.note.say(unplaced, "warn")
-        else:
-            said = f"{phrases.shorten(names[0], 24)} {result.layers[0].text}. "
-            self.note.say(f"{'' if self._is_stacked else said}Drag in any plot.", "")
+        self._show_words(planning, result)
         self.results.setVisible(self._is_stacked)
         self.results.show_layers(result.layers, self.dials[0])
+
+    def _show_words(self, planning: Planning, result: _Frame) -> None:
+        profiler, target = planning.profiler, result.layers[0]
+        anchor, whom = target.slices[0].anchor, for_whom(profiler)
+        predicted = unplaced = ""
+        if not self._is_stacked:
+            predicted = f"{phrases.shorten(target.data.target.name, 24)} {target.text}."
+        self.note.say(f"{predicted} {whom or 'Drag in any plot.'}".strip())
+        if result.bent:
+            unplaced = f"Any bend may belong to any of {phrases.listing(result.bent)}."
+        through = held_text(planning.data, anchor, "Through")
+        self.caption = " ".join(filter(None, [through, whom, unplaced]))
+        if broken := profiler.broken_rules(anchor):
+            self.warning.say(f"This setting breaks the rule “{phrases.shorten(broken[0], 70)}”.")
+        else:
+            self.warning.say(unplaced)
+        # Its line is kept wherever a rule could be broken, so that plots stay put during a drag.
+        self.warning.setVisible(bool(unplaced or (profiler.region and profiler.region.rules)))
 
     def _show_controls(self, planning: Planning, result: _Frame) -> None:
         campaign, chance = planning.campaign, result.chance

@@ -18,6 +18,7 @@ from gui.plotting import ticks
 
 SLANT, SINE = -40, 0.64
 TIGHTEST = 0.75  # line spacing of level names: better close together than every other left out
+TICK_GAP = 5  # pixels between two numbers along the bottom
 OVERHANG = 16  # pixels by which the bottom title may be longer than its axis
 
 
@@ -135,7 +136,20 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         ends = (figure(scale.value_at(end), 2) for end in (low, high))
         letters = 12 if scale.is_date else max(map(len, ends)) + 3
         room = max(size / (line * (2.2 if self._is_upright else 0.55 * letters)), 2.2)
-        return [scale.ticks(low, high, room)]
+        step, places = scale.ticks(low, high, room)
+        if not self._is_upright and high > low:
+            places = self._apart(places, step, size / (high - low))
+        return [(step, places)]
+
+    def _apart(self, places: list[float], step: float, pixels_per_unit: float) -> list[float]:
+        """Every one, every second or every third: as many as can be written side by side."""
+        texts = self.shown.tick_texts(places, step)
+        widths = np.array([self._metrics.horizontalAdvance(text) for text in texts])
+        for stride in range(1, len(places)):
+            gaps, kept = np.diff(places[::stride]) * pixels_per_unit, widths[::stride]
+            if np.all(gaps >= (kept[1:] + kept[:-1]) / 2 + TICK_GAP):
+                return places[::stride]
+        return places[:1]
 
     def tickStrings(self, places: list[float], _scale: float, step: float) -> list[str]:
         scale = self.shown

@@ -79,6 +79,8 @@ class ColumnHeader(PinningHeader):
         text = role_text(self._model.project, column)
         if inner.width() < line:
             return
+        if painter.fontMetrics().horizontalAdvance(text) + 10 > inner.width():
+            text = text.removesuffix(" ▾")
         pill = QRect(
             inner.x(),
             inner.y() + line + 4,

@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     QTimer,
 )
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QStyledItemDelegate,
@@ -26,6 +26,7 @@ from gui.table.margins import ColumnHeader, RowHeader, TickedBar, role_text
 from gui.table.marks import Marks
 from gui.table.model import Index, TableModel
 from gui.table.pinning import PinningView
+from gui.table.squeezing import Squeezer
 
 Key = Qt.Key
 TABS, ENTERS = (Key.Key_Tab, Key.Key_Backtab), (Key.Key_Return, Key.Key_Enter)
@@ -75,6 +76,7 @@ class TableView(PinningView):
         self._fitted: dict[int, object] = {}  # by column, the heading that its width suits
         self._widened: dict[int, tuple[int, int]] = {}  # for predictions: from and to what width
         self._folded: set[int] = set()
+        self._squeezer = Squeezer(self)
         self.setAccessibleName("Table")
         self.setHorizontalHeader(self.header)
         self.setVerticalHeader(RowHeader(model))
@@ -148,6 +150,11 @@ class TableView(PinningView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._painter.paint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._squeezer.squeeze()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         line, column = max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
@@ -242,6 +249,7 @@ class TableView(PinningView):
         kept = [*project.columns_as("target"), *project.columns_as("label")[:1], *project.modelled]
         self.wanted_pins = [project.table.index_of_id[c.id] for c in dict.fromkeys(kept)]
         self._fold()
+        self._squeezer.release()
         in_view = (index for index in range(len(columns)) if index not in self._folded)
         for index in {*islice(in_view, FITTED_COLUMNS), *self.wanted_pins}:
             self._fit(index)
@@ -249,6 +257,7 @@ class TableView(PinningView):
         self.verticalHeader().setDefaultSectionSize(round(lines * self.fontMetrics().height()) + 7)
         self.header.viewport().update()
         self.updateGeometries()
+        self._squeezer.squeeze()
         self._repaint()
 
     def _fold(self) -> None:
@@ -279,6 +288,9 @@ class TableView(PinningView):
                 is_alone = sum(other.form == "molecule" for other in model.table.columns) == 1
                 width, widest = max(width, DRAWING_WIDTH + 100 * is_alone - 12), 0
             self.setColumnWidth(index, max(int(width) + 12, needed(range(12), widest)))
+            least = max(int(1.14 * advance(title)) + 12, needed(range(12), widest))
+            is_drawn = model.folds.at(index) or column.form == "molecule"
+            self._squeezer.allow(index, self.columnWidth(index) if is_drawn else least)
         now = self.columnWidth(index)
         before, after = self._widened.pop(index, (now, now))
         own = wanted = before if now == after else now

@@ -2,10 +2,11 @@
 
 from gui.widgets.inputs import Choice, NumberField, action, button, counter, user_decimal
 from gui.widgets.layout import Card, Part, across, boxed, down, scrolling
-from gui.widgets.sheet import Sheet
+from gui.widgets.sheet import Beside, Sheet
 from gui.widgets.text import Lines, Text, caption, tip
 
 __all__ = [
+    "Beside",
     "Card",
     "Choice",
     "Lines",

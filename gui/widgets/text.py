@@ -57,6 +57,15 @@ class Lines(Text):
     def __init__(self, lines: int, tone: str = "", size: float = 1.0) -> None:
         super().__init__("", tone, size)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._hold(lines)
+
+    def grow_to_fit(self, most: int) -> None:
+        """Take as many lines as the present text needs, up to `most`."""
+        metrics = self.fontMetrics()
+        needed = metrics.boundingRect(self.rect(), self._flags, self.text()).height()
+        self._hold(min(max(round(needed / metrics.lineSpacing()), 1), most))
+
+    def _hold(self, lines: int) -> None:
         self.setFixedHeight(self.fontMetrics().size(0, "\n".join("x" * lines)).height() + 1)
 
     def say(self, text: str, tone: str | None = None) -> None:

@@ -32,7 +32,7 @@ def test_a_design_has_one_account_in_every_pane_and_the_report(user):
     pairs = user.pane("interactions")
     assert "supports 1 interaction" in pairs.statement.text()
     assert pairs.pair.currentText() == "A × B"
-    assert "any of A, B and C" in user.pane("what-if").note.text()
+    assert "any of A, B and C" in user.pane("what-if").warning.text()
     table, _, joint, *_ = sections([user.study], ["effects", "interactions"], silent)
     assert table.plain == pane.equation.text()
     assert [row[0] for row in table.table[1:]] == texts(pane.sheet, 0)
@@ -43,4 +43,4 @@ def test_with_no_table_the_pane_shows_only_the_curves(user):
     user.open(smooth(50, noise=0.03))
     pane = user.pane("effects")
     assert pane.plots[0].isVisible() and not pane.view.isVisible() and not pane.sheet.isVisible()
-    assert "bend" not in user.pane("what-if").note.text()
+    assert "bend" not in user.pane("what-if").warning.text()

@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.dataset import Dataset
 from engine.explanation.effects_table import Effect, EffectsTable
-from engine.explanation.importance import Importance
 from engine.explanation.interactions import Interaction
+from engine.study.ranking import Ranking
 from engine.validation.comparison import Comparison
 from engine.validation.loss import Estimate
 from engine.wording.effects import effect_title
@@ -42,11 +42,11 @@ def _ranking(
     plot.finish()
 
 
-def importance(plot: Plot, data: Dataset, found: Sequence[Importance]) -> None:
+def importance(plot: Plot, data: Dataset, found: Ranking) -> None:
     colours = plot.colours
     entries = [
-        (one.name, one.increase, colours.accent if one.is_clear else colours.muted)
-        for one in found[:MOST_RANKED]
+        (one.name, one.increase, colours.accent if found.matters(one) else colours.muted)
+        for one in found.ranked[:MOST_RANKED]
     ]
     _ranking(
         plot, added_error_scale(data, "Error added by shuffling"), "Which columns matter", entries

@@ -22,7 +22,8 @@ def _label(step: Step) -> str:
 def waterfall(plot: Plot, found: Waterfall) -> None:
     """From the top down. Each step has its number at the right, so that they read as a sum."""
     why, colours, levels = found.why, plot.colours, found.levels
-    origin = f"{'Mean of r' if len(found.neighbour.rows) > 1 else 'R'}{found.origin[1:]}"
+    repeats = len(found.neighbour.rows)
+    origin = f"Mean of {repeats:,} rows" if repeats > 1 else found.origin
     names = [origin, *(_label(step) for step in found.steps), "Predicted"]
     shown = 0 if why.chances is None else int(why.value)
     plot.begin(height_scale(why.data, shown), Scale(levels=tuple(reversed(names))))

@@ -6,12 +6,13 @@ from functools import partial
 from engine.base import Progress
 from engine.explanation.effects import about_effects
 from engine.explanation.embedding import colourings
-from engine.explanation.importance import NOT_CAUSE, about_importance
+from engine.explanation.importance import NOT_CAUSE
 from engine.explanation.interactions import (
     about_interaction,
     about_interactions,
 )
 from engine.study import questions
+from engine.study.ranking import ranking
 from engine.study.study import Study
 from engine.wording.effects import (
     about_table,
@@ -29,12 +30,12 @@ MOST_COLUMNS = 30
 
 def what_matters(study: Study, progress: Progress) -> Iterator[Section]:
     data = study.data
-    found = questions.importance(study).answer(progress)
+    found = ranking(study).answer(progress)
     yield Section(
         "Which columns matter",
-        [about_importance(data, found, None), NOT_CAUSE],
+        [found.statement, NOT_CAUSE],
         [partial(rankings.importance, data=data, found=found)],
-        importance_table(data, found[:MOST_COLUMNS]),
+        importance_table(data, found.ranked[:MOST_COLUMNS]),
     )
 
 

@@ -7,8 +7,10 @@ from engine.base import Progress, phrases
 from engine.explanation.applicability import STATUS
 from engine.explanation.waterfall import waterfall
 from engine.planning import decisions
+from engine.study.groups import labels
 from engine.study.results import decisions_table
 from engine.study.study import Study
+from engine.table.table import NO_ID
 from engine.wording import tabulation
 from engine.wording.neighbour_table import NeighbourTable
 from gui.plotting.figures import fit
@@ -36,12 +38,27 @@ def costs(study: Study, progress: Progress) -> Iterator[Section]:
         yield Section("Decisions", table=decisions_table(study)[1], is_minor=True)
 
 
+def _groups_asked(study: Study) -> dict[str, list[str]]:
+    """By group column: each listed row's group, which is new if the model has not seen it."""
+    table, rows = study.project.table, study.asked[:LISTED]
+    found = {}
+    for field in study.data.groups:
+        if field.id != NO_ID:
+            found[field.name] = [
+                label if label in field.levels else f"{label} (new)".strip()
+                for label in labels(table.column(field.id), rows)
+            ]
+    return found
+
+
 def blank_rows(study: Study, progress: Progress) -> Iterator[Section]:
     data, asked, answers = study.data, study.asked, study.answers
     has_settings = len(data.samples.inputs.singles) > 0  # a spectrum cannot be put in words
+    groups = _groups_asked(study)
     rows = [
         [
             row_text(study.project, row),
+            *(named[i] for named in groups.values()),
             *[tabulation.settings_text(data, study.asked_x[i])] * has_settings,
             answers.text(i, data.target),
             STATUS[answers.standing.status[i]],
@@ -55,6 +72,7 @@ def blank_rows(study: Study, progress: Progress) -> Iterator[Section]:
     )
     names = [
         "Row",
+        *groups,
         *["Settings"] * has_settings,
         data.samples.outcome.prediction_title,
         "Against the data",

@@ -1,0 +1,54 @@
+"""Which columns matter, by shuffling and, where there is one, by the effects table's tests."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from engine.base import Progress, phrases
+from engine.dataset import Dataset
+from engine.explanation.effects_table import EffectsTable, table_if_any
+from engine.explanation.importance import Importance, about_importance
+from engine.study import questions
+from engine.study.store import Question
+from engine.study.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    data: Dataset
+    ranked: list[Importance]
+    held: int | None
+    table: EffectsTable | None
+
+    def matters(self, one: Importance) -> bool:
+        return one.is_clear or self._is_in_table(one)
+
+    @property
+    def statement(self) -> str:
+        """With few runs, shuffling misses effects that the table's tests are sure of."""
+        missed = [one.name for one in self.ranked if self.matters(one) and not one.is_clear]
+        if not missed:
+            return about_importance(self.data, self.ranked, self.held)
+        names = phrases.listing([one.name for one in self.ranked if self.matters(one)], 6)
+        return (
+            f"What clearly matters: {names}. For {phrases.listing(missed, 5)}, that rests on the "
+            "effects table (p under 0.05), which is a sharper test here than these bars."
+        )
+
+    def _is_in_table(self, one: Importance) -> bool:
+        """An interaction or a bend with aliases may belong to other columns, so does not count."""
+        return self.table is not None and any(
+            effect.is_clear and not set(effect.columns).isdisjoint(one.columns.tolist())
+            for effect in self.table.effects
+            if effect.term.kind == "main" or not effect.aliases
+        )
+
+
+def ranking(study: Study, held: int | None = None) -> Question[Ranking]:
+    def work(progress: Progress) -> Iterator[Ranking]:
+        ranked = questions.importance(study, held).answer(progress)
+        table = table_if_any(study.profiler, study.validation)
+        if table and held is not None and not table.is_design:
+            table = None  # only a design's tests are sure to hold with any one column fixed
+        yield Ranking(study.data, ranked, held, table)
+
+    return questions.about(study, "ranking", work, held)
