@@ -51,6 +51,7 @@ class ComparePane(WorkingPane):
             "" if result.statement else "muted",
         )
         comparison(self.bars, data, result)
+        self.bars.make_room_for_names()
         self.sheet.setVisible(not beside)
         self.simple.setVisible(bool(beside))
         self.sheet.fill(table)

@@ -23,14 +23,12 @@ from engine.wording.effects import (
     table_notes,
 )
 from gui.panes.base import WorkingPane
-from gui.plotting.axis import TIGHTEST
 from gui.plotting.figures import effects, rankings
 from gui.plotting.plot import Plot
 from gui.state.session import Session
 from gui.widgets import Beside, Choice, Sheet, Text, across, boxed, button, down, scrolling
 
 MOST_ACROSS, MOST_SAID, MOST_BARS = 4, 2, 10
-LINES_BESIDE_BARS = 6  # the key, the axis and its title
 
 
 class EffectsPane(WorkingPane):
@@ -105,8 +103,7 @@ class EffectsPane(WorkingPane):
             if effect.is_clear:
                 self.sheet.stress(line)
         rankings.tested_effects(self.bars, table, table.effects[:MOST_BARS], "")
-        named = TIGHTEST * len(table.effects[:MOST_BARS]) + LINES_BESIDE_BARS
-        self.bars.setMinimumHeight(round(named * self.fontMetrics().height()))
+        self.bars.make_room_for_names()
         self.caption = f"The {MOST_BARS} largest effects." if table.effects[MOST_BARS:] else ""
         self._lack_of_fit.say(about_lack_of_fit(table))
         self.notes.say("\n".join(table_notes(table)))

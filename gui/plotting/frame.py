@@ -13,12 +13,13 @@ from PySide6.QtWidgets import QGraphicsTextItem
 
 from engine.base import Floats
 from engine.base.phrases import shorten
-from gui.plotting.axis import Axis, Scale
+from gui.plotting.axis import TIGHTEST, Axis, Scale
 from gui.plotting.colour_bar import Bands, ColourBar
 from gui.plotting.marks import Drawing, Mark, SideNote
 from gui.theme import LIGHT, Colours, theme, tint
 
 LONGEST_CAPTION = 400  # letters
+LINES_BESIDE_NAMES = 6  # the heading, the bottom axis and its title
 GUTTER_GAP = 9  # pixels before the side notes: a dot on the limit needs them
 
 
@@ -129,6 +130,11 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
                 item.setHtml(f'<span style="color:{colours.muted}">{text}</span>')
             self._bar.adopt(self.bands, colours.muted)
             self.show_all()
+
+    def make_room_for_names(self) -> None:
+        """Insist on the height in which every level up the side is named."""
+        lines = TIGHTEST * len(self.up.shown.levels) + LINES_BESIDE_NAMES
+        self.setMinimumHeight(round(lines * self.fontMetrics().height()))
 
     def add(self, mark: Mark) -> None:
         self.marks.append(mark)

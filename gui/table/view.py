@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     QTimer,
 )
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QStyledItemDelegate,
@@ -279,7 +279,9 @@ class TableView(PinningView):
 
         if self._fitted.get(index) != (heading := (title, column.kind, column.form, role)):
             self._fitted[index] = heading
-            width = min(max(1.14 * advance(title), 0.9 * advance(role) + 14), WIDEST_HEADING)
+            (bold := self.font()).setBold(True)
+            name_width = QFontMetrics(bold).horizontalAdvance(title) + 1
+            width = min(max(name_width, 0.9 * advance(role) + 14), WIDEST_HEADING)
             width = min(width, WIDEST_PINNED) if index in self.wanted_pins else width
             widest = WIDEST_NAME if column.role == "label" else WIDEST_CELL
             if model.folds.at(index):
@@ -288,7 +290,7 @@ class TableView(PinningView):
                 is_alone = sum(other.form == "molecule" for other in model.table.columns) == 1
                 width, widest = max(width, DRAWING_WIDTH + 100 * is_alone - 12), 0
             self.setColumnWidth(index, max(int(width) + 12, needed(range(12), widest)))
-            least = max(int(1.14 * advance(title)) + 12, needed(range(12), widest))
+            least = max(name_width + 12, needed(range(12), widest))
             is_drawn = model.folds.at(index) or column.form == "molecule"
             self._squeezer.allow(index, self.columnWidth(index) if is_drawn else least)
         now = self.columnWidth(index)

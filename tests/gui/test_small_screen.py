@@ -34,8 +34,9 @@ def tilted():
 
 def factorial(centres=0):
     x = np.array([*itertools.product([-1, 1], repeat=4), *[[0] * 4] * centres])
-    noise = np.random.default_rng(1).normal(0, 0.3, len(x))
-    y = 10 * x[:, 0] + 8 * x[:, 0] * x[:, 1] + x[:, 2] - 9 * x[:, 0] ** 2 + noise
+    noise = np.random.default_rng(0).normal(0, 2.5, len(x))
+    y = 10 * x[:, 0] + 8 * x[:, 0] * x[:, 1] + 3 * x[:, 2] + noise
+    y[16:] += 20
     return pd.DataFrame(x, columns=["Temperature", "Pressure", "Stirring", "Idle"]).assign(y=y)
 
 
