@@ -59,7 +59,7 @@ class WhyPanel(Card):
         both = QSplitter(childrenCollapsible=False, handleWidth=2)
         both.addWidget(boxed(down(self.sheet, self.sentence, grow=[self.sheet])))
         both.addWidget(self.steps)
-        both.setSizes([605, 395])
+        both.setSizes([620, 380])
         top = across(self.headline, self.standing, grow=[self.standing])
         top.setSpacing(16)
         (words := down(top, self.detail)).setSpacing(0)
