@@ -8,7 +8,7 @@ from engine.cli.models import open_study
 from engine.cli.output import Output, aligned, show_progress
 from engine.explanation.effects import about_effect, about_effects, main_effects
 from engine.explanation.effects_table import EffectsTable, effects_table
-from engine.explanation.importance import Importance, about_importance, importances
+from engine.explanation.importance import Importance, importances
 from engine.explanation.interactions import (
     about_interaction,
     about_interactions,
@@ -18,6 +18,7 @@ from engine.explanation.interactions import (
 from engine.explanation.neighbours import Explanation, Neighbour
 from engine.explanation.waterfall import waterfall
 from engine.numerics.outcome import fold_change
+from engine.study.ranking import Ranking
 from engine.study.study import Study
 from engine.validation.loss import Estimate
 from engine.wording.effects import (
@@ -113,7 +114,11 @@ def effects(args: Namespace) -> Output:
             for field in [data.fields[one.column]]
         ],
     }
-    text = [about_importance(data, ranked, None), *aligned(importance_table(data, ranked)), ""]
+    text = [
+        Ranking(data, ranked, None, table).statement,
+        *aligned(importance_table(data, ranked)),
+        "",
+    ]
     text += [*tested.text, "", *about_effects(profiler, validation, curves, table), ""]
     return Output(content | pairs.json | tested.json, [*text, *pairs.text])
 

@@ -42,6 +42,8 @@ def unnamed_courses(evidence: Evidence) -> Iterator[Finding]:
 
 def rare_classes(evidence: Evidence) -> Iterator[Finding]:
     data, cluster = evidence.data, evidence.validation.cluster
+    if cluster.max() + 1 < 2 * FEWEST_TO_TEST:  # the groups are few, which the verdict says
+        cluster = data.samples.setting
     rare = {
         level: rows
         for code, level in enumerate(data.target.levels)

@@ -1,5 +1,7 @@
 """Tune a model on some rows, choosing the target's scale on the way, and solve it."""
 
+from contextlib import nullcontext
+
 from engine.base import Progress, share, silent
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.model import Model, ModelSpec, Problem, encode
@@ -7,8 +9,11 @@ from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.robust import tune_robustly
 from engine.numerics.samples import Samples
 from engine.numerics.scale import may_suit_log, tune_on_better_scale
+from engine.numerics.threads import one_blas_thread
 from engine.numerics.tuner import Tuner, search
 from engine.numerics.working import Working
+
+SMALL = 400  # rows
 
 
 def fit(
@@ -28,7 +33,9 @@ def fit(
         progress = share(progress, 0.3, 1)
     encoding = encode(samples)
     if tuned is None:
-        spec, model = _tuned(samples, options, encoding, share(progress, 0, 0.6), warm)
+        # Setting the limit once spares each of a small table's searches the cost of doing so.
+        with one_blas_thread() if len(samples) <= SMALL else nullcontext():
+            spec, model = _tuned(samples, options, encoding, share(progress, 0, 0.6), warm)
         if spec.options == options:
             return model or Model(spec, share(progress, 0.6, 1))
         tuned = spec.tuned

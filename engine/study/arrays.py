@@ -85,7 +85,8 @@ def dataset(project: Project) -> Dataset:
         data = with_unit_named(data)
         check_learnable(data, _advice(project))
         data = replace(data, samples=replace(data.samples, turn=_turns(project, data)))
-        data = with_courses_grouped(with_scans_grouped(data, project.options), project.options)
+        data = with_scans_grouped(data, project.options)
+        data = with_courses_grouped(data, project.options, len(project.sealed))
     if not any(field.is_computed for field in fields):
         return data
     return replace(data, complete=completion(project, fields))

@@ -26,13 +26,17 @@ _TIME_UNITS = {"s", "min", "h", "d", "days", "weeks", "months"}
 _TIME = re.compile(r"time|hour|day|week|month|minute|cycle|(?:^|[\W_])(?:t|age)(?:$|[\W_])", re.I)
 
 
-def with_courses_grouped(data: Dataset, options: Options) -> Dataset:
-    """Unless something is held out whole already. Its group's field has no column, and no id."""
+def with_courses_grouped(data: Dataset, options: Options, sealed_rows: int = 0) -> Dataset:
+    """Unless something is held out whole already. Its group's field has no column, and no id.
+
+    Rows that are set aside count towards the number of courses that it takes.
+    """
     samples = data.samples
     is_open = options.curves and not data.group and samples.outcome.is_numeric
     if not is_open or samples.inputs.is_many or not samples.inputs.is_plain.all():
         return data
-    if (found := _candidate(data)) is None:
+    fewest = max(int(FEWEST_COURSES * len(samples) / (len(samples) + sealed_rows)), 2)
+    if (found := _candidate(data, fewest)) is None:
         return data
     axis, course = found
     if not _miss_together(samples, course):
@@ -49,7 +53,7 @@ def with_courses_grouped(data: Dataset, options: Options) -> Dataset:
     return with_unit_named(grouped)
 
 
-def _candidate(data: Dataset) -> tuple[int, Ints] | None:
+def _candidate(data: Dataset, fewest: int) -> tuple[int, Ints] | None:
     """The column that gives the longest courses, and each row's course; by the settings alone."""
     samples = data.samples
     _, first, of_row = np.unique(samples.setting, return_index=True, return_inverse=True)
@@ -62,7 +66,7 @@ def _candidate(data: Dataset) -> tuple[int, Ints] | None:
             continue
         course = number_settings(others)
         is_long = np.bincount(course) >= FEWEST_POINTS
-        if is_long.sum() < FEWEST_COURSES or is_long[course].mean() < MOSTLY:
+        if is_long.sum() < fewest or is_long[course].mean() < MOSTLY:
             continue
         # A factorial has such lines along every factor, and its runs are independent.
         is_sampled = _is_time(data.fields[column]) and levels[column] > FEWEST_POINTS

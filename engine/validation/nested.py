@@ -29,6 +29,9 @@ from engine.validation.held_out import HeldOut
 from engine.validation.units import units_of
 
 LEVEL = 0.9
+# A sparse quadratic can fit one fold almost exactly by luck. That fold's SD counts as no less than
+# this share of the usual one, lest its miss widen every interval.
+LUCKY_FOLD = 0.7
 KEEP_FOLDS_UP_TO = 7e8  # bytes; larger fold models are solved again when asked for
 KEEP_SHARES_UP_TO = 3000  # rows
 
@@ -220,7 +223,11 @@ class Validation:
         z, repeats = self.held_out.z[rows], len(np.unique(self.samples.repeat[rows]))
         if among is None:  # a check of coverage must not hear from the rows that it judges
             sd = self.held_out.predictive_sd[rows]
-            z = z * (sd / np.sqrt(sd**2 + self._learned_since[rows]))
+            fair = np.sqrt(sd**2 + self._learned_since[rows])
+            is_one_scale = len(np.unique(self.held_out.is_log[rows])) == 1
+            if self.model.quadratic_share and is_one_scale:
+                fair = np.maximum(fair, LUCKY_FOLD * np.median(sd))
+            z = z * (sd / fair)
         independent = min(repeats, loss.effective_size(np.abs(z), self.cluster[rows]))
         return calibration.conformal_quantile(
             z, independent if self.units.is_held.any() else repeats, level

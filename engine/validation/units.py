@@ -1,5 +1,6 @@
 """What one experiment is: the rows that are held out together, as one independent unit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from engine.dataset import Dataset
 from engine.numerics.samples import Samples
 
 FEWEST_GROUPS = 4  # to hold them out; with fewer, too much of the table would go with each
+ENOUGH_ROWS = 20  # to learn from
 MOST_MODELLED = 10_000  # settings, counted once in each group
 COMMON_PROTOCOL = 0.1  # share of the table that is copies of a typical group
 
@@ -23,9 +25,9 @@ class Units:
 def units_of(samples: Samples) -> Units:
     """Whole groups where there are enough of them, and otherwise settings with their repeats."""
     groupings = [] if samples.groups is None else list(samples.groups.T)
-    # Without a variance between groups to add to the error, even two must be held out.
-    fewest = FEWEST_GROUPS if samples.has_shifts and samples.outcome.is_numeric else 2
-    whole = _whole_groups(samples.tied, groupings, fewest) if len(samples) else None
+    has_variance = samples.has_shifts and samples.outcome.is_numeric
+    can_be_held_out = _can_be_held_out if has_variance else _must_be_held_out
+    whole = _whole_groups(samples.tied, groupings, can_be_held_out) if len(samples) else None
     if whole is None:
         unit, is_standard = _numbered(samples.setting), np.zeros(len(samples), bool)
     else:
@@ -90,17 +92,25 @@ def _can_be_held_out(unit: Ints) -> bool:
     return len(count) >= FEWEST_GROUPS and count.max() <= len(unit) / 2
 
 
+def _must_be_held_out(unit: Ints) -> bool:
+    """With no variance between groups to add to the error, unless too little would be left."""
+    left = len(unit) - np.bincount(unit).max()
+    return bool(left >= min(len(unit) / 3, ENOUGH_ROWS))
+
+
 def _lies_within(inner: Ints, outer: Ints) -> bool:
     _, first, of_row = np.unique(inner, return_index=True, return_inverse=True)
     return bool((outer == outer[first[of_row]]).all())
 
 
-def _whole_groups(tied: Ints | None, groupings: list[Ints], fewest: int) -> Ints | None:
+def _whole_groups(
+    tied: Ints | None, groupings: list[Ints], can_be_held_out: Callable[[Ints], bool]
+) -> Ints | None:
     """Nested groupings are held out by the coarsest. Of crossed ones, only the finest can be."""
     whole = None if tied is None else _numbered(tied)
     for codes in sorted(map(_numbered, groupings), key=np.max, reverse=True):
         coarser = codes if whole is None else joined(whole, codes)
-        if coarser.max() + 1 >= fewest:
+        if can_be_held_out(coarser):
             whole = coarser
     return whole
 

@@ -11,6 +11,7 @@ from engine.numerics.terms.term import Rows, Summand, Term
 
 FEWEST_CURVES, FEWEST_POINTS = 6, 3  # groups, and rows in each, to tell curves from shifts
 FEWEST_PLOTS = 4
+LEAST = -17  # ln variance; it must be able to fall below the least noise
 MOST_AXES = 2  # columns that change within a group; with more, its rows form no course
 
 
@@ -32,11 +33,11 @@ class GroupEffect(Term):
         self._axes = _course_axes(training, codes, changes)
         self._tried = [np.unique(training.scaled[:, axis]) for axis in self._axes]
         self.wording = "a random shift for each group"
-        self.parameters = (Parameter(self.shift, normal(-1.5, 4)),)
+        self.parameters = (Parameter(self.shift, normal(-1.5, 4), low=LEAST),)
         if self.has_curves:
             self.wording = "a random shift and a smooth deviation for each group"
             self.parameters += (
-                Parameter(self.curve, normal(-3, 3)),
+                Parameter(self.curve, normal(-3, 3), low=LEAST),
                 Parameter(self.length, normal(-0.5, 0.7), low=-2),
             )
 

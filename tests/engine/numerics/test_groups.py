@@ -12,12 +12,13 @@ import statsmodels.formula.api as smf
 import engine
 from engine.base import silent
 from engine.explanation.groups import components, group_scatter
+from engine.study import arrays
 from engine.validation.claim import Claim
 from engine.validation.drift import newest_against_rest
 from engine.validation.final_test import final_test
 from engine.validation.replay import replay
 from tests.gradients import exact_and_numeric
-from tests.support import codes, smooth, study_of
+from tests.support import codes, project_of, smooth, study_of, two_classes
 
 
 def dosed(groups=14, seed=0, between=2.0):
@@ -174,6 +175,24 @@ def test_a_group_with_most_of_the_rows_is_held_out_like_any_other():
     x = random.normal(size=(7, 2))[patient] + random.normal(0, 0.05, (54, 2))
     found = engine.validate(x, np.where(patient % 2, "ill", "well"), groups=patient, folds=4)
     assert all(not set(patient[f.train]) & set(patient[f.test]) for f in found.validation.folds)
+
+
+@pytest.mark.parametrize("model", ["auto", "textbook"])
+def test_a_design_with_small_follow_up_days_is_not_tested_on_those_alone(model):
+    frame = smooth(36).assign(day=["D0"] * 30 + ["D1", "D2", "D3"] * 2)
+    study = study_of(frame, roles={"group": "day"}, model=model, folds=6)
+    assert min(len(fold.train) for fold in study.validation.folds) == 30
+    assert study.validation.error.value < 0.6 * study.validation.null_error.value
+
+
+def test_time_courses_are_still_known_when_some_are_set_aside():
+    project = replace(project_of(courses(6)[0], folds=2), sealed=frozenset(range(32, 48)))
+    assert arrays.dataset(project).group == "curve"
+
+
+def test_balanced_classes_in_three_batches_are_not_rare():
+    frame = two_classes(60).assign(batch=["A", "B", "C"] * 20)
+    assert "rare-class" not in codes(study_of(frame, roles={"group": "batch"}))
 
 
 def test_textbook_learns_no_shifts_and_so_holds_out_even_three_groups():
