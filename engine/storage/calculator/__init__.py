@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import engine
-from engine.base import InputError, Progress, silent
+from engine.base import InputError, Progress, phrases, silent
 from engine.base.phrases import listing, shorten
-from engine.dataset import Field
+from engine.dataset import Dataset, Field
 from engine.numerics.closed_form import is_plain
 from engine.numerics.kernels import KERNELS
 from engine.storage.calculator.entries import IN_RANGE, Entries, as_typed
@@ -126,6 +126,11 @@ def _cell(column: Column, row: int) -> str | float:
     return as_typed(column.text(row))
 
 
+def _about_groups(data: Dataset) -> list[str]:
+    nouns = phrases.listing([field.noun for field in data.groups])
+    return [f"Every prediction is for a new {nouns}."] if nouns else []
+
+
 def _about_sheet(book: Any, studies: Sequence[Study], entries: Entries, rows: int) -> None:
     source = studies[0].project.source.name
     lines = [
@@ -135,6 +140,7 @@ def _about_sheet(book: Any, studies: Sequence[Study], entries: Entries, rows: in
         *(study.verdict for study in studies),
         "Trust a prediction only where Check says that it is in range. A blank counts as that "
         "column's average.",
+        *_about_groups(studies[0].data),
         *(_measured_text(column, entries) for column in entries.columns),
         LIMITS,
         "The sheets Working and Model hold the calculation. The measured settings can be worked "
