@@ -11,11 +11,12 @@ from itertools import combinations, product
 import numpy as np
 
 from engine.base import Bools, Floats, InputError, Ints
-from engine.dataset import Dataset
+from engine.dataset import Dataset, Field
 from engine.explanation.polynomial import SPARE, Polynomial, Runs, aliasing_in, fit_polynomial
 from engine.explanation.profile import Profiler
 from engine.explanation.regression import LEVEL, Inference, LackOfFit
 from engine.explanation.second_order import (
+    Aliasing,
     Blend,
     Category,
     Factor,
@@ -191,16 +192,20 @@ class EffectsTable:
 @lru_cache(maxsize=1)  # a pane asks at every frame of a drag
 def share_one_bend(data: Dataset) -> tuple[str, ...]:
     """The factors whose curvatures the settings cannot tell apart, whatever the results are."""
-    x = data.samples.features
+    return tuple(data.fields[c].name for c in sharing_a_bend(data.samples.features, data.features))
+
+
+def sharing_a_bend(x: Floats, fields: Sequence[Field]) -> tuple[int, ...]:
+    """The columns of any settings whose curvatures look the same."""
     if len(x) > MOST_ROWS or x.shape[1] > MOST_SCREENED or _most_values(x) > MOST_LEVELS:
         return ()
     x = x[~np.isnan(x).any(axis=1)]
     if not len(x):
         return ()
-    terms = [term for term in second_order_terms(x, data.features) if term.kind != "interaction"]
+    terms = [term for term in second_order_terms(x, fields) if term.kind != "interaction"]
     for term, others in aliasing(terms, x).aliases.items():
         if term.kind == "curvature" and others:
-            return tuple(one.factors[0].name for one in (term, *others))
+            return tuple(one.factors[0].columns[0] for one in (term, *others))
     return ()
 
 
@@ -229,18 +234,14 @@ def effects_table(profiler: Profiler, validation: Validation) -> EffectsTable:
     _check_kind(data)
     x = _settings(profiler)
     rows = np.flatnonzero(~np.isnan(x).any(axis=1))
-    is_log = _is_log(validation)
+    is_log = reads_by_ratio(validation)
     y, is_bound = _results(validation, is_log)
     if len(rows) < (1 - MOST_INEXACT) * len(x) or is_bound.mean() > MOST_INEXACT:
         raise InputError("Over a quarter of the rows have a blank setting, or only a bound.")
     x, y = x[rows], y[rows]
     terms = second_order_terms(x, data.fields, profiler.mixtures)
-    is_design = _is_design(x, terms)
-    _check_size(y, factors_in(terms), is_design)
     groups = np.zeros((len(samples), 0), int) if samples.groups is None else samples.groups
-    runs = Runs.of(x, y, groups[rows], terms)
-    found = aliasing_in(runs, terms)
-    polynomial = fit_polynomial(runs, found, 0 if is_design else SPARE)
+    polynomial, found, is_design = fit_for_table(x, y, groups[rows], terms)
     if not is_design and polynomial.inflation() > MOST_INFLATION:
         raise InputError("The settings go together too closely to test each term.")
     effects = [
@@ -266,6 +267,17 @@ def effects_table(profiler: Profiler, validation: Validation) -> EffectsTable:
     if not polynomial.freedom or _excess(table, validation)[0] > ADEQUATE:
         raise InputError(POOR_QUADRATIC)
     return table
+
+
+def fit_for_table(
+    x: Floats, y: Floats, groups: Ints, terms: Sequence[Term]
+) -> tuple[Polynomial, Aliasing, bool]:
+    """The polynomial, its aliases, and whether the runs are a design. Refuses unsuitable runs."""
+    is_design = _is_design(x, terms)
+    _check_size(y, factors_in(terms), is_design)
+    runs = Runs.of(x, y, groups, terms)
+    found = aliasing_in(runs, terms)
+    return fit_polynomial(runs, found, 0 if is_design else SPARE), found, is_design
 
 
 def _checked_design(table: EffectsTable, validation: Validation) -> EffectsTable:
@@ -343,7 +355,7 @@ def _is_design(x: Floats, terms: Sequence[Term]) -> bool:
     return settings <= DESIGN_SETTINGS
 
 
-def _is_log(validation: Validation) -> bool:
+def reads_by_ratio(validation: Validation) -> bool:
     """The model's scale. Where that was a close call, the result's own unit reads better."""
     target, y = validation.model.target, validation.samples.y
     return target.log and bool(target.options.scale == "log" or y.max() > WIDE_RATIO * y.min())

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from engine.base import Floats, InputError, Ints, Progress, silent
-from engine.planning.acquisition import affordable
+from engine.base import Bools, Floats, InputError, Ints, Progress, silent
+from engine.planning.acquisition import HOPEFUL, affordable
 from engine.planning.campaign import Campaign
 from engine.planning.forecast import Forecast, forecast
 from engine.planning.optimisation import MOVES, SAMPLED, evolve, first_sample
@@ -76,7 +76,7 @@ def best_setting(
         x, measures = evolve(campaign, x, measure, leaders, random, progress, moves)
     found = forecast(campaign, x[:1])
     passed_over = None if is_robust else _passed_over(campaign, found)
-    return Best(found, _required(measures[:, 1], is_robust), passed_over)
+    return Best(found, _required(measures, is_robust), passed_over)
 
 
 def _passed_over(campaign: Campaign, found: Forecast) -> PassedOver | None:
@@ -90,7 +90,7 @@ def _passed_over(campaign: Campaign, found: Forecast) -> PassedOver | None:
         is_better &= (gain > 0) & ~campaign.is_doubted(aim)
     if not len(places := np.flatnonzero(is_better)):
         return None
-    worth, chance = _measure(campaign, campaign.recipes[places]).T
+    worth, chance, _ = _measure(campaign, campaign.recipes[places]).T
     return PassedOver(int(places[worth.argmax()]), float(chance[worth.argmax()]))
 
 
@@ -102,9 +102,10 @@ def _budget(campaign: Campaign, usual: int) -> int:
 
 
 def _measure(campaign: Campaign, x: Floats) -> Floats:
-    """(settings, 2): desirability, and the chance of working and being in spec."""
+    """(settings, 3): desirability, the chance of working and being in spec, and any overstep."""
     chance = campaign.chance_in_spec(x) * campaign.chance_of_success(x)
-    return np.column_stack([desirability(campaign, x), chance])
+    overstep = sum((one.overstep(one.score_at(x)) for one in campaign.limited), np.zeros(len(x)))
+    return np.column_stack([desirability(campaign, x), chance, overstep])
 
 
 def desirability(campaign: Campaign, x: Floats) -> Floats:
@@ -123,8 +124,16 @@ def desirability(campaign: Campaign, x: Floats) -> Floats:
     return total
 
 
-def _required(chances: Floats, is_robust: bool) -> float:
-    highest = float(chances.max())
+def _contenders(measures: Floats, is_robust: bool) -> Bools:
+    """Those predicted to meet every limit, unless others have a far better chance of doing so."""
+    _, chance, overstep = measures.T
+    share = 1 - ROBUST_SLACK if is_robust else HOPEFUL
+    is_inside = (overstep == 0) & (chance >= share * chance.max())
+    return np.asarray(is_inside if is_inside.any() else np.ones(len(chance), bool))
+
+
+def _required(measures: Floats, is_robust: bool) -> float:
+    highest = float(measures[_contenders(measures, is_robust), 1].max())
     if is_robust:
         return highest * (1 - ROBUST_SLACK)
     return min(SAFE_ENOUGH, NEARLY * highest)
@@ -132,8 +141,8 @@ def _required(chances: Floats, is_robust: bool) -> float:
 
 def _leaders(measures: Floats, is_robust: bool) -> Ints:
     """The best first. The surest few stay too, since they decide what chance is required."""
-    worth, chance = measures.T
-    is_sure = chance >= _required(chance, is_robust)
+    worth, chance, _ = measures.T
+    is_sure = _contenders(measures, is_robust) & (chance >= _required(measures, is_robust))
     order = np.lexsort([-chance, np.where(is_sure, -worth, 0), ~is_sure])[:LEADERS]
     surest = np.argsort(-chance, kind="stable")[: LEADERS // 3 if np.ptp(chance) else 0]
     return np.concatenate([order, np.setdiff1d(surest, order)])

@@ -47,6 +47,7 @@ class Campaign:
     tolerances: Tolerances | None = None
     hard: tuple[int, ...] = ()  # columns that have one value throughout a round
     block_size: int | None = None  # runs per day or batch
+    maybe_curved: tuple[int, ...] = ()  # some of these columns curve, and the runs cannot say which
 
     @cached_property
     def recipes(self) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.base import Bools, Floats
 from engine.dataset import Dataset
+from engine.explanation.effects_table import reads_by_ratio
 from engine.explanation.prediction import chance_above
 from engine.numerics.model import Model, Posterior
 from engine.planning.goals import Goal
@@ -34,6 +35,11 @@ class Objective:
     def is_log(self) -> bool:
         """Whether it is modelled, and can be drawn, on a log scale."""
         return self.model.target.log and min([self.data.samples.y.min(), *self.goal.limits]) > 0
+
+    @property
+    def is_by_ratio(self) -> bool:
+        """Whether it spans so much of a log scale that a change is best told as a factor."""
+        return self.validation is not None and self.is_log and reads_by_ratio(self.validation)
 
     @property
     def is_directed(self) -> bool:

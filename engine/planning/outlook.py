@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine.base import Bools, Floats
-from engine.base.phrases import chance_text, count_of, listing, percent
+from engine.base.phrases import chance_text, count_of, figure, listing, percent, shorten
 from engine.planning.acquisition import Belief, benchmarks, standing_front
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
@@ -38,6 +38,12 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
         )
     if not campaign.is_within_region.any():
         return Outlook("No run so far keeps to these ranges and rules, so it is too soon to stop.")
+    if campaign.maybe_curved:
+        names = [shorten(campaign.region.fields[c].name, 24) for c in campaign.maybe_curved]
+        return Outlook(
+            f"The runs cannot yet say which of {listing(names, 6)} curves, so the best setting is "
+            "a guess, and it is too soon to stop. Star points move one at a time from the centre."
+        )
     pending = campaign.runs.pending[-MOST_PENDING:]
     x, random = np.vstack([pending, x]), np.random.default_rng(0)
     scores = {one: _draws(one, x, random) for one in dict.fromkeys([*aims, *campaign.limited])}
@@ -46,20 +52,22 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
         counts &= one.overstep(scores[one]) == 0
     if not aims or not benchmarks(campaign).any():
         return _finding_spec(campaign, counts[:, len(pending) :], round_of)
-    gains = counts * (_gains(campaign, scores) if len(aims) == 1 else _shares(campaign, scores))
-    gain = gains.max(axis=1) - gains[:, : len(pending)].max(axis=1, initial=0)
-    likely, lucky = np.quantile(gain, [0.5, LUCKY]).tolist()
+
+    def of_round(gains: Floats) -> list[float]:
+        gains = counts * gains
+        gain = gains.max(axis=1) - gains[:, : len(pending)].max(axis=1, initial=0)
+        return list(np.quantile(gain, [0.5, LUCKY]).tolist())
+
     if len(aims) == 1:
-        noise, unit = aims[0].model.fitted_noise, aims[0].data.target.unit
-        slight = max(
-            SLIGHT * float(np.ptp(aims[0].data.samples.y[~aims[0].model.is_doubted])), noise
-        )
-        what = f"improve on the best run's true {aims[0].data.target.name}"
-        points = replace(aims[0].data.target, unit="points") if unit == "%" else aims[0].data.target
-        sizes = map(points.size, (likely, lucky, slight))
+        (aim,) = aims
+        likely, lucky = of_round(_gains(campaign, scores[aim], _goes_by_ratio(aim)))
+        reported = of_round(_gains(campaign, scores[aim], by_ratio=False))
+        slight, what = _slight(aim), f"improve on the best run's true {aim.data.target.name}"
+        sizes = [_gain_text(aim, gain) for gain in (likely, lucky, slight)]
     else:
+        likely, lucky = reported = of_round(_shares(campaign, scores))
         slight, what = SLIGHT, "widen the trade-off"
-        sizes = map(percent, (likely, lucky, slight))
+        sizes = [percent(gain) for gain in (likely, lucky, slight)]
     about, with_luck, enough = sizes
     if likely > slight / 20:
         said = f"{round_of} is likely to {what} by about {about}"
@@ -74,7 +82,38 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
     else:
         advice = "confirm the best setting" if len(aims) == 1 else "choose among the trade-offs"
         said += f" This is a good time to stop, and {advice}."
-    return Outlook(said, likely, lucky, not len(pending) and lucky < slight)
+    return Outlook(said, reported[0], reported[1], not len(pending) and lucky < slight)
+
+
+def is_worth_a_run(campaign: Campaign, x: Floats) -> bool:
+    """Whether one setting is predicted to gain more, in a lone aim, than is a reason to stop."""
+    (aim,) = campaign.aims
+    if not benchmarks(campaign).any():
+        return True
+    return bool(_gains(campaign, aim.score_at(x), _goes_by_ratio(aim))[0] >= _slight(aim))
+
+
+def _goes_by_ratio(aim: Objective) -> bool:
+    """Gains are then logarithms of ratios. A distance from a value stays in its unit."""
+    return aim.is_by_ratio and aim.goal.kind != "value"
+
+
+def _slight(aim: Objective) -> float:
+    """The gain that is not worth a round: one measurement's scatter, or a sliver of the range."""
+    model = aim.model
+    y, noise = aim.data.samples.y[~model.is_doubted], model.fitted_noise
+    if _goes_by_ratio(aim):
+        y = np.log(y)
+        noise = float(np.sqrt(np.sum(model.noise_variance * model.settings.centre_share)))
+    return max(SLIGHT * float(np.ptp(y)), noise)
+
+
+def _gain_text(aim: Objective, gain: float) -> str:
+    if _goes_by_ratio(aim):
+        ratio = float(np.exp(gain))
+        return f"a factor of {figure(ratio, 3 if ratio < 1.2 else 2)}"
+    target = aim.data.target
+    return (replace(target, unit="points") if target.unit == "%" else target).size(gain)
 
 
 def _has_skill(objective: Objective) -> bool:
@@ -96,11 +135,14 @@ def _draws(objective: Objective, x: Floats, random: np.random.Generator) -> Floa
     return np.asarray(belief.score + spread @ axes.T)
 
 
-def _gains(campaign: Campaign, scores: dict[Objective, Floats]) -> Floats:
-    """Over the best run in spec, as the model sees it, in the aim's unit."""
+def _gains(campaign: Campaign, scores: Floats, by_ratio: bool) -> Floats:
+    """Over the best run in spec, as the model sees it: in the aim's unit, or as a log ratio."""
     (aim,) = campaign.aims
     back, kept = aim.model.target.back, campaign.measured_score(aim)[benchmarks(campaign)]
-    return np.asarray(np.maximum(aim.merit(back(scores[aim])) - aim.merit(back(kept)).max(), 0))
+    new, old = back(scores), back(kept)
+    if by_ratio:
+        new, old = np.log(new.clip(min=1e-300)), np.log(old.clip(min=1e-300))
+    return np.asarray(np.maximum(aim.merit(new) - aim.merit(old).max(), 0))
 
 
 def _shares(campaign: Campaign, scores: dict[Objective, Floats]) -> Floats:

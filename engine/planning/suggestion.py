@@ -15,6 +15,8 @@ from engine.planning.forecast import Forecast, forecast
 from engine.planning.history import best_run
 from engine.planning.objective import Objective
 from engine.planning.optimisation import around, first_sample
+from engine.planning.outlook import is_worth_a_run
+from engine.planning.stars import star_points
 
 REACHES = (0.25, 0.1, 0.04)  # of each range, in successive searches around the picks
 RISKY = 0.85  # a lower chance of working is worth a word
@@ -44,14 +46,14 @@ def suggest(
     """Among the candidates, or else anywhere in the campaign's region."""
     _check_count(count)
     if candidates is None:
-        x, repeats, has_doubt = _made_up(campaign, count, progress, seed)
+        x, purposes, has_doubt = _made_up(campaign, count, progress, seed)
         positions = np.full(len(x), -1)
     else:
         candidates = campaign.region.under_conditions(candidates)
         positions = choose_among(campaign, candidates, count, progress)
-        x, repeats, has_doubt = candidates[positions], {}, False
+        x, purposes, has_doubt = candidates[positions], {}, False
     found = forecast(campaign, x)
-    reasons = [repeats.get(index) or _reason(campaign, found, index) for index in range(len(x))]
+    reasons = [purposes.get(index) or _reason(campaign, found, index) for index in range(len(x))]
     if warning := missing_tie(campaign, x):
         reasons[0] += f" {warning}"
     return Suggestions(positions, found, tuple(reasons), has_doubt)
@@ -60,7 +62,7 @@ def suggest(
 def _made_up(
     campaign: Campaign, count: int, progress: Progress, seed: int
 ) -> tuple[Floats, dict[int, str], bool]:
-    """The runs; by place, why some are repeats; and whether the first is of a doubted result."""
+    """The runs; by place, why some do not aim at the goal; and whether the first is doubted."""
     doubted, doubts = _doubted_best(campaign)
     if hard := [column for column in campaign.hard if column in campaign.region.axes]:
         lead = doubted if doubts else _lead(campaign, share(progress, 0, 0.4), seed)
@@ -72,17 +74,20 @@ def _made_up(
         progress = share(progress, 0.4, 1)
     control = control_of(campaign, count)
     places = control.places if control else []
-    if doubts:
-        runs = replace(campaign.runs, pending=np.vstack([campaign.runs.pending, doubted]))
+    room = count - len(doubts) - len(places)
+    stars, star_reasons = star_points(campaign, room)
+    if len(settled := np.vstack([doubted, stars])):
+        runs = replace(campaign.runs, pending=np.vstack([campaign.runs.pending, settled]))
         campaign = replace(campaign, runs=runs)
-    x = np.vstack([doubted, _search(campaign, count - len(doubts) - len(places), progress, seed)])
+    x = np.vstack([settled, _search(campaign, room - len(stars), progress, seed)])
     if not len(x):
         raise InputError(_nothing_left("setting within the ranges"))
-    repeats = dict(enumerate(doubts))
+    purposes = [*doubts, *star_reasons] + [""] * (len(x) - len(settled))
     for place in places:
         if control and place <= len(x):
-            x, repeats[place] = np.insert(x, place, control.x, axis=0), control.reason
-    return x, repeats, bool(doubts)
+            x = np.insert(x, place, control.x, axis=0)
+            purposes.insert(place, control.reason)
+    return x, dict(enumerate(purposes)), bool(doubts)
 
 
 def _lead(campaign: Campaign, progress: Progress, seed: int) -> Floats:
@@ -201,8 +206,12 @@ def _hope_for(campaign: Campaign, aim: Objective, found: Forecast, index: int) -
     )
     which = "the best in spec" if campaign.limited else "the best"
     so_far = f"{which} so far, {target.amount(best)}"
-    if value > record:
+    if value > record and campaign.maybe_curved:
+        return f"It could beat {so_far}, depending on which factor curves."
+    if value > record and is_worth_a_run(campaign, found.x[[index]]):
         return f"Predicted to beat {so_far}."
+    if value > record:
+        return f"Predicted to do about as well as {so_far}."
     if max(ends) > record:
         return f"Uncertain enough that it could beat {so_far}."
     return f"Promising, but unlikely to beat {so_far}."

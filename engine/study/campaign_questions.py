@@ -28,10 +28,7 @@ def _about(
     studies = [draft for draft in planning.drafts if isinstance(draft, Study)]
     assert len(studies) == len(planning.drafts)
     models = tuple(study.key for study in studies)
-    project = planning.project
-    rows = (studies[0].table_digest, project.excluded, project.sealed)
-    wishes = (project.domain, project.candidates, *planning.goals.items())
-    key = (models, rows, wishes, *asked)
+    key = (models, studies[0].table_digest, planning.choices, *asked)
     is_large = any(study.is_large for study in studies)
     return Question(studies[0].store, kind, key, work, FEW, is_large)
 

@@ -1,6 +1,6 @@
 """From a project's models and table to the campaign that planning works on."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -9,6 +9,7 @@ import numpy as np
 from engine.base import Bools, Floats, InputError, Ints
 from engine.dataset import Dataset
 from engine.domain.region import Region
+from engine.explanation.effects_table import share_one_bend, table_if_any
 from engine.explanation.profile import Profiler
 from engine.planning.campaign import Campaign, Runs
 from engine.planning.goals import Goal
@@ -41,8 +42,14 @@ class Planning:
         self.drafts, self.project, self.data = tuple(drafts), drafts[0].project, drafts[0].data
         project, self.goals = self.project, goals_of(self.project)
         models = [(draft.data, draft.profiler) for draft in drafts]
-        rows = (project.table, project.excluded, project.sealed)
-        self._key = (*models, *rows, project.domain, project.candidates, *self.goals.items())
+        self._key = (*models, project.table, self.choices)
+
+    @property
+    def choices(self) -> Hashable:
+        """All that the answers depend on, beside the models and the table."""
+        project = self.project
+        rows = (project.excluded, project.sealed)
+        return (*rows, project.domain, project.candidates, *self.goals.items())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Planning) and self._key == other._key
@@ -90,7 +97,15 @@ class Planning:
             tolerances,
             hard=tuple(c for c, field in enumerate(self.data.features) if field.id in hard_ids),
             block_size=self.project.domain.block_size if block_column(self.project) else None,
+            maybe_curved=self._maybe_curved(),
         )
+
+    def _maybe_curved(self) -> tuple[int, ...]:
+        ids: set[int] = set()
+        for draft in self.drafts:
+            if isinstance(draft, Study) and self.goals[draft.data.target.id].is_set:
+                ids |= _in_unplaced_bend(draft)
+        return tuple(c for c, field in enumerate(self.data.features) if field.id in ids)
 
     @cached_property
     def blank_rows(self) -> Ints:
@@ -175,6 +190,16 @@ class Planning:
         return Runs(
             self.settings(rows), results, row_ids, is_bound, is_doubted, pending, failed, sealed
         )
+
+
+def _in_unplaced_bend(study: Study) -> set[int]:
+    """The ids of the factors that share a clear curvature in the effects table."""
+    if not share_one_bend(study.data):
+        return set()
+    table = table_if_any(study.profiler, study.validation)
+    bends = [bend for bend in table.unplaced_bends if bend.is_clear] if table else []
+    terms = [term for bend in bends for term in (bend.term, *bend.aliases) if term.is_bend]
+    return {study.data.fields[term.factors[0].columns[0]].id for term in terms}
 
 
 def _in_own_columns(region: Region, data: Dataset, x: Floats) -> Floats:

@@ -53,15 +53,13 @@ def hard_text(campaign: Campaign) -> str:
 def forecast_table(campaign: Campaign, found: Forecast) -> Rows:
     """A line per setting: each result's prediction, the chance in spec, and its factors."""
     columns = []
-    for one, predicted in found.predictions.items():
-        target = one.data.target
+    rows = range(len(found.x))
+    for one in found.predictions:
         if one.is_class:
-            texts = [found.text(one, row) for row in range(len(found.x))]
-        else:  # the same digits all the way down
-            reach = float((predicted.high - predicted.low).min(initial=1e300)) / 2
-            ends = zip(predicted.value, predicted.low, predicted.high, strict=True)
-            texts = ["{} ({} to {})".format(*(target.show(v, reach) for v in row)) for row in ends]
-        columns.append([target.title, *texts])
+            texts = [found.text(one, row) for row in rows]
+        else:
+            texts = ["{} ({} to {})".format(*found.figures(one, row)) for row in rows]
+        columns.append([one.data.target.title, *texts])
     if campaign.limited:
         columns.append(["In spec", *map(_never_certain, found.chance_in_spec)])
     for column in _factors(campaign)[:MOST_TABULATED]:
@@ -75,7 +73,9 @@ def suggestions_table(campaign: Campaign, found: Suggestions) -> Rows:
     return [[*row, why] for row, why in zip(rows, ("Why", *found.reasons), strict=True)]
 
 
-def setting_text(campaign: Campaign, found: Forecast, row: int = 0) -> str:
+def setting_text(
+    campaign: Campaign, found: Forecast, row: int = 0, *, says_held: bool = True
+) -> str:
     """As “Temp 80 °C, Time 3 h. Predicted: Yield 88 % (84 to 92). Chance in spec: 91%.”"""
     columns = _factors(campaign)
     fields = [campaign.region.fields[column] for column in columns]
@@ -89,7 +89,7 @@ def setting_text(campaign: Campaign, found: Forecast, row: int = 0) -> str:
         f"{shorten(one.data.target.name, 24)} {found.text(one, row)}" for one in found.predictions
     ]
     said = [f"{', '.join(shown) or 'One of the spectra'}. Predicted: {listing(results, 6)}."]
-    if conditions := conditions_text(campaign):
+    if says_held and (conditions := conditions_text(campaign)):
         said.append(conditions)
     if campaign.limited:
         said.append(f"{in_spec_text(found.chance_in_spec[row])}{_straying(campaign)}.")
@@ -148,9 +148,24 @@ def best_title(campaign: Campaign, is_robust: bool = False) -> str:
     return "Best compromise now" if len(campaign.aims) > 1 else "Best setting now"
 
 
-def best_text(campaign: Campaign, best: Best, is_robust: bool = False) -> str:
-    said = f"{best_title(campaign, is_robust)}: {setting_text(campaign, best.forecast)}"
-    return f"{said} {_why_passed_over(campaign, best)}".rstrip()
+def best_text(
+    campaign: Campaign, best: Best, is_robust: bool = False, *, says_held: bool = True
+) -> str:
+    said = [
+        f"{best_title(campaign, is_robust)}:",
+        setting_text(campaign, best.forecast, says_held=says_held),
+        _out_of_spec_text(campaign, best),
+        _why_passed_over(campaign, best),
+    ]
+    return " ".join(filter(None, said))
+
+
+def _out_of_spec_text(campaign: Campaign, best: Best) -> str:
+    missed = [one for one in campaign.limited if one.overstep(one.score_at(best.forecast.x))[0]]
+    if not missed:
+        return ""
+    names = listing([shorten(one.data.target.name, 24) for one in missed])
+    return f"Even here, the prediction is out of spec for {names}."
 
 
 def _why_passed_over(campaign: Campaign, best: Best) -> str:

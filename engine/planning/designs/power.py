@@ -12,8 +12,8 @@ import numpy as np
 from engine.base import Floats, InputError, Ints
 from engine.dataset.relations import Mixture
 from engine.domain.region import Region
-from engine.explanation.effects_table import MOST_INEXACT, MOST_SCREENED, _check_size, _is_design
-from engine.explanation.polynomial import SPARE, Polynomial, Runs, aliasing_in, fit_polynomial
+from engine.explanation.effects_table import MOST_INEXACT, MOST_SCREENED, fit_for_table
+from engine.explanation.polynomial import Polynomial
 from engine.explanation.regression import LEVEL, Method, pseudo_standard_error
 from engine.explanation.second_order import (
     Aliasing,
@@ -21,7 +21,6 @@ from engine.explanation.second_order import (
     Term,
     aliasing,
     basis_of,
-    factors_in,
     model_matrix,
     second_order_terms,
 )
@@ -141,10 +140,8 @@ def _analysis(plan: Plan) -> Polynomial:
     terms = _all_terms(region, x)
     linear = model_matrix([term for term in terms if term.kind == "main"], x)
     y = linear @ (1 / np.arange(1, linear.shape[1] + 1))
-    is_design = _is_design(x, terms)
-    _check_size(y, factors_in(terms), is_design)
-    runs = Runs.of(x, y, groups, terms)
-    return fit_polynomial(runs, aliasing_in(runs, terms), 0 if is_design else SPARE)
+    polynomial, _, _ = fit_for_table(x, y, groups, terms)
+    return polynomial
 
 
 def _all_terms(region: Region, x: Floats) -> list[Term]:
