@@ -42,7 +42,9 @@ class NextPane(PlanningPane):
             primary=True,
         )
         self.reason, self.best, self.outlook = Text(tone="muted"), Text(), Text()
-        self.why = button("Why?", self._explain_best, "See the rows behind the best setting")
+        self.why = button(
+            "Why the best?", self._explain_best, "See the rows behind the best setting"
+        )
         self.today = Today(self.document)
         self._file, self._uses_file = OtherFile(self), False
         self.goal.chosen.connect(lambda: self._wish(kind=self.goal.value))
@@ -56,16 +58,10 @@ class NextPane(PlanningPane):
         self.document.opened.connect(lambda: setattr(self, "_uses_file", False))
         goal = (self.goal, self.value, self.label, self.goals)
         choices = across(*goal, None, self.count, "runs from", self.source, self.ranges)
-        self.lay_out(
-            down(
-                self.sheet,
-                across(self.reason, self.add, grow=[self.reason]),
-                across(self.best, self.why, grow=[self.best]),
-                self.outlook,
-                grow=[self.sheet],
-            ),
-            (down(choices, self.today),),
-        )
+        texts = down(self.reason, self.best, self.outlook)
+        texts.setSpacing(2)
+        below = across(texts, down(self.add, self.why, None), grow=[texts])
+        self.lay_out(down(self.sheet, below, grow=[self.sheet]), (down(choices, self.today),))
 
     def prepare(self, planning: Planning) -> None:
         target, count = planning.data.target, self.document.project.batch_size
@@ -100,13 +96,19 @@ class NextPane(PlanningPane):
         failures = len(campaign.runs.failed)
         failed = f" Failed runs to steer clear of: {failures}." if failures else ""
         self.say(f"{wording.goals_and_intervals(campaign)}{pending}{failed}")
-        self.sheet.fill(rows)
+        self._fill(rows)
         self.add.setEnabled(self.source.value != "rows")
         self._say_reason()
-        self.best.say(wording.best_text(campaign, best) if best else "")
+        self.best.say(wording.best_text(campaign, best, says_held=False) if best else "")
         self.best.setToolTip(tip(wording.best_method(campaign, best) if best else ""))
         self.why.setVisible(best is not None)
         self.outlook.say(result.outlook.statement, "good" if result.outlook.should_stop else "")
+
+    def _fill(self, rows: list[list[str]]) -> None:
+        sheet = self.sheet
+        if len(rows[0]) != sheet.columnCount():
+            sheet.setColumnCount(0)  # or a factor would stay hidden in the place of the reasons
+        sheet.fill(rows)
 
     def _table_rows(self) -> list[int]:
         planning = self.session.planning

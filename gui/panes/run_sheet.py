@@ -82,8 +82,8 @@ class RunSheetPane(Pane):
         self.simulating.setVisible(coupling.can_simulate(project))
         self.sheet.fill([[column.title for column in columns], *rows])
         self.say(
-            f"{count_of(count, 'run')} to make, in this order. Type the results into the table, "
-            "or fill in a sheet and open it."
+            f"{count_of(count, 'run')} to make, in this order. Type the results into the data "
+            "table on the left, or fill in a sheet and open it."
         )
 
     def _select(self) -> None:

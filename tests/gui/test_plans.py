@@ -90,3 +90,33 @@ def test_a_factor_ticked_as_hard_has_one_value_in_the_next_round(user):
     user.rest()
     assert len(set(pane.result.suggestions.x[:, 0])) == 1
     assert "The runs share one value of a." in pane.statement.text()
+
+
+def test_what_was_typed_outlasts_another_aim_and_a_change_of_plan(user):
+    def fill(design):
+        aim(user, design, "screen")
+        assert design.hard_need.text() == "first set runs per day"
+        design.centres.setValue(4)
+        user.enter(design.detection.effect, "5", "\t")
+        user.enter(design.detection.noise, "2", "\t")
+        aim(user, design, "shape")
+        assert "with 4 centre points" in aim(user, design, "screen")
+
+    def change(form):
+        settled(form.design)
+        assert "an effect of 5, with noise of 2" in form.design.detection.heading.text()
+
+    assert not planned(user, fill, 3)
+    assert not user.in_dialog(lambda: user.click(user.space.panes.current.replan), change)
+
+
+def test_no_factor_is_hidden_where_an_earlier_table_had_its_reasons(user):
+    frame = smooth(30).rename(columns=lambda name: name if name == "y" else name * 28)
+    user.open(frame)
+    sheet = user.pane("next").sheet
+    assert sheet.isColumnHidden(place := sheet.columnCount() - 1)  # the reasons have no room
+    user.document.history.setClean()
+    user.open(frame.assign(extra=[1.5, 2.5, 4.0, 3.0, 7.0] * 6))
+    user.pane("next")
+    assert sheet.columnCount() == place + 2
+    assert not sheet.isColumnHidden(place)

@@ -22,4 +22,4 @@ def test_todays_value_moves_the_advice_and_goes_into_the_new_rows(user):
     assert np.all(user.project.table.columns[4].missing[30:])
     user.choose(pane.today.editors["Lot"], "new")
     user.rest()
-    assert "Lot at new" in pane.best.text()
+    assert "Lot at new" in pane.statement.text()

@@ -144,13 +144,24 @@ def _least_size(region: Region, request: Request, earlier: Floats | None) -> int
         runs, least_blocks = space_filling.recommended_size(region), 4 + len(request.hard)
     else:
         model = Polynomial(region, request.kind == "optimal")
-        runs = len(model) + SPARE_RUNS - (0 if earlier is None else model.rank(earlier))
-        least_blocks = model.terms_in(request.hard) + SPARE_BLOCKS
+        known = model.pool[:0] if earlier is None else earlier[region.obeys(earlier)]
+        runs = len(model) + SPARE_RUNS - model.rank(known)
+        least_blocks = _least_blocks(model, request, known)
         if size:  # each block after the first costs a run
             runs += -(-(runs - size) // (size - 1))
     if not size or (runs < size and not request.hard):
         return runs
     return size * max(-(-runs // size), least_blocks if request.hard else 1)
+
+
+def _least_blocks(model: Polynomial, request: Request, earlier: Floats) -> int:
+    """One for each term of the hard factors, and spare ones, less those that earlier runs fill."""
+    if not request.hard or not request.block_size:
+        return 1
+    terms = model.terms_in(request.hard)
+    unknown = terms - model.rank_in(request.hard, earlier)
+    filled = math.ceil(len(earlier) / request.block_size)
+    return max(terms + SPARE_BLOCKS - filled, unknown + 1, 2)
 
 
 def _block_count(request: Request) -> int:

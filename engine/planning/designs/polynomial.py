@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from engine.base import Floats, InputError
+from engine.base import Bools, Floats, InputError
 from engine.domain.region import Region
 from engine.planning.designs.coding import coded, varying
 
@@ -54,7 +54,15 @@ class Polynomial:
 
     def terms_in(self, columns: tuple[int, ...]) -> int:
         """How many terms involve no other factor than these. The constant is one."""
-        return int(np.isin(self._owners, [-1, *columns]).all(axis=1).sum())
+        return int(self._is_only_in(columns).sum())
+
+    def rank_in(self, columns: tuple[int, ...], x: Floats) -> int:
+        """How many of those terms these runs can tell apart."""
+        terms = self.matrix(x)[:, self._is_only_in(columns)]
+        return int(np.linalg.matrix_rank(terms)) if len(x) else 0
+
+    def _is_only_in(self, columns: tuple[int, ...]) -> Bools:
+        return np.asarray(np.isin(self._owners, [-1, *columns]).all(axis=1))
 
 
 def _independent(moments: Floats) -> tuple[list[int], Floats]:

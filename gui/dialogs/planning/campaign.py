@@ -30,7 +30,7 @@ from gui.state.document import Document
 from gui.state.waiting import wait_for
 from gui.widgets import Text, across, button, down, scrolling
 
-HEIGHT = 660
+HEIGHT, WIDE_HEIGHT = 660, 500
 
 
 class PlanForm(Form):
@@ -172,7 +172,7 @@ def change_plan(parent: QWidget, document: Document) -> None:
 
 class MoreRunsForm(Form):
     def __init__(self, parent: QWidget, document: Document) -> None:
-        self._document, self.design = document, DesignPanel(document.project)
+        self._document, self.design = document, DesignPanel(document.project, is_wide=True)
         made = count_of(len(run_rows(document.project)), "run")
         about = Text(
             f"They add to the {made} in the table, whatever the results so far. "
@@ -188,7 +188,7 @@ class MoreRunsForm(Form):
         self.finished.connect(lambda: self.design.shut_down())
         self.design.show_project(document.project)
         self.setMinimumWidth(self.minimumSizeHint().width())
-        self.resize(self.minimumWidth(), HEIGHT)
+        self.resize(self.minimumWidth(), WIDE_HEIGHT)
 
     def _edit_domain(self) -> None:
         edit_domain(self, self._document)

@@ -1,5 +1,6 @@
 """Choose a design by what is to be learned, and see what it can detect before it is run."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,7 +23,7 @@ from engine.study.region import region_of
 from gui.dialogs.planning.detection import Detection
 from gui.state.waiting import wait_for
 from gui.state.worker import LatestWorker
-from gui.widgets import Choice, Text, across, caption, counter, down, tip
+from gui.widgets import Choice, Part, Text, across, caption, counter, down, tip
 
 AIMS: dict[Aim, tuple[str, str]] = {
     "screen": ("Which factors matter", "Few runs, to sort many factors into large and small"),
@@ -71,8 +72,9 @@ def _planned(project: Project, wishes: _Wishes, progress: Progress) -> Iterator[
     yield (advised := recommended_kind(region, wishes.aim, bool(request.hard)))
     kind, earlier = wishes.kind or advised, earlier_runs(project, region)
     usual = sized(region, replace(request, kind=kind), earlier)
-    if kind == "space-filling" and len(earlier) and not usual.block_size:
-        usual = replace(usual, runs=max((usual.runs or 0) // 2, 4))
+    if kind == "space-filling" and len(earlier):
+        half, size = max((usual.runs or 0) // 2, 4), usual.block_size or 1
+        usual = replace(usual, runs=size * math.ceil(half / size))
     sizes = classical.family_of(region, kind).sizes if kind in classical.FAMILIES else ()
     yield _Usual(usual, sorted(sizes))
     yield plan_for(project, wishes.request(usual), progress)
@@ -95,12 +97,13 @@ class _RunCounter(QSpinBox):
 
 
 class DesignPanel(QWidget):
-    """Its owner must call `shut_down` when it closes."""
+    """Its owner must call `shut_down` when it closes. A wide one has two columns."""
 
-    def __init__(self, start: Project | None = None) -> None:
+    def __init__(self, start: Project | None = None, *, is_wide: bool = False) -> None:
         super().__init__()
         self._project: Project | None = None
         self._wishes, self._hard = _Wishes(), set[int]()
+        self._left: dict[Aim, _Wishes] = {}  # as each aim was when another was chosen
         self.worker, self.detection = LatestWorker(self), Detection()
         self.aims = {aim: QRadioButton(title) for aim, (title, _) in AIMS.items()}
         self.kind, self.runs = Choice("Design"), _RunCounter()
@@ -113,11 +116,13 @@ class DesignPanel(QWidget):
         self.hard, self._hard_menu = QPushButton(autoDefault=False), QMenu(self)
         self.hard.setMenu(self._hard_menu)
         self.hard.setAccessibleName("Factors that are hard to change")
+        self.hard_need = Text(tone="muted", wrap=False)
         if start:
+            self.detection.start_from(start)
             self.block.offer((word, word) for word in dict.fromkeys([block_word(start), *BLOCKS]))
             self.block.pick(block_word(start))
             self.take_hard_factors(start)
-        self._lay_out()
+        self._lay_out(is_wide)
         self._connect()
         self.aims["explore"].setChecked(True)
         self.show_project(None)
@@ -127,7 +132,7 @@ class DesignPanel(QWidget):
         sizes = [self.runs, self.centres, self.repeats, self.block_size, self.block, self.hard]
         return [*self.aims.values(), self.kind, *sizes, *self.detection.inputs]
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, is_wide: bool) -> None:
         for aim, (_, meaning) in AIMS.items():
             self.aims[aim].setToolTip(tip(meaning))
         self.centres.setToolTip(tip("Further runs at the middle of every range, to show curvature"))
@@ -141,18 +146,24 @@ class DesignPanel(QWidget):
             "And also", across(self.centres, "centre points", self.repeats, "repeats", None)
         )
         rows.addRow("Runs per", across(self.block, self.block_size, None))
-        rows.addRow("Hard to change", across(self.hard, None))
+        rows.addRow("Hard to change", across(self.hard, self.hard_need, None))
         rows.setContentsMargins(0, 6, 0, 10)
         heading = Text("What do you want to learn?", bold=True)
-        self.setLayout(
-            down(heading, *self.aims.values(), rows, self.detection, grow=[self.detection])
-        )
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * WIDTH)
+        choices: list[Part] = [heading, *self.aims.values(), rows]
+        width = self.fontMetrics().horizontalAdvance("0") * WIDTH
+        if is_wide:
+            self.detection.setFixedWidth(width)
+            self.setLayout(columns := across(down(*choices, None), self.detection))
+            columns.setSpacing(14)
+            self.setFixedWidth(2 * width + columns.spacing())
+        else:
+            self.setLayout(down(*choices, self.detection, grow=[self.detection]))
+            self.setFixedWidth(width)
 
     def _connect(self) -> None:
         for aim, choice in self.aims.items():
             choice.clicked.connect(partial(self._aim_at, aim))
-        self.kind.chosen.connect(lambda: self._wish(kind=self.kind.value, runs=None, centres=None))
+        self.kind.chosen.connect(lambda: self._change_design(self.kind.value, runs=None))
         self.runs.valueChanged.connect(lambda runs: self._wish(runs=runs))
         self.centres.valueChanged.connect(lambda centres: self._wish(centres=centres))
         self.repeats.valueChanged.connect(lambda repeats: self._wish(repeats=repeats))
@@ -186,6 +197,7 @@ class DesignPanel(QWidget):
 
     def added_to(self, project: Project) -> Project:
         project, wishes = self._in_blocks(project), self._wishes
+        self.detection.keep_for(project)
 
         def add(progress: Progress) -> Project:
             *_, plan = _planned(project, wishes, progress)
@@ -213,7 +225,14 @@ class DesignPanel(QWidget):
         return set_blocks(project, size, self.block.value.capitalize())
 
     def _aim_at(self, aim: Aim, _is_checked: bool = True) -> None:
-        self._wish(aim=aim, kind=None, runs=None, centres=None)
+        self._left[self._wishes.aim] = self._wishes
+        before = self._left.get(aim, _Wishes())
+        self._wishes = replace(self._wishes, aim=aim)
+        self._change_design(before.kind, before.runs)
+
+    def _change_design(self, kind: Kind | None, runs: int | None) -> None:
+        """Centre points that were asked for stay. With none, the design brings its usual ones."""
+        self._wish(kind=kind, runs=runs, centres=self._wishes.centres or None)
 
     def _toggle_hard(self, column_id: int, _is_checked: bool = True) -> None:
         self._hard ^= {column_id}
@@ -229,6 +248,7 @@ class DesignPanel(QWidget):
         is_blocked = self.block_size.value() > 1
         self.hard.setText(f"{caption(listing(names), 30) if names and is_blocked else 'Nothing'} ▾")
         self.hard.setEnabled(is_blocked and bool(factors))
+        self.hard_need.say("" if is_blocked else f"first set runs per {self.block.value}")
         self._offer_kinds()
         self.advice.say("")
         if self._project is None:

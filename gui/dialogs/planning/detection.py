@@ -11,6 +11,13 @@ from engine.wording import plans as wording
 from gui.state.worker import LatestWorker
 from gui.widgets import NumberField, Sheet, Text, across, down, scrolling, tip
 
+# The effect and noises last planned with, by the titles of the results that they describe.
+_typed: dict[tuple[str, ...], list[float | None]] = {}
+
+
+def _results_of(project: Project) -> tuple[str, ...]:
+    return tuple(column.title for column in project.modelled)
+
 
 class Detection(QWidget):
     def __init__(self) -> None:
@@ -30,7 +37,7 @@ class Detection(QWidget):
         self.summary, self.heading, self.power = Text(), Text(tone="muted"), Sheet("Power")
         self.advice, self.aliases = Text(tone="warn"), Text()
         self.power.horizontalHeader().hide()
-        page = down(self.summary, self.heading, self.power, self.advice, self.aliases, None)
+        page = down(self.summary, self.advice, self.heading, self.power, self.aliases, None)
         page.setContentsMargins(10, 8, 10, 8)
         area = scrolling(page)
         area.setAccessibleName("What the runs can detect")
@@ -48,6 +55,13 @@ class Detection(QWidget):
         self.worker.produced.connect(self._draw)
         self.worker.failed.connect(lambda problem: self._say(problem, "bad"))
         self._offer_block_noise("")
+
+    def keep_for(self, project: Project) -> None:
+        _typed[_results_of(project)] = [field.value for field in self.inputs]
+
+    def start_from(self, project: Project) -> None:
+        for field, size in zip(self.inputs, _typed.get(_results_of(project), ()), strict=False):
+            field.put(size)
 
     def show_need(self, text: str, tone: str = "muted") -> None:
         self._shown = None
