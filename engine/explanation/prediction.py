@@ -47,9 +47,11 @@ def answer_text(
     if chances is not None:
         return f"{shorten(target.show(value))} ({percent(chances[int(value)])} likely)"
     reach = digits_by or (high - low) / 2
-    return (
-        f"{target.amount(value, reach)} ({target.show(low, reach)} to {target.show(high, reach)})"
-    )
+    of_value = of_low = reach
+    if low > 0 and high - value > 2 * (value - low):  # on a log scale, small figures keep digits
+        of_value, of_low = min(reach, value), min(reach, low)
+    ends = f"{target.show(low, of_low)} to {target.show(high, reach)}"
+    return f"{target.amount(value, of_value)} ({ends})"
 
 
 def predict(

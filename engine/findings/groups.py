@@ -31,7 +31,7 @@ def about_component(data: Dataset, model: Model, one: Component) -> str:
             f"{share}: each has its own curve, about {between} from the common one, and its "
             f"results scatter around that by {within}."
         )
-    return f"{share}: they differ by about {between}, and results within one {noun} by {within}."
+    return f"{share}: they scatter by about {between}, and results within one {noun} by {within}."
 
 
 def scatter_between(evidence: Evidence) -> Iterator[Finding]:

@@ -177,4 +177,6 @@ def _subject(focus: Focus) -> str:
         return f"R{data.name_row(why.row)[1:]} measured {measured}, and was held out for this."
     if focus.row_id is None:
         return f"At {settings_text(data, why.x, most=4)}."
+    if focus.row_id in data.position_of_id:
+        return f"Row {focus.row_number} is a centre run, which is never held out."
     return f"Row {focus.row_number}, which the model has not learned from."

@@ -96,19 +96,13 @@ class NextPane(PlanningPane):
         failures = len(campaign.runs.failed)
         failed = f" Failed runs to steer clear of: {failures}." if failures else ""
         self.say(f"{wording.goals_and_intervals(campaign)}{pending}{failed}")
-        self._fill(rows)
+        self.sheet.fill(rows)
         self.add.setEnabled(self.source.value != "rows")
         self._say_reason()
         self.best.say(wording.best_text(campaign, best, says_held=False) if best else "")
         self.best.setToolTip(tip(wording.best_method(campaign, best) if best else ""))
         self.why.setVisible(best is not None)
         self.outlook.say(result.outlook.statement, "good" if result.outlook.should_stop else "")
-
-    def _fill(self, rows: list[list[str]]) -> None:
-        sheet = self.sheet
-        if len(rows[0]) != sheet.columnCount():
-            sheet.setColumnCount(0)  # or a factor would stay hidden in the place of the reasons
-        sheet.fill(rows)
 
     def _table_rows(self) -> list[int]:
         planning = self.session.planning

@@ -30,11 +30,12 @@ class ReasonedSheet(Sheet):
         if sum(self._natural(names)) + NARROWEST_SENTENCE > self.viewport().width():
             names = [_in_two_lines(name) for name in names]
         self.setHorizontalHeaderLabels(names)
+        for place in range(self.columnCount()):  # the sentence may have been in any of them
+            self.setColumnHidden(place, False)
         widths = self._natural(names)
         room = self.viewport().width() - sum(widths)
         for place, width in enumerate(widths):
             self.setColumnWidth(place, width)
-        self.setColumnHidden(len(widths), False)
         self.setColumnWidth(len(widths), max(room, NARROWEST_SENTENCE))
         self.resizeRowsToContents()
         height = self.height() - self.horizontalHeader().sizeHint().height()

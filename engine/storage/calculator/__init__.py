@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import engine
-from engine.base import InputError, Progress, phrases, silent
+from engine.base import InputError, Progress, silent
 from engine.base.phrases import listing, shorten
 from engine.dataset import Dataset, Field
 from engine.numerics.closed_form import is_plain
@@ -127,7 +127,7 @@ def _cell(column: Column, row: int) -> str | float:
 
 
 def _about_groups(data: Dataset) -> list[str]:
-    nouns = phrases.listing([field.noun for field in data.groups])
+    nouns = listing([field.noun for field in data.groups])
     return [f"Every prediction is for a new {nouns}."] if nouns else []
 
 

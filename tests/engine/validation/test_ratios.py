@@ -7,6 +7,8 @@ import pytest
 import engine
 from engine.base import silent
 from engine.cli.summary import summary_of
+from engine.dataset import Field
+from engine.explanation.prediction import answer_text
 from engine.validation.comparison import compare
 from engine.validation.curve import learning_curves
 from tests.support import codes, study_of
@@ -66,3 +68,8 @@ def test_the_learning_curve_is_in_ratios_and_in_the_unit(study):
     *_, curve = learning_curves(study.data, study.project.options, study.model.is_doubted, silent)
     assert curve.rmse[-1] == pytest.approx(0.3, rel=0.3)
     assert curve.in_unit.rmse[-1] > 1000
+
+
+def test_the_low_end_of_a_wide_interval_is_not_rounded_to_zero():
+    text = answer_text(Field("IC50", "nM"), 2340, 213, 27_400, None)
+    assert text.startswith("2300 nM (210 to 27")
