@@ -42,7 +42,8 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
         names = [shorten(campaign.region.fields[c].name, 24) for c in campaign.maybe_curved]
         return Outlook(
             f"The runs cannot yet say which of {listing(names, 6)} curves, so the best setting is "
-            "a guess, and it is too soon to stop. Star points move one at a time from the centre."
+            "a guess, and it is too soon to stop. It takes star points, which move one at a time "
+            "from the centre. Suggesting from the ranges offers them."
         )
     pending = campaign.runs.pending[-MOST_PENDING:]
     x, random = np.vstack([pending, x]), np.random.default_rng(0)

@@ -7,6 +7,7 @@ from engine.base import Progress, phrases
 from engine.dataset import Dataset
 from engine.explanation.effects_table import EffectsTable, table_if_any
 from engine.explanation.importance import Importance, about_importance
+from engine.explanation.regression import LEVEL
 from engine.study import questions
 from engine.study.store import Question
 from engine.study.study import Study
@@ -26,19 +27,21 @@ class Ranking:
     def statement(self) -> str:
         """With few runs, shuffling misses effects that the table's tests are sure of."""
         missed = [one.name for one in self.ranked if self.matters(one) and not one.is_clear]
+        said = about_importance(self.data, self.ranked, self.held)
         if not missed:
-            return about_importance(self.data, self.ranked, self.held)
-        names = phrases.listing([one.name for one in self.ranked if self.matters(one)], 6)
-        return (
-            f"What clearly matters: {names}. For {phrases.listing(missed, 5)}, that rests on the "
-            "effects table (p under 0.05), which is a sharper test here than these bars."
-        )
+            return said
+        return f"{said} The effects table, a sharper test here, adds {phrases.listing(missed, 5)}."
 
     def _is_in_table(self, one: Importance) -> bool:
-        """An interaction or a bend with aliases may belong to other columns, so does not count."""
-        return self.table is not None and any(
-            effect.is_clear and not set(effect.columns).isdisjoint(one.columns.tolist())
-            for effect in self.table.effects
+        """Allowing for the number of terms (Bonferroni), since any one of them would do.
+
+        An interaction or a bend with aliases may belong to other columns, so does not count.
+        """
+        effects = self.table.effects if self.table else []
+        return any(
+            effect.inference.p < LEVEL / len(effects)
+            and not set(effect.columns).isdisjoint(one.columns.tolist())
+            for effect in effects
             if effect.term.kind == "main" or not effect.aliases
         )
 

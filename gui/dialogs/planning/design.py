@@ -246,8 +246,8 @@ class DesignPanel(QWidget):
         factors = self._project.columns_as("feature") if self._project else ()
         names = [column.name for column in factors if column.id in self._hard]
         is_blocked = self.block_size.value() > 1
-        self.hard.setText(f"{caption(listing(names), 30) if names and is_blocked else 'Nothing'} ▾")
-        self.hard.setEnabled(is_blocked and bool(factors))
+        self.hard.setText(f"{caption(listing(names), 30) if names else 'Nothing'} ▾")
+        self.hard.setEnabled(bool(names) or (is_blocked and bool(factors)))
         self.hard_need.say("" if is_blocked else f"first set runs per {self.block.value}")
         self._offer_kinds()
         self.advice.say("")
