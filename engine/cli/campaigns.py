@@ -78,7 +78,8 @@ def _runs(project: Project, plan: Plan) -> tuple[list[dict[str, Any]], list[list
     """The plan's runs, which are the project's last rows: for JSON, and as a table."""
     rows, counter = range(len(project.table))[-len(plan.x) :], run_column(project)
     blocks = block_column(project) if plan.blocks is not None else None
-    columns = [column for column in project.features if column not in blank_conditions(project)]
+    blank = blank_conditions(project)
+    columns = [column for column in project.features if column not in blank]
     assert counter
     runs = []
     for row in rows:

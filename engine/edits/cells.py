@@ -14,7 +14,7 @@ from engine.table.cells import labels, numbers
 from engine.table.cells.amounts import Decimals
 from engine.table.cells.columns import Hints, parse_column
 from engine.table.matching import blank_like
-from engine.table.table import Column, Origin
+from engine.table.table import Column, Origin, odd_cells
 
 
 def set_cells(
@@ -109,7 +109,7 @@ def _written(
     if column.kind == "category":
         written = labels.unify(written, set(np.delete(values, rows).tolist()))
     values[rows] = written
-    odd = np.full(len(values), "", object) if column.odd is None else column.odd.copy()
+    odd = odd_cells(column)
     odd[rows] = "" if new.odd is None else new.odd
     notes += [note for note in parsed.notes if "ambiguous" in note or "converted" in note]
     return replace(column, values=values, odd=odd if any(odd) else None), parsed.noise

@@ -205,7 +205,7 @@ def _shortlist(campaign: Campaign, x: Floats, count: int, progress: Progress) ->
     pool, most = np.arange(len(x)), max(affordable(campaign), 2 * count)
     if len(pool) > most:  # the best by their predictions alone, and a sample
         sample = np.random.default_rng(0).permutation(len(pool))[: most // 2]
-        promise = campaign.promise(lambda one: one.score_at(x))
+        promise = campaign.promise_at(x)
         pool = np.union1d(np.argsort(-promise, kind="stable")[: most // 2], sample)
     if len(pool) > max(SHORTLIST, count):
         pool = pool[Acquisition(campaign, x[pool], progress).ranking()[: max(SHORTLIST, count)]]

@@ -63,7 +63,7 @@ def best_setting(
         x = np.vstack([campaign.region.under_conditions(among), x])
         x = x[campaign.most_complete(x)]
     if campaign.limited and len(x) > (most := _budget(campaign, SAMPLED)):
-        promising = np.argsort(-campaign.promise(lambda one: one.score_at(x)))
+        promising = np.argsort(-campaign.promise_at(x))
         x = x[np.union1d(promising[: most // 2], random.permutation(len(x))[: most // 2])]
     x = x if rivals is None else np.vstack([rivals, x])
     is_robust = most_robust or not campaign.aims

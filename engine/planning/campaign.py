@@ -129,6 +129,10 @@ class Campaign:
             self._scores[objective] = objective.score_at(self.recipes)
         return self._scores[objective]
 
+    def promise_at(self, x: Floats) -> Floats:
+        """`promise`, by the predictions at these settings."""
+        return self.promise(lambda one: one.score_at(x))
+
     def promise(self, score_of: Callable[[Objective], Floats]) -> Floats:
         """A rough ranking that needs no variance: the aims' utilities, less thrice any overstep."""
         parts = [aim.utility(score_of(aim)) / aim.model.settings.spread for aim in self.aims]

@@ -61,7 +61,7 @@ def tied_lead(campaign: Campaign, lead: Floats, hard: list[int], count: int) -> 
     if campaign.is_among(lead, moved)[0]:
         return lead
     rivals = np.vstack([moved[campaign.region.allows(moved)], tried])
-    rival = rivals[[campaign.promise(lambda one: one.score_at(rivals)).argmax()]]
+    rival = rivals[[campaign.promise_at(rivals).argmax()]]
     return lead if _hope(campaign, lead, noises=0) > _hope(campaign, rival, noises=1) else rival
 
 

@@ -61,8 +61,9 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
 
     if len(aims) == 1:
         (aim,) = aims
-        likely, lucky = of_round(_gains(campaign, scores[aim], _goes_by_ratio(aim)))
-        reported = of_round(_gains(campaign, scores[aim], by_ratio=False))
+        likely, lucky = reported = of_round(_gains(campaign, scores[aim], by_ratio=False))
+        if _goes_by_ratio(aim):
+            likely, lucky = of_round(_gains(campaign, scores[aim], by_ratio=True))
         slight, what = _slight(aim), f"improve on the best run's true {aim.data.target.name}"
         sizes = [_gain_text(aim, gain) for gain in (likely, lucky, slight)]
     else:

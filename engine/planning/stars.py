@@ -21,7 +21,7 @@ def star_points(campaign: Campaign, room: int) -> tuple[Floats, list[str]]:
     made = region.under_conditions(np.vstack([runs.measured, runs.pending, runs.failed]))
     is_open = region.allows(x) & ~campaign.is_among(x, made)
     picks: dict[int, int] = {}  # by column, its row of x
-    for row in np.argsort(-campaign.promise(lambda one: one.score_at(x)), kind="stable").tolist():
+    for row in np.argsort(-campaign.promise_at(x), kind="stable").tolist():
         if is_open[row] and len(picks) < max(room - 1, 1):
             picks.setdefault(columns[row // 2], row)
     names = [shorten(region.fields[column].name, 24) for column in picks]

@@ -94,7 +94,7 @@ def _lead(campaign: Campaign, progress: Progress, seed: int) -> Floats:
     """One run, whose hard factors the round shares. It is the best predicted, and no gamble."""
     if not len(x := _search(campaign, LEADS, progress, seed)):
         raise InputError(_nothing_left("setting within the ranges"))
-    return x[[campaign.promise(lambda one: one.score_at(x)).argmax()]]
+    return x[[campaign.promise_at(x).argmax()]]
 
 
 def choose_among(campaign: Campaign, candidates: Floats, count: int, progress: Progress) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 from engine.base import Bools, Floats, InputError, Ints
 from engine.dataset import Dataset
 from engine.domain.region import Region
-from engine.explanation.effects_table import share_one_bend, table_if_any
+from engine.explanation.effects_table import share_one_bend
 from engine.explanation.profile import Profiler
 from engine.planning.campaign import Campaign, Runs
 from engine.planning.goals import Goal
@@ -17,7 +17,7 @@ from engine.planning.objective import Objective
 from engine.planning.tolerance import Tolerances
 from engine.project.project import Project
 from engine.project.runs import block_column, hard_columns, run_column, run_rows
-from engine.study import arrays
+from engine.study import arrays, questions
 from engine.study.region import region_of, with_baseline
 from engine.study.study import Draft, Study
 from engine.table.cells.states import State
@@ -196,7 +196,7 @@ def _in_unplaced_bend(study: Study) -> set[int]:
     """The ids of the factors that share a clear curvature in the effects table."""
     if not share_one_bend(study.data):
         return set()
-    table = table_if_any(study.profiler, study.validation)
+    table = questions.table_of_effects(study).answer()
     bends = [bend for bend in table.unplaced_bends if bend.is_clear] if table else []
     terms = [term for bend in bends for term in (bend.term, *bend.aliases) if term.is_bend]
     return {study.data.fields[term.factors[0].columns[0]].id for term in terms}

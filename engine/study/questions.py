@@ -123,7 +123,7 @@ def importance(study: Study, held: int | None = None) -> Question[list[Importanc
     return about(study, "importance", work, held)
 
 
-def _effects_table(study: Study) -> Question[EffectsTable | None]:
+def table_of_effects(study: Study) -> Question[EffectsTable | None]:
     def work(progress: Progress) -> Iterator[EffectsTable | None]:
         yield table_if_any(study.profiler, study.validation)
 
@@ -132,7 +132,7 @@ def _effects_table(study: Study) -> Question[EffectsTable | None]:
 
 def effects(study: Study) -> Question[Effects]:
     def work(progress: Progress) -> Iterator[Effects]:
-        table = _effects_table(study).answer()
+        table = table_of_effects(study).answer()
         yield Effects(table, main_effects(study.profiler, study.validation, progress, table))
 
     return about(study, "effects", work)
@@ -141,7 +141,7 @@ def effects(study: Study) -> Question[Effects]:
 def pairs(study: Study) -> Question[Pairs]:
     def work(progress: Progress) -> Iterator[Pairs]:
         profiler, validation, curves = study.profiler, study.validation, []
-        table = _effects_table(study).answer()
+        table = table_of_effects(study).answer()
         ranked = table.pairs if table else interactions(profiler, validation, progress)
         for one in ranked[:MOST_PAIRS]:
             progress(1, "Averaging over the rows")

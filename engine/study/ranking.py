@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.base import Progress, phrases
 from engine.dataset import Dataset
-from engine.explanation.effects_table import EffectsTable, table_if_any
+from engine.explanation.effects_table import EffectsTable
 from engine.explanation.importance import Importance, about_importance
 from engine.explanation.regression import LEVEL
 from engine.study import questions
@@ -49,7 +49,7 @@ class Ranking:
 def ranking(study: Study, held: int | None = None) -> Question[Ranking]:
     def work(progress: Progress) -> Iterator[Ranking]:
         ranked = questions.importance(study, held).answer(progress)
-        table = table_if_any(study.profiler, study.validation)
+        table = questions.table_of_effects(study).answer()
         if table and held is not None and not table.is_design:
             table = None  # only a design's tests are sure to hold with any one column fixed
         yield Ranking(study.data, ranked, held, table)

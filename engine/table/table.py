@@ -180,3 +180,8 @@ class Table:
 
     def take(self, rows: Ints) -> "Table":
         return Table(tuple(column.take(rows) for column in self.columns), self.row_ids[rows])
+
+
+def odd_cells(column: Column) -> Texts:
+    """A copy to write into."""
+    return np.full(len(column.values), "", object) if column.odd is None else column.odd.copy()

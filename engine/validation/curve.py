@@ -55,14 +55,17 @@ def learning_curves(
         raise InputError(f"A learning curve needs at least {FEWEST_SETTINGS} distinct rows.")
     folds = [f for f in _trials(samples, options) if not is_doubted[f.test].all()]
     random = np.random.default_rng(options.seed)
-    orders = [_growth_order(samples, fold.train, random) for fold in folds]
+    cluster = units_of(samples).of_row
+    orders = [_growth_order(samples, cluster, fold.train, random) for fold in folds]
     most = int(np.median([len(order) for order in orders]))
     fewest = min(max(most // 40, 6), max(most // 2, 2))
     steps = min(MOST_SIZES, max(3, round(2 * np.log2(most / fewest)) + 1))
     counts = np.unique(np.geomspace(fewest, most, steps).round().astype(int))
     tested = [compared_rows(fold, is_doubted, MOST_TESTED) for fold in folds]
     tally = _Tally(data, folds, tested, is_doubted)
-    in_unit = _Tally(data.in_unit, folds, tested, is_doubted)
+    in_unit = (
+        _Tally(data.in_unit, folds, tested, is_doubted) if samples.outcome.is_by_ratio else None
+    )
     for step, count in enumerate(counts):
 
         def trial(index: int, count: int = count, step: int = step) -> tuple[int, Floats]:
@@ -78,7 +81,7 @@ def learning_curves(
         results = side_by_side(trial, range(1 if count > 2500 else len(folds)), count)
         is_complete = step == len(counts) - 1
         curve = tally.with_size(results, is_complete)
-        if samples.outcome.is_by_ratio:
+        if in_unit:
             curve = replace(curve, in_unit=in_unit.with_size(results, is_complete))
         yield curve
 
@@ -136,10 +139,11 @@ def _trials(samples: Samples, options: Options) -> list[Fold]:
     return [fold for extra in range(rounds) for fold in shuffled_folds(samples, 10, seed + extra)]
 
 
-def _growth_order(samples: Samples, train: Ints, random: np.random.Generator) -> Ints:
+def _growth_order(
+    samples: Samples, cluster: Ints, train: Ints, random: np.random.Generator
+) -> Ints:
     """Settings in the order they are added: group by group, and each class early."""
     rows = train[np.unique(samples.repeat[train], return_index=True)[1]]
-    cluster = units_of(samples).of_row
     rows = rows[
         np.lexsort([random.random(len(rows)), random.random(cluster.max() + 1)[cluster[rows]]])
     ]

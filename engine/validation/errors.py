@@ -136,10 +136,9 @@ def summarize(data: Dataset, validation: Validation, progress: Progress = silent
         # No noise can exceed the error that includes it.
         noise = Noise(min(_fitted_noise(model, outcome), test.error.value), "fitted")
     units: float = len(np.unique(validation.cluster[is_usual]))
+    usual = (undoubted or test).error.value
     if in_known_groups:
-        units = _with_few_groups(
-            units, validation, in_known_groups.error.value, (undoubted or test).error.value
-        )
+        units = _with_few_groups(units, validation, in_known_groups.error.value, usual)
     return Errors(
         score("Training", "Rows that the model was fitted to", model.fitted(), every, 0),
         score("Validation", "Left out, but used to choose σ and λ", left_out, tuned_on, between),
@@ -148,7 +147,7 @@ def summarize(data: Dataset, validation: Validation, progress: Progress = silent
         noise,
         coverage(validation) if outcome.is_numeric else None,
         undoubted,
-        likely_range((undoubted or test).error.value, units, outcome),
+        likely_range(usual, units, outcome),
         in_known_groups,
         units,
     )

@@ -42,9 +42,9 @@ def units_of(samples: Samples) -> Units:
 def units_among(tested: Samples, training: Units) -> Ints:
     """Per test row. What training held out whole counts once, however few of those there are."""
     tied = tested.tied
-    for at in np.flatnonzero(training.is_held) if tested.groups is not None else ():
-        assert tested.groups is not None
-        tied = tested.groups[:, at] if tied is None else joined(tied, tested.groups[:, at])
+    if tested.groups is not None:
+        for codes in tested.groups.T[np.flatnonzero(training.is_held)]:
+            tied = codes if tied is None else joined(tied, codes)
     return units_of(replace(tested, groups=None, tied=tied)).of_row
 
 

@@ -99,9 +99,7 @@ class EffectsPane(WorkingPane):
     def _draw_table(self, table: EffectsTable) -> None:
         self.say(" ".join(about_table(table)))
         self.sheet.fill(effects_rows(table, table.effects))
-        for line, effect in enumerate(table.effects):
-            if effect.is_clear:
-                self.sheet.stress(line)
+        self.sheet.stress(*(line for line, one in enumerate(table.effects) if one.is_clear))
         rankings.tested_effects(self.bars, table, table.effects[:MOST_BARS], "")
         self.bars.make_room_for_names()
         self.caption = f"The {MOST_BARS} largest effects." if table.effects[MOST_BARS:] else ""

@@ -9,7 +9,7 @@ from engine.base import Floats
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.project.forms import spectra_of
 from engine.project.project import Project
-from engine.table.table import Table
+from engine.table.table import INPUT_ROLES, Table
 
 POINTS = 120
 
@@ -30,7 +30,7 @@ class Folds:
             int(spectrum.columns[0]): spectrum
             for spectrum in (() if self.is_open else spectra_of(table))
             if {project.role_of(table.columns[place]) for place in spectrum.columns.tolist()}
-            <= {"feature", "condition", "ignored"}
+            <= {*INPUT_ROLES, "ignored"}
         }
 
     def at(self, index: int) -> Spectrum | None:

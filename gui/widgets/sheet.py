@@ -1,6 +1,7 @@
 """A small table of results."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
@@ -97,10 +98,10 @@ class Sheet(QTableWidget):
     def selected_line(self) -> int | None:
         return next((item.row() for item in self.selectedItems()), None)
 
-    def stress(self, line: int) -> None:
+    def stress(self, *lines: int) -> None:
         font = self.font()
         font.setBold(True)
-        for place in range(self.columnCount() - 1):
+        for line, place in product(lines, range(self.columnCount() - 1)):
             if item := self.item(line, place):
                 item.setFont(font)
                 needed = QFontMetrics(font).horizontalAdvance(item.text()) + PADDING

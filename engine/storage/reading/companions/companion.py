@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
-
 from engine.base import Texts
 from engine.table.table import Column
 
@@ -18,11 +16,6 @@ def words_of(name: str) -> set[str]:
     """Of “Dose unit”, “dose_unit” or “DoseUnit”."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return set(re.findall(r"[^\W_]+|±", spaced.casefold()))
-
-
-def odd_cells(column: Column) -> Texts:
-    """A copy to write into."""
-    return np.full(len(column.values), "", object) if column.odd is None else column.odd.copy()
 
 
 def unusable_bound(text: str) -> str:

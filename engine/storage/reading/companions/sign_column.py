@@ -8,9 +8,9 @@ import numpy as np
 
 from engine.base import Bools, Ints
 from engine.base.phrases import count_of
-from engine.storage.reading.companions.companion import Companion, Folded, odd_cells, unusable_bound
+from engine.storage.reading.companions.companion import Companion, Folded, unusable_bound
 from engine.table.cells import numbers
-from engine.table.table import Column
+from engine.table.table import Column, odd_cells
 
 SIDES = {"<": -1, "<=": -1, "≤": -1, ">": 1, ">=": 1, "≥": 1, "=": 0, "~": 0}
 _SPELLINGS = {"<<": "<", ">>": ">", "=<": "<=", "=>": ">=", "==": "=", "≈": "~"}

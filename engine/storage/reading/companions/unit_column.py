@@ -13,13 +13,12 @@ from engine.base.phrases import count_of, listing, shorten
 from engine.storage.reading.companions.companion import (
     Companion,
     Folded,
-    odd_cells,
     unusable_bound,
     words_of,
 )
 from engine.table.cells import numbers, units
 from engine.table.conversion import SAME
-from engine.table.table import Column
+from engine.table.table import Column, odd_cells
 
 MOST_STRAYS = 0.1  # the share of rows in units that do not fit, up to which the rest are converted
 ERROR_WORDS = frozenset({"±", "sd", "se", "sem", "std", "stdev", "stddev", "uncertainty"})
