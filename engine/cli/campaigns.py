@@ -7,6 +7,7 @@ from engine.base import InputError
 from engine.base.phrases import count_of
 from engine.cli.domain import with_domain_arguments, with_hard_factors
 from engine.cli.output import Output, aligned, show_progress
+from engine.cli.writing import save_changes
 from engine.domain.region import Region, axis_text
 from engine.edits.campaign import add_plan, described_campaign, set_blocks
 from engine.edits.roles import set_role
@@ -16,7 +17,7 @@ from engine.planning.designs.request import Plan, Request
 from engine.project.project import Project
 from engine.project.runs import blank_conditions, block_column, block_word, run_column, waiting_rows
 from engine.storage.opening import open_any
-from engine.storage.project_file import SUFFIX, is_project, save_project
+from engine.storage.project_file import SUFFIX, is_project
 from engine.storage.run_sheet import write_run_sheet
 from engine.study.plans import assess_plan, plan_for
 from engine.study.region import region_of
@@ -52,7 +53,7 @@ def design(args: Namespace) -> Output:
     if args.out:
         write_run_sheet(args.out, planned)
     if args.save:
-        save_project(args.save, planned, tunings)
+        save_changes(args, args.save, planned, tunings)
     runs, table = _runs(planned, plan)
     size = usual_size(region, plan.request)
     content = {"design": plan.name, "runs": runs, "recommended": size, "rules": _rules_json(region)}
@@ -119,7 +120,7 @@ def rules(args: Namespace) -> Output:
     if changed != project:
         region.check()
     if args.save:
-        save_project(args.save, changed, tunings)
+        save_changes(args, args.save, changed, tunings)
     factors = [_factor_json(changed, region, column) for column in region.axes]
     lines = [
         [factor["name"], axis_text(axis, region.fields[column]), factor["reason"]]

@@ -8,13 +8,14 @@ from engine.base import InputError
 from engine.base.phrases import listing
 from engine.cli.output import Output, show_progress
 from engine.cli.tables import read_choices
+from engine.cli.writing import save_changes
 from engine.edits.known_rows import likeliest_key
 from engine.edits.merging import Clash, Merged, append_rows, join_table
 from engine.project.project import Project, Source
 from engine.storage.files import digest_of
 from engine.storage.opening import corrections_from
 from engine.storage.overwriting import check_unchanged
-from engine.storage.project_file import load_project, save_project
+from engine.storage.project_file import load_project
 from engine.storage.reading import read_table
 from engine.table.matching import Matching, match
 
@@ -61,7 +62,7 @@ def _update(args: Namespace, merge: Merge) -> Output:
     clash: Clash | None = "replace" if args.overwrite else None
     merged = merge(project, match(reading.table, project.table, told), source, clash)
     check_unchanged(args.project, digest)
-    save_project(args.project, merged.project, tunings)
+    save_changes(args, args.project, merged.project, tunings)
     is_kept = merged.clashes and merged.clash != "replace"
     notes = [*merged.notes, *["Add --overwrite to take the file's cells."] * bool(is_kept)]
     counts = {"rows": len(merged.project.table), "filled": merged.filled, "added": merged.added}

@@ -2,12 +2,10 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from engine.base import InputError
 from engine.cli.output import Output, aligned, findings_json, findings_text, show_progress, warn
 from engine.cli.tables import read_choices
 from engine.dataset import error_text
@@ -17,25 +15,21 @@ from engine.explanation.prediction import Predictions
 from engine.explanation.prediction import predict as predict_rows
 from engine.findings.curve import diagnose_curve
 from engine.findings.finding import Finding
-from engine.findings.fit import final_mismatch
 from engine.findings.structured import odd_queries
 from engine.numerics.options import Tuning
 from engine.numerics.outcome import fold_change
 from engine.project.project import Project
 from engine.storage.export import write_table
-from engine.storage.opening import batches_for_model, read_for_model
-from engine.storage.project_file import load_project, save_project
+from engine.storage.opening import batches_for_model
+from engine.storage.project_file import load_project
 from engine.study import arrays
 from engine.study.groups import asked_groups
-from engine.study.looks import about_looks, looks_at, with_look
 from engine.study.results import prediction_columns, side_by_side, with_predictions
 from engine.study.study import Draft, Study
 from engine.study.study_cache import StudyCache
 from engine.table.table import Column
 from engine.validation import comparison
-from engine.validation.claim import Claim
 from engine.validation.curve import learning_curves
-from engine.validation.final_test import final_test
 from engine.wording import tabulation
 
 
@@ -157,50 +151,6 @@ def curve(args: Namespace) -> Output:
         content["fold_error"] = np.array([fold_change(error) for error in found.rmse])
     content |= {"noise": noise and noise.value, "findings": findings_json(findings)}
     return Output(content, [*aligned([["Rows", "Error"], *rows]), *findings_text(findings)])
-
-
-def test(args: Namespace) -> Output:
-    project, tunings = open_project(args)
-    study = StudyCache(tunings).study(project, show_progress)
-    data = study.data
-    table, notes = read_for_model(
-        args.file, project, read_choices(args), with_target=True, matches=args.match
-    )
-    tested = arrays.samples_of(
-        project, table, np.arange(len(table)), data.fields, data.target, data.groups
-    )
-    claim = Claim(
-        args.loss, args.limit, args.delta, args.cap, args.tolerance, args.cost_high, args.cost_low
-    )
-    result = final_test(data, study.validation, tested, claim)
-    project = with_look(project, study, result)
-    try:
-        latest, tunings = load_project(args.project)  # a window may have saved it meanwhile
-        save_project(
-            args.project,
-            replace(latest, looks=(*latest.looks, project.looks[-1])),
-            list({t.fingerprint: t for t in (*tunings, *study.tunings)}.values()),
-        )
-    except InputError as error:
-        warn(f"This look was not recorded. {error}")
-    findings = list(filter(None, [final_mismatch(data, study.validation, result.error)]))
-    keys = (
-        "rows",
-        "exceeded",
-        "bound",
-        "normal_bound",
-        "mean_bound",
-        "normal_mean_bound",
-        "statement",
-    )
-    content = {key: getattr(result, key) for key in keys} | {"rmse": result.error.value}
-    content |= {
-        "looks": len(looks_at(project)),
-        "notes": notes,
-        "findings": findings_json(findings),
-    }
-    text = [*notes, result.statement, *result.details, about_looks(project, study)]
-    return Output(content, [*text, *findings_text(findings)])
 
 
 def compare(args: Namespace) -> Output:

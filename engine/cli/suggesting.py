@@ -12,6 +12,7 @@ from engine.cli.domain import factor_column, with_domain_arguments, with_hard_fa
 from engine.cli.models import answers_of, open_project
 from engine.cli.output import Output, aligned, show_progress, warn
 from engine.cli.tables import read_choices
+from engine.cli.writing import save_changes
 from engine.dataset import Field
 from engine.edits.goals import set_goals, set_tolerances
 from engine.planning.advice import advise
@@ -22,7 +23,6 @@ from engine.planning.goals import read_goals
 from engine.planning.tradeoff import leading_pair, trade_off
 from engine.project.project import Project
 from engine.storage.opening import read_for_model
-from engine.storage.project_file import save_project
 from engine.study import arrays
 from engine.study.planning import Planning
 from engine.study.study import NO_TARGET, tunings_of
@@ -35,7 +35,7 @@ from engine.wording import advice as wording
 def suggest(args: Namespace) -> Output:
     check_save(args)
     project, tunings = open_project(args)
-    project = _with_tolerances(with_domain_arguments(_with_goals(project, args), args), args)
+    project = with_goal_arguments(project, args)
     project = with_hard_factors(project, args.hard or ())
     count = (project.domain.block_size or 1) if args.count is None else args.count
     if args.source or args.rule or _sets_a_range(project, args):
@@ -89,8 +89,12 @@ def suggest(args: Namespace) -> Output:
         lines.append(wording.trade_off_text(traded))
         lines += aligned(wording.forecast_table(campaign, traded.predicted))
     if args.save:
-        save_project(args.save, project, tunings_of(studies))
+        save_changes(args, args.save, project, tunings_of(studies))
     return Output(content, [line.rstrip() for line in lines if line])
+
+
+def with_goal_arguments(project: Project, args: Namespace) -> Project:
+    return _with_tolerances(with_domain_arguments(_with_goals(project, args), args), args)
 
 
 def _sets_a_range(project: Project, args: Namespace) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from engine.base import InputError, phrases
 from engine.cli.output import Output, aligned, show_progress, warn
 from engine.cli.summary import summary_of
+from engine.cli.writing import save_changes
 from engine.edits.columns import set_kind
 from engine.edits.forms import set_form, set_hold_out
 from engine.edits.measurements import set_detection_limit, trust_rows
@@ -22,7 +23,7 @@ from engine.project.project import Project, ReadChoices
 from engine.project.sealing import visible_table
 from engine.storage.export import write_table
 from engine.storage.opening import open_any
-from engine.storage.project_file import SUFFIX, is_project, save_project
+from engine.storage.project_file import SUFFIX, is_project
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
 from engine.table.table import Column, Form, Role
@@ -107,7 +108,7 @@ def fit(args: Namespace) -> Output:
     project = _as_asked(project, args)
     studies = StudyCache(tunings).studies(project, show_progress, None if args.target else warn)
     if args.save:
-        save_project(args.save, project, tunings_of(studies))
+        save_changes(args, args.save, project, tunings_of(studies))
     each = [summary_of(study) for study in studies]
     named = [{"name": s.data.target.name} | one.json for s, one in zip(studies, each, strict=True)]
     text = [line for place, one in enumerate(each) for line in [*[""] * bool(place), *one.text]]
@@ -181,7 +182,7 @@ def example(args: Namespace) -> Output:
     if out.exists() and not args.out:
         raise InputError(f"{out} exists. Name the file to write with --out.")
     if is_project(out):
-        save_project(out, project)
+        save_changes(args, out, project)
     else:
         write_table(out, [project.table.columns])
     return Output({"file": str(out)}, [f"Wrote {out}."])

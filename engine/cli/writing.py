@@ -1,11 +1,13 @@
 """Guards whatever a command writes with --out or --save."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from engine.base import InputError
+from engine.numerics.options import Tuning
+from engine.project.project import Project
 from engine.storage.overwriting import (
     is_among,
     is_output,
@@ -13,7 +15,7 @@ from engine.storage.overwriting import (
     record_output,
     source_paths,
 )
-from engine.storage.project_file import is_project, load_project
+from engine.storage.project_file import is_project, load_project, save_project
 
 WRITTEN, READ = ("out", "save"), ("project", "file", "candidates")
 
@@ -34,6 +36,13 @@ def guarded_outputs(args: Namespace) -> Iterator[None]:
     yield
     for path in outputs:
         record_output(path)
+
+
+def save_changes(
+    args: Namespace, path: Path, project: Project, tunings: Sequence[Tuning] = ()
+) -> None:
+    """Every command saves its project through this."""
+    save_project(path, project, tunings)
 
 
 def _paths(args: Namespace, names: tuple[str, ...]) -> list[Path]:

@@ -64,4 +64,5 @@ def _converted(project: Project, column: Column, unit: str, conversion: Conversi
         table=computed.recompute(project.table.with_columns(changed, *readers)),
         responses=tuple(responses),
         domain=project.domain.converted(column.id, conversion),
+        recipe=project.recipe.converted(column.id, conversion),
     )

@@ -31,6 +31,7 @@ def with_table(project: Project, table: Table, notes: Sequence[str] = ()) -> Pro
         sealed=project.sealed.intersection(present),
         order=tuple(kept | present) if kept else (),
         domain=project.domain.within(table.index_of_id),
+        recipe=project.recipe.within(table.index_of_id),
     )
 
 

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from engine.domain.values import Domain
 from engine.numerics.options import Options
+from engine.project.exchange import Exchange
+from engine.project.recipe import Recipe
 from engine.project.response import Response
 from engine.table.table import INPUT_ROLES, Column, Role, Table
 from engine.validation.claim import Look
@@ -51,6 +53,8 @@ class Project:
     batch_size: int = 5  # experiments to suggest at a time
     candidates: Literal["", "ranges", "rows"] = ""  # to suggest from; empty leaves it to the table
     is_set_up: bool = False  # the user has confirmed what each column is for
+    exchange: Exchange = field(default_factory=Exchange)
+    recipe: Recipe = field(default_factory=Recipe)
 
     @property
     def target(self) -> Column | None:

@@ -14,7 +14,7 @@ from engine import InputError
 from engine.planning.decisions import Cost
 from engine.project.project import Project
 from engine.storage.project_file import load_project, save_project
-from engine.storage.schema import format_2, format_3
+from engine.storage.schema import format_3
 from engine.study.looks import looks_at, run_sealed
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
@@ -103,7 +103,7 @@ def test_an_upgraded_project_saves_and_opens_unchanged(path, tmp_path):
 
 
 def values_within(kind):
-    if is_dataclass(kind):
+    if is_dataclass(kind) or isinstance(kind, type(msgspec.Struct)):
         yield kind
         parts = get_type_hints(kind).values()
     else:
@@ -113,9 +113,10 @@ def values_within(kind):
 
 
 def test_the_schema_has_every_field_of_every_value():
+    records = {record.__name__: record for record in values_within(format_3.File)}
     for kind in set(values_within(Project)):
         name = "Decisions" if kind is Project else kind.__name__
-        record = getattr(format_3, name, None) or getattr(format_2, name)
+        record = records[name]
         names = {field.name for field in fields(kind)}
         stored = {field.name for field in msgspec.structs.fields(record)}
         assert stored == (names - {"table", "as_read"} if kind is Project else names), kind

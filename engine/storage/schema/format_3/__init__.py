@@ -5,32 +5,22 @@ from typing import Literal
 import msgspec
 
 from engine.storage.schema import format_2 as old
-from engine.storage.schema.format_2 import Column, Record, Table
+from engine.storage.schema.format_2 import Record
+from engine.storage.schema.format_3.domain import Domain
+from engine.storage.schema.format_3.exchange import Exchange
+from engine.storage.schema.format_3.recipe import Recipe
+from engine.storage.schema.format_3.responses import Response
+from engine.storage.schema.format_3.table import Column, Table
 
 __all__ = ["Column", "Decisions", "File", "Table", "upgrade"]
-
-
-class Options(old.Options, frozen=True):
-    curves: bool = True
-
-
-class Response(old.Response, frozen=True):
-    options: Options = Options()
-
-
-class Factor(old.Factor, frozen=True):
-    is_hard: bool = False
-
-
-class Domain(old.Domain, frozen=True):
-    factors: tuple[Factor, ...] = ()
-    block_size: int | None = None
 
 
 class Decisions(old.Decisions, frozen=True):
     responses: tuple[Response, ...] = ()
     domain: Domain = Domain()
     is_set_up: bool = False
+    exchange: Exchange = Exchange()
+    recipe: Recipe = Recipe()
 
 
 class File(Record, frozen=True):
@@ -47,4 +37,6 @@ def upgrade(file: old.File) -> File:
     # Someone who has worked with a result has seen its roles, and need not be asked about them.
     has_result = any(column.role == "result" for column in file.table.columns)
     decisions = msgspec.structs.replace(decisions, is_set_up=has_result)
-    return File(3, file.written_by, file.table, file.as_read, file.texts, decisions)
+    table = msgspec.convert(msgspec.to_builtins(file.table), Table)
+    as_read = msgspec.convert(msgspec.to_builtins(file.as_read), Table | None)
+    return File(3, file.written_by, table, as_read, file.texts, decisions)

@@ -1,8 +1,10 @@
-"""The arguments of the commands that plan. It imports nothing heavy, so --help stays quick."""
+"""The arguments of the commands that plan."""
 
 from argparse import ArgumentParser
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
+
+from engine.cli.flags import count
 
 CAMPAIGN_VERBS = {
     "design": "plan a first set of runs, or more runs for a table",
@@ -20,9 +22,7 @@ def add_domain_arguments(parser: ArgumentParser) -> None:
     add("--drop-rule", action="append", type=int, metavar="N", help=dropping)
 
 
-def add_campaign_arguments(
-    verbs: Mapping[str, ArgumentParser], count: Callable[[str], int]
-) -> None:
+def add_campaign_arguments(verbs: Mapping[str, ArgumentParser]) -> None:
     add = verbs["design"].add_argument
     add("file", nargs="?", type=Path, metavar="FILE", help="a project or a table to add runs to")
     add("--result", action="append", metavar="NAME", help="what will be measured")

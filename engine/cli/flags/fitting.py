@@ -1,0 +1,98 @@
+"""The arguments of `fit`."""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+from engine.cli.flags import count, row_numbers
+
+
+def _limit(text: str) -> tuple[str, float]:
+    name, _, limit = text.rpartition("=")
+    try:
+        return name.strip(), float(limit if name else "")
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"“{text}” is not as in Impurity=0.05") from None
+
+
+class _OfOneResult(argparse.Action):
+    """Belongs to the --target before it, or else to the first."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, args: argparse.Namespace, value: object, *_: object
+    ) -> None:
+        own = args.by_result = args.by_result or {}
+        own.setdefault(max(len(args.target or ()) - 1, 0), {})[self.dest] = value
+
+
+def _result_flags(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(by_result=None)
+    group = parser.add_argument_group("one result", "Each applies to the --target before it.")
+    add = partial(group.add_argument, action=_OfOneResult, default=argparse.SUPPRESS)
+    add("--noise", metavar="C", help="a column of standard deviations")
+    add("--noise-value", type=float, metavar="SD", help="one standard deviation for every row")
+    add("--baseline", metavar="C", help="a cheap estimate, or categories whose means are one")
+    add("--scale", choices=["auto", "linear", "log"])
+    add("--lower", type=float, metavar="L", help="physical bound of the target")
+    add("--upper", type=float, metavar="U")
+    add("--trust", type=row_numbers, metavar="N,N…", help="rows whose result is never doubted")
+    add("--sigma", type=float, metavar="S")
+    add("--lambda", type=float, dest="lam", metavar="L")
+
+
+def add_fit_flags(parser: argparse.ArgumentParser) -> None:
+    _result_flags(parser)
+    add = parser.add_argument
+    add("--target", action="append", metavar="C", help="a column to predict; repeat for several")
+    add("--ignore", action="append", metavar="C")
+    add(
+        "--feature",
+        action="append",
+        metavar="C",
+        help="use a column that was guessed not to be one",
+    )
+    add("--condition", action="append", metavar="C", help="known before a run, but not set")
+    add("--category", action="append", metavar="C", help="read numbers as labels")
+    add("--plain", action="append", metavar="C", help="not a structure, or part of a spectrum")
+    add("--smiles", action="append", metavar="C", help="molecules, if they were not recognised")
+    add("--formula", action="append", metavar="C", help="chemical formulas, likewise")
+    add("--hold-out", metavar="C", help="test on whole molecules or formulas of this column")
+    add("--hold-out-scaffolds", metavar="C", help="test on whole scaffolds of its molecules")
+    add("--preprocessing", metavar="P", help="of spectra: auto, none, snv, smooth, d1, snv+d2…")
+    add("--spectrum-range", nargs=2, type=float, metavar=("FROM", "TO"))
+    add("--group", action="append", metavar="C", help="what runs share, such as a day or a batch")
+    add(
+        "--scans",
+        action=argparse.BooleanOptionalAction,
+        help="hold scans of one sample out together (the default)",
+    )
+    add(
+        "--curves",
+        action=argparse.BooleanOptionalAction,
+        help="hold out whole the time courses that no column names (the default)",
+    )
+    add("--time", metavar="C", help="train on the past, test on what follows")
+    add(
+        "--doubt",
+        action=argparse.BooleanOptionalAction,
+        help="lean less on rows that look like accidents; Auto does by default",
+    )
+    add(
+        "--detection-limit",
+        action="append",
+        type=_limit,
+        metavar="C=L",
+        help="what “n.d.” and “<LOD” lie below in a column",
+    )
+    add("--linear-baseline", action="store_true", default=None)
+    add(
+        "--natural-bounds",
+        action=argparse.BooleanOptionalAction,
+        help="assume 0 for amounts and 0 to 100 for shares (the default)",
+    )
+    add("--model", choices=["auto", "textbook"])
+    add("--kernel", metavar="K")
+    add("--kernel-shape", type=float, metavar="P")
+    add("--folds", type=count, metavar="K")
+    add("--seed", type=count, metavar="N")
+    add("--save", type=Path, metavar="P.ridgelab")

@@ -1,0 +1,12 @@
+"""The ranges and rules."""
+
+from engine.storage.schema import format_2 as old
+
+
+class Factor(old.Factor, frozen=True):
+    is_hard: bool = False
+
+
+class Domain(old.Domain, frozen=True):
+    factors: tuple[Factor, ...] = ()
+    block_size: int | None = None

@@ -1,0 +1,11 @@
+"""The table's columns."""
+
+from engine.storage.schema import format_2 as old
+
+
+class Column(old.Column, frozen=True):
+    pass
+
+
+class Table(old.Table, frozen=True):
+    columns: tuple[Column, ...]
