@@ -17,14 +17,16 @@ class State(IntEnum):
     VALUE = 0
     BELOW = 1
     ABOVE = 2
-    FAILED = 3  # the run gave no value that can be read
+    FAILED = 3  # the setting itself gave no result, so advice avoids it
     PENDING = 4  # not measured yet
+    LOST = 5  # no result will come, and that is no verdict on the setting
 
 
 _BOUND = re.compile(r"([<>]=?|[≤≥⩽⩾＜＞])\s*(.*)", re.S)
 _TO_COME = re.compile(
     r"pending|waiting|awaiting.*|queued|planned|running|in progress|tb[acd]|to ?do|offen", re.I
 )
+_LOST = re.compile(r"(?:sample )?lost|not (?:measured|tested)|n\.t\.", re.I)
 _NO_READING = re.compile(
     r"[#*]*(?:fail(?:ed|ure)?|err(?:or)?\W*\d*|invalid|aborted|undeterm\w*|undef\w*|missed|fehler"
     r"|ov(?:e?r)?(?:\W?flo?w|\W?range|load)?|sat(?:urated)?|out of range|range\?|[-+]?inf(?:inity)?"
@@ -66,6 +68,8 @@ def read_state(text: str) -> tuple[State, float]:
     """Of a cell that is no plain number: its state, and its limit if it names one."""
     if not text or _TO_COME.fullmatch(text):
         return State.PENDING, math.nan
+    if _LOST.fullmatch(text):
+        return State.LOST, math.nan
     if bound := _BOUND.fullmatch(text):
         written = numbers.take_apart(bound[2])
         side = State.BELOW if bound[1][0] in "<≤⩽＜" else State.ABOVE
