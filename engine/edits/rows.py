@@ -21,9 +21,10 @@ def shown_order(project: Project) -> Ints:
 
 
 def fresh_ids(project: Project, count: int) -> Ints:
-    """Never the id of a deleted row of the source, which a reload would take it for."""
+    """Never the id of a deleted row, which a reload or the history would take it for."""
     tables = (project.table, project.as_read or project.table)
-    return np.arange(count) + max(int(table.row_ids.max(initial=-1)) for table in tables) + 1
+    last = max(int(table.row_ids.max(initial=project.last_row_id)) for table in tables)
+    return np.arange(count) + last + 1
 
 
 def grown(project: Project, count: int, at: int | None = None) -> Table:
@@ -55,7 +56,7 @@ def insert_rows(project: Project, at: int, count: int) -> Project:
 
 def delete_rows(project: Project, row_ids: frozenset[int]) -> Project:
     kept = np.flatnonzero(~project.table.is_among(row_ids))
-    return with_table(project, project.table.take(kept))
+    return with_table(project, project.table.take(kept)).after(project)
 
 
 def exclude_rows(project: Project, row_ids: frozenset[int]) -> Project:

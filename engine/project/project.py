@@ -55,6 +55,9 @@ class Project:
     is_set_up: bool = False  # the user has confirmed what each column is for
     exchange: Exchange = field(default_factory=Exchange)
     recipe: Recipe = field(default_factory=Recipe)
+    # The highest ids that were ever in use. New ones lie above, even after a deletion or an undo.
+    last_row_id: int = field(default=-1, compare=False)
+    last_column_id: int = field(default=-1, compare=False)
 
     @property
     def target(self) -> Column | None:
@@ -85,6 +88,12 @@ class Project:
     def showing(self, column_id: int) -> "Project":
         """With one of the `modelled` columns as the target."""
         return self if column_id == self.shown else replace(self, shown=column_id)
+
+    def after(self, earlier: "Project") -> "Project":
+        """Remembering the ids that either of the two has used."""
+        rows = (max(p.last_row_id, int(p.table.row_ids.max(initial=-1))) for p in (self, earlier))
+        columns = (max(p.last_column_id, *p.table.index_of_id, -1) for p in (self, earlier))
+        return replace(self, last_row_id=max(rows), last_column_id=max(columns))
 
     def with_response(self, **changes: Any) -> "Project":
         """Change fields of the target's response."""

@@ -10,6 +10,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.base import InputError
 from engine.edits.columns import blank_project
+from engine.project.journal import By
 from engine.project.patches import Patch
 from engine.project.project import Project
 from gui.state.waiting import wait_for
@@ -96,7 +97,13 @@ class Document(QObject):
         return self._gestures
 
     def edit(
-        self, text: str, change: Change, *, gesture: int = -1, cells: int | None = None
+        self,
+        text: str,
+        change: Change,
+        *,
+        gesture: int = -1,
+        cells: int | None = None,
+        by: By = "user",
     ) -> bool:
         """One named undo step. `cells` says how much work it is, if not the whole table's worth."""
         old = self.project
@@ -113,7 +120,7 @@ class Document(QObject):
         self._push(text, step, gesture)
         return True
 
-    def put(self, text: str, new: Project, gesture: int = -1) -> None:
+    def put(self, text: str, new: Project, gesture: int = -1, *, by: By = "user") -> None:
         self._push(text, Step(self.project, new), gesture)
 
     def _push(self, text: str, step: Step, gesture: int) -> None:
@@ -138,5 +145,5 @@ class Document(QObject):
         self.changed.emit()
 
     def _put(self, change: Change) -> None:
-        self.project = replace(change(self.project), looks=self.project.looks)
+        self.project = replace(change(self.project), looks=self.project.looks).after(self.project)
         self.changed.emit()

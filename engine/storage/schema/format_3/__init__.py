@@ -21,6 +21,8 @@ class Decisions(old.Decisions, frozen=True):
     is_set_up: bool = False
     exchange: Exchange = Exchange()
     recipe: Recipe = Recipe()
+    last_row_id: int = -1
+    last_column_id: int = -1
 
 
 class File(Record, frozen=True):
