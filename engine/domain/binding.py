@@ -40,7 +40,7 @@ def bind(
 
     Guesses go by `origins`, by column id, so that renaming a column changes none.
     """
-    fields = tuple(_with_levels(field, domain.factor(field.id)) for field in fields)
+    fields = tuple(with_stated_levels(field, domain.factor(field.id)) for field in fields)
     given = [c for c, field in enumerate(fields) if not field.is_computed and c not in unset]
     held = {
         column: _held_value(fields[column], domain.factor(fields[column].id), seen[:, column])
@@ -48,14 +48,18 @@ def bind(
         if fields[column].is_condition and not fields[column].channel
     }
     settable = [column for column in given if column not in held]
-    if obstacle := _only_listed(fields, seen, domain):
-        return Region(fields, {}, computed=computed, obstacle=obstacle, held=held)
-    if len(settable) > MOST_FACTORS or not settable:
+    stated = [
+        BoundRule(rule_text(rule, fields), condition_of(rule, fields), rule)
+        for rule in domain.rules
+    ]
+    obstacle = _only_listed(fields, seen, domain)
+    if not obstacle and (len(settable) > MOST_FACTORS or not settable):
         obstacle = ONLY_CONDITIONS if held and not settable else _no_factors(len(settable))
-        return Region(fields, {}, computed=computed, obstacle=obstacle, held=held)
+    if obstacle:  # the stated rules still bind whatever is chosen from a list
+        return Region(fields, {}, tuple(stated), computed=computed, obstacle=obstacle, held=held)
     if len(seen):
         seen = seen[np.sort(np.unique(number_settings(seen[:, settable]), return_index=True)[1])]
-    rules = _rules(Runs(fields, seen, settable), domain)
+    rules = stated + _unspoken(Runs(fields, seen, settable), stated, domain)
     following = {
         c for r in rules if isinstance(r.condition, Dependence) for c in r.condition.dependents
     }
@@ -75,7 +79,7 @@ def bind(
 
 def _held_value(field: Field, factor: Factor, values: Floats) -> float:
     """A condition's value today, if that was given; or else its commonest level or its median."""
-    if factor.is_fixed and bool(factor.levels) == bool(field.levels):
+    if factor.is_fixed:
         return float(stated_axis(field, factor).low)
     if not len(values := values[~np.isnan(values)]):
         return math.nan
@@ -106,7 +110,7 @@ def _no_factors(count: int) -> str:
     return f"Ranges make sense for up to {MOST_FACTORS} columns. {AS_ROWS}"
 
 
-def _with_levels(field: Field, factor: Factor) -> Field:
+def with_stated_levels(field: Field, factor: Factor) -> Field:
     added = factor.levels
     if field.notation:  # another spelling is no new level
         codes = zip(added, field.codes(added), strict=True)
@@ -115,22 +119,15 @@ def _with_levels(field: Field, factor: Factor) -> Field:
     return replace(field, levels=levels) if field.levels else field
 
 
-def _rules(runs: Runs, domain: Domain) -> list[BoundRule]:
-    """The stated rules that speak of these fields, then those inferred that say something else."""
-    fields, ids = runs.fields, {field.id for field in runs.fields}
-    stated = [
-        BoundRule(rule_text(rule, fields), condition_of(rule, fields), rule)
-        for rule in domain.rules
-        if rule.columns <= ids
-    ]
+def _unspoken(runs: Runs, stated: Sequence[BoundRule], domain: Domain) -> list[BoundRule]:
+    """The inferred rules that the user has neither removed nor replaced with one of their own."""
     spoken = [_subject(rule) for rule in stated]
-    inferred = [
+    return [
         rule
         for rule in _inferred(runs)
         if _subject(rule) not in spoken
         and not (rule.dismissal and any(gone.covers(rule.dismissal) for gone in domain.dismissed))
     ]
-    return stated + inferred
 
 
 def _inferred(runs: Runs) -> list[BoundRule]:
@@ -197,7 +194,7 @@ def _axis(
             off = math.nan if is_left_blank else usage.zero
         elif isinstance(condition, Linear) and condition.relation == "=":
             off = math.nan if condition.holds(seen[is_blank]).sum() > 1 else off
-    if factor.is_stated and bool(factor.levels) == bool(field.levels):
+    if factor.is_stated:
         axis = stated_axis(field, factor)
     elif field.levels:
         if field.notation and not any(column in rule.columns for rule in rules):

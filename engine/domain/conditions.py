@@ -232,7 +232,7 @@ class Level(Condition):
     """A category is one of these levels, or with `is_among` false is none of them."""
 
     column: int
-    codes: tuple[int, ...]
+    codes: tuple[float, ...]
     is_among: bool = True
 
     @property

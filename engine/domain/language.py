@@ -59,8 +59,20 @@ def parse_rule(text: str, fields: Sequence[Field]) -> Formula:
     formula = Formula("".join(pieces), tuple(map(Term, slots)))
     if not slots:
         raise InputError(f"The rule “{shorten(text, 80)}” names no factor.")
-    condition_of(formula, fields).holds(np.ones((1, len(fields))))
+    check_rule(formula, fields)
     return formula
+
+
+def check_rule(formula: Formula, fields: Sequence[Field]) -> None:
+    """Refuses a rule that cannot be worked out on columns of these kinds."""
+    condition_of(formula, fields).holds(np.ones((1, len(fields))))
+
+
+def levels_named(formula: Formula, fields: Sequence[Field]) -> dict[Field, list[str]]:
+    """The levels that a sound rule speaks of, whether the fields have them or not."""
+    compiler = _Compiler(formula, fields)
+    compiler.rule()
+    return {field: list(dict.fromkeys(named)) for field, named in compiler.levels.items()}
 
 
 def _spelled_at(text: str, place: int, spellings: Sequence[str]) -> str:
@@ -146,6 +158,7 @@ class _Compiler:
         position = {field.id: place for place, field in enumerate(fields)}
         self._formula, self._fields = formula, fields
         self._columns = [position[term.column] for term in formula.terms]
+        self.levels: dict[Field, list[str]] = {}  # those met so far
 
     def rule(self) -> Condition:
         text = re.sub(
@@ -209,14 +222,14 @@ class _Compiler:
         return Linear(columns, weights, relations[type(op)], -excess.get(None, 0.0))
 
     def _level(self, column: int, op: ast.cmpop, right: ast.expr) -> Condition:
-        named = [getattr(node, "value", None) for node in getattr(right, "elts", [right])]
-        if not isinstance(op, ast.Eq | ast.NotEq | ast.In | ast.NotIn) or not all(
-            isinstance(name, str) for name in named
-        ):
-            name = self._fields[column].name
-            raise InputError(f"{name} has levels: compare it with =, != or in (A, B).")
-        codes = (code for code, level in enumerate(self._fields[column].levels) if level in named)
-        return Level(column, tuple(codes), isinstance(op, ast.Eq | ast.In))
+        field = self._fields[column]
+        values = [getattr(node, "value", None) for node in getattr(right, "elts", [right])]
+        named = [value for value in values if isinstance(value, str)]
+        if not isinstance(op, ast.Eq | ast.NotEq | ast.In | ast.NotIn) or named != values:
+            raise InputError(f"{field.name} has levels: compare it with =, != or in (A, B).")
+        self.levels.setdefault(field, []).extend(named)
+        known = [level for level in named if field.notation or level in field.levels]
+        return Level(column, tuple(field.codes(known).tolist()), isinstance(op, ast.Eq | ast.In))
 
     def _follows(self, tree: ast.expr) -> Condition | None:
         """“Column = formula of others” says how to work the column out."""

@@ -11,19 +11,23 @@ from functools import cached_property
 import numpy as np
 
 from engine.base import Bools, Floats, InputError
-from engine.base.phrases import figure, listing
+from engine.base.phrases import count_of, figure, listing, shorten
 from engine.dataset import Field
 from engine.dataset.relations import Mixture
 from engine.domain.axis import Axis
 from engine.domain.conditions import Condition, Freedom, Linear, Nonlinear
-from engine.domain.dependence import Dependence
-from engine.domain.values import Dismissal
+from engine.domain.dependence import Applies, Count, Dependence
+from engine.domain.values import Dismissal, Statement
 from engine.numerics.samples import number_settings
 from engine.table.formula import Formula
 
 MOST_ENUMERATED = 30_000
 PASSES = 6  # of repair, since meeting one rule can break another
 PROBE = 3000  # draws after which rules that none has met count as contradictory
+MEND = (
+    "No run is advised until you change the column back, or edit or remove the rule under "
+    "Factors and rules (“ridgelab rules” on the command line)."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +54,19 @@ class BoundRule:
         )
 
 
+@dataclass(frozen=True)
+class UnusableRule:
+    """A stated rule, range or list of levels that cannot be applied to the table as it is."""
+
+    text: str
+    why: str
+    statement: Statement
+
+    @property
+    def message(self) -> str:
+        return f"The rule “{shorten(self.text, 90)}” cannot be applied. {self.why}"
+
+
 @dataclass(frozen=True, eq=False)
 class Region:
     fields: tuple[Field, ...]
@@ -59,6 +76,29 @@ class Region:
     computed: Callable[[Floats], Floats] = lambda x: x  # works out the computed columns
     obstacle: str = ""  # why no setting can be made up, if none can
     held: Mapping[int, float] = field(default_factory=dict)  # the same in every setting
+    unusable: tuple[UnusableRule, ...] = ()  # with any of these, nothing may be advised
+    offered: tuple[BoundRule, ...] = ()  # guessed from the runs, and not in force until accepted
+
+    @property
+    def unusable_rule(self) -> str:
+        """Why a stated rule cannot be applied, and what to do. Empty when all can be."""
+        if not self.unusable:
+            return ""
+        message = self.unusable[0].message
+        if others := len(self.unusable) - 1:
+            message += f" Nor can {count_of(others, 'other rule')} be applied."
+        return f"{message} {MEND}"
+
+    @property
+    def rules_text(self) -> str:
+        """A sentence that names the rules in force. Empty if there are none."""
+        texts = [
+            f"“{shorten(rule.text, 90)}”" + (" (seen in the data)" if rule.reason else "")
+            for rule in self.rules
+        ]
+        if not texts:
+            return ""
+        return f"{'Rule' if len(texts) == 1 else 'Rules'} in force: {listing(texts, len(texts))}."
 
     @property
     def conditions(self) -> dict[int, float]:
@@ -94,8 +134,45 @@ class Region:
         return [c for c in linear if c.relation == "=" and len(c.terms) > 1]
 
     def obeys(self, x: Floats) -> Bools:
-        """Whether each row keeps every rule, as nearly as a measured row has to."""
-        return _all([rule.condition.holds(x, is_lenient=True) for rule in self.rules], len(x))
+        """Whether each row is known to keep every rule in force, if it were run today.
+
+        Only an equation, or what the data showed, may be missed by the rounding of its parts.
+        """
+        if self.unusable:
+            return np.zeros(len(x), bool)
+        if not self.rules:
+            return np.ones(len(x), bool)
+        x = self.under_conditions(x)
+        if any(self.fields[c].is_computed for rule in self.rules for c in rule.columns):
+            x = self.computed(x)
+        return _all([self._is_known_to_keep(rule, x) for rule in self.rules], len(x))
+
+    def _is_known_to_keep(self, rule: BoundRule, x: Floats) -> Bools:
+        condition, columns = rule.condition, list(rule.columns)
+        if isinstance(condition, Dependence):  # a blank that follows from others is worked out
+            columns = [column for column in columns if column not in condition.dependents]
+        keeps = condition.holds(x)
+        if rule.is_definition or rule.reason:
+            keeps = keeps | (condition.holds(x, True) & ~np.isnan(x[:, columns]).any(axis=1))
+        for column in columns:
+            own = self.fields[column]
+            if column not in self._blank_when_left_out:
+                keeps = keeps & ~np.isnan(x[:, column])
+            if own.levels and not own.notation and not rule.reason:
+                # A level that is new here may be another spelling of one that the rule names.
+                keeps = keeps & ~(x[:, column] >= len(own.levels))
+        return keeps
+
+    @cached_property
+    def _blank_when_left_out(self) -> set[int]:
+        """The columns in which a blank means “not used”. In any other, it means “not known”."""
+        columns = {c for c, axis in self.axes.items() if axis.is_off(np.array([np.nan]))[0]}
+        for condition in (rule.condition for rule in self.rules):
+            if isinstance(condition, Applies) and self.fields[condition.usage.column].levels:
+                columns.add(condition.usage.column)
+            elif isinstance(condition, Count):
+                columns.update(c for c in condition.columns if self.fields[c].levels)
+        return columns
 
     def allows(self, x: Floats) -> Bools:
         """Whether each row keeps every range, step and rule exactly."""
@@ -187,7 +264,9 @@ class Region:
 
     def check(self) -> None:
         """Refuses, naming the rules at fault, if no setting is allowed."""
-        self.sample(1, np.random.default_rng(0))
+        if self.axes:  # or else settings come from a list, and are tested one by one
+            usable = replace(self, obstacle="", unusable=())
+            usable.sample(1, np.random.default_rng(0))
 
     def near(self, x: Floats, random: np.random.Generator, reach: float = 0.1) -> Floats:
         """An allowed random move from each row, by about `reach` of a range, or no move."""

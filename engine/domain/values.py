@@ -26,6 +26,7 @@ class Factor:
     listed: tuple[float, ...] = ()
     tolerance: float | None = None  # how far a run may stray from its setting
     is_hard: bool = False  # to change, so the runs of one day or batch share its value
+    lost_levels: tuple[str, ...] = ()  # listed ones that seem to have been respelled in the table
 
     @property
     def is_stated(self) -> bool:
@@ -64,11 +65,23 @@ class Dismissal:
 
 
 @dataclass(frozen=True)
+class StrandedRule:
+    """A stated rule or range whose column has left the table. It waits to be mended or removed."""
+
+    text: str
+    column: str
+
+
+Statement = Formula | Factor | StrandedRule
+
+
+@dataclass(frozen=True)
 class Domain:
     factors: tuple[Factor, ...] = ()  # a feature without one spans what was measured
     rules: tuple[Formula, ...] = ()  # that every run must obey; see `engine.domain.language`
     dismissed: tuple[Dismissal, ...] = ()
     block_size: int | None = None  # runs per day or batch
+    stranded: tuple[StrandedRule, ...] = ()
 
     def factor(self, column: int) -> Factor:
         return next((f for f in self.factors if f.column == column), Factor(column))
@@ -79,10 +92,17 @@ class Domain:
         others = tuple(f for f in self.factors if f.column != factor.column)
         return replace(self, factors=others + (factor,) * (factor != Factor(factor.column)))
 
-    def without(self, rule: Formula | Dismissal | None) -> "Domain":
+    def with_rule(self, rule: Formula) -> "Domain":
+        return self if rule in self.rules else replace(self, rules=(*self.rules, rule))
+
+    def without(self, rule: Statement | Dismissal | None) -> "Domain":
         """One that the data show stays removed, however many rows come to show it."""
         if isinstance(rule, Dismissal):
             return replace(self, dismissed=(*self.dismissed, rule))
+        if isinstance(rule, Factor):
+            return self.with_factor(rule.with_values(Factor(rule.column)))
+        if isinstance(rule, StrandedRule):
+            return replace(self, stranded=tuple(own for own in self.stranded if own != rule))
         return replace(self, rules=tuple(own for own in self.rules if own != rule))
 
     def converted(self, column: int, conversion: Conversion) -> "Domain":

@@ -11,7 +11,7 @@ from engine.base import Floats, InputError, Ints
 from engine.dataset import Field
 from engine.domain.binding import stated_axis
 from engine.domain.language import parse_rule
-from engine.domain.region import BoundRule
+from engine.domain.region import BoundRule, UnusableRule
 from engine.domain.values import Domain, Factor
 from engine.edits.columns import insert_column
 from engine.edits.roles import mark_results
@@ -81,12 +81,21 @@ def is_only_planned(project: Project) -> bool:
 
 
 def add_rule(project: Project, text: str) -> Project:
-    rules = dict.fromkeys([*project.domain.rules, parse_rule(text, region_of(project).fields)])
-    return replace(project, domain=replace(project.domain, rules=tuple(rules)))
+    formula = parse_rule(text, region_of(project).fields)
+    return replace(project, domain=project.domain.with_rule(formula))
 
 
-def remove_rule(project: Project, rule: BoundRule) -> Project:
-    return replace(project, domain=project.domain.without(rule.dismissal or rule.formula))
+def remove_rule(project: Project, rule: BoundRule | UnusableRule) -> Project:
+    """One that the data show, in force or offered, stays away until it is brought back."""
+    key = rule.statement if isinstance(rule, UnusableRule) else rule.dismissal or rule.formula
+    return replace(project, domain=project.domain.without(key))
+
+
+def accept_rule(project: Project, offered: BoundRule) -> Project:
+    """It becomes one of the user's own, so it holds whatever later rows show."""
+    assert offered.formula
+    answered = remove_rule(project, offered)
+    return replace(project, domain=answered.domain.with_rule(offered.formula))
 
 
 def set_hard(project: Project, column_ids: Collection[int]) -> Project:

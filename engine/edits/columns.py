@@ -65,11 +65,13 @@ def add_groups(project: Project, row_ids: Sequence[int], clusters: Sequence[int]
 
 
 def delete_columns(project: Project, indices: Sequence[int]) -> Project:
+    """Their rules and ranges go with them, so first show the user their `dependents`."""
     gone = set(indices)
     kept = [column for index, column in enumerate(project.table.columns) if index not in gone]
     if not kept:
         raise InputError("A table needs at least one column.")
-    return with_columns(project, kept)
+    domain = project.domain.within({column.id for column in kept})
+    return with_columns(replace(project, domain=domain), kept)
 
 
 def as_kind(column: Column, kind: Kind) -> Parsed:

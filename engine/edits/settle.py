@@ -9,6 +9,7 @@ from engine.project import roles
 from engine.project.forms import guess_forms
 from engine.project.project import Project
 from engine.project.response import Response
+from engine.project.stated import carried_over
 from engine.table import computed
 from engine.table.table import Column, Table
 
@@ -30,15 +31,16 @@ def with_table(project: Project, table: Table, notes: Sequence[str] = ()) -> Pro
         excluded=project.excluded.intersection(present),
         sealed=project.sealed.intersection(present),
         order=tuple(kept | present) if kept else (),
-        domain=project.domain.within(table.index_of_id),
+        domain=carried_over(project.domain, project.table, table),
         recipe=project.recipe.within(table.index_of_id),
-    )
+    ).after(project)
 
 
 def taken_ids(project: Project) -> list[int]:
-    """A deleted column's id is not given out again while something remembers it."""
+    """A deleted column's id is never given out again."""
     read = project.as_read.index_of_id if project.as_read else ()
-    return [*project.table.index_of_id, *read, *(look.column for look in project.looks)]
+    looked_at = (look.column for look in project.looks)
+    return [project.last_column_id, *project.table.index_of_id, *read, *looked_at]
 
 
 def fitted_to(table: Table, response: Response) -> Response:

@@ -5,21 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.base import Floats, InputError, Ints
+from engine.base import Floats, Ints
 from engine.dataset import Dataset, Field
 from engine.domain.binding import MOST_FACTORS, bind
 from engine.domain.region import Region
-from engine.domain.values import Domain
 from engine.explanation.applicability import applicability_of
 from engine.project.project import Project
 from engine.project.runs import made_rows, run_rows
 from engine.study import arrays
-from engine.table.formula import Formula
+from engine.study.unusable_rules import unusable_rules
 
 
 def region_of(project: Project, data: Dataset | None = None) -> Region:
     """In the columns and level codes of `data`, if given. It needs no result, and never refuses:
-    what stands in the way of making up settings is the region's `obstacle`.
+    what stands in the way of making up settings is the region's `obstacle`. If that is a
+    stated rule that cannot be applied, it is also its `unusable_rule`, and stops all advice.
     """
     runs, made = run_rows(project), made_rows(project)
     fields = data.fields if data else arrays.input_fields(project, runs)
@@ -31,24 +31,11 @@ def region_of(project: Project, data: Dataset | None = None) -> Region:
     complete = with_baseline(data) if data else arrays.completion(project, fields)
     unset = range(len(project.features), len(fields))
     origins = {column.id: column.origin for column in project.features}
-    try:
-        region = bind(fields, seen, project.domain, complete, unset, origins)
-    except InputError as error:  # as after a column has changed its kind
-        return replace(bind(fields, seen, Domain(), complete, unset, origins), obstacle=str(error))
-    ids = {field.id for field in fields}
-    for rule in project.domain.rules:
-        if absent := rule.columns - ids:
-            name = project.table.column(min(absent)).name
-            obstacle = (
-                f"The rule “{stated_text(project, rule)}” needs {name}, which is not a feature. "
-                "Make it one again, or remove the rule."
-            )
-            return replace(region, obstacle=obstacle)
-    return region
-
-
-def stated_text(project: Project, rule: Formula) -> str:
-    return rule.text({own: project.table.column(own).name for own in rule.columns})
+    domain, unusable = project.domain, tuple(unusable_rules(project, fields))
+    for rule in unusable:
+        domain = domain.without(rule.statement)
+    region = replace(bind(fields, seen, domain, complete, unset, origins), unusable=unusable)
+    return replace(region, obstacle=region.unusable_rule or region.obstacle)
 
 
 def _with_every_level(project: Project, field: Field, rows: Ints) -> Field:

@@ -1,13 +1,34 @@
-"""Name a column, give it a unit, or compute it."""
+"""Name a column, give it a unit, compute it, or confirm its deletion."""
+
+from collections.abc import Collection
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from engine.base.phrases import listing, shorten
 from engine.edits import columns, naming
+from engine.edits.dependents import dependents
+from engine.project.project import Project
 from engine.table import formula
 from engine.table.computed import formula_text
+from gui.dialogs import ask
 from gui.dialogs.ask import Form
 from gui.state.document import Document
 from gui.widgets import Choice, Text
+
+MOST_LISTED = 12
+
+
+def confirm_deletion(parent: QWidget, project: Project, column_ids: Collection[int]) -> bool:
+    """Says what would go with these columns, and asks. If nothing would, it asks nothing."""
+    if not (losses := dependents(project, column_ids)):
+        return True
+    names = listing([shorten(project.table.column(own).name) for own in column_ids], 4)
+    lines = [f"• {loss}" for loss in losses[:MOST_LISTED]]
+    if len(losses) > MOST_LISTED:
+        lines.append(f"• And {len(losses) - MOST_LISTED} more.")
+    heading = f"Delete {names}? Whatever needs a deleted column is removed with it."
+    question = "\n".join([heading, "", *lines])
+    return ask.choose(parent, question, ["Delete", "Cancel"]) == "Delete"
 
 
 def name_and_unit(parent: QWidget, document: Document, index: int) -> None:

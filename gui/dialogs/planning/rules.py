@@ -14,7 +14,8 @@ from engine.domain.region import Region
 from engine.domain.values import Dismissal, Domain
 from engine.edits.campaign import add_rule
 from engine.project.project import Project
-from engine.study.region import region_of, stated_text
+from engine.project.stated import stated_text
+from engine.study.region import region_of
 from engine.table.formula import Formula
 from gui.dialogs.ask import Form
 from gui.dialogs.planning.builders import BUILDERS, Builder
@@ -61,7 +62,7 @@ class RuleList(QWidget):
         listed: list[_Line] = []
         if project and region:
             listed += [
-                (stated_text(project, r), "", partial(self._remove, r))
+                (stated_text(project.table, r), "", partial(self._remove, r))
                 for r in project.domain.rules
             ]
             listed += [
