@@ -1,14 +1,14 @@
-"""The commands that need no model: design, rules and sheet."""
+"""The commands that need no model: design and sheet."""
 
 from argparse import Namespace
 from typing import Any
 
 from engine.base import InputError
 from engine.base.phrases import count_of
-from engine.cli.domain import with_domain_arguments, with_hard_factors
+from engine.cli.domain import check_save, with_domain_arguments, with_hard_factors
 from engine.cli.output import Output, aligned, show_progress
+from engine.cli.rules import rule_lines, rules, rules_json
 from engine.cli.writing import save_changes
-from engine.domain.region import Region, axis_text
 from engine.edits.campaign import add_plan, described_campaign, set_blocks
 from engine.edits.roles import set_role
 from engine.planning.designs.plan import usual_size
@@ -17,12 +17,12 @@ from engine.planning.designs.request import Plan, Request
 from engine.project.project import Project
 from engine.project.runs import blank_conditions, block_column, block_word, run_column, waiting_rows
 from engine.storage.opening import open_any
-from engine.storage.project_file import SUFFIX, is_project
 from engine.storage.run_sheet import write_run_sheet
 from engine.study.plans import assess_plan, plan_for
-from engine.study.region import region_of
 from engine.table.table import Column
 from engine.wording import plans as wording
+
+__all__ = ["check_save", "design", "rules", "sheet"]
 
 
 def design(args: Namespace) -> Output:
@@ -56,8 +56,8 @@ def design(args: Namespace) -> Output:
         save_changes(args, args.save, planned, tunings)
     runs, table = _runs(planned, plan)
     size = usual_size(region, plan.request)
-    content = {"design": plan.name, "runs": runs, "recommended": size, "rules": _rules_json(region)}
-    text = [*aligned(table), *_rule_lines(region)]
+    content = {"design": plan.name, "runs": runs, "recommended": size, "rules": rules_json(region)}
+    text = [*aligned(table), *rule_lines(region)]
     if not len(project.table) and len(runs) < size:
         text.append(f"{size} runs are recommended for a first design.")
     if signal:
@@ -112,51 +112,9 @@ def _value(column: Column, row: int) -> float | str | None:
     return float(column.values[row]) if column.kind == "number" else column.text(row)
 
 
-def rules(args: Namespace) -> Output:
-    project, tunings = open_any(args.project, progress=show_progress)
-    changed = with_domain_arguments(project, args)
-    region = region_of(changed)
-    check_save(args)
-    if changed != project:
-        region.check()
-    if args.save:
-        save_changes(args, args.save, changed, tunings)
-    factors = [_factor_json(changed, region, column) for column in region.axes]
-    lines = [
-        [factor["name"], axis_text(axis, region.fields[column]), factor["reason"]]
-        for factor, (column, axis) in zip(factors, region.axes.items(), strict=True)
-    ]
-    text = [*aligned(lines), *(_rule_lines(region) or ["No rules."]), region.obstacle]
-    return Output({"factors": factors, "rules": _rules_json(region)}, filter(None, text))
-
-
 def sheet(args: Namespace) -> Output:
     project, _ = open_any(args.project, progress=show_progress)
     write_run_sheet(args.out, project)
     count = len(waiting_rows(project))
     text = f"Wrote {count_of(count, 'run')} to {args.out}."
     return Output({"file": str(args.out), "runs": count}, [text])
-
-
-def check_save(args: Namespace) -> None:
-    if args.save and not is_project(args.save):
-        raise InputError(f"The name after --save must end in {SUFFIX}.")
-
-
-def _factor_json(project: Project, region: Region, column: int) -> dict[str, Any]:
-    field, axis = region.fields[column], region.axes[column]
-    values = [*(field.levels[code] for code in axis.codes), *axis.listed]
-    span = {"low": axis.low, "high": axis.high, "step": axis.step, "log": axis.is_log}
-    reason = "" if project.domain.factor(field.id).is_stated else "As in the table."
-    return {"name": field.name, **({"values": values} if values else span), "reason": reason}
-
-
-def _rules_json(region: Region) -> list[dict[str, Any]]:
-    return [{"rule": rule.text, "reason": rule.reason} for rule in region.rules]
-
-
-def _rule_lines(region: Region) -> list[str]:
-    return [
-        f"Rule {number}: {rule.text}. {rule.reason}".strip()
-        for number, rule in enumerate(region.rules, 1)
-    ]

@@ -1,4 +1,4 @@
-"""The --factor, --rule and --drop-rule arguments, for every command that plans."""
+"""The --factor, --rule, --drop-rule and --accept-rule arguments, for every command that plans."""
 
 from argparse import Namespace
 from collections.abc import Sequence
@@ -8,26 +8,54 @@ import numpy as np
 
 from engine.base import InputError
 from engine.domain.binding import stated_axis
+from engine.domain.region import BoundRule, Region, UnusableRule
 from engine.domain.steps import is_count, measured_axis
-from engine.edits.campaign import add_rule, remove_rule, set_hard
+from engine.edits.campaign import accept_rule, add_rule, remove_rule, set_hard
 from engine.project.factor_text import read_factor
 from engine.project.project import Project
+from engine.storage.project_file import SUFFIX, is_project
 from engine.study.region import region_of
 from engine.table.cells import units
 from engine.table.table import Column
 
 
+def check_save(args: Namespace) -> None:
+    if args.save and not is_project(args.save):
+        raise InputError(f"The name after --save must end in {SUFFIX}.")
+
+
 def with_domain_arguments(project: Project, args: Namespace) -> Project:
     """They add to the project's own ranges and rules. A factor replaces that column's range."""
-    listed = region_of(project).rules if args.drop_rule else ()
-    for number in args.drop_rule or ():
-        if not 1 <= number <= len(listed):
-            raise InputError(f"There is no rule {number}: “ridgelab rules” lists {len(listed)}.")
-        project = remove_rule(project, listed[number - 1])
+    if args.drop_rule or args.accept_rule:
+        project = _with_answers(project, args.drop_rule or (), args.accept_rule or ())
     for text in args.factor or ():
         project = _with_factor(project, text)
     for text in args.rule or ():
         project = add_rule(project, text)
+    return project
+
+
+def numbered_rules(region: Region) -> dict[int, BoundRule | UnusableRule]:
+    """Those in force, then those that cannot be applied, then those that are offered."""
+    rules: list[BoundRule | UnusableRule] = [*region.rules, *region.unusable, *region.offered]
+    return dict(enumerate(rules, 1))
+
+
+def _with_answers(project: Project, dropped: Sequence[int], accepted: Sequence[int]) -> Project:
+    region = region_of(project)
+    listed = numbered_rules(region)
+    for number in (*dropped, *accepted):
+        if number not in listed:
+            raise InputError(f"There is no rule {number}: “ridgelab rules” lists {len(listed)}.")
+    for number in dropped:
+        project = remove_rule(project, listed[number])
+    for number in accepted:
+        rule = listed[number]
+        if isinstance(rule, UnusableRule) or rule not in region.offered:
+            raise InputError(f"Rule {number} is not one that is offered, so needs no accepting.")
+        if number in dropped:
+            raise InputError(f"Rule {number} cannot be both dropped and accepted.")
+        project = accept_rule(project, rule)
     return project
 
 

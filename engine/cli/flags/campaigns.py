@@ -20,6 +20,8 @@ def add_domain_arguments(parser: ArgumentParser) -> None:
     add("--rule", action="append", metavar="R", help='such as "Water + EtOH + THF = 100"')
     dropping = "remove a rule, by its number in “ridgelab rules”"
     add("--drop-rule", action="append", type=int, metavar="N", help=dropping)
+    accepting = "put in force a rule that “ridgelab rules” offers, by its number"
+    add("--accept-rule", action="append", type=int, metavar="N", help=accepting)
 
 
 def add_campaign_arguments(verbs: Mapping[str, ArgumentParser]) -> None:
