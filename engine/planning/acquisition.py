@@ -3,6 +3,8 @@
 One result to raise or lower takes the upper confidence bound (UCB). Anything more takes expected
 hypervolume improvement, times the chances of meeting each limit and of not failing. Each pick
 counts as measured at its prediction before the next is made (the kriging believer).
+
+Where a doubted row would change the choice, the picks take turns between its two readings.
 """
 
 from collections.abc import Callable
@@ -14,6 +16,7 @@ import numpy as np
 from engine.base import Bools, Floats, Ints, Progress, share, silent
 from engine.dataset.relations import decades_from
 from engine.numerics.inputs.layout import WIDE
+from engine.planning import doubts
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
 from engine.planning.pareto import Undominated
@@ -23,6 +26,7 @@ KAPPA_HELD = 1.0  # with conditions, since what a gamble teaches pays only on da
 KNOWN, SPENT = 0.02, 2.0  # a posterior SD, and a handicap, in SDs of the results
 REFERENCE = 0.25  # quantile of the runs: a result worse than this adds no hypervolume
 SHORTLIST = 1500
+NEAR_LEADS = 300  # settings that join it, for being close to a doubted result that may be a find
 VARIANCE_BUDGET = 5e10  # multiplications
 APART = 0.15  # of a column's range, between the picks of one batch
 MOST_BELIEVED = 200  # pending or failed runs; of more, the latest
@@ -58,19 +62,10 @@ class Belief:
         self.variance = self.variance - self._updates[-1] ** 2
 
 
-def benchmarks(campaign: Campaign) -> Bools:
-    """Per measured run: whether a new one has to beat it, since it is allowed and in spec.
-
-    In spec by the models, that is: one lucky measurement does not put a setting there.
-    """
-    oversteps = [one.overstep(campaign.measured_score(one)) for one in campaign.limited]
-    return np.asarray(~np.any([~campaign.is_within_region, *oversteps], axis=0))
-
-
 def standing_front(campaign: Campaign) -> Undominated:
     """Of the measured runs that the models take to be in spec, in the aims' utilities."""
     points = np.column_stack([aim.utility(campaign.measured_score(aim)) for aim in campaign.aims])
-    points, is_kept = np.minimum(points, _ceilings(campaign)), benchmarks(campaign)
+    points, is_kept = np.minimum(points, _ceilings(campaign)), campaign.is_benchmark
     # The best that counts must lie above the reference, however poor it is among all runs.
     best = points[is_kept].max(axis=0) if is_kept.any() else points.min(axis=0)
     below_best = best - 0.1 * np.ptp(points, axis=0) - 1e-9
@@ -96,10 +91,14 @@ class Acquisition:
             for index, one in enumerate(used)
         }
         self.success = campaign.chance_of_success(x)
-        self.in_spec = np.ones(len(x))  # as believed now: planning a run makes it no likelier
+        self.chances: dict[Objective, Floats] = {}  # as now: planning a run makes it no likelier
         for one in campaign.limited:
             belief = self.beliefs[one]
-            self.in_spec *= one.normal_chance(belief.score, np.sqrt(belief.variance + belief.noise))
+            sd = np.sqrt(belief.variance + belief.noise)
+            self.chances[one] = one.normal_chance(belief.score, sd)
+        # The models keep even a confirmed runaway to a narrow bump, and nothing says that it is.
+        away = 1 - doubts.shares(doubts.threats(campaign, confirmed=True), x)
+        self.in_spec: Floats = np.prod([*self.chances.values(), away.prod(axis=1) ** 2], axis=0)
         self.is_safe = self.success >= SAFE * self.success.max()
         self.is_hopeful = self.in_spec >= HOPEFUL * self.in_spec.max()
         if lone := campaign.lone_aim:
@@ -167,6 +166,9 @@ def choose(
     if is_new.sum() >= count:
         pool, is_new = pool[is_new], is_new[is_new]
     kept = _shortlist(campaign, candidates[pool], count, share(progress, 0, 0.5))
+    if leads := doubts.leads(campaign):
+        nearness = doubts.shares(leads, candidates[pool]).max(axis=1)
+        kept = np.union1d(kept, np.argsort(-nearness, kind="stable")[:NEAR_LEADS])
     pool, is_new = pool[kept], is_new[kept]
 
     failed, pending = runs.failed[-MOST_BELIEVED:], runs.pending[-MOST_BELIEVED:]
@@ -181,17 +183,42 @@ def choose(
         spacing.keep_from(row)
     ranking, is_open, picks = acquisition.ranking(), np.arange(len(x)) < size, list[int]()
     is_new = np.pad(is_new, (0, len(x) - size))
+    promise = _promise_of_leads(leads, acquisition, x)
+    is_clear = doubts.shares(doubts.threats(campaign), x).sum(axis=1) <= doubts.CLEAR
     while True:
-        eligible = is_open
-        for wish in (acquisition.is_safe, is_new, acquisition.is_hopeful, spacing.is_apart):
-            eligible = eligible & wish if (eligible & wish).any() else eligible
-        picks.append(int(np.where(eligible, acquisition.worth(), -np.inf).argmax()))
+        takes_as_real = len(picks) % 2 == 0
+        following = promise * (is_open & acquisition.is_safe & is_new & spacing.is_apart)
+        if takes_as_real and following.max() >= doubts.NEAR:
+            picks.append(int(following.argmax()))
+        else:
+            wishes = [acquisition.is_safe, is_new, acquisition.is_hopeful, spacing.is_apart]
+            if takes_as_real:
+                wishes.insert(2, is_clear)
+            eligible = _granting(is_open, wishes)
+            picks.append(int(np.where(eligible, acquisition.worth(), -np.inf).argmax()))
         is_open[picks[-1]] = False
         if len(picks) == min(count, size):
             return Batch(pool[picks], pool[ranking[is_open[ranking]]])
         progress(0.8 + 0.2 * len(picks) / count, "Choosing")
         acquisition.plan(picks[-1])
         spacing.keep_from(picks[-1])
+
+
+def _granting(is_open: Bools, wishes: list[Bools]) -> Bools:
+    """The settings that are left when each wish in turn is granted, if it can be."""
+    for wish in wishes:
+        if (is_open & wish).any():
+            is_open = is_open & wish
+    return is_open
+
+
+def _promise_of_leads(leads: list[doubts.Doubt], acquisition: Acquisition, x: Floats) -> Floats:
+    """Per setting: the chance that it shares a lead's result, if real, and meets other limits."""
+    promise = np.zeros(len(x))
+    for lead, nearness in zip(leads, doubts.shares(leads, x).T, strict=True):
+        others = [c for one, c in acquisition.chances.items() if one is not lead.objective]
+        promise = np.maximum(promise, np.prod([nearness, *others], axis=0))
+    return promise
 
 
 def affordable(campaign: Campaign) -> int:

@@ -1,19 +1,20 @@
 """What planning starts from: every result's model and goal, and the runs made so far."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, silent
+from engine.domain.axis import Axis
 from engine.domain.region import Region
 from engine.numerics.inputs.layout import Inputs
 from engine.numerics.samples import number_settings
 from engine.planning.failure import SuccessModel
 from engine.planning.goals import goals_text
 from engine.planning.objective import Objective
-from engine.planning.tolerance import Tolerances
+from engine.planning.tolerance import DRAWS, Tolerances
 from engine.planning.warping import warped
 
 
@@ -48,6 +49,7 @@ class Campaign:
     hard: tuple[int, ...] = ()  # columns that have one value throughout a round
     block_size: int | None = None  # runs per day or batch
     maybe_curved: tuple[int, ...] = ()  # some of these columns curve, and the runs cannot say which
+    stated_ranges: Mapping[int, Axis] = field(default_factory=dict)  # by column, without steps
 
     @cached_property
     def recipes(self) -> Floats:
@@ -107,6 +109,23 @@ class Campaign:
         tests = [one.admits(self.results_of(one)) for one in self.limited]
         return np.asarray(np.all([np.ones(len(self.runs.measured), bool), *tests], axis=0))
 
+    def permits(self, x: Floats) -> Bools:
+        """Whether given settings keep to the stated rules and ranges, whatever the steps.
+
+        What the data merely never did does not bind a setting that the user has listed or run.
+        A blank where a value is due could hide anything.
+        """
+        is_permitted, is_blank = np.ones(len(x), bool), np.isnan(x)
+        for column, axis in self.region.axes.items():
+            is_blank[:, column] &= ~axis.is_off(x[:, column])
+        for rule in self.region.rules:
+            if not rule.reason:
+                is_permitted &= rule.condition.holds(x, is_lenient=rule.is_equation)
+                is_permitted &= ~is_blank[:, rule.columns].any(axis=1)
+        for column, axis in self.stated_ranges.items():
+            is_permitted &= axis.holds(x[:, column])
+        return is_permitted
+
     @cached_property
     def is_within_region(self) -> Bools:
         """Per measured run: it keeps to the rules and about to the ranges, whatever the steps."""
@@ -118,6 +137,15 @@ class Campaign:
             )
             is_within = is_within & ~is_beyond
         return is_within
+
+    @cached_property
+    def is_benchmark(self) -> Bools:
+        """Per measured run: whether a new one has to beat it, since it is allowed and in spec.
+
+        In spec by the models, that is: one lucky measurement does not put a setting there.
+        """
+        oversteps = [one.overstep(self.measured_score(one)) for one in self.limited]
+        return np.asarray(~np.any([~self.is_within_region, *oversteps], axis=0))
 
     @cached_property
     def _scores(self) -> dict[Objective, Floats]:
@@ -142,23 +170,16 @@ class Campaign:
     def chance_in_spec(self, x: Floats, progress: Progress = silent) -> Floats:
         """That one run set to each row meets every limit, straying as its tolerances allow.
 
-        A run that strays across a rule is a miss.
+        A run that strays across a rule is a miss. Each doubted row takes its worse reading.
         The results' errors are taken to be independent, given the setting that the run really had.
         """
-        strayed = self.tolerances.strayed(x) if self.tolerances else x
-        draws, chance = len(strayed) // max(len(x), 1), np.ones(len(strayed))
+        chance, strayed, draws = np.ones(len(x)), None, 1
         if self.tolerances:
-            chance *= self.tolerances.keeps_rules(x, strayed)
+            strayed, draws = self.tolerances.strayed(x), DRAWS
+            chance = self.tolerances.keeps_rules(x, strayed).astype(float)
         for one in self.limited:
-            posterior = one.model.posterior(one.own(x), progress)
-            if draws > 1:  # so near, the mean moves but its uncertainty hardly does
-                posterior = replace(
-                    posterior,
-                    mean=one.model.mean(one.own(strayed), progress),
-                    predictive_sd=np.repeat(posterior.predictive_sd, draws),
-                )
-            chance *= one.chance(posterior)
-        return np.asarray(chance.reshape(len(x), max(draws, 1)).mean(axis=1))
+            chance *= one.cautious_chance(x, progress, strayed)
+        return np.asarray(chance.reshape(len(x), draws).mean(axis=1))
 
     def chance_of_success(self, x: Floats) -> Floats:
         return self.success.chance(x) if self.success else np.ones(len(x))

@@ -19,21 +19,20 @@ class History:
     best: Floats  # so far, of the runs that are in spec and not doubted; NaN before the first
 
 
-def _merits(campaign: Campaign, aim: Objective, with_doubted: bool) -> Floats:
-    is_doubted = campaign.is_doubted(aim)
-    counts = campaign.is_in_spec & (with_doubted | ~is_doubted)
+def _merits(campaign: Campaign, aim: Objective) -> Floats:
+    counts = campaign.is_in_spec & ~campaign.is_doubted(aim)
     merits = aim.merit(campaign.results_of(aim))
     return np.where(counts & ~np.isnan(merits), merits, -np.inf)
 
 
-def best_run(campaign: Campaign, aim: Objective, *, with_doubted: bool = False) -> int | None:
+def best_run(campaign: Campaign, aim: Objective) -> int | None:
     """Its place among the measured runs, if any is in spec."""
-    merits = _merits(campaign, aim, with_doubted)
+    merits = _merits(campaign, aim)
     return int(merits.argmax()) if np.isfinite(merits).any() and not aim.is_class else None
 
 
 def history(campaign: Campaign, aim: Objective) -> History:
-    values, merits = campaign.results_of(aim), _merits(campaign, aim, False)
+    values, merits = campaign.results_of(aim), _merits(campaign, aim)
     record = np.maximum.accumulate(merits)
     holder = np.maximum.accumulate(np.where(merits == record, np.arange(len(merits)), 0))
     is_doubted = campaign.is_doubted(aim)

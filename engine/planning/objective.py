@@ -1,19 +1,25 @@
 """One result's model with its goal: how good a prediction is, and how likely it is in spec."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from engine.base import Bools, Floats
+from engine.base import Bools, Floats, Progress, silent
 from engine.dataset import Dataset
 from engine.explanation.effects_table import reads_by_ratio
 from engine.explanation.prediction import chance_above
 from engine.numerics.model import Model, Posterior
 from engine.planning.goals import Goal
 from engine.planning.pareto import normal_excess
+from engine.planning.surprises import Reach, Surprise, surprises_of
 from engine.validation.nested import Validation
+from engine.validation.skill import skill_of
+
+# Shares of a surprise's ground. Under the worse reading it holds in full from halfway to the
+# ordinary runs, and the faint ripples that kriging leaves far away count for nothing.
+FAINT, HALFWAY = 0.02, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +131,76 @@ class Objective:
         if goal.high is not None:
             chance = chance - chance_above(validation, posterior, goal.high)
         return chance.clip(0, 1)
+
+    def cautious_chance(
+        self, x: Floats, progress: Progress = silent, strayed: Floats | None = None
+    ) -> Floats:
+        """`chance` at these settings, under the worse reading of each surprising result, and no
+        higher than guessing supports if the model has no skill.
+
+        With `strayed`, equally many rows close to each of `x`, it is the chance at those.
+        """
+        posterior = self.model.posterior(self.own(x), progress)
+        if strayed is not None and len(
+            x
+        ):  # so near, the mean moves but its uncertainty hardly does
+            posterior = replace(
+                posterior,
+                mean=self.model.mean(self.own(strayed), progress),
+                predictive_sd=np.repeat(posterior.predictive_sd, len(strayed) // len(x)),
+            )
+            x = strayed
+        chance = self.chance(posterior)
+        if not self.has_skill:
+            chance = np.minimum(chance, self.guessed_chance)
+        if self.surprises:
+            chance = chance * (1 - self.losses(x, posterior).sum(axis=1)).clip(0, 1)
+        return chance
+
+    @cached_property
+    def has_skill(self) -> bool:
+        return self.validation is None or skill_of(self.validation).is_useful
+
+    @cached_property
+    def guessed_chance(self) -> float:
+        """Of being in spec, whatever the setting: the share of the sound results that are.
+
+        It is smoothed, so that a few runs never give certainty.
+        """
+        from scipy.special import stdtr
+
+        if self.is_class:
+            is_in = self.admits(self.model.samples.y)
+            return float((is_in.sum() + 0.5) / (len(is_in) + 1))
+        scores = self.model.target.forward(self.model.working_y[~self.model.is_doubted])
+        blur = max(float(scores.std()), 1e-150) * len(scores) ** -0.5
+        low, high = ((end - scores) / blur for end in self.window)
+        return float(np.mean(stdtr(2, high) - stdtr(2, low)))
+
+    @cached_property
+    def surprises(self) -> tuple[Surprise, ...]:
+        return surprises_of(self.model)
+
+    @cached_property
+    def _reach(self) -> Reach:
+        return Reach(self.model, self.surprises)
+
+    def shares(self, x: Floats) -> Floats:
+        """(settings, surprises), from 0 to 1: how far each setting lies on each one's ground."""
+        return self._reach.shares(self.own(x))
+
+    def losses(self, x: Floats, posterior: Posterior) -> Floats:
+        """(settings, surprises): the part of its chance in spec that a setting loses, because a
+        run there might turn out as the surprising one did.
+        """
+        losses = ((self.shares(x) - FAINT) / (HALFWAY - FAINT)).clip(0, 1)
+        rows, columns = np.nonzero(losses)
+        scores = np.array([surprise.score for surprise in self.surprises])[columns]
+        sd = posterior.predictive_sd[rows]
+        if_real = self.chance(Posterior(scores[:, None], sd, sd))
+        as_modelled = np.maximum(self.chance(posterior)[rows], 1e-300)
+        losses[rows, columns] *= (1 - if_real / as_modelled).clip(min=0)
+        return np.asarray(losses)
 
     def admits(self, values: Floats) -> Bools:
         """Whether measured values, or codes of classes, are in spec."""

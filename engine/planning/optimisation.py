@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.base import Floats, Ints, Progress
 from engine.domain.region import Region
+from engine.planning import doubts
 from engine.planning.campaign import Campaign
 
 SAMPLED = 1500
@@ -17,13 +18,16 @@ REACHES = (0.3, 0.2, 0.1, 0.05, 0.03, 0.01, 0.1, 0.02)  # the late long one leav
 
 
 def first_sample(campaign: Campaign, random: np.random.Generator) -> tuple[Floats, bool]:
-    """Allowed settings all over and near the best runs, and whether the region has no others."""
+    """Allowed settings all over and near the best runs and leads, and whether that is all."""
     region, measured = campaign.region, campaign.recipes
     x = region.sample(SAMPLED, random)
     if len(x) < SAMPLED:
         return x, True
     best = np.argsort(-campaign.promise(campaign.measured_score), kind="stable")[:6]
-    return np.vstack([x, around(region, measured[best], MOVES, 0.15, random)]), False
+    x = np.vstack([x, around(region, measured[best], MOVES, 0.15, random)])
+    if places := [lead.place(campaign) for lead in doubts.leads(campaign)[:6]]:
+        x = np.vstack([x, around(region, measured[np.array(places)], MOVES, 0.15, random)])
+    return x, False
 
 
 def around(

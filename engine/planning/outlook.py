@@ -7,10 +7,10 @@ import numpy as np
 
 from engine.base import Bools, Floats
 from engine.base.phrases import chance_text, count_of, figure, listing, percent, shorten
-from engine.planning.acquisition import Belief, benchmarks, standing_front
+from engine.planning import doubts
+from engine.planning.acquisition import Belief, standing_front
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
-from engine.validation.skill import skill_of
 
 DRAWS = 1000
 MOST_PENDING = 48
@@ -31,7 +31,7 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
     aims, round_of = campaign.aims, f"Another round of {len(x)}"
     if campaign.studied or any(aim.is_class for aim in aims):
         return Outlook("")
-    if blind := [one.data.target.name for one in aims if not _has_skill(one)]:
+    if blind := [one.data.target.name for one in aims if not one.has_skill]:
         return Outlook(
             f"{listing(blind)} cannot be predicted well yet, so it is too soon to say what "
             "another round would gain, or to stop."
@@ -51,7 +51,7 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
     counts = random.random((DRAWS, len(x))) < campaign.chance_of_success(x)
     for one in campaign.limited:
         counts &= one.overstep(scores[one]) == 0
-    if not aims or not benchmarks(campaign).any():
+    if not aims or not campaign.is_benchmark.any():
         return _finding_spec(campaign, counts[:, len(pending) :], round_of)
 
     def of_round(gains: Floats) -> list[float]:
@@ -81,16 +81,25 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
         said += f" That is on top of the {count_of(len(campaign.runs.pending), 'pending run')}."
     elif lucky >= slight:
         said += f" Stop when even luck would bring under {enough}."
+    elif unsettled := _unsettled(campaign):
+        said += f" It is too soon to stop, though, while {unsettled[0].row_name} is in doubt."
+        return Outlook(said, reported[0], reported[1])
     else:
         advice = "confirm the best setting" if len(aims) == 1 else "choose among the trade-offs"
         said += f" This is a good time to stop, and {advice}."
     return Outlook(said, reported[0], reported[1], not len(pending) and lucky < slight)
 
 
+def _unsettled(campaign: Campaign) -> list[doubts.Doubt]:
+    """The doubted rows that may be discoveries, or cast a shadow on the most promising run."""
+    leader = campaign.recipes[[campaign.promise(campaign.measured_score).argmax()]]
+    return doubts.leads(campaign) or doubts.threats_at(campaign, leader)
+
+
 def is_worth_a_run(campaign: Campaign, x: Floats) -> bool:
     """Whether one setting is predicted to gain more, in a lone aim, than is a reason to stop."""
     (aim,) = campaign.aims
-    if not benchmarks(campaign).any():
+    if not campaign.is_benchmark.any():
         return True
     return bool(_gains(campaign, aim.score_at(x), _goes_by_ratio(aim))[0] >= _slight(aim))
 
@@ -118,11 +127,6 @@ def _gain_text(aim: Objective, gain: float) -> str:
     return (replace(target, unit="points") if target.unit == "%" else target).size(gain)
 
 
-def _has_skill(objective: Objective) -> bool:
-    validation = objective.validation
-    return validation is None or skill_of(validation).is_useful
-
-
 def _draws(objective: Objective, x: Floats, random: np.random.Generator) -> Floats:
     """(draws, settings) of the underlying score, widened as the held-out misses call for."""
     belief = Belief(objective, x)
@@ -140,7 +144,7 @@ def _draws(objective: Objective, x: Floats, random: np.random.Generator) -> Floa
 def _gains(campaign: Campaign, scores: Floats, by_ratio: bool) -> Floats:
     """Over the best run in spec, as the model sees it: in the aim's unit, or as a log ratio."""
     (aim,) = campaign.aims
-    back, kept = aim.model.target.back, campaign.measured_score(aim)[benchmarks(campaign)]
+    back, kept = aim.model.target.back, campaign.measured_score(aim)[campaign.is_benchmark]
     new, old = back(scores), back(kept)
     if by_ratio:
         new, old = np.log(new.clip(min=1e-300)), np.log(old.clip(min=1e-300))

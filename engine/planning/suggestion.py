@@ -8,6 +8,7 @@ from engine.base import Floats, InputError, Ints, Progress, share, silent
 from engine.base.phrases import chance_text
 from engine.explanation.applicability import OUTSIDE, applicability_of
 from engine.numerics.samples import number_settings
+from engine.planning import doubts
 from engine.planning.acquisition import affordable, choose
 from engine.planning.campaign import Campaign
 from engine.planning.control import control_of, missing_tie, tied_lead
@@ -20,7 +21,6 @@ from engine.planning.stars import star_points
 
 REACHES = (0.25, 0.1, 0.04)  # of each range, in successive searches around the picks
 RISKY = 0.85  # a lower chance of working is worth a word
-SAME_RUN = 0.025  # of a range: a setting moved no further onto its steps is still a repeat
 LEADS = 4  # free picks, of which the best predicted sets the hard factors
 
 
@@ -29,7 +29,7 @@ class Suggestions:
     positions: Ints  # in the candidates; -1 for a run that is not from a list of them
     forecast: Forecast
     reasons: tuple[str, ...]
-    starts_with_repeat: bool  # of a doubted best result
+    starts_with_repeat: bool  # of a doubted row
 
     @property
     def x(self) -> Floats:
@@ -53,7 +53,8 @@ def suggest(
         positions = choose_among(campaign, candidates, count, progress)
         x, purposes, has_doubt = candidates[positions], {}, False
     found = forecast(campaign, x)
-    reasons = [purposes.get(index) or _reason(campaign, found, index) for index in range(len(x))]
+    leads = doubts.leads(campaign)
+    reasons = [purposes.get(row) or _reason(campaign, found, row, leads) for row in range(len(x))]
     if warning := missing_tie(campaign, x):
         reasons[0] += f" {warning}"
     return Suggestions(positions, found, tuple(reasons), has_doubt)
@@ -63,31 +64,39 @@ def _made_up(
     campaign: Campaign, count: int, progress: Progress, seed: int
 ) -> tuple[Floats, dict[int, str], bool]:
     """The runs; by place, why some do not aim at the goal; and whether the first is doubted."""
-    doubted, doubts = _doubted_best(campaign)
+    repeat, purposes = _repeat_of_lead(campaign)
     if hard := [column for column in campaign.hard if column in campaign.region.axes]:
-        lead = doubted if doubts else _lead(campaign, share(progress, 0, 0.4), seed)
+        lead = repeat if purposes else _lead(campaign, share(progress, 0, 0.4), seed)
         if len(hard) == len(campaign.region.axes):  # a round is then one setting
-            return lead, dict(enumerate(doubts)), bool(doubts)
-        if not doubts:
+            return lead, dict(enumerate(purposes)), bool(purposes)
+        if not purposes:
             lead = tied_lead(campaign, lead, hard, count)
         campaign = replace(campaign, region=campaign.region.holding(hard, lead[0]))
         progress = share(progress, 0.4, 1)
     control = control_of(campaign, count)
     places = control.places if control else []
-    room = count - len(doubts) - len(places)
+    room = count - len(repeat) - len(places)
     stars, star_reasons = star_points(campaign, room)
-    if len(settled := np.vstack([doubted, stars])):
-        runs = replace(campaign.runs, pending=np.vstack([campaign.runs.pending, settled]))
-        campaign = replace(campaign, runs=runs)
-    x = np.vstack([settled, _search(campaign, room - len(stars), progress, seed)])
-    if not len(x):
+    planned = _with_pending(campaign, np.vstack([repeat, stars]))
+    found = _search(planned, room - len(stars), progress, seed)
+    if len(found) and not len(repeat):
+        repeat, purposes = _repeat_of_hazard(campaign, found)
+        found = found[: room - len(stars) - len(repeat)]
+    if not len(x := np.vstack([repeat, stars, found])):
         raise InputError(_nothing_left("setting within the ranges"))
-    purposes = [*doubts, *star_reasons] + [""] * (len(x) - len(settled))
+    purposes = [*purposes, *star_reasons] + [""] * len(found)
     for place in places:
         if control and place <= len(x):
             x = np.insert(x, place, control.x, axis=0)
             purposes.insert(place, control.reason)
-    return x, dict(enumerate(purposes)), bool(doubts)
+    return x, dict(enumerate(purposes)), bool(len(repeat))
+
+
+def _with_pending(campaign: Campaign, x: Floats) -> Campaign:
+    if not len(x):
+        return campaign
+    runs = replace(campaign.runs, pending=np.vstack([campaign.runs.pending, x]))
+    return replace(campaign, runs=runs)
 
 
 def _lead(campaign: Campaign, progress: Progress, seed: int) -> Floats:
@@ -137,32 +146,43 @@ def _search(campaign: Campaign, count: int, progress: Progress, seed: int) -> Fl
     return x[batch.picks]
 
 
-def _doubted_best(campaign: Campaign) -> tuple[Floats, list[str]]:
-    """A record that the model takes for an accident is either a discovery or a slip."""
-    runs, region = campaign.runs, campaign.region
-    for aim in campaign.aims:
-        place = best_run(campaign, aim, with_doubted=True)
-        if place is None or not campaign.is_doubted(aim)[place]:
-            continue
-        measured = campaign.recipes[[place]]
-        x = measured if region.allows(measured)[0] else region.complete(region.snap(measured))
-        is_close = np.abs(region.scaled(x) - region.scaled(measured)).max(initial=0) <= SAME_RUN
-        others = np.vstack([np.delete(runs.measured, place, axis=0), runs.pending, runs.failed])
-        others = region.under_conditions(others)
-        if is_close and region.allows(x)[0] and not campaign.is_among(x, others)[0]:
-            data, value = aim.data, campaign.results_of(aim)[place]
-            row = data.name_row(data.position_of_id[int(runs.row_ids[place])])
+def _repeat_of_lead(campaign: Campaign) -> tuple[Floats, list[str]]:
+    """A fine result that the model takes for an accident is either a discovery or a slip."""
+    return _first_repeat(campaign, doubts.leads(campaign), "may be a discovery")
+
+
+def _repeat_of_hazard(campaign: Campaign, picks: Floats) -> tuple[Floats, list[str]]:
+    """A poor result that the model takes for an accident may spoil the most promising setting."""
+    if not any(one.surprises for one in campaign.objectives):
+        return picks[:0], []
+    x = np.vstack([picks, campaign.recipes[campaign.is_within_region]])
+    best = x[[campaign.promise_at(x).argmax()]]
+    hazards = [*doubts.threats_at(campaign, best), *doubts.setbacks_at(campaign, best)]
+    return _first_repeat(campaign, hazards, "would spoil the most promising settings")
+
+
+def _first_repeat(
+    campaign: Campaign, doubted: list[doubts.Doubt], if_real: str
+) -> tuple[Floats, list[str]]:
+    """At most one run, with its reason."""
+    for doubt in doubted:
+        if (x := doubts.repeat_of(campaign, doubt)) is not None:
             return x, [
-                f"A repeat of {row}: its {data.target.amount(value)} would be the best "
-                f"{data.target.name} so far, but the other rows make it doubtful."
+                f"A repeat of {doubt.row_name}: its {doubt.result_text} {if_real}, but the other "
+                "rows make it doubtful."
             ]
-    return runs.measured[:0], []
+    return campaign.runs.measured[:0], []
 
 
-def _reason(campaign: Campaign, found: Forecast, index: int) -> str:
+def _reason(campaign: Campaign, found: Forecast, index: int, leads: list[doubts.Doubt]) -> str:
     if campaign.is_among(found.x[[index]], campaign.runs.measured)[0]:
         return "A repeat: too few of the candidates are untried."
-    said = [_hope(campaign, found, index)]
+    x = found.x[[index]]
+    said = [_following(leads, x) or _hope(campaign, found, index)]
+    for threat in doubts.threats_at(campaign, x)[:1]:
+        said.append(
+            f"It may be out of spec if the {threat.result_text} in {threat.row_name} is real."
+        )
     if (success := found.success[index]) < RISKY:
         said.append(f"The chance that it fails is {chance_text(1 - success)}.")
     lead = (*campaign.aims, *campaign.limited, *campaign.objectives)[0]
@@ -171,6 +191,14 @@ def _reason(campaign: Campaign, found: Forecast, index: int) -> str:
         applicability = applicability_of(lead.data.samples)
         said.append(f"{applicability.describe(standing, index, lead.data.fields)}.")
     return " ".join(said)
+
+
+def _following(leads: list[doubts.Doubt], x: Floats) -> str:
+    nearness = doubts.shares(leads, x)[0]
+    if nearness.max(initial=0) < doubts.NEAR:
+        return ""
+    lead = leads[nearness.argmax()]
+    return f"Close to {lead.row_name}, in case its doubted {lead.result_text} is real."
 
 
 def _hope(campaign: Campaign, found: Forecast, index: int) -> str:

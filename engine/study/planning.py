@@ -158,13 +158,17 @@ class Planning:
 
     @cached_property
     def _rows_by_state(self) -> tuple[Ints, Ints, Ints, Ints]:
-        """Measured, in the order of running; failed; pending; sealed, whose cells are not read."""
+        """Measured, in the order of running; failed; pending; sealed, whose cells are not read.
+
+        A run whose results were all lost is none of these, so its setting may be offered again.
+        """
         project = self.project
         states = np.array([column.states.state for column in self._wanted_columns])
         is_sealed = self._is_listed & project.table.is_among(project.sealed)
         is_open, is_failed = self._is_listed & ~is_sealed, (states == State.FAILED).any(axis=0)
-        is_pending = (states == State.PENDING).all(axis=0)
-        measured = np.flatnonzero(is_open & ~is_failed & ~is_pending)
+        has_no_result = np.isin(states, (State.PENDING, State.LOST)).all(axis=0)
+        is_pending = has_no_result & (states == State.PENDING).any(axis=0)
+        measured = np.flatnonzero(is_open & ~is_failed & ~has_no_result)
         for column in project.columns_as("time")[:1]:
             measured = measured[np.argsort(column.values[measured], kind="stable")]
         failed, pending = (np.flatnonzero(is_open & state) for state in (is_failed, is_pending))

@@ -8,6 +8,7 @@ from engine.base import Floats
 from engine.base.phrases import chance_text, count_of, figure, listing, percent, shorten
 from engine.dataset import Dataset, Field
 from engine.explanation.applicability import OUTSIDE, applicability_of
+from engine.planning import doubts
 from engine.planning.best import SAFE_ENOUGH, Best
 from engine.planning.campaign import Campaign
 from engine.planning.forecast import Forecast
@@ -102,6 +103,43 @@ def setting_text(
     return " ".join(said)
 
 
+def cautions(campaign: Campaign, x: Floats) -> list[str]:
+    """What the advice for one setting, or for several, should not be read without."""
+    x = np.atleast_2d(x)
+    said = [_guess_text(one) for one in campaign.limited if not one.has_skill]
+    threats = doubts.threats_at(campaign, x)
+    setbacks = [doubt for doubt in doubts.setbacks_at(campaign, x) if doubt not in threats]
+    for doubted, consequence in (
+        (threats, "The chance in spec allows for it being real."),
+        (setbacks, "If it is real, the prediction here is too good."),
+        (doubts.leads(campaign), "If it is real, a better setting may lie near it."),
+    ):
+        if doubted:
+            said.append(_doubt_text(campaign, doubted, consequence))
+    return said
+
+
+def _guess_text(objective: Objective) -> str:
+    return (
+        f"{shorten(objective.data.target.name, 30)} is predicted hardly or no better than "
+        "guessing, so no setting counts as likelier to meet its limit than the runs so far: "
+        f"{_never_certain(objective.guessed_chance)}."
+    )
+
+
+def _doubt_text(campaign: Campaign, doubted: list[doubts.Doubt], consequence: str) -> str:
+    """Of the first of several doubted rows, naming the others."""
+    first, place = doubted[0], doubted[0].place(campaign)
+    remedy = "Repeat that run to settle it."
+    if place is not None and campaign.is_among(campaign.recipes[[place]], campaign.runs.pending)[0]:
+        remedy = "Its pending repeat will settle it."
+    elif place is not None and not campaign.permits(campaign.recipes[[place]])[0]:
+        remedy = "The rules and ranges bar a repeat, so check its record."
+    said = f"The {first.result_text} in {first.row_name} is doubted. {consequence} {remedy}"
+    others = dict.fromkeys(doubt.row_name for doubt in doubted if doubt.row_name != first.row_name)
+    return f"{said} The same goes for {listing(list(others))}." if others else said
+
+
 def _never_certain(chance: float) -> str:
     return chance_text(min(max(chance, 1e-9), 1 - 1e-9))
 
@@ -156,6 +194,7 @@ def best_text(
         setting_text(campaign, best.forecast, says_held=says_held),
         _out_of_spec_text(campaign, best),
         _why_passed_over(campaign, best),
+        *cautions(campaign, best.x),
     ]
     return " ".join(filter(None, said))
 

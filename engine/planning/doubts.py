@@ -1,0 +1,150 @@
+"""The doubted rows that would change the advice if they were real, and their repeats.
+
+A lead would be a discovery. A threat is out of spec, and a setback is worse than predicted.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base import Floats
+from engine.planning.campaign import Campaign
+from engine.planning.objective import Objective
+from engine.planning.surprises import Surprise
+
+NEAR = 0.25  # a share from which a setting counts as lying on a row's ground
+CLEAR = 0.04  # and one up to which it counts as clear of it
+BEYOND = 0.5  # a lone hit is seldom at the very top, which may be this much of its surprise higher
+MATTERS = 0.05  # of a chance in spec
+SAME_RUN = 0.025  # of a range: a setting moved no further onto its steps is still a repeat
+
+
+@dataclass(frozen=True)
+class Doubt:
+    objective: Objective
+    index: int  # among its surprises
+
+    @property
+    def surprise(self) -> Surprise:
+        return self.objective.surprises[self.index]
+
+    @property
+    def score(self) -> Floats:
+        """As measured."""
+        return np.array([self.surprise.score])
+
+    @property
+    def expected(self) -> Floats:
+        """The model's score at the row's setting."""
+        model = self.objective.model
+        return self.objective.score(model.mean(model.samples.x[[self.surprise.position]]))
+
+    @property
+    def row_name(self) -> str:
+        return self.objective.data.name_row(self.surprise.position)
+
+    @property
+    def result_text(self) -> str:
+        """As “Impurity of 6.1 %”."""
+        data = self.objective.data
+        return f"{data.target.name} of {data.result_amount(self.surprise.position)}"
+
+    def place(self, campaign: Campaign) -> int | None:
+        """Among the campaign's measured runs, where a run that failed in another result is not."""
+        row_id = self.objective.data.row_ids[self.surprise.position]
+        places = np.flatnonzero(campaign.runs.row_ids == row_id)
+        return int(places[0]) if len(places) else None
+
+
+def _doubts_of(objectives: Sequence[Objective], *, confirmed: bool = False) -> list[Doubt]:
+    return [
+        Doubt(one, index)
+        for one in dict.fromkeys(objectives)
+        for index, surprise in enumerate(one.surprises)
+        if surprise.is_confirmed == confirmed
+    ]
+
+
+def shares(doubts: Sequence[Doubt], x: Floats) -> Floats:
+    """(settings, doubts): how far each setting lies on each row's ground."""
+    by_objective = {one: one.shares(x) for one in {doubt.objective for doubt in doubts}}
+    found = np.zeros((len(x), len(doubts)))
+    for column, doubt in enumerate(doubts):
+        found[:, column] = by_objective[doubt.objective][:, doubt.index]
+    return found
+
+
+def leads(campaign: Campaign) -> list[Doubt]:
+    """Those that may point to something better than any run, the largest surprise first."""
+    doubts = _doubts_of([*campaign.aims, *campaign.limited])
+    found = [doubt for doubt in doubts if _is_lead(campaign, doubt)]
+    return sorted(found, key=_size, reverse=True)
+
+
+def _size(doubt: Doubt) -> float:
+    return float(abs(doubt.score - doubt.expected)[0] / doubt.objective.model.settings.spread)
+
+
+def _is_lead(campaign: Campaign, doubt: Doubt) -> bool:
+    one, place = doubt.objective, doubt.place(campaign)
+    if place is None or one.overstep(doubt.score)[0] or _misses_a_limit(campaign, place):
+        return False
+    if one in campaign.aims:
+        top = doubt.score + BEYOND * (doubt.score - doubt.expected)
+        hoped = one.utility(np.append(doubt.score, top)).max()
+        if hoped > max(_record(campaign, one), one.utility(doubt.expected)[0]):
+            return True
+    if not one.overstep(doubt.expected)[0]:
+        return False
+    # It is in spec where the model expects a miss.
+    return not campaign.is_benchmark.any() or any(
+        aim.utility(campaign.measured_score(aim))[place] > _record(campaign, aim)
+        for aim in campaign.aims
+    )
+
+
+def _misses_a_limit(campaign: Campaign, place: int) -> bool:
+    results = ((one, campaign.results_of(one)[[place]]) for one in campaign.limited)
+    return any(not np.isnan(value[0]) and not one.admits(value)[0] for one, value in results)
+
+
+def _record(campaign: Campaign, aim: Objective) -> float:
+    utilities = aim.utility(campaign.measured_score(aim))
+    return float(utilities[campaign.is_benchmark].max(initial=-np.inf))
+
+
+def threats(campaign: Campaign, *, confirmed: bool = False) -> list[Doubt]:
+    """The doubted results that are out of spec, or else those that repeats have `confirmed`."""
+    doubts = _doubts_of(campaign.limited, confirmed=confirmed)
+    return [doubt for doubt in doubts if doubt.objective.overstep(doubt.score)[0]]
+
+
+def threats_at(campaign: Campaign, x: Floats) -> list[Doubt]:
+    """Those that lower the chance in spec at some of these settings, the gravest first."""
+    doubts, lost = threats(campaign), dict[Doubt, float]()
+    for one in dict.fromkeys(doubt.objective for doubt in doubts):
+        if one.validation:
+            losses = one.losses(x, one.model.posterior(one.own(x))).max(axis=0, initial=0)
+            lost |= {doubt: losses[doubt.index] for doubt in doubts if doubt.objective is one}
+    return sorted((doubt for doubt in lost if lost[doubt] >= MATTERS), key=lambda d: -lost[d])
+
+
+def setbacks_at(campaign: Campaign, x: Floats) -> list[Doubt]:
+    """Those near some of these settings that are worse in an aim than the model expects."""
+    doubts = _doubts_of(campaign.aims)
+    near = [doubts[index] for index in np.flatnonzero((shares(doubts, x) >= NEAR).any(axis=0))]
+    return [d for d in near if d.objective.utility(d.score) < d.objective.utility(d.expected)]
+
+
+def repeat_of(campaign: Campaign, doubt: Doubt) -> Floats | None:
+    """The one run that would settle it, if that is allowed and is not made or planned already."""
+    runs, region, place = campaign.runs, campaign.region, doubt.place(campaign)
+    if place is None or region.obstacle:
+        return None
+    measured = campaign.recipes[[place]]
+    x = measured if region.allows(measured)[0] else region.complete(region.snap(measured))
+    is_close = np.abs(region.scaled(x) - region.scaled(measured)).max(initial=0) <= SAME_RUN
+    others = np.vstack([np.delete(runs.measured, place, axis=0), runs.pending, runs.failed])
+    is_made = campaign.is_among(x, region.under_conditions(others))[0]
+    return x if is_close and region.allows(x)[0] and not is_made else None
