@@ -13,7 +13,7 @@ from engine.cli.summary import summary_of
 from engine.cli.writing import save_changes
 from engine.edits.columns import set_kind
 from engine.edits.forms import set_form, set_hold_out
-from engine.edits.measurements import set_detection_limit, trust_rows
+from engine.edits.measurements import set_detection_limit, set_meaning, trust_rows
 from engine.edits.roles import mark_results, set_role
 from engine.examples import EXAMPLES
 from engine.numerics.options import Options
@@ -26,7 +26,9 @@ from engine.storage.opening import open_any
 from engine.storage.project_file import SUFFIX, is_project
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
+from engine.table.cells import words
 from engine.table.table import Column, Form, Role
+from engine.table.worded import words_in
 
 ROLE_FLAGS: dict[str, Role] = {
     "feature": "feature",
@@ -133,6 +135,8 @@ def _as_asked(project: Project, args: Namespace) -> Project:
         project = set_kind(project, table.index(name), "category")
     for name, limit in args.detection_limit or []:
         project = set_detection_limit(project, table.index(name), limit)
+    for word, meaning in args.word or []:
+        project = _with_meaning(project, word, meaning)
     for flag, form in FORM_FLAGS.items():
         for index in map(table.index, getattr(args, flag) or []):
             whole = next((s.columns for s in spectra_of(table) if index in s.columns), [index])
@@ -153,6 +157,23 @@ def _as_asked(project: Project, args: Namespace) -> Project:
         project = _with_trusted(_with_model_flags(project, flags), flags.get("trust", []))
         if name := args.hold_out_scaffolds or args.hold_out:
             project = set_hold_out(project, table.index(name), bool(args.hold_out_scaffolds))
+    return project
+
+
+def _with_meaning(project: Project, word: str, meaning: words.Meaning) -> Project:
+    """“Yield: cloudy” is for that column alone. A bare word is for each column that holds it."""
+    table, (name, _, own_word) = project.table, word.partition(":")
+    if own_word and table.names.find(name.strip(), any_case=True):
+        return set_meaning(project, table.index(name.strip()), own_word, meaning)
+    indices = [
+        index
+        for index, column in enumerate(table.columns)
+        if any(held.key == words.key(word) for held in words_in(column))
+    ]
+    if not indices:
+        warn(f"No column of numbers holds “{word}”, so --word changes nothing.")
+    for index in indices:
+        project = set_meaning(project, index, word, meaning)
     return project
 
 

@@ -1,11 +1,58 @@
-"""Findings about how bounds and blanks were read."""
+"""Findings about how bounds, blanks, words and remarks were read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from engine.base import phrases
+from engine.base import Bools, Ints, phrases
 from engine.findings.finding import Evidence, Finding, Fix
+from engine.table.cells.words import MEANINGS, UNTIL_ANSWERED
+from engine.table.table import Column
+from engine.table.worded import Word
+
+
+def rows_text(rows: Ints) -> str:
+    """Of places in the table."""
+    numbers = phrases.listing([str(row + 1) for row in rows.tolist()])
+    return f"row {numbers}" if len(rows) == 1 else f"rows {numbers}"
+
+
+def unclear_words(words: Iterable[Word], row_ids: Ints) -> Iterator[Finding]:
+    """`words` are those of one result."""
+    if not (unclear := [word for word in words if word.meaning is None]):
+        return
+    name = unclear[0].column.name
+    rows = np.sort(np.concatenate([word.rows for word in unclear]))
+    quoted = phrases.listing([f"“{phrases.shorten(word.text, 24)}”" for word in unclear], 3)
+    yield Finding(
+        "unclear-word",
+        "warning",
+        f"{name} holds {quoted} in {rows_text(rows)}. Until you say what is meant, "
+        f"{MEANINGS[UNTIL_ANSWERED]}.",
+        "Answer under Set-up (--word on the command line), or correct the cell.",
+        "fit",
+        tuple(row_ids[rows].tolist()),
+        name,
+    )
+
+
+def remarked_numbers(column: Column, is_used: Bools, row_ids: Ints) -> Iterator[Finding]:
+    if column.odd is None or not len(rows := np.flatnonzero(column.has_remark & is_used)):
+        return
+    readings = dict.fromkeys(
+        f"“{phrases.shorten(column.written(row), 24)}” as {column.text(row)}"
+        for row in rows.tolist()
+    )
+    yield Finding(
+        "remarked-number",
+        "note",
+        f"{column.name} has a remark beside its number in {rows_text(rows)}. It was read without: "
+        f"{phrases.listing(list(readings), 3)}.",
+        "These count like any other number. Exclude a row if its remark means that it should not.",
+        "fit",
+        tuple(row_ids[rows].tolist()),
+        column.name,
+    )
 
 
 def bounds_in_results(evidence: Evidence) -> Iterator[Finding]:

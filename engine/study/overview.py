@@ -19,7 +19,8 @@ TELLING = 0.5  # the least association worth a mention
 GAPS = {
     "blank": (State.PENDING,),
     "beyond a limit": (State.BELOW, State.ABOVE),
-    "unreadable": (State.FAILED,),
+    "failed": (State.FAILED,),
+    "without a reading": (State.LOST,),
 }
 
 

@@ -122,7 +122,9 @@ def _predictions_of(study: Study, progress: Progress) -> list[Column]:
     """Training rows get held-out predictions, and rows set aside get none."""
     table, data, validation = study.project.table, study.data, study.validation
     use = np.full(len(table), "", object)
-    use[table.column(data.target.id).states.state == State.FAILED] = "failed"
+    state = table.column(data.target.id).states.state
+    use[state == State.FAILED] = "failed"
+    use[state == State.LOST] = "no result"
     use[study.asked] = "predicted"
     use[table.is_among(study.project.excluded)] = "excluded"
     use[table.is_among(study.project.sealed)] = "set aside"

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from engine.base import Bools, InputError, Ints, Texts
 from engine.base.phrases import date_text, listing
-from engine.table.cells.states import States, states_of, with_limits
+from engine.table.cells.states import States, converted_texts, states_of
+from engine.table.cells.words import Meanings
 from engine.table.conversion import SAME, Conversion
 from engine.table.formula import Formula
 from engine.table.names import Names
@@ -80,12 +81,13 @@ class Column:
     role: Role = "feature"  # shared by all the results
     reason: Reason = "plain"  # for the role
     other: int | None = None  # the column that the reason refers to; for noise, whose it is
-    odd: Texts | None = None  # per row, the text of a cell that would not read as a number
+    odd: Texts | None = None  # per row, the text of a cell that is not just a number
     formula: Formula | None = None
     id: int = NO_ID  # stays with it through every edit
     first: Origin | None = None  # None until it is renamed or given another unit
     detection_limit: float | None = None  # typed, for cells such as “n.d.” that name none
     form: Form = ""
+    meanings: Meanings = ()  # what the user has said that the words in its cells mean
 
     @property
     def origin(self) -> Origin:
@@ -105,10 +107,21 @@ class Column:
 
     @cached_property
     def states(self) -> States:
-        return states_of(self.missing, self.odd)
+        return states_of(self.missing, self.odd, self.meanings)
+
+    @property
+    def has_remark(self) -> Bools:
+        """Per row: its number was read from a cell such as “~87”."""
+        if self.odd is None:
+            return np.zeros(len(self.values), bool)
+        return np.asarray((self.odd != "") & ~self.missing)
+
+    def written(self, row: int) -> str:
+        """The cell with any remark that stood beside its number."""
+        return self.text(row) if self.odd is None else str(self.odd[row]) or self.text(row)
 
     def text(self, row: int) -> str:
-        """The cell as it is edited, copied and exported."""
+        """The cell as it is copied and exported. A number comes without its remark."""
         value = self.values.item(row)
         if not self.is_numeric:
             return str(value)
@@ -120,7 +133,7 @@ class Column:
         """Its values and its bounds, but not the name of its unit."""
         if conversion == SAME:
             return self
-        odd = with_limits(self.odd, conversion.value)
+        odd = None if self.odd is None else converted_texts(self.odd, self.values, conversion.value)
         limit = conversion.if_given(self.detection_limit)
         return replace(self, values=conversion.values(self.values), odd=odd, detection_limit=limit)
 

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from engine.cli.flags import count, row_numbers
+from engine.table.cells.words import MEANINGS
 
 
 def _limit(text: str) -> tuple[str, float]:
@@ -13,6 +14,15 @@ def _limit(text: str) -> tuple[str, float]:
         return name.strip(), float(limit if name else "")
     except ValueError:
         raise argparse.ArgumentTypeError(f"“{text}” is not as in Impurity=0.05") from None
+
+
+def _meaning(text: str) -> tuple[str, str]:
+    word, _, meaning = (part.strip() for part in text.rpartition("="))
+    if not word or meaning not in MEANINGS:
+        raise argparse.ArgumentTypeError(
+            f"“{text}” is not as in cloudy=failed. The meanings are {', '.join(MEANINGS)}"
+        )
+    return word, meaning
 
 
 class _OfOneResult(argparse.Action):
@@ -83,6 +93,13 @@ def add_fit_flags(parser: argparse.ArgumentParser) -> None:
         type=_limit,
         metavar="C=L",
         help="what “n.d.” and “<LOD” lie below in a column",
+    )
+    add(
+        "--word",
+        action="append",
+        type=_meaning,
+        metavar="[C:]W=M",
+        help=f"what a word in place of a number means: {', '.join(MEANINGS)}",
     )
     add("--linear-baseline", action="store_true", default=None)
     add(

@@ -11,7 +11,7 @@ import numpy as np
 from engine.project.roles import hints
 from engine.project.roles.cells import Cells, explained_share, formula_terms, judged_rows
 from engine.project.roles.hints import is_named
-from engine.table.cells.states import State
+from engine.table.cells.states import WITHOUT_READING, State
 from engine.table.table import INPUT_ROLES, Column, Reason
 
 FEWEST_ROWS = 6
@@ -68,7 +68,7 @@ class Layout:
     def shares_blanks(self, own: Cells) -> bool:
         """A run that is still to come, or that failed, has its settings and none of its results."""
         lacks, lacks_result = (
-            np.isin(cells.column.states.state, (State.FAILED, State.PENDING))
+            np.isin(cells.column.states.state, (*WITHOUT_READING, State.PENDING))
             for cells in (own, self.result)
         )
         unmeasured = lacks_result & self._is_begun
@@ -116,7 +116,7 @@ class Layout:
 
     def is_bounded(self, own: Cells) -> bool:
         states = own.column.states
-        is_marked = states.is_bound.any() or np.mean(states.state == State.FAILED) > 0.02
+        is_marked = states.is_bound.any() or np.isin(states.state, WITHOUT_READING).mean() > 0.02
         return bool(is_marked) and self.is_beside(own) and self.follows(own)
 
     def follows(self, own: Cells) -> bool:

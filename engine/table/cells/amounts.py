@@ -1,4 +1,4 @@
-"""A column of cells as numbers in one unit, with any ± and any cells that would not read."""
+"""A column of cells as numbers in one unit, with any ±, and the text of those that say more."""
 
 import re
 from collections import Counter
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.base import Floats, Ints, Texts
-from engine.table.cells import numbers, states, units
+from engine.base import Bools, Floats, Ints, Texts
+from engine.table.cells import numbers, remarks, units
 from engine.table.cells.numbers import Written
 
 _PLAIN = re.compile(r"[-+0-9.eE\n ]*")
@@ -54,13 +54,13 @@ def read_amounts(cells: Sequence[str], unit: str, decimals: Decimals) -> Amounts
         return plain
     place = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
     of_row = np.array([place[cell] for cell in cells], np.int64)
-    signs, bare = zip(*map(states.split_bound, place), strict=True)
-    count, written = np.bincount(of_row), [numbers.take_apart(cell) for cell in bare]
+    signs, bare, written, has_remark = zip(*map(_parts, place), strict=True)
+    count = np.bincount(of_row)
     if sum(map(bool, written)) > 5:  # among so many numbers, 12- is no charge or label
         owed = [re.fullmatch(r" *([0-9]+)- *", cell) for cell in bare]
-        written = [
+        written = tuple(
             numbers.take_apart(f"-{o[1]}") if o else w for o, w in zip(owed, written, strict=True)
-        ]
+        )
     decimal, notes = _decimal(written, decimals)
     values = np.array([w.value(decimal) if w else np.nan for w in written])
     noise = np.array([w.noise.value(decimal) if w and w.noise else np.nan for w in written])
@@ -73,7 +73,7 @@ def read_amounts(cells: Sequence[str], unit: str, decimals: Decimals) -> Amounts
         values[is_sentinel] = np.nan
     texts = list(map(_bound_text, place, signs, written, values.tolist()))
     values[np.array(signs) != ""] = np.nan
-    odd = _odd_texts(texts, values)
+    odd = _odd_texts(texts, np.isnan(values) | np.array(has_remark))
     return Amounts(
         values[of_row],
         unit,
@@ -84,6 +84,17 @@ def read_amounts(cells: Sequence[str], unit: str, decimals: Decimals) -> Amounts
     )
 
 
+def _parts(cell: str) -> tuple[str, str, Written | None, bool]:
+    """The sign of a bound, the rest as text and as a number, and whether a remark was taken off."""
+    sign, bare = numbers.split_bound(cell)
+    written = numbers.take_apart(bare)
+    may_hold_remark = written is None or written.unit  # “87 crude” passes for a unit
+    if may_hold_remark and (remarked := remarks.split_remark(cell)):
+        sign, bare = numbers.split_bound(remarked.number)
+        return sign, bare, numbers.take_apart(bare), True
+    return sign, bare, written, False
+
+
 def _bound_text(cell: str, sign: str, written: Written | None, limit: float) -> str:
     """A bound keeps its limit in its text, so that must be in the column's unit, with a point."""
     if not (sign and written):
@@ -91,22 +102,22 @@ def _bound_text(cell: str, sign: str, written: Written | None, limit: float) -> 
     if np.isnan(limit):
         return f"{cell.strip()}?"  # its unit does not fit, so its limit is unknown
     is_plain = not written.unit and "," not in cell and written.value(".") == limit
-    return cell if is_plain else f"{sign}{limit:.12g}"
+    return cell if is_plain and not remarks.split_remark(cell) else f"{sign}{limit:.12g}"
 
 
-def _odd_texts(cells: Sequence[str], values: Floats) -> Texts | None:
+def _odd_texts(cells: Sequence[str], is_odd: Bools) -> Texts | None:
     odd = np.full(len(cells), "", object)
-    for row in np.flatnonzero(np.isnan(values)).tolist():
+    for row in np.flatnonzero(is_odd).tolist():
         if cells[row].strip().casefold() not in numbers.MISSING_NUMBERS:
             odd[row] = cells[row].strip()
     return odd if (odd != "").any() else None
 
 
 def dates_as_amounts(cells: Sequence[str], days: Floats, doubt: str) -> Amounts:
-    return Amounts(days, "", _odd_texts(cells, days), notes=(doubt,) if doubt else ())
+    return Amounts(days, "", _odd_texts(cells, np.isnan(days)), notes=(doubt,) if doubt else ())
 
 
-def _decimal(written: list[Written | None], decimals: Decimals) -> tuple[str, list[str]]:
+def _decimal(written: Sequence[Written | None], decimals: Decimals) -> tuple[str, list[str]]:
     own = numbers.decimal_mark([*written, *(w.noise for w in written if w)])
     if decimals.chosen:
         return decimals.shown, []
@@ -122,7 +133,7 @@ def _decimal(written: list[Written | None], decimals: Decimals) -> tuple[str, li
 
 
 def _to_one_unit(
-    written: list[Written | None],
+    written: Sequence[Written | None],
     count: Ints,
     stated: str,
     values: Floats,

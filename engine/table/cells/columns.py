@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.base import Floats, Ints, phrases
-from engine.table.cells import amounts, dates, durations, labels, numbers, states, units
+from engine.base import Bools, Floats, Ints, phrases
+from engine.table.cells import amounts, dates, durations, labels, numbers, remarks, states, units
 from engine.table.cells.amounts import Amounts, Decimals
 from engine.table.cells.minus_one import minus_one_notes
 from engine.table.table import Column, Kind
+from engine.table.worded import words_in
 
 _CODE = re.compile(r'(?:^|\n) *(?:="|\')?(?:0[0-9]+|[0-9]{17,})"? *(?=\n|$)')
 _NOT_A_CODE = re.compile(r"[0-9][.,][0-9]|-[0-9]")
@@ -94,23 +95,31 @@ def odd_notes(columns: Iterable[Column], row_numbers: Ints) -> list[str]:
     columns = list(columns)
     notes = minus_one_notes(columns, row_numbers)
     for column in (column for column in columns if column.odd is not None):
-        is_failed = column.states.state == states.State.FAILED
-        is_stated = np.zeros_like(is_failed)  # “failed” is no slip: the run sheet asks for it
-        is_stated[is_failed] = [
-            states.stands_for_number(column.text(row)) for row in np.flatnonzero(is_failed).tolist()
-        ]
+        state = column.states.state
+        is_unread = np.zeros(len(state), bool)
+        if column.kind == "date":
+            is_unread = np.isin(state, states.WITHOUT_READING)
+        for word in words_in(column):
+            is_unread[word.rows] = word.meaning is None
         for rows, what in (
+            (column.has_remark, "read without the remark"),
             (column.states.is_bound, "bounds"),
-            (is_stated, "no reading"),
-            (is_failed & ~is_stated, f"not a {column.kind}"),
+            ((state == states.State.FAILED) & ~is_unread, "failed"),
+            ((state == states.State.LOST) & ~is_unread, "no reading"),
+            (is_unread, f"not a {column.kind}"),
         ):
-            shown = [
-                f"“{phrases.shorten(column.text(row), 20)}” in row {row_numbers[row]}"
-                for row in np.flatnonzero(rows)[:3]
-            ]
-            more = f" and {rows.sum() - 3} more" * bool(rows.sum() > 3)
-            notes += [f"{column.name}: {what}: {', '.join(shown)}{more}."] * bool(shown)
+            if rows.any():
+                notes.append(f"{column.name}: {what}: {_some_cells(column, rows, row_numbers)}.")
     return notes
+
+
+def _some_cells(column: Column, is_named: Bools, row_numbers: Ints) -> str:
+    rows = np.flatnonzero(is_named).tolist()
+    shown = ", ".join(
+        f"“{phrases.shorten(column.written(row), 20)}” in row {row_numbers[row]}"
+        for row in rows[:3]
+    )
+    return f"{shown} and {len(rows) - 3} more" if len(rows) > 3 else shown
 
 
 def _without_dittos(cells: Sequence[str]) -> list[str]:
@@ -141,7 +150,10 @@ def _sample(cells: Sequence[str]) -> list[str]:
 def _may_be_numbers(cells: Sequence[str]) -> bool:
     some = [cell.strip() for cell in _sample(cells)]
     is_void = all(cell.casefold() in numbers.MISSING_LABELS for cell in some)
-    return is_void or any(numbers.take_apart(c) or states.stands_for_number(c) for c in some)
+    return is_void or any(
+        numbers.take_apart(cell) or states.stands_for_number(cell) or remarks.split_remark(cell)
+        for cell in some
+    )
 
 
 def _holds_codes(cells: Sequence[str]) -> bool:
@@ -162,9 +174,12 @@ def _mostly_read(found: Amounts) -> bool:
     """A few odd cells do not spoil a column; a level such as “control” among doses does."""
     if found.odd is None:
         return True
-    read = found.values[~np.isnan(found.values)]
-    kept = {text for text in set(found.odd) if text and states.stands_for_number(text)}
-    odd = [text for text in found.odd if text and text not in kept]
+    is_read = ~np.isnan(found.values)
+    read, unread = found.values[is_read], found.odd[~is_read]
+    if _remarks_name_levels(read, [text for text in found.odd[is_read] if text]):
+        return False
+    kept = {text for text in set(unread) if text and states.stands_for_number(text)}
+    odd = [text for text in unread if text and text not in kept]
     if not (odd or len(read)):  # “<50” beside “>50” are two classes
         return not {states.State.BELOW, states.State.ABOVE} <= {
             states.read_state(t)[0] for t in kept
@@ -176,6 +191,21 @@ def _mostly_read(found: Amounts) -> bool:
         return distinct > words + 5
     # Mostly one word, whatever it is: the rest are measurements if they hardly repeat.
     return words <= 2 and distinct > max(0.6 * len(read), words + 3)
+
+
+def _remarks_name_levels(values: Floats, remarked: list[str]) -> bool:
+    """Levels such as “5 (Pd)”, “5 (Ni)” and “3*” recur, or go with few numbers, or are counted.
+
+    A sign of roughness before a number, as in “~5”, never names a level.
+    """
+    parts = [one for one in map(remarks.split_remark, remarked) if one and one.after]
+    is_minority = 2 * len(parts) < len(values)
+    if not parts or (is_minority and len(set(parts)) > 0.6 * len(parts)):
+        return False
+    distinct, asides = np.unique(values), {one.after for one in parts}
+    is_counted = distinct[0] in (0, 1) and bool((np.diff(distinct) == 1).all())
+    has_own_name = len(asides) > 0.7 * len(distinct)
+    return is_counted or has_own_name or len(distinct) <= len(asides) + 5
 
 
 def _numeric(name: str, kind: Kind, found: Amounts) -> Parsed:

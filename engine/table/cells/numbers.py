@@ -12,6 +12,7 @@ MISSING_LABELS = frozenset(
 MISSING_NUMBERS = MISSING_LABELS | {"na", "none", "nil", ".", "missing", "k.a.", "nat", "unknown"}
 CENSORED = re.compile(r"[<>≤≥]|(?:n\.?d\.?|b\.?d\.?l\.?|lo[dq]|bl[dq]|not detected|trace)$", re.I)
 
+_BOUND = re.compile(r"([<>]=?|[≤≥⩽⩾＜＞])\s*(.*)", re.S)
 _LOOKALIKES = str.maketrans(
     "−–‒－＋\u00a0\u202f\u2009’０１２３４５６７８９．", "----+   '0123456789."
 )
@@ -98,6 +99,12 @@ def take_apart(cell: str) -> Written | None:
     )
     is_sound = written.marks and (noise is None or noise.marks)
     return written if is_sound else None
+
+
+def split_bound(text: str) -> tuple[str, str]:
+    """The sign of a bound and what follows it; no sign and the whole text for any other cell."""
+    bound = _BOUND.fullmatch(text.strip())
+    return (bound[1], bound[2]) if bound else ("", text)
 
 
 def decimal_mark(cells: Iterable[Written | None]) -> str:

@@ -1,7 +1,6 @@
-"""What a cell of a number column says happened: a value, a bound, a failure, or nothing yet."""
+"""What a cell of a number column says happened: a value, a bound, a failure, or no result."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -10,7 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, Texts
-from engine.table.cells import numbers
+from engine.table.cells import numbers, remarks, words
+from engine.table.cells.words import Meaning, Meanings
 
 
 class State(IntEnum):
@@ -22,18 +22,14 @@ class State(IntEnum):
     LOST = 5  # no result will come, and that is no verdict on the setting
 
 
-_BOUND = re.compile(r"([<>]=?|[≤≥⩽⩾＜＞])\s*(.*)", re.S)
-_TO_COME = re.compile(
-    r"pending|waiting|awaiting.*|queued|planned|running|in progress|tb[acd]|to ?do|offen", re.I
-)
-_LOST = re.compile(r"(?:sample )?lost|not (?:measured|tested)|n\.t\.", re.I)
-_NO_READING = re.compile(
-    r"[#*]*(?:fail(?:ed|ure)?|err(?:or)?\W*\d*|invalid|aborted|undeterm\w*|undef\w*|missed|fehler"
-    r"|ov(?:e?r)?(?:\W?flo?w|\W?range|load)?|sat(?:urated)?|out of range|range\?|[-+]?inf(?:inity)?"
-    r"|no (?:data|results?|value|reading|signal|peak|c[tq])|not (?:measured|run|done|tested)"
-    r"|[#*?]{2,})[.!*]*",
-    re.I,
-)
+WITHOUT_READING = (State.FAILED, State.LOST)
+STATE_OF: dict[Meaning, State] = {
+    "failed": State.FAILED,
+    "lost": State.LOST,
+    "pending": State.PENDING,
+    "below": State.BELOW,
+    "above": State.ABOVE,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,46 +48,43 @@ class States:
         return np.asarray((self.state == State.BELOW) & np.isnan(self.limit))
 
 
-def split_bound(text: str) -> tuple[str, str]:
-    """The sign of a bound and what follows it; no sign and the whole text for any other cell."""
-    bound = _BOUND.fullmatch(text.strip())
-    return (bound[1], bound[2]) if bound else ("", text)
-
-
 def stands_for_number(text: str) -> bool:
     """A bound, or a word that is written where a number should have been: never a level."""
-    patterns = (_BOUND.fullmatch, numbers.CENSORED.match, _TO_COME.fullmatch, _NO_READING.fullmatch)
-    return any(pattern(text) for pattern in patterns)
+    return bool(numbers.split_bound(text)[0]) or words.is_placeholder(text)
 
 
-def read_state(text: str) -> tuple[State, float]:
-    """Of a cell that is no plain number: its state, and its limit if it names one."""
-    if not text or _TO_COME.fullmatch(text):
+def read_state(text: str, meanings: Meanings = ()) -> tuple[State, float]:
+    """Of a cell that holds no value: its state, and its limit if it names one."""
+    if not text:
         return State.PENDING, math.nan
-    if _LOST.fullmatch(text):
-        return State.LOST, math.nan
-    if bound := _BOUND.fullmatch(text):
-        written = numbers.take_apart(bound[2])
-        side = State.BELOW if bound[1][0] in "<≤⩽＜" else State.ABOVE
+    sign, rest = numbers.split_bound(text)
+    if sign:
+        written = numbers.take_apart(rest)
+        side = State.BELOW if sign[0] in "<≤⩽＜" else State.ABOVE
         return side, written.value(".") if written else math.nan
-    return State.BELOW if numbers.CENSORED.match(text) else State.FAILED, math.nan
+    meaning = dict(meanings).get(words.key(text)) or words.known_meaning(text)
+    return STATE_OF[meaning or words.UNTIL_ANSWERED], math.nan
 
 
-def states_of(missing: Bools, odd: Texts | None) -> States:
+def states_of(missing: Bools, odd: Texts | None, meanings: Meanings = ()) -> States:
     state = np.where(missing, State.PENDING, State.VALUE).astype(np.int64)
     limit = np.full(len(missing), np.nan)
     if odd is not None:
-        read = {text: read_state(text) for text in set(odd.tolist())}
+        read = {text: read_state(text, meanings) for text in set(odd[missing].tolist())}
         for row in np.flatnonzero(missing & (odd != "")).tolist():
             state[row], limit[row] = read[odd[row]]
     return States(state, limit)
 
 
-def with_limits(odd: Texts | None, change: Callable[[float], float]) -> Texts | None:
-    """The same cells with each bound's number changed, as for another unit."""
+def converted_texts(odd: Texts, values: Floats, change: Callable[[float], float]) -> Texts:
+    """The same cells in another unit: each bound's limit, and each number beside a remark."""
 
-    def changed(text: str) -> str:
-        bound, limit = _BOUND.fullmatch(text), read_state(text)[1]
-        return f"{bound[1]}{change(limit):.12g}" if bound and not math.isnan(limit) else text
+    def changed(text: str, value: float) -> str:
+        if not text:
+            return text
+        if not math.isnan(value):
+            return remarks.with_number(text, change(value))
+        sign, limit = numbers.split_bound(text)[0], read_state(text)[1]
+        return f"{sign}{change(limit):.12g}" if sign and not math.isnan(limit) else text
 
-    return None if odd is None else np.array([changed(text) for text in odd.tolist()], object)
+    return np.array(list(map(changed, odd.tolist(), values.tolist())), object)

@@ -1,16 +1,18 @@
-"""The set-up card. It asks once what each column is, while the model runs on the guess."""
+"""The set-up card. It asks once what each column is and each word means, as the model runs."""
 
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QPushButton
 
 from engine.edits.roles import confirm_set_up, release_role, set_role
 from engine.project.project import Project
+from engine.study.words import words_in_results
 from engine.table.table import Column, Role
 from gui.controls.set_up.entries import Entry, entries_of
 from gui.controls.set_up.grid import Grid
+from gui.controls.set_up.words import WordQuestion
 from gui.state.document import Document
 from gui.widgets import Card, Text, across, button, caption, down, tip
 
@@ -26,6 +28,9 @@ class SetUpCard(Card):
         super().__init__()
         self._document, self._is_wanted, self._is_due = document, False, False
         self._seen: tuple[object, ...] = ()
+        # Words with no answer, by column id and key: all of them, and those left for later.
+        self._unclear, self._put_off = set[tuple[int, str]](), set[tuple[int, str]]()
+        self.words = WordQuestion(document)
         self.title, self.grid, self.future = Text(bold=True), Grid(), QCheckBox()
         self.confirm = button("", self._confirm, primary=True)
         self.later = button("Later", partial(self.call, False), "Set-up brings this card back")
@@ -33,7 +38,7 @@ class SetUpCard(Card):
             tip("Trains on earlier rows and tests on later ones. Otherwise a date is only a day.")
         )
         heading = across(self.title, self.later, self.confirm, grow=[self.title])
-        self.hold(down(heading, self.grid, self.future), 8)
+        self.hold(down(heading, self.grid, self.future, self.words), 8)
         self.setProperty("asking", True)
         self.setAccessibleName("Set-up")
         self.grid.answered.connect(self._move)
@@ -45,6 +50,8 @@ class SetUpCard(Card):
     def call(self, is_wanted: bool = True) -> None:
         """Show the card, ready for the keyboard, or put it away."""
         self._is_wanted = is_wanted
+        if not is_wanted:
+            self._put_off = set(self._unclear)
         self._follow()
         if self.isVisible():
             self.grid.setFocus()
@@ -52,6 +59,8 @@ class SetUpCard(Card):
     def fit_height(self) -> None:
         shared = self.window().height() - TAKEN_LINES * self.fontMetrics().height()
         room = GRID_SHARE * shared - self.grid.height_for(0)
+        if not self.words.isHidden():
+            room -= self.words.sizeHint().height()
         fitting = int(room // self.grid.verticalHeader().defaultSectionSize())
         most = min(max(fitting, FEWEST_LINES), MOST_LINES)
         self.grid.setFixedHeight(self.grid.height_for(min(self.grid.lines.rowCount(), most)))
@@ -60,20 +69,30 @@ class SetUpCard(Card):
         if event.key() == Qt.Key.Key_Escape:
             self.call(False)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            (self.later if self.later.hasFocus() else self.confirm).click()
+            focused = self.focusWidget()
+            if isinstance(focused, QPushButton):
+                focused.click()
+            elif self.confirm.isVisible():
+                self.confirm.click()
         else:
             super().keyPressEvent(event)
 
     def _forget(self) -> None:
         self._is_wanted, self._is_due, self._seen = False, False, ()
+        self._put_off = set()
 
     def _follow(self) -> None:
         project = self._document.project
         is_due = project.target is not None and not project.is_set_up
         if is_due != self._is_due:  # it opens when it falls due, and closes when it is answered
             self._is_wanted = self._is_due = is_due
-        is_shown = self._is_wanted and project.target is not None
+        words = words_in_results(project)
+        unclear = {(word.column.id, word.key) for word in words if word.meaning is None}
+        self._put_off &= unclear
+        is_shown = project.target is not None and (self._is_wanted or unclear != self._put_off)
+        self._unclear = unclear
         if is_shown:
+            self.words.put(words)
             self._fill(project)
         else:
             self._seen = ()
@@ -81,17 +100,25 @@ class SetUpCard(Card):
         self.toggled.emit(is_shown)
 
     def _fill(self, project: Project) -> None:
-        seen = (project.shown, project.table, project.response.baseline, project.is_set_up)
+        """A card that has opened for a word alone leaves the columns out."""
+        has_columns, baseline = self._is_wanted, project.response.baseline
+        seen = (project.shown, project.table, baseline, project.is_set_up, has_columns)
         if seen == self._seen:
             return
         self.grid.lines.put(entries_of(project), keep_order=seen[:1] == self._seen[:1])
         self._seen = seen
-        count = self.grid.lines.rowCount()
-        guessed = f"Is this right for your {count} columns?"
-        self.title.say("What each column is" if project.is_set_up else guessed)
+        if not has_columns:
+            self.title.say("A word in place of a result")
+        elif project.is_set_up:
+            self.title.say("What each column is")
+        else:
+            self.title.say(f"Is this right for your {self.grid.lines.rowCount()} columns?")
+        self.grid.setVisible(has_columns)
+        self.grid.setFocusProxy(None if has_columns else self.words.word)  # type: ignore[arg-type]
         self.confirm.setText("Done" if project.is_set_up else "Yes, confirm")
-        self.later.setVisible(not project.is_set_up)
-        date = _date_of(project)
+        self.confirm.setVisible(has_columns)
+        self.later.setVisible(not (has_columns and project.is_set_up))
+        date = _date_of(project) if has_columns else None
         self.future.setVisible(date is not None)
         if date:
             self.future.setText(f"I want to predict the future, by {caption(date.name, 30)}")
@@ -99,8 +126,11 @@ class SetUpCard(Card):
         self.fit_height()
 
     def _confirm(self) -> None:
-        self._document.edit("Confirm the set-up", confirm_set_up, cells=0)
-        self.call(False)
+        """Words that were not yet answered on first confirming are still asked about."""
+        if self._document.project.is_set_up:
+            self.call(False)
+        else:
+            self._document.edit("Confirm the set-up", confirm_set_up, cells=0)
 
     def _move(self, entries: list[Entry], answer: Role) -> None:
         self._document.edit("Change the set-up", partial(_moved, entries=entries, answer=answer))

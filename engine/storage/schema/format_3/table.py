@@ -4,7 +4,7 @@ from engine.storage.schema import format_2 as old
 
 
 class Column(old.Column, frozen=True):
-    pass
+    meanings: tuple[tuple[str, str], ...] = ()
 
 
 class Table(old.Table, frozen=True):

@@ -1,0 +1,27 @@
+"""The words and remarks in a project's cells. Rows that are set aside keep theirs to themselves."""
+
+from engine.base import Bools
+from engine.findings.cells import remarked_numbers, unclear_words
+from engine.findings.finding import Finding
+from engine.project.project import Project
+from engine.table.worded import Word, words_in
+
+
+def words_in_results(project: Project) -> list[Word]:
+    is_used = _is_used(project)
+    return [word for column in project.modelled for word in words_in(column, is_used)]
+
+
+def about_written_cells(project: Project) -> list[Finding]:
+    """For the target. These can change while its model stays the same."""
+    target, is_used, row_ids = project.target, _is_used(project), project.table.row_ids
+    if target is None:
+        return []
+    found = list(unclear_words(words_in(target, is_used), row_ids))
+    for column in (target, *project.features):
+        found += remarked_numbers(column, is_used, row_ids)
+    return found
+
+
+def _is_used(project: Project) -> Bools:
+    return ~project.table.is_among(project.excluded | project.sealed)

@@ -1,0 +1,62 @@
+"""Numbers with a remark beside them, such as “~87”, “87*” and “87 (crude)”."""
+
+import re
+from dataclasses import dataclass
+
+from engine.table.cells import numbers, units, words
+
+_ROUGHLY = r"approx(?:imately)?|about|around|roughly|circa|ca|est(?:imated)?|etwa"
+_BEFORE = re.compile(rf"(?:[~∼～≈≃]|\*+|c\.|(?:{_ROUGHLY})\b\.?)\s*", re.I)
+_AFTER = re.compile(
+    r"\s*(?:[*†‡§?!ᵃᵇᶜᵈᵉ]+"
+    r"|\[[a-z]\]"
+    r"|[(\[](?P<aside>[^()\[\]]+)[)\]]\**"
+    r"|(?:[,;]| [-–—]) (?P<clause>[^\W\d_]{2}\D*)"
+    rf"|(?<= )(?:{_ROUGHLY}|crude|isolated)\.?)$",
+    re.I,
+)
+_CHANGES_THE_NUMBER = re.compile(r"[x×*·/] ?\d.*|(?:out )?of \d.*|thousands?|millions?", re.I)
+LONGEST = 200  # characters; a longer cell is a paragraph
+
+
+@dataclass(frozen=True)
+class Remarked:
+    before: str
+    number: str  # with any unit, and the sign of a bound
+    after: str
+
+
+def split_remark(cell: str) -> Remarked | None:
+    """None unless the cell is one number and a remark that leaves that number as it is."""
+    text = cell.strip()
+    if len(text) > LONGEST:
+        return None
+    before, after = _BEFORE.match(text), _AFTER.search(text)
+    if not before and not after:
+        return None
+    if after and not _is_remark(after["aside"] or after["clause"] or ""):
+        return None
+    start, end = before.end() if before else 0, after.start() if after else len(text)
+    sign, number = numbers.split_bound(text[start:end])
+    if (sign and before) or not numbers.take_apart(number):
+        return None
+    return Remarked(text[:start], text[start:end], text[end:])
+
+
+def without_remark(cell: str) -> str:
+    remarked = split_remark(cell)
+    return remarked.number if remarked else cell
+
+
+def with_number(cell: str, value: float) -> str:
+    """The same remark beside another number, as for another unit."""
+    remarked = split_remark(cell)
+    return f"{remarked.before}{value:.12g}{remarked.after}" if remarked else ""
+
+
+def _is_remark(aside: str) -> bool:
+    """In “5 (mg)” it is a unit, and in “0 (not measured)” the 0 only fills the cell."""
+    aside = aside.strip()
+    if units.is_common_unit(aside) or _CHANGES_THE_NUMBER.fullmatch(aside):
+        return False
+    return not words.denies_a_reading(aside)
