@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from math import log
 
-import numpy as np
-
 from engine.base.phrases import figure, percent
 from engine.dataset import Dataset, error_text
 from engine.dataset.groups import nouns_of
 from engine.findings.finding import Evidence, Finding, Fix
 from engine.validation import loss
 from engine.validation.nested import Validation
+from engine.validation.plain_test import PlainTest
 from engine.validation.skill import Skill, skill_of
 
 MODEST_GAIN = 0.3  # of the null model's error: with less, under half the variance is explained
@@ -125,16 +124,14 @@ def mismatch(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def final_mismatch(data: Dataset, validation: Validation, final: loss.Estimate) -> Finding | None:
-    """The final test is in the result's unit, as its claim is."""
-    data, stated = data.in_unit, validation.in_unit.error
-    if final.value <= max(1.25 * stated.value, stated.value + 2 * np.hypot(stated.se, final.se)):
+def final_mismatch(data: Dataset, validation: Validation, test: PlainTest) -> Finding | None:
+    if test.against_stated != "above":
         return None
     return Finding(
         "test-mismatch",
         "warning",
-        f"The final test's error, {error_text(data, final.value)}, is well above the "
-        f"{error_text(data, stated.value)} that cross-validation expected.",
+        f"The final test's error, {error_text(data, test.judged.error.value)}, is well above the "
+        f"{error_text(data, validation.error.value)} that cross-validation expected.",
         "Quote the final test. Check whether its rows differ from the training rows.",
         "drift",
     )

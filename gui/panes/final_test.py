@@ -1,4 +1,4 @@
-"""Set rows aside, state a claim, and test it once."""
+"""Set rows aside and test the model on them, with or without a bounded claim."""
 
 from dataclasses import replace
 from functools import partial
@@ -11,8 +11,10 @@ from engine.edits import rows
 from engine.edits.merging import append_sealed
 from engine.findings.fit import final_mismatch
 from engine.study import looks
+from engine.study.looks import FinalTest
 from engine.study.study import Study
-from engine.validation.final_test import LOSSES, FinalTest
+from engine.validation.bounded_claim import LOSSES
+from engine.validation.claim import Claim
 from gui.dialogs import ask
 from gui.panes.base import Pane
 from gui.panes.other_file import OtherFile
@@ -22,16 +24,22 @@ from gui.state.waiting import wait_for
 from gui.widgets import Choice, NumberField, Text, across, action, button, down, scrolling, tip
 
 NUMBERS = {
+    "limit": (
+        "Limit (optional)",
+        "A loss above this counts as a miss. Leave it blank for no claim",
+    ),
     "tolerance": ("Tolerance", "Misses this small cost nothing"),
     "cost_high": ("Cost if too high", "Per unit of the miss"),
     "cost_low": ("Cost if too low", "Per unit of the miss"),
-    "limit": ("Limit ℓ", "A loss above this counts as a miss"),
     "cap": (
         "Cap (optional)",
         "The most that one loss counts for: it gives a bound on the mean loss",
     ),
     "delta": ("Risk δ", "The chance that the claim is wrong: 0.05 is 95% confidence"),
 }
+OWNERS = {"tolerance": "tolerance", "cost_high": "lopsided", "cost_low": "lopsided"}  # by loss
+BEFORE = "The test gives RMSEP, bias, slope and SEP, and needs nothing more than the rows."
+OFFER = "For a bound on how often predictions miss by more than a limit, give that limit"
 
 
 class FinalTestPane(Pane):
@@ -53,18 +61,17 @@ class FinalTestPane(Pane):
             {name: NumberField(title) for name, (title, _) in NUMBERS.items()},
             QFormLayout(),
         )
-        self._form.addRow("Loss", self.loss)
         for name, field in self.numbers.items():
             field.setToolTip(tip(NUMBERS[name][1]))
             field.entered.connect(lambda name=name: self._state(name, self.numbers[name].value))
             self._form.addRow(NUMBERS[name][0], field)
-        self.claim, self.details, self.rows = (
-            Text(bold=True),
-            Text(tone="muted"),
-            self.plot("The test rows"),
-        )
+        self._form.insertRow(1, "Loss", self.loss)
+        self.figures, self.judgement, self.offer = Text(bold=True), Text(), Text(tone="muted")
+        self.claim, self.details = Text(bold=True), Text(tone="muted")
+        self.rows = self.plot("The test rows")
         self._tested: tuple[str, frozenset[int], FinalTest] | None = None
-        left = scrolling(down(self._form, self.claim, self.details, None))
+        parts = (self.figures, self.judgement, self.offer, self._form, self.claim, self.details)
+        left = scrolling(down(*parts, None))
         self.lay_out(
             across(left, self.rows, grow=[left, self.rows]),
             [self.aside, self.status, None, self.run],
@@ -72,36 +79,55 @@ class FinalTestPane(Pane):
 
     def show_study(self, study: Study) -> None:
         project, has_numbers = self.document.project, study.data.samples.outcome.is_numeric
-        claim, sealed = project.response.claim, project.sealed
-        self.loss.pick(claim.loss)
-        self._form.setRowVisible(self.loss, has_numbers)
-        owners = {"tolerance": "tolerance", "cost_high": "lopsided", "cost_low": "lopsided"}
-        for name, field in self.numbers.items():
-            field.put(getattr(claim, name))
-            self._form.setRowVisible(
-                field,
-                name == "delta" or (has_numbers and owners.get(name, claim.loss) == claim.loss),
-            )
+        sealed = project.sealed
+        self._show_form(project.response.claim, has_numbers)
         self.status.say(
             f"{count_of(len(sealed), 'row')} set aside, and out of every fit."
             if sealed
             else "Rows set aside stay out of every fit and plot."
         )
         self.run.setEnabled(bool(sealed) and self.session.is_current)
-        last = next(reversed(looks.looks_at(project)), None)
-        said = [*(last.details if last else ()), looks.about_looks(project, study)]
-        self.claim.say(
-            last.statement if last else "", "" if last and last.model == study.identity else "muted"
-        )
         self.say("")
+        last = next(reversed(looks.looks_at(project)), None)
+        offer = f"{OFFER} and run the test again." if last else f"{OFFER} before you run it."
+        is_offered = has_numbers and project.response.claim.limit is None
+        _tell(self.offer, offer if is_offered else "", "muted")
         if self._tested and self._tested[:2] == (study.identity, sealed):
-            result = self._tested[2]
-            if mismatch := final_mismatch(study.data, study.validation, result.error):
-                self.say(f"{mismatch.message} {mismatch.remedy}", "warn")
-            final_rows(self.rows, study.data, result)
-        else:
-            self.rows.clear("The test rows appear once the test is run")
-        self.details.say(" ".join(said))
+            self._show_test(study, self._tested[2])
+            return
+        self.rows.clear("The test rows appear once the test is run")
+        _tell(self.judgement, BEFORE if has_numbers and not last else "")
+        _tell(self.claim, "")
+        is_current = last is not None and last.model == study.identity
+        _tell(self.figures, last.statement if last else "", "" if is_current else "muted")
+        said = [*(last.details if last else ()), looks.about_looks(project, study)]
+        self.details.say(" ".join(said), "muted")
+
+    def _show_form(self, claim: Claim, has_numbers: bool) -> None:
+        """The rest of a claim waits for its limit. Classes have no limit, and only a risk."""
+        has_limit = has_numbers and claim.limit is not None
+        self.loss.pick(claim.loss)
+        self._form.setRowVisible(self.loss, has_limit)
+        for name, field in self.numbers.items():
+            field.put(getattr(claim, name))
+            if name == "limit":
+                is_shown = has_numbers
+            elif name == "delta":
+                is_shown = has_limit or not has_numbers
+            else:
+                is_shown = has_limit and OWNERS.get(name, claim.loss) == claim.loss
+            self._form.setRowVisible(field, is_shown)
+
+    def _show_test(self, study: Study, test: FinalTest) -> None:
+        if mismatch := final_mismatch(study.data, study.validation, test.plain):
+            self.say(f"{mismatch.message} {mismatch.remedy}", "warn")
+        _tell(self.figures, test.figures)
+        _tell(self.judgement, test.judgement)
+        _tell(self.claim, test.statement if test.claimed else "")
+        said = [*(test.claimed.details if test.claimed else ()), *test.caveats]
+        said.append(looks.about_looks(self.document.project, study))
+        self.details.say(" ".join(said), "muted")
+        final_rows(self.rows, study.data, test)
 
     def _aside_menu(self) -> QMenu:
         menu, edit = QMenu(self), partial(self.document.edit, "Set rows aside")
@@ -149,3 +175,9 @@ class FinalTestPane(Pane):
                 )
                 self._tested = (study.identity, study.project.sealed, result)
                 self.document.record(looks.with_look(study.project, study, result))
+
+
+def _tell(label: Text, text: str, tone: str = "") -> None:
+    """An empty label takes no room."""
+    label.say(text, tone)
+    label.setVisible(bool(text))

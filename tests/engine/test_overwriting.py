@@ -79,8 +79,8 @@ def test_a_recorded_look_stays_protected_when_the_project_is_refitted_in_place(r
 
 
 def test_a_look_is_added_to_what_a_window_saved_meanwhile(run, monkeypatch):
-    final_test = testing.final_test
-    monkeypatch.setattr(testing, "final_test", lambda *given: type_a_row() or final_test(*given))
+    run_test = testing.run_test
+    monkeypatch.setattr(testing, "run_test", lambda *given: type_a_row() or run_test(*given))
     run(TEST)
     project, _ = load_project(Path("p.ridgelab"))
     assert (len(project.table), len(project.looks)) == (11, 1)

@@ -8,11 +8,12 @@ from engine.base import Floats, Ints
 from engine.base.phrases import percent, shorten
 from engine.dataset import Dataset
 from engine.planning import decisions
+from engine.study.looks import FinalTest
 from engine.study.study import Study
 from engine.validation.errors import error_bars
-from engine.validation.final_test import FinalTest
+from engine.validation.plain_test import Score
 from gui.plotting.axis import Scale
-from gui.plotting.measured import measured_rows, within_sight
+from gui.plotting.measured import mark_rows, measured_rows, within_sight
 from gui.plotting.plot import Plot
 from gui.plotting.shading import error_scale, spread_out, title_of_misses
 
@@ -148,8 +149,8 @@ def distribution(plot: Plot, study: Study) -> None:
 
 
 def final_rows(plot: Plot, data: Dataset, test: FinalTest) -> None:
-    has_levels = bool(data.target.levels)
-    x, y = spread_out(test.measured, has_levels), spread_out(test.predicted, has_levels, 1)
+    has_levels, plain = bool(data.target.levels), test.plain
+    x, y = spread_out(plain.samples.y, has_levels), spread_out(plain.predicted, has_levels, 1)
     is_log = data.samples.outcome.is_by_ratio and bool((x > 0).all() and (y > 0).all())
     plot.begin(
         Scale.of(data.target, "Measured", is_log=is_log),
@@ -158,8 +159,25 @@ def final_rows(plot: Plot, data: Dataset, test: FinalTest) -> None:
     )
     if not has_levels:
         _diagonal(plot, x, y)
-    plot.dots(
-        x[~test.is_miss], y[~test.is_miss], plot.colours.data, "within the limit", opacity=0.75
-    )
-    plot.dots(x[test.is_miss], y[test.is_miss], plot.colours.bad, "missed", symbol="d", size=10)
+        _fitted_line(plot, plain.judged if is_log else plain.in_unit, y, is_log)
+    if test.claimed is None:
+        plot.dots(x, y, plot.colours.data, "test row", opacity=0.75)
+    else:
+        is_miss, within = test.claimed.is_miss, "right" if has_levels else "within the limit"
+        plot.dots(x[~is_miss], y[~is_miss], plot.colours.data, within, opacity=0.75)
+        plot.dots(x[is_miss], y[is_miss], plot.colours.bad, "missed", symbol="d", size=10)
+    mark_rows(plot, plain.samples.side, np.zeros(len(x), bool), x, y, is_across=True)
     plot.finish()
+
+
+def _fitted_line(plot: Plot, score: Score, predicted: Floats, is_log: bool) -> None:
+    """Measured on predicted, whose slope is the one quoted."""
+    found = score.agreement
+    if found is None or found.slope is None or found.intercept is None:
+        return
+    ends = np.array([predicted.min(), predicted.max()])
+    if is_log:
+        measured = 10 ** (found.intercept + found.slope.value * np.log10(ends))
+    else:
+        measured = found.intercept + found.slope.value * ends
+    plot.line(measured, ends, plot.colours.accent, "best straight line", width=1.5)

@@ -1,10 +1,9 @@
 """How well a result can be predicted."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 
-from engine.base import InputError, Progress
+from engine.base import Progress
 from engine.explanation.groups import components
 from engine.findings.curve import diagnose_curve
 from engine.findings.fit import final_mismatch
@@ -60,14 +59,13 @@ def findings(study: Study, progress: Progress) -> Iterator[Section]:
 
 def final_test(study: Study, progress: Progress) -> Iterator[Section]:
     *earlier, last = looks.looks_at(study.project)
-    said, figures = [last.statement, *last.details, looks.about_looks(study.project, study)], []
-    if last.model == study.identity:
-        with suppress(InputError):  # the test was run on another file
-            test = looks.run_sealed(study, study.project.response.claim)
-            if (test.statement, test.details) == (last.statement, last.details):  # no new look
-                figures.append(partial(fit.final_rows, data=study.data, test=test))
-                if mismatch := final_mismatch(study.data, study.validation, test.error):
-                    said.append(f"{mismatch.message} {mismatch.remedy}")
+    said, figures = [last.statement, *last.details], []
+    if test := looks.last_test_again(study):
+        said = test.paragraphs
+        figures.append(partial(fit.final_rows, data=study.data, test=test))
+        if mismatch := final_mismatch(study.data, study.validation, test.plain):
+            said.append(f"{mismatch.message} {mismatch.remedy}")
+    said.append(looks.about_looks(study.project, study))
     table = [["Earlier looks", ""], *([look.when, look.statement] for look in earlier)]
     yield Section("Final test", said, figures, table if earlier else ())
 

@@ -13,9 +13,8 @@ import engine
 from engine.base import silent
 from engine.explanation.groups import components, group_scatter
 from engine.study import arrays
-from engine.validation.claim import Claim
 from engine.validation.drift import newest_against_rest
-from engine.validation.final_test import final_test
+from engine.validation.plain_test import plain_test
 from engine.validation.replay import replay
 from tests.gradients import exact_and_numeric
 from tests.support import codes, project_of, smooth, study_of, two_classes
@@ -217,9 +216,9 @@ def test_the_final_test_is_for_a_new_group_even_on_rows_of_known_ones():
     frame, _ = dosed(10)
     study = study_of(frame, roles={"group": "mouse"}, folds=2)
     again = replace(study.data.samples, y=study.data.samples.y + 0.01)
-    found = final_test(study.data, study.validation, again, Claim(limit=1.0))
+    found = plain_test(study.data, study.validation, again)
     np.testing.assert_allclose(found.predicted, study.model.predict(again.x))
-    assert found.rows == 10
+    assert found.units == 10
 
 
 def test_operators_who_take_turns_are_no_drift_and_no_excuse_for_a_slip():

@@ -78,7 +78,7 @@ def physically(project):
     found = {"next": [*map(at_source, picks.x.T, campaign.region.fields), picks.chance_in_spec]}
     for study in studies:
         data, claim, answers = study.data, study.project.response.claim, study.answers
-        tested = run_sealed(study, claim)
+        tested = run_sealed(study, claim).claimed
         predicted = (answers.value, answers.low, answers.high, study.validation.predictions)
         found[data.target.id] = [
             [field.id for field in data.fields],

@@ -46,7 +46,7 @@ def test_format_1_keeps_claims_ranges_and_its_baseline():
     assert study.answers.value == pytest.approx([44.1167422, 33.5930392], abs=0.5)
     assert study.validation.error.value == pytest.approx(0.7687329, rel=0.3)
     (look,) = looks_at(project)
-    assert look.statement == run_sealed(study, response.claim).statement
+    assert look.statement == run_sealed(study, response.claim).claimed.statement
 
 
 def test_format_1_keeps_costs_and_the_wanted_class():

@@ -4,8 +4,9 @@ from scipy.stats import binom
 
 from engine import InputError
 from engine.validation import bounds
+from engine.validation.bounded_claim import bounded_claim
 from engine.validation.claim import Claim
-from engine.validation.final_test import final_test
+from engine.validation.plain_test import plain_test
 from tests.support import smooth, study_of
 
 
@@ -42,11 +43,11 @@ def test_the_default_bounds_fail_no_more_often_than_delta(rows, rate):
 )
 def test_the_final_test_counts_misses_by_the_chosen_loss(claim, loss):
     study, new = study_of(smooth(30)), study_of(smooth(50, 1)).data.samples
-    result = final_test(study.data, study.validation, new, claim)
+    result = bounded_claim(study.data, plain_test(study.data, study.validation, new), claim)
     assert 0 < result.exceeded == (loss(study.model.predict(new.x) - new.y) > claim.limit).sum()
 
 
 def test_training_rows_cannot_be_the_final_test():
     study = study_of(smooth(20))
     with pytest.raises(InputError, match="copy of a training row"):
-        final_test(study.data, study.validation, study.data.samples, Claim(limit=1))
+        plain_test(study.data, study.validation, study.data.samples)

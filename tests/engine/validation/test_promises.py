@@ -40,8 +40,8 @@ def test_the_final_test_counts_repeats_once(tied_by):
     project = project_of(frame, roles={"group": "lot"} if tied_by == "group" else {}, folds=2)
     sealed = seal_rows(project, frozenset(row for row in range(72) if row % 24 < 8))
     result = run_sealed(StudyCache().study(sealed), Claim(limit=50.0))
-    assert (len(result.measured), result.rows, result.exceeded) == (24, 8, 0)
-    assert result.bound == pytest.approx(stats.beta.ppf(0.95, 1, 8))
+    assert (len(result.plain.samples), result.claimed.rows, result.claimed.exceeded) == (24, 8, 0)
+    assert result.claimed.bound == pytest.approx(stats.beta.ppf(0.95, 1, 8))
 
 
 def test_a_row_is_set_aside_with_its_repeats_and_its_group():

@@ -101,7 +101,7 @@ def test_it_is_said_and_reversed_in_one_step(named):
 def test_the_final_test_takes_whole_samples_and_counts_each_once():
     sealed = seal_rows(project_of(scans([3] * 12, columns=4)[0], folds=2), frozenset([0, 4]))
     assert sealed.sealed == set(range(6))
-    assert run_sealed(StudyCache().study(sealed), Claim(limit=1.0)).rows == 2
+    assert run_sealed(StudyCache().study(sealed), Claim(limit=1.0)).claimed.rows == 2
 
 
 def test_a_class_too_rare_to_test_is_named():

@@ -54,7 +54,7 @@ def test_a_sealed_row_sways_nothing(recipe):
     for table in (frame, frame.assign(y=frame.y.mask(frame.index == 33, 900.0))):
         study = StudyCache().study(seal_rows(project_of(table, folds=3, **recipe), frozenset([33])))
         tested = run_sealed(study, replace(study.project.response.claim, limit=1.0))
-        found.append((study.verdict, study.findings, tested.predicted.tolist()))
+        found.append((study.verdict, study.findings, tested.plain.predicted.tolist()))
     assert found[0] == found[1]
 
 

@@ -1,21 +1,17 @@
-"""The final test: one look at rows that were kept back, and the claim that it supports."""
+"""The claim about new predictions that a test on unseen rows supports."""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.base import Bools, Floats, InputError, phrases
 from engine.dataset import Dataset
-from engine.dataset.groups import nouns_of, with_course_codes
-from engine.numerics.samples import Samples, number_settings
-from engine.numerics.terms.geometry import NEW_GROUP
-from engine.validation import bounds, loss
+from engine.validation import bounds
 from engine.validation.claim import Claim, Loss
-from engine.validation.nested import Validation
-from engine.validation.scans import groups_among_scans
-from engine.validation.units import first_rows, units_among
+from engine.validation.plain_test import PlainTest
+from engine.validation.units import first_rows
 
 
 @dataclass(frozen=True)
@@ -42,35 +38,21 @@ LOSSES: dict[Loss, LossKind] = {
 
 
 @dataclass(frozen=True, eq=False)
-class FinalTest:
+class BoundedClaim:
     rows: int  # independent ones: a group counts once
     exceeded: int
-    error: loss.Estimate
     bound: float
     normal_bound: float
     mean_bound: float | None
     normal_mean_bound: float | None
     statement: str
     details: tuple[str, ...]
-    measured: Floats
-    predicted: Floats
     is_miss: Bools
 
 
-def final_test(data: Dataset, validation: Validation, tested: Samples, claim: Claim) -> FinalTest:
+def bounded_claim(data: Dataset, test: PlainTest, claim: Claim) -> BoundedClaim:
+    tested, predicted, once = test.samples, test.predicted, first_rows(test.cluster)
     _check(claim, not tested.outcome.is_numeric)
-    tested, notes = _unseen(data.samples, tested.in_unit.take(~np.isnan(tested.y)))
-    if data.has_scans and tested.tied is None:
-        tested = replace(tested, tied=groups_among_scans(tested))
-    tested = replace(tested, groups=with_course_codes(data, tested.x, tested.groups))
-    predicted = validation.model.predict(tested.x, groups=validation.like_tested(tested).groups)
-    notes += _about_known_groups(data, validation, tested)
-    cluster = units_among(tested, validation.units)
-    once = first_rows(cluster)
-    if len(once) < len(tested):
-        notes.append(
-            f"Repeats and groups count once, so {len(tested)} rows give {len(once)} for the bound."
-        )
     if not tested.outcome.is_numeric:
         losses, limit, cap, beyond = tested.outcome.losses(predicted), 0.5, None, "be misjudged"
     else:
@@ -103,38 +85,18 @@ def final_test(data: Dataset, validation: Validation, tested: Samples, claim: Cl
         details.append(
             f"To claim {phrases.percent(tighter)} you would need about {needed:,} test rows."
         )
-    return FinalTest(
+    return BoundedClaim(
         rows,
         exceeded,
-        loss.error_of(tested.outcome.losses(predicted), cluster, tested.outcome),
         bound,
         rough,
         means[0],
         means[1],
         f"{confidence}, at most {math.ceil(100 * bound - 1e-9)}% of new predictions"
-        f"{_scope(data, validation)} will {beyond}.",
-        (*details, *notes),
-        tested.y,
-        predicted,
+        f"{test.scope} will {beyond}.",
+        tuple(details),
         losses > limit,
     )
-
-
-def _scope(data: Dataset, validation: Validation) -> str:
-    """Groups too few to hold out are not sampled by a test either, so it speaks for its own."""
-    nouns = nouns_of(data, ~validation.units.is_held)
-    return f" for the same {nouns} as in the test" if nouns else ""
-
-
-def _about_known_groups(data: Dataset, validation: Validation, tested: Samples) -> list[str]:
-    known = validation.model.known(tested.groups)
-    if known is None:
-        return []
-    is_known = (known != NEW_GROUP) & validation.units.is_held
-    if not (rows := int(is_known.any(axis=1).sum())):
-        return []
-    nouns = nouns_of(data, is_known.any(axis=0))
-    return [f"Predicted as for a new {nouns}, though theirs was also trained on: {rows}."]
 
 
 def _check(claim: Claim, has_classes: bool) -> None:
@@ -144,23 +106,3 @@ def _check(claim: Claim, has_classes: bool) -> None:
         raise InputError("Give a limit of zero or more: the loss above which a prediction misses.")
     if claim.cap is not None and not claim.cap > 0:
         raise InputError("The cap on the loss must be above zero.")
-
-
-def _unseen(training: Samples, tested: Samples) -> tuple[Samples, list[str]]:
-    """Leave out copies of training rows: the model has seen them."""
-    if not len(tested):
-        raise InputError("None of the test rows has a measured target.")
-    both = np.vstack([training.features, tested.features])
-    whole = np.column_stack([both, np.concatenate([training.y, tested.y])])
-    is_repeat, is_copy = (
-        np.isin(number[len(training) :], number[: len(training)])
-        for number in (number_settings(both), number_settings(whole))
-    )
-    if is_copy.all():
-        raise InputError("Every test row is a copy of a training row. A test needs new rows.")
-    notes = []
-    if is_copy.any():
-        notes.append(f"Left out as copies of training rows: {int(is_copy.sum())}.")
-    if repeats := int((is_repeat & ~is_copy).sum()):
-        notes.append(f"At settings also trained on, and so easier than new ones: {repeats}.")
-    return tested.take(~is_copy), notes
