@@ -76,11 +76,11 @@ def _about_slope(slope: Figure | None) -> str:
         return "These rows are too few or too alike to judge a slope."
     low, high = (_slope_text(slope.value + side * slope.margin, slope) for side in (-1, 1))
     if not slope.differs_from(1):
-        return f"The slope could be 1 ({low} to {high})."
+        return f"The slope of measured on predicted could be 1 ({low} to {high})."
     way = "understate" if slope.value > 1 else "overstate"
     return (
-        f"The slope differs from 1 by more than chance ({low} to {high}): predictions {way} the "
-        "differences between rows."
+        f"The slope of measured on predicted differs from 1 by more than chance ({low} to {high}): "
+        f"predictions {way} the differences between rows."
     )
 
 

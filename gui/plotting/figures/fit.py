@@ -180,4 +180,4 @@ def _fitted_line(plot: Plot, score: Score, predicted: Floats, is_log: bool) -> N
         measured = 10 ** (found.intercept + found.slope.value * np.log10(ends))
     else:
         measured = found.intercept + found.slope.value * ends
-    plot.line(measured, ends, plot.colours.accent, "best straight line", width=1.5)
+    plot.line(measured, ends, plot.colours.accent, "fit", width=1.5)
