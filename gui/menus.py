@@ -14,10 +14,12 @@ from engine.examples import EXAMPLES
 from gui.controls.target import TargetChoice
 from gui.dialogs import ask
 from gui.dialogs.columns import edit_formula
+from gui.dialogs.history import explain_last_change, show_history
 from gui.dialogs.planning.campaign import add_designed_runs
 from gui.dialogs.planning.domain import edit_domain
 from gui.panes import QUESTIONS
 from gui.plotting.export_dialog import export_pane
+from gui.state.document import Document
 from gui.table import clipboard
 from gui.theme import theme
 from gui.widgets import Text, across, action, boxed, button, caption, tip
@@ -110,6 +112,15 @@ class Menus:
             ]
             made.setShortcuts(list({key.toString(): key for key in usual}.values()))
             menu.addAction(made)
+        self.for_tables += [
+            action(menu, "&History…", partial(self._after_typing, show_history), "Ctrl+Shift+H"),
+            action(
+                menu,
+                "Reason for the last chan&ge…",
+                partial(self._after_typing, explain_last_change),
+                "Ctrl+Shift+R",
+            ),
+        ]
         menu.addSeparator()
         cells = [
             action(menu, "Cu&t", partial(clipboard.cut, view), Key.Cut),
@@ -137,6 +148,10 @@ class Menus:
             action(menu, "&Find or filter", self._table.search.setFocus, Key.Find),
             action(menu, "Find ne&xt", self._table.find_next, Key.FindNext),
         ]
+
+    def _after_typing(self, show: Callable[[QWidget, Document], None]) -> None:
+        self._table.view.finish_typing()
+        show(self._window, self._document)
 
     def _data(self, menu: QMenu) -> None:
         commands = self._table.commands

@@ -61,6 +61,6 @@ def contents(project):
         {
             f.name: getattr(project, f.name)
             for f in fields(project)
-            if f.name not in ("table", "as_read")
+            if f.compare and f.name not in ("table", "as_read")
         },
     )

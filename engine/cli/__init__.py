@@ -12,6 +12,7 @@ import engine
 from engine.cli.flags import count
 from engine.cli.flags.campaigns import CAMPAIGN_VERBS, add_campaign_arguments
 from engine.cli.flags.fitting import add_fit_flags
+from engine.cli.flags.history import add_history_flags
 from engine.cli.flags.merging import add_merge_flags
 from engine.cli.flags.reading import add_reading_flags
 from engine.cli.flags.recipe import add_recipe_flags
@@ -35,13 +36,14 @@ VERBS = {
     "compare": "try other methods on the same folds",
     "report": "write an HTML or PDF report",
     "export": "write the table with its predictions, or a calculator",
+    "history": "list every change that was made to a project",
     "example": "write an example table",
     **CAMPAIGN_VERBS,
 }
 FROM_TABLES = ("inspect", "fit", "example")
 MODULES = dict.fromkeys(FROM_TABLES, "tables") | {"explain": "explaining", "effects": "explaining"}
 MODULES |= dict.fromkeys(CAMPAIGN_VERBS, "campaigns")
-MODULES |= {"suggest": "suggesting", "recipe": "recipe", "test": "testing"}
+MODULES |= {"suggest": "suggesting", "recipe": "recipe", "test": "testing", "history": "history"}
 MERGES = ("append", "join")
 MODULES |= dict.fromkeys(MERGES, "merging")
 
@@ -61,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--json", action="store_true", help="print one JSON object")
         if verb not in (*FROM_TABLES, *CAMPAIGN_VERBS):
             command.add_argument("project", type=Path, metavar="PROJECT")
-        if verb not in (*FROM_TABLES, *CAMPAIGN_VERBS, *MERGES):
+        if verb not in (*FROM_TABLES, *CAMPAIGN_VERBS, *MERGES, "history"):
             command.add_argument("--target", metavar="C", help="the result to put first")
         if verb in ("inspect", "fit", "predict", "test", *MERGES):
             command.add_argument("file", type=Path, metavar="FILE")
@@ -82,6 +84,7 @@ def _parser() -> argparse.ArgumentParser:
     add_recipe_flags(verbs["recipe"])
     add_merge_flags(verbs["append"], verbs["join"])
     add_campaign_arguments(verbs)
+    add_history_flags(verbs["history"])
     verbs["export"].add_argument(
         "--calculator", action="store_true", help="a workbook of formulas that predicts"
     )
@@ -96,8 +99,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--row", type=count, required=True, metavar="N")
     add("--from", dest="start", type=count, metavar="N", help="start the steps at this row")
     add("--all-shares", action="store_true", help="list every row's share")
-    for command in verbs.values():
-        if {"--out", "--save"} & set(command.format_usage().replace("[", " ").split()):
+    for verb, command in verbs.items():
+        flags = set(command.format_usage().replace("[", " ").split())
+        if "--save" in flags or verb in (*MERGES, "test", "sheet"):
+            command.add_argument("--reason", metavar="TEXT", help="why, for the project's history")
+        if {"--out", "--save"} & flags:
             about = "replace a file even if it is the source, or holds typed work"
             command.add_argument("--overwrite", action="store_true", help=about)
     return parser

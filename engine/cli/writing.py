@@ -1,4 +1,4 @@
-"""Guards whatever a command writes with --out or --save."""
+"""Guards whatever a command writes, and puts its changes to a project on record."""
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from engine.base import InputError
+from engine.cli import MERGES
 from engine.numerics.options import Tuning
+from engine.project.history.commit import begun, commit
+from engine.project.journal import By
 from engine.project.project import Project
 from engine.storage.overwriting import (
     is_among,
@@ -41,7 +44,15 @@ def guarded_outputs(args: Namespace) -> Iterator[None]:
 def save_changes(
     args: Namespace, path: Path, project: Project, tunings: Sequence[Tuning] = ()
 ) -> None:
-    """Every command saves its project through this."""
+    """Every command saves its project through this, with one entry in its journal."""
+    label, reason = f"ridgelab {args.verb}", getattr(args, "reason", None) or ""
+    started_from = _paths(args, ("project", "file"))[:1]
+    if started_from and is_project(started_from[0]):
+        old, _ = load_project(started_from[0])
+        by: By = "file" if args.verb in MERGES else "user"
+        project = commit(old, project, label, by, reason)
+    else:
+        project = begun(project, label, reason)
     save_project(path, project, tunings)
 
 

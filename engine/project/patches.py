@@ -63,7 +63,8 @@ class Patch:
     def __init__(self, old: Project, new: Project) -> None:
         self.keeps_table = old.table is new.table
         self._is_whole = len(new.table) < SPLICED_FROM_ROWS
-        self._new = new if self._is_whole else replace(new, table=NO_TABLE)
+        # The journal only grows, so it is carried on and never restored.
+        self._new = replace(new, table=new.table if self._is_whole else NO_TABLE, journal=())
         if not (self.keeps_table or self._is_whole):
             self._row_ids = _Splice.between(old.table.row_ids, new.table.row_ids)
             self._columns = [

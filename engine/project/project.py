@@ -7,6 +7,7 @@ from typing import Any, Literal
 from engine.domain.values import Domain
 from engine.numerics.options import Options
 from engine.project.exchange import Exchange
+from engine.project.journal import Journal
 from engine.project.recipe import Recipe
 from engine.project.response import Response
 from engine.table.table import INPUT_ROLES, Column, Role, Table
@@ -55,6 +56,7 @@ class Project:
     is_set_up: bool = False  # the user has confirmed what each column is for
     exchange: Exchange = field(default_factory=Exchange)
     recipe: Recipe = field(default_factory=Recipe)
+    journal: Journal = field(default=(), compare=False, repr=False)  # see `history.commit`
     # The highest ids that were ever in use. New ones lie above, even after a deletion or an undo.
     last_row_id: int = field(default=-1, compare=False)
     last_column_id: int = field(default=-1, compare=False)

@@ -10,7 +10,7 @@ import sys
 import time
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from engine.base.phrases import shorten
 
 _DRAFT = re.compile(r"\.ridgelab-([0-9a-f]{8})-([0-9]{1,9})-[0-9a-f]{8}\.part")  # computer, process
 ABANDONED_SECONDS = 24 * 3600
+# Seconds between tries, while a virus scanner or OneDrive has a file open for a moment.
+LOCK_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8)
 
 
 @contextmanager
@@ -55,14 +57,27 @@ def replacing(path: Path) -> Iterator[Path]:
                 raise PermissionError(errno.EACCES, "it is read-only, or not a file")
             draft.touch(exist_ok=False)
             yield draft
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
+            _despite_locks(lambda: _flush(draft))
             with suppress(OSError):  # a new file, or a drive that has no permissions
                 shutil.copymode(path, draft)
-            draft.replace(path)
+            _despite_locks(lambda: draft.replace(path))
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def _despite_locks(step: Callable[[], object]) -> None:
+    for pause in LOCK_PAUSES:
+        with suppress(PermissionError):
+            step()
+            return
+        time.sleep(pause)
+    step()
 
 
 def remove_abandoned_drafts(folder: Path) -> None:

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -15,8 +15,10 @@ import numpy as np
 
 from engine.base import InputError, limits
 from engine.numerics.options import Options, Tuning
+from engine.project.history.commit import upgraded
 from engine.project.project import Project
 from engine.storage.files import explained, replacing
+from engine.storage.journal_file import decode_journal, encode_journal
 from engine.storage.packing import pack, unpack
 from engine.storage.schema import format_1, format_2, format_3
 
@@ -45,11 +47,13 @@ def is_project(path: Path) -> bool:
 
 def save_project(path: Path, project: Project, tunings: Sequence[Tuning] = ()) -> None:
     stored, numbers = pack(project)
+    journal = encode_journal(project.journal, numbers)
     with (
         replacing(path) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, True, 1) as archive,
     ):
         archive.writestr("project.json", msgspec.json.encode(stored))
+        archive.writestr("journal.json", journal)
         with archive.open(zipfile.ZipInfo("numbers.npy"), "w", force_zip64=True) as part:
             header = {"descr": "<f8", "fortran_order": False, "shape": (sum(map(len, numbers)),)}
             np.lib.format.write_array_header_1_0(part, header)
@@ -103,8 +107,13 @@ def _read(archive: zipfile.ZipFile) -> tuple[Project, tuple[Tuning, ...]]:
     numbers = np.load(io.BytesIO(archive.read("numbers.npy")), allow_pickle=False)
     if numbers.dtype != "<f8":
         raise ValueError("not numbers")
-    tunings = tuple(_sound_tunings(archive)) if version == FORMAT else ()
-    return unpack(stored, numbers.ravel()), tunings
+    project = unpack(stored, numbers.ravel())
+    if version < FORMAT:
+        return upgraded(project), ()
+    if "journal.json" in archive.namelist():
+        journal = decode_journal(archive.read("journal.json"), numbers.ravel())
+        project = replace(project, journal=journal)
+    return project, tuple(_sound_tunings(archive))
 
 
 def _upgraded(text: bytes, version: int) -> format_3.File:

@@ -1,7 +1,7 @@
 """The open project and its undo history."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from engine.base import InputError
 from engine.edits.columns import blank_project
+from engine.project.history.commit import begun, commit, commit_undo, give_reason
 from engine.project.journal import By
 from engine.project.patches import Patch
 from engine.project.project import Project
@@ -20,32 +21,52 @@ SLOW_FROM_CELLS = 300_000
 
 
 class Step:
-    def __init__(self, old: Project, new: Project) -> None:
-        self.new, self.forth, self.back = new, Patch(old, new), Patch(new, old)
+    """An edit, on record, with the ways back and forth."""
+
+    def __init__(self, old: Project, new: Project, text: str, by: By) -> None:
+        self.old, self.new = old, commit(old, new, text, by)
+        self.forth, self.back = Patch(old, new), Patch(new, old)
+
+
+@dataclass(frozen=True)
+class _Drag:
+    """A gesture under way. It is one undo step, and one entry of the journal."""
+
+    gesture: int
+    start: Project
+    latest: Project
 
 
 class _Edit(QUndoCommand):
     """The only command: it moves between snapshots, so there is no inverse edit to get wrong."""
 
-    def __init__(self, text: str, step: Step, put: Callable[[Change], None], gesture: int) -> None:
+    def __init__(
+        self, text: str, step: Step, put: Callable[[Change], None], *, continues_drag: bool
+    ) -> None:
         super().__init__(text)
-        self.back, self.forth, self._put, self._gesture = step.back, step.forth, put, gesture
+        self.back, self.forth, self._put = step.back, step.forth, put
+        self.continues_drag = continues_drag
         self._fresh: Project | None = step.new
+        entries = len(step.old.journal)
+        self.entry = entries if len(step.new.journal) > entries else None  # its index, if any
 
     def redo(self) -> None:
         fresh, self._fresh = self._fresh, None
-        self._put(lambda project: fresh or self.forth.applied(project))
+        self._put(
+            lambda now: fresh or commit_undo(now, self.forth.applied(now), self.entry, is_redo=True)
+        )
 
     def undo(self) -> None:
-        self._put(self.back.applied)
+        self._put(lambda now: commit_undo(now, self.back.applied(now), self.entry))
 
     def id(self) -> int:
-        return self._gesture if self.forth.keeps_table else -1
+        return 0  # so that Qt asks `mergeWith`
 
     def mergeWith(self, other: QUndoCommand) -> bool:
         assert isinstance(other, _Edit)
-        self.forth = other.forth
-        return True
+        if other.continues_drag:
+            self.forth, self.entry = other.forth, other.entry
+        return other.continues_drag
 
 
 class Document(QObject):
@@ -61,6 +82,7 @@ class Document(QObject):
         self.digest = ""  # of the file at `path`, as it was read or last saved
         self.history = QUndoStack(self)
         self._gestures, self._pasted = 0, ""
+        self._drag: _Drag | None = None
 
     @property
     def name(self) -> str:
@@ -84,7 +106,8 @@ class Document(QObject):
         pasted: str = "",
         digest: str = "",
     ) -> None:
-        self.project, self.path, self._pasted, self.digest = project, path, pasted, digest
+        self.project, self.path, self._pasted, self.digest = begun(project), path, pasted, digest
+        self._drag = None
         self.history.clear()
         if modified:
             self.history.resetClean()
@@ -92,7 +115,7 @@ class Document(QObject):
         self.changed.emit()
 
     def new_gesture(self) -> int:
-        """Edits made under one gesture, such as a drag, undo together."""
+        """Edits made under one gesture, such as a drag, undo together and are one entry."""
         self._gestures += 1
         return self._gestures
 
@@ -106,26 +129,40 @@ class Document(QObject):
         by: By = "user",
     ) -> bool:
         """One named undo step. `cells` says how much work it is, if not the whole table's worth."""
-        old = self.project
-        size = (len(old.table) + 200) * len(old.table.columns) if cells is None else cells
         try:
-            step = (
-                wait_for("Editing", lambda _: Step(old, change(old)))
-                if size > SLOW_FROM_CELLS
-                else Step(old, change(old))
-            )
+            self._push(text, change, gesture, cells, by)
         except InputError as error:
             self.refused.emit(str(error))
             return False
-        self._push(text, step, gesture)
         return True
 
     def put(self, text: str, new: Project, gesture: int = -1, *, by: By = "user") -> None:
-        self._push(text, Step(self.project, new), gesture)
+        cells = 0 if new.table is self.project.table else None
+        self._push(text, lambda _: new, gesture, cells, by)
 
-    def _push(self, text: str, step: Step, gesture: int) -> None:
-        if step.new != self.project:
-            self.history.push(_Edit(text, step, self._put, gesture))
+    def _push(self, text: str, change: Change, gesture: int, cells: int | None, by: By) -> None:
+        old = self.project
+        size = (len(old.table) + 200) * len(old.table.columns) if cells is None else cells
+        if size > SLOW_FROM_CELLS:
+            step = wait_for("Editing", lambda _: Step(old, change(old), text, by))
+        else:
+            step = Step(old, change(old), text, by)
+        if step.new == old:
+            return
+        drag = self._drag_continued(gesture) if step.forth.keeps_table else None
+        start = drag.start if drag else self.project  # a look may have been recorded meanwhile
+        if start is not old:
+            step = Step(start, replace(step.new, looks=start.looks), text, by)
+        self.history.push(_Edit(text, step, self._put, continues_drag=drag is not None))
+        is_drag = gesture != -1 and step.forth.keeps_table
+        self._drag = _Drag(gesture, start, self.project) if is_drag else None
+
+    def _drag_continued(self, gesture: int) -> _Drag | None:
+        """Nothing may have come between, not even a save: an entry on disk is never changed."""
+        drag = self._drag
+        if drag and drag.gesture == gesture and drag.latest is self.project and self.is_modified:
+            return drag
+        return None
 
     def decide(self, text: str, **decisions: Any) -> bool:
         """Change fields of the project other than its table."""
@@ -140,10 +177,18 @@ class Document(QObject):
 
     def record(self, project: Project) -> None:
         """Keep a look at the final test. It cannot be unseen, so it cannot be undone."""
-        self.project = replace(self.project, looks=project.looks)
+        looked = replace(self.project, looks=project.looks)
+        self._keep(commit(self.project, looked, "Run the final test"))
+
+    def give_reason(self, entries: Iterable[int], reason: str) -> None:
+        """For the journal's entries at these indices. Another reason replaces it; no undo does."""
+        self._keep(give_reason(self.project, entries, reason))
+
+    def _keep(self, project: Project) -> None:
+        self.project = project
         self.history.resetClean()
         self.changed.emit()
 
     def _put(self, change: Change) -> None:
-        self.project = replace(change(self.project), looks=self.project.looks).after(self.project)
+        self.project = replace(change(self.project), looks=self.project.looks)
         self.changed.emit()

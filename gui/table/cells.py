@@ -1,14 +1,15 @@
 """How the cells look. Painting them directly keeps huge tables smooth."""
 
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPixmap, QPolygon
 
+from gui.table.contents import Cell
 from gui.table.model import TableModel
 from gui.table.pinning import PinningView, Span, visible_spans
 from gui.theme import theme, tint
 from gui.widgets.structures import paint_structure
 
-DRAWING_WIDTH, LEAST_TEXT = 120, 50  # pixels
+DRAWING_WIDTH, LEAST_TEXT, CORNER, ARROW = 120, 50, 7, 4  # pixels
 ELIDE = Qt.TextElideMode.ElideRight
 
 
@@ -77,6 +78,8 @@ class CellPainter:
                 for index, left, width in columns:
                     if wash := washes.get((cell := model.cell(line, index)).style):
                         painter.fillRect(left, top, width, height, tint(wash, 0.12))
+                    if cell.is_edited or cell.is_out_of_spec:
+                        _paint_marks(painter, QRect(left, top, width - 1, height - 1), cell)
                     if (cell.style, is_excluded) != look:
                         look = (cell.style, is_excluded)
                         font.setItalic(cell.style in ("predicted", "outside", "stale"))
@@ -117,6 +120,31 @@ class CellPainter:
                     edge = left - 1 if shift > 0 else left + width - 1
                     painter.fillRect(edge, 0, 1, bottom, tint(colours.muted, 0.6))
         return picture
+
+
+def _paint_marks(painter: QPainter, area: QRect, cell: Cell) -> None:
+    """A frame with an arrow for a result that is out of spec, and a folded corner for an edit."""
+    colours = theme().colours
+    painter.save()
+    if cell.is_out_of_spec:
+        painter.fillRect(area, tint(colours.warn, 0.12))
+        painter.setPen(QColor(colours.warn))
+        painter.drawRect(area.adjusted(0, 0, -1, -1))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    room = area.width() - painter.fontMetrics().horizontalAdvance(cell.text)
+    if cell.is_out_of_spec and room >= 2 * ARROW + 9:
+        x, y = area.left() + ARROW + 3, area.center().y() + 1
+        rise = ARROW if cell.spec == "above" else -ARROW
+        arrow = [QPoint(x - ARROW, y + rise), QPoint(x + ARROW, y + rise), QPoint(x, y - rise)]
+        painter.setBrush(QColor(colours.warn))
+        painter.drawPolygon(QPolygon(arrow))
+    if cell.is_edited:
+        corner = area.topRight() + QPoint(1, 0)
+        fold = [corner, corner - QPoint(CORNER, 0), corner + QPoint(0, CORNER)]
+        painter.setBrush(QColor(colours.accent))
+        painter.drawPolygon(QPolygon(fold))
+    painter.restore()
 
 
 def _covered(spans: list[Span], first: int, last: int) -> tuple[int, int]:

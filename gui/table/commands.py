@@ -15,6 +15,7 @@ from engine.project import roles
 from engine.project.project import Project
 from engine.table.table import Form, Kind
 from gui.dialogs.columns import edit_formula, name_and_unit
+from gui.dialogs.history import show_history
 from gui.dialogs.remedies import edit_detection_limit
 from gui.table.view import TableView
 from gui.widgets import action
@@ -68,6 +69,17 @@ class Commands:
         action(menu, "Insert rows above", self.insert_rows, "Ctrl++")
         action(menu, "Delete rows", self.delete_rows, "Ctrl+-")
 
+    def add_history_actions(self, menu: QMenu, line: int, index: int) -> None:
+        """For the cell at this line and column. Either may be −1."""
+        self._view.finish_typing()
+        if (row_id := self._view.cells.row_id(line)) is None:
+            return
+        show = partial(show_history, self._view, self._document, row_id)
+        if index >= 0:
+            column = self._document.project.table.columns[index]
+            action(menu, "History of this cell…", partial(show, column.id))
+        action(menu, "History of this row…", show)
+
     def add_roles(self, menu: QMenu, indices: list[int]) -> None:
         column = self._document.project.table.columns[indices[0]]
         for role, meaning in roles.ROLES.items():
@@ -98,6 +110,8 @@ class Commands:
             action(menu, "Detection limit…", limit)
         if column.formula:
             action(menu, "Formula…", lambda: edit_formula(self._view, self._document, index))
+        history = partial(show_history, self._view, self._document, None, column.id)
+        action(menu, "History of this column…", history)
         menu.addSeparator()
         for text, descending in (("Sort ascending", False), ("Sort descending", True)):
             action(

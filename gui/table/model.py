@@ -1,7 +1,6 @@
 """The project's table as Qt sees it: sorted, filtered, and with a spare last row to type in."""
 
 import math
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -14,16 +13,17 @@ from engine.edits.cells import set_cells
 from engine.edits.rows import shown_order
 from engine.explanation.applicability import OUTSIDE, applicability_of
 from engine.findings.structured import NOTATIONS
+from engine.planning.goals import Goal
 from engine.project import roles
 from engine.project.forms import notation
+from engine.project.history.edited import EditedCells
 from engine.project.sealing import hidden_ids, visible_table
-from engine.study.detection import detection_limit
 from engine.study.results import answer_cell
 from engine.study.study import Study
-from engine.table.cells.states import State
 from engine.table.computed import formula_text
 from engine.table.table import Column, Table
 from gui.state.session import Session
+from gui.table.contents import Cell, without_value
 from gui.table.traces import Folds
 from gui.widgets import tip, user_decimal
 from gui.widgets.structures import tip_with_structures
@@ -42,34 +42,9 @@ NOWHERE = QModelIndex()
 EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 
 
-@dataclass(frozen=True)
-class Cell:
-    text: str = ""
-    style: Literal[
-        "plain", "unused", "odd", "bound", "doubted", "predicted", "outside", "stale"
-    ] = "plain"
-    hint: str = ""
-    molecule: str = ""  # to draw
-
-
 def _standing(study: Study, answer: int) -> str:
     domain = applicability_of(study.data.samples)
     return domain.describe(study.answers.standing, answer, study.data.fields)
-
-
-def _without_value(column: Column, place: int, is_result: bool) -> Cell:
-    text, state = column.text(place), column.states.state[place]
-    if state == State.PENDING:
-        return Cell(text, "unused", "Not measured yet.")
-    if state == State.FAILED or column.kind != "number":
-        said = "the run counts as failed" if is_result else "it counts as missing"
-        return Cell(text, "odd", f"“{text}” is not a {column.kind}, so {said}.")
-    hint = f"A bound: the value lies {'below' if state == State.BELOW else 'above'} "
-    if not column.states.lacks_limit[place]:
-        return Cell(text, "bound", f"{hint}this limit.")
-    if (limit := detection_limit(column)) is None:
-        return Cell(text, "bound", f"{hint}the detection limit. Type that in the column's menu.")
-    return Cell(text, "bound", f"{hint}the detection limit, {limit:g}.")
 
 
 class TableModel(QAbstractTableModel):
@@ -92,6 +67,7 @@ class TableModel(QAbstractTableModel):
         self._answer_of_id: dict[int, dict[int, int]] = {}  # by column id, then by row id
         self._doubted, self._trusted = dict[int, set[int]](), dict[int | None, frozenset[int]]()
         self._lines = self._columns = self.version = 0  # it rises whenever a cell may have changed
+        self._edited, self._specs = EditedCells(), dict[int, Goal]()  # by column id
         self._shown: tuple[object, ...] = ()
         self._decimal, self.folds = ".", Folds()
         session.changed.connect(self._follow)
@@ -123,6 +99,16 @@ class TableModel(QAbstractTableModel):
         if (row_id := self.row_id(line)) is None:
             return Cell()
         column, place = self.table.columns[index], self.place(line)
+        cell = self._unmarked(line, index, row_id)
+        if self.is_sealed(line, index) or self.folds.at(index):
+            return cell
+        if goal := self._specs.get(column.id):
+            cell = cell.judged(column, place, goal)
+        note = self._edited.note(row_id, column.id)
+        return cell.edited(note) if note else cell
+
+    def _unmarked(self, line: int, index: int, row_id: int) -> Cell:
+        column, place = self.table.columns[index], self.place(line)
         role, study = self.project.role_of(column), self.session.studies.get(column.id)
         value, text = column.values.item(place), column.text(place)
         if spectrum := self.folds.at(index):
@@ -146,7 +132,7 @@ class TableModel(QAbstractTableModel):
             return Cell(answer_cell(study, answer), "predicted", hint)
         is_unused = role == "ignored" or row_id in self.project.excluded
         if column.is_numeric and math.isnan(value):
-            return _without_value(column, place, role in ("target", "result")) if text else Cell()
+            return without_value(column, place, role in ("target", "result")) if text else Cell()
         shown = (
             _brief(value).replace(".", self._decimal)
             if column.kind == "number"
@@ -208,9 +194,11 @@ class TableModel(QAbstractTableModel):
                 if line < len(self.places)
                 else ""
             )
-        if role in (Role.DisplayRole, Role.AccessibleTextRole):
-            is_trace = role == Role.AccessibleTextRole and self.folds.at(column)
-            return self.cell(line, column).hint if is_trace else self.cell(line, column).text
+        if role == Role.DisplayRole:
+            return self.cell(line, column).text
+        if role == Role.AccessibleTextRole:
+            cell = self.cell(line, column)
+            return cell.hint if self.folds.at(column) else cell.spoken
         if role != Role.ToolTipRole:
             return None
         cell = self.cell(line, column)
@@ -263,7 +251,14 @@ class TableModel(QAbstractTableModel):
             for own, study in session.studies.items()
         }
         self._trusted = {response.column: response.trusted for response in project.responses}
-        shown = (project.excluded, seen, answered, self._doubted, self._trusted)
+        self._edited.follow(project)
+        goals = {
+            c.id: project.showing(c.id).response.goal
+            for c in project.modelled
+            if c.kind == "number"
+        }
+        self._specs = {own: goal for own, goal in goals.items() if goal.limits}
+        shown = (project.excluded, seen, answered, self._doubted, self._trusted, self._specs)
         before, self._sealed_ids = self._sealed_ids, hidden_ids(project)
         if (old.table, old.sealed, before) != (project.table, project.sealed, self._sealed_ids):
             self.table = visible_table(project)

@@ -52,7 +52,7 @@ class TablePanel(Card):
         header.sectionDoubleClicked.connect(self.commands.rename)
         self.view.customContextMenuRequested.connect(self._cell_menu)
         self.view.verticalHeader().setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.view.verticalHeader().customContextMenuRequested.connect(self._cell_menu)
+        self.view.verticalHeader().customContextMenuRequested.connect(self._row_menu)
         self._show_count()
 
     def find_next(self) -> None:
@@ -142,5 +142,13 @@ class TablePanel(Card):
             menu.popup(self.view.header.mapToGlobal(point))
 
     def _cell_menu(self, point: QPoint) -> None:
+        self._menu_for(point, self.view.columnAt(self.view.unpinned(point.x())))
+
+    def _row_menu(self, point: QPoint) -> None:
+        self._menu_for(point, -1)
+
+    def _menu_for(self, point: QPoint, index: int) -> None:
         (menu := self._menu()).addActions(self.cell_actions)
+        menu.addSeparator()
+        self.commands.add_history_actions(menu, self.view.rowAt(point.y()), index)
         menu.popup(self.view.viewport().mapToGlobal(point))

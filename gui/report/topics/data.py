@@ -8,6 +8,8 @@ from engine.base import Bools
 from engine.base.phrases import count_of, shorten
 from engine.project import roles
 from engine.project.forms import spectra_of
+from engine.project.history.lines import MARKS, History, Line, when_text
+from engine.project.journal import text_of
 from engine.project.project import Project, Source
 from engine.study.study import Study
 from engine.table.cells.states import State
@@ -15,6 +17,11 @@ from engine.table.computed import formula_text
 from gui.report.section import Section
 
 MOST_COLUMNS, MOST_NAMED = 40, 20
+TABLE_TOPICS = ("cell", "row", "column", "property")
+RECORD = (
+    "From the project's history, oldest first, under today's row numbers and column names. It is "
+    "a record, and makes no claim to regulatory compliance."
+)
 CENSORED = (State.BELOW, State.ABOVE)
 
 
@@ -35,6 +42,63 @@ def described(studies: Sequence[Study]) -> Iterator[Section]:
         table=[["What", "Column", "Cell", "Rows"], *rows] if rows else (),
         is_minor=True,
     )
+    yield from _on_record(project)
+
+
+def _on_record(project: Project) -> Iterator[Section]:
+    history = History(project)
+    lines = list(history.lines())
+    if rows := list(_decided_rows(project, lines)):
+        headings = ["Row", "Decision", "When", "Login", "Reason"]
+        yield Section("Excluded and trusted rows", table=[headings, *rows], is_minor=True)
+    edits = [_edit_row(project, history, line) for line in lines if _is_hand_edit(line)]
+    headings = ["When", "Login", "What", "Row", "Column", "Old", "New", "Reason"]
+    yield Section(
+        "Edits by hand",
+        [RECORD if edits else "No edit by hand is on record."],
+        table=[headings, *edits] if edits else (),
+        is_minor=True,
+    )
+
+
+def _decided_rows(project: Project, lines: Sequence[Line]) -> Iterator[list[str]]:
+    """Each with the entry that last made it so. One from before the history began has none."""
+    latest = {
+        (line.item.what, line.item.column, line.item.row): line
+        for line in lines
+        if line.item.topic == "mark" and not line.is_undone and line.entry.repeats is None
+    }
+    decisions: list[tuple[str, str, int | None, frozenset[int]]] = [
+        ("Excluded", MARKS["excluded", True], None, project.excluded)
+    ]
+    for response in project.responses:
+        if response.column is not None:
+            said = f"Trusted in {project.table.column(response.column).name}"
+            decisions.append((said, MARKS["trusted", True], response.column, response.trusted))
+    for said, what, column, row_ids in decisions:
+        for place in np.flatnonzero(project.table.is_among(row_ids)).tolist():
+            line = latest.get((what, column, int(project.table.row_ids[place])))
+            known = [when_text(line.entry), line.entry.login, line.reason] if line else ["", "", ""]
+            yield [row_text(project, place), said, *known]
+
+
+def _is_hand_edit(line: Line) -> bool:
+    """An undo is told by the edit that it undid."""
+    return line.by == "user" and line.entry.repeats is None and line.item.topic in TABLE_TOPICS
+
+
+def _edit_row(project: Project, history: History, line: Line) -> list[str]:
+    item, number = line.item, history.row_number(line.item.row)
+    return [
+        when_text(line.entry) if line.entry.login else line.entry.label,
+        line.entry.login,
+        f"{item.what} (undone)" if line.is_undone else item.what,
+        row_text(project, number - 1) if number else history.row_text(item.row),
+        history.column_name(item.column),
+        text_of(item.old),
+        text_of(item.new),
+        line.reason,
+    ]
 
 
 def _about(source: Source) -> str:
@@ -73,16 +137,16 @@ def _doubted(study: Study) -> Iterator[list[str]]:
 
 def row_text(project: Project, row: int) -> str:
     """As “61 (T61)”, or the number alone where rows have no names."""
-    return _rows_text(project, np.arange(len(project.table)) == row)
+    labels = project.columns_as("label")
+    name = shorten(labels[0].text(row)) if labels else ""
+    return f"{row + 1} ({name})" if name else f"{row + 1}"
 
 
 def _rows_text(project: Project, chosen: Bools) -> str:
     """Every one: with its name if they are few, or else in runs, as “3, 7–12”."""
     rows, labels = np.flatnonzero(chosen), project.columns_as("label")
     if labels and len(rows) <= MOST_NAMED:
-        names = (shorten(labels[0].text(row)) for row in rows.tolist())
-        named = zip(rows.tolist(), names, strict=True)
-        return ", ".join(f"{row + 1} ({name})" if name else f"{row + 1}" for row, name in named)
+        return ", ".join(row_text(project, row) for row in rows.tolist())
     runs = np.split(rows + 1, np.flatnonzero(np.diff(rows) > 1) + 1)
     return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)
 

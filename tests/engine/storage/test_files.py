@@ -1,9 +1,13 @@
+import errno
 import os
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import pytest
+
+from engine.base import InputError
 from engine.storage import files
 
 KILLED_WHILE_SAVING = """
@@ -48,3 +52,33 @@ def test_another_computer_s_draft_goes_only_when_it_is_old(tmp_path):
     os.utime(draft, (time.time() - 2 * files.ABANDONED_SECONDS,) * 2)
     files.remove_abandoned_drafts(tmp_path)
     assert not draft.exists()
+
+
+def lock_for(monkeypatch, refusals):
+    """As Windows does while a scanner has the file open. Returns the pauses that were taken."""
+    left, pauses, replace = iter(range(refusals)), [], Path.replace
+
+    def locked(draft, target):
+        if next(left, None) is not None:
+            raise PermissionError(errno.EACCES, "Access is denied", str(draft))
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", locked)
+    monkeypatch.setattr(files.time, "sleep", pauses.append)
+    return pauses
+
+
+def test_a_save_outlasts_a_brief_lock(tmp_path, monkeypatch):
+    (path := tmp_path / "p.ridgelab").write_text("old")
+    pauses = lock_for(monkeypatch, 3)
+    write(path, "new")
+    assert (path.read_text(), len(pauses), names(tmp_path)) == ("new", 3, ["p.ridgelab"])
+
+
+def test_a_lock_that_stays_is_reported_soon_and_harms_nothing(tmp_path, monkeypatch):
+    (path := tmp_path / "p.ridgelab").write_text("old")
+    pauses = lock_for(monkeypatch, 1000)
+    with pytest.raises(InputError, match=r"Cannot write p\.ridgelab"):
+        write(path, "new")
+    assert (path.read_text(), names(tmp_path)) == ("old", ["p.ridgelab"])
+    assert 1 < sum(pauses) < 5

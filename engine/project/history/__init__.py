@@ -1,0 +1,1 @@
+"""Writing a project's journal, and reading it back."""

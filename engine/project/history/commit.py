@@ -1,0 +1,72 @@
+"""Every way in which the journal grows."""
+
+import getpass
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+
+from engine.base.phrases import count_of
+from engine.project.history.cell_changes import differences_from_source
+from engine.project.history.decision_changes import decision_changes, source_text
+from engine.project.history.table_changes import table_changes
+from engine.project.journal import By, Entry, Setting
+from engine.project.project import Project
+
+
+def commit(old: Project, new: Project, label: str, by: By = "user", reason: str = "") -> Project:
+    """`new`, with the journal of `old` and one more entry, unless only the view has changed."""
+    changes = (*table_changes(old.table, new.table), *decision_changes(old, new))
+    if not changes:
+        return _continued(old, new)
+    return _continued(old, new, Entry(_now(), _login(), label, changes, by, reason.strip()))
+
+
+def commit_undo(old: Project, new: Project, index: int | None, *, is_redo: bool = False) -> Project:
+    """`new` is `old` with the entry at `index` undone, or redone. None stands for a view's."""
+    if index is None:
+        return _continued(old, new)
+    label = old.journal[index].label
+    if is_redo:
+        return _continued(old, new, Entry(_now(), _login(), f"Redo: {label}", redoes=index))
+    return _continued(old, new, Entry(_now(), _login(), f"Undo: {label}", undoes=index))
+
+
+def give_reason(project: Project, indices: Iterable[int], reason: str) -> Project:
+    """The entries stay as they were written: the reason is an entry too."""
+    explained = tuple(sorted(set(indices)))
+    entry = Entry(_now(), _login(), "Give a reason", reason=reason.strip(), explains=explained)
+    return _continued(project, project, entry)
+
+
+def begun(project: Project, label: str = "Set up", reason: str = "") -> Project:
+    """A new project with its journal started. The first table's cells are not copied into it."""
+    if project.journal:
+        return project
+    first = Project(project.as_read or project.table, project.source)
+    size = f"{count_of(len(first.table), 'row')}, {count_of(len(first.table.columns), 'column')}"
+    changes = (Setting("source", "", f"{source_text(project.source)}: {size}"),)
+    entry = Entry(_now(), _login(), "Start", changes, "file" if project.as_read else "user")
+    return commit(_continued(first, first, entry), project, label, reason=reason)
+
+
+def upgraded(project: Project) -> Project:
+    """A project of a format that kept no journal. Nothing says who edited it, or when."""
+    entries = [Entry(_now(), _login(), "Upgrade", (Setting("history", "not kept", "kept"),))]
+    if project.as_read and (edits := differences_from_source(project.as_read, project.table)):
+        entries.append(Entry(_now(), "", "Edited before the upgrade", edits))
+    return _continued(project, project, *entries)
+
+
+def _continued(old: Project, new: Project, *entries: Entry) -> Project:
+    return replace(new.after(old), journal=old.journal + entries)
+
+
+def _now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError):  # an account without a name, as in a container
+        return ""

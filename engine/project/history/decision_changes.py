@@ -1,0 +1,158 @@
+"""How two projects differ outside their tables. A new field is covered without being named."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import MISSING, fields, is_dataclass
+from typing import Any
+
+from engine.project.journal import Mark, Marks, Setting, text_of
+from engine.project.project import Project, Source
+from engine.project.response import Response
+from engine.table.formula import Formula
+from engine.table.table import Table
+from engine.validation.claim import Look
+
+VIEW = ("shown", "order")
+# What is worked out, or remembered of other files. Some of it quotes cells that may be sealed.
+BOOKKEEPING = ("as_read", "exchange", "giveaways", "journal", "last_row_id", "last_column_id")
+RECORDED_APART = ("table", "excluded", "sealed", "trusted")
+COLUMN_IDS = ("column", "columns", "baseline")  # the fields that hold them
+# Where a field's name would mean nothing to the user. An empty one adds nothing to its parts'.
+WORDS = {
+    "responses": "",
+    "domain": "",
+    "options": "model",
+    "factors": "factor",
+    "rules": "rule",
+    "dismissed": "removed rule",
+    "merged": "file taken in",
+    "looks": "final test",
+    "is_set_up": "set-up confirmed",
+    "is_hard": "hard to change",
+    "is_log": "log scale",
+    "low": "lower limit",
+    "high": "upper limit",
+    "sigma": "σ",
+    "lam": "λ",
+    "sigma_factor": "σ slider",
+    "lam_factor": "λ slider",
+}
+Path = tuple[str, ...]
+
+
+def decision_changes(old: Project, new: Project) -> Iterator[Marks | Setting]:
+    yield from _marks("excluded", old.excluded, new.excluded)
+    yield from _marks("sealed", old.sealed, new.sealed)
+    was, now = ({r.column: r.trusted for r in project.responses} for project in (old, new))
+    for column in was | now:
+        none = frozenset[int]()
+        yield from _marks("trusted", was.get(column, none), now.get(column, none), column)
+    yield from _Comparison(old.table, new.table).of_fields((), old, new, None)
+
+
+def source_text(source: Source) -> str:
+    """Without its notes, which quote cells."""
+    return f"{source.name} (SHA-256 {source.sha256[:12]}…)" if source.sha256 else source.name
+
+
+def _marks(
+    mark: Mark, old: frozenset[int], new: frozenset[int], column: int | None = None
+) -> Iterator[Marks]:
+    for rows, is_set in ((old - new, False), (new - old, True)):
+        if rows:
+            yield Marks(mark, tuple(sorted(rows)), is_set, column)
+
+
+class _Comparison:
+    """Walks two values side by side. `column` is the one that the present part is about."""
+
+    def __init__(self, old: Table, new: Table) -> None:
+        self._tables = (new, old)
+
+    def of_fields(self, path: Path, old: Any, new: Any, column: int | None) -> Iterator[Setting]:
+        for field in fields(new):
+            if field.name not in (*VIEW, *BOOKKEEPING, *RECORDED_APART):
+                was, now = getattr(old, field.name), getattr(new, field.name)
+                yield from self._of_values((*path, field.name), was, now, column)
+
+    def _of_values(self, path: Path, old: Any, new: Any, column: int | None) -> Iterator[Setting]:
+        if old is new or old == new:
+            return
+        if _has_parts(old) and type(old) is type(new):
+            yield from self.of_fields(path, old, new, column)
+        elif isinstance(old, tuple) and isinstance(new, tuple) and is_dataclass((old + new)[0]):
+            yield from self._of_items(path, old, new, column)
+        else:
+            yield from self._setting(path, old, new, column)
+
+    def _of_items(
+        self, path: Path, old: tuple[Any, ...], new: tuple[Any, ...], column: int | None
+    ) -> Iterator[Setting]:
+        """Those that are each about one column are paired by it. The others come and go whole."""
+        if all(map(_is_one_per_column, (old, new))):
+            was, now = ({item.column: item for item in items} for items in (old, new))
+            for own in was | now:
+                before, after = was.get(own), now.get(own)
+                if isinstance(before or after, Response):  # a result without one has the defaults
+                    before, after = before or Response(own), after or Response(own)
+                yield from self._of_values(path, before, after, own)
+            return
+        for item in old:
+            if item not in new:
+                yield from self._setting(path, item, None, column)
+        for item in new:
+            if item not in old:
+                yield from self._setting(path, None, item, column)
+
+    def _setting(self, path: Path, old: Any, new: Any, column: int | None) -> Iterator[Setting]:
+        was, now = self._text(old, path[-1], column), self._text(new, path[-1], column)
+        if was != now:
+            name = ": ".join(filter(None, map(_word, path)))
+            yield Setting(name, was, now, () if column is None else (column,))
+
+    def _text(self, value: Any, name: str, column: int | None = None) -> str:
+        if value is None:
+            return ""
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if isinstance(value, int) and name in COLUMN_IDS:
+            return self._name(value)
+        if isinstance(value, float):
+            return text_of(value)
+        if isinstance(value, Mapping):
+            return "; ".join(self._text(item, name) for item in value.items())
+        if isinstance(value, tuple | frozenset):
+            return ", ".join(self._text(item, name) for item in value)
+        return self._record_text(value, column) if is_dataclass(value) else str(value)
+
+    def _record_text(self, value: Any, column: int | None) -> str:
+        if isinstance(value, Formula):
+            return value.text({own: self._name(own) for own in value.columns})
+        if isinstance(value, Source):
+            return source_text(value)
+        if isinstance(value, Look):
+            return value.statement
+        parts = []
+        for field in fields(value):
+            part = getattr(value, field.name)
+            is_known = field.name == "column" and part == column
+            if not is_known and (field.default is MISSING or part != field.default):
+                parts.append(f"{_word(field.name)} {self._text(part, field.name)}")
+        return ", ".join(parts)
+
+    def _name(self, column_id: int) -> str:
+        tables = (table for table in self._tables if column_id in table.index_of_id)
+        return next((table.column(column_id).name for table in tables), "a deleted column")
+
+
+def _has_parts(value: object) -> bool:
+    """Whether it is compared field by field, and not as one phrase."""
+    return is_dataclass(value) and not isinstance(value, Formula | Source | Look)
+
+
+def _is_one_per_column(items: tuple[Any, ...]) -> bool:
+    columns = {item.column for item in items if _has_parts(item) and hasattr(item, "column")}
+    return len(columns) == len(items)
+
+
+def _word(name: str) -> str:
+    return WORDS.get(name, name.replace("_", " "))

@@ -1,0 +1,283 @@
+"""The journal as lines to read, under today's row numbers and names, with sealed cells hidden."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from engine.base.phrases import count_of
+from engine.project import journal
+from engine.project.journal import By, Cells, Columns, Entry, Marks, Order, Rows, Setting, Value
+from engine.project.project import Project
+from engine.project.sealing import hidden_ids
+
+Topic = Literal["cell", "row", "column", "property", "mark", "setting", "reason"]
+DATA_PROPERTIES = ("name", "kind", "unit", "formula", "detection_limit")  # they change what it says
+HIDDEN = "(set aside)"
+MOST_COLUMNS = 100  # more than these, changed alike, are one line until one of them is asked for
+MARKS = {
+    ("excluded", True): "Row excluded",
+    ("excluded", False): "Row no longer excluded",
+    ("sealed", True): "Row set aside",
+    ("sealed", False): "Row no longer set aside",
+    ("trusted", True): "Row trusted",
+    ("trusted", False): "Row no longer trusted",
+}
+CELL_CHANGES = {"edit": "Cell changed", "conversion": "Cell converted"}
+HEADINGS = ("No.", "When", "Login", "By", "Action", "What", "Row", "Column", "Old", "New", "Reason")
+
+
+class Item(NamedTuple):
+    """One thing that changed. `row` and `column` are ids."""
+
+    topic: Topic
+    what: str
+    row: int | None = None
+    column: int | None = None
+    old: Value = ""
+    new: Value = ""
+    is_hidden: bool = False  # it has cells that are sealed
+    is_guess: bool = False
+
+
+class Line(NamedTuple):
+    number: int  # of its entry, from 1
+    entry: Entry
+    item: Item
+    reason: str
+    is_undone: bool
+
+    @property
+    def by(self) -> By:
+        return "guess" if self.item.is_guess and self.entry.repeats is None else self.entry.by
+
+
+class History:
+    """A project's journal, to be listed."""
+
+    def __init__(self, project: Project) -> None:
+        self._table, self._journal = project.table, project.journal
+        self._last_places: dict[int, int] = {}  # of the rows that are gone, by id
+        self._last_names: dict[int, str] = {}
+        self._sealed = set(project.sealed)  # with the rows that were sealed when they were deleted
+        self._note_deletions()
+        self._hidden = hidden_ids(replace(project, sealed=frozenset(self._sealed)))
+
+    def lines(self, row: int | None = None, column: int | None = None) -> Iterator[Line]:
+        """Oldest first: all of them, or those about the row and the column with these ids."""
+        reasons, undone = journal.reasons(self._journal), journal.undone(self._journal)
+        for index, entry in enumerate(self._journal):
+            reason = HIDDEN if reasons[index] and self._is_about_sealed(entry) else reasons[index]
+            for item in self._items(entry, row, column):
+                if row in (None, item.row) and column in (None, item.column):
+                    yield Line(index + 1, entry, item, reason, index in undone)
+
+    def texts(self, line: Line) -> tuple[str, ...]:
+        """Under `HEADINGS`."""
+        entry, item = line.entry, line.item
+        return (
+            str(line.number),
+            when_text(entry),
+            entry.login,
+            line.by,
+            f"{entry.label} (undone)" if line.is_undone else entry.label,
+            item.what,
+            self.row_text(item.row),
+            self.column_name(item.column),
+            journal.text_of(item.old),
+            journal.text_of(item.new),
+            line.reason,
+        )
+
+    def row_number(self, row_id: int | None) -> int | None:
+        """Today's; a deleted row has none."""
+        place = None if row_id is None else self._table.place_of_id.get(row_id)
+        return None if place is None else place + 1
+
+    def row_text(self, row_id: int | None) -> str:
+        if row_id is None:
+            return ""
+        if number := self.row_number(row_id):
+            return str(number)
+        return f"was {self._last_places[row_id] + 1}" if row_id in self._last_places else "deleted"
+
+    def column_name(self, column_id: int | None) -> str:
+        if column_id is None:
+            return ""
+        if column_id in self._table.index_of_id:
+            return self._table.column(column_id).name
+        return self._last_names.get(column_id, "a deleted column")
+
+    @property
+    def deleted_columns(self) -> dict[int, str]:
+        """Their last names, by id."""
+        present = self._table.index_of_id
+        return {own: name for own, name in self._last_names.items() if own not in present}
+
+    def _note_deletions(self) -> None:
+        was_sealed: dict[int, bool] = {}
+        for entry in self._journal:
+            changes = journal.changes_of(self._journal, entry)
+            for change in changes:
+                if isinstance(change, Columns) and not change.is_added:
+                    self._last_names |= {one.id: one.name for one in change.headings}
+                elif isinstance(change, Rows) and not change.is_added:
+                    self._last_places |= change.places
+                    sealed = _sealed_rows(changes)
+                    was_sealed |= {row: row in sealed for row in change.places}
+        gone = (row for row in was_sealed if row not in self._table.place_of_id)
+        self._sealed.update(row for row in gone if was_sealed[row])
+
+    def _is_hidden(self, row: int, column: int) -> bool:
+        """A column that is gone may have been a result."""
+        if row not in self._sealed:
+            return False
+        return column in self._hidden or column not in self._table.index_of_id
+
+    def _items(self, entry: Entry, row: int | None, column: int | None) -> Iterator[Item]:
+        if entry.explains:
+            numbers = ", ".join(str(index + 1) for index in entry.explains)
+            yield Item("reason", f"Reason given for no. {numbers}")
+        changes = journal.changes_of(self._journal, entry)
+        is_typed = entry.by == "user" and entry.repeats is None
+        for change in changes:
+            match change:
+                case Cells():
+                    yield from self._cell_items(change, row, column, is_typed)
+                case Rows() if column is None:
+                    yield from self._row_items(change, changes, row)
+                case Columns():
+                    yield from _column_items(change, column)
+                case Order():
+                    yield Item("setting", f"Order of the {change.of} changed")
+                case Marks():
+                    yield from _mark_items(change, changes)
+                case Setting():
+                    yield from _setting_items(change, column)
+
+    def _is_about_sealed(self, entry: Entry) -> bool:
+        """Whether its reason may quote a hidden value, as one for a correction well might."""
+        if not self._sealed:
+            return False
+        if any(self._is_about_sealed(self._journal[index]) for index in entry.explains):
+            return True
+        for change in journal.changes_of(self._journal, entry):
+            if isinstance(change, Cells) and change.cause in ("edit", "row"):
+                row = next((row for row in change.rows if row in self._sealed), None)
+                if row is not None and any(self._is_hidden(row, own) for own in change.columns):
+                    return True
+            elif isinstance(change, Marks) and change.mark != "sealed":
+                if self._sealed.intersection(change.rows):
+                    return True
+        return False
+
+    def _cell_items(
+        self, cells: Cells, row: int | None, column: int | None, is_typed: bool
+    ) -> Iterator[Item]:
+        """Cells that only followed their row or column are listed when they are asked for."""
+        is_listed = {
+            "edit": True,
+            "formula": False,
+            "row": column is not None,
+            "conversion": row is not None,
+            "column": row is not None or (is_typed and cells.old is None),
+        }
+        if not is_listed[cells.cause]:
+            return
+        what = (
+            CELL_CHANGES.get(cells.cause) or f"Cell {'added' if cells.old is None else 'deleted'}"
+        )
+        across = _positions(cells.columns, column)
+        for down in _positions(cells.rows, row):
+            for position in across:
+                ids, (old, new) = (
+                    (cells.rows[down], cells.columns[position]),
+                    cells.at(down, position),
+                )
+                if old == new:
+                    continue
+                if self._is_hidden(*ids):
+                    yield Item("cell", what, *ids, HIDDEN, HIDDEN, is_hidden=True)
+                else:
+                    yield Item("cell", what, *ids, old, new)
+
+    def _row_items(
+        self, rows: Rows, changes: Sequence[journal.Change], only: int | None
+    ) -> Iterator[Item]:
+        """Each with what it held."""
+        blocks = [
+            (change, {row: position for position, row in enumerate(change.rows)})
+            for change in changes
+            if isinstance(change, Cells) and change.cause == "row" and change.rows[0] in rows.places
+        ]
+        for row in rows.places:
+            if only in (None, row):
+                held = self._contents(row, ((cells, down[row]) for cells, down in blocks))
+                is_hidden = row in self._sealed
+                if rows.is_added:
+                    yield Item("row", "Row added", row, new=held, is_hidden=is_hidden)
+                else:
+                    yield Item("row", "Row deleted", row, old=held, is_hidden=is_hidden)
+
+    def _contents(self, row: int, blocks: Iterable[tuple[Cells, int]]) -> str:
+        named, counted = list[tuple[int, str]](), []
+        for cells, down in blocks:
+            if len(cells.columns) > MOST_COLUMNS:
+                counted.append(count_of(len(cells.columns), "cell"))
+                continue
+            for position, column in enumerate(cells.columns):
+                old, new = cells.at(down, position)
+                if text := journal.text_of(new if cells.old is None else old):
+                    text = HIDDEN if self._is_hidden(row, column) else text
+                    place = self._table.index_of_id.get(column, len(self._table.columns))
+                    named.append((place, f"{self.column_name(column)} {text}"))
+        return "; ".join([*(text for _, text in sorted(named)), *counted])
+
+
+def when_text(entry: Entry) -> str:
+    """To the minute, by the clock of whoever made it."""
+    return entry.when[:16].replace("T", " ")
+
+
+def _sealed_rows(changes: Sequence[journal.Change]) -> set[int]:
+    """Those whose seal these changes set or lift."""
+    marks = (change for change in changes if isinstance(change, Marks))
+    return {row for change in marks if change.mark == "sealed" for row in change.rows}
+
+
+def _positions(ids: tuple[int, ...], only: int | None) -> Sequence[int]:
+    if only is None:
+        return range(len(ids))
+    return [ids.index(only)] if only in ids else []
+
+
+def _column_items(columns: Columns, only: int | None) -> Iterator[Item]:
+    headings, verb = columns.headings, "added" if columns.is_added else "deleted"
+    texts: list[tuple[str, int | None, str]]
+    if only is None and len(headings) > MOST_COLUMNS:
+        what = f"{count_of(len(headings), 'column')} {verb}"
+        texts = [(what, None, f"{headings[0].name} to {headings[-1].name}")]
+    else:
+        texts = [(f"Column {verb}", one.id, ", ".join(one.about.values())) for one in headings]
+    for what, column, text in texts:
+        old, new = ("", text) if columns.is_added else (text, "")
+        yield Item("column", what, None, column, old, new)
+
+
+def _mark_items(marks: Marks, changes: Sequence[journal.Change]) -> Iterator[Item]:
+    """A deleted row loses its marks, which nobody did to it."""
+    deletions = (change for change in changes if isinstance(change, Rows) and not change.is_added)
+    deleted = {row for change in deletions for row in change.places}
+    for row in marks.rows:
+        if row not in deleted:
+            yield Item("mark", MARKS[marks.mark, marks.is_set], row, marks.column)
+
+
+def _setting_items(setting: Setting, only: int | None) -> Iterator[Item]:
+    what = setting.name.replace("_", " ")
+    what = what[:1].upper() + what[1:]
+    topic: Topic = "property" if setting.columns and setting.name in DATA_PROPERTIES else "setting"
+    columns: Sequence[int | None] = setting.columns or [None]
+    if only is None and len(columns) > MOST_COLUMNS:
+        what, columns = f"{what} of {count_of(len(columns), 'column')}", [None]
+    for column in columns:
+        yield Item(topic, what, None, column, setting.old, setting.new, False, setting.is_guess)

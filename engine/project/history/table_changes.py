@@ -1,0 +1,97 @@
+"""How one table differs from another: its rows, its columns and their cells."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from operator import attrgetter
+
+import numpy as np
+
+from engine.base import Ints
+from engine.project.history.cell_changes import RowMatch, cell_changes
+from engine.project.journal import Change, Columns, Heading, Order, Rows, Setting, text_of
+from engine.table.computed import formula_text
+from engine.table.table import Column, Table
+
+# Every other field of a column is on record. These are its cells, and the grounds of a guess.
+UNRECORDED = ("values", "odd", "id", "reason", "other", "first")
+PROPERTIES = tuple(field.name for field in fields(Column) if field.name not in UNRECORDED)
+_properties = attrgetter(*PROPERTIES)
+
+
+def table_changes(old: Table, new: Table) -> Iterator[Change]:
+    if old is new:
+        return
+    rows = RowMatch.between(old, new)
+    yield from _row_changes(old, new, rows)
+    yield from _column_changes(old, new)
+    yield from _property_changes(old, new)
+    yield from cell_changes(old, new, rows)
+
+
+def _row_changes(old: Table, new: Table, rows: RowMatch) -> Iterator[Rows | Order]:
+    if len(rows.deleted):
+        yield Rows(_places_by_id(old, rows.deleted), is_added=False)
+    if (np.diff(rows.old_kept) < 0).any():
+        was, now = old.row_ids[np.sort(rows.old_kept)], new.row_ids[rows.new_kept]
+        yield Order("rows", tuple(was.tolist()), tuple(now.tolist()))
+    if len(rows.added):
+        yield Rows(_places_by_id(new, rows.added), is_added=True)
+
+
+def _places_by_id(table: Table, places: Ints) -> dict[int, int]:
+    return dict(zip(table.row_ids[places].tolist(), places.tolist(), strict=True))
+
+
+def _column_changes(old: Table, new: Table) -> Iterator[Columns | Order]:
+    if list(old.index_of_id) == list(new.index_of_id):
+        return
+    if deleted := _headings(old, lacking_in=new):
+        yield Columns(deleted, is_added=False)
+    was = tuple(own for own in old.index_of_id if own in new.index_of_id)
+    now = tuple(own for own in new.index_of_id if own in old.index_of_id)
+    if was != now:
+        yield Order("columns", was, now)
+    if added := _headings(new, lacking_in=old):
+        yield Columns(added, is_added=True)
+
+
+def _headings(table: Table, lacking_in: Table) -> tuple[Heading, ...]:
+    headings = []
+    for place, column in enumerate(table.columns):
+        if column.id not in lacking_in.index_of_id:
+            about = {name: text for name in PROPERTIES if (text := _text(table, column, name))}
+            headings.append(Heading(column.id, place, about.pop("name", ""), about))
+    return tuple(headings)
+
+
+def _property_changes(old: Table, new: Table) -> Iterator[Setting]:
+    """Columns that changed in the same way, as the channels of a spectrum do, share a record."""
+    alike: dict[tuple[str, str, str, bool], list[int]] = {}
+    for column in new.columns:
+        index = old.index_of_id.get(column.id)
+        if index is None or (before := old.columns[index]) is column:
+            continue
+        if _properties(before) == _properties(column):
+            continue
+        for name in PROPERTIES:
+            if getattr(before, name) == getattr(column, name):
+                continue
+            was, now = _text(old, before, name), _text(new, column, name)
+            if was != now:
+                key = (name, was, now, _is_guess(before, column, name))
+                alike.setdefault(key, []).append(column.id)
+    for (name, was, now, is_guess), ids in alike.items():
+        yield Setting(name, was, now, tuple(ids), is_guess)
+
+
+def _is_guess(old: Column, new: Column, name: str) -> bool:
+    return (name == "role" and new.reason != "chosen") or (name == "form" and not old.form)
+
+
+def _text(table: Table, column: Column, name: str) -> str:
+    value = getattr(column, name)
+    if name == "formula":
+        return formula_text(table, column)
+    if value is None or (name, value) == ("form", "plain"):
+        return ""
+    return text_of(value) if isinstance(value, float) else str(value)
