@@ -160,15 +160,15 @@ class History:
             return False
         if any(self._is_about_sealed(self._journal[index]) for index in entry.explains):
             return True
-        for change in journal.changes_of(self._journal, entry):
-            if isinstance(change, Cells) and change.cause in ("edit", "row"):
-                row = next((row for row in change.rows if row in self._sealed), None)
-                if row is not None and any(self._is_hidden(row, own) for own in change.columns):
-                    return True
-            elif isinstance(change, Marks) and change.mark != "sealed":
-                if self._sealed.intersection(change.rows):
-                    return True
-        return False
+        return any(map(self._touches_hidden, journal.changes_of(self._journal, entry)))
+
+    def _touches_hidden(self, change: journal.Change) -> bool:
+        if isinstance(change, Marks):
+            return change.mark != "sealed" and not self._sealed.isdisjoint(change.rows)
+        if not isinstance(change, Cells) or change.cause not in ("edit", "row"):
+            return False
+        row = next((row for row in change.rows if row in self._sealed), None)
+        return row is not None and any(self._is_hidden(row, own) for own in change.columns)
 
     def _cell_items(
         self, cells: Cells, row: int | None, column: int | None, is_typed: bool
