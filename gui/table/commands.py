@@ -14,7 +14,7 @@ from engine.edits.roles import set_role
 from engine.project import roles
 from engine.project.project import Project
 from engine.table.table import Form, Kind
-from gui.dialogs.columns import edit_formula, name_and_unit
+from gui.dialogs.columns import confirm_deletion, edit_formula, name_and_unit
 from gui.dialogs.history import show_history
 from gui.dialogs.remedies import edit_detection_limit
 from gui.table.view import TableView
@@ -134,7 +134,12 @@ class Commands:
                 menu, text, partial(edit, "Insert column", partial(columns.insert_column, at=at))
             )
         text = f"Delete {count_of(len(indices), 'column')}"
-        action(menu, text, partial(edit, text, partial(columns.delete_columns, indices=indices)))
+        action(menu, text, partial(self._delete_columns, text, indices))
+
+    def _delete_columns(self, text: str, indices: list[int]) -> None:
+        project = self._document.project
+        if confirm_deletion(self._view, project, [project.table.columns[i].id for i in indices]):
+            self._document.edit(text, partial(columns.delete_columns, indices=indices))
 
     def _add_kinds(self, menu: QMenu, indices: list[int]) -> None:
         column = self._document.project.table.columns[indices[0]]

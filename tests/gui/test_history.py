@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
+from engine.edits.columns import add_formula
 from engine.edits.measurements import trust_rows
 from engine.edits.rows import exclude_rows
 from engine.planning.goals import Goal
@@ -169,3 +170,13 @@ def test_results_out_of_spec_are_marked(user, limits, expected):
     if "high" in limits:
         assert spoken(user, 1, 3).endswith("5.1, above spec")
         assert "above the upper limit, 5." in user.cells.cell(1, 3).hint
+
+
+def test_deleting_a_column_that_a_formula_needs_asks_first(opened):
+    opened.document.edit("Add", lambda project: add_formula(project, "Twice", "2 * a"))
+    for answer, first in (("Cancel", "a"), ("Delete", "b")):
+        opened.answers.append(answer)
+        opened.space.table.commands.add_column_actions(menu := QMenu(), [0])
+        opened.menu("Delete 1 column", menu)
+        assert "Twice" in opened.asked.pop()
+        assert opened.project.table.columns[0].name == first

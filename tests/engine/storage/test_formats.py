@@ -114,12 +114,14 @@ def values_within(kind):
 
 def test_the_schema_has_every_field_of_every_value():
     records = {record.__name__: record for record in values_within(format_3.File)}
-    for kind in set(values_within(Project)):
+    for kind in filter(is_dataclass, set(values_within(Project))):  # the journal is its own schema
         name = "Decisions" if kind is Project else kind.__name__
         record = records[name]
         names = {field.name for field in fields(kind)}
         stored = {field.name for field in msgspec.structs.fields(record)}
-        assert stored == (names - {"table", "as_read"} if kind is Project else names), kind
+        assert stored == (names - {"table", "as_read", "journal"} if kind is Project else names), (
+            kind
+        )
     assert Column in set(values_within(Project))
 
 
