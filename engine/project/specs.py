@@ -4,7 +4,8 @@ import math
 from typing import Literal
 
 from engine.planning.goals import Goal
-from engine.table.cells.states import State, split_bound
+from engine.table.cells.numbers import split_bound
+from engine.table.cells.states import State
 from engine.table.table import Column
 
 # "unknown" is a bound that reaches both sides of a limit. Empty is in spec, or has no value.
