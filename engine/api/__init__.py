@@ -144,16 +144,19 @@ def suggest(
     candidates: Any,
     goal: str | Sequence[Wishes] = "max",
     count: int = 1,
-    value: float = 0.0,
+    value: float | None = None,
     *,
     pending: Any = None,
     failed: Any = None,
+    rules: Sequence[str] = (),
+    weights: Sequence[float] | None = None,
 ) -> Ints:
     """Positions in `candidates` of the experiments to run next.
 
     Several models, one per result, take a goal each: "max", "min", "learn", "= 120", a limit such
     as "<= 0.5", or a tuple of these. `value` is for the goal "value". `pending` and `failed` hold
-    the settings of runs that are under way, and of runs that gave no result.
+    the settings of runs that are under way, and of runs that gave no result. No candidate that
+    breaks one of the `rules` is chosen. `weights` say how much each model's goal counts.
     """
     given = [model] if isinstance(model, Fitted | Validated) else list(model)
     models = [one.model if isinstance(one, Validated) else one for one in given]
@@ -166,5 +169,7 @@ def suggest(
     waiting, lost = (
         x[:0] if X is None or not len(X) else models[0].coding.x(X) for X in (pending, failed)
     )
-    campaign = campaign_of([(one.data, one.core) for one in models], wishes, value, waiting, lost)
+    fitted = [(one.data, one.core) for one in models]
+    rules = [rules] if isinstance(rules, str) else rules
+    campaign = campaign_of(fitted, wishes, value, waiting, lost, rules, weights)
     return choose_among(campaign, x, count, silent)

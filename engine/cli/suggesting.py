@@ -9,26 +9,24 @@ import numpy as np
 from engine.base import InputError
 from engine.cli.campaigns import check_save
 from engine.cli.domain import factor_column, with_domain_arguments, with_hard_factors
+from engine.cli.goals import with_goals
 from engine.cli.models import answers_of, open_project
 from engine.cli.output import Output, aligned, show_progress, warn
 from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
 from engine.dataset import Field
-from engine.edits.goals import set_goals, set_tolerances
+from engine.edits.goals import set_tolerances
 from engine.planning.advice import advise
 from engine.planning.best import best_setting
 from engine.planning.campaign import Campaign
 from engine.planning.forecast import Forecast
-from engine.planning.goals import read_goals
 from engine.planning.tradeoff import leading_pair, trade_off
 from engine.project.project import Project
 from engine.storage.opening import read_for_model
 from engine.study import arrays
 from engine.study.planning import Planning
-from engine.study.study import NO_TARGET, tunings_of
+from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
-from engine.table.names import Names
-from engine.table.table import Column
 from engine.wording import advice as wording
 
 
@@ -45,6 +43,7 @@ def suggest(args: Namespace) -> Output:
         name = project.table.column(planning.lacking[0]).name
         raise InputError(f"{name} has a goal, but cannot be predicted.")
     campaign, candidates, numbers, notes = planning.campaign, None, None, list[str]()
+    campaign.check_rules()
     if args.candidates:
         table, _ = read_for_model(
             args.candidates, project, read_choices(args), matches=args.match, as_candidates=True
@@ -67,14 +66,22 @@ def suggest(args: Namespace) -> Output:
         table_rows = [[str(n), *row] for n, row in zip(["Row", *rows], table_rows, strict=True)]
     if best:
         notes += [f"{wording.best_text(campaign, best)} {wording.best_method(campaign, best)}"]
+    else:
+        notes += wording.cautions(campaign, found.x)
+    in_force = campaign.region if candidates is None else campaign.as_stated
     content: dict[str, Any] = {
         "goal": campaign.text,
         "suggestions": entries,
         "conditions": _named(campaign, campaign.region.conditions),
+        "rules": [rule.text for rule in in_force.rules],
+        "ranges": campaign.stated_range_texts,
+        "candidates_left_out": found.barred or 0,
+        "cautions": wording.cautions(campaign, best.x if best else found.x),
         "best": best and _entries(planning, best.forecast)[0],
         "outlook": vars(advice.outlook),
     }
-    lines = [f"{campaign.text}.", wording.conditions_text(campaign), wording.hard_text(campaign)]
+    lines = [f"{campaign.text}.", wording.rules_text(campaign, found.barred)]
+    lines += [wording.conditions_text(campaign), wording.hard_text(campaign)]
     lines += [*aligned(table_rows), *notes, advice.outlook.statement]
     if args.robust and (
         robust := best_setting(campaign, show_progress, among=candidates, most_robust=True)
@@ -94,7 +101,7 @@ def suggest(args: Namespace) -> Output:
 
 
 def with_goal_arguments(project: Project, args: Namespace) -> Project:
-    return _with_tolerances(with_domain_arguments(_with_goals(project, args), args), args)
+    return _with_tolerances(with_domain_arguments(with_goals(project, args), args), args)
 
 
 def _sets_a_range(project: Project, args: Namespace) -> bool:
@@ -111,34 +118,6 @@ def _with_tolerances(project: Project, args: Namespace) -> Project:
             raise InputError("A tolerance is for a factor that is a number, and reads like Temp=2.")
         project = set_tolerances(project, {column.id: Field(name).read(width.strip().lstrip("±"))})
     return project
-
-
-def _with_goals(project: Project, args: Namespace) -> Project:
-    if project.target is None:
-        raise InputError(NO_TARGET)
-    if not args.goal:
-        if args.value is not None:
-            raise InputError(
-                "--value goes with --goal value, or with --goal max or min for classes."
-            )
-        return project
-    names = Names(project.table.columns)
-
-    def find(name: str) -> Field | None:
-        column = names.find(name.strip().strip("[]`\"'"))
-        if column and project.role_of(column) == "feature":
-            raise InputError(
-                f"{column.name} is a factor here, so limit it with --factor or --rule. If it is "
-                "measured, fit again with it as another --target."
-            )
-        return _as_result(column) if column else None
-
-    return set_goals(project, read_goals(args.goal, _as_result(project.target), find, args.value))
-
-
-def _as_result(column: Column) -> Field:
-    levels = () if column.is_numeric else tuple(sorted(set(column.values.tolist()) - {""}))
-    return Field(column.name, column.unit, levels, id=column.id)
 
 
 def _named(campaign: Campaign, values: dict[int, float]) -> dict[str, float | str]:

@@ -10,7 +10,10 @@ from engine.project.project import Project
 
 
 def set_goals(project: Project, goals: Mapping[int, Goal]) -> Project:
-    """By column id. Any other result loses its goal, and a column that gains one gets a model."""
+    """By column id. Any other result loses its goal, and a column that gains one gets a model.
+
+    The order of a result's grades is no wish, so it outlasts a goal that is not mentioned.
+    """
     modelled = {column.id for column in project.modelled if column.role == "result"}
     wanted = [project.table.column(own) for own, goal in goals.items() if goal.is_set]
     if new := [c for c in wanted if c.id not in modelled and (c.id != project.shown or wanted[1:])]:
@@ -18,7 +21,7 @@ def set_goals(project: Project, goals: Mapping[int, Goal]) -> Project:
     responses = (
         response
         if response.column is None
-        else replace(response, goal=goals.get(response.column, Goal()))
+        else replace(response, goal=goals.get(response.column, Goal(order=response.goal.order)))
         for response in project.responses
     )
     return replace(project, responses=tuple(responses))

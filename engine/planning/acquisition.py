@@ -70,6 +70,11 @@ def standing_front(campaign: Campaign) -> Undominated:
     best = points[is_kept].max(axis=0) if is_kept.any() else points.min(axis=0)
     below_best = best - 0.1 * np.ptp(points, axis=0) - 1e-9
     reference = np.minimum(np.quantile(points, REFERENCE, axis=0), below_best)
+    # A weighty aim counts only nearer to its best, and a light one from nearer to its worst. On a
+    # straight front, the middle of what is left is about where weighted desirability is highest.
+    weights, worst = campaign.weights, np.minimum(points.min(axis=0), reference)
+    reference -= (reference - worst) * (1 - weights / weights.max())
+    reference += (best - reference) * (weights - weights.min()) / (weights + weights.min())
     return Undominated(reference, points[is_kept])
 
 
@@ -101,8 +106,11 @@ class Acquisition:
         self.in_spec: Floats = np.prod([*self.chances.values(), away.prod(axis=1) ** 2], axis=0)
         self.is_safe = self.success >= SAFE * self.success.max()
         self.is_hopeful = self.in_spec >= HOPEFUL * self.in_spec.max()
-        if lone := campaign.lone_aim:
-            self._best = lone.utility(campaign.measured_score(lone)).max()
+        if (lone := campaign.lone_aim) and lone.is_graded:
+            self.is_hopeful = _reaches_best_grade(lone, self.beliefs[lone].score)
+        if lone:
+            utilities = lone.utility(campaign.measured_score(lone))
+            self._best = utilities[campaign.is_permitted].max(initial=-np.inf)
         self._front = standing_front(campaign) if aims and not campaign.lone_aim else None
 
     def worth(self) -> Floats:
@@ -137,9 +145,15 @@ class Acquisition:
             self._front.add(np.minimum(point, _ceilings(campaign)))
 
 
+def _reaches_best_grade(aim: Objective, score: Floats) -> Bools:
+    """Once some settings are predicted to, a gamble on any other has nothing more to win."""
+    best, next_best = np.sort(aim.utility(aim.heights))[::-1][:2]
+    return np.asarray(aim.utility(score) >= best - (best - next_best) / 4)
+
+
 def _ignorance(objective: Objective, belief: Belief) -> Floats:
     """For classes, it is greatest near the boundary between the two likeliest (straddle)."""
-    if objective.is_class:
+    if objective.is_class and not objective.is_graded:
         return np.asarray(np.exp(KAPPA * belief.sd - belief.score))
     return belief.sd / objective.model.settings.spread
 
@@ -243,7 +257,7 @@ class _Spacing:
     """Which settings differ enough, in some column, from all of those already planned."""
 
     def __init__(self, campaign: Campaign, x: Floats) -> None:
-        is_aimed = any(aim.goal.kind == "value" for aim in campaign.aims)
+        is_aimed = any(aim.goal.kind == "value" or aim.is_graded for aim in campaign.aims)
         self._least = APART / 3 if is_aimed else APART
         self.is_apart: Bools = np.ones(len(x), bool)
         columns = range(0, campaign.features, -(-campaign.features // WIDE))

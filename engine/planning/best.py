@@ -49,6 +49,7 @@ def best_setting(
     It is found anywhere in the region, or else `among` given settings and the measured ones, and
     is at least as good as any of the `rivals` that is as likely.
     """
+    campaign.check_rules()
     if most_robust and not campaign.limited:
         raise InputError(
             "Give a result a limit first: the most robust setting is surest to meet it."
@@ -61,11 +62,12 @@ def best_setting(
         x = np.vstack([sample, x[campaign.region.allows(x)]])
     else:
         x = np.vstack([campaign.region.under_conditions(among), x])
+        x = x[campaign.permitted(x, "candidate or measured run")]
         x = x[campaign.most_complete(x)]
     if campaign.limited and len(x) > (most := _budget(campaign, SAMPLED)):
         promising = np.argsort(-campaign.promise_at(x))
         x = x[np.union1d(promising[: most // 2], random.permutation(len(x))[: most // 2])]
-    x = x if rivals is None else np.vstack([rivals, x])
+    x = x if rivals is None else np.vstack([rivals[campaign.permits(rivals)], x])
     is_robust = most_robust or not campaign.aims
     leaders, measure = partial(_leaders, is_robust=is_robust), partial(_measure, campaign)
     if is_all:
@@ -84,7 +86,7 @@ def _passed_over(campaign: Campaign, found: Forecast) -> PassedOver | None:
     aims = campaign.aims
     if len(aims) < 2 or any(aim.is_class or aim not in found.predictions for aim in aims):
         return None
-    is_better = campaign.is_in_spec & campaign.is_within_region
+    is_better = campaign.is_in_spec & campaign.is_within_region & campaign.is_permitted
     for aim in aims:
         gain = aim.merit(campaign.results_of(aim)) - aim.merit(found.predictions[aim].value)
         is_better &= (gain > 0) & ~campaign.is_doubted(aim)
@@ -109,18 +111,21 @@ def _measure(campaign: Campaign, x: Floats) -> Floats:
 
 
 def desirability(campaign: Campaign, x: Floats) -> Floats:
-    """Derringer's, as a logarithm: each aim runs from 0 at its worst run to 1 at its best."""
+    """Derringer's, as a logarithm: each aim runs from 0 at its worst run to 1 at its best, and
+    is raised to the power of its weight.
+    """
     total = np.zeros(len(x))
-    for aim in campaign.aims:
-        utility = aim.chance(aim.model.posterior(aim.own(x))) if aim.is_class else None
-        if utility is None:
+    for aim, weight in zip(campaign.aims, campaign.weights, strict=True):
+        if aim.is_class:
+            utility = aim.class_utility(x)
+        else:
             measured = aim.utility(campaign.measured_score(aim))
             utility = aim.utility(aim.score_at(x))
             if campaign.limited or len(campaign.aims) > 1:  # of near hits, let the rest decide
                 utility = np.minimum(utility, aim.ceiling)
             utility = (utility - measured.min()) / (np.ptp(measured) or 1.0)
         # Below 1% the logarithm runs on straight, so that even poor settings are told apart.
-        total += np.log(np.maximum(utility, 0.01)) + 100 * np.minimum(utility - 0.01, 0)
+        total += weight * (np.log(np.maximum(utility, 0.01)) + 100 * np.minimum(utility - 0.01, 0))
     return total
 
 

@@ -1,14 +1,15 @@
 """What planning starts from: every result's model and goal, and the runs made so far."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from engine.base import Bools, Floats, Ints, Progress, silent
+from engine.base import Bools, Floats, InputError, Ints, Progress, silent
+from engine.base.phrases import listing, shorten
 from engine.domain.axis import Axis
-from engine.domain.region import Region
+from engine.domain.region import Region, axis_text
 from engine.numerics.inputs.layout import Inputs
 from engine.numerics.samples import number_settings
 from engine.planning.failure import SuccessModel
@@ -64,16 +65,25 @@ class Campaign:
     def aims(self) -> tuple[Objective, ...]:
         """The results to make better. Beside a number, a wanted class is a limit instead."""
         directed = [one for one in self.objectives if one.is_directed]
-        numbers = [one for one in directed if not one.is_class]
+        numbers = [one for one in directed if one.is_graded or not one.is_class]
         return tuple(numbers if numbers or len(directed) > 1 else directed)
 
     @cached_property
     def limited(self) -> tuple[Objective, ...]:
-        return tuple(
-            one
-            for one in self.objectives
-            if (one.is_directed and one not in self.aims if one.is_class else one.goal.limits)
-        )
+        return tuple(one for one in self.objectives if self._has_limit(one))
+
+    def _has_limit(self, one: Objective) -> bool:
+        if one.is_graded:
+            return one.goal.has_grade_limits
+        if one.is_class:
+            return one.is_directed and one not in self.aims
+        return bool(one.goal.limits)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Per aim, with a mean of 1."""
+        weights = np.array([aim.goal.weight for aim in self.aims])
+        return weights / weights.mean() if len(weights) else weights
 
     @cached_property
     def studied(self) -> tuple[Objective, ...]:
@@ -109,22 +119,46 @@ class Campaign:
         tests = [one.admits(self.results_of(one)) for one in self.limited]
         return np.asarray(np.all([np.ones(len(self.runs.measured), bool), *tests], axis=0))
 
-    def permits(self, x: Floats) -> Bools:
-        """Whether given settings keep to the stated rules and ranges, whatever the steps.
+    def check_rules(self) -> None:
+        """No advice is safe while a rule cannot be applied."""
+        if self.region.unusable_rule:
+            raise InputError(self.region.unusable_rule)
 
-        What the data merely never did does not bind a setting that the user has listed or run.
-        A blank where a value is due could hide anything.
-        """
-        is_permitted, is_blank = np.ones(len(x), bool), np.isnan(x)
-        for column, axis in self.region.axes.items():
-            is_blank[:, column] &= ~axis.is_off(x[:, column])
-        for rule in self.region.rules:
-            if not rule.reason:
-                is_permitted &= rule.condition.holds(x, is_lenient=rule.is_equation)
-                is_permitted &= ~is_blank[:, rule.columns].any(axis=1)
+    @cached_property
+    def as_stated(self) -> Region:
+        """What the data merely never did does not bind a setting that the user listed or ran."""
+        return replace(self.region, rules=tuple(r for r in self.region.rules if not r.reason))
+
+    @property
+    def stated_range_texts(self) -> list[str]:
+        """As “Temp from 40 to 70 °C”."""
+        fields = self.region.fields
+        return [
+            f"{shorten(fields[column].name, 24)} {axis_text(axis, fields[column])}"
+            for column, axis in self.stated_ranges.items()
+        ]
+
+    def permitted(self, x: Floats, noun: str) -> Ints:
+        """Positions of the settings that it `permits`. It refuses if there are none."""
+        self.check_rules()
+        if not len(positions := np.flatnonzero(self.permits(x))):
+            stated = [f"“{rule.text}”" for rule in self.as_stated.rules] + self.stated_range_texts
+            raise InputError(
+                f"No {noun} keeps to {listing(stated, 8)}. List others, or change a rule or range."
+            )
+        return positions
+
+    def permits(self, x: Floats) -> Bools:
+        """Whether given settings keep to the stated rules and ranges, whatever the steps."""
+        is_permitted = self.as_stated.obeys(x)
         for column, axis in self.stated_ranges.items():
             is_permitted &= axis.holds(x[:, column])
         return is_permitted
+
+    @cached_property
+    def is_permitted(self) -> Bools:
+        """Per measured run: whether it could be made again as it stands."""
+        return self.permits(self.recipes)
 
     @cached_property
     def is_within_region(self) -> Bools:
@@ -163,7 +197,10 @@ class Campaign:
 
     def promise(self, score_of: Callable[[Objective], Floats]) -> Floats:
         """A rough ranking that needs no variance: the aims' utilities, less thrice any overstep."""
-        parts = [aim.utility(score_of(aim)) / aim.model.settings.spread for aim in self.aims]
+        parts = [
+            weight * aim.utility(score_of(aim)) / aim.model.settings.spread
+            for aim, weight in zip(self.aims, self.weights, strict=True)
+        ]
         parts += [-3 * one.overstep(score_of(one)) for one in self.limited]
         return np.asarray(np.sum(parts or [0 * score_of(self.objectives[0])], axis=0))
 

@@ -16,19 +16,25 @@ class History:
     values: Floats
     is_in_spec: Bools
     is_doubted: Bools
-    best: Floats  # so far, of the runs that are in spec and not doubted; NaN before the first
+    best: Floats  # so far, of the runs that are in spec, permitted and not doubted; NaN at first
 
 
 def _merits(campaign: Campaign, aim: Objective) -> Floats:
-    counts = campaign.is_in_spec & ~campaign.is_doubted(aim)
+    counts = campaign.is_in_spec & campaign.is_permitted & ~campaign.is_doubted(aim)
     merits = aim.merit(campaign.results_of(aim))
     return np.where(counts & ~np.isnan(merits), merits, -np.inf)
 
 
 def best_run(campaign: Campaign, aim: Objective) -> int | None:
-    """Its place among the measured runs, if any is in spec."""
+    """Its place among the measured runs, if any is in spec and permitted."""
     merits = _merits(campaign, aim)
     return int(merits.argmax()) if np.isfinite(merits).any() and not aim.is_class else None
+
+
+def record_scope(campaign: Campaign) -> str:
+    """Which runs count for the best so far, as “in spec ”; empty if all do."""
+    scope = "in spec " if campaign.limited else ""
+    return scope if campaign.is_permitted.all() else f"{scope}within the rules and ranges "
 
 
 def history(campaign: Campaign, aim: Objective) -> History:

@@ -24,7 +24,10 @@ FAINT, HALFWAY = 0.02, 0.5
 
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """A score is the model's mean on its own scale, or for classes that of the wanted class."""
+    """A score is the model's mean on its own scale, or for classes that of the wanted class.
+
+    For grades it is their expected rank, from 0 at the lowest to 1 at the highest.
+    """
 
     data: Dataset
     model: Model
@@ -36,6 +39,27 @@ class Objective:
     @property
     def is_class(self) -> bool:
         return bool(self.data.target.levels)
+
+    @cached_property
+    def is_graded(self) -> bool:
+        return self.goal.is_graded(self.data.target.levels)
+
+    @cached_property
+    def _top_rank(self) -> int:
+        return max(len(self.goal.grades(self.data.target.levels)) - 1, 1)
+
+    @cached_property
+    def heights(self) -> Floats:
+        """Per grade: its rank, as a score."""
+        return np.asarray(np.array(self.goal.ranks(self.data.target)) / self._top_rank)
+
+    @cached_property
+    def _is_wanted(self) -> Bools:
+        """Per class: whether it is in spec."""
+        if self.is_graded:
+            return (self.heights > self.window[0]) & (self.heights < self.window[1])
+        is_named = np.arange(len(self.data.target.levels)) == self.output
+        return np.asarray(~is_named if self.goal.kind == "min" else is_named)
 
     @property
     def is_log(self) -> bool:
@@ -61,6 +85,8 @@ class Objective:
 
     def score(self, mean: Floats) -> Floats:
         """From (queries, outputs). To learn about classes, it is the margin of the likeliest."""
+        if self.is_graded:
+            return mean @ self.heights
         if self.is_class and self.goal.kind == "learn":
             ranked = np.sort(mean, axis=1)
             return np.asarray(ranked[:, -1] - ranked[:, -2])
@@ -81,7 +107,9 @@ class Objective:
         return -0.01 * self.model.settings.spread if self.goal.kind == "value" else np.inf
 
     def merit(self, values: Floats) -> Floats:
-        """As `utility`, of values in the user's unit."""
+        """As `utility`, of values in the user's unit, or of the codes of grades."""
+        if self.is_graded:
+            values = np.interp(values, np.arange(len(self.heights)), self.heights)
         if self.goal.kind == "value":
             return -np.abs(values - self.goal.value)
         return -values if self.goal.kind == "min" else values
@@ -99,6 +127,12 @@ class Objective:
     def window(self) -> tuple[float, float]:
         """The scores that are in spec. A class is found where its score is over a half."""
         goal = self.goal
+        if self.is_graded:
+            low, high = goal.rank_limits(self.data.target)
+            return (
+                (low - 0.5) / self._top_rank if low else -np.inf,
+                (high + 0.5) / self._top_rank if high < self._top_rank else np.inf,
+            )
         if self.is_class:
             return (-np.inf, 0.5) if goal.kind == "min" else (0.5, np.inf)
         forward = self.model.target.forward
@@ -123,14 +157,22 @@ class Objective:
         goal, validation = self.goal, self.validation
         assert validation is not None
         if self.is_class:
-            found = validation.chances(posterior.mean)[:, self.output]
-            return 1 - found if goal.kind == "min" else found
+            return validation.chances(posterior.mean) @ self._is_wanted
         chance = np.ones(len(posterior.mean))
         if goal.low is not None:
             chance = chance_above(validation, posterior, np.nextafter(goal.low, -np.inf))
         if goal.high is not None:
             chance = chance - chance_above(validation, posterior, goal.high)
         return chance.clip(0, 1)
+
+    def class_utility(self, x: Floats) -> Floats:
+        """From 0 to 1: the chance of the wanted class, or how far the grade is expected to go."""
+        posterior = self.model.posterior(self.own(x))
+        if not self.is_graded:
+            return self.chance(posterior)
+        assert self.validation is not None
+        height = self.validation.chances(posterior.mean) @ self.heights
+        return 1 - height if self.goal.kind == "min" else height
 
     def cautious_chance(
         self, x: Floats, progress: Progress = silent, strayed: Floats | None = None
@@ -206,6 +248,6 @@ class Objective:
         """Whether measured values, or codes of classes, are in spec."""
         goal = self.goal
         if self.is_class:
-            return np.asarray(((values == self.output) != (goal.kind == "min")) & ~np.isnan(values))
+            return np.isin(values, np.flatnonzero(self._is_wanted))
         low = -np.inf if goal.low is None else goal.low
         return (values >= low) & (values <= (np.inf if goal.high is None else goal.high))

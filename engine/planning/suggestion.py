@@ -13,7 +13,7 @@ from engine.planning.acquisition import affordable, choose
 from engine.planning.campaign import Campaign
 from engine.planning.control import control_of, missing_tie, tied_lead
 from engine.planning.forecast import Forecast, forecast
-from engine.planning.history import best_run
+from engine.planning.history import best_run, record_scope
 from engine.planning.objective import Objective
 from engine.planning.optimisation import around, first_sample
 from engine.planning.outlook import is_worth_a_run
@@ -30,6 +30,7 @@ class Suggestions:
     forecast: Forecast
     reasons: tuple[str, ...]
     starts_with_repeat: bool  # of a doubted row
+    barred: int | None = None  # of listed candidates: how many break a stated rule or range
 
     @property
     def x(self) -> Floats:
@@ -45,6 +46,8 @@ def suggest(
 ) -> Suggestions:
     """Among the candidates, or else anywhere in the campaign's region."""
     _check_count(count)
+    campaign.check_rules()
+    barred = None
     if candidates is None:
         x, purposes, has_doubt = _made_up(campaign, count, progress, seed)
         positions = np.full(len(x), -1)
@@ -52,12 +55,13 @@ def suggest(
         candidates = campaign.region.under_conditions(candidates)
         positions = choose_among(campaign, candidates, count, progress)
         x, purposes, has_doubt = candidates[positions], {}, False
+        barred = int((~campaign.permits(candidates)).sum())
     found = forecast(campaign, x)
     leads = doubts.leads(campaign)
     reasons = [purposes.get(row) or _reason(campaign, found, row, leads) for row in range(len(x))]
     if warning := missing_tie(campaign, x):
         reasons[0] += f" {warning}"
-    return Suggestions(positions, found, tuple(reasons), has_doubt)
+    return Suggestions(positions, found, tuple(reasons), has_doubt, barred)
 
 
 def _made_up(
@@ -110,12 +114,14 @@ def choose_among(campaign: Campaign, candidates: Floats, count: int, progress: P
     _check_count(count)
     if not len(candidates):
         raise InputError("Suggesting needs at least one candidate.")
-    if not len(picks := choose(campaign, candidates, count, progress).picks):
-        raise InputError(_nothing_left("candidate"))
+    pool = campaign.permitted(candidates, "candidate")
+    if not len(picks := pool[choose(campaign, candidates[pool], count, progress).picks]):
+        what = "candidate" if len(pool) == len(candidates) else "candidate within the rules"
+        raise InputError(_nothing_left(what))
     if not campaign.hard:
-        return picks
+        return np.asarray(picks)
     hard_setting = number_settings(candidates[:, campaign.hard])
-    alike = np.flatnonzero(hard_setting == hard_setting[picks[0]])
+    alike = pool[hard_setting[pool] == hard_setting[picks[0]]]
     return np.asarray(alike[choose(campaign, candidates[alike], count, progress).picks])
 
 
@@ -220,6 +226,8 @@ def _hope_for(campaign: Campaign, aim: Objective, found: Forecast, index: int) -
     target, predicted = aim.data.target, found.predictions[aim]
     if predicted.chances is not None:
         wanted = aim.goal.code(target)
+        if aim.is_graded:
+            wanted = int(aim.utility(aim.heights).argmax())
         chance = chance_text(predicted.chances[index, wanted])
         return f"The chance of “{target.levels[wanted]}” is {chance}."
     if aim.goal.kind == "value":
@@ -232,8 +240,7 @@ def _hope_for(campaign: Campaign, aim: Objective, found: Forecast, index: int) -
     value, *ends, record = aim.merit(
         np.array([predicted.value[index], predicted.low[index], predicted.high[index], best])
     )
-    which = "the best in spec" if campaign.limited else "the best"
-    so_far = f"{which} so far, {target.amount(best)}"
+    so_far = f"the best {record_scope(campaign)}so far, {target.amount(best)}"
     if value > record and campaign.maybe_curved:
         return f"It could beat {so_far}, depending on which factor curves."
     if value > record and is_worth_a_run(campaign, found.x[[index]]):

@@ -19,7 +19,7 @@ Pair = tuple[Objective, Objective]
 
 @dataclass(frozen=True, eq=False)
 class TradeOff:
-    """Both fronts keep to the limits of the other results, and run from the best in the first."""
+    """Both fronts keep to the rules and the other results' limits, from the best in the first."""
 
     pair: Pair
     measured: Floats  # (measured runs, 2)
@@ -49,11 +49,12 @@ def leading_pair(campaign: Campaign) -> Pair | None:
 
 
 def trade_off(campaign: Campaign, pair: Pair, progress: Progress = silent) -> TradeOff:
+    campaign.check_rules()
     pulls = [replace(one, goal=direction(one.goal) or one.goal) for one in pair]
     others = [one for one in campaign.limited if one not in pair]
     measured = np.column_stack([campaign.results_of(one) for one in pair])
     is_doubted = np.column_stack([campaign.is_doubted(one) for one in pair])
-    is_eligible = np.asarray(~(np.isnan(measured) | is_doubted).any(axis=1))
+    is_eligible = campaign.is_permitted & ~(np.isnan(measured) | is_doubted).any(axis=1)
     for one in others:
         is_eligible &= one.admits(campaign.results_of(one))
     merits = np.column_stack([one.merit(v) for one, v in zip(pulls, measured.T, strict=True)])
@@ -75,6 +76,7 @@ def trade_off(campaign: Campaign, pair: Pair, progress: Progress = silent) -> Tr
         x, measures = evolve(campaign, x, measure, _spread_front, random, progress)
     else:  # nothing can be made up, so predict the runs and the rows that wait
         x = np.vstack([x, campaign.runs.pending])
+        x = x[campaign.permitted(x, "measured or waiting run")]
         measures = measure(x)
         x, measures = x[kept := _spread_front(measures)], measures[kept]
     predicted = forecast(campaign, x[measures[:, 2] == 0])

@@ -38,6 +38,7 @@ def next_round(planning: Planning, count: int, listed: Table | None = None) -> Q
 
     def work(progress: Progress) -> Iterator[Advice]:
         project = planning.project
+        planning.campaign.check_rules()
         if listed is None:
             campaign, candidates = planning.next_round(count)
         else:

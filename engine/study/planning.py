@@ -8,6 +8,8 @@ import numpy as np
 
 from engine.base import Bools, Floats, InputError, Ints
 from engine.dataset import Dataset
+from engine.domain.axis import Axis
+from engine.domain.binding import stated_axis
 from engine.domain.region import Region
 from engine.explanation.effects_table import share_one_bend
 from engine.explanation.profile import Profiler
@@ -98,7 +100,21 @@ class Planning:
             hard=tuple(c for c, field in enumerate(self.data.features) if field.id in hard_ids),
             block_size=self.project.domain.block_size if block_column(self.project) else None,
             maybe_curved=self._maybe_curved(),
+            stated_ranges=self._stated_ranges(),
         )
+
+    def _stated_ranges(self) -> dict[int, Axis]:
+        """A listed setting need not lie on the steps. A condition's stated value is no range."""
+        ranges, region = dict[int, Axis](), self.region
+        if region.unusable_rule:  # which may be a range, and stops all advice
+            return ranges
+        for column, field in enumerate(region.fields):
+            factor = self.project.domain.factor(field.id)
+            if factor.is_stated and not field.is_condition:
+                off = region.axes[column].off if column in region.axes else None
+                axis = stated_axis(field, factor)
+                ranges[column] = replace(axis, step=None, is_log=False, off=off)
+        return ranges
 
     def _maybe_curved(self) -> tuple[int, ...]:
         ids: set[int] = set()

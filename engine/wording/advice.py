@@ -12,7 +12,7 @@ from engine.planning import doubts
 from engine.planning.best import SAFE_ENOUGH, Best
 from engine.planning.campaign import Campaign
 from engine.planning.forecast import Forecast
-from engine.planning.history import best_run
+from engine.planning.history import best_run, record_scope
 from engine.planning.objective import Objective
 from engine.planning.suggestion import RISKY, Suggestions
 from engine.planning.tradeoff import TradeOff
@@ -49,6 +49,18 @@ def conditions_text(campaign: Campaign) -> str:
 def hard_text(campaign: Campaign) -> str:
     names = [shorten(campaign.region.fields[column].name, 24) for column in campaign.hard]
     return f"The runs share one value of {listing(names)}." if names else ""
+
+
+def rules_text(campaign: Campaign, barred: int | None = None) -> str:
+    """The rules in force. For a list of candidates, `barred` is how many of them were left out."""
+    if barred is None:
+        return campaign.region.rules_text
+    said = [campaign.as_stated.rules_text]
+    if ranges := campaign.stated_range_texts:
+        said.append(f"Stated ranges: {listing(ranges, 6)}.")
+    if barred:
+        said.append(f"That leaves out {count_of(barred, 'candidate')}.")
+    return " ".join(filter(None, said))
 
 
 def forecast_table(campaign: Campaign, found: Forecast) -> Rows:
@@ -133,7 +145,7 @@ def _doubt_text(campaign: Campaign, doubted: list[doubts.Doubt], consequence: st
     remedy = "Repeat that run to settle it."
     if place is not None and campaign.is_among(campaign.recipes[[place]], campaign.runs.pending)[0]:
         remedy = "Its pending repeat will settle it."
-    elif place is not None and not campaign.permits(campaign.recipes[[place]])[0]:
+    elif place is not None and not campaign.is_permitted[place]:
         remedy = "The rules and ranges bar a repeat, so check its record."
     said = f"The {first.result_text} in {first.row_name} is doubted. {consequence} {remedy}"
     others = dict.fromkeys(doubt.row_name for doubt in doubted if doubt.row_name != first.row_name)
@@ -225,7 +237,8 @@ def best_method(campaign: Campaign, best: Best) -> str:
     """What “best” meant, where that is not obvious."""
     said, needs = [], []
     if len(campaign.aims) > 1:
-        said.append("It balances the goals by their desirability.")
+        weighted = "weighted " if np.ptp(campaign.weights) else ""
+        said.append(f"It balances the goals by their {weighted}desirability.")
     if campaign.success:
         needs.append("working")
     if campaign.limited:
@@ -236,11 +249,12 @@ def best_method(campaign: Campaign, best: Best) -> str:
     return " ".join(said)
 
 
-def goals_and_intervals(campaign: Campaign) -> str:
+def goals_and_intervals(campaign: Campaign, barred: int | None = None) -> str:
+    """With what limits the advice. `barred` is as for `rules_text`."""
     has_numbers = not all(one.is_class for one in campaign.objectives)
     intervals = "Predictions have 90% intervals." if has_numbers else ""
-    said = [f"{campaign.text}.", intervals, conditions_text(campaign), hard_text(campaign)]
-    return " ".join(filter(None, said))
+    said = [f"{campaign.text}.", intervals, rules_text(campaign, barred)]
+    return " ".join(filter(None, [*said, conditions_text(campaign), hard_text(campaign)]))
 
 
 def record_text(campaign: Campaign, aim: Objective) -> str:
@@ -251,8 +265,8 @@ def record_text(campaign: Campaign, aim: Objective) -> str:
     position = data.position_of_id[int(campaign.runs.row_ids[place])]
     value = data.result_amount(position)
     stood = f"unbeaten in the {count_of(since, 'run')} since" if since else "the latest run"
-    which = f"{data.target.name} in spec" if campaign.limited else data.target.name
-    return f"The best {which} so far is {value}, in {data.name_row(position)}, {stood}."
+    which = f"{data.target.name} {record_scope(campaign)}"
+    return f"The best {which}so far is {value}, in {data.name_row(position)}, {stood}."
 
 
 def trade_off_text(found: TradeOff) -> str:

@@ -11,7 +11,7 @@ from engine.study.store import Question
 from engine.study.study import Study
 from engine.wording import advice as wording
 from gui.dialogs.ask import explaining
-from gui.dialogs.goals import CLASS_KINDS, KINDS, LEARN
+from gui.dialogs.goals import CLASS_KINDS, GRADE_KINDS, KINDS, LEARN
 from gui.dialogs.planning.domain import edit_domain
 from gui.panes.other_file import OtherFile
 from gui.panes.planning import PlanningPane, goals_button
@@ -67,19 +67,21 @@ class NextPane(PlanningPane):
         target, count = planning.data.target, self.document.project.batch_size
         goal = planning.goals[target.id]
         is_alone = bool(goal.kind) and sum(one.is_set for one in planning.goals.values()) == 1
-        self.goal.offer([*(CLASS_KINDS if target.levels else KINDS), LEARN])
+        is_graded = goal.is_graded(target.levels)
+        kinds = CLASS_KINDS if target.levels else KINDS
+        self.goal.offer([*(GRADE_KINDS if is_graded else kinds), LEARN])
         self.goal.pick(goal.kind)
         self.goal.setVisible(is_alone)
         self.label.offer((level, level) for level in target.levels)
         self.label.pick(goal.wanted_among(target.levels))
-        self.label.setVisible(is_alone and bool(target.levels) and goal.kind != "learn")
+        names_class = bool(target.levels) and not is_graded and goal.kind != "learn"
+        self.label.setVisible(is_alone and names_class)
         self.value.put(goal.value)
         self.value.setVisible(is_alone and goal.kind == "value")
         self.count.setValue(count)
         self.today.show_region(planning.region)
         source = "rows" if planning.picks_from_rows(count) else "ranges"
         self.source.pick(source := "file" if self._uses_file else source)
-        self.ranges.setEnabled(source == "ranges")
 
     def plan(self, planning: Planning) -> Question[Advice]:
         listed = self._file.table if self._uses_file else None
@@ -95,7 +97,7 @@ class NextPane(PlanningPane):
         pending = f" Pending runs count as picked: {waiting}." if waiting else ""
         failures = len(campaign.runs.failed)
         failed = f" Failed runs to steer clear of: {failures}." if failures else ""
-        self.say(f"{wording.goals_and_intervals(campaign)}{pending}{failed}")
+        self.say(f"{wording.goals_and_intervals(campaign, found.barred)}{pending}{failed}")
         self.sheet.fill(rows)
         self.add.setEnabled(self.source.value != "rows")
         self._say_reason()

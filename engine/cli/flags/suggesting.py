@@ -10,8 +10,13 @@ from engine.cli.flags.campaigns import add_domain_arguments
 def add_goal_flags(parser: ArgumentParser) -> None:
     add_domain_arguments(parser)
     add = parser.add_argument
-    about = "as 'max Yield', 'Size = 120' or 'Impurity <= 0.5'; or max, min, value or learn"
+    about = (
+        "as 'max Yield', 'Size = 120', 'Film >= good' or 'A + B <= 1'; or max, min, value or learn"
+    )
     add("--goal", action="append", metavar="G", help=f"{about}. Without any, the project's own")
+    add("--weight", action="append", metavar="W", help="how much a goal counts, as Yield=3")
+    about = "a result's grades, lowest first, as 'Film=poor,fair,good'"
+    add("--order", action="append", metavar="O", help=about)
     add("--value", metavar="V", help="the value to hit, or the class wanted")
     add("--tolerance", action="append", metavar="T", help="how far a factor may stray, as Temp=2")
     add("--save", type=Path, metavar="P.ridgelab", help="keep these goals, ranges and tolerances")

@@ -5,7 +5,7 @@ import numpy as np
 from engine.base import Floats
 from engine.planning.campaign import Campaign
 from engine.planning.goals import Goal
-from engine.planning.history import history
+from engine.planning.history import history, record_scope
 from engine.planning.objective import Objective
 from engine.planning.tradeoff import TradeOff
 from gui.plotting.axis import Scale
@@ -59,7 +59,7 @@ def best_so_far(plot: Plot, campaign: Campaign, objective: Objective) -> None:
     plot.begin(Scale(title), _scale(objective))
     limit_levels(plot, objective.goal)
     if objective.is_directed:
-        label = f"best {'in spec ' * bool(campaign.limited)}so far"
+        label = f"best {record_scope(campaign)}so far"
         steps = np.repeat(runs, 2)[1:], np.repeat(found.best, 2)[:-1]
         plot.line(*steps, colours.good, label)
     size, is_sound = 8 if len(runs) < 100 else 5, ~found.is_doubted
@@ -96,7 +96,7 @@ def trade_off(
     size, is_eligible, best = 7 if len(x) < 200 else 4, found.is_eligible, found.measured_front
     plot.dots(x[is_eligible], y[is_eligible], colours.data, "measured", size=size, opacity=0.45)
     if (others := ~is_eligible & ~np.isnan(x + y)).any():
-        label = "doubted, or breaks another limit"
+        label = "doubted, or breaks a limit or rule"
         plot.dots(x[others], y[others], colours.paper, label, size=size, outline=colours.muted)
     plot.line(x[best], y[best], colours.ink, "measured front", width=1)
     plot.dots(x[best], y[best], colours.ink, size=size)

@@ -1,0 +1,74 @@
+"""The flags that say what is wanted of the results: --goal, --value, --weight and --order."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+from engine.base import InputError
+from engine.dataset import Field
+from engine.edits.goals import set_goals
+from engine.edits.result_formulas import read_formula, with_result_formula
+from engine.planning.goals import Goal, read_goals
+from engine.planning.grades import read_order
+from engine.project.project import Project
+from engine.study.planning import goals_of
+from engine.study.study import NO_TARGET
+from engine.table.table import Column
+
+
+def with_goals(project: Project, args: Namespace) -> Project:
+    if project.target is None:
+        raise InputError(NO_TARGET)
+    if args.value is not None and not args.goal:
+        raise InputError("--value goes with --goal value, or with --goal max or min for classes.")
+    if not (args.goal or args.weight or args.order):
+        return project
+    results, goals = _Results(project), goals_of(project)
+    orders = {own: goal.order for own, goal in goals.items() if goal.order}
+    for text in args.order or ():
+        target, grades = results.named_in(text, "--order", "Film=poor,fair,good")
+        if not target.levels:
+            raise InputError(f"{target.name} holds numbers, which have their order already.")
+        orders[target.id] = read_order(grades, target.name, target.levels)
+    if args.goal:
+        goals = read_goals(args.goal, _as_result(project.target), results.find, args.value, orders)
+    for own, order in orders.items():
+        goals[own] = replace(goals.get(own, Goal()), order=order)
+    for text in args.weight or ():
+        target, weight = results.named_in(text, "--weight", "Yield=3")
+        if goals.get(target.id, Goal()).kind not in ("max", "min", "value"):
+            raise InputError(f"{target.name} has no goal to weigh. A limit must simply be met.")
+        goals[target.id] = replace(goals[target.id], weight=Field(target.name).read(weight))
+    return set_goals(results.project, goals)
+
+
+class _Results:
+    """Finds results by name or by formula. Its project gains a column for each new formula."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def find(self, text: str) -> Field | None:
+        column = self.project.table.names.find(text.strip().strip("[]`\"'"))
+        if column and self.project.role_of(column) == "feature":
+            raise InputError(
+                f"{column.name} is a factor here, so limit it with --factor or --rule. If it is "
+                "measured, fit again with it as another --target."
+            )
+        if column is None:
+            try:
+                formula = read_formula(self.project.table, text)
+            except InputError:  # the goal may yet be split another way
+                return None
+            self.project, column = with_result_formula(self.project, formula)
+        return _as_result(column)
+
+    def named_in(self, text: str, flag: str, example: str) -> tuple[Field, str]:
+        name, _, rest = text.rpartition("=")
+        if (target := self.find(name)) is None:
+            raise InputError(f"{flag} names a result, as in {example}.")
+        return target, rest.strip()
+
+
+def _as_result(column: Column) -> Field:
+    levels = () if column.is_numeric else tuple(sorted(set(column.values.tolist()) - {""}))
+    return Field(column.name, column.unit, levels, id=column.id)
