@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from engine.base import Bools, Floats, Ints
+from engine.dataset.totals import find_totals
 from engine.numerics.samples import Samples
 
 INSEPARABLE = 0.95  # correlation
-SUM_TOLERANCE = 0.02
 OFTEN_JOINED = 8  # times; by luck, such a pair is missed once in 3,000
 
 
@@ -114,31 +114,8 @@ class Mixture:
 
 
 def mixtures(samples: Samples) -> list[Mixture]:
-    features = distinct_features(samples)
     if samples.inputs.is_wide:
         return []
-    free = samples.inputs.numbers
-    free = free[np.fmin.reduce(features[:, free]) >= 0]
-    rows = features[~np.isnan(features[:, free]).any(axis=1)]
-    free = free[np.ptp(rows[:, free], axis=0) > 0] if len(rows) else free[:0]
-    if len(free) < 2 or len(rows) < len(free) + 3:
-        return []
-    centred = rows[:, free] - rows[:, free].mean(axis=0)
-    spread = centred.std(axis=0)
-    _, singular, directions = np.linalg.svd(centred / spread, full_matrices=False)
-    flat = directions[singular < 0.1 * len(rows) ** 0.5]
-    # Columns of one mixture share a flat direction; those of different mixtures do not.
-    linked = flat.T @ flat / np.outer(spread, spread)
-    found: dict[tuple[int, ...], Mixture] = {}
-    for own, links in enumerate(linked):
-        columns = free[np.abs(links - links[own]) < 0.4 * links[own]]
-        sums = rows[:, columns].sum(axis=1)
-        total = float(np.median(sums))
-        off = np.quantile(np.abs(sums - total), 0.95)
-        if len(columns) > 1 and off < min(
-            SUM_TOLERANCE * total, 0.2 * rows[:, columns].std(0).max()
-        ):
-            rounded = float(f"{total:.2g}")
-            total = rounded if abs(rounded - total) <= off + 1e-9 * total else total
-            found[tuple(columns)] = Mixture(columns, total)
-    return list(found.values())
+    numbers = samples.inputs.numbers
+    found = find_totals(distinct_features(samples)[:, numbers])
+    return [Mixture(numbers[total.parts], total.value) for total in found]

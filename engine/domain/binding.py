@@ -59,7 +59,9 @@ def bind(
         return Region(fields, {}, tuple(stated), computed=computed, obstacle=obstacle, held=held)
     if len(seen):
         seen = seen[np.sort(np.unique(number_settings(seen[:, settable]), return_index=True)[1])]
-    rules = stated + _unspoken(Runs(fields, seen, settable), stated, domain)
+    inferred = _unspoken(Runs(fields, seen, settable), stated, domain)
+    rules = stated + [rule for rule in inferred if not rule.is_guess]
+    offered = tuple(rule for rule in inferred if rule.is_guess)
     following = {
         c for r in rules if isinstance(r.condition, Dependence) for c in r.condition.dependents
     }
@@ -73,7 +75,7 @@ def bind(
     limits = {c: axes.pop(c) for c in list(axes) if c in following or c not in settable}
     rules = [_with_need(rule, axes) for rule in rules]
     obstacle = "" if axes else _no_factors(0)
-    region = Region(fields, axes, tuple(rules), limits, computed, obstacle, held)
+    region = Region(fields, axes, tuple(rules), limits, computed, obstacle, held, offered=offered)
     return _without_harmful_steps(region, [c for c in axes if not factors[c].is_stated])
 
 

@@ -12,10 +12,10 @@ from typing import Literal
 import numpy as np
 
 from engine.base import Bools, Floats
+from engine.dataset.totals import ROUNDING
 from engine.domain.axis import Axis
 
 EXACT = 1e-9
-ROUNDING = 0.01  # by which measured amounts may miss an equation, as three times 33.3 does
 Relation = Literal["=", "!=", "<=", "<"]
 
 
@@ -253,19 +253,3 @@ class Level(Condition):
             fitting = [code for code in axis.codes if (code in self.codes) == self.is_among]
             x[:, self.column] = free.random.choice(fitting or axis.codes, len(x))
         return x
-
-
-@dataclass(frozen=True)
-class Apart(Condition):
-    """Pairs of levels that never go together, each as the complex number first + second j."""
-
-    first: int
-    second: int
-    pairs: tuple[complex, ...]
-
-    @property
-    def columns(self) -> tuple[int, ...]:
-        return (self.first, self.second)
-
-    def holds(self, x: Floats, is_lenient: bool = False) -> Bools:
-        return ~np.isin(x[:, self.first] + 1j * x[:, self.second], self.pairs)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Bools, Floats
-from engine.domain.conditions import EXACT, ROUNDING, Condition, Freedom
+from engine.dataset.totals import ROUNDING
+from engine.domain.conditions import EXACT, Condition, Freedom
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The runs that rules are inferred from, and what counts as evidence for one."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +8,7 @@ import numpy as np
 
 from engine.base import Bools, Floats
 from engine.dataset import Field
+from engine.dataset.totals import chance_of_so_few, shuffled
 from engine.domain.conditions import Condition
 from engine.domain.dependence import Follows
 from engine.domain.language import condition_of, rule_text
@@ -16,8 +16,6 @@ from engine.domain.region import BoundRule
 from engine.domain.steps import decimals_of
 from engine.domain.values import Dismissal, Pattern
 from engine.table.formula import Formula, Term
-
-LUCK = 1e-3  # a pattern that chance would give more often than this is no rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,22 +63,11 @@ class Runs:
 
     def shuffled(self, columns: Sequence[int]) -> Floats:
         """(many, columns): the runs there would be if these columns were set independently."""
-        rows = np.random.default_rng(0).integers(len(self), size=(4000, len(columns)))
-        return self.x[rows, columns]
+        return shuffled(self.x[:, columns])
 
     def luck(self, share: float, broken: int) -> float:
         """The chance that so few runs break a rule which this share of shuffled runs breaks."""
-        count, share = len(self), min(share, 1 - 1e-9)
-        if not share:
-            return 1.0
-        return sum(
-            math.exp(
-                math.log(math.comb(count, k))
-                + k * math.log(share)
-                + (count - k) * math.log1p(-share)
-            )
-            for k in range(broken + 1)
-        )
+        return chance_of_so_few(broken, len(self), share)
 
     def rule(self, pattern: Pattern, template: str, columns: Sequence[int]) -> BoundRule:
         """`template` has {0}, {1} … for the columns."""
@@ -102,6 +89,11 @@ class Runs:
         reason = f"True of {runs} settings in the table."
         dismissal = Dismissal(pattern, tuple(self.fields[c].id for c in condition.columns))
         return BoundRule(text, condition, formula, reason, dismissal)
+
+
+def as_guess(rule: BoundRule, is_guess: bool = True) -> BoundRule:
+    """Marked as what may only be a habit, or untried: it is offered, and not put in force."""
+    return replace(rule, is_guess=is_guess)
 
 
 def slots(count: int, between: str) -> str:

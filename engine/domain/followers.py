@@ -1,4 +1,4 @@
-"""Find columns that nobody sets freely: formulas, properties of a level, conditional factors."""
+"""Find columns that nobody sets freely: formulas and conditional factors."""
 
 import math
 import re
@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.base import Bools, Floats, Ints
-from engine.base.phrases import listing
-from engine.domain.dependence import Lookup
-from engine.domain.evidence import LUCK, Runs
+from engine.base import Bools, Floats
+from engine.dataset.totals import LUCK
+from engine.domain.evidence import Runs, as_guess
 from engine.domain.language import level_text
 from engine.domain.region import BoundRule
 from engine.domain.steps import decimals_of
@@ -101,48 +100,6 @@ def _scale(values: Floats, formed: Floats, rounding: float, slips: int) -> float
     return None
 
 
-def lookups(runs: Runs, taken: set[int]) -> Iterator[BoundRule]:
-    """Columns that the level of another fixes. Numbers must each fix the other."""
-    left = [column for column in runs.varying if column not in taken]
-    codes = {column: np.unique(runs.x[:, column], return_inverse=True)[1] for column in left}
-    keys = [column for column in left if codes[column].max() < 0.75 * len(runs)]
-    keys.sort(key=lambda column: (not runs.fields[column].levels, -codes[column].max()))
-    for key in keys[:MOST_SEARCHED]:
-        levels = np.unique(runs.x[:, key])
-        is_number, fixed = not runs.fields[key].levels, {}
-        order = np.argsort(codes[key], kind="stable")
-        alike = np.flatnonzero(np.diff(codes[key][order]) == 0)[:200]  # pairs for a quick look
-        for column in left if key in left else ():
-            differing = codes[column][order[alike]] != codes[column][order[alike + 1]]
-            if column == key or differing.sum() > 4:
-                continue
-            usual = _fixed_by(codes[key], codes[column], runs.slips, LUCK / len(left))
-            if usual is not None and not (is_number and len(set(usual)) < max(len(levels), 3)):
-                fixed[column] = np.unique(runs.x[:, column])[usual]
-        if fixed:
-            left = [column for column in left if column not in fixed and column != key]
-            is_level = ~np.isnan(levels)
-            values = np.column_stack(list(fixed.values()))[is_level]
-            names = listing([runs.fields[column].name for column in fixed])
-            text = f"{names} follow{'s' * (len(fixed) == 1)} from {runs.fields[key].name}"
-            yield runs.found("lookup", text, Lookup(tuple(fixed), key, levels[is_level], values))
-
-
-def _fixed_by(key: Ints, codes: Ints, slips: int, luck: float) -> Ints | None:
-    """The code that goes with each key, if they go together too firmly for chance."""
-    width = codes.max() + 1
-    if (key.max() + 1) * width > 4_000_000:
-        return None
-    counts = np.bincount(key * width + codes, minlength=(key.max() + 1) * width).reshape(-1, width)
-    broken = int(len(key) - counts.max(axis=1).sum())
-    if broken > min(slips, 2) or len(set(counts.argmax(axis=1).tolist())) < 2:
-        return None
-    shares = np.bincount(codes) / len(codes)
-    agreeing = np.log((shares ** counts.max(axis=1)[:, None]).sum(axis=1).clip(1e-300)).sum()
-    is_firm = agreeing + math.log(math.comb(len(key), broken)) < math.log(luck)
-    return counts.argmax(axis=1) if is_firm else None
-
-
 def applying(runs: Runs) -> Iterator[BoundRule]:
     """Factors that are zero or blank at some levels of a category, or without another factor."""
     usage = {c: is_on for c in runs.varying[:MOST_SEARCHED] if not (is_on := runs.is_on(c)).all()}
@@ -151,19 +108,12 @@ def applying(runs: Runs) -> Iterator[BoundRule]:
     for column, is_on in usage.items():
         for key in (other for other in categories if other != column):
             if runs.is_on(key).all() and (without := _levels_without(runs, key, is_on)):
-                levels = runs.fields[key].levels
-                using = sorted(set(runs.x[:, key].astype(int).tolist()) - set(without))
-                codes, signs = (
-                    (without, ("!=", "not in"))
-                    if len(without) <= len(using)
-                    else (using, ("=", "in"))
-                )
-                named = ", ".join(level_text(levels[code]) for code in codes)
-                test = f"{signs[0]} {named}" if len(codes) == 1 else f"{signs[1]} ({named})"
-                yield runs.rule("applies", f"{{0}} only if {{1}} {test}", [column, key])
+                yield _only_at_levels(runs, column, key, without)
                 done.add(column)
                 break
-    for first, second in combinations(usage, 2):
+    # Among values of both signs, zero is the middle of a range and not an absence.
+    optional = [column for column in usage if not (runs.x[:, column] < 0).any()]
+    for first, second in combinations(optional, 2):
         key, column = (second, first) if runs.fields[second].levels else (first, second)
         is_same = (usage[first] == usage[second]).all()
         luck = 1 / math.comb(len(runs), int(usage[key].sum())) if is_same else 1
@@ -172,6 +122,22 @@ def applying(runs: Runs) -> Iterator[BoundRule]:
             test = f"in ({named})" if named else "!= 0"
             yield runs.rule("applies", f"{{0}} only if {{1}} {test}", [column, key])
             done.add(column)
+
+
+def _only_at_levels(runs: Runs, column: int, key: int, without: list[int]) -> BoundRule:
+    """A fact if those levels are called “none”, or if the factor is absent there and only there."""
+    levels, codes = runs.fields[key].levels, runs.x[:, key].astype(int)
+    using = sorted(set(codes.tolist()) - set(without))
+    if len(without) <= len(using):
+        listed, signs = without, ("!=", "not in")
+    else:
+        listed, signs = using, ("=", "in")
+    named = ", ".join(level_text(levels[code]) for code in listed)
+    test = f"{signs[0]} {named}" if len(listed) == 1 else f"{signs[1]} ({named})"
+    rule = runs.rule("applies", f"{{0}} only if {{1}} {test}", [column, key])
+    is_none = all(_NONE.fullmatch(levels[code]) for code in without)
+    absent_elsewhere = int((~runs.is_on(column) & np.isin(codes, using)).sum())
+    return as_guess(rule, not is_none and absent_elsewhere > runs.slips)
 
 
 def _levels_without(runs: Runs, key: int, is_on: Bools) -> list[int]:

@@ -1,4 +1,8 @@
-"""Rules that the runs so far all keep, and that chance would not explain."""
+"""Rules that the runs so far keep, and that chance would not explain.
+
+Exact sums, formulas and what a column plainly is are facts. Anything else may only be untried, so
+is a guess, to be offered as a question.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,12 +11,13 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base.phrases import listing
-from engine.dataset.relations import kept_apart, mixtures
-from engine.domain.conditions import Apart
-from engine.domain.evidence import LUCK, Runs, slots
-from engine.domain.followers import applying, formulas, lookups
+from engine.dataset.relations import kept_apart
+from engine.dataset.totals import LUCK, find_totals
+from engine.domain.evidence import Runs, as_guess, slots
+from engine.domain.followers import applying, formulas
+from engine.domain.language import level_text
+from engine.domain.lookups import lookups
 from engine.domain.region import BoundRule
-from engine.numerics.samples import Samples
 from engine.table.conversion import SAME
 from engine.table.formula import Term
 
@@ -25,10 +30,11 @@ def inferred_rules(runs: Runs) -> list[BoundRule]:
     if any(field.to_origin != SAME for field in runs.fields):
         to_origin = {field.id: field.to_origin for field in runs.fields}
         for rule in _search(runs.in_origin_units()):
-            if rule.formula and (own := rule.dismissal):
+            if rule.formula and (own := rule.dismissal) and own.pattern not in ("lookup", "apart"):
                 terms = tuple(Term(t.column, to_origin[t.column]) for t in rule.formula.terms)
                 found = [r for r in found if not (r.dismissal and own.covers(r.dismissal))]
-                found.append(runs.stated(own.pattern, replace(rule.formula, terms=terms)))
+                converted = runs.stated(own.pattern, replace(rule.formula, terms=terms))
+                found.append(as_guess(converted, rule.is_guess))
     return found
 
 
@@ -43,7 +49,8 @@ def _search(runs: Runs) -> list[BoundRule]:
     worked_out = list(formulas(runs, parts))
     taken = {rule.columns[0] for rule in worked_out}
     described = list(lookups(runs, parts | taken))
-    taken |= {column for rule in described for column in rule.columns[1:]}
+    taken |= {column for rule in described if not rule.is_guess for column in rule.columns[1:]}
+    asked = {column for rule in described for column in rule.columns[1:]}
     free = [column for column in runs.amounts if column not in taken]
     return [
         *sums,
@@ -52,38 +59,15 @@ def _search(runs: Runs) -> list[BoundRule]:
         *(rule for rule in applies if rule.columns[0] not in taken),
         *described,
         *worked_out,
-        *_apart(runs, taken),
+        *_apart(runs, taken | asked),
     ]
 
 
 def _mixtures(runs: Runs) -> Iterator[BoundRule]:
-    if len(columns := runs.amounts) < 2:
-        return
-    x = runs.x[:, columns]
-    # A mistyped run alone spans the direction in which the others are flat, so has most leverage.
-    filled = np.column_stack([np.nan_to_num(x), np.ones(len(x))])
-    leverage = (np.linalg.qr(filled)[0] ** 2).sum(axis=1)
-    usual = x[np.argsort(leverage, kind="stable")[: len(x) - runs.slips]]
-    found = [
-        ([columns[place] for place in mixture.columns], mixture.total)
-        for rows in (x, usual)
-        for samples in [
-            Samples(rows, rows[:, 0], np.zeros(len(columns), bool), np.arange(len(rows)))
-        ]
-        for mixture in mixtures(samples)
-    ]
-    for group in runs.by_unit(columns):  # too few runs for that, or blanks for absent parts
-        sums = np.nansum(runs.x[:, group], axis=1)
-        total = float(f"{np.median(sums):.3g}")
-        shuffled = np.nansum(runs.shuffled(group), axis=1)
-        broken, share = (np.abs(own - total) > 0.005 * total for own in (sums, shuffled))
-        if broken.sum() <= runs.slips and runs.luck(share.mean(), int(broken.sum())) < LUCK:
-            found.append((group, total))
-    taken: set[int] = set()
-    for group, total in found:
-        if taken.isdisjoint(group):
-            taken.update(group)
-            yield runs.rule("mixture", f"{slots(len(group), ' + ')} = {total:.10g}", group)
+    columns = runs.amounts
+    for total in find_totals(runs.x[:, columns], [runs.fields[c].unit for c in columns]):
+        parts = [columns[place] for place in total.parts]
+        yield runs.rule("mixture", f"{slots(len(parts), ' + ')} = {total.value:.10g}", parts)
 
 
 def _ceilings(runs: Runs, columns: Sequence[int]) -> Iterator[BoundRule]:
@@ -92,8 +76,16 @@ def _ceilings(runs: Runs, columns: Sequence[int]) -> Iterator[BoundRule]:
         optional = [c for c in alike if np.nanmin(runs.x[:, c]) <= 0.1 * np.nanmax(runs.x[:, c])]
         for group in (alike, optional):
             if len(group) > 1 and (total := _ceiling(runs, group)):
-                yield runs.rule("ceiling", f"{slots(len(group), ' + ')} <= {total:.10g}", group)
+                rule = runs.rule("ceiling", f"{slots(len(group), ' + ')} <= {total:.10g}", group)
+                yield as_guess(rule, not _is_whole(total, runs.fields[group[0]].unit))
                 break
+
+
+def _is_whole(total: float, unit: str) -> bool:
+    """Whether it is all that there can be of shares in this unit."""
+    if total == 100:
+        return unit == "%" or bool(_SHARE.fullmatch(unit))
+    return total == 1 and not unit
 
 
 def _ceiling(runs: Runs, group: list[int]) -> float | None:
@@ -128,7 +120,9 @@ def _count(runs: Runs, group: list[int]) -> BoundRule | None:
         broken = int((used > most).sum())
         unlike = shuffled != most if (used == most).all() else shuffled > most
         if broken <= min(runs.slips, 2) and runs.luck(unlike.mean(), broken) < LUCK:
-            return runs.rule("count", f"at most {most} of {slots(len(group), ', ')}", group)
+            rule = runs.rule("count", f"at most {most} of {slots(len(group), ', ')}", group)
+            # The same number in every run is an exact sum. A mere most is a ceiling.
+            return as_guess(rule, int((used != most).sum()) > runs.slips)
     return None
 
 
@@ -138,4 +132,9 @@ def _apart(runs: Runs, taken: set[int]) -> Iterator[BoundRule]:
         first, second = runs.fields[a], runs.fields[b]
         named = [f"{first.show(pair.real)} with {second.show(pair.imag)}" for pair in pairs]
         text = f"{first.name} and {second.name}: never {listing(named, 3)}"
-        yield runs.found("apart", text, Apart(a, b, tuple(pairs.tolist())))
+        clauses = []
+        for code in np.unique(pairs.real):
+            others = ", ".join(level_text(second.label(c)) for c in pairs.imag[pairs.real == code])
+            clauses.append(f"({{0}} = {level_text(first.label(code))} and {{1}} in ({others}))")
+        rule = runs.rule("apart", f"never {' or '.join(clauses)}", [a, b])
+        yield as_guess(replace(rule, text=text))

@@ -34,13 +34,19 @@ MEND = (
 class BoundRule:
     text: str
     condition: Condition
-    formula: Formula | None  # if the rule language can say it
+    formula: Formula | None  # in the rule language; every stated rule and every guess has one
     reason: str = ""  # the evidence, if the data showed it
     dismissal: Dismissal | None = None  # what removes it then
+    is_guess: bool = False  # the runs may keep it only by habit, so the user is asked
 
     @property
     def columns(self) -> tuple[int, ...]:
         return self.condition.columns
+
+    @property
+    def key(self) -> Dismissal | Formula | None:
+        """What removes it from a domain."""
+        return self.dismissal or self.formula
 
     @property
     def is_equation(self) -> bool:
@@ -60,7 +66,7 @@ class UnusableRule:
 
     text: str
     why: str
-    statement: Statement
+    key: Statement  # what removes it from a domain
 
     @property
     def message(self) -> str:
@@ -143,7 +149,7 @@ class Region:
         if not self.rules:
             return np.ones(len(x), bool)
         x = self.under_conditions(x)
-        if any(self.fields[c].is_computed for rule in self.rules for c in rule.columns):
+        if self._computed_in_rules:
             x = self.computed(x)
         return _all([self._is_known_to_keep(rule, x) for rule in self.rules], len(x))
 
@@ -164,6 +170,11 @@ class Region:
         return keeps
 
     @cached_property
+    def _computed_in_rules(self) -> set[int]:
+        """A blank there, as the logarithm of zero gives, keeps no rule."""
+        return {c for rule in self.rules for c in rule.columns if self.fields[c].is_computed}
+
+    @cached_property
     def _blank_when_left_out(self) -> set[int]:
         """The columns in which a blank means “not used”. In any other, it means “not known”."""
         columns = {c for c, axis in self.axes.items() if axis.is_off(np.array([np.nan]))[0]}
@@ -178,6 +189,7 @@ class Region:
         """Whether each row keeps every range, step and rule exactly."""
         tests = [axis.holds(x[:, c]) for c, axis in (*self.axes.items(), *self.limits.items())]
         tests += [rule.condition.holds(x) for rule in self.rules]
+        tests += [~np.isnan(x[:, column]) for column in self._computed_in_rules]
         tests += [np.isclose(x[:, c], v, 0, 0, equal_nan=True) for c, v in self.held.items()]
         return _all(tests, len(x))
 

@@ -35,15 +35,24 @@ def is_count(values: Floats, name: str = "", unit: str = "") -> bool:
         return False
     if values.min() < 0 and values.min() == -values.max():
         return False
-    name = re.sub(r"_|(?<=[a-z]{2})(?=[A-Z])", " ", name)
+    name = _spaced(name)
     if _COUNTING.search(name):
         return True
     if unit:
         return unit in _COUNTING_UNITS or bool(_COUNTING.search(unit)) or _are_things(unit.lower())
-    words = re.findall(r"[^\W\d]+", name.lower())
+    words = words_of(name)
     if words and _are_things(words[-1]):  # as in Temperature cycles
         return True
     return not any(map(_QUANTITY.fullmatch, words))
+
+
+def words_of(name: str) -> list[str]:
+    """In lower case, from any of “Flow rate”, “flow_rate” and “FlowRate”."""
+    return re.findall(r"[^\W\d]+", _spaced(name).lower())
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"_|(?<=[a-z]{2})(?=[A-Z])", " ", name)
 
 
 def _are_things(word: str) -> bool:
