@@ -87,8 +87,7 @@ def add_rule(project: Project, text: str) -> Project:
 
 def remove_rule(project: Project, rule: BoundRule | UnusableRule) -> Project:
     """One that the data show, in force or offered, stays away until it is brought back."""
-    key = rule.statement if isinstance(rule, UnusableRule) else rule.dismissal or rule.formula
-    return replace(project, domain=project.domain.without(key))
+    return replace(project, domain=project.domain.without(rule.key))
 
 
 def accept_rule(project: Project, offered: BoundRule) -> Project:
@@ -96,6 +95,14 @@ def accept_rule(project: Project, offered: BoundRule) -> Project:
     assert offered.formula
     answered = remove_rule(project, offered)
     return replace(project, domain=answered.domain.with_rule(offered.formula))
+
+
+def answer_offer(project: Project, text: str, is_accepted: bool) -> Project:
+    """Accept or decline the offered rule with this text, if it is still offered."""
+    for rule in region_of(project).offered:
+        if rule.text == text:
+            return accept_rule(project, rule) if is_accepted else remove_rule(project, rule)
+    return project
 
 
 def set_hard(project: Project, column_ids: Collection[int]) -> Project:

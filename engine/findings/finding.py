@@ -30,8 +30,12 @@ class Fix:
         "unbounded",
         "split-scans",
         "split-curves",
+        "accept-rule",
+        "decline-rule",
+        "edit-rules",
     ]
     column: str = ""
+    rule: str = ""  # the text of the offered rule that it answers
 
 
 @dataclass(frozen=True)

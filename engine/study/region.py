@@ -33,7 +33,7 @@ def region_of(project: Project, data: Dataset | None = None) -> Region:
     origins = {column.id: column.origin for column in project.features}
     domain, unusable = project.domain, tuple(unusable_rules(project, fields))
     for rule in unusable:
-        domain = domain.without(rule.statement)
+        domain = domain.without(rule.key)
     region = replace(bind(fields, seen, domain, complete, unset, origins), unusable=unusable)
     return replace(region, obstacle=region.unusable_rule or region.obstacle)
 

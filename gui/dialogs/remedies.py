@@ -3,19 +3,37 @@
 from PySide6.QtWidgets import QWidget
 
 from engine.base.phrases import shorten
+from engine.edits.campaign import answer_offer
 from engine.edits.measurements import set_detection_limit
 from engine.edits.remedies import apply_fix
 from engine.findings.finding import Finding, Fix
-from gui.dialogs.ask import Form
+from gui.dialogs.ask import Form, explaining
+from gui.dialogs.planning.domain import edit_domain
+from gui.dialogs.planning.rules import checked
 from gui.state.document import Document
+from gui.state.waiting import wait_for
 from gui.widgets import NumberField, Text, across
 
 
 def remedy(parent: QWidget, document: Document, finding: Finding, fix: Fix) -> None:
     if fix.action == "limit":
         edit_detection_limit(parent, document, document.project.table.index(fix.column))
+    elif fix.action == "edit-rules":
+        edit_domain(parent, document)
+    elif fix.rule:
+        _answer_offer(parent, document, fix.rule, fix.action == "accept-rule")
     else:
         document.edit(fix.label, lambda project: apply_fix(project, finding, fix))
+
+
+def _answer_offer(parent: QWidget, document: Document, rule: str, is_accepted: bool) -> None:
+    project = document.project
+    with explaining(parent):
+        answered = wait_for("Looking for rules", lambda _: answer_offer(project, rule, is_accepted))
+        if is_accepted:
+            document.decide("Accept a rule", domain=checked(answered).domain)
+        else:
+            document.decide("Decline a rule", domain=answered.domain)
 
 
 def edit_detection_limit(parent: QWidget, document: Document, index: int) -> None:

@@ -178,8 +178,8 @@ def additives():
 def test_rules_that_the_data_show_are_listed_removed_and_brought_back(user):
     def remove(form):
         assert form.factor_rows["Loading"].editor.step.value == 1
-        user.click(form.rules.removers['Loading only if Salt != "none"'])
-        assert not form.rules.removers
+        user.click(form.rules.buttons['Loading only if Salt != "none"', "Remove"])
+        assert not form.rules.buttons
 
     user.open(additives())
     assert not user.in_dialog(lambda: user.menu("Factors and rules"), remove)

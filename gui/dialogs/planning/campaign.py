@@ -131,7 +131,7 @@ class PlanForm(Form):
     def _order_tabs(self) -> None:
         rows = [widget for row in self.factors for widget in row.inputs]
         rows += [widget for row in self.results for widget in row.inputs]
-        rows += [self.rules.add, *self.rules.removers.values()]
+        rows += [self.rules.add, *self.rules.buttons.values()]
         for before, after in pairwise([*rows, *self.design.inputs]):
             self.setTabOrder(before, after)
 
@@ -141,11 +141,10 @@ class PlanForm(Form):
             project = self.draft()
         except InputError as error:  # not finished yet, which is no fault so far
             if not self.rules.domain.rules:
-                self.rules.show_rules(None, None)
+                self.rules.show_rules(None)
             self.design.show_project(None, str(error))
             return
-        region = region_of(project)
-        self.rules.show_rules(project, region)
+        self.rules.show_rules(region_of(project))
         self.design.show_project(project)
         self._order_tabs()
 

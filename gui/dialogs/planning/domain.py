@@ -23,6 +23,8 @@ from gui.state.waiting import wait_for
 from gui.widgets import Text, boxed, button, down, scrolling, tip
 
 CONDITION = "A condition, which nobody sets. Give today's value in Next."
+FROM_A_LIST = "Runs for this table are chosen from a list, so it has no ranges. Rules still bind."
+TO_MEND = "No run is advised while a rule is marked ⚠. Edit or remove it, or set its factor anew."
 
 
 class _Row:
@@ -51,6 +53,17 @@ class _Row:
         self._kept, self._shown = factor, self.editor.factor
         self.mark()
 
+    def await_mending(self) -> None:
+        """Shows what is left of a list that cannot be applied. Any edit then states it anew."""
+        left = tuple(c for c, level in enumerate(self.field.levels) if level in self._kept.levels)
+        if left:
+            self.editor.put(Axis(left[0], left[-1], codes=left))
+            self._shown = self.editor.factor
+        self.editor.edited.connect(lambda: self._take_as_stated())
+
+    def _take_as_stated(self) -> None:
+        self._shown = Factor(self.field.id)
+
     def mark(self) -> None:
         is_stated = self._kept.is_stated or self.editor.factor != self._shown
         self.note.setVisible(not is_stated)
@@ -76,7 +89,7 @@ class DomainForm(Form):
         self.rules.changed.connect(self._show)
         self.rules.refused.connect(self.problem.say)
         self._show()
-        self.resize(840, min(250 + 34 * len(self.factor_rows) + 44 * len(self.rules.removers), 640))
+        self.resize(840, min(250 + 34 * len(self.factor_rows) + 24 * len(self.rules.buttons), 640))
 
     def draft(self) -> Project:
         domain = self._project.domain
@@ -93,18 +106,30 @@ class DomainForm(Form):
         region, measured = wait_for(
             "Looking for rules", lambda _: (region_of(project), region_of(unstated))
         )
-        if not region.axes:
-            raise InputError(region.obstacle)
-        self.problem.say(region.obstacle)
-        self.rules.show_rules(project, region)
+        self._show_rules(region)
         self._show_factors(region, measured)
+
+    def _show_rules(self, region: Region) -> None:
+        self.problem.say(TO_MEND if region.unusable else "")
+        self.rules.show_rules(region)
+
+    def _follow_mending(self) -> None:
+        """A range or a list that could not be applied leaves the list once it is set anew."""
+        with suppress(InputError):  # half typed
+            project = self.draft()
+            self._show_rules(wait_for("Looking for rules", lambda _: region_of(project)))
 
     def _show_factors(self, region: Region, measured: Region) -> None:
         grid, self.factor_rows = QGridLayout(), {}
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setColumnStretch(1, 1)
         grid.setColumnMinimumWidth(2, self.fontMetrics().horizontalAdvance("as in the table") + 6)
-        for column, field in enumerate(region.fields[: len(self._project.features)]):
+        unusable = [rule.key for rule in region.unusable]
+        fields = region.fields[: len(self._project.features)]
+        if not region.axes:
+            fields = ()
+            grid.addWidget(Text(FROM_A_LIST, "muted"), 0, 0, 1, 4)
+        for column, field in enumerate(fields):
             grid.addWidget(Text(shorten(field.title, 28), wrap=False), column, 0)
             if not (axis := region.axes.get(column) or region.limits.get(column)):
                 why = CONDITION if field.is_condition else "Follows from other columns"
@@ -112,6 +137,10 @@ class DomainForm(Form):
                 continue
             factor = self._project.domain.factor(field.id)
             row = _Row(field, factor, axis, measured.axes.get(column, axis))
+            if factor in unusable:
+                row.await_mending()
+                row.editor.edited.connect(self._follow_mending)
+                row.reset.clicked.connect(self._follow_mending)
             for place, part in ((1, row.editor), (2, row.note), (2, row.reset), (3, row.hard)):
                 grid.addWidget(part, column, place)
             self.factor_rows[field.name] = row
@@ -120,7 +149,7 @@ class DomainForm(Form):
         old.hide()
         old.deleteLater()
         inputs = [w for r in self.factor_rows.values() for w in (*r.editor.inputs, r.reset, r.hard)]
-        last = [self.rules.restore, self.rules.add, *self.rules.removers.values()]
+        last = [self.rules.restore, self.rules.add, *self.rules.buttons.values()]
         for before, after in pairwise([*inputs, *last]):
             self.setTabOrder(before, after)
         for row in self.factor_rows.values():
