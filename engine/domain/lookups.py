@@ -140,7 +140,7 @@ def _pairing(runs: Runs, key: int, fixed: _Fixed) -> BoundRule:
     formula = Formula(" or ".join(clauses), tuple(Term(runs.fields[c].id) for c in columns))
     names = listing([runs.fields[column].name for column in fixed])
     text = f"Each {runs.fields[key].name} only with the {names} that it was run with"
-    return as_guess(replace(_description(runs, key, fixed), text=text, formula=formula))
+    return as_guess(replace(runs.stated("lookup", formula), text=text))
 
 
 def _literal(field: Field, value: float) -> str:

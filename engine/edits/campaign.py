@@ -93,8 +93,7 @@ def remove_rule(project: Project, rule: BoundRule | UnusableRule) -> Project:
 def accept_rule(project: Project, offered: BoundRule) -> Project:
     """It becomes one of the user's own, so it holds whatever later rows show."""
     assert offered.formula
-    answered = remove_rule(project, offered)
-    return replace(project, domain=answered.domain.with_rule(offered.formula))
+    return replace(project, domain=project.domain.with_rule(offered.formula))
 
 
 def answer_offer(project: Project, text: str, is_accepted: bool) -> Project:

@@ -73,6 +73,7 @@ def test_a_guess_is_off_until_it_is_accepted(make):
     assert not seen(columns, declined).offered
     accepted = seen(columns, Domain(rules=tuple(rule.formula for rule in region.offered)))
     assert all(map(GUESSES[make], runs_in(accepted)))
+    assert not accepted.offered
 
 
 def test_a_solvent_that_is_freed_from_its_catalyst_keeps_its_properties():
