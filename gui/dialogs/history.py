@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QTableView, QWidget
 from engine.base import InputError
 from engine.base.phrases import count_of, shorten
 from engine.project.history.lines import HEADINGS, History, Line
-from engine.project.journal import reasons, undone
+from engine.project.journal import reasons, text_of, undone
 from gui.dialogs.ask import Form
 from gui.state.document import Document
 from gui.state.waiting import wait_for
-from gui.widgets import Choice, Text, across, button, counter, down, tip
+from gui.widgets import Choice, Lines, Text, across, button, counter, down, tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -69,6 +69,7 @@ class HistoryDialog(QDialog):
         self.column = Choice("Column", [("All", None), *columns], 20)
         self.column.pick(column_id)
         self.view, self.count = self._table(), Text(tone="muted", wrap=False)
+        self.details = Lines(2)
         self.reason = _reason_field("Reason for the selected changes")
         self.give = button("Record the reason", self._give_reason)
         self.everything = button("Show all", self._show_all)
@@ -76,6 +77,7 @@ class HistoryDialog(QDialog):
             Text(ABOUT, tone="muted"),
             across("Row", self.row, "Column", self.column, self.everything, None, self.count),
             self.view,
+            self.details,
             across(self.reason, self.give, button("Close", self.accept), grow=[self.reason]),
             grow=[self.view],
         )
@@ -149,6 +151,8 @@ class HistoryDialog(QDialog):
         has_entries = bool(self._selected_entries())
         self.reason.setEnabled(has_entries)
         self.give.setEnabled(has_entries)
+        current = self.view.currentIndex().row()
+        self.details.say(_in_full(self.model.lines[current]) if current >= 0 else "")
 
     def _give_reason(self) -> None:
         if not self.reason.text().strip():
@@ -199,6 +203,12 @@ def _reason_field(name: str) -> QLineEdit:
     field.setAccessibleName(name)
     field.setPlaceholderText(f"{name}, such as “misread the balance”")
     return field
+
+
+def _in_full(line: Line) -> str:
+    """What the columns may be too narrow for."""
+    parts = {"Old": text_of(line.item.old), "New": text_of(line.item.new), "Reason": line.reason}
+    return "   ".join(f"{name}: {text}" for name, text in parts.items() if text)
 
 
 def _newest_first(history: History, row_id: int | None, column_id: int | None) -> list[Line]:

@@ -127,8 +127,7 @@ def _paint_marks(painter: QPainter, area: QRect, cell: Cell) -> None:
     colours = theme().colours
     painter.save()
     if cell.is_out_of_spec:
-        painter.fillRect(area, tint(colours.warn, 0.12))
-        painter.setPen(QColor(colours.warn))
+        painter.setPen(QColor(colours.bad))
         painter.drawRect(area.adjusted(0, 0, -1, -1))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
@@ -137,7 +136,7 @@ def _paint_marks(painter: QPainter, area: QRect, cell: Cell) -> None:
         x, y = area.left() + ARROW + 3, area.center().y() + 1
         rise = ARROW if cell.spec == "above" else -ARROW
         arrow = [QPoint(x - ARROW, y + rise), QPoint(x + ARROW, y + rise), QPoint(x, y - rise)]
-        painter.setBrush(QColor(colours.warn))
+        painter.setBrush(QColor(colours.bad))
         painter.drawPolygon(QPolygon(arrow))
     if cell.is_edited:
         corner = area.topRight() + QPoint(1, 0)

@@ -1,5 +1,6 @@
 """What one cell of the table shows, and what its tooltip says."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -7,7 +8,8 @@ from engine.planning.goals import Goal
 from engine.project.journal import text_of
 from engine.project.specs import Standing, standing_of
 from engine.study.detection import detection_limit
-from engine.table.cells.states import State
+from engine.table.cells.states import WITHOUT_READING, State
+from engine.table.cells.words import MEANINGS
 from engine.table.table import Column
 
 Style = Literal["plain", "unused", "odd", "bound", "doubted", "predicted", "outside", "stale"]
@@ -53,12 +55,14 @@ def without_value(column: Column, place: int, is_result: bool) -> Cell:
     text, state = column.text(place), column.states.state[place]
     if state == State.PENDING:
         return Cell(text, "unused", "Not measured yet.")
-    if state == State.LOST and is_result:
-        hint = "Lost: there is no result, and that is not held against the setting."
-        return Cell(text, "unused", hint)
-    if state in (State.FAILED, State.LOST) or column.kind != "number":
-        said = "the run counts as failed" if is_result else "it counts as missing"
-        return Cell(text, "odd", f"“{text}” is not a {column.kind}, so {said}.")
+    if column.kind != "number" or (state in WITHOUT_READING and not is_result):
+        return Cell(text, "odd", f"“{text}” is not a {column.kind}, so it counts as missing.")
+    if state == State.FAILED:
+        return Cell(text, "odd", f"“{text}” is taken to mean that {MEANINGS['failed']}.")
+    if state == State.LOST:
+        return Cell(text, "unused", f"“{text}” is taken to mean that {MEANINGS['lost']}.")
+    if state == State.ABOVE and math.isnan(column.states.limit[place]):
+        return Cell(text, "bound", f"“{text}” is taken to mean that {MEANINGS['above']}.")
     hint = f"A bound: the value lies {'below' if state == State.BELOW else 'above'} "
     if not column.states.lacks_limit[place]:
         return Cell(text, "bound", f"{hint}this limit.")

@@ -138,6 +138,8 @@ class TableModel(QAbstractTableModel):
             if column.kind == "number"
             else shorten(text, 120)
         )
+        if (written := column.written(place)) != text:
+            shown, text = f"{shown}*", f"“{written}” is read as {text}"
         if text and (kind := notation(column)):
             if not identity(kind, text):
                 hint = f"“{text}” cannot be read as {NOTATIONS[kind]}, so it is a plain label."
@@ -170,10 +172,15 @@ class TableModel(QAbstractTableModel):
         return column.id in self._answer_of_id
 
     def written(self, column: Column, place: int) -> str:
-        """With every digit and the user's decimal mark, for editing and copying."""
+        """With every digit and the user's decimal mark, without any remark."""
         text = column.text(place)
         is_number = column.kind == "number" and not np.isnan(column.values[place])
         return text.replace(".", self._decimal) if is_number else text
+
+    def _editable(self, column: Column, place: int) -> str:
+        """A remark stays beside its number, so that editing the cell does not drop it."""
+        has_remark = column.written(place) != column.text(place)
+        return column.written(place) if has_remark else self.written(column, place)
 
     def rowCount(self, parent: Index = NOWHERE) -> int:
         return 0 if parent.isValid() else self._lines
@@ -189,11 +196,8 @@ class TableModel(QAbstractTableModel):
         if not 0 <= column < len(self.table.columns):
             return None
         if role == Role.EditRole:
-            return (
-                self.written(self.table.columns[column], self.place(line))
-                if line < len(self.places)
-                else ""
-            )
+            is_row = line < len(self.places)
+            return self._editable(self.table.columns[column], self.place(line)) if is_row else ""
         if role == Role.DisplayRole:
             return self.cell(line, column).text
         if role == Role.AccessibleTextRole:

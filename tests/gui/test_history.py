@@ -180,3 +180,17 @@ def test_deleting_a_column_that_a_formula_needs_asks_first(opened):
         opened.menu("Delete 1 column", menu)
         assert "Twice" in opened.asked.pop()
         assert opened.project.table.columns[0].name == first
+
+
+def test_words_and_remarks_are_explained_and_dropping_a_remark_is_an_edit(user):
+    frame = FRAME.astype({"y": object})
+    frame.loc[:2, "y"] = ["5.5 (crude)", "sample lost", "failed"]
+    user.open(frame)
+    remarked, lost, failed = (user.cells.cell(line, 3).hint for line in range(3))
+    assert remarked == "“5.5 (crude)” is read as 5.5"
+    assert "not held against" in lost and "avoid its setting" in failed
+    listed = {row[0] for row in list(data.described([user.study]))[2].table}
+    assert {"Failed", "No result", "Read without its remark"} <= listed
+    assert user.cells.index(0, 3).data(Role.EditRole) == "5.5 (crude)"
+    enter(user, 0, 3, "5.5")
+    assert "The source said 5.5 (crude)." in user.cells.cell(0, 3).hint

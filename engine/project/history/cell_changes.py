@@ -146,7 +146,7 @@ def _cells(column: Column, places: Ints) -> Block:
         return values
     cells = values.astype(object)
     cells[np.isnan(values)] = ""
-    cells[is_text] = [column.text(place) for place in places[is_text].tolist()]
+    cells[is_text] = [column.written(place) for place in places[is_text].tolist()]
     return cells
 
 

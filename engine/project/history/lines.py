@@ -11,7 +11,8 @@ from engine.project.project import Project
 from engine.project.sealing import hidden_ids
 
 Topic = Literal["cell", "row", "column", "property", "mark", "setting", "reason"]
-DATA_PROPERTIES = ("name", "kind", "unit", "formula", "detection_limit")  # they change what it says
+# Those of a column that change what its cells say.
+DATA_PROPERTIES = ("name", "kind", "unit", "formula", "detection_limit", "meanings")
 HIDDEN = "(set aside)"
 MOST_COLUMNS = 100  # more than these, changed alike, are one line until one of them is asked for
 MARKS = {
@@ -229,7 +230,7 @@ class History:
                 if text := journal.text_of(new if cells.old is None else old):
                     text = HIDDEN if self._is_hidden(row, column) else text
                     place = self._table.index_of_id.get(column, len(self._table.columns))
-                    named.append((place, f"{self.column_name(column)} {text}"))
+                    named.append((place, f"{self.column_name(column)} = {text}"))
         return "; ".join([*(text for _, text in sorted(named)), *counted])
 
 

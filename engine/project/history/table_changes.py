@@ -94,4 +94,6 @@ def _text(table: Table, column: Column, name: str) -> str:
         return formula_text(table, column)
     if value is None or (name, value) == ("form", "plain"):
         return ""
+    if name == "meanings":
+        return "; ".join(f"“{word}”: {meaning}" for word, meaning in value)
     return text_of(value) if isinstance(value, float) else str(value)

@@ -12,7 +12,7 @@ from engine.project.history.lines import MARKS, History, Line, when_text
 from engine.project.journal import text_of
 from engine.project.project import Project, Source
 from engine.study.study import Study
-from engine.table.cells.states import State
+from engine.table.cells.states import WITHOUT_READING, State
 from engine.table.computed import formula_text
 from gui.report.section import Section
 
@@ -22,7 +22,6 @@ RECORD = (
     "From the project's history, oldest first, under today's row numbers and column names. It is "
     "a record, and makes no claim to regulatory compliance."
 )
-CENSORED = (State.BELOW, State.ABOVE)
 
 
 def described(studies: Sequence[Study]) -> Iterator[Section]:
@@ -120,9 +119,14 @@ def _odd_cells(studies: Sequence[Study]) -> Iterator[list[str]]:
     for column in map(project.table.column, dict.fromkeys([*results, *inputs])):
         if column.odd is None:
             continue
-        failed = "Failed" if column.id in results else "Not a number"
-        for what, states in ((failed, [State.FAILED]), ("Censored", CENSORED)):
-            chosen = np.isin(column.states.state, states) & is_open
+        state = column.states.state
+        if column.id in results:
+            kinds = {"Failed": state == State.FAILED, "No result": state == State.LOST}
+        else:
+            kinds = {"Not a number": np.isin(state, WITHOUT_READING)}
+        kinds |= {"Censored": column.states.is_bound, "Read without its remark": column.has_remark}
+        for what, is_kind in kinds.items():
+            chosen = is_kind & is_open
             for text in dict.fromkeys(column.odd[chosen].tolist()):
                 rows = _rows_text(project, chosen & (column.odd == text))
                 yield [what, column.name, shorten(text, 80), rows]

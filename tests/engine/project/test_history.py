@@ -83,7 +83,7 @@ class Replay:
             (row, column.id): text
             for column in table.columns
             for place, row in enumerate(self.rows)
-            if (text := column.text(place))
+            if (text := column.written(place))
         }
         self.marks = set()
         if project:
@@ -219,7 +219,7 @@ def test_lines_follow_their_rows_and_columns_to_today_s_numbers_and_names(projec
     edited = done(edited, naming.rename_column, 3, "Medium")
     solvent, y, deleted, renamed = listed(edited, project)
     assert (solvent[1:3], y[1:3]) == (("5", "Medium"), ("was 1", "y"))
-    assert deleted[0] == "Row deleted" and "Sample S1; Made 2024-03-01" in deleted[3]
+    assert deleted[0] == "Row deleted" and "Sample = S1; Made = 2024-03-01" in deleted[3]
     assert renamed == ("Name", "", "Medium", "Solvent", "Medium")
     assert listed(edited, row=5) == [solvent]
     assert [line[0] for line in listed(edited, project, column=3)] == [
