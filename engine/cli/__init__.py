@@ -101,7 +101,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--all-shares", action="store_true", help="list every row's share")
     for verb, command in verbs.items():
         flags = set(command.format_usage().replace("[", " ").split())
-        if "--save" in flags or verb in (*MERGES, "test", "sheet"):
+        if "--save" in flags or verb in (*MERGES, "test"):
             command.add_argument("--reason", metavar="TEXT", help="why, for the project's history")
         if {"--out", "--save"} & flags:
             about = "replace a file even if it is the source, or holds typed work"

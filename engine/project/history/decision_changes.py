@@ -24,6 +24,7 @@ WORDS = {
     "factors": "factor",
     "rules": "rule",
     "dismissed": "removed rule",
+    "stranded": "rule that cannot be applied",
     "merged": "file taken in",
     "looks": "final test",
     "is_set_up": "set-up confirmed",
@@ -150,8 +151,8 @@ def _has_parts(value: object) -> bool:
 
 
 def _is_one_per_column(items: tuple[Any, ...]) -> bool:
-    columns = {item.column for item in items if _has_parts(item) and hasattr(item, "column")}
-    return len(columns) == len(items)
+    ids = [getattr(item, "column", "") for item in items if _has_parts(item)]
+    return len({own for own in ids if isinstance(own, int | None)}) == len(items)
 
 
 def _word(name: str) -> str:

@@ -12,7 +12,7 @@ import pytest
 
 from engine import cli
 from engine.base import InputError
-from engine.domain.values import Domain, Factor
+from engine.domain.values import Domain, Factor, StrandedRule
 from engine.edits import cells, columns, naming, rows
 from engine.edits.measurements import trust_rows
 from engine.edits.merging import append_rows
@@ -251,6 +251,16 @@ def test_a_field_that_the_journal_has_never_heard_of_is_on_record(project):
 
     old, new = replace(project, recipe=Novelty()), replace(project, recipe=Novelty(2.5))
     assert listed(commit(old, new, "Stir"), old) == [("Recipe: stirring speed", "", "", "1", "2.5")]
+
+
+def test_a_rule_that_loses_its_column_is_on_record_and_the_project_still_opens(project, tmp_path):
+    ruled = replace(project, domain=Domain(rules=(Formula.parse("Temp < 80", {"Temp": 2}),)))
+    old = commit(project, ruled, "Rule")
+    stranded = replace(old, domain=Domain(stranded=(StrandedRule("Temp < 80", "Temp"),)))
+    save_project(tmp_path / "p.ridgelab", commit(old, stranded, "Reload"))
+    lines = listed(load_project(tmp_path / "p.ridgelab")[0], old)
+    assert lines[0] == ("Rule", "", "", "Temp < 80", "")
+    assert "Temp < 80" in lines[1][4]
 
 
 def test_a_guessed_role_is_put_down_to_a_guess(project):
