@@ -4,9 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.planning.goals import Goal
-from engine.project.journal import text_of
-from engine.project.specs import Standing, standing_of
+from engine.project.specs import Spec, Standing
 from engine.study.detection import detection_limit
 from engine.table.cells.states import WITHOUT_READING, State
 from engine.table.cells.words import MEANINGS
@@ -41,13 +39,10 @@ class Cell:
     def edited(self, note: str) -> "Cell":
         return replace(self, is_edited=True, hint=f"{self.hint}\n{note}".strip())
 
-    def judged(self, column: Column, place: int, goal: Goal) -> "Cell":
-        limit = detection_limit(column) if column.states.lacks_limit[place] else None
-        if not (standing := standing_of(column, place, goal, limit)):
+    def judged(self, spec: Spec, place: int) -> "Cell":
+        if not (standing := spec.standing(place)):
             return self
-        return replace(
-            self, spec=standing, hint=f"{self.hint}\n{_spec_note(standing, goal, column)}"
-        )
+        return replace(self, spec=standing, hint=f"{self.hint}\n{spec.note(standing)}")
 
 
 def without_value(column: Column, place: int, is_result: bool) -> Cell:
@@ -69,11 +64,3 @@ def without_value(column: Column, place: int, is_result: bool) -> Cell:
     if (limit := detection_limit(column)) is None:
         return Cell(text, "bound", f"{hint}the detection limit. Type that in the column's menu.")
     return Cell(text, "bound", f"{hint}the detection limit, {limit:g}.")
-
-
-def _spec_note(standing: Standing, goal: Goal, column: Column) -> str:
-    if standing == "unknown":
-        return "That does not say whether it is in spec."
-    side, limit = ("lower", goal.limits[0]) if standing == "below" else ("upper", goal.limits[-1])
-    amount = f"{text_of(float(limit))} {column.unit}".strip()
-    return f"Out of spec: {standing} the {side} limit, {amount}."

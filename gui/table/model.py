@@ -18,6 +18,8 @@ from engine.project import roles
 from engine.project.forms import notation
 from engine.project.history.edited import EditedCells
 from engine.project.sealing import hidden_ids, visible_table
+from engine.project.specs import Spec
+from engine.study.detection import detection_limit
 from engine.study.results import answer_cell
 from engine.study.study import Study
 from engine.table.computed import formula_text
@@ -47,6 +49,11 @@ def _standing(study: Study, answer: int) -> str:
     return domain.describe(study.answers.standing, answer, study.data.fields)
 
 
+def _spec(column: Column, goal: Goal) -> Spec:
+    is_needed = column.kind == "number" and column.states.lacks_limit.any()
+    return Spec(column, goal, detection_limit(column) if is_needed else None)
+
+
 class TableModel(QAbstractTableModel):
     """A *line* is a position on screen, and a *place* a position in the project's table."""
 
@@ -67,7 +74,8 @@ class TableModel(QAbstractTableModel):
         self._answer_of_id: dict[int, dict[int, int]] = {}  # by column id, then by row id
         self._doubted, self._trusted = dict[int, set[int]](), dict[int | None, frozenset[int]]()
         self._lines = self._columns = self.version = 0  # it rises whenever a cell may have changed
-        self._edited, self._specs = EditedCells(), dict[int, Goal]()  # by column id
+        self._edited = EditedCells()
+        self._goals, self._specs = dict[int, Goal](), dict[int, Spec]()  # by column id
         self._shown: tuple[object, ...] = ()
         self._decimal, self.folds = ".", Folds()
         session.changed.connect(self._follow)
@@ -102,8 +110,8 @@ class TableModel(QAbstractTableModel):
         cell = self._unmarked(line, index, row_id)
         if self.is_sealed(line, index) or self.folds.at(index):
             return cell
-        if goal := self._specs.get(column.id):
-            cell = cell.judged(column, place, goal)
+        if spec := self._specs.get(column.id):
+            cell = cell.judged(spec, place)
         note = self._edited.note(row_id, column.id)
         return cell.edited(note) if note else cell
 
@@ -256,13 +264,9 @@ class TableModel(QAbstractTableModel):
         }
         self._trusted = {response.column: response.trusted for response in project.responses}
         self._edited.follow(project)
-        goals = {
-            c.id: project.showing(c.id).response.goal
-            for c in project.modelled
-            if c.kind == "number"
-        }
-        self._specs = {own: goal for own, goal in goals.items() if goal.limits}
-        shown = (project.excluded, seen, answered, self._doubted, self._trusted, self._specs)
+        goals = {column.id: project.showing(column.id).response.goal for column in project.modelled}
+        self._goals = {own: g for own, g in goals.items() if g.limits or g.has_grade_limits}
+        shown = (project.excluded, seen, answered, self._doubted, self._trusted, self._goals)
         before, self._sealed_ids = self._sealed_ids, hidden_ids(project)
         if (old.table, old.sealed, before) != (project.table, project.sealed, self._sealed_ids):
             self.table = visible_table(project)
@@ -276,6 +280,9 @@ class TableModel(QAbstractTableModel):
     def _announce(self) -> None:
         self.version, self._decimal = self.version + 1, user_decimal()
         self.folds.follow(self.project, self.table)
+        self._specs = {
+            own: _spec(self.table.column(own), goal) for own, goal in self._goals.items()
+        }
         if self._columns:  # screen readers learn of edits and new predictions only by this
             self.dataChanged.emit(self.index(0, 0), self.index(self._lines - 1, self._columns - 1))
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self._columns - 1)

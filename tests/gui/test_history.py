@@ -194,3 +194,10 @@ def test_words_and_remarks_are_explained_and_dropping_a_remark_is_an_edit(user):
     assert user.cells.index(0, 3).data(Role.EditRole) == "5.5 (crude)"
     enter(user, 0, 3, "5.5")
     assert "The source said 5.5 (crude)." in user.cells.cell(0, 3).hint
+
+
+def test_grades_out_of_spec_are_marked(user):
+    user.open(FRAME.assign(y=["poor", "fair", "good"] * 8))
+    user.document.respond("Aim", goal=Goal(low_grade="fair"))
+    assert [user.cells.cell(line, 3).spec for line in range(3)] == ["below", "", ""]
+    assert "below the lower limit, “fair”" in user.cells.cell(0, 3).hint

@@ -25,6 +25,8 @@ WORDS = {
     "rules": "rule",
     "dismissed": "removed rule",
     "stranded": "rule that cannot be applied",
+    "row_ids": "rows",
+    "column": "",
     "merged": "file taken in",
     "looks": "final test",
     "is_set_up": "set-up confirmed",
@@ -122,7 +124,10 @@ class _Comparison:
         if isinstance(value, Mapping):
             return "; ".join(self._text(item, name) for item in value.items())
         if isinstance(value, tuple | frozenset):
-            return ", ".join(self._text(item, name) for item in value)
+            if name == "row_ids":  # they would be taken for row numbers
+                return str(len(value))
+            separator = "; " if any(map(is_dataclass, value)) else ", "
+            return separator.join(self._text(item, name) for item in value)
         return self._record_text(value, column) if is_dataclass(value) else str(value)
 
     def _record_text(self, value: Any, column: int | None) -> str:
@@ -135,9 +140,11 @@ class _Comparison:
         parts = []
         for field in fields(value):
             part = getattr(value, field.name)
-            is_known = field.name == "column" and part == column
-            if not is_known and (field.default is MISSING or part != field.default):
-                parts.append(f"{_word(field.name)} {self._text(part, field.name)}")
+            is_default = field.default is not MISSING and part == field.default
+            if is_default or (field.name == "column" and part == column):
+                continue
+            if text := self._text(part, field.name):
+                parts.append(f"{_word(field.name)} {text}".strip())
         return ", ".join(parts)
 
     def _name(self, column_id: int) -> str:
