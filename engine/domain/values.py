@@ -66,10 +66,10 @@ class Dismissal:
 
 @dataclass(frozen=True)
 class StrandedRule:
-    """A stated rule or range whose column has left the table. It waits to be mended or removed."""
+    """A stated rule or range that an edit cut loose from the table, until mended or removed."""
 
     text: str
-    column: str
+    why: str
 
 
 Statement = Formula | Factor | StrandedRule

@@ -1,12 +1,13 @@
 """The user's rules and ranges in words, and what becomes of them when the table changes."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.domain.language import level_text
 from engine.domain.values import Domain, Factor, StrandedRule
 from engine.table.formula import Formula, quote
-from engine.table.table import Table
+from engine.table.table import Column, Table
 
 
 def stated_text(table: Table, rule: Formula) -> str:
@@ -27,19 +28,60 @@ def factor_as_rule(name: str, factor: Factor) -> str:
 
 def carried_over(domain: Domain, old: Table, new: Table) -> Domain:
     """The domain for the new table. What it can no longer apply is marked, never dropped."""
-    gone = old.index_of_id.keys() - new.index_of_id.keys()
-    stranded = list(domain.stranded)
+    stranded, rules = list(domain.stranded), []
     for factor in domain.factors:
-        if factor.column in gone and factor.is_stated:
+        if factor.is_stated and factor.column not in new.index_of_id:
             column = old.column(factor.column)
             if column.role != "condition":  # whose value today is no limit
-                stranded.append(StrandedRule(factor_as_rule(column.name, factor), column.name))
+                stranded.append(StrandedRule(factor_as_rule(column.name, factor), _gone(column)))
     for rule in domain.rules:
-        if lost := rule.columns & gone:
-            stranded.append(StrandedRule(stated_text(old, rule), old.column(min(lost)).name))
-    domain = domain.within(new.index_of_id)
-    factors = tuple(_with_lost_levels(factor, old, new) for factor in domain.factors)
-    return replace(domain, factors=factors, stranded=tuple(dict.fromkeys(stranded)))
+        if why := _why_stranded(rule, old, new):
+            stranded.append(StrandedRule(stated_text(old, rule), why))
+        else:
+            rules.append(rule)
+    kept = (factor for factor in domain.factors if factor.column in new.index_of_id)
+    return replace(
+        domain,
+        factors=tuple(_with_lost_levels(factor, old, new) for factor in kept),
+        rules=tuple(rules),
+        stranded=tuple(dict.fromkeys(stranded)),
+    )
+
+
+def _gone(column: Column) -> str:
+    return f"The column {column.name} has gone."
+
+
+def _why_stranded(rule: Formula, old: Table, new: Table) -> str:
+    for own in sorted(rule.columns & old.index_of_id.keys()):
+        was = old.column(own)
+        if own not in new.index_of_id:
+            return _gone(was)
+        for level, other in _partly_respelled(was, new.column(own)):
+            if level_text(level) in rule.template:
+                return f"Rows of {was.name} that were “{level}” are now “{other}”, though not all."
+    return ""
+
+
+def _partly_respelled(was: Column, now: Column) -> Iterator[tuple[str, str]]:
+    """Levels that lose several rows as a new level gains several, each with that new level.
+
+    A reload does so when rows that were added here keep the old spelling. A rule would still find
+    its level, and miss most of the rows that it was meant for.
+    """
+    before, after = _level_counts(was, now)
+    arrivals = [level for level, count in after.items() if count > 1 and level not in before]
+    for level, lost in (before - after).items():
+        if arrivals and lost > 1 and level in after:
+            yield level, min(arrivals, key=lambda other: abs(after[other] - lost))
+
+
+def _level_counts(was: Column, now: Column) -> tuple[Counter[str], Counter[str]]:
+    """The rows at each level, before and after. Both are empty if no level can have changed."""
+    if was.values is now.values or was.is_numeric or now.is_numeric:
+        return Counter(), Counter()
+    before, after = (Counter(column.values[~column.missing].tolist()) for column in (was, now))
+    return before, after
 
 
 def _with_lost_levels(factor: Factor, old: Table, new: Table) -> Factor:
@@ -48,11 +90,8 @@ def _with_lost_levels(factor: Factor, old: Table, new: Table) -> Factor:
     """
     if not factor.levels or factor.column not in old.index_of_id:
         return factor
-    was, now = old.column(factor.column), new.column(factor.column)
-    if was.values is now.values or was.is_numeric or now.is_numeric:
-        return factor
-    before, after = Counter(was.values.tolist()), Counter(now.values.tolist())
-    has_stranger = bool((after - before).keys() - {"", *factor.levels})
+    before, after = _level_counts(old.column(factor.column), new.column(factor.column))
+    has_stranger = bool((after - before).keys() - set(factor.levels))
     lost = (
         level
         for level in factor.levels

@@ -30,7 +30,7 @@ def unusable_rules(project: Project, fields: Sequence[Field]) -> Iterator[Unusab
         if why := _rule_fault(project, rule, by_id):
             yield UnusableRule(stated_text(project.table, rule), why, rule)
     for stranded in project.domain.stranded:
-        yield UnusableRule(stranded.text, f"The column {stranded.column} has gone.", stranded)
+        yield UnusableRule(stranded.text, stranded.why, stranded)
 
 
 def _factor_fault(factor: Factor, column: Column, field: Field | None) -> str:

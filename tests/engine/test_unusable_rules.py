@@ -14,6 +14,7 @@ from engine.edits.campaign import add_design, add_rule, remove_rule, set_today
 from engine.edits.cells import set_cells
 from engine.edits.columns import add_formula, delete_columns, insert_column, set_kind
 from engine.edits.dependents import dependents
+from engine.edits.reload import reload
 from engine.edits.roles import set_role
 from engine.edits.rows import delete_rows, exclude_rows
 from engine.edits.settle import with_columns
@@ -60,6 +61,7 @@ STATEMENTS = {
 }
 CHANGES = [
     ("rule", respelled, "“Fe”"),
+    ("rule", lambda p: set_cells(p, rows_of(p, "Fe")[2:], {METAL: ["Iron"] * 6}), "now “Iron”"),
     (
         "rule",
         lambda p: set_role(set_kind(p, TEMP, "category"), [TEMP], "feature"),
@@ -99,12 +101,25 @@ def test_spelling_a_level_back_mends_it(statement):
     assert not region_of(respelled(project, "Iron", "Fe")).unusable_rule
 
 
+@pytest.mark.parametrize("planned", [False, True])
+def test_a_reload_that_respells_a_level_stops_advice(planned):
+    """Planned runs keep the old spelling, so the rule still finds its level."""
+    project = add_rule(project_of(frame()), HOT)
+    if planned:
+        project = add_design(project)
+    fresh = project_of(frame().replace("Fe", "Iron"))
+    reloaded = reload(project, fresh.as_read, fresh.source).project
+    assert ("Fe" in reloaded.table.columns[reloaded.table.index("Metal")].values) == planned
+    assert "Iron" in region_of(reloaded).unusable_rule
+
+
 def test_harmless_changes_stop_nothing():
     project = project_of(frame())
     ruled, listed = add_rule(project, HOT), with_factor(project, METAL, levels=("Pd", "Fe", "Cu"))
     iron = frozenset(project.table.row_ids[rows_of(project, "Fe")].tolist())
     harmless = {
         "its rows are excluded": exclude_rows(ruled, iron),
+        "one cell is corrected": set_cells(ruled, rows_of(ruled, "Fe")[:1], {METAL: ["Cu"]}),
         "another level is respelled": respelled(ruled, "Ni", "Nickel"),
         "a listed level is untried": add_rule(listed, "Metal != Cu or Temp < 50"),
         "a listed level's rows are deleted": delete_rows(listed, iron),

@@ -10,7 +10,7 @@ class Factor(old.Factor, frozen=True):
 
 class StrandedRule(old.Record, frozen=True):
     text: str
-    column: str
+    why: str
 
 
 class Domain(old.Domain, frozen=True):
