@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from engine.edits.campaign import answer_offer
 from engine.edits.measurements import trust_rows
 from engine.edits.roles import set_role
 from engine.edits.rows import exclude_rows
@@ -13,10 +14,12 @@ _ROLES: dict[str, Role] = {"ignore": "ignored", "baseline": "baseline", "feature
 
 
 def apply_fix(project: Project, finding: Finding, fix: Fix | None = None) -> Project:
-    """Its first remedy, unless another is given. A "limit" needs a number, so it is asked for."""
+    """Its first remedy, unless another is given. One that needs a dialog changes nothing here."""
     fix, options = fix or finding.fix, project.options
-    if fix is None or fix.action == "limit":
+    if fix is None or fix.action in ("limit", "edit-rules"):
         return project
+    if fix.rule:
+        return answer_offer(project, fix.rule, is_accepted=fix.action == "accept-rule")
     if fix.action == "trust":
         return trust_rows(project, frozenset(finding.row_ids[:1]))
     if fix.action == "exclude":

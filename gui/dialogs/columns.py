@@ -26,7 +26,7 @@ def confirm_deletion(parent: QWidget, project: Project, column_ids: Collection[i
     lines = [f"• {loss}" for loss in losses[:MOST_LISTED]]
     if len(losses) > MOST_LISTED:
         lines.append(f"• And {len(losses) - MOST_LISTED} more.")
-    heading = f"Delete {names}? Whatever needs a deleted column is removed with it."
+    heading = f"Delete {names}? Rules and limits are removed with the columns that they need."
     question = "\n".join([heading, "", *lines])
     return ask.choose(parent, question, ["Delete", "Cancel"]) == "Delete"
 

@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QWidget
 
 from engine.base.phrases import shorten
-from engine.edits.campaign import answer_offer
 from engine.edits.measurements import set_detection_limit
 from engine.edits.remedies import apply_fix
 from engine.findings.finding import Finding, Fix
@@ -21,16 +20,16 @@ def remedy(parent: QWidget, document: Document, finding: Finding, fix: Fix) -> N
     elif fix.action == "edit-rules":
         edit_domain(parent, document)
     elif fix.rule:
-        _answer_offer(parent, document, fix.rule, fix.action == "accept-rule")
+        _answer_offer(parent, document, finding, fix)
     else:
         document.edit(fix.label, lambda project: apply_fix(project, finding, fix))
 
 
-def _answer_offer(parent: QWidget, document: Document, rule: str, is_accepted: bool) -> None:
+def _answer_offer(parent: QWidget, document: Document, finding: Finding, fix: Fix) -> None:
     project = document.project
     with explaining(parent):
-        answered = wait_for("Looking for rules", lambda _: answer_offer(project, rule, is_accepted))
-        if is_accepted:
+        answered = wait_for("Looking for rules", lambda _: apply_fix(project, finding, fix))
+        if fix.action == "accept-rule":
             document.decide("Accept a rule", domain=checked(answered).domain)
         else:
             document.decide("Decline a rule", domain=answered.domain)

@@ -8,6 +8,7 @@ import pytest
 
 import engine
 from engine.base import silent
+from engine.edits.campaign import accept_rule
 from engine.explanation.applicability import STATUS, applicability_of
 from engine.explanation.embedding import embedding
 from engine.explanation.importance import importances
@@ -100,7 +101,7 @@ def test_mixtures_keep_their_sum_in_profiles(mixture):
     assert (moved[0], moved.sum()) == pytest.approx((0.9, 1))
 
 
-def test_levels_that_a_design_keeps_apart_are_outside_and_not_suggested():
+def test_levels_that_a_design_keeps_apart_are_outside_and_avoided_once_accepted():
     frame = smooth(90).assign(p=list("uuv") * 30, q=list("jkj") * 30)
     study = study_of(frame, folds=2)
     data, region = study.data, region_of(study.project, study.data)
@@ -108,7 +109,8 @@ def test_levels_that_a_design_keeps_apart_are_outside_and_not_suggested():
         STATUS[applicability_of(data.samples).locate(np.array([[0, 0, 0, 1, 1.0]])).status[0]]
         == "outside"
     )
-    settings = region.sample(300, np.random.default_rng(0))
+    (offered,) = region.offered
+    settings = region_of(accept_rule(study.project, offered)).sample(300, np.random.default_rng(0))
     assert {tuple(pair) for pair in settings[:, 3:]} == {(0, 0), (0, 1), (1, 0)}
 
 
