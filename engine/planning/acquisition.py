@@ -102,7 +102,7 @@ class Acquisition:
             sd = np.sqrt(belief.variance + belief.noise)
             self.chances[one] = one.normal_chance(belief.score, sd)
         # The models keep even a confirmed runaway to a narrow bump, and nothing says that it is.
-        away = 1 - doubts.shares(doubts.threats(campaign, confirmed=True), x)
+        away = 1 - doubts.shares(doubts.threats(campaign, confirmed=True), x, at_widest=True)
         self.in_spec: Floats = np.prod([*self.chances.values(), away.prod(axis=1) ** 2], axis=0)
         self.is_safe = self.success >= SAFE * self.success.max()
         self.is_hopeful = self.in_spec >= HOPEFUL * self.in_spec.max()
@@ -198,7 +198,8 @@ def choose(
     ranking, is_open, picks = acquisition.ranking(), np.arange(len(x)) < size, list[int]()
     is_new = np.pad(is_new, (0, len(x) - size))
     promise = _promise_of_leads(leads, acquisition, x)
-    is_clear = doubts.shares(doubts.threats(campaign), x).sum(axis=1) <= doubts.CLEAR
+    threatened = doubts.shares(doubts.threats(campaign), x, at_widest=True)
+    is_clear = threatened.max(axis=1, initial=0) <= doubts.CLEAR
     while True:
         takes_as_real = len(picks) % 2 == 0
         following = promise * (is_open & acquisition.is_safe & is_new & spacing.is_apart)

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.base import Floats
 from engine.planning.campaign import Campaign
-from engine.planning.objective import Objective
+from engine.planning.objective import FAINT, Objective
 from engine.planning.surprises import Surprise
 
 NEAR = 0.25  # a share from which a setting counts as lying on a row's ground
@@ -37,8 +37,7 @@ class Doubt:
     @property
     def expected(self) -> Floats:
         """The model's score at the row's setting."""
-        model = self.objective.model
-        return self.objective.score(model.mean(model.samples.x[[self.surprise.position]]))
+        return self.objective.scores_at_surprises[[self.index]]
 
     @property
     def row_name(self) -> str:
@@ -66,9 +65,10 @@ def _doubts_of(objectives: Sequence[Objective], *, confirmed: bool = False) -> l
     ]
 
 
-def shares(doubts: Sequence[Doubt], x: Floats) -> Floats:
+def shares(doubts: Sequence[Doubt], x: Floats, *, at_widest: bool = False) -> Floats:
     """(settings, doubts): how far each setting lies on each row's ground."""
-    by_objective = {one: one.shares(x) for one in {doubt.objective for doubt in doubts}}
+    objectives = {doubt.objective for doubt in doubts}
+    by_objective = {one: one.shares(x, at_widest=at_widest) for one in objectives}
     found = np.zeros((len(x), len(doubts)))
     for column, doubt in enumerate(doubts):
         found[:, column] = by_objective[doubt.objective][:, doubt.index]
@@ -124,10 +124,18 @@ def threats_at(campaign: Campaign, x: Floats) -> list[Doubt]:
     """Those that lower the chance in spec at some of these settings, the gravest first."""
     doubts, lost = threats(campaign), dict[Doubt, float]()
     for one in dict.fromkeys(doubt.objective for doubt in doubts):
-        if one.validation:
+        if one.validation and one.shares(x, at_widest=True).max(initial=0) > FAINT:
             losses = one.losses(x, one.model.posterior(one.own(x))).max(axis=0, initial=0)
             lost |= {doubt: losses[doubt.index] for doubt in doubts if doubt.objective is one}
     return sorted((doubt for doubt in lost if lost[doubt] >= MATTERS), key=lambda d: -lost[d])
+
+
+def threats_to_leader(campaign: Campaign) -> list[Doubt]:
+    """Those that hang over the run that the models think most of, and so hold the advice back."""
+    if not threats(campaign) or not campaign.is_permitted.any():
+        return []
+    promise = np.where(campaign.is_permitted, campaign.promise(campaign.measured_score), -np.inf)
+    return threats_at(campaign, campaign.recipes[[promise.argmax()]])
 
 
 def setbacks_at(campaign: Campaign, x: Floats) -> list[Doubt]:

@@ -119,7 +119,7 @@ class Goal:
             return f"bring {name} to {target.amount(self.value)}"
         if grades := self.grades(target.levels):
             sought = grades[-1 if self.kind == "max" else 0]
-            return f"{self.kind}imise {name} (towards “{shorten(sought, 30)}”)"
+            return f"{self.kind}imise {name} towards “{shorten(sought, 30)}”"
         return f"{self.kind}imise {name}"
 
     def limits_text(self, target: Field) -> str:

@@ -224,18 +224,23 @@ class Objective:
         return surprises_of(self.model)
 
     @cached_property
+    def scores_at_surprises(self) -> Floats:
+        rows = [surprise.position for surprise in self.surprises]
+        return self.score(self.model.mean(self.model.samples.x[rows]))
+
+    @cached_property
     def _reach(self) -> Reach:
         return Reach(self.model, self.surprises)
 
-    def shares(self, x: Floats) -> Floats:
+    def shares(self, x: Floats, *, at_widest: bool = False) -> Floats:
         """(settings, surprises), from 0 to 1: how far each setting lies on each one's ground."""
-        return self._reach.shares(self.own(x))
+        return self._reach.shares(self.own(x), at_widest)
 
     def losses(self, x: Floats, posterior: Posterior) -> Floats:
         """(settings, surprises): the part of its chance in spec that a setting loses, because a
         run there might turn out as the surprising one did.
         """
-        losses = ((self.shares(x) - FAINT) / (HALFWAY - FAINT)).clip(0, 1)
+        losses = ((self.shares(x, at_widest=True) - FAINT) / (HALFWAY - FAINT)).clip(0, 1)
         rows, columns = np.nonzero(losses)
         scores = np.array([surprise.score for surprise in self.surprises])[columns]
         sd = posterior.predictive_sd[rows]

@@ -81,19 +81,13 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
         said += f" That is on top of the {count_of(len(campaign.runs.pending), 'pending run')}."
     elif lucky >= slight:
         said += f" Stop when even luck would bring under {enough}."
-    elif unsettled := _unsettled(campaign):
+    elif unsettled := doubts.leads(campaign) or doubts.threats_to_leader(campaign):
         said += f" It is too soon to stop, though, while {unsettled[0].row_name} is in doubt."
         return Outlook(said, reported[0], reported[1])
     else:
         advice = "confirm the best setting" if len(aims) == 1 else "choose among the trade-offs"
         said += f" This is a good time to stop, and {advice}."
     return Outlook(said, reported[0], reported[1], not len(pending) and lucky < slight)
-
-
-def _unsettled(campaign: Campaign) -> list[doubts.Doubt]:
-    """The doubted rows that may be discoveries, or cast a shadow on the most promising run."""
-    leader = campaign.recipes[[campaign.promise(campaign.measured_score).argmax()]]
-    return doubts.leads(campaign) or doubts.threats_at(campaign, leader)
 
 
 def is_worth_a_run(campaign: Campaign, x: Floats) -> bool:

@@ -68,7 +68,7 @@ def _made_up(
     campaign: Campaign, count: int, progress: Progress, seed: int
 ) -> tuple[Floats, dict[int, str], bool]:
     """The runs; by place, why some do not aim at the goal; and whether the first is doubted."""
-    repeat, purposes = _repeat_of_lead(campaign)
+    repeat, purposes = _repeats_of_leads(campaign, count)
     if hard := [column for column in campaign.hard if column in campaign.region.axes]:
         lead = repeat if purposes else _lead(campaign, share(progress, 0, 0.4), seed)
         if len(hard) == len(campaign.region.axes):  # a round is then one setting
@@ -152,9 +152,13 @@ def _search(campaign: Campaign, count: int, progress: Progress, seed: int) -> Fl
     return x[batch.picks]
 
 
-def _repeat_of_lead(campaign: Campaign) -> tuple[Floats, list[str]]:
-    """A fine result that the model takes for an accident is either a discovery or a slip."""
-    return _first_repeat(campaign, doubts.leads(campaign), "may be a discovery")
+def _repeats_of_leads(campaign: Campaign, count: int) -> tuple[Floats, list[str]]:
+    """A fine result that the model takes for an accident is either a discovery or a slip.
+
+    Several may take a third of the round, unless its runs must share their hard factors.
+    """
+    most = 1 if campaign.hard else -(-count // 3)
+    return _repeats(campaign, doubts.leads(campaign), "may be a discovery", most)
 
 
 def _repeat_of_hazard(campaign: Campaign, picks: Floats) -> tuple[Floats, list[str]]:
@@ -164,20 +168,23 @@ def _repeat_of_hazard(campaign: Campaign, picks: Floats) -> tuple[Floats, list[s
     x = np.vstack([picks, campaign.recipes[campaign.is_within_region]])
     best = x[[campaign.promise_at(x).argmax()]]
     hazards = [*doubts.threats_at(campaign, best), *doubts.setbacks_at(campaign, best)]
-    return _first_repeat(campaign, hazards, "would spoil the most promising settings")
+    return _repeats(campaign, hazards, "would spoil the most promising settings", 1)
 
 
-def _first_repeat(
-    campaign: Campaign, doubted: list[doubts.Doubt], if_real: str
+def _repeats(
+    campaign: Campaign, doubted: list[doubts.Doubt], if_real: str, most: int
 ) -> tuple[Floats, list[str]]:
-    """At most one run, with its reason."""
+    """The first few runs that can be repeated, with the reasons for them."""
+    runs, reasons = campaign.runs.measured[:0], list[str]()
     for doubt in doubted:
-        if (x := doubts.repeat_of(campaign, doubt)) is not None:
-            return x, [
+        x = doubts.repeat_of(campaign, doubt) if len(runs) < most else None
+        if x is not None and not campaign.is_among(x, runs)[0]:
+            runs = np.vstack([runs, x])
+            reasons.append(
                 f"A repeat of {doubt.row_name}: its {doubt.result_text} {if_real}, but the other "
                 "rows make it doubtful."
-            ]
-    return campaign.runs.measured[:0], []
+            )
+    return runs, reasons
 
 
 def _reason(campaign: Campaign, found: Forecast, index: int, leads: list[doubts.Doubt]) -> str:

@@ -6,13 +6,16 @@ is 1 at the surprise, falls evenly to 0 at the ordinary runs, and stays high whe
 """
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
-from engine.base import Floats
-from engine.numerics.model import BATCH_CELLS, Model
+from engine.base import Floats, Ints
+from engine.numerics.model import Model
 
 NEIGHBOURS = 60  # settings; the farther ones are hidden behind these
+ALONE = 0.5  # standard deviations per coordinate, from a surprise to the nearest other setting
+SUSPECTS = 6  # coordinates: those in which a surprise lies farthest out
 
 
 @dataclass(frozen=True)
@@ -39,33 +42,66 @@ def surprises_of(model: Model) -> tuple[Surprise, ...]:
 
 
 class Reach:
-    """Distances count every column alike: the ordinary runs cannot say which made a surprise."""
+    """Distances count every column alike: the ordinary runs cannot say which made a surprise.
+
+    Where one or two columns alone set it apart from them, it may hold whatever the others are.
+    """
 
     def __init__(self, model: Model, surprises: tuple[Surprise, ...]) -> None:
         self._model = model
-        first = np.unique(model.samples.setting, return_index=True)[1]
-        places = self._placed(model.samples.x[first])
-        weights = np.zeros((len(places), len(surprises)))
-        self._constants = np.zeros(len(surprises))
-        for index, surprise in enumerate(surprises):
-            apart = _distances(self._placed(model.samples.x[[surprise.position]]), places)[0]
-            near = np.argsort(apart, kind="stable")[:NEIGHBOURS]
-            weights[near, index], self._constants[index] = _indicator_of_first(places[near])
-        is_used = weights.any(axis=1)
-        self._places, self._weights = places[is_used], weights[is_used]
-
-    def shares(self, x: Floats) -> Floats:
-        """(queries, surprises), from 0 to 1: how far each query lies on a surprise's ground."""
-        batches = 1 + len(x) * len(self._places) // BATCH_CELLS
-        parts = [
-            _distances(self._placed(part), self._places) @ self._weights
-            for part in np.array_split(x, batches)
+        samples, is_aside = model.samples, model.spec.working.is_aside
+        settings, first = np.unique(samples.setting, return_index=True)
+        places = self._placed(samples.x[first])
+        ordinary = places[np.isin(settings, samples.setting[~is_aside])]
+        tops = self._placed(samples.x[[surprise.position for surprise in surprises]])
+        self._grounds = [_Ground(top, places, np.arange(len(top))) for top in tops]
+        self._wider = [
+            (index, _Ground(top, ordinary, coordinates))
+            for index, top in enumerate(tops)
+            for coordinates in _setting_apart(top, ordinary)
         ]
-        return np.asarray((np.vstack(parts) + self._constants).clip(0, 1))
+
+    def shares(self, x: Floats, at_widest: bool) -> Floats:
+        """(queries, surprises), from 0 to 1: how far each query lies on a surprise's ground."""
+        places = self._placed(x)
+        found = np.column_stack([ground.shares(places) for ground in self._grounds])
+        for index, ground in self._wider if at_widest else ():
+            found[:, index] = np.maximum(found[:, index], ground.shares(places))
+        return found
 
     def _placed(self, x: Floats) -> Floats:
         spec = self._model.spec
         return spec.encoding.standardized(spec.features(x)).clip(-1e6, 1e6)
+
+
+class _Ground:
+    """The kriged indicator of one place among others, in some of their coordinates."""
+
+    def __init__(self, top: Floats, others: Floats, coordinates: Ints) -> None:
+        self._coordinates, top, others = coordinates, top[coordinates], others[:, coordinates]
+        if others.shape[1] <= 2:  # seen in so few coordinates, many runs of a design coincide
+            others = np.unique(others, axis=0)
+        apart = np.linalg.norm(others - top, axis=1)
+        nearest = np.argsort(apart, kind="stable")
+        nearest = nearest[apart[nearest] > 0][:NEIGHBOURS]
+        self._places = np.vstack([top, others[nearest]])
+        self._weights, self._constant = _indicator_of_first(self._places)
+
+    def shares(self, places: Floats) -> Floats:
+        apart = _distances(places[:, self._coordinates], self._places)
+        return np.asarray((apart @ self._weights + self._constant).clip(0, 1))
+
+
+def _setting_apart(top: Floats, ordinary: Floats) -> list[Ints]:
+    """The one coordinate, and the pair, in which it is farthest from all others, if it is far."""
+    suspects, found = np.argsort(-np.abs(top), kind="stable")[:SUSPECTS], []
+    squares = (ordinary[:, suspects] - top[suspects]) ** 2
+    for size in range(1, min(len(top), 3)):
+        choices = [list(choice) for choice in combinations(range(len(suspects)), size)]
+        gaps = [squares[:, choice].mean(axis=1).min() for choice in choices]
+        if max(gaps) >= ALONE**2:
+            found.append(suspects[choices[int(np.argmax(gaps))]])
+    return found
 
 
 def _distances(first: Floats, second: Floats) -> Floats:

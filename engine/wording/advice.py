@@ -133,9 +133,9 @@ def cautions(campaign: Campaign, x: Floats) -> list[str]:
 
 def _guess_text(objective: Objective) -> str:
     return (
-        f"{shorten(objective.data.target.name, 30)} is predicted hardly or no better than "
-        "guessing, so no setting counts as likelier to meet its limit than the runs so far: "
-        f"{_never_certain(objective.guessed_chance)}."
+        f"{shorten(objective.data.target.name, 30)} is predicted little or no better than "
+        "guessing, so its chance of being in spec goes by the runs so far: "
+        f"{_never_certain(objective.guessed_chance)} at best."
     )
 
 
@@ -207,8 +207,18 @@ def best_text(
         _out_of_spec_text(campaign, best),
         _why_passed_over(campaign, best),
         *cautions(campaign, best.x),
+        _held_back_text(campaign, best),
     ]
     return " ".join(filter(None, said))
+
+
+def _held_back_text(campaign: Campaign, best: Best) -> str:
+    """Of a doubted row that the best setting keeps so clear of that `cautions` is silent."""
+    if not campaign.aims or not (threats := doubts.threats_to_leader(campaign)):
+        return ""
+    if threats[0] in doubts.threats_at(campaign, best.forecast.x):
+        return ""
+    return _doubt_text(campaign, threats[:1], "If it is an accident, a better setting lies there.")
 
 
 def _out_of_spec_text(campaign: Campaign, best: Best) -> str:

@@ -54,6 +54,8 @@ class _Row:
         for place, part in enumerate([self.kind, *self._parts(), self.weight], KIND):
             grid.addWidget(part, line, place)
             _keeping_its_room(part)
+        self.kind.currentIndexChanged.connect(self._show_weight)
+        self._show_weight()
         self._adapt()
 
     def goal(self) -> Goal:
@@ -65,8 +67,12 @@ class _Row:
             name = self.column.name
             raise InputError(str(error) if name in str(error) else f"{name}: {error}") from None
 
+    def _show_weight(self) -> None:
+        self.weight.setVisible(self.kind.value not in ("", "learn"))
+
     def _adapt(self) -> None:
-        self.weight.setEnabled(self.kind.value not in ("", "learn"))
+        """Show what the chosen goal needs."""
+        raise NotImplementedError
 
     def _parts(self) -> list[QWidget]:
         """For the value and the two limits."""
@@ -95,7 +101,6 @@ class GoalRow(_Row):
         return [self.value, self.low, self.high]
 
     def _adapt(self) -> None:
-        super()._adapt()
         self.value.setVisible(self.kind.value == "value")
 
     def _goal(self) -> Goal:
@@ -164,7 +169,6 @@ class ClassGoalRow(_Row):
         return self.kind.value in ("max", "min")
 
     def _adapt(self) -> None:
-        super()._adapt()
         self.wanted.setVisible(self._names_a_class)
         for limit in (self.low, self.high):
             limit.setVisible(bool(self._grades) and not self._names_a_class)

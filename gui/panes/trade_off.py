@@ -63,7 +63,7 @@ class TradeOffPane(PlanningPane):
     def draw(self, study: Study, result: campaign_questions.Front) -> None:
         (campaign, found), picked = result, self._picked()
         figures.trade_off(self.chart, campaign, found, picked, self.zoom.isChecked())
-        self.say(wording.trade_off_text(found), "")
+        self.say(f"{wording.trade_off_text(found)} {wording.rules_text(campaign)}".strip(), "")
         if picked is None:
             self.point.say("Click a ◆ for its setting and the rows behind it.", "muted")
         else:

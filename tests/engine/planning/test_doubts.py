@@ -64,6 +64,16 @@ def test_a_doubted_runaway_is_never_called_safe(side, limit):
     assert not advice.outlook.should_stop
 
 
+def test_factors_that_play_no_part_are_no_way_round_a_runaway():
+    frame = runs_with_a_corner(1, impurity)
+    idle = np.random.default_rng(0).random((2, 24)).round(2)
+    frame = frame.assign(C=idle[0], D=idle[1])[["A", "B", "C", "D", "Yield", "Side"]]
+    campaign = planning_of(frame, {"Yield": Goal("max"), "Side": Goal(high=0.5)}).campaign
+    corners = np.array([[*CORNER, c, d] for c in (0, 1) for d in (0, 1)])
+    assert campaign.limited[0].model.is_doubted[-1]
+    assert campaign.chance_in_spec(corners).max() < 0.05
+
+
 def test_a_repeat_settles_a_runaway_either_way():
     goals = {"Yield": Goal("max"), "Side": Goal(high=0.5)}
     cleared = advice_for(runs_with_a_corner(1, impurity, [0.29]), goals)
@@ -90,6 +100,13 @@ def test_a_lone_hit_gets_a_repeat_and_half_of_the_round(sign, goal):
     assert away[0] < 0.01 and (away[[1, 3]] < 0.3).all()
     assert "row 24" in advice.suggestions.reasons[1]
     assert "better setting may lie near it" in best_text(advice.campaign, advice.best)
+
+
+def test_several_slips_are_repeated_in_one_round():
+    frame = reaction(50)
+    frame.loc[[3, 17], "Yield"] *= 10
+    repeats = advice_for(frame, {"Yield": Goal("max")}, 6).suggestions.x[:2]
+    assert np.sort(repeats[:, 0]) == pytest.approx(np.sort(frame.Temp[[3, 17]]), abs=1)
 
 
 def test_a_slip_costs_one_round():
