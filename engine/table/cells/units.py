@@ -13,7 +13,9 @@ from engine.table.conversion import SAME, Conversion
 _FAR = 2.0**30  # so far from zero that an offset costs the scale no digits
 _WIDE_BRACKETS = str.maketrans("（）［］", "()[]")
 _BRACKETED = re.compile(
-    r"(?P<name>.*\S)\s*(?:\((?P<round>[^()]{1,16})\)|\[(?P<square>[^\[\]]{1,16})\])"
+    r"(?P<name>.*\S)\s*"
+    r"(?:\((?P<round>(?:[^()]|(?<=[/%])\([^()]{1,12}\)|(?<=% )\([^()]{3}\)){1,16})\)"
+    r"|\[(?P<square>[^\[\]]{1,16})\])"
 )
 _PREFIXED = (
     *("g", "m", "s", "L", "l", "mol", "M", "Pa", "bar", "J", "W", "V", "A", "Hz", "N", "eV", "S"),
@@ -27,6 +29,22 @@ _PLAIN = (
 )
 # Each is a dimension of its own: it converts to nothing else, but mAU is a thousandth of AU.
 _ARBITRARY = ("AU", "U", "NTU", "RFU", "OD", "eq", "cells", "counts", "dB")
+# What a share is a share of, as people write it, and the unit that says the same to Pint.
+_BASES = {
+    "g/g": ("w/w", "wt/wt", "wt", "w", "weight", "mass", "m/m"),
+    "L/L": ("v/v", "vol/vol", "vol", "v", "volume"),
+    "mol/mol": ("mol/mol", "mol", "mole"),
+    "atoms/atoms": ("at", "atom"),
+    "g/mL": ("w/v", "wt/vol", "m/v"),
+    "mL/g": ("v/w", "vol/wt"),
+}
+_RATIO_OF = {word: ratio for ratio, words in _BASES.items() for word in words}
+_BASIS = rf"\(?(?P<basis>{'|'.join(_RATIO_OF)})\.?\)?"
+_SHARES = (
+    re.compile(rf"(?P<part>%|‰|pp[mbt]) ?{_BASIS}", re.I),
+    re.compile(rf"{_BASIS}[ -]?(?P<part>%|‰|pp[mbt])", re.I),
+    re.compile(r"(?P<basis>[wv]/[wv]|(?:wt|vol)/(?:wt|vol))(?P<part>)"),
+)
 _SYMBOL = (
     rf"(?:[fpnµμumcdhkMGT]?(?:{'|'.join(_PREFIXED)})|{'|'.join(_PLAIN + _ARBITRARY)}|\u2126"
     r"|(?:wt|vol|mol|at)\.? ?%|eq(?:uiv)?\.?|a\.? ?u\.?|count|[$€£¥]|1|-)(?:\^?[-⁻]?[1-4¹²³])?"
@@ -47,23 +65,37 @@ _DEFINITIONS = (
     "lab_degree = 1 / 360",
     "lab_ppb = 1e-9",
     "lab_ppt = 1e-12",
+    "hundred = 100",
+    "atoms = [atoms]",
     *(f"lab_{symbol} = [lab_{symbol}]" for symbol in _ARBITRARY),
 )
 _WORD = re.compile(r"°?[^\W\d]+|[°%‰]")
-_DOTTED_PRODUCT = re.compile(r"(?<=\w)\.(?=[^\W\d]+\^)")  # as in ug.mL-1
-_SHARE_OF = re.compile(r"(?:wt|vol|mol|at)%")
-_COMMON = re.compile(rf"/?{_SYMBOL}(?: ?[/·*. ] ?{_SYMBOL}){{0,3}}")
+_DOTTED_PRODUCT = re.compile(r"(?<=\w)\.(?=[^\W\d])")  # as in ug.mL-1
+_PRODUCT = re.compile(r"[·*() ]+")
+_COMMON = re.compile(rf"/?{_SYMBOL}(?: ?(?:[·⋅*. ]|/\(?|/100) ?{_SYMBOL}){{0,3}}\)?")
 # How a unit begins. Temperatures, potentials, currents, energies and angles have a sign.
 _AMOUNT = re.compile(
     r"(?:[fpnμumcdhkMG]?(?:g|m|s|[lL]|mol|M|Pa|bar|W|Hz|N|S|Ω|[oO]hm|Da|Wh|Ah|I?U|P|St|Bq)|[pnμum]F"
     r"|min|h|hrs?|hours?|d|days?|weeks?|months?|years?|sec|t|Å|‰|pp[mbt]|rpm|psi|ksi|atm|[tT]orr"
     r"|mmHg|NTU|RFU|CFU|H[VB]|counts?|cells|cycles|lbs?|in|ft|mph|[$€£¥]|1?(?=/))(?![^\W\d])"
 )
-_SAFE_FOR_PINT = re.compile(r"(?:[^\W\d]|[°%‰/·⁻ ]|(?<!\*)\*(?!\*)|\^?-?\d(?![\d^])){1,24}")
+_FACTOR = re.compile(r"(?P<symbol>°?[^\W\d]+|[°%‰]|1)(?:\^(?P<power>-?\d))?")
+MOST_CHARACTERS = 24
 
 
 def is_common_unit(text: str) -> bool:
-    return len(text) <= 24 and bool(_COMMON.fullmatch(text))
+    if len(text) > MOST_CHARACTERS or text.count("(") != text.count(")"):
+        return False
+    return bool(_COMMON.fullmatch(text) or _share(text))
+
+
+def _share(unit: str) -> str:
+    """“wt%” and “% (w/w)” as “%·g/g”. Empty for any other kind of unit."""
+    for pattern in _SHARES:
+        if found := pattern.fullmatch(unit):
+            ratio = _RATIO_OF.get(found["basis"].lower(), "")
+            return f"{found['part'].lower()}·{ratio}".strip("·")
+    return ""
 
 
 def is_amount(unit: str) -> bool:
@@ -101,9 +133,11 @@ def same_unit(a: str, b: str) -> bool:
 
 def _spelled(unit: str) -> str:
     unit = unicodedata.normalize("NFKC", unit).replace("° ", "°").replace("−", "-")
+    if share := _share(unit):
+        return share
     unit = re.sub(r"(?<=[^\W\d])(-?\d)", r"^\1", re.sub(r"deg ?(?=[CF]$)", "°", unit))
     unit = re.sub(r"\.? ?(?=%)|\.$", "", unit.replace("Ohm", "ohm").replace("Torr", "torr"))
-    unit = _DOTTED_PRODUCT.sub("·", unit)
+    unit = _DOTTED_PRODUCT.sub("·", unit).replace("⋅", "·")
     unit = _WORD.sub(lambda word: _SPELLINGS.get(word[0], word[0]), unit)
     return "°C" if unit == "C" else f"1{unit}" if unit.startswith("/") else unit
 
@@ -118,15 +152,42 @@ def _registry() -> Any:
     return registry
 
 
-def _for_pint(unit: str) -> str | None:
-    """None for a short symbol that is not listed here: Pint would take ct for carats."""
+def _factors(unit: str) -> list[tuple[str, int]] | None:
+    """Pint's symbols, each with its power. All after a slash divides: g/L·h is g/(L·h).
 
-    def translated(word: re.Match[str]) -> str:
-        arbitrary = re.fullmatch(rf"([nμumk]?)({'|'.join(_ARBITRARY)})", word[0])
-        return f"{arbitrary[1]}lab_{arbitrary[2]}" if arbitrary else _FOR_PINT.get(word[0], word[0])
+    None for a short symbol that is not listed here: Pint would take ct for carats.
+    """
+    if len(unit) > MOST_CHARACTERS or re.search(r"\([^)]*/|\)[^/]", unit):
+        return None  # brackets that change the order, as in mg/(g/L)
+    factors = []
+    for place, product in enumerate(re.sub(r"/ ?100(?!\d)", "/hundred ", unit).split("/")):
+        for written in filter(None, _PRODUCT.split(product)):
+            found = _FACTOR.fullmatch(written)
+            if not found or not (len(found["symbol"]) > 3 or is_common_unit(found["symbol"])):
+                return None
+            power = int(found["power"] or 1)
+            if found["symbol"] != "1":
+                factors.append((_for_pint(found["symbol"]), -abs(power) if place else power))
+    return factors
 
-    is_known = all(len(word) > 3 or is_common_unit(word) for word in _WORD.findall(unit))
-    return _WORD.sub(translated, unit) if is_known and _SAFE_FOR_PINT.fullmatch(unit) else None
+
+def _for_pint(symbol: str) -> str:
+    if arbitrary := re.fullmatch(rf"([nμumk]?)({'|'.join(_ARBITRARY)})", symbol):
+        return f"{arbitrary[1]}lab_{arbitrary[2]}"
+    return _FOR_PINT.get(symbol, symbol)
+
+
+def _cancelled(factors: list[tuple[str, int]]) -> set[object]:
+    """The dimensions that stand both above and below the line, as mass does in mg/kg."""
+    above, below = set[object](), set[object]()
+    for symbol, power in factors:
+        if dimension := _registry().get_dimensionality(symbol) ** abs(power):
+            (above if power > 0 else below).add(dimension)
+    return above & below
+
+
+def _product(factors: list[tuple[str, int]]) -> str:
+    return " * ".join(symbol if power == 1 else f"{symbol} ** {power}" for symbol, power in factors)
 
 
 def _is_angle(unit: str) -> bool:
@@ -139,18 +200,23 @@ def conversion(unit: str, to: str) -> Conversion | None:
     if same_unit(unit, to):
         return SAME
     both = [_spelled(unit), _spelled(to)]
-    if "%" in both and any(map(_SHARE_OF.fullmatch, both)):
-        return SAME
+    if "%" in both and any(own.startswith("%·") for own in both):
+        return SAME  # a bare % does not say of what
     if "F" in both and not {"°C", "°F", "K"}.isdisjoint(both):  # else it is farads
         both[both.index("F")] = "°F"
     if "rpm" not in both and _is_angle(both[0]) != _is_angle(both[1]):
         return None
-    source, goal = map(_for_pint, both)
+    source, goal = map(_factors, both)
     if not (source and goal):
         return None
     try:
+        # To Pint, mol/mol and g/g are both plain numbers.
+        bases = _cancelled(source), _cancelled(goal)
+        if all(bases) and bases[0] != bases[1]:
+            return None
         with np.errstate(all="ignore"):
-            zero, one, far = _registry().Quantity(np.array([0, 1, _FAR]), source).m_as(goal)
+            given = _registry().Quantity(np.array([0, 1, _FAR]), _product(source))
+            zero, one, far = given.m_as(_product(goal))
     except Exception:  # Pint's parser raises many unrelated types on text that is no unit
         return None
     found = Conversion(float(f"{(far - zero) / _FAR:.15g}"), float(f"{zero:.15g}"))
