@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,21 +23,18 @@ SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 def open_workbook(data: bytes, choices: ReadChoices) -> Grid:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    if data.startswith(b"PK"):
-        _check_archive(data)
     with _refusing_damage():
+        if data.startswith(b"PK"):
+            _check_archive(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = tuple(book.sheet_names)
         if choices.sheet is not None and choices.sheet not in names:
-            raise InputError(
-                f"There is no sheet “{choices.sheet}”. There are {listing(names, 12)}."
-            )
+            known = listing(names, 12)
+            raise InputError(f"There is no sheet “{choices.sheet}”. There are {known}.")
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         wanted = (visible or names) if choices.sheet is None else [choices.sheet]
         has_merges = b"META-INF/manifest.xml" not in data  # calamine reads none from ods
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in wanted
-        }
+        sheets = {own: book.get_sheet_by_name(own, load_merged_cells=has_merges) for own in wanted}
         sizes = {name: _data_cells(sheet) for name, sheet in sheets.items() if sheet.height}
     if not sizes:
         raise InputError("The workbook is empty.")
@@ -73,23 +69,18 @@ def _refusing_damage() -> Iterator[None]:
         raise
     except BaseException:  # a Rust panic inside calamine is not an Exception
         raise InputError(
-            "The file is not a workbook that can be read: it is damaged, protected by a "
-            "password, or another kind of document."
+            "The file is not a workbook that can be read: it is damaged, only partly saved, "
+            "protected by a password, or another kind of document."
         ) from None
 
 
 def _check_archive(data: bytes) -> None:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(part.file_size for part in archive.infolist()) > 2 * limits.MAX_FILE_BYTES:
-                raise InputError("The workbook unpacks to too much. Save the table as CSV.")
-            for name in archive.namelist():
-                if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                    check_extent(archive.read(name))
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError("The workbook is damaged, or was only partly saved.") from None
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > 2 * limits.MAX_FILE_BYTES:
+            raise InputError("The workbook unpacks to too much. Save the table as CSV.")
+        for name in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                check_extent(archive, name)
 
 
 def _data_cells(sheet: Any) -> float:
@@ -105,17 +96,17 @@ def _rows(
     """Cells that hold an error are blank, and are added to `errors`."""
     from python_calamine import CellError
 
-    percents: dict[int, list[int]] = {}
-    for line, column in formatting.percents:
-        percents.setdefault(line, []).append(column - left)
+    formatted = {line for line, _ in formatting.shown}
     for line, row in enumerate(sheet.iter_rows(preserve_errors=True)):
         if CellError in map(type, row):
             errors.update((line, c) for c, cell in enumerate(row) if type(cell) is CellError)
             row = ["" if type(cell) is CellError else cell for cell in row]
         cells = [cell if type(cell) is str else _text(cell) for cell in row]
-        for place in percents.get(line, ()):
-            if 0 <= place < len(row) and type(row[place]) in (int, float):
-                cells[place] = f"{_text(100.0 * row[place])}%"
+        for c, cell in enumerate(row if line in formatted else ()):
+            if (shown := formatting.shown.get((line, c + left))) and type(cell) in (int, float):
+                cells[c] = _text(100.0 * cell if shown == "%" else cell) + shown
+            elif shown and cell and type(cell) is str:
+                cells[c] = shown
         yield cells
 
 

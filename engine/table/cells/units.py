@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.base import Floats
+from engine.table.cells.numbers import take_apart
 from engine.table.conversion import SAME, Conversion
 
 _FAR = 2.0**30  # so far from zero that an offset costs the scale no digits
@@ -79,7 +80,15 @@ _AMOUNT = re.compile(
     r"|min|h|hrs?|hours?|d|days?|weeks?|months?|years?|sec|t|Å|‰|pp[mbt]|rpm|psi|ksi|atm|[tT]orr"
     r"|mmHg|NTU|RFU|CFU|H[VB]|counts?|cells|cycles|lbs?|in|ft|mph|[$€£¥]|1?(?=/))(?![^\W\d])"
 )
+SPELLED_OUT = re.compile(
+    r"#|(?:milli|micro|nano|centi|kilo)?(?:second|minute|hour|gram|lit(?:re|er)|met(?:re|er)|volt"
+    r"|amp|watt|newton|hertz)s?|percent|celsius|kelvin|deg(?:rees?)?(?: ?[CF])?|inch(?:es)?|units?",
+    re.I,
+)
 _FACTOR = re.compile(r"(?P<symbol>°?[^\W\d]+|[°%‰]|1)(?:\^(?P<power>-?\d))?")
+_LITERAL = re.compile(
+    r'"[^"]*"|[\\_*].'
+)  # of a format: a % that is quoted, or pads, scales nothing
 MOST_CHARACTERS = 24
 
 
@@ -87,6 +96,14 @@ def is_common_unit(text: str) -> bool:
     if len(text) > MOST_CHARACTERS or text.count("(") != text.count(")"):
         return False
     return bool(_COMMON.fullmatch(text) or _share(text))
+
+
+def is_unit(cell: str) -> bool:
+    """A common unit that is no number, or a quotient of which only the divisor is, as CFU/mL."""
+    top, slash, divisor = cell.partition("/")
+    if slash and is_common_unit(divisor) and len(cell) <= MOST_CHARACTERS:
+        return top == "1" or not take_apart(cell)
+    return is_common_unit(cell) and not re.fullmatch(r"[-\d./ ]+", cell)
 
 
 def _share(unit: str) -> str:
@@ -101,6 +118,18 @@ def _share(unit: str) -> str:
 def is_amount(unit: str) -> bool:
     """Whether what is measured in this unit, such as a mass or a time, is never negative."""
     return bool(_AMOUNT.match(unicodedata.normalize("NFKC", unit)))
+
+
+def shown_by(number_format: str) -> str:
+    """What a spreadsheet's format puts after a number: “ mg”, or “%” if it shows hundredths."""
+    shown = number_format.partition(";")[0]
+    if "%" in _LITERAL.sub("", shown):
+        return "%"
+    # A condition, or a comma that shows thousands, would make it the unit of another number.
+    if not (found := re.fullmatch(r'(?:\[[A-Za-z]+\])?[#0?,.Ee+-]*[#0?.]([ "\\_°].*)', shown)):
+        return ""
+    unit = re.sub(r'_.|["\\]', "", found[1]).strip()
+    return f" {unit}" if is_unit(unit) else ""
 
 
 def bare_unit(text: str) -> str:

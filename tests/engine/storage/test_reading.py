@@ -130,7 +130,7 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
     expected = {
         "kind": ["wet"] * 3 + ["dry"],
         "share (%)": ["7", "50", "100", "25"],
-        "plain": ["0.07", "0.5", "1", "0.25"],
+        "plain (%)": ["0.07", "0.5", "1", "0.25"],
     }
     assert cells_of(read_table(tmp_path / "book.xlsx").table) == expected
 

@@ -230,13 +230,14 @@ def write_ods(path):
         x = cell(line * line) if line < 5 else text("#DIV/0!", 'calcext:value-type="error"')
         rows.append(cell(value, "percentage" if value < 1 else "float") + x)
     hidden = ' table:visibility="collapse"'
+    names = " ".join(f'xmlns:{own}="urn:{own}"' for own in ("table", "office", "text", "calcext"))
     body = f'<table:table-column table:number-columns-repeated="2"/><table:table-column{hidden}/>'
     for line, row in enumerate(rows):
         body += f"<table:table-row{hidden * (line == 2)}><table:table-cell/>{row}</table:table-row>"
     with zipfile.ZipFile(path, "w") as book:
         book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        book.writestr("content.xml", f'<table:table table:name="S">{body}</table:table>')
+        book.writestr("content.xml", f'<table:table {names} table:name="S">{body}</table:table>')
 
 
 @pytest.mark.parametrize("form", ["xlsx", "ods", "xls"])

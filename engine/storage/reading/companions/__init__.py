@@ -11,6 +11,7 @@ from engine.storage.reading.companions import sign_column, unit_column
 from engine.storage.reading.companions.companion import Companion, words_of
 from engine.storage.reading.companions.sign_column import SIDES, SignColumn
 from engine.storage.reading.companions.unit_column import ERROR_WORDS, UnitColumn
+from engine.table.cells import units
 from engine.table.cells.columns import Hints, parse_column
 from engine.table.table import Column, Table
 
@@ -145,7 +146,7 @@ def _companion(name: str, cells: Sequence[str]) -> Companion | None:
         return None
     has_signs = any(sign_column.spelled(level) in SIDES for level in levels)
     is_headed = not UnitColumn.HEADINGS.isdisjoint(words_of(name))
-    is_unit = unit_column.is_unit if is_headed else unit_column.is_unmistakable
+    is_unit = units.is_unit if is_headed else unit_column.is_unmistakable
     has_units = any(is_unit(unit_column.spelled(level)) for level in levels)
     if not (has_signs or has_units):
         return None

@@ -27,16 +27,8 @@ _ALSO_A_LABEL = re.compile(r"[A-Z](?:\w|/[A-Z])?|[a-z]|d[AT]|in|pm|bar|day|cells
 _IN_CAPITALS = re.compile(r"[MUNP]?G/(?:[MD]?L|K?G)")  # as many a LIMS writes mg/L
 
 
-def is_unit(cell: str) -> bool:
-    """Also a quotient of which only the divisor is known, as CFU/mL."""
-    _, slash, divisor = cell.partition("/")
-    if slash and units.is_common_unit(divisor) and len(cell) <= 24:
-        return not numbers.take_apart(cell) or cell.startswith("1/")
-    return units.is_common_unit(cell) and not re.fullmatch(r"[-\d./ ]+", cell)
-
-
 def is_unmistakable(cell: str) -> bool:
-    return not _ALSO_A_LABEL.fullmatch(cell) and is_unit(cell)
+    return not _ALSO_A_LABEL.fullmatch(cell) and units.is_unit(cell)
 
 
 def spelled(cell: str) -> str:
@@ -59,8 +51,8 @@ class UnitColumn(Companion):
     @property
     def is_likely(self) -> bool:
         if self.is_headed:
-            return self._is_unmistakable or all(map(is_unit, self.given))
-        return self._is_unmistakable and all(map(is_unit, self.given))
+            return self._is_unmistakable or all(map(units.is_unit, self.given))
+        return self._is_unmistakable and all(map(units.is_unit, self.given))
 
     @property
     def _is_unmistakable(self) -> bool:
