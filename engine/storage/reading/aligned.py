@@ -58,11 +58,8 @@ def _by_position(line: str, pattern: re.Pattern[str], spans: list[tuple[int, int
     if len(words) == len(spans) - 1 and all(word[0][0] == '"' for word in words):
         return [word[0] for word in words]  # R's header, which leaves out the row names
     is_numbers = 2 * _count_values(line) >= min(len(words), 12)
-    if (
-        not words
-        or not spans
-        or (" " in line.strip() and "  " not in line.strip() and not is_numbers)
-    ):
+    is_prose = " " in line.strip() and "  " not in line.strip() and not is_numbers
+    if is_prose or not words or not spans:
         return _PHRASE.findall(line)
     placed: list[list[str]] = [[] for _ in spans]
     for word in words:

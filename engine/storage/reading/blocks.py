@@ -6,16 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from engine.base import InputError, Progress, silent
-from engine.storage.reading import plates
+from engine.storage.reading import plates, summaries
 from engine.storage.reading.grid import Rows
 from engine.storage.reading.growth import SETTLED, Growth
-from engine.storage.reading.headings import Heading, heading_at
-from engine.storage.reading.shapes import (
-    FIRST_JUDGED,
-    Page,
-    Shape,
-    usual_shape,
-)
+from engine.storage.reading.headings import Heading, heading_at, heading_from
+from engine.storage.reading.shapes import FIRST_JUDGED, Page, Shape, usual_shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +23,7 @@ class Block:
     usual: Shape
     width: int  # cells in its longest line
     left_out: tuple[int, ...] = ()  # remarks, totals and the like, among its lines or after them
+    sections: tuple[int, ...] = ()  # the lines whose label applies to the rows below
     floor: int = 0  # the first line after the table before it
     plate: plates.Plate | None = None
 
@@ -70,19 +66,19 @@ def find_blocks(rows: Rows, progress: Progress) -> list[Block]:
     found = [part for block in _scan(page, 0, len(rows), progress) for part in _sides(block)]
     tables = [block for block in found if not (block.is_scrap or block.is_settings)]
     likeliest = max(found, key=lambda block: block.weight, default=None)
-    if likeliest:
-        return [block for block in found if block in tables or block is likeliest]
-    if not (filled := [line for line in range(len(rows)) if page.shape(line).filled]):
-        raise InputError("The table is empty.")
-    return [block_under(rows, filled[0], progress)]
+    if not tables:  # an empty template has only its names: the wordiest line, under any title
+        if not (filled := [line for line in range(len(rows)) if page.shape(line).filled]):
+            raise InputError("The table is empty.")
+        wordiest = max(filled, key=lambda line: len(page.shape(line).words))
+        if not likeliest or len(likeliest.usual.filled) < len(page.shape(wordiest).words):
+            return [block_under(rows, wordiest, progress)]
+    return [block for block in found if block in tables or block is likeliest]
 
 
 def block_under(rows: Rows, line: int, progress: Progress) -> Block:
     """The table whose names are in this line, whatever the line looks like."""
     page = Page(rows)
-    heading = heading_at(page, line, is_chosen=True)
-    assert heading is not None
-    return _grown(page, heading, line, len(rows), progress)[0]
+    return _grown(page, heading_from(page, line), line, len(rows), progress)[0]
 
 
 def _scan(page: Page, line: int, end: int, progress: Progress) -> Iterator[Block]:
@@ -91,19 +87,15 @@ def _scan(page: Page, line: int, end: int, progress: Progress) -> Iterator[Block
         shape, block = page.shape(line), None
         if line % 256 == 0:
             progress(0.2 * line / end, "Reading")
-        if not shape.filled:
-            line += 1
-        elif plate := plates.plate_at(page, line):
-            usual = usual_shape([page.shape(other) for other in plate.lines])
-            block = Block(page, (line,), plate.lines, usual, len(page.rows[line]), plate=plate)
-            line = plate.lines[-1] + 1
-        elif heading := heading_at(page, line):
+        if plate := plates.plate_at(page, line):
+            lines = list(plate.rows)
+            usual = usual_shape([page.shape(other) for other in lines])
+            block = Block(page, (line,), lines, usual, len(page.rows[line]), plate=plate)
+            line = lines[-1] + 1
+        elif shape.filled and (heading := heading_at(page, line)):
             block, line = _grown(page, heading, line, end, progress)
         elif shape.values and not page.is_remark(line):
             block, line = _grown(page, Heading((), shape), line, end, progress)
-            block = replace(
-                block, plate=plates.bare_plate(page, block.lines) if block.lines else None
-            )
         else:
             line += 1
         if block and block.lines:
@@ -117,31 +109,38 @@ def _grown(
     """The table from `line` on, and the line at which to look for the next."""
     growth = Growth(page, heading, end)
     resume = growth.run(heading.lines[-1] + 1 if heading.lines else line, progress)
-    left_out = tuple(sorted(growth.left_out))
-    block = Block(page, heading.lines, growth.lines, growth.usual, growth.width, left_out)
+    sections = tuple(summaries.section_labels(page, growth.lines, growth.left_out, growth.usual))
+    lines = [own for own in growth.lines if own not in sections] if sections else growth.lines
+    left_out = tuple(sorted(set(growth.left_out) - set(sections)))
+    block = Block(page, heading.lines, lines, growth.usual, growth.width, left_out, sections)
+    if lines and not heading.lines:
+        block = replace(block, plate=plates.bare_plate(page, lines))
     return block, max(resume, line + 1)
 
 
 def _sides(block: Block) -> Iterator[Block]:
-    """Tables that stand side by side have an empty column between them, and names of their own."""
-    page, top = block.page, block.top
-    if block.plate or not block.heading or block.width > FIRST_JUDGED:
-        yield block
-        return
-    lines = [*block.heading, *block.lines[:SETTLED]]
-    used = sorted(frozenset[int]().union(*(page.shape(line).filled for line in lines)))
-    names = [*page.cells(top), *[""] * block.width]
-    for place, c in enumerate(used[2:-1], 2):
-        if c - 1 in used:
-            continue
-        own = {names[other] for other in used[place:]} - {""}
-        right = Page(page.rows, slice(page.columns.start + c, page.columns.stop))
-        if own & set(names[:c]) or not own:
-            end = block.lines[-1] + 1
-            others = [b for b in _scan(right, block.floor, end, silent) if b.heading]
-            if others:
-                left = Page(page.rows, slice(page.columns.start, page.columns.start + c))
-                for part in (*_scan(left, block.floor, end, silent), *others):
-                    yield from _sides(part)
-                return
+    """The block, or the tables that stand side by side in it with an empty column between."""
+    page, end, left = block.page, block.lines[-1] + 1, block.page.columns.start
+    for c in _partings(block):
+        right = Page(page.rows, slice(left + c, page.columns.stop))
+        if others := [b for b in _scan(right, block.floor, end, silent) if b.heading]:
+            first = _scan(Page(page.rows, slice(left, left + c)), block.floor, end, silent)
+            for part in (*first, *others):
+                yield from _sides(part)
+            return
     yield block
+
+
+def _partings(block: Block) -> Iterator[int]:
+    """Columns that start another table: it is headed elsewhere, or lists rows of its own."""
+    if block.plate or not block.heading or block.width > FIRST_JUDGED:
+        return
+    page, lines = block.page, [*block.heading, *block.lines[:SETTLED]]
+    used = sorted(frozenset[int]().union(*(page.shape(line).filled for line in lines)))
+    names = [page.cell(block.top, c) for c in used]
+    for place, c in enumerate(used[2:-1], 2):
+        has_own_key = names[place] == names[0] != ""
+        is_same_key = all(page.cell(line, c) == page.cell(line, used[0]) for line in lines)
+        adds_columns = is_same_key and not set(names[place:]) <= set(names[:place])
+        if c - 1 not in used and (not any(names[place:]) or (has_own_key and not adds_columns)):
+            yield c

@@ -39,11 +39,8 @@ class _Cutter:
             if tail:
                 pieces += pieces.pop().rsplit(mark, tail)
             is_short = len(pieces) < len(self.columns)
-            if (
-                is_short
-                or '"' in record
-                or (tail and self._is_ragged and record.count(mark) + 1 < self._width)
-            ):
+            lacks_tail = tail and self._is_ragged and record.count(mark) + 1 < self._width
+            if is_short or lacks_tail or '"' in record:
                 row, end = [*rows[line], *[""] * self._width], self._width - tail
                 run = mark.join(cell.replace(mark, "?") for cell in row[lead:end])
                 pieces = [*row[:lead], run, *row[end : self._width]]
@@ -76,23 +73,19 @@ def read_columns(
                 values[columns, span] = found.reshape(len(some), -1).T
             else:  # a short line ends up here too, having too few numbers
                 is_ragged = True
-                clean -= set(
-                    _read_singly([rows[n] for n in some], columns, decimal, values[:, span])
-                )
+                split = [rows[line] for line in some]
+                clean -= set(_read_singly(split, columns, decimal, values[:, span]))
             top += step
-    lowest = np.fmin.reduce(values, axis=1)
-    clean -= {
-        c for c in clean if lowest[c] <= max(SENTINELS) and np.isin(values[c], SENTINELS).any()
-    }
+    low = np.flatnonzero(np.fmin.reduce(values, axis=1) <= max(SENTINELS)).tolist()
+    clean -= {c for c in clean.intersection(low) if np.isin(values[c], SENTINELS).any()}
     if not clean:
         return None
     texts: dict[int, list[str]] = {c: [] for c in range(width) if c not in clean}
     cut = _Cutter(rows, width, clean, is_ragged)
     for top in range(0, len(lines) if texts else 0, step):
         progress(0.8, "Reading")
-        for c, cells in zip(
-            cut.columns, zip(*cut(lines[top : top + step]), strict=True), strict=True
-        ):
+        pieces = zip(*cut(lines[top : top + step]), strict=True)
+        for c, cells in zip(cut.columns, pieces, strict=True):
             texts.get(c, []).extend(cells)
     return [values[c] if c in clean else texts[c] for c in range(width)]
 
@@ -106,9 +99,7 @@ def _parsed(text: str, delimiter: str, decimal: str) -> Floats | None:
         return found
     text = f",{text},"
     for blank in (f",{blank}," for blank in _BLANKS if blank[:1] in text):
-        if blank in (
-            text := text.replace(blank, f",{_NO_NUMBER},")
-        ):  # those that were side by side
+        for _ in range(2):  # the second time for those that were side by side
             text = text.replace(blank, f",{_NO_NUMBER},")
     found = _decoded(text[1:-1])
     return None if found is None else np.where(found == _NO_NUMBER, np.nan, found)

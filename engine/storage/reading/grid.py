@@ -8,21 +8,12 @@ from engine.project.project import ReadChoices
 Row = list[str]
 
 
-class SheetRows:
+class SheetRows(list[Row]):
     """The rows of a worksheet, blank ones included."""
-
-    def __init__(self, rows: list[Row]) -> None:
-        self._rows = rows
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def __getitem__(self, line: int) -> Row:
-        return self._rows[line]
 
     def start(self, line: int, count: int) -> tuple[Row, int]:
         """The first `count` cells or more, and how many the line has in all."""
-        return self._rows[line], len(self._rows[line])
+        return self[line], len(self[line])
 
 
 class TextRows:

@@ -5,7 +5,7 @@ import re
 from engine.base import Progress
 from engine.storage.reading import plates, summaries
 from engine.storage.reading.headings import Evidence, Heading, heading_at
-from engine.storage.reading.shapes import Page, pattern_of, usual_shape
+from engine.storage.reading.shapes import Page, usual_shape
 
 SETTLED = 64  # rows after which a table's shape is known, and a glance at each line will do
 GLANCED = 4  # cells
@@ -30,10 +30,6 @@ class Growth:
         blanks = spacing = subtotalled = 0  # `spacing` is the blank lines before the last row
         while line < self.end and len(strays) <= MOST_STRAYS:
             is_apart = bool(lines and blanks != spacing and blanks) or bool(strays)
-            if len(lines) > SETTLED and not is_apart and not spacing:
-                line = self._take_plain(line, progress)
-                if line == self.end:
-                    break
             if not page.shape(line).filled:
                 blanks += not page.is_rule(line)
             elif not strays and self._repeats_heading(line):
@@ -46,12 +42,9 @@ class Growth:
                 self.left_out.append(line)
                 subtotalled = len(lines)
             elif self._fits(line, is_apart or not self.heading):
-                for stray in strays:  # an odd row among others is still a row
-                    is_row = self._may_be_row(stray) or (
-                        not blanks and len(page.shape(stray).filled) > 1
-                    )
-                    self._take(stray) if is_row else self.left_out.append(stray)
-                self._take(line)
+                self._take(line, strays)
+                if len(lines) > SETTLED and not blanks:
+                    line = self._take_plain(line, progress)
                 strays, blanks, spacing = [], 0, blanks
             elif self.heading or len(lines) > 2:
                 strays.append(line)
@@ -62,55 +55,44 @@ class Growth:
             self.left_out.append(lines.pop())
         return strays[0] if strays else line
 
-    def _take(self, line: int) -> None:
-        self.lines.append(line)
-        self.width = max(self.width, self.page.rows.start(line, 0)[1])
+    def _take(self, line: int, strays: list[int]) -> None:
+        """With the odd lines just above it, which are rows too if they can be."""
+        rows = [odd for odd in strays if len(self.page.shape(odd).filled) > 1 or self._waits(odd)]
+        rows = [odd for odd in rows if not self.page.is_setting(odd)]
+        self.left_out += [odd for odd in strays if odd not in rows]
+        self.lines += [*rows, line]
+        self.width = max(self.width, *(len(self.page.rows[own]) for own in (*rows, line)))
         if len(self.lines) in (4, 16, SETTLED) or (len(self.lines) < 4 and not self.heading):
             self.usual = usual_shape([self.page.shape(other) for other in self.lines])
 
-    def _take_plain(self, line: int, progress: Progress) -> int:
-        """Takes rows for as long as each looks, at a glance, like one that was taken with care."""
+    def _take_plain(self, last: int, progress: Progress) -> int:
+        """Takes rows while each looks, at a glance, like one taken with care. Gives the last."""
         start, left = self.page.rows.start, self.page.columns.start
+        find_total = summaries.TOTAL_STEM.search
         span = slice(left, min(left + GLANCED, self.page.columns.stop or left + GLANCED))
 
         def glance(line: int) -> tuple[object, ...]:
             row, width = start(line, span.stop)
-            cells = row[span]
-            is_summary = cells and summaries.SUBTOTAL.fullmatch(cells[0] or "".join(cells[:2]))
-            return (
-                width,
-                is_summary,
-                *[_SORTS.get(cell.lstrip(" +-.")[:1], "word") for cell in cells],
-            )
+            sorts = [_SORTS.get(cell.lstrip(" +-.")[:1], "word") for cell in row[span]]
+            total = "word" in sorts[:2] and find_total((row[left] or row[left + 1]).lower())
+            return width, bool(total), *sorts
 
-        shape, last = self.page.shape(self.lines[-1]), glance(self.lines[-1])
-        if any(last[2:]) and not (
-            shape.clashes(self.usual) or self.page.is_setting(self.lines[-1])
-        ):
-            self._plain.add(last)
-        top = line
+        is_odd = self.page.shape(last).clashes(self.usual) or self.page.is_setting(last)
+        if any(glance(last)[2:]) and not is_odd:
+            self._plain.add(glance(last))
+        line = last + 1
         while line < self.end and glance(line) in self._plain:
             if (line := line + 1) % 4096 == 0:
                 progress(0.2 * line / self.end, "Reading")
-        self.lines += range(top, line)
-        return line
-
-    def _may_be_row(self, line: int) -> bool:
-        """Of a line between rows of the table."""
-        shape, usual = self.page.shape(line), self.usual
-        if len(shape.filled) == 1 and not shape.values:
-            return len(usual.filled) == 2 and self._is_label(line)
-        is_misplaced = shape.is_pair and min(shape.filled) in usual.values
-        return not (is_misplaced or self.page.is_setting(line))
+        self.lines += range(last + 1, line)
+        return line - 1
 
     def _is_remark(self, line: int) -> bool:
         """Only a full row tells a colour, #569BBD, or a sample, #3, from a remark."""
-        shape = self.page.shape(line)
-        if not self.page.is_remark(line):
-            return False
-        if not self.usual.values:
-            return not shape.filled >= self.usual.filled or len(shape.filled) == 1
-        return min(shape.filled) in self.usual.values or not shape.values & self.usual.values
+        shape, usual = self.page.shape(line), self.usual
+        is_full = shape.values & usual.values if usual.values else shape.covers(usual)
+        is_row = is_full and len(shape.filled) > 1 and min(shape.filled) not in usual.values
+        return self.page.is_remark(line) and not is_row
 
     def _repeats_heading(self, line: int) -> bool:
         """As at the top of each printed page. If the rows start over, it is a second reading."""
@@ -123,32 +105,31 @@ class Growth:
         return len(set(firsts)) < 3 or firsts != [page.first(other) for other in again]
 
     def _opens_another(self, line: int, is_apart: bool) -> bool:
-        shape = self.page.shape(line)
+        """The line's looks, a gap above it and other rows below it each count as evidence."""
+        shape, usual = self.page.shape(line), self.usual
         if plates.plate_at(self.page, line):
             return True
-        is_wider = max(shape.filled) > max(self.named | self.usual.filled)
-        is_odd = bool(shape.words & self.usual.values) or not (shape.values or self.usual.values)
-        if not (is_apart or is_odd or (is_wider and self.usual.is_pair)):
+        is_wider = max(shape.filled) > max(self.named | usual.filled)
+        is_odd = bool(shape.words & usual.values) or not (shape.values or usual.values)
+        if not (is_apart or is_odd or is_wider) or self._has_known_label(line):
             return False
-        heading = None if self._has_known_label(line) else heading_at(self.page, line)
+        heading = heading_at(self.page, line)
         if not (heading and heading.usual.values) or self._recurs(line):
             return False
-        below = heading.usual
-        is_new = below.clashes(self.usual) > 0 or max(below.filled) != max(self.usual.filled)
-        is_loose = not self.heading or not self.usual.values or self.usual.is_pair
+        is_new = heading.usual.clashes(usual) > 0 or max(heading.usual.filled) != max(usual.filled)
         if self.page.is_remark(line) and not is_new:
             return is_apart and heading.evidence == Evidence.STRONG
-        return (
-            heading.evidence + (is_apart or not self.heading) + (is_new and (is_loose or is_apart))
-            > 1
-        )
+        is_apart = is_apart or not self.heading
+        is_loose = is_apart or not usual.values or usual.is_pair
+        return heading.evidence + is_apart + (is_new and is_loose) > 1
 
     def _recurs(self, line: int) -> bool:
         """Whether its words stand in the same columns of rows nearby, as no names do."""
-        cells, words = self.page.cells(line), self.page.shape(line).words
-        near = [*self.lines[-30:], *self.page.filled_after(line, 3)]
-        rows = [self.page.cells(other) for other in near]
-        again = sum(any(row[c : c + 1] == [cells[c]] for row in rows) for c in words)
+        page, cells, words = self.page, self.page.cells(line), self.page.shape(line).words
+        near = [
+            n for n in (*self.lines[-30:], *page.filled_after(line, 3)) if page.cells(n) != cells
+        ]
+        again = sum(any(page.cell(other, c) == cells[c] for other in near) for c in words)
         return 3 * again >= len(words) > 0
 
     def _fits(self, line: int, is_strict: bool) -> bool:
@@ -157,47 +138,37 @@ class Growth:
         if not self.lines and not self.heading:
             return True
         if len(shape.filled) == 1 < len(usual.filled):
-            is_number = bool(shape.values & usual.values) and len(page.rows[line]) >= self.width
-            is_listed = len(usual.filled) == 2 and any(
-                map(self._is_label, page.filled_after(line, 1))
+            is_listed = len(usual.filled) == 2 and any(map(self._waits, page.filled_after(line, 1)))
+            return self._has_known_label(line) or (
+                self._waits(line) and (is_listed or not is_strict)
             )
-            is_label = self._is_label(line) and (is_listed or not is_strict)
-            return self._has_known_label(line) or is_label or (is_number and not is_strict)
-        if not is_strict:
-            below = page.filled_after(line, 1) if self.lines and self._overflows(line) else []
-            return not any(map(self._overflows, below))  # one alone has a stray delimiter
+        if self._overflows(line):  # one such line alone has a stray delimiter
+            is_alone = not (self.lines and any(map(self._overflows, page.filled_after(line, 1))))
+            return is_alone and not is_strict
         is_full = shape.covers(usual) or len(shape.filled) > 2 or self._has_known_label(line)
         is_keyed = page.is_setting(line) and not page.is_setting((self.lines or [line])[-1])
         is_tied = self.heading and min(shape.filled) in shape.values & usual.values
         is_alike = shape.clashes(usual) <= len(shape.filled) // (2 if is_tied else 4)
-        return is_full and is_alike and not (is_keyed or self._overflows(line))
+        return not is_strict or (is_full and is_alike and not is_keyed)
 
     def _overflows(self, line: int) -> bool:
-        is_tight = self.usual.is_pair or not self.heading
+        """Whether it has numbers to the right of the table."""
+        is_tight = self.usual.is_pair or (not self.heading and len(self.lines) < 3)
         last = max(self.named | self.usual.filled) if is_tight else self.width - 1
-        is_long = (
-            len(self.page.rows[line]) > self.width or self.usual.is_pair or len(self.lines) < 3
-        )
-        return is_long and max(self.page.shape(line).values, default=0) > last
+        return max(self.page.shape(line).values, default=0) > last
 
     def _has_known_label(self, line: int) -> bool:
-        """Whether the line starts as rows above it do: S-22 after S-7, or a level seen before."""
-        c = min(self.page.shape(line).filled)
-        if c in self.usual.values or c not in self.page.shape(line).words:
-            return False
-        others = self.lines[-30:] or self.page.filled_after(line, 5)
-        rows = (self.page.cells(other) for other in others if other != line)
-        wanted = pattern_of(self.page.first(line))
-        return any(pattern_of(cell) == wanted for row in rows for cell in row[c : c + 1])
+        shape, rows = self.page.shape(line), self.lines[-30:] or self.page.filled_after(line, 5)
+        is_word = min(shape.filled) in shape.words - self.usual.values
+        return is_word and self.page.is_labelled_like(line, rows)
 
-    def _is_label(self, line: int) -> bool:
-        """A name alone, of a sample that is still to be measured: no title, no sentence."""
+    def _waits(self, line: int) -> bool:
+        """The name or number alone of a sample that is still to be measured: no title or prose."""
         page, shape, text = self.page, self.page.shape(line), self.page.first(line)
-        c = min(shape.filled)
-        if shape.filled != shape.words or len(shape.words) > 1 or c in self.usual.values:
+        if len(shape.filled) > 1 or shape.words & self.usual.values:
             return False
-        rows = map(page.cells, self.lines[:30] or page.filled_after(line, 5))
-        longest = max((len(cell.split()) for row in rows for cell in row[c : c + 1]), default=0)
+        rows = self.lines[:30] or page.filled_after(line, 5)
+        longest = max((len(page.cell(row, min(shape.filled)).split()) for row in rows), default=0)
         is_marked = re.fullmatch(r"[*~#].*|\[[\w ]{3,}\]|.*[:=]", text)
         # A line that leaves off its empty cells must be one of several such.
         beside = (page.shape(n).filled for n in (line - 1, line + 1) if n < len(page.rows))
@@ -207,25 +178,20 @@ class Growth:
         return is_whole and len(text.split()) <= longest and not is_marked
 
     def _is_closing(self, line: int) -> bool:
+        """Of the last row so far: a summary, a setting, a remark, or the next table's title."""
         page, shape, usual = self.page, self.page.shape(line), self.usual
-        if summaries.is_summary(page, line, self.lines[-summaries.MOST_SUMMED - 2 : -1], usual):
+        if summaries.is_summary(page, line, self.lines[-summaries.MOST_SUMMED - 2 : -1]):
             return True
-        has_more = bool(page.filled_after(line, 1))
         if self._has_known_label(line):
             return False
-        if len(shape.filled) == 1 < len(usual.filled) and (shape.values or self._is_label(line)):
-            above = page.shape(self.lines[-2])  # several such rows are runs still to be made
-            is_title = has_more and above.filled != shape.filled  # such as a wavelength
-            is_padding = len(usual.filled) > 3 and page.first(line) == page.first(self.lines[0])
-            return is_title or is_padding
-        if min(shape.filled) not in shape.words:
-            return False
+        has_more = bool(page.filled_after(line, 1))
+        if len(usual.filled) > 1 and self._waits(line):  # several such are runs still to be made
+            return has_more and page.shape(self.lines[-2]).filled != shape.filled
         if page.is_setting(line):
             return not page.is_setting(self.lines[0])
         is_misplaced = min(shape.filled) in usual.values
-        named, numbers = shape.words & usual.values, shape.filled & usual.values - shape.words
-        is_short = len(page.rows[line]) < len(page.rows[self.lines[0]]) or len(usual.filled) > 3
-        is_cut_off = len(shape.filled) < len(usual.filled) and (is_short or has_more)
-        is_cut_off = is_cut_off and shape.filled == shape.words | shape.values
-        is_prose = len(named) > len(numbers) and (is_misplaced or not shape.filled >= usual.filled)
-        return is_prose or (shape.is_pair and (is_misplaced or is_cut_off))
+        is_cut_off = len(page.rows[line]) < len(page.rows[self.lines[0]]) or has_more
+        is_partial = not shape.filled >= usual.filled and (is_cut_off or not shape.is_pair)
+        is_prose = 2 * len(shape.words & usual.values) > len(shape.filled & usual.values)
+        is_odd = min(shape.filled) in shape.words and (is_prose or shape.is_pair)
+        return bool(usual.values) and is_odd and (is_misplaced or is_partial)

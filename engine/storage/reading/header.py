@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.edits.settle import free_name
@@ -30,8 +31,7 @@ def header_of(block: Block) -> Header:
 
     def padded(line: int) -> Row:
         cells = [cell.strip() for cell in page.rows[line][page.columns]]
-        if re.match(r"#+ ?\S", cells[0] if cells else "") and not re.match(r"# ?of\b", cells[0]):
-            cells[0] = cells[0].lstrip("# ")
+        cells[:1] = [re.sub(r"^#++(?! ?of\b) *(?=\S)", "", cell) for cell in cells[:1]]
         return [*[""] * has_row_names, *cells, *[""] * width][:width]
 
     has_row_names = _has_row_names(block)
@@ -42,10 +42,10 @@ def header_of(block: Block) -> Header:
         if not unit_cells and is_units(page.cells(line), block.usual.values):
             unit_cells = padded(line)
             notes.append(f"Line {line + 1} holds the units.")
-        elif unit_cells or is_types(page.cells(line)):
-            notes.append(f"Line {line + 1} describes the columns, and was left out.")
-        else:
+        elif not notes and _runs_on(cells, padded(line)):
             cells = _under(cells, padded(line), is_wrapped=True)
+        else:
+            notes.append(f"Line {line + 1} describes the columns, and was left out.")
     return named(["Row", *cells[1:]] if has_row_names else cells, unit_cells, notes)
 
 
@@ -54,21 +54,17 @@ def lines_above(block: Block) -> list[int]:
     page, found = block.page, list[int]()
     if not block.heading or block.plate:
         return found
-    names, own = page.cells(block.top), page.shape(block.top)
-    is_lacking = len(set(names) - {""}) < len(own.filled | block.usual.filled)
+    names, own = page.cells(block.top), page.shape(block.top).filled
+    columns = own | block.usual.filled
     for line in range(block.top - 1, max(block.top - 3, block.floor - 1), -1):
         shape, cells = page.shape(line), page.cells(line)
         is_note = page.is_remark(line) or page.is_setting(line) or is_types(cells)
-        is_within = shape.filled <= own.filled | block.usual.filled and len(cells) >= max(
-            own.filled
-        )
-        if len(shape.filled) < 2 or is_note or not is_within or (shape.values and not is_lacking):
-            break
-        is_dense = shape.filled >= own.filled and len(own.filled) > 2
-        if not (is_lacking or is_dense or _starts_sentences(cells, names)):
+        is_within = len(shape.filled) > 1 and shape.filled <= columns and len(cells) >= max(own)
+        is_needed = not found and len(set(names) - {""}) < len(columns)
+        is_wrapped = (shape.filled >= own and len(own) > 2) or _starts_sentences(cells, names)
+        if is_note or not is_within or not (is_needed or (is_wrapped and not shape.values)):
             break
         found.append(line)
-        is_lacking = False
     return found
 
 
@@ -81,6 +77,15 @@ def title_of(block: Block) -> str:
             is_title = len(filled) <= 2 and not (page.is_setting(line) and page.shape(line).values)
             return text if is_title and len(text) <= LONGEST_TITLE else ""
     return ""
+
+
+def _runs_on(names: Row, lower: Row) -> bool:
+    """Whether a line holds the ends of the names, and not their types or conditions."""
+    label, *others = [(name, end) for name, end in zip(names, lower, strict=True) if name or end]
+    is_needed = len({name for name, _ in others} - {""}) < len(others)  # to tell them apart
+    is_wrapped = not label[1] or _starts_sentences(names, lower)
+    has_values = "value" in map(sort_of, lower)
+    return not is_types(lower) and (is_needed or (is_wrapped and not has_values))
 
 
 def _starts_sentences(upper: Row, lower: Row) -> bool:
@@ -114,7 +119,7 @@ def _has_row_names(block: Block) -> bool:
     return is_names or firsts == [str(n + 1) for n in range(len(firsts))]
 
 
-def named(cells: Row, unit_cells: Row, notes: list[str]) -> Header:
+def named(cells: Row, unit_cells: Sequence[str] = (), notes: Sequence[str] = ()) -> Header:
     """Distinct names, with the units taken out of them."""
     split = [units.split_header(labels.tidy(cell)) for cell in cells]
     count, titles = Counter(name for name, _ in split), Counter(split)

@@ -1,12 +1,14 @@
 """Which of a file's tables is read, and how its cells become named columns."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 
 from engine.base import InputError, Progress
 from engine.base.phrases import count_of, listing, shorten
-from engine.edits.settle import check_size
+from engine.edits.settle import check_size, free_name
 from engine.project.project import ReadChoices
 from engine.storage.reading import plates, turning
 from engine.storage.reading.blocks import Block, block_under, find_blocks
@@ -78,18 +80,19 @@ class Layout:
             title = "" if "plate" in title.casefold() else title  # that does not name the reading
             names, rows = plates.wells(page, block.plate, title)
             note = f"Read the plate as one row for each of its {count_of(len(rows), 'well')}."
-            return _rearranged(named(names, [], []), rows, note)
+            return _rearranged(named(names), rows, note)
         _check_lengths(block)
         if turn is None and block.heading and self.choices.header_row is None:
             turn = turning.has_samples_in_columns(_as_written(block, JUDGED_ROWS, JUDGED_COLUMNS))
         if not turn:
-            return Cells(header_of(block), page.rows, block.lines, page.columns)
+            cells = Cells(header_of(block), page.rows, block.lines, page.columns)
+            return _with_sections(cells, block) if block.sections else cells
         check_size(block.width, len(block.lines))
         names, *rows = list(map(list, zip(*_as_written(block), strict=True))) or [[""]]
         if any(sort_of(name) == "value" for name in names[1:]):
             names[0] = "Sample"  # the corner named the axis
         note = "The samples were in columns, so the table was turned."
-        return _rearranged(named(names, [], []), rows, note)
+        return _rearranged(named(names), rows, note)
 
     def _about_others(self) -> Iterator[str]:
         others = [describe(block) for block in self.blocks if block not in self.read]
@@ -164,9 +167,8 @@ def _as_written(block: Block, most: int | None = None, widest: int | None = None
     page, above = block.page, lines_above(block)[::-1]
     lines = [*above, *block.heading, *block.lines[:most]]
     rows = [[cell.strip() for cell in page.rows[line][page.columns][:widest]] for line in lines]
-    width = max(map(len, rows))
-    used = [c for c in range(width) if any(row[c] for row in rows if c < len(row))]
-    rows = [[row[c] if c < len(row) else "" for c in used] for row in rows]
+    used = filter(any, zip_longest(*rows, fillvalue=""))
+    rows = [list(row) for row in zip(*used, strict=True)] or [[] for _ in rows]
     return turning.without_repeated_axis(rows, len(above))
 
 
@@ -179,11 +181,8 @@ def _check_lengths(block: Block) -> None:
     longer = [line for line in block.lines if rows.start(line, 0)[1] > named]
     for line in longer if 2 * len(longer) < len(block.lines) else ():
         row = rows[line]
-        is_shifted = bool(row[named].strip()) and any(
-            (row[c] + row[c + 1]).isdecimal() and row[c + 1] and c + 1 not in numeric
-            for c in numeric
-            if c + 1 < named
-        )
+        lefts = [c for c in numeric if c + 1 < named and c + 1 not in numeric and row[c + 1]]
+        is_shifted = row[named].strip() and any((row[c] + row[c + 1]).isdecimal() for c in lefts)
         if is_shifted or any(map(take_apart, row[named:])):
             raise InputError(
                 f"Line {line + 1} has {len(row)} cells, but the header has {named}. Look there for "
@@ -191,34 +190,33 @@ def _check_lengths(block: Block) -> None:
             )
 
 
+def _with_sections(cells: Cells, block: Block) -> Cells:
+    own, name = cells.header, free_name("Section", set(cells.header.names))
+    header = Header((name, *own.names), ("", *own.units), (True, *own.is_named), own.notes)
+    starts = (block.sections[bisect(block.sections, line) - 1] for line in cells.lines)
+    rows = [[block.page.first(start), *row] for start, row in zip(starts, cells, strict=True)]
+    return _rearranged(header, rows, f"The labels above groups of rows are in the column “{name}”.")
+
+
 def _stacked(parts: list[Cells], blocks: Sequence[Block]) -> Cells:
     """One below another, with a column that says where each row came from."""
     titles = [title_of(block) for block in blocks]
     if len(set(titles) - {""}) < len(titles):
         titles = [f"Table {number}" for number in range(1, len(titles) + 1)]
-    headers = [
-        [f"{n} ({u})" if u else n for n, u in zip(p.header.names, p.header.units, strict=True)]
-        for p in parts
-    ]
-    is_by_well = bool(blocks[0].plate) and headers[0][:1] == ["Well"]
+    is_by_well = bool(blocks[0].plate) and parts[0].header.names[:1] == ("Well",)
     is_beside = is_by_well and len(set(map(pattern_of, titles))) > 1  # a layout, and a reading
     records: dict[object, dict[str, str]] = {}
-    for part, names, title in zip(parts, headers, titles, strict=True):
+    for part, title in zip(parts, titles, strict=True):
+        own = zip(part.header.names, part.header.units, strict=True)
+        names = [f"{name} ({unit})" if unit else name for name, unit in own]
         names = [title if is_beside and name == "Value" else name for name in names]
         for row in part:
-            record = records.setdefault(row[0] if is_beside else len(records), {})
-            record |= {} if is_beside else {"": title}
-            record |= {n: cell for n, cell in zip(names, row, strict=True) if cell.strip()}
-    used = {name for record in records.values() for name in record}
-    order = [
-        "",
-        *(titles[i] if is_beside and n == "Value" else n for i, h in enumerate(headers) for n in h),
-    ]
-    order = [name for name in dict.fromkeys(order) if name in used]
+            key, start = (row[0], {}) if is_beside else (len(records), {"": title})
+            records.setdefault(key, start).update(zip(names, row, strict=True))
+    order = list(dict.fromkeys(name for record in records.values() for name in record))
+    order = [name for name in order if any(own.get(name, "").strip() for own in records.values())]
     rows = [[record.get(name, "") for name in order] for record in records.values()]
-    note = (
-        f"Read {len(parts)} plates as one row for each well."
-        if is_beside
-        else f"Stacked {len(parts)} tables. The first column says which each row came from."
-    )
-    return _rearranged(named([name or "Table" for name in order], [], []), rows, note)
+    note = f"Stacked {len(parts)} tables. The first column says which each row came from."
+    if is_beside:
+        note = f"Read {len(parts)} plates as one row for each well."
+    return _rearranged(named([name or "Table" for name in order]), rows, note)

@@ -16,10 +16,6 @@ class Plate:
     columns: dict[int, int]  # the plate's column number, by place in the line
     rows: dict[int, tuple[str, int]]  # by line: the row's letter, and which reading of it this is
 
-    @property
-    def lines(self) -> list[int]:
-        return list(self.rows)
-
 
 def plate_at(page: Page, line: int) -> Plate | None:
     """The plate whose column numbers are in this line."""
@@ -84,11 +80,8 @@ def _unlettered(
         shapes = [page.shape(line) for line in range(top, top + height)]
         after = page.shape(top + height).filled if top + height < len(page.rows) else frozenset()
         is_labelled = any(min(shape.filled, default=left) < left for shape in shapes[1:])
-        if (
-            is_labelled
-            or after & columns.keys()
-            or not any(s.values & columns.keys() for s in shapes)
-        ):
+        has_numbers = any(shape.values & columns.keys() for shape in shapes)
+        if is_labelled or after & columns.keys() or not has_numbers:
             return
         yield from ((top + row, (LETTERS[row], reading)) for row in range(height))
         top, reading = top + height + 1, reading + 1
@@ -108,14 +101,8 @@ def wells(page: Page, plate: Plate, title: str) -> tuple[list[str], list[list[st
                 found.setdefault((letter, number), {})[reading] = cells[place]
     if len(names) == 1 and not any(map(str.isalpha, names[0])):
         names[0] = ""  # the temperature of the reading, or the like
-    order = sorted(found, key=lambda well: (LETTERS.index(well[0]), well[1]))
-    rows = [
-        [
-            f"{letter}{number}",
-            letter,
-            str(number),
-            *(found[letter, number].get(r, "") for r in names),
-        ]
-        for letter, number in order
-    ]
+    rows = []
+    for letter, number in sorted(found, key=lambda well: (LETTERS.index(well[0]), well[1])):
+        readings = [found[letter, number].get(reading, "") for reading in names]
+        rows.append([f"{letter}{number}", letter, str(number), *readings])
     return ["Well", "Row", "Column", *(name or title or "Value" for name in names.values())], rows

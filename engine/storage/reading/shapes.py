@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import Literal, NamedTuple
 
 from engine.storage.reading.grid import Row, Rows
@@ -22,19 +22,16 @@ def sort_of(cell: str) -> Literal["", "value", "gap", "word"]:
         return "value"
     if not (text := cell.strip()):
         return ""
-    written = numbers.take_apart(text)
-    if written and (
-        not written.unit or written.is_unit_spaced or units.is_common_unit(written.unit)
-    ):
+    number = numbers.take_apart(text)
+    if number and (not number.unit or number.is_unit_spaced or units.is_common_unit(number.unit)):
         return "value"
     if text.casefold() in numbers.MISSING_NUMBERS or states.stands_for_number(text):
         return "gap"
     return "value" if dates.is_date(text) or durations.is_time(text) else "word"
 
 
-def number_in(cell: str) -> float | None:
-    written = numbers.take_apart(cell)
-    return written.value(".") if written else None
+def numbers_in(cells: Iterable[str]) -> list[float]:
+    return [written.value(".") for written in map(numbers.take_apart, cells) if written]
 
 
 class Shape(NamedTuple):
@@ -47,6 +44,11 @@ class Shape(NamedTuple):
     def covers(self, usual: "Shape") -> bool:
         wanted = len(usual.filled)
         return len(self.filled & usual.filled) >= max(0.55 * wanted, min(wanted, 2))
+
+    def is_like(self, other: "Shape") -> bool:
+        """Whether the two could be rows of one table."""
+        shared = len(self.filled & other.filled)
+        return 2 * shared > len(self.filled | other.filled) and bool(self.values & other.values)
 
     def clashes(self, usual: "Shape") -> int:
         return len(self.words & usual.values) + len(self.values & usual.words)
@@ -62,11 +64,8 @@ def usual_shape(shapes: Sequence[Shape]) -> Shape:
     filled, values, words = (Counter(chain(*part)) for part in zip(*shapes, strict=True))
     numeric = frozenset(c for c in filled if values[c] > words[c])
     numeric = numeric or frozenset(c for c in filled if not words[c])  # all still pending
-    return Shape(
-        frozenset(c for c in filled if filled[c] >= len(shapes) / 3),
-        numeric,
-        frozenset(c for c in filled if words[c] and not values[c]),
-    )
+    common = frozenset(c for c in filled if filled[c] >= len(shapes) / 3) or frozenset(filled)
+    return Shape(common, numeric, frozenset(c for c in filled if words[c] and not values[c]))
 
 
 class Page:
@@ -86,14 +85,30 @@ class Page:
 
     def _shape(self, line: int) -> Shape:
         sorts = {c: sort_of(cell) for c, cell in enumerate(self.cells(line)) if cell}
-        values, words = (
-            frozenset(c for c, sort in sorts.items() if sort == wanted)
-            for wanted in ("value", "word")
-        )
-        return Shape(frozenset(sorts), values, words)
+        values = frozenset(c for c in sorts if sorts[c] == "value")
+        return Shape(frozenset(sorts), values, frozenset(c for c in sorts if sorts[c] == "word"))
 
     def first(self, line: int) -> str:
         return next(filter(None, self.cells(line)), "")
+
+    def cell(self, line: int, column: int) -> str:
+        cells = self.cells(line)
+        return cells[column] if column < len(cells) else ""
+
+    def with_units(self, line: int) -> set[int]:
+        """The columns in which a number carries its unit."""
+        written = enumerate(map(numbers.take_apart, self.cells(line)))
+        return {c for c, number in written if number and number.unit}
+
+    def is_labelled_like(self, line: int, rows: Sequence[int]) -> bool:
+        """Whether the line starts as another of the rows does: S-22 after S-7, or a known level."""
+        c, wanted = min(self.shape(line).filled), pattern_of(self.first(line))
+        return any(pattern_of(self.cell(row, c)) == wanted for row in rows if row != line)
+
+    def is_stranger(self, line: int, rows: Sequence[int]) -> bool:
+        """Whether the rows' labels follow a pattern, and the line's does not."""
+        is_patterned = len(rows) > 2 and is_series([self.first(row) for row in rows])
+        return is_patterned and not self.is_labelled_like(line, rows)
 
     def is_rule(self, line: int) -> bool:
         """Dashes or the like, drawn across the page."""
@@ -110,17 +125,8 @@ class Page:
 
     def filled_after(self, line: int, count: int) -> list[int]:
         """The next lines that are not blank."""
-        found: list[int] = []
-        for below in range(line + 1, min(line + 4 * count + 4, len(self.rows))):
-            found += [below] if self.shape(below).filled else []
-            if len(found) == count:
-                break
-        return found
-
-    def numbers(self, line: int, columns: frozenset[int]) -> list[float]:
-        cells = self.cells(line)
-        found = (number_in(cells[c]) for c in sorted(columns) if c < len(cells))
-        return [number for number in found if number is not None]
+        near = range(line + 1, min(line + 4 * count + 4, len(self.rows)))
+        return list(islice((below for below in near if self.shape(below).filled), count))
 
 
 def is_ordered(values: Sequence[float]) -> bool:
@@ -131,3 +137,9 @@ def is_ordered(values: Sequence[float]) -> bool:
 def pattern_of(label: str) -> str:
     """S-7 and S-12 follow one pattern."""
     return re.sub(r"\d+", "0", label.casefold())
+
+
+def is_series(names: Sequence[str]) -> bool:
+    """Run 1, Run 2, … or wells A1, B1, …"""
+    patterns = {re.sub(r"\b[a-p](?=0|$)", "a", pattern_of(name)) for name in names}
+    return len(patterns) <= max(1, len(names) // 4)

@@ -73,13 +73,9 @@ def as_table(
     return Table((labels, *channels), np.arange(len(found))), source
 
 
-def _natural_order(path: Path) -> list[tuple[int, str]]:
+def _natural_order(path: Path) -> str:
     """S2 comes before S10."""
-    parts = re.findall(r"[0-9]+|[^0-9]+", path.name.casefold())
-    return [
-        (len(part.lstrip("0")), part.lstrip("0")) if part.isdigit() else (99, part)
-        for part in parts
-    ]
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), path.name.casefold())
 
 
 def _contents(path: Path) -> bytes:

@@ -58,10 +58,7 @@ def read_jcamp(data: bytes) -> list[Curve]:
     is_cut = any(len({len(b["x"]), len(b["y"]), b.get("npoints", len(b["y"]))}) > 1 for b in blocks)
     if is_cut or "Y-Check" in complaints.getvalue():
         raise InputError("its points do not add up, so it is damaged or cut short")
-    return [
-        _curve(b["x"], b["y"], b.get("xunits", ""), str(b.get("yunits", "")).casefold())
-        for b in blocks
-    ]
+    return list(map(_curve, blocks))
 
 
 def read_spc(data: bytes) -> list[Curve]:
@@ -80,31 +77,26 @@ def read_spc(data: bytes) -> list[Curve]:
         flags, exponent, points, first, last, scans, unit, quantity = _SPC_HEADER.unpack_from(data)
         has_own_axes, is_multiple, bits = flags & 64, flags & 4, 16 if flags & 1 else 32
         listed = take("<f4", points) if flags & 128 and not has_own_axes else None
-        curves = []
+        curves, named = [], (_SPC_UNITS.get(unit, ""), _SPC_QUANTITIES.get(quantity, ""))
         for _ in range(scans if is_multiple else 1):
             own_exponent, own_points = _SPC_SCAN.unpack_from(data, at)
             at += _SPC_SCAN.size
-            power, count = (
-                own_exponent if is_multiple else exponent,
-                own_points if has_own_axes else points,
-            )
+            power = own_exponent if is_multiple else exponent
+            count = own_points if has_own_axes else points
             axis = take("<f4", count) if has_own_axes else listed
-            is_float = power == -128
-            values = (
-                take("<f4", count)
-                if is_float
-                else take(f"<i{bits // 8}", count) * 2.0 ** (power - bits)
-            )
+            if power == -128:
+                values = take("<f4", count)
+            else:
+                values = take(f"<i{bits // 8}", count) * 2.0 ** (power - bits)
             axis = np.linspace(first, last, count) if axis is None else axis
-            curves.append(
-                Curve(axis, values, _SPC_UNITS.get(unit, ""), _SPC_QUANTITIES.get(quantity, ""))
-            )
+            curves.append(Curve(axis, values, *named))
     except (ValueError, struct.error):
         raise InputError("it is damaged or cut short") from None
     return curves
 
 
-def _curve(axis: Any, values: Any, unit: object, quantity: str) -> Curve:
-    quantity = quantity if quantity in ("absorbance", "transmittance", "reflectance") else ""
-    own = _JCAMP_UNITS.get(str(unit).upper().replace(" ", ""), "")
-    return Curve(np.array(axis, float), np.array(values, float), own, quantity)
+def _curve(block: dict[str, Any]) -> Curve:
+    unit = _JCAMP_UNITS.get(str(block.get("xunits", "")).upper().replace(" ", ""), "")
+    said = str(block.get("yunits", "")).casefold()
+    quantity = said if said in _SPC_QUANTITIES.values() else ""
+    return Curve(np.array(block["x"], float), np.array(block["y"], float), unit, quantity)

@@ -1,13 +1,17 @@
-"""Rows of totals and averages, which a spreadsheet's author puts below or among the data."""
+"""Totals, averages and section labels, which a spreadsheet's author puts among the data."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from statistics import fmean
 
-from engine.storage.reading.shapes import Page, Shape, number_in
+from engine.storage.reading.shapes import Page, Shape, numbers_in
 
+Total = Callable[[list[float]], float]
 MOST_SUMMED = 5000  # rows; nobody totals more by hand
-_TOTAL = r"(?:grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|moyenne|promedio"
+TOTAL_STEM = re.compile("total|sum|gesamt|mean|average|avg|mittelwert|moyenne|promedio")
+_TOTAL = rf"(?:grand |sub)?(?:{TOTAL_STEM.pattern})(?:s|me)?"
 _STATISTIC = (
     r"median|sd|s\.d|std|st\.? ?dev|std\.? ?(?:dev|err\w*)|standard (?:deviation|error)|se"
     r"|sem|rsd|cv|variance|min|minimum|max|maximum|count|n|range|standardabweichung|stabw"
@@ -15,46 +19,63 @@ _STATISTIC = (
 _SUMMARY = re.compile(
     rf"[%\s]*(?:{_TOTAL}|{_STATISTIC})\b(?:\W*(?:all|values?|\(.*\)|=.*))?\W*", re.I
 )
-SUBTOTAL = re.compile(r"\s*(?:sub-?total\b.*|total|mean|average)\W*", re.I)
+_names_total = re.compile(rf"\b(?:{_TOTAL})\b", re.I).search
 
 
 def is_subtotal(page: Page, line: int, above: Sequence[int], usual: Shape) -> bool:
-    """“Average” may be a grade, so in a column of labels its numbers must bear it out."""
-    if not SUBTOTAL.fullmatch(label := page.first(line)):
-        return False
-    is_misplaced = min(page.shape(line).filled) in usual.values
-    return is_misplaced or "otal" in label or _is_sum(page, line, above, usual, 0.05, True)
+    """`above` are the rows since the last one. “Average” may be a grade, so numbers must agree."""
+    first = min(usual.filled)
+    label = page.cell(line, first)
+    if not above:
+        return bool(_SUMMARY.fullmatch(page.first(line)))  # the SD under a mean
+    if _names_total(page.first(line)) and not _names_total(page.first(above[-1])):
+        is_misplaced = min(page.shape(line).filled) in usual.values
+        is_certain = is_misplaced or re.fullmatch(r"sub-?total\b.*|total\W*", label, re.I)
+        return bool(is_certain) or _adds_up(page, line, above, 0.05, (fmean, sum))
+    is_unlabelled = not label and all(page.cell(other, first) for other in reversed(above))
+    is_telling = len(above) > 2 and len(page.shape(line).values) > 1
+    return is_unlabelled and is_telling and _adds_up(page, line, above, 2e-3, (fmean, sum))
 
 
-def is_summary(page: Page, line: int, above: Sequence[int], usual: Shape) -> bool:
+def section_labels(page: Page, lines: list[int], left_out: list[int], usual: Shape) -> list[int]:
+    """Lines with only a label, if each heads some rows and cannot be a sample still to be run."""
+
+    def is_label(line: int) -> bool:
+        return page.shape(line).filled == page.shape(line).words == {min(usual.filled)}
+
+    if not lines or not is_label(top := min([lines[0], *left_out])) or page.is_remark(top):
+        return []
+    rows, every = [line for line in lines if not is_label(line)], sorted([*lines, *left_out])
+    labels = [line for line, below in pairwise(every) if is_label(line) and not is_label(below)]
+    set_off = {*left_out, *(below for line, below in pairwise(every) if line in left_out)}
+    is_sure = all(line in set_off or page.is_stranger(line, rows[:30]) for line in labels[1:])
+    return labels if is_sure and len(labels) > 1 and labels[0] == top else []
+
+
+def is_summary(page: Page, line: int, above: Sequence[int]) -> bool:
     """Of a table's last row: it is called a statistic, or its numbers are sums or means."""
     shape, cells = page.shape(line), page.cells(line)
     is_parted = line - above[-min(len(above), 6)] > min(len(above), 6)
     for c in sorted(shape.filled)[:2]:
         if _SUMMARY.fullmatch(cells[c]) and (is_parted or cells[c] not in ("Se", "N")):
-            return not any(cells[c] in page.cells(other)[c : c + 1] for other in above[-200:])
-    numeric = shape.values & usual.values
-    if not 4 <= len(above) <= MOST_SUMMED or len(numeric) < (1 if is_parted else 2):
+            return not any(cells[c] == page.cell(other, c) for other in above[-200:])
+    if not 4 <= len(above) <= MOST_SUMMED:
         return False
-    is_unnamed = min(usual.filled) not in shape.filled or numeric < usual.values
-    may_be_mean = is_parted or (is_unnamed and max(usual.values) in numeric)
-    return _is_sum(page, line, above, usual, 1e-4, False) or (
-        may_be_mean and _is_sum(page, line, above, usual, 2e-3 if is_parted else 1e-6, True)
-    )
+    if is_parted:
+        return _adds_up(page, line, above, 2e-3, (fmean, sum))
+    return len(shape.values) > 1 and _adds_up(page, line, above, 1e-4, (sum,))
 
 
-def _is_sum(
-    page: Page, line: int, above: Sequence[int], usual: Shape, tolerance: float, is_mean: bool
+def _adds_up(
+    page: Page, line: int, above: Sequence[int], tolerance: float, ways: Sequence[Total]
 ) -> bool:
-    """Whether each number in the line is the sum, or the mean, of those above it."""
-    cells, is_telling = page.cells(line), False
-    for c in sorted(page.shape(line).values & usual.values)[:8]:
+    """Whether each number in the line is a total of those above it, made in one of these ways."""
+    is_telling = False
+    for c in sorted(page.shape(line).values)[:8]:
         starts = (page.rows.start(other, c + page.columns.start + 1)[0] for other in above)
-        column = (number_in(cell) for row in starts for cell in row[page.columns][c : c + 1])
-        known, stated = [value for value in column if value is not None], number_in(cells[c])
-        if stated is not None and len(known) > 1:
-            total = sum(known) / (len(known) if is_mean else 1)
-            if not math.isclose(stated, total, rel_tol=tolerance):
+        known = numbers_in(cell for row in starts for cell in row[page.columns][c : c + 1])
+        if len(known) > 1 and (stated := numbers_in([page.cell(line, c)])):
+            if not any(math.isclose(stated[0], way(known), rel_tol=tolerance) for way in ways):
                 return False
-            is_telling = is_telling or (total != 0 and len(set(known)) > 1)
+            is_telling = is_telling or (stated[0] != 0 and len(set(known)) > 1)
     return is_telling

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import log10
 
 from engine.storage.reading.grid import Row
-from engine.storage.reading.shapes import is_ordered, number_in, pattern_of, sort_of
+from engine.storage.reading.shapes import is_ordered, is_series, numbers_in, sort_of
 from engine.table.cells import units
 
 LEAST_SAMPLES, LEAST_CHANNELS = 3, 10
@@ -19,42 +19,15 @@ _SPECTRAL = re.compile(
 
 def has_samples_in_columns(rows: Sequence[Row]) -> bool:
     """`rows` are the first of a table, its names included, all of one length."""
-    (corner, *samples), *below = rows
-    if len(samples) < LEAST_SAMPLES or len(below) < 2:
+    names, *below = rows
+    if len(names) <= LEAST_SAMPLES or len(below) < 2:
         return False
-    firsts, cells = [row[0] for row in below], [row[1:] for row in below]
-    quantities = [first for first in firsts if sort_of(first) == "word"]
-    channels = [number for first in firsts if (number := number_in(first)) is not None]
-    is_series = _is_series(samples) and not any(units.split_header(s)[1] for s in samples)
+    channels = numbers_in([row[0] for row in below])
     if len(channels) >= max(LEAST_CHANNELS, 0.6 * len(below)) and is_ordered(channels):
-        is_spectral = bool(_SPECTRAL.search(corner))
-        is_annotated = any(units.split_header(name)[1] for name in quantities)
-        is_uniform = all(sort_of(cell) != "word" for row in cells for cell in row)
-        is_many = is_uniform and len(samples) > 5 and len(channels) >= 3 * LEAST_CHANNELS
-        return (is_spectral and (is_series or is_many)) or (
-            bool(quantities) and (is_spectral or is_annotated)
-        )
-    if is_series and any(_is_clock(row[0], row[1:]) for row in below):
+        return _holds_spectra(names, below)
+    if _are_samples(names[1:]) and any(map(_is_clock, below)):
         return True
-    if len(set(quantities)) < len(below) or _is_series(quantities):
-        return False
-    sorts = [{sort_of(cell) for cell in row} - {"", "gap"} for row in cells]
-    if any(len(sort) > 1 for sort in sorts) or {"value"} not in sorts:
-        return False  # some row mixes numbers with words, as rows of samples do
-    with_units = sum(units.is_common_unit(units.split_header(name)[1]) for name in quantities)
-    has_labels = any(
-        sort == {"word"} and 1 < len(set(row)) < len(row)
-        for sort, row in zip(sorts, cells, strict=True)
-    )
-    is_counted = is_series and not re.search(r"[2-9]|1\d", samples[0])  # unlike channels
-    is_wide = len(samples) > max(len(below), 5)
-    if not (is_series or is_wide):
-        return False
-    return (
-        with_units >= len(below) / 2
-        or has_labels
-        or (is_counted and is_wide and _rows_differ(cells))
-    )
+    return _is_one_quantity_each(below) and _quantities_differ(names[1:], below)
 
 
 def without_repeated_axis(rows: list[Row], names: int) -> list[Row]:
@@ -69,24 +42,56 @@ def without_repeated_axis(rows: list[Row], names: int) -> list[Row]:
     return [[rows[names][0], *samples], *([row[0], *row[1::2]] for row in rows[names + 1 :])]
 
 
-def _is_clock(name: str, cells: Row) -> bool:
+def _holds_spectra(names: Row, below: list[Row]) -> bool:
+    """Of a table whose first column is an axis, but for any rows of the samples' properties."""
+    properties = [row[0] for row in below if sort_of(row[0]) == "word"]
+    if not _SPECTRAL.search(names[0]):
+        return any(map(_unit, properties))
+    is_many = len(names) > 6 and len(below) >= 3 * LEAST_CHANNELS
+    return bool(properties) or is_many or _are_samples(names[1:])
+
+
+def _is_clock(row: Row) -> bool:
     """A row of times in order, as “Time (s), 0, 600, 1200”."""
-    times = [number for cell in cells if (number := number_in(cell)) is not None]
-    return units.split_header(name)[1] in ("ms", "s", "min", "h") and is_ordered(times)
+    return _unit(row[0]) in ("ms", "s", "min", "h") and is_ordered(numbers_in(row[1:]))
 
 
-def _is_series(names: Sequence[str]) -> bool:
-    """Run 1, Run 2, … or wells A1, B1, …"""
-    patterns = {re.sub(r"\b[a-p](?=0|$)", "a", pattern_of(name)) for name in names}
-    return len(patterns) <= max(1, len(names) // 4)
+def _is_one_quantity_each(rows: list[Row]) -> bool:
+    """Each has a name of its own, and none mixes numbers with words, as rows of samples do."""
+    names = {row[0] for row in rows if sort_of(row[0]) == "word"}
+    sorts = [set(map(sort_of, row[1:])) & {"value", "word"} for row in rows]
+    is_named = len(names) == len(rows) and not is_series(list(names))
+    return is_named and {"value"} in sorts and {"value", "word"} not in sorts
 
 
-def _rows_differ(cells: Sequence[Row]) -> bool:
-    """Whether rows hold different quantities: far more unlike in size than their own cells are."""
-    sizes = [[log10(abs(n)) for cell in row if (n := number_in(cell))] for row in cells]
+def _quantities_differ(samples: Row, rows: list[Row]) -> bool:
+    """The rows have units, or one holds levels, or they are far apart in size."""
+    is_listed, is_wide = _are_samples(samples), len(samples) > max(len(rows), 5)
+    with_units = sum(units.is_common_unit(_unit(row[0])) for row in rows)
+    if with_units >= len(rows) / 2 or any(map(_holds_levels, rows)):
+        return is_listed or is_wide
+    is_counted = not re.search(r"[2-9]|1\d", samples[0])  # from 0 or 1, unlike channels
+    return is_listed and is_wide and is_counted and _sizes_differ(rows)
+
+
+def _holds_levels(row: Row) -> bool:
+    return "word" in map(sort_of, row[1:]) and 1 < len(set(row[1:])) < len(row[1:])
+
+
+def _sizes_differ(rows: list[Row]) -> bool:
+    """Whether rows are far more unlike in size than their own cells are."""
+    sizes = [[log10(abs(n)) for n in numbers_in(row[1:]) if n] for row in rows]
     sizes = [row for row in sizes if len(row) > 2]
     if len(sizes) < 2:
         return False
     middles = [statistics.median(row) for row in sizes]
     spread = statistics.median(statistics.pstdev(row) for row in sizes)
     return max(middles) - min(middles) > max(1.0, 4 * spread) and spread > 0.08
+
+
+def _are_samples(names: Row) -> bool:
+    return is_series(names) and not any(map(_unit, names))
+
+
+def _unit(name: str) -> str:
+    return units.split_header(name)[1]

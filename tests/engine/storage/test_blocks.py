@@ -48,7 +48,7 @@ SAME_PAIRS = {
     "a gap under the names": f"Title\nx,y\n\n{PAIRS}",
     "double spacing": f"x,y\n{PAIRS}".replace("\n", "\n\n"),
     "a page break": "x,y\n1.5,20\n2.5,40\n\nx,y\n5,30\n7,15\n",
-    "group labels": "x,y\nMonday,\n1.5,20\n2.5,40\n\nTuesday,\n5,30\n7,15\n",
+    "a label among the rows": "x,y\n1.5,20\n2.5,40\n\nTuesday,\n5,30\n7,15\n",
     "statistics": f"x,y\n{PAIRS}\nMean,26.25\nSD,11.1\n",
     "sums with no name": f"x,y\n{PAIRS}16,105\n",
     "markdown": "| x | y |\n|---|--:|\n"
