@@ -141,10 +141,9 @@ def _in_bulk(
 ) -> list[Floats | list[str]] | None:
     """A sample of the rows shows which columns hold nothing but ordinary numbers."""
     width, rows = len(kinds), cells.rows
-    is_whole = isinstance(rows, TextRows) and cells.columns == slice(0, None)
-    if not is_whole or len(cells.lines) * width < bulk.LEAST_CELLS or len(cells.lines) < 100:
+    is_small = len(cells.lines) * width < bulk.LEAST_CELLS or len(cells.lines) < 100
+    if is_small or not isinstance(rows, TextRows) or cells.columns != slice(0, None):
         return None
-    assert isinstance(rows, TextRows)
     step = len(cells.lines) // max(JUDGED_CELLS // width, 10) + 1
     sample = zip(*replace(cells, lines=cells.lines[::step]), strict=True)
     decimal = "," if hints.decimals.shown == "," != rows.delimiter else "."

@@ -127,9 +127,8 @@ def _yield_of(line: str, mark: str) -> float:
         return 0
     values = sum(sort_of(cell) == "value" and cell[-1] != "," for cell in cells[:12])
     # Pieces of other cells, such as “5;2” from 1,5;2,5.
-    values -= sum(
-        bool(re.search(r"\d[\t;|]|[\t;|][-\d]|^\d+ +-?\d+$", cell)) for cell in cells[:12]
-    )
+    pieces = (re.search(r"\d[\t;|]|[\t;|][-\d]|^\d+ +-?\d+$", cell) for cell in cells[:12])
+    values -= sum(map(bool, pieces))
     if mark == " ":
         values -= sum("," in cell and sort_of(cell) != "value" for cell in cells[:12])
         if "  " not in bare.strip() and 2 * values < min(len(cells), 12):

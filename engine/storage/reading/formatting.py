@@ -45,17 +45,15 @@ def check_extent(archive: zipfile.ZipFile, part: str) -> None:
     """Calamine lays an xlsx sheet out whole, as far as its last value."""
     with archive.open(part) as sheet:
         declared = _EXTENT.search(sheet.read(2000))
-    if not declared or _is_small(*_place(declared[1].decode())):
+    height, width = _place(declared[1].decode()) if declared else (0, 0)
+    if height * width <= 2 * limits.MAX_CELLS:
         return
     height = width = 0
     for cell in re.finditer(rb'<c r="([A-Z]+\d+)"[^>]*[^/]><(?!/c>)', archive.read(part)):
         line, column = _place(address := cell[1].decode())
-        if not _is_small(height := max(height, line), width := max(width, column)):
+        height, width = max(height, line), max(width, column)
+        if height * width > 2 * limits.MAX_CELLS:
             raise InputError(f"A sheet stretches to cell {address}. Copy the table to a new one.")
-
-
-def _is_small(line: int, column: int) -> bool:
-    return (line + 1) * (column + 1) <= 2 * limits.MAX_CELLS
 
 
 def _place(address: str) -> Place:

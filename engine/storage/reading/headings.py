@@ -176,11 +176,15 @@ def _names_words(page: Page, line: int) -> bool:
     return is_new and own.filled >= usual.filled
 
 
+def _is_even(values: list[float]) -> bool:
+    return len({f"{b - a:.3g}" for a, b in pairwise(values)}) == 1
+
+
 # What an axis may do, and in how many numbers, if that is to be no accident.
 _REGULARITIES: tuple[tuple[Callable[[list[float]], bool], int], ...] = (
     (lambda values: is_ordered(values) and values[0] < values[1], 6),
     (lambda values: is_ordered(values) and values[0] > values[1], 6),
-    (lambda values: len({round(b - a, 6) for a, b in pairwise(values)}) == 1, 5),
+    (_is_even, 5),
     (lambda values: all(value.is_integer() for value in values), 4),
     (lambda values: values[:3] in ([0, 1, 2], [1, 2, 3]), 3),
 )
@@ -195,6 +199,8 @@ def _is_axis(page: Page, line: int, rows: list[int]) -> bool:
     if not (others and is_ordered(own)):
         return False
     has_corner = bool(page.shape(line).words) and not page.is_labelled_like(line, rows)
+    if has_corner and len(own) > 5 and _is_even(own):
+        return own not in others
     most_alike = len(others) / 3 if has_corner else 1
     return any(
         holds(own) and (has_corner or len(own) >= least) and sum(map(holds, others)) < most_alike

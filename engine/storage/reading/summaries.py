@@ -24,10 +24,9 @@ _names_total = re.compile(rf"\b(?:{_TOTAL})\b", re.I).search
 
 def is_subtotal(page: Page, line: int, above: Sequence[int], usual: Shape) -> bool:
     """`above` are the rows since the last one. “Average” may be a grade, so numbers must agree."""
-    first = min(usual.filled)
-    label = page.cell(line, first)
     if not above:
         return bool(_SUMMARY.fullmatch(page.first(line)))  # the SD under a mean
+    label = page.cell(line, first := min(usual.filled))
     if _names_total(page.first(line)) and not _names_total(page.first(above[-1])):
         is_misplaced = min(page.shape(line).filled) in usual.values
         is_certain = is_misplaced or re.fullmatch(r"sub-?total\b.*|total\W*", label, re.I)

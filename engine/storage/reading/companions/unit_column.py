@@ -137,9 +137,8 @@ class UnitColumn(Companion):
         for unit in self.given:
             if conversion := units.conversion(unit, goal):
                 rows = np.flatnonzero(self.cells == unit)
-                part = column.take(rows).converted(
-                    conversion.of_differences if is_error else conversion
-                )
+                own = conversion.of_differences if is_error else conversion
+                part = column.take(rows).converted(own)
                 values[rows], odd[rows] = part.values, odd_cells(part)
         for row in np.flatnonzero(self._strays(column, goal)).tolist():
             text = f"{column.text(row)} {self.cells[row] or '?'}"
