@@ -12,8 +12,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from engine.base import InputError, Progress
 from engine.edits.columns import blank_project, new_project
-from engine.edits.reload import reload
-from engine.edits.run_sheet import is_sheet_of
+from engine.edits.run_sheet import Sheet
 from engine.examples import EXAMPLES
 from engine.numerics.options import Tuning
 from engine.project.project import Project, ReadChoices
@@ -32,6 +31,7 @@ from engine.study.study import Study
 from gui.dialogs import ask, merging, recovering
 from gui.dialogs.importing import ask_choices
 from gui.dialogs.planning.campaign import plan_experiments
+from gui.dialogs.reloading import reloaded
 from gui.state import recovery
 from gui.state.disk import DiskWatch
 from gui.state.session import Session
@@ -40,8 +40,6 @@ from gui.state.waiting import Stopped, wait_for
 MOST_RECENT = 8
 SAVE_A_COPY = "Save mine as a copy…"
 FILL_IN = "Fill in the results"
-MOST_CONFLICTS = 8
-KEEP_MINE, TAKE_THEIRS = "Keep mine", "Take the file's"
 
 
 class Files:
@@ -119,12 +117,13 @@ class Files:
 
     def _takes_as_run_sheet(self, path: Path, read: Project) -> bool:
         """Offers to put a filled sheet's results in their runs, here or in a recent project."""
-        if is_project(path) or not run_column(read):
+        sheet = Sheet.of(read.table)
+        if is_project(path) or not (sheet.has_codes or run_column(read)):
             return False
         home = None
-        if not is_sheet_of(self._document.project, read.table):
+        if not sheet.is_of(self._document.project):
             others = [recent for recent in self.recent() if recent != self._document.path]
-            if not (home := wait_for("Opening", lambda _: home_of_sheet(read.table, others))):
+            if not (home := wait_for("Opening", lambda _: home_of_sheet(sheet, others))):
                 return False
         answer = ask.choose(
             self._window,
@@ -193,19 +192,8 @@ class Files:
                 "Reading", partial(read_table, origin, choices or project.source.choices)
             )
             source = replace(reading.source, choices=choices or project.source.choices)
-            merge = partial(reload, project, reading.table, source)
-            merged = wait_for("Comparing", lambda _: merge(keep_mine=True))
-            answer = self._settle(merged.conflicts) if merged.conflicts else KEEP_MINE
-            if answer == TAKE_THEIRS:
-                merged = wait_for("Comparing", lambda _: merge(keep_mine=False))
-            if answer != "Cancel":
-                self._document.put("Reload", merged.project)
-
-    def _settle(self, conflicts: tuple[str, ...]) -> str:
-        shown, more = conflicts[:MOST_CONFLICTS], len(conflicts) - MOST_CONFLICTS
-        lines = ["The file and your edits disagree:", "", *shown]
-        lines += [f"And {more:,} more."] if more > 0 else []
-        return ask.choose(self._window, "\n".join(lines), [KEEP_MINE, TAKE_THEIRS, "Cancel"])
+            merged = reloaded(self._window, project, reading.table, source)
+            self._document.put("Reload", merged, by="file")
 
     def import_options(self) -> None:
         origin = self._document.origin

@@ -1,6 +1,7 @@
 """The commands that need no model: design and sheet."""
 
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from engine.base import InputError
@@ -15,8 +16,15 @@ from engine.planning.designs.plan import usual_size
 from engine.planning.designs.power import Assessment, Signal
 from engine.planning.designs.request import Plan, Request
 from engine.project.project import Project
-from engine.project.runs import blank_conditions, block_column, block_word, run_column, waiting_rows
+from engine.project.runs import (
+    blank_conditions,
+    block_column,
+    block_word,
+    run_column,
+    unfinished_rows,
+)
 from engine.storage.opening import open_any
+from engine.storage.project_file import is_project
 from engine.storage.run_sheet import write_run_sheet
 from engine.study.plans import assess_plan, plan_for
 from engine.table.table import Column
@@ -51,7 +59,7 @@ def design(args: Namespace) -> Output:
     signal, plan = _signal(args), plan_for(project, request, show_progress)
     planned, region = add_plan(project, plan), plan.region
     if args.out:
-        write_run_sheet(args.out, planned)
+        write_run_sheet(args.out, planned, is_saved=bool(args.save) or _is_saved(args.file))
     if args.save:
         save_changes(args, args.save, planned, tunings)
     runs, table = _runs(planned, plan)
@@ -66,6 +74,10 @@ def design(args: Namespace) -> Output:
         text += ["", wording.plan_text(plan, block), *_assessment_lines(found, block)]
     text += [f"Wrote {path}." for path in (args.save, args.out) if path]
     return Output(content, text)
+
+
+def _is_saved(path: Path | None) -> bool:
+    return path is not None and is_project(path)
 
 
 def _signal(args: Namespace) -> Signal | None:
@@ -114,7 +126,7 @@ def _value(column: Column, row: int) -> float | str | None:
 
 def sheet(args: Namespace) -> Output:
     project, _ = open_any(args.project, progress=show_progress)
-    write_run_sheet(args.out, project)
-    count = len(waiting_rows(project))
+    write_run_sheet(args.out, project, _is_saved(args.project))
+    count = len(unfinished_rows(project))
     text = f"Wrote {count_of(count, 'run')} to {args.out}."
     return Output({"file": str(args.out), "runs": count}, [text])

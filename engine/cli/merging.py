@@ -1,8 +1,9 @@
 """The commands that take another file into a saved project: append and join."""
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from engine.base import InputError
 from engine.base.phrases import listing
@@ -11,20 +12,30 @@ from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
 from engine.edits.known_rows import likeliest_key
 from engine.edits.merging import Clash, Merged, append_rows, join_table
+from engine.edits.run_sheet import FOREIGN, Sheet
+from engine.edits.three_way import Answers, Doubt
 from engine.project.project import Project, Source
 from engine.storage.files import digest_of
-from engine.storage.opening import corrections_from
+from engine.storage.opening import corrections_from, explaining_units
 from engine.storage.overwriting import check_unchanged
 from engine.storage.project_file import load_project
 from engine.storage.reading import read_table
-from engine.table.matching import Matching, match
 
-Merge = Callable[[Project, Matching, Source, Clash | None], Merged]
+Merge = Callable[[Project, Sheet, Source, Clash | None], Merged]
+MOST_DOUBTS = 6
 
 
 def append(args: Namespace) -> Output:
-    def merge(project: Project, matching: Matching, source: Source, clash: Clash | None) -> Merged:
-        merged = append_rows(project, matching, source, clash)
+    def merge(project: Project, sheet: Sheet, source: Source, clash: Clash | None) -> Merged:
+        if sheet.is_foreign(project):
+            if not args.any_sheet:
+                raise InputError(f"{FOREIGN} If they do belong here, add --any-sheet.")
+            sheet = Sheet(sheet.table)
+        matching = sheet.match(project, corrections_from(args.match, sheet.table, project.table))
+        work = partial(
+            append_rows, project, matching, source, clash, sheet=sheet, all_new=args.all_new
+        )
+        merged = work()
         for column in merged.unset:
             spare = [c for c in matching.new if c.is_numeric == column.is_numeric]
             if names := [c.name for c in spare if not any(c.name in text for text in args.match)]:
@@ -33,14 +44,33 @@ def append(args: Namespace) -> Output:
                     f'is the same, add --match "{names[0]}={column.name}"; if not, --match '
                     f'"{names[0]}=".'
                 )
-        return merged
+        return work(answers=_answers(args.unsure, merged.doubts)) if merged.doubts else merged
 
     return _update(args, merge)
 
 
+def _answers(texts: Sequence[str], doubts: Sequence[Doubt]) -> Answers:
+    """From texts such as “same” and “7=new”. Every doubt must have its answer."""
+    told: dict[str, bool] = {}
+    for text in texts:
+        row, _, word = (part.strip() for part in text.rpartition("="))
+        if word not in ("same", "new") or (row and not row.isdecimal()):
+            raise InputError(f"--unsure takes same, new, or such as 7=same, but not “{text}”.")
+        told[row] = word == "same"
+    answers = {doubt.row: told.get(str(doubt.row + 1), told.get("")) for doubt in doubts}
+    if left := [doubt for doubt in doubts if answers[doubt.row] is None]:
+        pairs = [f"its row {doubt.row + 1} may be {doubt.known}" for doubt in left]
+        raise InputError(
+            f"The file may hold rows that are here already: {listing(pairs, MOST_DOUBTS)}. Add "
+            f"--unsure same or --unsure new, or answer for one, as --unsure {left[0].row + 1}=same."
+        )
+    return {row: bool(is_same) for row, is_same in answers.items()}
+
+
 def join(args: Namespace) -> Output:
-    def merge(project: Project, matching: Matching, source: Source, clash: Clash | None) -> Merged:
-        other, ours = matching.other, project.table
+    def merge(project: Project, sheet: Sheet, source: Source, clash: Clash | None) -> Merged:
+        sheet.check_owner(project)
+        other, ours = sheet.table, project.table
         if args.key:
             theirs, _, own = args.key.partition("=")
             key = other.columns[other.index(theirs)], ours.columns[ours.index(own or theirs)]
@@ -48,7 +78,8 @@ def join(args: Namespace) -> Output:
             key = found
         else:
             raise InputError("No column names the rows in both tables. Give one with --key.")
-        return join_table(project, matching, key, source, clash)
+        matching = sheet.match(project, corrections_from(args.match, other, ours))
+        return join_table(project, matching, key, source, clash, sheet=sheet)
 
     return _update(args, merge)
 
@@ -57,13 +88,14 @@ def _update(args: Namespace, merge: Merge) -> Output:
     digest = digest_of(args.project)
     project, tunings = load_project(args.project)
     reading = read_table(args.file, read_choices(args), show_progress, project.table)
-    told = corrections_from(args.match, reading.table, project.table)
     source = replace(reading.source, notes=reading.decisions)
     clash: Clash | None = "replace" if args.overwrite else None
-    merged = merge(project, match(reading.table, project.table, told), source, clash)
+    with explaining_units():
+        merged = merge(project, Sheet.of(reading.table), source, clash)
     check_unchanged(args.project, digest)
     save_changes(args, args.project, merged.project, tunings)
-    is_kept = merged.clashes and merged.clash != "replace"
-    notes = [*merged.notes, *["Add --overwrite to take the file's cells."] * bool(is_kept)]
+    notes = list(merged.notes)
+    if merged.clashes and merged.clash != "replace":
+        notes.append("Add --overwrite to take the file's cells.")
     counts = {"rows": len(merged.project.table), "filled": merged.filled, "added": merged.added}
     return Output(counts | {"notes": notes}, notes)

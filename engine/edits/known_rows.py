@@ -1,121 +1,181 @@
-"""Which rows of another table are rows of ours: by a key, or by their settings."""
+"""Which rows of an appended or joined file are rows that the project knows."""
 
-from collections import defaultdict, deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from engine.base import Bools, Ints
+from engine.base import Bools, InputError, Ints
+from engine.edits.run_sheet import Sheet
+from engine.edits.three_way import Known, cells_at, places_in
 from engine.project.project import Project
-from engine.project.runs import waiting_rows
-from engine.table.cells import labels
-from engine.table.cells.states import State
-from engine.table.matching import Matching
-from engine.table.names import level_key
+from engine.project.runs import unfinished_rows, waiting_rows
+from engine.table.alignment import (
+    ABSENT,
+    Pairs,
+    RowMatcher,
+    identical,
+    label_key,
+    label_keys,
+    rows_by_key,
+    texts_of,
+)
+from engine.table.fingerprints import BLANK
 from engine.table.table import Column, Table
 
-UNKNOWN = -1
-MOST_KEYS, MOST_COMPARED = 30, 50  # columns
-DIGITS = 6  # to which two settings must agree: a sheet may have rounded them
+MOST_KEYS = 30  # columns
+MOST_BY_CHANCE = 2  # equal rows: more are the same rows again, and no repeats that happen to agree
 
 
-def keys_of(column: Column) -> list[str]:
-    """Equal for cells that name one thing: S-01 and s1. A blank is ""."""
-    texts = [column.text(row) for row in range(len(column.values))]
-    keys = {text: level_key(labels.key(text)) for text in set(texts)}
-    # Where that would run two of its own together, their differences are meant.
-    return [keys[text] for text in texts] if len(set(keys.values())) == len(keys) else texts
+class FileRows:
+    """A file's rows, to be matched to the known ones. `theirs` are its columns, by our ids."""
 
+    def __init__(self, project: Project, theirs: Mapping[int, Column], sheet: Sheet) -> None:
+        self.project, self.theirs, self._sheet = project, theirs, sheet
+        files, printed = project.exchange.files, sheet.printed
+        self.known = known = Known(project.table, theirs, [*files, *printed])
+        self.said, self.printed = known.said(files), known.said(printed)
+        self.matcher = RowMatcher(known.versions(self.said, self.printed), known.given)
+        self.key: Column | None = None  # our column that named the rows
+        self._settings = {c.id for c in project.features if not c.formula}
+        self._is_setting = np.isin(known.columns, list(self._settings))
+        self._is_waiting = self._mask(waiting_rows(project))
 
-def is_open(column: Column) -> Bools:
-    """The cells that wait for a value."""
-    return np.asarray(column.states.state == State.PENDING)
+    def find_appended(self) -> None:
+        """By what the file said before, by label, by equal cells, and by the waiting settings."""
+        matcher, is_printed = self.matcher, np.asarray(self.printed.any(axis=1))
+        is_expected = self._take_files_again() | is_printed
+        is_named = self._take_labels()
+        if self._settings <= self.theirs.keys() and self._settings:
+            is_expected |= self._take_table_again() if not is_named.any() else False
+            is_open = self._mask(unfinished_rows(self.project))
+            for among in (is_expected, self._is_waiting, is_open):
+                self._take_filled(among, is_named, is_expected)
+        likely = matcher.by_likeness(is_expected, least=0.5)
+        matcher.take({new: old for new, old in likely.items() if not is_named[new]}, True)
+        matcher.is_unsure |= np.isin(matcher.places, self._replaced_runs(is_printed))
 
+    def find_joined(self, ours: list[str], theirs: list[str], name: str) -> list[tuple[int, int]]:
+        """Pairs of their row and a known row. Of their repeats, those that are new get ABSENT."""
+        known_rows, pairs = rows_by_key(ours), list[tuple[int, int]]()
+        is_repeated = np.zeros(len(self.known.ids), bool)
+        repeats: list[int] = []
+        was_joined = np.asarray(self.said.any(axis=1))
+        for key, rows in rows_by_key(theirs).items():
+            places = known_rows.get(key, [])
+            if len(rows) == 1:
+                pairs += [(rows[0], place) for place in places]
+            elif len(places) > 1 and not was_joined[places].all():
+                raise InputError(
+                    f"{name} repeats both here and in the file, so it does not say which rows go "
+                    "together. Choose a column that names each row."
+                )
+            elif places:
+                is_repeated[places] = True
+                repeats += rows
+        matcher = self.matcher
+        matcher.take(matcher.by_identity(is_repeated | self.known.is_deleted))
+        for row in repeats:
+            free = [place for place in known_rows[theirs[row]] if matcher.is_free[place]]
+            if matcher.places[row] == ABSENT and free:
+                matcher.take({row: free[0]})
+        return sorted(pairs + [(row, int(matcher.places[row])) for row in repeats])
 
-def differs(a: Column, b: Column) -> Bools:
-    """Row by row, where both hold something."""
-    if a.is_numeric != b.is_numeric:  # one is an empty column that has no kind yet
-        return np.zeros(len(a.values), bool)
-    if a.is_numeric:
-        odd = [np.full(len(c.values), "", object) if c.odd is None else c.odd for c in (a, b)]
-        is_same = np.isclose(
-            a.values, b.values, 10.0 ** (1 - DIGITS) * (a.kind == "number"), 0, True
-        )
-        is_same &= odd[0] == odd[1]
-    else:
-        is_same = np.equal(keys_of(a), keys_of(b)) | (a.values == b.values)
-    return np.asarray(~is_same & ~is_open(a) & ~is_open(b))
+    def _mask(self, places: Ints) -> Bools:
+        return np.isin(np.arange(len(self.known.ids)), places)
 
+    def _take_files_again(self) -> Bools:
+        """Most rows of an earlier file are here again, unchanged. Gives all of that file's rows."""
+        known, matcher = self.known, self.matcher
+        needed = (self._settings | {c.id for c in self.project.modelled}) & {*known.columns}
+        is_expected = np.zeros(len(known.ids), bool)
+        for record in reversed(self.project.exchange.files):
+            if not needed <= set(record.columns) <= set(known.columns):
+                continue
+            rows, given = (
+                known.rows_of(record),
+                known.given[:, np.isin(known.columns, record.columns)],
+            )
+            free = np.flatnonzero(matcher.is_free[rows])
+            found = identical(record.prints, given, free, matcher.unpaired)
+            if 2 * len(found) > min(len(rows), max(len(given), 2 * MOST_BY_CHANCE)):
+                matcher.take({new: int(rows[old]) for new, old in found.items()})
+                is_expected[rows] = True
+        return is_expected
 
-def known_rows(project: Project, matching: Matching) -> tuple[Ints, Column | None]:
-    """For each of their rows, its place in our table or UNKNOWN; and the key, if one served."""
-    table, shared = project.table, matching.shared
-    settings = [c for c in project.features if not c.formula]
-    given = [c for c in settings if c.id in shared][:: len(settings) // MOST_COMPARED + 1]
-    is_waiting = np.isin(np.arange(len(table)), waiting_rows(project))
-    places, key = np.full(len(matching.other), UNKNOWN), None
-    is_free = np.ones(len(places), bool)
-    for column in (c for c in project.columns_as("label") if c.id in shared):
-        theirs, found = shared[column.id], _by_key(column, shared[column.id])
-        if _is_same_runs(found, given, shared, is_waiting):
-            places, key, is_free = found, column, theirs.missing
-            break
-    if not given or any(c.id not in shared for c in settings):
-        return places, key
-    if key is None:
-        compared = [*given, *(c for c in project.modelled if c.id in shared and not c.formula)]
-        again = _by_contents(compared, shared, np.flatnonzero(~is_waiting), np.flatnonzero(is_free))
-        # One or two equal rows are repeats that happened to agree; more are the same file again.
-        if len(again) > max(2, min((~is_waiting).sum(), len(places)) / 2):
-            places[list(again)] = list(again.values())
-    is_waiting[places[places != UNKNOWN]] = False
-    spare = np.flatnonzero(is_free & (places == UNKNOWN))
-    made = _by_contents(given, shared, np.flatnonzero(is_waiting), spare)
-    places[list(made)] = list(made.values())
-    return places, key
+    def _take_table_again(self) -> Bools:
+        """The file is largely a copy of the table. Gives the rows that it would then hold."""
+        is_made = ~self._is_waiting
+        found = self.matcher.by_identity(is_made)
+        count = len(found) + int((self.matcher.places != ABSENT).sum())
+        if count <= max(MOST_BY_CHANCE, min(is_made.sum(), len(self.known.given)) / 2):
+            return np.zeros_like(is_made)
+        self.matcher.take(found)
+        return is_made if 2 * count > is_made.sum() else np.zeros_like(is_made)
 
+    def _take_labels(self) -> Bools:
+        """By the label column, or the sheet's codes, that fits best. Gives the rows it names."""
+        matcher, every = self.matcher, np.ones(len(self.known.ids), bool)
+        places = places_in(self.project.table.row_ids, self.known.ids)
+        tried: list[tuple[Column | None, Pairs, list[str]]] = []
+        for column in self.project.columns_as("label"):
+            if column.id in self.theirs:
+                ours, theirs = label_keys(cells_at(column, places), self.theirs[column.id])
+                tried.append((column, self._labelled(every, ours, theirs), theirs))
+        if self._sheet.has_codes:
+            theirs = self._sheet.row_keys
+            ours = list(map(str, self.known.ids.tolist()))
+            tried.append((None, self._labelled(every, ours, theirs), theirs))
+        trusted = [one for one in tried if one[0] is None or self._is_same_runs(one[1])]
+        if not trusted:
+            return np.zeros(len(matcher.new), bool)
+        key, pairs, theirs = max(trusted, key=lambda one: matcher.agreement(one[1]).sum())
+        matcher.take(pairs)
+        self.key = key
+        return np.array([bool(name) for name in theirs])
 
-def _by_key(ours: Column, theirs: Column) -> Ints:
-    """The first row with each key. Further ones are repeats of that run."""
-    rows = defaultdict[str, list[int]](list)
-    for row, key in enumerate(keys_of(ours)):
-        rows[key].append(row)
-    found = [rows.pop(key, []) if key else [] for key in keys_of(theirs)]
-    return np.array([own[0] if len(own) == 1 else UNKNOWN for own in found], np.int64)
+    def _labelled(self, every: Bools, ours: list[str], theirs: list[str]) -> Pairs:
+        """Equal rows first, since a label that has been repeated no longer names one row."""
+        matcher = self.matcher
+        equal = matcher.by_identity(every).items()
+        pairs = {new: old for new, old in equal if theirs[new] and ours[old] in ("", theirs[new])}
+        rest = ["" if row in pairs else key for row, key in enumerate(theirs)]
+        is_left = ~self._mask(np.array(list(pairs.values()), np.int64))
+        return pairs | matcher.by_label(is_left, ours, rest)
 
+    def _is_same_runs(self, pairs: Pairs) -> bool:
+        """A colleague's file also has a run 1, but with other settings."""
+        taken = np.flatnonzero(self.matcher.places != ABSENT)
+        pairs = pairs | dict(zip(taken.tolist(), self.matcher.places[taken].tolist(), strict=True))
+        if not (pairs and self._is_setting.any()):
+            return bool(pairs)
+        rows, places = list(pairs), list(pairs.values())
+        is_filled = (self.known.given[rows] != BLANK) & (self.known.now[0, places] != BLANK)
+        apart = (~self.matcher.agreement(pairs) & is_filled)[:, self._is_setting]
+        is_corrected = self._is_waiting[places].all() and apart.mean() <= 0.5 and len(rows) < 4
+        return bool(is_corrected or apart.mean() <= 0.25 or apart.any(axis=1).mean() < 0.5)
 
-def _is_same_runs(
-    places: Ints, settings: Sequence[Column], theirs: dict[int, Column], is_waiting: Bools
-) -> bool:
-    """A colleague's file also has a run 1, but with other settings."""
-    rows = np.flatnonzero(places != UNKNOWN)
-    if not (len(rows) and settings):
-        return bool(len(rows))
-    apart = np.array([differs(c.take(places[rows]), theirs[c.id].take(rows)) for c in settings])
-    is_corrected = is_waiting[places[rows]].all() and apart.mean() <= 0.5 and len(rows) < 4
-    return bool(is_corrected or apart.mean() <= 0.25 or apart.any(axis=0).mean() < 0.5)
+    def _take_filled(self, among: Bools, is_named: Bools, is_expected: Bools) -> None:
+        """A run that has some result takes only a row that brings another."""
+        known, matcher = self.known, self.matcher
+        for new, old in matcher.by_filling(among).items():
+            brings = ((known.given[new] != BLANK) & (known.now[0, old] == BLANK)).any()
+            if not is_named[new] and (brings or is_expected[old] or self._is_waiting[old]):
+                matcher.take({new: old})
 
+    def _replaced_runs(self, is_printed: Bools) -> Ints:
+        """The runs that may have been added after the printed ones were lost unsaved.
 
-def _by_contents(
-    ours: Sequence[Column], theirs: dict[int, Column], our_rows: Ints, their_rows: Ints
-) -> dict[int, int]:
-    """Their row to ours, one to one and in order, where all these cells are equal."""
-
-    def contents(columns: Sequence[Column], rows: Ints) -> list[Hashable]:
-        cells = (
-            [f"{v:.{DIGITS}g}" for v in (c.values[rows] + 0.0).tolist()]
-            if c.kind == "number"
-            else [c.text(row) for row in rows]
-            for c in columns
-        )
-        return list(zip(*cells, strict=True))
-
-    waiting = defaultdict[Hashable, deque[int]](deque)
-    for row, cells in zip(our_rows.tolist(), contents(ours, our_rows), strict=True):
-        waiting[cells].append(row)
-    given = contents([theirs[column.id] for column in ours], their_rows)
-    pairs = zip(their_rows.tolist(), given, strict=True)
-    return {row: waiting[cells].popleft() for row, cells in pairs if waiting[cells]}
+        They then have the same ids and numbers. Ids rise, so they are the last of those printed.
+        """
+        rows = np.flatnonzero(is_printed & ~self.known.is_deleted)
+        rows = rows[np.argsort(self.known.ids[rows])]
+        printed = self.printed[rows]
+        is_other = (printed != self.known.now[0, rows]) & (printed != BLANK)
+        is_other &= self.said[rows] == BLANK
+        changes = is_other[:, self._is_setting].sum(axis=1)
+        last = np.flatnonzero(changes == 0).max(initial=-1) + 1
+        is_replaced = changes[last:].max(initial=0) >= min(2, self._is_setting.sum())
+        return rows[last:] if is_replaced else rows[:0]
 
 
 def key_columns(table: Table) -> list[Column]:
@@ -126,7 +186,11 @@ def key_columns(table: Table) -> list[Column]:
 
 def likeliest_key(other: Table, ours: Table) -> tuple[Column, Column] | None:
     """Their column and ours that share the most names, and that name their rows best."""
-    keys = {c: set(keys_of(c)) - {""} for table in (other, ours) for c in key_columns(table)}
+    keys = {
+        c: set(map(label_key, texts_of(c))) - {""}
+        for table in (other, ours)
+        for c in key_columns(table)
+    }
 
     def score(pair: tuple[Column, Column]) -> float:
         theirs, own = pair

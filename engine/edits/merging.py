@@ -1,28 +1,50 @@
 """Take in another table: its results fill in our runs, and its other rows or columns are added."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from engine.base import InputError, Ints
+from engine.base import Bools, InputError, Ints
 from engine.base.phrases import count_of, listing, shorten
-from engine.edits.known_rows import UNKNOWN, differs, is_open, keys_of, known_rows
+from engine.edits.known_rows import FileRows
 from engine.edits.rows import grown
+from engine.edits.run_sheet import Sheet
 from engine.edits.settle import free_name, taken_ids, with_table
+from engine.edits.three_way import (
+    Answers,
+    CellMerge,
+    Doubt,
+    cells_at,
+    differs,
+    doubt,
+    places_in,
+    without_sealed,
+    written,
+)
+from engine.project.exchange import Said
 from engine.project.project import Project, Source
 from engine.project.roles.measured import joined_readings
 from engine.project.runs import waiting_rows
+from engine.project.sealing import hidden_ids
 from engine.study import arrays
+from engine.table.alignment import ABSENT, label_keys, rows_by_key
 from engine.table.cells.columns import odd_notes
-from engine.table.matching import Matching, blank_like, joined, match
+from engine.table.cells.states import State
+from engine.table.fingerprints import BLANK
+from engine.table.matching import Matching, blank_like, match
 from engine.table.table import Column, Table
 
 Clash = Literal["keep", "replace", "add"]  # for a cell that both tables hold, each in its own way
 UNNAMED = Source("")
-_TO_COME = {"Added": "Will add", "Filled": "Will fill", "Took": "Will take"}
+TOLERANCE = 1e-5  # within which two numbers agree: a sheet may have cut them to six digits
+_TO_COME = {"Added": "Will add", "Filled": "Will fill", "Took": "Will take", "Kept": "Will keep"}
+_DONE = {
+    "keep": "The cells here were kept",
+    "replace": "The file's cells were taken",
+    "add": "The file's rows were added as repeats",
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +56,7 @@ class Merged:
     clashes: tuple[str, ...] = ()
     clash: Clash = "keep"  # what was done about them
     unset: tuple[Column, ...] = ()  # features that the added rows leave blank
+    doubts: tuple[Doubt, ...] = ()  # each needs an answer before this is accepted
 
     @property
     def preview(self) -> list[str]:
@@ -43,46 +66,58 @@ class Merged:
 
 
 def append_rows(
-    project: Project, matching: Matching, source: Source = UNNAMED, clash: Clash | None = None
+    project: Project,
+    matching: Matching,
+    source: Source = UNNAMED,
+    clash: Clash | None = None,
+    *,
+    sheet: Sheet | None = None,
+    answers: Answers | None = None,
+    all_new: bool = False,
 ) -> Merged:
-    """Columns that only the other table has are added, as ignored. `source.notes` name no rows."""
+    """Columns that only the other table has are added, as ignored. `source.notes` name no rows.
+
+    `matching` is of the `sheet`'s table, if it is one. With `all_new`, no row is looked for here.
+    """
     if not matching.shared:
         raise InputError("None of the file's columns has the name of a column here.")
-    places, key = known_rows(project, matching)
-    clashing = _clashes(project, matching, places)
-    rows = np.array(sorted({row for row, _ in clashing}), np.int64)
-    # Where most known runs have other results, they were made again.
-    clash = clash or ("add" if len(rows) > max(2, (places != UNKNOWN).sum() / 2) else "keep")
-    places[rows if clash == "add" else []] = UNKNOWN
     new = [replace(column, role="ignored", reason="chosen") for column in matching.new]
-    merge = _Merge(project, matching, new, clash == "replace")
-    repeated = _repeated_runs(project, matching, key, places)
-    merge.fill(np.arange(len(places)), places, repeated)
-    way = f", found by {key.name if key else 'their settings'}"
-    said = merge.summary(way)
-    if known := int((places != UNKNOWN).sum()) - merge.filled:
-        said.append(f"{count_of(known, 'row')} had nothing new.")
-    is_bare = ((places == UNKNOWN) & (repeated == UNKNOWN)).any()
-    lacking = matching.lacking if is_bare else []
-    said += [f"Not in the file, so left blank: {listing([c.name for c in lacking])}."] * bool(
-        lacking
-    )
-    said += [f"New, and ignored for now: {listing([c.name for c in new])}."] * bool(new)
-    merged = merge.finish(source, said, list(clashing.values()), clash)
-    return replace(merged, unset=tuple(c for c in lacking if c in project.features))
+    file = _file_rows(project, matching, new, sheet)
+    if not all_new:
+        file.find_appended()
+    places, doubts = _answered(file, answers or {})
+    merge = _Merge(file, np.arange(len(places)), places, clash == "replace")
+    clashes, clashing = merge.cells.conflicts, merge.rows[merge.clashing.any(axis=1)]
+    # Where most known runs have other results, they were made again.
+    clash = clash or ("add" if len(clashing) > max(2, (places != ABSENT).sum() / 2) else "keep")
+    if clash == "add" and len(clashing):
+        places[clashing] = ABSENT
+        merge = _Merge(file, np.arange(len(places)), places)
+    originals = np.full(len(places), ABSENT)
+    if file.key:
+        originals = _first_with_label(*label_keys(file.key, file.theirs[file.key.id]))
+    merge.write(originals)
+    said = merge.summary(f", found by {file.key.name if file.key else 'their settings'}")
+    if unchanged := len(merge.rows) - merge.added - merge.filled:
+        said.append(f"{count_of(unchanged, 'row')} had nothing new.")
+    lacking = matching.lacking if (originals[merge.rows[merge.is_new]] == ABSENT).any() else []
+    if lacking:
+        said.append(f"Not in the file, so left blank: {listing([c.name for c in lacking])}.")
+    if new:
+        said.append(f"New, and ignored for now: {listing([c.name for c in new])}.")
+    merged = merge.finish(project, matching, source, said, clashes, clash)
+    return replace(merged, unset=tuple(c for c in lacking if c in project.features), doubts=doubts)
 
 
 def append_sealed(project: Project, other: Table, source: Source = UNNAMED) -> Project:
     """Rows from another file, for the final test only."""
-    matching = match(other, project.table, may_guess=False)
+    matching = match(Sheet.of(other).table, project.table, may_guess=False)
     matching.aligned(arrays.needed_ids(project) | {c.id for c in project.columns_as("target")})
     new = [replace(column, role="ignored", reason="chosen") for column in matching.new]
-    merge, unknown = _Merge(project, matching, new), np.full(len(other), UNKNOWN)
-    merge.fill(np.arange(len(other)), unknown, unknown)
-    merge.written = np.empty(0, np.int64)  # no note may show their results
-    longer = merge.finish(source, merge.summary("")).project
-    added = longer.table.row_ids[len(project.table) :].tolist()
-    return replace(longer, sealed=longer.sealed.union(added))
+    unknown = np.full(len(other), ABSENT)
+    merge = _Merge(_file_rows(project, matching, new), np.arange(len(other)), unknown)
+    merge.write(unknown, seals=True)
+    return merge.finish(project, matching, source, merge.summary("")).project
 
 
 def join_table(
@@ -91,141 +126,189 @@ def join_table(
     key: tuple[Column, Column],
     source: Source = UNNAMED,
     clash: Clash | None = None,
+    *,
+    sheet: Sheet | None = None,
 ) -> Merged:
     """Each of our rows gets the cells of their row with the same `key`: their column, and ours.
 
     Several of our rows may share one of theirs. Several of theirs are repeats: ours is copied.
     """
-    ours = defaultdict[str, list[int]](list)
-    for place, name in enumerate(keys_of(key[1])):
-        ours[name] += [place] if name else []
-    pairs = [(row, place) for row, name in enumerate(keys_of(key[0])) for place in ours[name]]
-    if not pairs:
+    ours, theirs = label_keys(key[1], key[0])
+    originals = _first_with_label(ours, theirs)
+    if (originals == ABSENT).all():
         raise InputError(f"No {key[0].name} in the file is a {key[1].name} here.")
-    rows, places = np.array(pairs).T
-    is_first = np.isin(np.arange(len(rows)), np.unique(places, return_index=True)[1])
-    if len(np.unique(rows[~is_first])) < (~is_first).sum():
-        raise InputError(
-            f"{key[1].name} repeats both here and in the file, so it does not say which rows go "
-            "together. Choose a column that names each row."
-        )
     kept = tuple(p for p in matching.pairs if p.theirs.name != key[0].name and p.ours is not key[1])
     matching = replace(matching, pairs=kept)
     if not (matching.shared or matching.new):
         raise InputError(f"The file has no column but {key[0].name}.")
-    firsts = np.where(is_first, places, UNKNOWN)
-    clashing = _clashes(project, matching, firsts, rows)
-    merge = _Merge(project, matching, matching.new, clash == "replace")
-    merge.fill(rows, firsts, np.where(is_first, UNKNOWN, places))
+    file = _file_rows(project, matching, matching.new, sheet, cells_at(key[1], originals))
+    rows, places = np.array(file.find_joined(ours, theirs, key[1].name)).T
+    merge = _Merge(file, rows, places, clash == "replace")
+    merge.write(originals)
     said = merge.summary(f", found by {key[1].name}", " as repeats")
-    said += [f"New columns: {listing([c.name for c in matching.new])}."] * bool(matching.new)
+    if matching.new:
+        said.append(f"New columns: {listing([c.name for c in matching.new])}.")
     if len(alone := np.setdiff1d(np.arange(len(project.table)), places)):
         numbers = listing([str(place + 1) for place in alone], 6)
-        said.append(f"The file has nothing for row{'s' * (len(alone) > 1)} {numbers}.")
-    if len(spare := np.setdiff1d(np.arange(len(matching.other)), rows)):
-        names = listing(
-            [f"“{shorten(key[0].text(row) or '(blank)', 20)}”" for row in spare.tolist()]
-        )
+        said.append(f"The file has nothing for {'rows' if len(alone) > 1 else 'row'} {numbers}.")
+    if spare := np.flatnonzero(originals == ABSENT).tolist():
+        names = listing([f"“{shorten(key[0].text(row) or '(blank)', 20)}”" for row in spare])
         said.append(f"Left out, since no row here has that {key[1].name}: {names}.")
     is_look_up = 2 * len(np.unique(rows)) <= len(rows)  # of a level's properties, not of runs
-    said += [] if is_look_up else merge.hold_back_readings()
-    return merge.finish(
-        source, said, list(clashing.values()), "replace" if clash == "replace" else "keep"
-    )
+    said += [] if is_look_up else merge.hold_back_readings(project)
+    done: Clash = "replace" if clash == "replace" else "keep"
+    return merge.finish(project, matching, source, said, merge.cells.conflicts, done)
 
 
-def _repeated_runs(project: Project, matching: Matching, key: Column | None, places: Ints) -> Ints:
-    """For a row to be added under a known key, our row that gives what the file does not."""
-    if key is None or not matching.lacking:
-        return np.full(len(places), UNKNOWN)
-    ours = keys_of(key)
-    place_of = {name: place for place, name in enumerate(ours) if name}
-    found = [place_of.get(name, UNKNOWN) for name in keys_of(matching.shared[key.id])]
-    return np.where(
-        places == UNKNOWN, found if len(place_of) == sum(map(bool, ours)) else UNKNOWN, UNKNOWN
-    )
+def _file_rows(
+    project: Project,
+    matching: Matching,
+    new: Sequence[Column],
+    sheet: Sheet | None = None,
+    key: Column | None = None,
+) -> FileRows:
+    """Against the table with a blank column for each of the file's `new` ones."""
+    sheet = sheet or Sheet(matching.other)
+    sheet.check_owner(project)
+    matching.check_units()
+    table, names = project.table, {column.name for column in project.table.columns}
+    blanks = []
+    for column in new:
+        names.add(name := free_name(column.name, names))
+        blanks.append(replace(blank_like(column, len(table)), name=name))
+    wider = replace(table, columns=(*table.columns, *blanks)).with_ids(taken_ids(project))
+    theirs = matching.shared | ({key.id: key} if key else {})
+    for own, given in zip(wider.columns[len(table.columns) :], new, strict=True):
+        theirs[own.id] = replace(own, values=given.values, odd=given.odd)
+    # An empty column of ours takes the kind and the unit of whatever comes.
+    retyped = [
+        blank_like(column, len(table))
+        for column in theirs.values()
+        if column.is_numeric != wider.column(column.id).is_numeric
+    ]
+    widened = replace(project, table=wider.with_columns(*retyped))
+    return FileRows(widened, theirs, sheet)
 
 
-def _clashes(
-    project: Project, matching: Matching, places: Ints, rows: Ints | None = None
-) -> dict[tuple[int, int], str]:
-    """By their row and our column. A run that has no result yet takes corrections unasked."""
-    rows = np.arange(len(places)) if rows is None else rows
-    is_fixed = (places != UNKNOWN) & ~np.isin(places, waiting_rows(project))
-    is_fixed &= ~np.isin(places, np.flatnonzero(project.table.is_among(project.sealed)))
-    rows, places, found = rows[is_fixed], places[is_fixed], {}
-    for own, theirs in matching.shared.items():
-        here, there = project.table.column(own).take(places), theirs.take(rows)
-        for n in np.flatnonzero(differs(here, there)).tolist():
-            texts = [f"“{shorten(column.text(n), 20)}”" for column in (here, there)]
-            where = f"{here.name} in row {places[n] + 1}"
-            found[int(rows[n]), own] = f"{where} is {texts[0]} here and {texts[1]} in the file"
-    return found
+def _first_with_label(ours: list[str], theirs: list[str]) -> Ints:
+    """For each of their rows, the run here that it would be a repeat of."""
+    rows = rows_by_key(ours)
+    return np.array([rows.get(key, [ABSENT])[0] for key in theirs], np.int64)
+
+
+def _answered(file: FileRows, answers: Answers) -> tuple[Ints, tuple[Doubt, ...]]:
+    """Their rows' places among the known ones. One in doubt is new, unless the user says not."""
+    places, unsure = file.matcher.places.copy(), np.flatnonzero(file.matcher.is_unsure).tolist()
+    ids, theirs = file.known.ids[places[unsure]].tolist(), list(file.theirs.values())
+    hides = not file.project.sealed.isdisjoint(ids)
+    pairs = zip(ids, unsure, strict=True)
+    doubts = tuple(doubt(file.project, own, theirs, row, hides) for own, row in pairs)
+    places[[row for row in unsure if not answers.get(row)]] = ABSENT
+    return places, doubts
+
+
+def _is_open(column: Column) -> Bools:
+    return np.asarray(column.states.state == State.PENDING)
 
 
 class _Merge:
-    def __init__(
-        self, project: Project, matching: Matching, new: Sequence[Column], replaces: bool = False
-    ) -> None:
-        self._project, self._matching, self._replaces = project, matching, replaces
-        table, names = project.table, {column.name for column in project.table.columns}
-        blanks = [replace(blank_like(c, len(table)), name=free_name(c.name, names)) for c in new]
-        self._table = replace(table, columns=(*table.columns, *blanks)).with_ids(taken_ids(project))
-        added = self._table.columns[len(table.columns) :]
-        self._theirs = matching.shared | {c.id: given for c, given in zip(added, new, strict=True)}
-        self._corrected: list[str] = []
-        self.filled = self.added = 0
-        self.written: Ints = np.empty(0, np.int64)
+    """Their `rows` go to these `places` among the known rows, or else below."""
 
-    def fill(self, rows: Ints, places: Ints, copied: Ints) -> None:
-        """Their `rows` go to our `places`, or else below, each starting as our row in `copied`."""
-        project, count, is_new = self._project, len(self._table), places == UNKNOWN
-        self.added = int(is_new.sum())
-        table = grown(replace(project, table=self._table), self.added)
-        places, is_changed = places.copy(), np.zeros(len(rows), bool)
-        places[is_new] = count + np.arange(self.added)
-        is_sealed = table.is_among(project.sealed)[places]
-        is_waiting = np.isin(places, waiting_rows(project))
-        origin = np.arange(len(table))
-        origin[places[copied != UNKNOWN]] = copied[copied != UNKNOWN]
+    def __init__(self, file: FileRows, rows: Ints, places: Ints, replaces: bool = False) -> None:
+        self._file, self._project, self._table = file, file.project, file.project.table
+        known = file.known
+        # A deleted row stays deleted, unless the file has since said more about it.
+        is_deleted = places >= len(self._table)
+        said = file.matcher.old[:, places[is_deleted]] == known.given[rows[is_deleted]]
+        is_out = np.zeros(len(rows), bool)
+        is_out[is_deleted] = (said.any(axis=0) | (known.given[rows[is_deleted]] == BLANK)).all(1)
+        self._left_out = rows[is_out], places[is_out]
+        self.rows, self._places = rows[~is_out], np.where(is_deleted, ABSENT, places)[~is_out]
+        self.is_new = self._places == ABSENT
+        self.added = int(self.is_new.sum())
+        ids = np.append(self._table.row_ids, ABSENT)[self._places]
+        self.cells = CellMerge(self._project, ids, replaces)
+        self._is_sealed = np.isin(ids, list(self._project.sealed))
+        self._is_waiting = np.isin(self._places, waiting_rows(self._project))
+        self._corrected: list[str] = []
+        self._kept: list[str] = []
+        self._taken: dict[int, Bools] = {}
+        # (rows, their columns): the conflicts in which our cell stays.
+        self.clashing = np.transpose([self._compare(column) for column in file.theirs.values()])
+        self._is_changed = np.any(list(self._taken.values()), axis=0)
+        self.filled = int((self._is_changed & ~self.is_new).sum())
+
+    def _compare(self, column: Column) -> Bools:
+        """Decides which of its cells are taken, and gives the conflicts that were not."""
+        mine, theirs = cells_at(self._table.column(column.id), self._places), column.take(self.rows)
+        is_other = differs(mine, theirs, TOLERANCE) & ~_is_open(theirs) & ~self.is_new
+        if not column.is_numeric and is_other.any():
+            is_other &= np.not_equal(*label_keys(mine, theirs))
+        is_other &= _is_open(mine) | ~self._is_sealed
+        is_stale, is_unedited, is_rounded = self._against_the_base(column.id)
+        is_unedited |= _is_open(mine)
+        is_news = is_other & ~is_stale & (is_unedited | ~is_rounded)
+        taken = self.cells.taken(mine, theirs, is_news, is_unedited)
+        for n in np.flatnonzero(is_news & is_unedited & ~_is_open(mine)).tolist():
+            where = f"{mine.name} in row {self._places[n] + 1}"
+            self._corrected.append(f"{where} ({theirs.text(n)} for {mine.text(n)})")
+        stale = self._places[is_other & is_stale].tolist()
+        self._kept += [f"{mine.name} in row {place + 1}" for place in stale]
+        self._taken[column.id] = taken | self.is_new & ~(theirs.missing & (theirs.odd is None))
+        return np.asarray(is_news & ~taken)
+
+    def _against_the_base(self, own: int) -> tuple[Bools, Bools, Bools]:
+        """Where theirs is as said before, ours may be corrected unasked, and theirs is rounded.
+
+        A result is never replaced unasked, and a setting only as it was planned.
+        """
+        file, known = self._file, self._file.known
+        if own not in known.columns or self.is_new.all():
+            nowhere = np.zeros(len(self.rows), bool)
+            return nowhere, self._is_waiting.copy(), nowhere
+        n = known.columns.index(own)
+        given, now = known.given[self.rows, n], known.now[:, self._places, n]
+        said, printed = file.said[self._places, n], file.printed[self._places, n]
+        is_planned = self._is_waiting & (printed == BLANK) & ((said == BLANK) | (said == now[0]))
+        is_stale = (given == said) | (given == printed)
+        return is_stale, is_planned | (printed == now[0]), (given == now).any(axis=0)
+
+    def write(self, originals: Ints, seals: bool = False) -> None:
+        """A new row starts as a copy of the one it repeats, in `originals`, less its results."""
+        project, count = self._project, len(self._table)
+        table, places = grown(project, self.added), self._places
+        places[self.is_new] = count + np.arange(self.added)
+        origin, repeated = np.arange(len(table)), originals[self.rows[self.is_new]]
+        origin[count:] = np.where(repeated == ABSENT, origin[count:], repeated)
         columns, results = [], {column.id for column in project.modelled}
         for column in table.columns:
-            column = (
-                column if column.id in results or column.role == "result" else column.take(origin)
-            )
-            if (theirs := self._theirs.get(column.id)) is not None:
-                if theirs.is_numeric != column.is_numeric:
-                    column = blank_like(theirs, len(table))
-                here, there = column.take(places), theirs.take(rows)
-                is_other = differs(here, there) & ~is_sealed
-                self._corrected += [
-                    f"{column.name} in row {places[n] + 1} ({there.text(n)} for {here.text(n)})"
-                    for n in np.flatnonzero(is_other & is_waiting).tolist()
-                ]
-                is_taken = is_open(here) & (~is_open(there) | is_new)
-                is_taken |= is_other & (is_waiting | is_new | self._replaces)
-                is_changed |= is_taken
-                source = np.arange(len(table))
-                source[places[is_taken]] = len(table) + rows[is_taken]
-                column = replace(joined(column, theirs).take(source), unit=theirs.unit)
+            if column.id not in results and column.role != "result":
+                column = column.take(origin)
+            if (theirs := self._file.theirs.get(column.id)) is not None:
+                taken = self._taken[column.id]
+                column = written(column, places[taken], theirs.take(self.rows[taken]))
+                column = replace(column, unit=theirs.unit)
             columns.append(column)
         self._table = Table(tuple(columns), table.row_ids)
-        self.filled = int((is_changed & ~is_new).sum())
-        self.written = np.sort(places[is_changed & ~is_sealed])
+        # A repeat of a sealed run would give its result away.
+        is_sealed = table.is_among(project.sealed)[origin] | (seals & (origin >= count))
+        self._project = replace(project, sealed=frozenset(table.row_ids[is_sealed].tolist()))
 
-    def hold_back_readings(self) -> list[str]:
+    def hold_back_readings(self, before: Project) -> list[str]:
         """New columns that may be results are taken for results. Gives the note on that."""
-        if (shown := self._project.shown) is None:
+        new = self._table.index_of_id.keys() - before.table.index_of_id.keys()
+        if before.shown is None or not new:
             return []
-        new = self._table.index_of_id.keys() - self._project.table.index_of_id.keys()
-        readings = joined_readings(with_table(self._project, self._table).table.columns, new)
+        readings = joined_readings(with_table(before, self._table).table.columns, new)
+        if not readings:
+            return []
         self._table = self._table.with_columns(
-            *(replace(column, role="result", reason="joined", other=shown) for column in readings)
+            *(replace(c, role="result", reason="joined", other=before.shown) for c in readings)
         )
         return [
             f"Taken as measured, so not used to predict: {listing([c.name for c in readings])}. "
             "Make one a feature only if you know it before a run."
-        ] * bool(readings)
+        ]
 
     def summary(self, way: str, what: str = "") -> list[str]:
         count, parts = len(self._table), []
@@ -236,22 +319,56 @@ class _Merge:
             parts.append(f"Added {count_of(self.added, 'row')}{what}: {span}.")
         if self._corrected:
             parts.append(f"Took the file's correction of {listing(self._corrected)}.")
+        if self._kept:
+            parts.append(f"Kept your correction of {listing(self._kept)}.")
+        if left_out := len(self._left_out[0]):
+            parts.append(f"Left out {count_of(left_out, 'row')} that you had deleted here.")
         return parts
 
+    def _record(self) -> Said:
+        """A conflict keeps its earlier base, so that it is still one when the file comes again."""
+        file, known = self._file, self._file.known
+        prints = known.given[self.rows]
+        is_unsettled = self.clashing[
+            :, places_in(np.array([*file.theirs]), np.array(known.columns))
+        ]
+        rows, columns = np.nonzero(is_unsettled)
+        prints[rows, columns] = file.said[self._places[rows], columns]
+        rows, places = self._left_out
+        was_read = file.said[places].any(axis=1)  # a row that was only printed may have no id here
+        ids = [*self._table.row_ids[self._places].tolist(), *known.ids[places[was_read]].tolist()]
+        return Said.of(ids, known.columns, np.concatenate([prints, known.given[rows[was_read]]]))
+
     def finish(
-        self, source: Source, said: list[str], clashes: Sequence[str] = (), clash: Clash = "keep"
+        self,
+        before: Project,
+        matching: Matching,
+        source: Source,
+        said: list[str],
+        clashes: Sequence[str] = (),
+        clash: Clash = "keep",
     ) -> Merged:
-        done = {
-            "keep": "The cells here were kept",
-            "replace": "The file's cells were taken",
-            "add": "The file's rows were added as repeats",
-        }
         if clashes:
-            said = [*said, f"{done[clash]} where the two differ: {listing(clashes, 3)}."]
-        written = (self._table.column(own).take(self.written) for own in self._theirs)
-        odd = odd_notes(written, self.written + 1)
-        notes = (*(said or ["Nothing is new."]), *self._matching.notes, *source.notes, *odd)
-        project = with_table(self._project, self._table, notes)
-        if source.name:
-            project = replace(project, merged=(*project.merged, replace(source, notes=notes)))
+            said = [*said, f"{_DONE[clash]} where the two differ: {listing(clashes, 3)}."]
+        project = replace(before, sealed=self._project.sealed)
+        file = self._file  # a row that may be a sealed one is not quoted either
+        likely = np.append(file.known.ids, ABSENT)[file.matcher.places[self.rows]]
+        is_sealed = self._table.is_among(project.sealed)[self._places]
+        is_sealed |= np.isin(likely, list(project.sealed))
+        on_reading = [*matching.notes, *source.notes]
+        if is_sealed.any():
+            hidden = [p for p in matching.pairs if p.ours and p.ours.id in hidden_ids(project)]
+            names = [column.name for p in hidden for column in (p.theirs, p.ours) if column]
+            on_reading = without_sealed(on_reading, names)
+        shown = np.sort(self._places[self._is_changed & ~is_sealed])
+        cells = (self._table.column(own).take(shown) for own in self._file.theirs)
+        notes = (*(said or ["Nothing is new."]), *on_reading, *odd_notes(cells, shown + 1))
+        is_news = self._is_changed.any() or len(self._table.columns) > len(before.table.columns)
+        if is_news or self.added:
+            project = with_table(project, self._table, notes)
+            if source.name:
+                project = replace(project, merged=(*project.merged, replace(source, notes=notes)))
+        else:
+            project = replace(project, source=replace(project.source, notes=notes))
+        project = replace(project, exchange=project.exchange.with_file(self._record()))
         return Merged(project, notes, self.filled, self.added, tuple(clashes), clash)

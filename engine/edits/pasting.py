@@ -11,8 +11,11 @@ from engine.base import InputError
 from engine.edits.cells import set_cells
 from engine.edits.settle import free_name, with_columns
 from engine.project.project import Project
+from engine.table.alignment import texts_of
 from engine.table.cells import labels, numbers, states, units
+from engine.table.cells.amounts import Decimals
 from engine.table.cells.columns import Hints, parse_column
+from engine.table.conversion import SAME
 from engine.table.matching import Corrections, Matching, Pair, blank_like, kind_for, match
 from engine.table.table import Column, Table
 
@@ -81,6 +84,8 @@ class Pasted:
     def matching(self, told: Corrections | None = None) -> Matching:
         """An unknown name among columns that stand in our order is guessed from its place."""
         told = told or Corrections()
+        if not self.has_names:  # bare numbers are as if typed, in the unit that is on show
+            told = replace(told, conversions=dict.fromkeys(self.cells, SAME))
         found = match(self.table, self.ours, told, self.has_names, may_regrid=False)
         placed = list(zip(found.pairs, self.ours.columns[self.left :], strict=False))
         if any(pair.ours not in (own, None) for pair, own in placed):
@@ -99,6 +104,8 @@ class Pasted:
         return replace(found, pairs=tuple(pairs))
 
     def is_unsure(self, matching: Matching) -> bool:
+        if any(pair.is_unit_unsure for pair in matching.pairs):
+            return True
         is_lost = self.has_names and bool(matching.new) and bool(matching.lacking)
         return is_lost or (matching.has_guesses and len(self.block) * len(self.block[0]) > 1)
 
@@ -107,8 +114,9 @@ def paste(
     project: Project, rows: Sequence[int], pasted: Pasted, matching: Matching, decimal: str
 ) -> Project:
     """Into the rows at these places. Columns that go to none of ours are added."""
+    matching.check_units()
     texts: dict[int, Sequence[str]] = {
-        project.table.index_of_id[pair.ours.id]: _cells(pasted, pair)
+        project.table.index_of_id[pair.ours.id]: _cells(pasted, pair, decimal)
         for pair in matching.pairs
         if pair.ours
     }
@@ -126,10 +134,15 @@ def paste(
     return replace(done, source=replace(done.source, notes=(*notes, *own))) if notes else done
 
 
-def _cells(pasted: Pasted, pair: Pair) -> list[str]:
+def _cells(pasted: Pasted, pair: Pair, decimal: str) -> list[str]:
     """As they would be typed: with our spellings, and with their header's unit if it is another."""
     assert pair.ours is not None
     cells, unit = pasted.cells[pair.theirs.name], pair.theirs.unit
+    if pair.conversion and pair.is_converted:
+        read = parse_column(
+            pair.theirs.name, "", cells, Hints(Decimals("", decimal)), "number"
+        ).column
+        return [text.replace(".", decimal) for text in texts_of(read.converted(pair.conversion))]
     if pair.ours.kind == "number" and unit and pair.ours.unit:
         if units.conversion(unit, pair.ours.unit) is None:
             raise InputError(f"{pair.ours.name} is in {pair.ours.unit}, and cannot take {unit}.")

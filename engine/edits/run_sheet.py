@@ -1,14 +1,49 @@
-"""The run sheet: the runs still to make, with room for their results."""
+"""The run sheet: the runs that lack a result, and the code by which each line comes back.
+
+A sheet carries its own record of what was printed on it, so that it depends on no later save.
+"""
+
+import base64
+import hashlib
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import msgspec
+import numpy as np
 
 from engine.base import InputError
+from engine.edits.three_way import compared_ids, in_first_unit
+from engine.project.exchange import Said
 from engine.project.project import Project
-from engine.project.runs import run_column, waiting_rows
+from engine.project.runs import run_column, unfinished_rows
+from engine.table.conversion import SAME, Conversion
+from engine.table.fingerprints import side_by_side
+from engine.table.matching import Corrections, Matching, match
 from engine.table.table import Column, Table
+
+CODE = "ridgelab code"  # the header of the sheet's last column
+FOREIGN = "This run sheet was printed from another project, so its results belong there."
+
+
+class _Printed(msgspec.Struct, frozen=True, array_like=True):
+    """One cell as it was printed. Sheets outlive versions, so fields may only be added."""
+
+    column: int
+    header: int  # a digest
+    fingerprint: int
+    conversion: tuple[float, float] | None  # from the column's first unit to the printed one
+
+
+class _Line(msgspec.Struct, frozen=True, array_like=True):
+    owner: str
+    row: int
+    cells: tuple[_Printed, ...]
 
 
 def sheet_columns(project: Project) -> tuple[list[Column], list[Column]]:
-    """What to set, and what to note or measure, for the waiting runs alone."""
-    if not len(rows := waiting_rows(project)):
+    """What to set, and what to note or measure, for the unfinished runs alone."""
+    if not len(rows := unfinished_rows(project)):
         raise InputError(
             "No run is waiting for its results. Suggested and designed runs come next."
         )
@@ -33,21 +68,133 @@ def bench_text(column: Column, row: int) -> str:
     return f"{column.values[row]:.6g}" if is_endless and not column.missing[row] else text
 
 
-def is_sheet_of(project: Project, other: Table) -> bool:
-    """Whether a table has this project's columns, and runs that wait here, by their numbers."""
-    if (counter := run_column(project)) is None or len(other) > 2 * len(project.table):
-        return False
-    ours = [counter, *(c for c in project.columns_as("feature") if not c.formula)]
-    theirs = [found for c in ours if (found := other.names.find(c.name, c.unit))]
-    if len(theirs) < len(ours) or not any(
-        other.names.find(c.name, c.unit) for c in project.modelled
-    ):
-        return False
-    waiting = {counter.text(row): row for row in waiting_rows(project).tolist()}
-    same = [
-        own.text(waiting[number]) == their.text(row)
-        for row in range(len(other))
-        if (number := theirs[0].text(row)) in waiting
-        for own, their in zip(ours[1:], theirs[1:], strict=True)
-    ]
-    return sum(same) > 0.6 * len(same)  # a few settings may have been corrected
+def sheet_codes(project: Project, is_saved: bool) -> Column:
+    """For each line: whose it is, which row, and what each of its cells held.
+
+    A project that is not saved may be made again from its source, so the source owns its sheet.
+    """
+    given, measured = sheet_columns(project)
+    by_id = {column.id: column for column in given + measured}
+    columns = [by_id[own] for own in compared_ids(by_id.values())]
+    row_ids = project.table.row_ids[unfinished_rows(project)].tolist()
+    prints = side_by_side([in_first_unit(column) for column in columns], len(row_ids))
+    owner = project.exchange.identity if is_saved else ""
+    codes = []
+    for row_id, cells in zip(row_ids, prints.tolist(), strict=True):
+        line = _Line(owner or _source_mark(project), row_id, tuple(map(_printed, columns, cells)))
+        codes.append(base64.b32encode(msgspec.msgpack.encode(line)).decode().rstrip("=").lower())
+    return Column(CODE, "text", np.array(codes, object))
+
+
+def _printed(column: Column, fingerprint: int) -> _Printed:
+    change = column.origin.conversion
+    conversion = None if change == SAME else (change.scale, change.offset)
+    return _Printed(column.id, _header_digest(column), fingerprint, conversion)
+
+
+def _header_digest(column: Column) -> int:
+    return zlib.crc32("".join(filter(str.isalnum, column.title)).encode())
+
+
+def _source_mark(project: Project) -> str:
+    return hashlib.sha256(project.source.name.encode(errors="replace")).hexdigest()[:8]
+
+
+def _decoded(code: str) -> _Line | None:
+    """None for a line that the user added, or a code that was typed over."""
+    with suppress(ValueError, msgspec.MsgspecError):
+        packed = base64.b32decode(code + "=" * (-len(code) % 8), casefold=True)
+        line = msgspec.msgpack.decode(packed, type=_Line)
+        is_sound = all(
+            0 <= cell.fingerprint < 2**32 and (cell.conversion is None or cell.conversion[0] > 0)
+            for cell in line.cells
+        )
+        return line if is_sound and 0 <= line.row < 2**62 else None
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A table that was read, parted from its codes. Any other file is a sheet with none."""
+
+    table: Table
+    lines: tuple[_Line | None, ...] = ()
+
+    @classmethod
+    def of(cls, read: Table) -> "Sheet":
+        codes = next((column for column in read.columns if column.name == CODE), None)
+        if codes is None or len(read.columns) == 1:
+            return cls(read)
+        table = replace(read, columns=tuple(c for c in read.columns if c is not codes))
+        return cls(table, tuple(_decoded(codes.text(row)) for row in range(len(read))))
+
+    @property
+    def has_codes(self) -> bool:
+        return any(self.lines)
+
+    @property
+    def row_keys(self) -> list[str]:
+        """Per line, the id of the row that it was printed for."""
+        return [str(line.row) if line else "" for line in self.lines]
+
+    @property
+    def printed(self) -> list[Said]:
+        """One record for each set of columns: lines of several sheets may stand together."""
+        groups: dict[tuple[int, ...], dict[int, list[int]]] = {}
+        for line in filter(None, self.lines):
+            rows = groups.setdefault(tuple(cell.column for cell in line.cells), {})
+            rows[line.row] = [cell.fingerprint for cell in line.cells]
+        return [
+            Said.of(list(rows), list(columns), np.array(list(rows.values()), np.uint32))
+            for columns, rows in groups.items()
+        ]
+
+    def is_foreign(self, project: Project) -> bool:
+        own = (project.exchange.identity, _source_mark(project))
+        return any(line.owner not in own for line in filter(None, self.lines))
+
+    def check_owner(self, project: Project) -> None:
+        if self.is_foreign(project):
+            raise InputError(FOREIGN)
+
+    def match(self, project: Project, told: Corrections | None = None) -> Matching:
+        """Each printed column goes back to its own, whatever that is called or measured in now."""
+        ours, told = project.table, told or Corrections()
+        cells = {cell.header: cell for line in filter(None, self.lines) for cell in line.cells}
+        columns, conversions = dict[str, str | None](), dict[str, Conversion]()
+        for theirs in self.table.columns:
+            cell = cells.pop(_header_digest(theirs), None)
+            if cell is None or cell.column not in ours.index_of_id or theirs.name in told.columns:
+                continue
+            own = ours.column(cell.column)
+            # The id of run numbers that were never saved may have gone to another column since.
+            is_stray = theirs.name == "Run" and own.role != "label"
+            if own.formula or own.name in told.columns.values() or is_stray:
+                continue
+            columns[theirs.name] = own.name
+            undone = Conversion(*cell.conversion or ()).inverse
+            is_same = theirs.unit == own.unit
+            conversions[theirs.name] = SAME if is_same else undone.then(own.origin.conversion)
+        columns, conversions = columns | dict(told.columns), conversions | dict(told.conversions)
+        return match(self.table, ours, Corrections(columns, told.levels, conversions))
+
+    def is_of(self, project: Project) -> bool:
+        """With no codes: whether it has this project's columns, and runs that wait here."""
+        if self.has_codes:
+            return not self.is_foreign(project)
+        other = self.table
+        if (counter := run_column(project)) is None or len(other) > 2 * len(project.table):
+            return False
+        ours = [counter, *(c for c in project.columns_as("feature") if not c.formula)]
+        theirs = [found for c in ours if (found := other.names.find(c.name, c.unit))]
+        has_result = any(other.names.find(c.name, c.unit) for c in project.modelled)
+        if len(theirs) < len(ours) or not has_result:
+            return False
+        waiting = {counter.text(row): row for row in unfinished_rows(project).tolist()}
+        same = [
+            own.text(waiting[number]) == their.text(row)
+            for row in range(len(other))
+            if (number := theirs[0].text(row)) in waiting
+            for own, their in zip(ours[1:], theirs[1:], strict=True)
+        ]
+        return sum(same) > 0.6 * len(same)  # a few settings may have been corrected

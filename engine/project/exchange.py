@@ -1,8 +1,49 @@
-"""What was printed on run sheets and read from other files: the base of a three-way merge."""
+"""What makes a project itself, and what other files last said: the base of a three-way merge."""
 
-from dataclasses import dataclass
+import secrets
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from engine.table.fingerprints import Prints
+
+
+@dataclass(frozen=True)
+class Said:
+    """The cells of one file or run sheet, as fingerprints of their values in the first unit."""
+
+    rows: tuple[int, ...]  # ids, as are the columns
+    columns: tuple[int, ...]
+    cells: bytes  # little-endian, column after column
+
+    def __post_init__(self) -> None:
+        if len(self.cells) != 4 * len(self.rows) * len(self.columns):
+            raise ValueError("cells that do not fit their rows and columns")
+
+    @classmethod
+    def of(cls, rows: list[int], columns: list[int], prints: Prints) -> "Said":
+        return cls(tuple(rows), tuple(columns), prints.astype("<u4").T.tobytes())
+
+    @property
+    def prints(self) -> Prints:
+        """(rows, columns)."""
+        return np.frombuffer(self.cells, "<u4").reshape(len(self.columns), len(self.rows)).T
+
+    def covers(self, other: "Said") -> bool:
+        return set(self.columns) >= set(other.columns) and set(self.rows) >= set(other.rows)
+
+
+def new_identity() -> str:
+    return secrets.token_hex(5)
 
 
 @dataclass(frozen=True)
 class Exchange:
-    pass
+    # Printed on its run sheets. A project of an earlier format has none until its first merge.
+    identity: str = field(default_factory=new_identity, compare=False)
+    files: tuple[Said, ...] = ()  # appended or joined, the latest last
+
+    def with_file(self, said: Said) -> "Exchange":
+        """A file that has grown, or was corrected, takes the place of its earlier self."""
+        files = (*(earlier for earlier in self.files if not said.covers(earlier)), said)
+        return replace(self, identity=self.identity or new_identity(), files=files)

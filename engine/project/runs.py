@@ -15,14 +15,16 @@ _BLOCK = re.compile(r"\b(day|batch|block|plate)(?:e?s)?\b", re.IGNORECASE)
 
 
 def run_column(project: Project) -> Column | None:
-    """The label column that numbers the runs."""
+    """The label column that numbers the runs. One that was made again may keep its number."""
+    counters: dict[Column, int] = {}
     for column in project.columns_as("label"):
-        if column.kind != "number" or column.formula:
+        if column.kind != "number" or column.formula or column.reason == "repeat":
             continue
         known = column.values[~column.missing]
-        if (known == known.round()).all() and len(np.unique(known)) == len(known):
-            return column
-    return None
+        repeats = len(known) - len(np.unique(known))
+        if (known == known.round()).all() and (3 * repeats <= len(known) or column.name == "Run"):
+            counters[column] = repeats
+    return min(counters, key=counters.__getitem__, default=None)
 
 
 def block_column(project: Project) -> Column | None:
@@ -68,6 +70,18 @@ def waiting_rows(project: Project) -> Ints:
     """The runs with no outcome at all yet."""
     rows = run_rows(project)
     return rows[_is_waiting(project)[rows]]
+
+
+def unfinished_rows(project: Project) -> Ints:
+    """The waiting runs, and those that still lack a result, unless they failed or are sealed."""
+    states = [column.states.state for column in project.modelled if not column.formula]
+    if not states:
+        return np.empty(0, np.int64)
+    is_partial = np.any(np.equal(states, State.PENDING), axis=0)
+    is_partial &= ~np.any(np.equal(states, State.FAILED), axis=0)
+    is_partial &= ~project.table.is_among(project.sealed)
+    rows = run_rows(project)
+    return np.asarray(rows[(is_partial | _is_waiting(project))[rows]])
 
 
 def awaiting(project: Project) -> str:

@@ -1,6 +1,7 @@
 """Open whatever the user points at, and read other files against a project."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from engine.base import InputError, Progress, silent
@@ -10,8 +11,11 @@ from engine.project.project import Project, ReadChoices
 from engine.storage.project_file import is_project, load_project
 from engine.storage.reading import NO_CHOICES, Reading, read_batches, read_table
 from engine.study import arrays
+from engine.table.bare_units import UnsureUnit
+from engine.table.cells import units
+from engine.table.conversion import Conversion
 from engine.table.matching import Corrections, match
-from engine.table.table import Table
+from engine.table.table import Column, Table
 
 
 def open_any(
@@ -48,23 +52,55 @@ def _for_model(
     """Nobody is there to confirm a guess at a column, and a wrong one would change every number."""
     told = corrections_from(matches, reading.table, project.table)
     matching = match(reading.table, project.table, told, may_guess=False)
-    return matching.aligned(needed), (*reading.source.notes, *matching.notes)
+    with explaining_units():
+        return matching.aligned(needed), (*reading.source.notes, *matching.notes)
+
+
+@contextmanager
+def explaining_units() -> Iterator[None]:
+    """Adds how a command's user can say which unit a column is in."""
+    try:
+        yield
+    except UnsureUnit as unsure:
+        ours = unsure.ours
+        flags = [
+            f'--match "{unsure.theirs.name}={ours.name} ({unit})"'
+            for unit in filter(None, (ours.origin.unit, ours.unit))
+        ]
+        raise InputError(
+            f"{unsure} Put the unit in its header, or add {' or '.join(flags)}."
+        ) from None
 
 
 def corrections_from(matches: Sequence[str], other: Table, ours: Table) -> Corrections:
-    """From texts such as Temperature=Temp or Pd B=Pd-B. Nothing after the = keeps it apart."""
+    """From texts such as Temperature=Temp or Pd B=Pd-B. Nothing after the = keeps it apart.
+
+    Temp=Temp (°C) also gives the unit of a column that has none in the file.
+    """
     columns, levels = dict[str, str | None](), dict[tuple[str, str], str]()
+    conversions: dict[str, Conversion] = {}
     for text in matches:
         theirs, is_pair, own = (part.strip() for part in text.rpartition("="))
         if not (theirs and is_pair):
             raise InputError(f"Write “{text}” as THEIRS=OURS, such as Temperature=Temp.")
         if column := other.names.find(theirs, any_case=True):
-            columns[column.name] = own and ours.columns[ours.index(own)].name
+            name, unit = units.split_header(own)
+            is_titled = not own or ours.names.find(own, any_case=True)
+            goal = ours.columns[ours.index(own if is_titled else name)] if own else None
+            columns[column.name] = goal.name if goal else ""
+            if goal and unit and goal.unit and not column.unit:
+                conversions[column.name] = _conversion(unit, goal)
         elif not own or any(own in c.values for c in ours.columns if c.kind == "category"):
             levels |= {(column.name, theirs): own for column in other.columns}
         else:
             raise InputError(f"“{theirs}” is no column of the file, and “{own}” no level here.")
-    return Corrections(columns, levels)
+    return Corrections(columns, levels, conversions)
+
+
+def _conversion(unit: str, ours: Column) -> Conversion:
+    if (conversion := units.conversion(unit, ours.unit)) is None:
+        raise InputError(f"{ours.name} is in {ours.unit}, and cannot take {unit}.")
+    return conversion.of_differences if ours.role == "noise" else conversion
 
 
 def _needed_ids(project: Project) -> set[int]:

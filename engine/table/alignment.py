@@ -1,94 +1,170 @@
-"""Recognise the same columns and rows in two readings of a file that may have been edited."""
+"""The one matcher of rows: which row of a file is which row that is known already."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Sequence
-from typing import Any
+from collections import defaultdict, deque
 
 import numpy as np
 
-from engine.base import Ints
-from engine.table.names import Names
-from engine.table.table import Column, Table
+from engine.base import Bools, Ints
+from engine.table.cells import labels
+from engine.table.fingerprints import BLANK, Prints, row_digests
+from engine.table.names import level_key
+from engine.table.table import Column
 
+ABSENT = -1  # the place of a row that the other side lacks
 MOST_COMPARED = 50  # columns; so many tell any rows apart
-MOST_UNNAMED = 300  # columns that are sought by their contents
-BLANK = 0
+MOST_CANDIDATES = 5  # for one row, by likeness
 
-Pairs = Sequence[tuple[Column, Column]]
-
-
-def cells_of(column: Column) -> list[Any]:
-    """Equal where the cells are. A blank is ""."""
-    if not column.is_numeric:
-        return list(column.values.tolist())
-    odd = [""] * len(column.values) if column.odd is None else column.odd.tolist()
-    return [v if v == v else text for v, text in zip(column.values.tolist(), odd, strict=True)]
+Pairs = dict[int, int]  # new row to old row
 
 
-def overlap(old: Column, new: Column) -> float:
-    """The share of the old column's filled cells that stand anywhere in the new one."""
-    before = Counter(cell for cell in cells_of(old) if cell != "")
-    return (before & Counter(cells_of(new))).total() / before.total() if before else 1.0
+def texts_of(column: Column) -> list[str]:
+    return [column.text(row) for row in range(len(column.values))]
 
 
-def pair_columns(old: Table, new: Table) -> list[tuple[Column, Column]]:
-    """By name; then by contents, for a header that was mended or read from another line."""
-    names, pairs = Names(old.columns), dict[Column, Column]()
-    for column in sorted(
-        new.columns, key=lambda c: (f := names.find(c.name)) is None or f.name != c.name
-    ):
-        if (found := names.find(column.name, column.unit)) and found not in pairs:
-            pairs[found] = column
-    taken = set(pairs.values())
-    spare = [column for column in new.columns if column not in taken][:MOST_UNNAMED]
-    for column in [c for c in old.columns if c not in pairs and not c.missing.all()][:MOST_UNNAMED]:
-        if found := next((other for other in spare if _is_same(column, other)), None):
-            pairs[column] = found
-            spare.remove(found)
-    return [(column, pairs[column]) for column in old.columns if column in pairs]
+def label_key(text: str) -> str:
+    """Equal for labels that name one thing: S-01 and s1."""
+    return text if text.isdecimal() and text[0] != "0" else level_key(labels.key(text))
 
 
-def _is_same(old: Column, new: Column) -> bool:
-    """One of the two may hold its own header as a cell, and so be text."""
-    before, now = (Counter(map(c.text, range(min(len(c.values), 500)))) for c in (old, new))
-    return (before & now).total() >= 0.8 * before.total()
+def label_keys(ours: Column, theirs: Column) -> tuple[list[str], list[str]]:
+    """For each side, texts that are equal where the cells name one row. A blank is ""."""
+    own, given = texts_of(ours), texts_of(theirs)
+    if set(given) <= set(own):
+        return own, given
+    keys = {text: label_key(text) for text in {*own, *given}}
+    # Where that would run two labels of one side together, their differences are meant.
+    if any(len({keys[text] for text in side}) < len(set(side)) for side in (own, given)):
+        return own, given
+    return [keys[text] for text in own], [keys[text] for text in given]
 
 
-def pair_rows(pairs: Pairs, old_rows: Ints, new_rows: Ints, changes: int) -> dict[int, int]:
-    """Old place to new place. Rows pair if they are the same, and else if most cells agree.
+def rows_by_key(keys: list[str]) -> dict[str, list[int]]:
+    rows: dict[str, list[int]] = {}
+    for row, key in enumerate(keys):
+        if key:
+            rows.setdefault(key, []).append(row)
+    return rows
 
-    Filling in a blank is free, and up to `changes` other cells may differ.
+
+def identical(old: Prints, new: Prints, old_rows: Ints, new_rows: Ints) -> Pairs:
+    """Among these rows, one to one and in order."""
+    waiting = defaultdict[int, deque[int]](deque)
+    for row, digest in zip(old_rows.tolist(), row_digests(old[old_rows]).tolist(), strict=True):
+        waiting[digest].append(row)
+    given = zip(new_rows.tolist(), row_digests(new[new_rows]).tolist(), strict=True)
+    return {row: waiting[digest].popleft() for row, digest in given if waiting.get(digest)}
+
+
+class RowMatcher:
+    """Pairs rows one to one. Each `by_` method proposes pairs among the rows that are left.
+
+    `old` is (versions, rows, columns): a known row may come back as it is now, as it was read or
+    printed, or rounded. `new` is (rows, columns). An `among` is a mask of the old rows.
     """
-    if not (pairs and len(old_rows) and len(new_rows)):
-        return {}
-    old, new = _codes(pairs[:: len(pairs) // MOST_COMPARED + 1])
-    waiting: dict[bytes, deque[int]] = defaultdict(deque)
-    for row in new_rows.tolist():
-        waiting[new[row].tobytes()].append(row)
-    found = {
-        row: same.popleft() for row in old_rows.tolist() if (same := waiting[old[row].tobytes()])
-    }
-    spare = np.setdiff1d(new_rows, list(found.values())).astype(np.int64)
-    for allowed in range(changes + 1):
-        for row in (row for row in old_rows.tolist() if row not in found and len(spare)):
-            filled = old[row] != BLANK
-            agree = (new[spare][:, filled] == old[row, filled]).sum(axis=1)
-            differ = filled.sum() - agree
-            if not changes:  # typed apart, so either side may have the blank
-                differ -= (new[spare][:, filled] == BLANK).sum(axis=1)
-            fits = np.flatnonzero((differ <= allowed) & (2 * agree >= old.shape[1]) & (agree > 0))
-            if len(fits):
-                best = fits[np.lexsort([np.abs(spare[fits] - row), -agree[fits]])[0]]
-                found[row], spare = int(spare[best]), np.delete(spare, best)
-    return found
+
+    def __init__(self, old: Prints, new: Prints) -> None:
+        self.old, self.new = old, new
+        self.places = np.full(len(new), ABSENT)  # per new row, its old row
+        self.is_unsure = np.zeros(len(new), bool)
+        self.is_free = np.ones(old.shape[1], bool)  # per old row
+
+    @property
+    def unpaired(self) -> Ints:
+        return np.flatnonzero(self.places == ABSENT)
+
+    def take(self, pairs: Pairs, is_unsure: Bools | bool = False) -> None:
+        self.places[list(pairs)] = list(pairs.values())
+        self.is_unsure[list(pairs)] = is_unsure
+        self.is_free[list(pairs.values())] = False
+
+    def agreement(self, pairs: Pairs) -> Bools:
+        """(pairs, columns): whether the new cell is some version of the old one."""
+        return np.asarray((self.old[:, list(pairs.values())] == self.new[list(pairs)]).any(axis=0))
+
+    def by_identity(self, among: Bools, columns: Bools | slice = slice(None)) -> Pairs:
+        """Rows that are equal in these columns."""
+        pairs: Pairs = {}
+        for version in self.old:
+            old_rows = np.setdiff1d(np.flatnonzero(among & self.is_free), list(pairs.values()))
+            new_rows = np.setdiff1d(self.unpaired, list(pairs))
+            pairs |= identical(version[:, columns], self.new[:, columns], old_rows, new_rows)
+        return pairs
+
+    def by_label(self, among: Bools, ours: list[str], theirs: list[str]) -> Pairs:
+        """Where one old row has the label. Of several new rows, it takes the most alike."""
+        old_rows = defaultdict[str, list[int]](list)
+        for row in np.flatnonzero(among & self.is_free).tolist():
+            old_rows[ours[row]].append(row)
+        named = {
+            row: old_rows[theirs[row]][0]
+            for row in self.unpaired.tolist()
+            if theirs[row] and len(old_rows[theirs[row]]) == 1
+        }
+        rows, firsts = list(named), dict[int, int]()
+        for n in np.argsort(-self.agreement(named).sum(axis=1), kind="stable").tolist():
+            firsts.setdefault(named[rows[n]], rows[n])
+        return {new: old for old, new in firsts.items()}
+
+    def by_filling(self, among: Bools) -> Pairs:
+        """Rows that differ only where one has a blank, in order."""
+        old_rows, new_rows = np.flatnonzero(among & self.is_free), self.unpaired
+        if not (len(old_rows) and len(new_rows)):
+            return {}
+        old = self.old[:, old_rows]
+        # Only rows that are equal in the full and unchanging columns need be compared.
+        is_full = (old != BLANK).all(axis=(0, 1)) & (self.new[new_rows] != BLANK).all(axis=0)
+        is_full &= (old == old[0]).all(axis=(0, 1))
+        buckets = defaultdict[int, list[int]](list)
+        for row, digest in zip(old_rows, row_digests(old[0][:, is_full]).tolist(), strict=True):
+            buckets[digest].append(int(row))
+        pairs: Pairs = {}
+        digests = row_digests(self.new[new_rows][:, is_full]).tolist()
+        for row, digest in zip(new_rows.tolist(), digests, strict=True):
+            if bucket := buckets.get(digest):
+                fits = self._fits(bucket, self.new[row])
+                if len(fits):
+                    pairs[row] = bucket.pop(fits[0])
+        return pairs
+
+    def _fits(self, old_rows: list[int], cells: Prints) -> Ints:
+        """Those of `old_rows` that agree in half their filled cells, and contradict none."""
+        old = self.old[:, old_rows][:, :, cells != BLANK]
+        agrees = (old == cells[cells != BLANK]).any(axis=0)
+        is_open = (old == BLANK).any(axis=0)
+        filled = (self.old[0, old_rows] != BLANK).sum(axis=1)
+        is_enough = 2 * agrees.sum(axis=1) >= np.maximum(filled, 1)
+        return np.flatnonzero((agrees | is_open).all(axis=1) & is_enough)
+
+    def by_likeness(self, among: Bools, least: float) -> Pairs:
+        """The most alike first, a rare value counting for more than a common one.
+
+        Two rows must agree in some cell, and in the share `least` of the old one's filled cells.
+        """
+        old_rows, new_rows = np.flatnonzero(among & self.is_free), self.unpaired
+        if not (len(old_rows) and len(new_rows)):
+            return {}
+        sharing = [_rows_by_print(column) for column in self.new[new_rows].T]
+        candidates: list[tuple[float, int, int, int]] = []
+        for row in old_rows.tolist():
+            counts, scores = np.zeros(len(new_rows), np.int64), np.zeros(len(new_rows))
+            for cells, rows_of in zip(self.old[:, row].T.tolist(), sharing, strict=True):
+                for rows in (rows_of[cell] for cell in set(cells) if cell in rows_of):
+                    counts[rows] += 1
+                    scores[rows] += np.log1p(len(new_rows) / len(rows))
+            fits = np.flatnonzero(counts >= max(least * np.count_nonzero(self.old[0, row]), 1))
+            distances = np.abs(new_rows[fits] - row)
+            for n in np.lexsort([distances, -scores[fits]])[:MOST_CANDIDATES].tolist():
+                candidates.append((-scores[fits[n]], distances[n], int(new_rows[fits[n]]), row))
+        pairs, taken = dict[int, int](), set[int]()
+        for *_, new, old in sorted(candidates):
+            if new not in pairs and old not in taken:
+                pairs[new] = old
+                taken.add(old)
+        return pairs
 
 
-def _codes(pairs: Pairs) -> tuple[Ints, Ints]:
-    """Each side as (rows, columns) of integers that are equal where the cells are."""
-    sides: tuple[list[list[int]], list[list[int]]] = ([], [])
-    for pair in pairs:
-        code: dict[Any, int] = {"": BLANK}
-        for side, column in zip(sides, pair, strict=True):
-            side.append([code.setdefault(cell, len(code)) for cell in cells_of(column)])
-    old, new = (np.ascontiguousarray(np.array(side, np.int64).T) for side in sides)
-    return old, new
+def _rows_by_print(column: Prints) -> dict[int, Ints]:
+    order = np.argsort(column, kind="stable")
+    prints, starts = np.unique(column[order], return_index=True)
+    groups = zip(prints.tolist(), np.split(order, starts[1:]), strict=True)
+    return {cell: rows for cell, rows in groups if cell != BLANK}

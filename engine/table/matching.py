@@ -1,6 +1,6 @@
 """Bring another table's columns into line with ours: by name, in our units and spellings."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -10,8 +10,10 @@ import numpy as np
 from engine.base import InputError
 from engine.base.phrases import listing, shorten
 from engine.table import computed
+from engine.table.bare_units import UnsureUnit, bare_conversion, first_unit, has_two_units
 from engine.table.cells import labels, units
 from engine.table.cells.columns import Hints, parse_column
+from engine.table.conversion import SAME, Conversion
 from engine.table.names import level_key, likeness
 from engine.table.regridding import on_our_grid
 from engine.table.table import INPUT_ROLES, NO_ID, Column, Kind, Table
@@ -27,6 +29,8 @@ class Corrections:
 
     columns: Mapping[str, str | None] = field(default_factory=dict)  # their name to ours
     levels: Mapping[tuple[str, str], str] = field(default_factory=dict)  # their column and level
+    # By their name: how its values become ours, whatever unit its header gives or lacks.
+    conversions: Mapping[str, Conversion] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,14 @@ class Pair:
     is_guess: bool = False
     levels: tuple[Level, ...] = ()
     is_left_out: bool = False
+    conversion: Conversion | None = None  # to our unit, where their header does not settle that
+    is_unit_unsure: bool = False  # it has no unit, and may be in ours or in the one that ours had
+
+    @property
+    def is_converted(self) -> bool:
+        if self.conversion or not (self.ours and self.ours.unit and self.theirs.unit):
+            return self.conversion not in (None, SAME)
+        return not units.same_unit(self.theirs.unit, self.ours.unit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +72,7 @@ class Matching:
     @cached_property
     def shared(self) -> dict[int, Column]:
         """Their columns as ours, by id: under our names, in our units and spellings."""
-        return {p.ours.id: like(_respelled(p), p.ours) for p in self.pairs if p.ours}
+        return {p.ours.id: like(_in_our_unit(p), p.ours) for p in self.pairs if p.ours}
 
     @property
     def new(self) -> list[Column]:
@@ -75,13 +87,21 @@ class Matching:
     @property
     def table(self) -> Table:
         """Their table, with nothing left to guess."""
+        self.check_units()
         new = (column for column in self.new if not self.ours.names.find(column.name, column.unit))
         return Table((*self.shared.values(), *new), self.other.row_ids)
 
     @property
     def has_guesses(self) -> bool:
         levels = (level for pair in self.pairs for level in pair.levels)
-        return any(p.is_guess for p in self.pairs) or any(v.is_guess or v.near for v in levels)
+        is_unsure = any(pair.is_guess or pair.is_unit_unsure for pair in self.pairs)
+        return is_unsure or any(level.is_guess or level.near for level in levels)
+
+    def check_units(self, needed: Collection[int] | None = None) -> None:
+        """Refuse to guess the unit of any column, or of those that are `needed`."""
+        for pair in self.pairs:
+            if pair.ours and pair.is_unit_unsure and (needed is None or pair.ours.id in needed):
+                raise UnsureUnit(pair.theirs, pair.ours)
 
     @property
     def notes(self) -> list[str]:
@@ -92,9 +112,9 @@ class Matching:
             if self.ours.names.find(pair.theirs.name, pair.theirs.unit) is not ours
         ]
         converted = [
-            f"{ours.name} from {pair.theirs.unit} to {ours.unit}"
+            f"{ours.name} from {pair.theirs.unit or first_unit(ours)} to {ours.unit}"
             for pair, ours in paired
-            if pair.theirs.unit and ours.unit and not units.same_unit(pair.theirs.unit, ours.unit)
+            if pair.is_converted
         ]
         notes = [f"Took {listing(renamed, 6)}."] * bool(renamed)
         notes += [f"Converted {listing(converted, 6)}."] * bool(converted)
@@ -118,6 +138,7 @@ class Matching:
             raise InputError(
                 f"The file has no column “{missing.name}”, which the model needs.{hint}"
             )
+        self.check_units(wanted)
         columns = (
             self.shared.get(c.id) or blank_like(c, len(self.other)) for c in self.ours.columns
         )
@@ -157,9 +178,20 @@ def match(
             is_left_out = own is not None or told.columns.get(column.name, NEW) is LEFT_OUT
             pairs.append(Pair(column, None, is_left_out=is_left_out))
         else:
-            read = _as_kind_of(column, own)
-            pairs.append(Pair(read, own, column in guessed, tuple(_levels(read, own, told))))
+            pairs.append(_pair(_as_kind_of(column, own), own, column in guessed, told))
     return Matching(other, ours, tuple(pairs), tuple(regridded))
+
+
+def _pair(theirs: Column, ours: Column, is_guess: bool, told: Corrections) -> Pair:
+    pair = Pair(theirs, ours, is_guess, tuple(_levels(theirs, ours, told)))
+    if theirs.kind != "number" or ours.kind != "number":
+        return pair
+    if theirs.name in told.conversions:
+        return replace(pair, conversion=told.conversions[theirs.name])
+    if not has_two_units(theirs, ours):
+        return pair
+    conversion = bare_conversion(theirs, ours)
+    return replace(pair, conversion=conversion or SAME, is_unit_unsure=conversion is None)
 
 
 def matched(other: Table, ours: Table, needed: Iterable[int] = ()) -> Table:
@@ -207,6 +239,8 @@ def _score(theirs: Column, ours: Column) -> float:
     if theirs.kind != ours.kind:
         return score * _is_untyped(ours)
     conversion = units.conversion(theirs.unit, ours.unit) if theirs.unit and ours.unit else None
+    if has_two_units(theirs, ours):
+        conversion = bare_conversion(theirs, ours)
     if conversion is None and theirs.unit and ours.unit:
         return 0.0
     given = theirs.values[~theirs.missing]
@@ -237,6 +271,12 @@ def _levels(theirs: Column, ours: Column, told: Corrections) -> Iterator[Level]:
                 is_few = max(len(given), len(known)) <= MOST_GUESSED
                 near = get_close_matches(label, known, 1, LIKELY) if is_few else []
                 yield Level(label, NEW, near=next((n for n in near if likeness(n, label)), ""))
+
+
+def _in_our_unit(pair: Pair) -> Column:
+    if pair.ours and pair.conversion:
+        return replace(pair.theirs.converted(pair.conversion), unit=pair.ours.unit)
+    return _respelled(pair)
 
 
 def _respelled(pair: Pair) -> Column:

@@ -1,6 +1,6 @@
 """Show how another table's columns and levels were matched to ours, and let the user correct it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Generic, TypeVar
@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 
 from engine.base import Progress
 from engine.base.phrases import shorten
-from engine.table.cells import units
+from engine.table.bare_units import has_two_units, readings_of
 from engine.table.matching import LEFT_OUT, NEW, Corrections, Level, Matching, Pair
-from engine.table.table import INPUT_ROLES
+from engine.table.table import INPUT_ROLES, Column
 from gui.dialogs.ask import Form
 from gui.state.worker import LatestWorker
 from gui.theme import theme
@@ -40,10 +40,11 @@ class MatchingForm(Form, Generic[Result]):
         title: str,
         match: Callable[[Corrections], Matching],
         origin: str = "the file",
+        extra: Sequence[QWidget] = (),
     ) -> None:
         self.sheet, self.summary = QTableWidget(0, 4), Text()
         super().__init__(
-            parent, title, self.sheet, Text("If you press OK", bold=True), self.summary
+            parent, title, self.sheet, *extra, Text("If you press OK", bold=True), self.summary
         )
         self.match, self.told = match, Corrections()
         self.key: str | None = None  # in a join, their key column's name; new columns are expected
@@ -90,6 +91,10 @@ class MatchingForm(Form, Generic[Result]):
     def show_outcome(self, outcome: Result) -> None:
         """For a form that has more to show."""
 
+    def is_answered(self) -> bool:
+        """For a form that has questions of its own."""
+        return True
+
     def _show(self, found: Matching | tuple[Result, list[str]]) -> None:
         if isinstance(found, Matching):
             self._fill(found)
@@ -98,7 +103,7 @@ class MatchingForm(Form, Generic[Result]):
         self.summary.say("\n".join(shorten(note, 220) for note in notes[:8]))
         self.problem.say("")
         self.show_outcome(self.outcome)
-        self._allow(True)
+        self._allow(self.is_answered())
 
     def _refuse(self, problem: str) -> None:
         self.summary.say("")
@@ -116,6 +121,7 @@ class MatchingForm(Form, Generic[Result]):
             pair
             for place, pair in enumerate(matching.pairs)
             if place < MOST_PLAIN or pair.is_guess or pair.levels or not pair.ours
+            or pair.is_unit_unsure
             or pair.theirs.name in self.told.columns
         ]  # fmt: skip
         own = [column for column in matching.ours.columns if not column.formula]
@@ -124,6 +130,8 @@ class MatchingForm(Form, Generic[Result]):
             columns = dict.fromkeys([*offered, *filter(None, [pair.ours])])
             items = [*((c.title, c.name) for c in columns), ("A new column", NEW)]
             self._add_column(pair, [*items, ("Nowhere: leave it out", LEFT_OUT)], matching)
+            if pair.ours and has_two_units(pair.theirs, pair.ours):
+                self._add_unit(pair, pair.ours)
             for level in pair.levels[:MOST_LEVELS]:
                 self._add_level(pair, level)
         self.sheet.verticalScrollBar().setValue(scrolled)
@@ -142,8 +150,8 @@ class MatchingForm(Form, Generic[Result]):
         is_lost = not (ours or pair.is_left_out or theirs.name in self.told.columns)
         is_lost = is_lost and self.key is None
         remark = "A guess: is it right?" if pair.is_guess else "No column has this name" * is_lost
-        if not remark and ours and theirs.unit and ours.unit:
-            remark = f"Converted to {ours.unit}" * (not units.same_unit(theirs.unit, ours.unit))
+        if not remark and ours and pair.is_converted:
+            remark = f"Converted to {ours.unit}"
         is_doubt = pair.is_guess or (
             is_lost
             and any(
@@ -152,6 +160,15 @@ class MatchingForm(Form, Generic[Result]):
             )
         )
         self._add_line([theirs.title, first, "", f" {remark}"], picker, is_doubt)
+
+    def _add_unit(self, pair: Pair, ours: Column) -> None:
+        name, readings = pair.theirs.name, list(readings_of(ours).items())
+        items = [("Choose…", None), *readings] if pair.is_unit_unsure else readings
+        picker = self.pickers[name, ""] = Choice(f"The unit of {name}", items)
+        picker.pick(None if pair.is_unit_unsure else pair.conversion)
+        picker.chosen.connect(partial(self._correct_unit, name, picker))
+        remark = " Which is it?" if pair.is_unit_unsure else ""
+        self._add_line(["      Its unit", "", "", remark], picker, pair.is_unit_unsure)
 
     def _add_level(self, pair: Pair, level: Level) -> None:
         assert pair.ours is not None
@@ -188,8 +205,15 @@ class MatchingForm(Form, Generic[Result]):
         """A column of ours takes only one of theirs, so an earlier choice of it is undone."""
         own = picker.value
         kept = {theirs: to for theirs, to in self.told.columns.items() if not own or to != own}
-        self.told = replace(self.told, columns=kept | {name: own})
+        conversions = {theirs: to for theirs, to in self.told.conversions.items() if theirs != name}
+        self.told = replace(self.told, columns=kept | {name: own}, conversions=conversions)
         self.update_outcome()
+
+    def _correct_unit(self, name: str, picker: Choice) -> None:
+        if picker.value:
+            conversions = {**self.told.conversions, name: picker.value}
+            self.told = replace(self.told, conversions=conversions)
+            self.update_outcome()
 
     def _correct_level(self, key: tuple[str, str], picker: Choice) -> None:
         self.told = replace(self.told, levels={**self.told.levels, key: picker.value})

@@ -12,6 +12,7 @@ from engine.base import InputError
 from engine.edits.known_rows import key_columns, likeliest_key
 from engine.edits.merging import Merged, append_rows, join_table
 from engine.edits.pasting import Pasted
+from engine.edits.run_sheet import FOREIGN, Sheet
 from engine.project.forms import spectra_of
 from engine.project.project import Project, ReadChoices, Source
 from engine.storage.files import is_file
@@ -19,6 +20,7 @@ from engine.storage.reading import NO_CHOICES, Reading, read_spectra, read_table
 from engine.table.matching import Corrections, Matching, match
 from engine.table.table import INPUT_ROLES, Table
 from gui.dialogs import ask
+from gui.dialogs.doubts import DoubtList
 from gui.dialogs.importing import ask_choices
 from gui.dialogs.matching import MatchingForm, Result, Work
 from gui.state.document import Document
@@ -30,6 +32,7 @@ CLASHES = {
     "Take the file's cells": "replace",
     "Add the file's rows as repeats": "add",
 }
+ANOTHER, ANYWAY = "Choose another file…", "Take it anyway"
 
 
 def _read(parent: QWidget, path: Path, ours: Table, choices: ReadChoices = NO_CHOICES) -> Reading:
@@ -45,15 +48,30 @@ def _read(parent: QWidget, path: Path, ours: Table, choices: ReadChoices = NO_CH
         return _read(parent, path, ours, chosen)
 
 
+def _read_for(parent: QWidget, path: Path, project: Project) -> Reading:
+    """Another project's run sheet is taken only if the user insists, and then as any other file."""
+    reading = _read(parent, path, project.table)
+    if not (sheet := Sheet.of(reading.table)).is_foreign(project):
+        return reading
+    answer = ask.choose(parent, f"{path.name}: {FOREIGN}", [ANOTHER, ANYWAY, "Cancel"])
+    if answer == ANYWAY:
+        return replace(reading, table=sheet.table)
+    if answer == ANOTHER and (other := ask.file_to_read(parent, "Open the filled sheet")):
+        return _read_for(parent, other, project)
+    raise Stopped
+
+
 def _source(reading: Reading) -> Source:
     return replace(reading.source, notes=reading.decisions)
 
 
 class _FileForm(MatchingForm[Result], Generic[Result]):
-    def __init__(self, parent: QWidget, title: str, reading: Reading, ours: Table) -> None:
+    def __init__(
+        self, parent: QWidget, title: str, reading: Reading, ours: Table, *extra: QWidget
+    ) -> None:
         self.reading, self.ours = reading, ours
         title = f"{title}: {reading.source.name}"
-        super().__init__(parent, title, partial(match, reading.table, ours))
+        super().__init__(parent, title, partial(match, reading.table, ours), extra=extra)
         options = button("Import options…", self._read_again)
         self.buttons.addButton(options, QDialogButtonBox.ButtonRole.ResetRole)
 
@@ -80,21 +98,20 @@ def _in_our_terms(reading: Reading, matching: Matching) -> Reading:
     return replace(reading, table=matching.table, source=source, decisions=decisions)
 
 
-class AppendForm(_FileForm[Merged]):
+class _MergeForm(_FileForm[Merged]):
     def __init__(
-        self, parent: QWidget, reading: Reading, project: Project, title: str = "Append rows"
+        self, parent: QWidget, title: str, reading: Reading, project: Project, *extra: QWidget
     ) -> None:
-        super().__init__(parent, title, reading, project.table)
+        super().__init__(parent, title, reading, project.table, *extra)
         self.project, self.is_clash_chosen = project, False
         self.clash = Choice("Where the two differ", CLASHES.items())
         self.clash.chosen.connect(self._settle)
         self.rows.addRow(self.clash.accessibleName(), self.clash)
         self.rows.setRowVisible(self.clash, False)
 
-    def work(self) -> Work[Merged]:
-        project, source = self.project, _source(self.reading)
-        clash = self.clash.value if self.is_clash_chosen else None
-        return lambda matching: _noted(append_rows(project, matching, source, clash))
+    def take(self, reading: Reading) -> None:
+        self.reading, self.run_sheet = reading, Sheet.of(reading.table)
+        self.match = partial(self.run_sheet.match, self.project)
 
     def show_outcome(self, outcome: Merged) -> None:
         self.rows.setRowVisible(self.clash, bool(outcome.clashes))
@@ -105,9 +122,41 @@ class AppendForm(_FileForm[Merged]):
         self.update_outcome()
 
 
-class JoinForm(AppendForm):
+class AppendForm(_MergeForm):
     def __init__(self, parent: QWidget, reading: Reading, project: Project) -> None:
-        super().__init__(parent, reading, project, "Join a file")
+        self.doubts = DoubtList()
+        super().__init__(parent, "Append rows", reading, project, self.doubts)
+        self.doubts.hide()
+        self.doubts.answered.connect(self.update_outcome)
+        self.all_new = QCheckBox("Add every row as a new one, even if it is here or was deleted")
+        self.all_new.clicked.connect(self.update_outcome)
+        self.rows.addRow(self.all_new)
+        self.take(reading)
+
+    def work(self) -> Work[Merged]:
+        append = partial(
+            append_rows,
+            self.project,
+            source=_source(self.reading),
+            clash=self.clash.value if self.is_clash_chosen else None,
+            sheet=self.run_sheet,
+            answers=dict(self.doubts.answers),
+            all_new=self.all_new.isChecked(),
+        )
+        return lambda matching: _noted(append(matching))
+
+    def show_outcome(self, outcome: Merged) -> None:
+        super().show_outcome(outcome)
+        self.doubts.show_doubts(outcome.doubts)
+        self.doubts.setVisible(bool(outcome.doubts))
+
+    def is_answered(self) -> bool:
+        return self.doubts.is_answered
+
+
+class JoinForm(_MergeForm):
+    def __init__(self, parent: QWidget, reading: Reading, project: Project) -> None:
+        super().__init__(parent, "Join a file", reading, project)
         self.clash.offer(list(CLASHES.items())[:2])
         self.their_key, self.our_key = Choice("Key in the file"), Choice("Key here")
         keys = across(self.their_key, "in the file is the same as", self.our_key, "here", None)
@@ -118,7 +167,7 @@ class JoinForm(AppendForm):
 
     def take(self, reading: Reading) -> None:
         super().take(reading)
-        tables = (reading.table, self.ours)
+        tables = (self.run_sheet.table, self.ours)
         likeliest = wait_for("Comparing", lambda _: likeliest_key(*tables)) or (None, None)
         for picker, table, key in zip(
             (self.their_key, self.our_key), tables, likeliest, strict=True
@@ -129,13 +178,13 @@ class JoinForm(AppendForm):
 
     def work(self) -> Work[Merged]:
         project, source, clash = self.project, _source(self.reading), self.clash.value
-        key = self.their_key.value, self.our_key.value
+        key, sheet = (self.their_key.value, self.our_key.value), self.run_sheet
         self.key = key[0].name if key[0] else ""
 
         def join(matching: Matching) -> tuple[Merged, list[str]]:
             if not all(key):
                 raise InputError("Choose the column that names the rows, in the file and here.")
-            return _noted(join_table(project, matching, key, source, clash))
+            return _noted(join_table(project, matching, key, source, clash, sheet=sheet))
 
         return join
 
@@ -172,29 +221,31 @@ def append_file(parent: QWidget, document: Document, path: Path | None = None) -
     if not (path := path or ask.file_to_read(parent, "Append rows")):
         return
     with ask.explaining(parent):
-        reading = _read(parent, path, project.table)
+        reading = _read_for(parent, path, project)
 
         def unasked(_progress: object) -> Merged | None:
             try:
-                matching = match(reading.table, project.table)
-                merged = append_rows(project, matching, _source(reading))
+                matching = (sheet := Sheet.of(reading.table)).match(project)
+                merged = append_rows(project, matching, _source(reading), sheet=sheet)
             except InputError:  # the form says why, and offers a way out
                 return None
             has_levels = any(pair.levels for pair in matching.pairs)
             is_unsure = reading.is_unsure or matching.has_guesses or has_levels
-            return None if is_unsure or merged.unset or merged.clashes else merged
+            is_idle = not (merged.filled or merged.added)  # the form offers to add them anyway
+            has_questions = merged.unset or merged.clashes or merged.doubts
+            return None if is_unsure or is_idle or has_questions else merged
 
         if merged := wait_for("Comparing", unasked) or AppendForm(parent, reading, project).ask():
-            document.put("Append rows", merged.project)
+            document.put("Append rows", merged.project, by="file")
 
 
 def join_file(parent: QWidget, document: Document) -> None:
     """Its columns go beside ours, row by row as a key column says."""
     if path := ask.file_to_read(parent, "Join a file"):
         with ask.explaining(parent):
-            reading = _read(parent, path, document.project.table)
+            reading = _read_for(parent, path, document.project)
             if merged := JoinForm(parent, reading, document.project).ask():
-                document.put("Join a file", merged.project)
+                document.put("Join a file", merged.project, by="file")
 
 
 def add_spectra(parent: QWidget, document: Document, paths: Sequence[Path]) -> None:
@@ -207,7 +258,7 @@ def add_spectra(parent: QWidget, document: Document, paths: Sequence[Path]) -> N
         is_new = spectra_of(project.table) and not is_named
         form = AppendForm if is_new else JoinForm
         if merged := form(parent, reading, project).ask():
-            document.put("Add spectra", merged.project)
+            document.put("Add spectra", merged.project, by="file")
 
 
 def other_rows(parent: QWidget, title: str, ours: Table) -> Reading | None:

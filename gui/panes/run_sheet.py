@@ -5,7 +5,7 @@ from engine.base.phrases import count_of
 from engine.edits.campaign import is_only_planned
 from engine.edits.run_sheet import bench_text, sheet_columns
 from engine.examples import coupling
-from engine.project.runs import waiting_rows
+from engine.project.runs import unfinished_rows, waiting_rows
 from gui.dialogs.merging import append_file
 from gui.dialogs.planning.campaign import add_designed_runs, change_plan
 from gui.dialogs.planning.domain import edit_domain
@@ -81,12 +81,16 @@ class RunSheetPane(Pane):
         self.show_body()
         self.simulating.setVisible(coupling.can_simulate(project))
         self.sheet.fill([[column.title for column in columns], *rows])
-        self.say(
-            f"{count_of(count, 'run')} to make, in this order. Type the results into the data "
-            "table on the left, or fill in a sheet and open it."
-        )
+        waiting, said = len(waiting_rows(project)), []
+        self.onward.setVisible(not waiting and self.session.study is not None)
+        if waiting:
+            said.append(f"{count_of(waiting, 'run')} to make, in this order.")
+        if count > waiting:
+            said.append(f"{count_of(count - waiting, 'run')} with a result still to come.")
+        how = "Type the results into the data table on the left, or fill in a sheet and open it."
+        self.say(" ".join([*said, how]))
 
     def _select(self) -> None:
         project, line = self.document.project, self.sheet.selected_line
-        if line is not None and line < len(rows := waiting_rows(project)):
+        if line is not None and line < len(rows := unfinished_rows(project)):
             self.selection.select([int(project.table.row_ids[rows[line]])])

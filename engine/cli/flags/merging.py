@@ -7,4 +7,17 @@ def add_merge_flags(append: ArgumentParser, join: ArgumentParser) -> None:
     about = "take the file's cells where they differ from the project's"
     for parser in (append, join):
         parser.add_argument("--overwrite", action="store_true", help=about)
+    append.add_argument(
+        "--unsure",
+        action="append",
+        default=[],
+        metavar="[N=]same|new",
+        help="whether the file's rows that may be here already, or its row N, are the same or new",
+    )
+    append.add_argument(
+        "--all-new", action="store_true", help="add every row, even one that is here or was deleted"
+    )
+    append.add_argument(
+        "--any-sheet", action="store_true", help="take a run sheet of another project"
+    )
     join.add_argument("--key", metavar="C", help="a column of both, or THEIRS=OURS")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.edits.campaign import with_run_numbers
 from engine.edits.run_sheet import sheet_columns
 from engine.project.project import Project
-from engine.project.runs import run_column, waiting_rows
+from engine.project.runs import run_column, unfinished_rows
 from engine.storage.run_sheet import run_sheet_html, write_run_sheet
 from gui.dialogs import ask
 from gui.state.document import Document
@@ -24,7 +24,9 @@ def save_sheet(parent: QWidget, document: Document) -> None:
         name = f"{Path(document.name).stem} from run {_first_number(document.project)}"
         if path := ask.file_to_export(parent, "Save the run sheet", name, KINDS, document.project):
             project = _numbered(document)
-            wait_for("Saving", lambda _: write_run_sheet(path, project))
+            # A table can be opened again from its source; a plan is of no use unless it is saved.
+            is_saved = document.path is not None or project.as_read is None
+            wait_for("Saving", lambda _: write_run_sheet(path, project, is_saved))
             document.noted.emit(f"Wrote {path}. Fill in the results, and open it here.")
 
 
@@ -51,7 +53,7 @@ def choose_printer(parent: QWidget, printer: QPrinter) -> bool:
 
 def _first_number(project: Project) -> str:
     """So that each round's sheet gets a name of its own."""
-    counter, row = run_column(project), int(waiting_rows(project)[0])
+    counter, row = run_column(project), int(unfinished_rows(project)[0])
     return (counter.text(row) if counter else "") or str(row + 1)
 
 

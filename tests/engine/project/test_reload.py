@@ -68,7 +68,7 @@ def test_the_files_news_join_the_users_edits(worked):
 @pytest.mark.parametrize(("keep_mine", "kept"), [(True, "11"), (False, "12")])
 def test_a_cell_changed_on_both_sides_is_a_conflict(worked, keep_mine, kept):
     merged = again(worked, table(["1,2.5,1,water,12", *LINES[1:]]), keep_mine)
-    assert merged.conflicts == ("y in row 1 is “11” here, and “12” in the file.",)
+    assert merged.conflicts == ("y in row 1 is “11” here and “12” in the file.",)
     assert texts(merged.project, "y")[0] == kept
 
 
@@ -131,7 +131,7 @@ def test_another_table_replaces_this_one_unasked_only_if_nothing_was_typed(worke
 def test_with_no_record_of_the_source_nothing_is_dropped(worked):
     merged = again(replace(worked, as_read=None), table())
     assert {"11", "60"} <= set(texts(merged.project, "y"))
-    assert merged.conflicts == ("y in row 1 is “11” here, and “10” in the file.",)
+    assert merged.conflicts == ("y in row 1 is “11” here and “10” in the file.",)
 
 
 def test_a_conflict_does_not_quote_a_sealed_result(worked):

@@ -1,7 +1,14 @@
-"""What was printed on run sheets, and read from other files."""
+"""The project's identity, and what was read from other files."""
 
 from engine.storage.schema import format_2 as old
 
 
+class Said(old.Record, frozen=True):
+    rows: tuple[int, ...]
+    columns: tuple[int, ...]
+    cells: bytes
+
+
 class Exchange(old.Record, frozen=True):
-    pass
+    identity: str = ""
+    files: tuple[Said, ...] = ()

@@ -1,0 +1,193 @@
+"""A run sheet comes back to its own project, whatever has happened to that meanwhile."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from engine.cli import main
+from engine.edits import campaign, cells, naming, rows
+from engine.planning.designs.request import Request
+from engine.storage.project_file import load_project, save_project
+from engine.storage.run_sheet import write_run_sheet
+from engine.table.alignment import texts_of
+
+HOME = Path("p.ridgelab")
+FACTORS = ["Temp (°C)=40..100:5", "Time (h)=1..8:1", "Metal=Pd,Ni"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def command(*words, status=0):
+        assert main(list(map(str, words)), print) == status, capsys.readouterr().err
+        return "".join(capsys.readouterr())
+
+    return command
+
+
+@pytest.fixture(params=["csv", "xlsx"])
+def sheet(request, run):
+    design(run, HOME, path := Path(f"sheet.{request.param}"))
+    return path
+
+
+def design(run, home, out, factors=FACTORS):
+    flags = [word for factor in factors for word in ("--factor", factor)]
+    results = ["--result", "Yield (g)", "--result", "Purity"]
+    run("design", *flags, *results, "--runs", 6, "--save", home, "--out", out)
+
+
+def lines(path):
+    return pd.read_csv(path) if path.suffix == ".csv" else pd.read_excel(path, engine="calamine")
+
+
+def fill(path, change=lambda frame: frame):
+    frame = lines(path)
+    frame = change(frame.assign(**{"Yield (g)": frame.Run * 10}))[::-1]
+    (frame.to_csv if path.suffix == ".csv" else frame.to_excel)(path, index=False)
+
+
+def edit(change):
+    save_project(HOME, change(load_project(HOME)[0]))
+
+
+def texts(name):
+    table = load_project(HOME)[0].table
+    return texts_of(table.columns[table.index(name)])
+
+
+YIELDS = ["10", "20", "30", "40", "50", "60"]
+
+
+def test_the_same_design_twice_is_two_campaigns(run, sheet):
+    design(run, "other.ridgelab", "other.csv")
+    fill(sheet)
+    assert "another project" in run("append", "other.ridgelab", sheet, status=2)
+    assert "another project" in run("join", "other.ridgelab", sheet, status=2)
+    assert "Filled in 6 rows" in run("append", "other.ridgelab", sheet, "--any-sheet")
+    assert "Filled in 6 rows" in run("append", HOME, sheet)
+
+
+@pytest.mark.parametrize("flags", [[], ["--overwrite"]])
+def test_a_correction_on_either_side_is_kept(run, sheet, flags):
+    edit(lambda project: cells.set_cells(project, [1], {1: ["61"]}))
+    fill(sheet, lambda f: f.assign(**{"Temp (°C)": f["Temp (°C)"].where(f.Run != 4, 63)}))
+    assert "Kept your correction of Temp in row 2" in run("append", HOME, sheet, *flags)
+    assert (texts("Temp")[1], texts("Temp")[3], texts("Yield")) == ("61", "63", YIELDS)
+
+
+def test_a_setting_corrected_on_both_sides_is_a_conflict(run, sheet):
+    edit(lambda project: cells.set_cells(project, [1], {1: ["61"]}))
+    fill(sheet, lambda f: f.assign(**{"Temp (°C)": f["Temp (°C)"].where(f.Run != 2, 63)}))
+    assert "is “61” here and “63” in the file" in run("append", HOME, sheet)
+    assert (texts("Temp")[1], texts("Yield")) == ("61", YIELDS)
+
+
+def test_a_repeat_is_added_once_and_the_runs_keep_their_numbers(run, sheet):
+    fill(sheet, lambda f: pd.concat([f[2:3].assign(**{"Yield (g)": 31}), f]))
+    for _ in range(3):
+        run("append", HOME, sheet)
+        assert texts("Yield") == [*YIELDS, "31"]
+    run("design", HOME, "--runs", 1, "--save", HOME)
+    assert texts("Run")[-3:] == ["6", "3", "7"]
+
+
+@pytest.mark.parametrize(("convert", "first"), [(True, "10000"), (False, "10")])
+def test_other_names_and_units_do_not_strand_a_sheet(run, sheet, convert, first):
+    edit(lambda project: naming.rename_column(project, 4, "Mass"))
+    edit(lambda project: naming.set_unit(project, 4, "mg", convert))
+    edit(lambda project: naming.set_unit(project, 2, "min", convert))
+    times = texts("Time")
+    fill(sheet)
+    run("append", HOME, sheet)
+    assert (texts("Mass")[0], texts("Time"), len(load_project(HOME)[0].table.columns)) == (
+        first,
+        times,
+        6,
+    )
+
+
+def test_a_run_stays_on_the_sheet_until_it_has_every_result_or_has_failed(run, sheet):
+    fill(sheet)
+    run("append", HOME, sheet)
+    edit(lambda project: cells.set_cells(project, [0, 1], {4: ["failed", "20"], 5: ["", "99"]}))
+    run("sheet", HOME, "--out", "more.csv")
+    more = lines(Path("more.csv"))
+    assert more["Yield (g)"].tolist() == [30, 40, 50, 60]
+    more.assign(Purity=more.Run + 90).to_csv("more.csv", index=False)
+    run("append", HOME, "more.csv")
+    assert texts("Purity") == ["", "99", "93", "94", "95", "96"]
+
+
+def test_a_sheet_with_no_codes_is_taken_by_its_run_numbers(run, sheet):
+    fill(sheet, lambda frame: frame.iloc[:, :-1])
+    run("append", HOME, sheet)
+    assert texts("Yield") == YIELDS
+
+
+def test_codes_that_were_left_behind_by_a_sort_or_typed_over_do_no_harm(run, sheet):
+    code = lines(sheet).columns[-1]
+    fill(sheet, lambda f: f.assign(**{code: ["oops", *f[code][:0:-1]]}))
+    run("append", HOME, sheet)
+    assert texts("Yield") == YIELDS
+
+
+def with_more_runs(project, seed):
+    return campaign.add_design(project, Request("space-filling", 3, seed=seed))
+
+
+def test_runs_that_were_printed_but_never_saved_come_back(run, sheet):
+    write_run_sheet(sheet, with_more_runs(load_project(HOME)[0], 1))
+    fill(sheet)
+    for _ in range(2):
+        run("append", HOME, sheet)
+        assert texts("Yield") == [*YIELDS, "90", "80", "70"]
+
+
+def test_other_runs_that_have_since_got_those_numbers_are_a_question(run, sheet):
+    write_run_sheet(sheet, with_more_runs(load_project(HOME)[0], 1))
+    new = {0: ["7", "8", "9"], 1: ["41", "42", "43"], 2: ["1.5"] * 3, 3: ["Pd"] * 3}
+    edit(lambda project: cells.set_cells(project, [6, 7, 8], new))
+    fill(sheet)
+    assert "its row 1 may be row 9" in run("append", HOME, sheet, status=2)
+    assert "its row 1" not in run("append", HOME, sheet, "--unsure", "1=same", status=2)
+    run("append", HOME, sheet, "--unsure", "new", "--unsure", "1=same")
+    assert texts("Yield") == [*YIELDS, "", "", "90", "80", "70"]
+
+
+def test_a_deleted_run_comes_back_only_with_a_result(run, sheet):
+    edit(lambda project: rows.delete_rows(project, frozenset([0, 1])))
+    fill(sheet, lambda f: f.assign(**{"Yield (g)": f["Yield (g)"].where(f.Run != 1)}))
+    run("append", HOME, sheet)
+    assert texts("Yield") == [*YIELDS[2:], "20"]
+
+
+def test_identical_runs_with_no_numbers_each_get_their_own_result(run):
+    Path("t.csv").write_text("a,b,y\n1,4,3\n2,7,5\n3,5,4\n4,9,8\n5,2,1\n2,2,\n2,2,\n2,2,\n")
+    run("fit", "t.csv", "--target", "y", "--save", HOME)
+    run("sheet", HOME, "--out", "s.csv")
+    lines(Path("s.csv")).assign(y=[11, 12, 13], a=[2, 2.5, 2])[::-1].to_csv("s.csv", index=False)
+    run("append", HOME, "s.csv")
+    assert (texts("y")[5:], texts("a")[5:]) == (["11", "12", "13"], ["2", "2.5", "2"])
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+def test_a_spreadsheet_leaves_labels_and_codes_alone(run, tmp_path):
+    for kind in ("csv", "xlsx"):
+        levels = ["Ratio=1:1,1:2,3/4", "Lot=012,1e3,A7", FACTORS[1]]
+        design(run, f"{kind}.ridgelab", f"from_{kind}.{kind}", levels)
+    profile = f"-env:UserInstallation={(tmp_path / 'office').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "back"]
+    subprocess.run([*command, "from_xlsx.xlsx", "from_csv.csv"], check=True, capture_output=True)
+    for kind in ("csv", "xlsx"):
+        book = openpyxl.load_workbook(path := f"back/from_{kind}.xlsx", data_only=True)
+        table = load_project(Path(f"{kind}.ridgelab"))[0].table
+        for place in (1, 2):
+            assert [row[place] for row in book.active.values][1:] == texts_of(table.columns[place])
+        assert "6 rows had nothing new" in run("append", f"{kind}.ridgelab", path)
+    assert openpyxl.load_workbook("from_xlsx.xlsx").active["B2"].number_format == "@"
