@@ -58,6 +58,8 @@ class SourceRows:
             self._take_identical(is_partial)
         filled = matcher.by_filling(every)
         matcher.take(filled, self._has_rival(filled))
+        if (matters & matcher.is_free).any():  # these have the first claim on an unsure row
+            matcher.release(matcher.is_unsure & ~np.append(matters, False)[matcher.places])
         matcher.take(matcher.by_likeness(matters, least=0.5 if is_labelled else 0), True)
         matcher.take(matcher.by_likeness(every, least=0.5), True)
         if is_partial and len(every) == len(matcher.new) == len(matcher.unpaired):
@@ -109,8 +111,9 @@ class SourceRows:
         pairs = matcher.by_label(every, ours, theirs)
         is_unsure = np.full(len(pairs), bool(moved))
         if label[0].kind == "number" and is_other.any():
-            # The number of a row that was deleted at the end may have gone to a new one.
+            # The number of a row that was deleted near the end may have gone to another.
             is_unlike = matcher.agreement(pairs)[:, is_other].mean(axis=1) < 0.5
+            is_unlike |= matcher.is_free[last_unchanged + 1 :].sum() > len(pairs)
             is_unsure |= is_unlike & (np.array([*pairs.values()]) > last_unchanged)
         matcher.take(pairs, is_unsure)
         return True

@@ -77,6 +77,11 @@ class RowMatcher:
         self.is_unsure[list(pairs)] = is_unsure
         self.is_free[list(pairs.values())] = False
 
+    def release(self, rows: Bools) -> None:
+        """Undo the pairs of these new rows."""
+        self.is_free[self.places[rows]] = True
+        self.places[rows], self.is_unsure[rows] = ABSENT, False
+
     def agreement(self, pairs: Pairs) -> Bools:
         """(pairs, columns): whether the new cell is some version of the old one."""
         return np.asarray((self.old[:, list(pairs.values())] == self.new[list(pairs)]).any(axis=0))

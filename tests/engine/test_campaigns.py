@@ -102,7 +102,7 @@ def test_a_filled_workbook_puts_each_result_in_its_run(run):
         factor=FACTORS,
         result=["Yield (%)", "Size (nm)"],
     )
-    head, *rows = openpyxl.load_workbook("s.xlsx").active.values
+    head, *rows = (row[:-1] for row in openpyxl.load_workbook("s.xlsx").active.values)
     assert head == ("Run", "Temp (°C)", "Time (h)", "Metal", "Yield (%)", "Size (nm)")
     assert rows == [(own["run"], *own["settings"].values(), None, None) for own in found["runs"]]
     assert len({row[1:4] for row in rows}) == 8

@@ -43,7 +43,7 @@ def design(run, home, out, factors=FACTORS):
 
 
 def lines(path):
-    return pd.read_csv(path) if path.suffix == ".csv" else pd.read_excel(path, engine="calamine")
+    return pd.read_csv(path) if path.suffix == ".csv" else pd.read_excel(path, engine="openpyxl")
 
 
 def fill(path, change=lambda frame: frame):

@@ -71,7 +71,7 @@ def plan(user):
 
 def fill_in(path):
     book = openpyxl.load_workbook(path)
-    for _, *settings, made, impurity in book.active.iter_rows(min_row=2):
+    for _, *settings, made, impurity, _code in book.active.iter_rows(min_row=2):
         heat, hours, water, _, thf, ligand = (np.array([cell.value]) for cell in settings)
         found = coupling.true_results(heat, hours, water, thf, ligand.tolist())
         made.value, impurity.value = (round(own.item(), 2) for own in found)

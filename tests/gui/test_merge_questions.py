@@ -1,0 +1,75 @@
+"""The window asks about an unsure row, an unsure unit, and another project's run sheet."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QDialogButtonBox
+
+from engine.edits import campaign, naming, rows
+from engine.storage.run_sheet import write_run_sheet
+from tests.gui.driver import wait_until
+from tests.gui.test_other_files import cells, ready, written
+
+HEAD = "Temp (°C),Time,Catalyst\n"
+OURS = f"{HEAD}40,1.5,Pd-A\n60,2.5,Pd-B\n80,3.5,Pd-A\n50,4.5,Pd-B\n70,5.5,Pd-A\n"
+
+
+def is_allowed(dialog):
+    return dialog.buttons.button(QDialogButtonBox.StandardButton.Ok).isEnabled()
+
+
+def test_a_reload_asks_whether_a_corrected_row_is_the_excluded_one(user):
+    user.window.files.open(written(user, "runs.csv", OURS))
+    user.document.edit("Exclude", partial(rows.exclude_rows, row_ids=frozenset([1])))
+    written(user, "runs.csv", OURS.replace("60,2.5", "65,2.7"))
+
+    def answer(dialog):
+        dialog.accept()
+        assert "each pair" in dialog.problem.text()
+        assert dialog.doubts.sheet.item(0, 1).text() == "60, 2.5, Pd-B\n65, 2.7, Pd-B"
+        user.choose(dialog.doubts.pickers[0], "The same row")
+
+    user.in_dialog(lambda: user.menu("Reload"), answer)
+    assert (cells(user, "Temp"), user.project.excluded) == ("40 65 80 50 70", {1})
+
+
+def test_an_append_waits_for_the_answer_about_a_row(user):
+    user.window.files.open(written(user, "runs.csv", OURS))
+    user.paths.append(written(user, "copy.csv", OURS.replace("2.5", "2.7")))
+
+    def answer(dialog):
+        wait_until(lambda: dialog.doubts.pickers, 30)
+        assert not is_allowed(dialog)
+        user.click(dialog.doubts.all_other)
+        ready(dialog)
+
+    user.in_dialog(lambda: user.menu("Append rows"), answer)
+    assert cells(user, "Time") == "1.5 2.5 3.5 4.5 5.5 2.7"
+
+
+def test_an_append_waits_for_the_unit_of_a_bare_column(user):
+    user.window.files.open(written(user, "runs.csv", OURS))
+    user.document.edit("Convert", partial(naming.set_unit, index=0, unit="K", convert=True))
+    user.paths.append(written(user, "more.csv", "Temp,Time,Catalyst\n200,1,Pd-A\n"))
+
+    def answer(dialog):
+        wait_until(lambda: "no unit" in dialog.problem.text(), 30)
+        assert not is_allowed(dialog)
+        user.choose(dialog.pickers["Temp", ""], "It is in °C")
+        ready(dialog)
+
+    user.in_dialog(lambda: user.menu("Append rows"), answer)
+    assert cells(user, "Temp").endswith(" 473.15")
+
+
+def test_another_campaigns_sheet_is_refused(user):
+    ours, theirs = (
+        campaign.add_design(campaign.described_campaign(["a=1..9", "b=1..9"], [], ["y"]))
+        for _ in range(2)
+    )
+    write_run_sheet(path := user.folder / "sheet.csv", theirs)
+    user.document.open(ours)
+    user.paths.append(path)
+    user.answers.append("Cancel")
+    user.menu("Append rows")
+    assert "another project" in user.asked[-1]
+    assert user.project is ours
