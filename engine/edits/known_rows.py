@@ -1,12 +1,14 @@
 """Which rows of an appended or joined file are rows that the project knows."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 
 from engine.base import Bools, InputError, Ints
 from engine.edits.run_sheet import Sheet
 from engine.edits.three_way import Known, cells_at, places_in
+from engine.project.history.edited import EditedCells
 from engine.project.project import Project
 from engine.project.runs import unfinished_rows, waiting_rows
 from engine.table.alignment import (
@@ -79,6 +81,15 @@ class FileRows:
             if matcher.places[row] == ABSENT and free:
                 matcher.take({row: free[0]})
         return sorted(pairs + [(row, int(matcher.places[row])) for row in repeats])
+
+    def was_corrected(self, place: int, column_id: int) -> bool:
+        """Whether the history shows that this cell of the table was changed by hand."""
+        return bool(self._edited.note(int(self.known.ids[place]), column_id))
+
+    @cached_property
+    def _edited(self) -> EditedCells:
+        (edited := EditedCells()).follow(self.project)
+        return edited
 
     def _mask(self, places: Ints) -> Bools:
         return np.isin(np.arange(len(self.known.ids)), places)
@@ -172,6 +183,8 @@ class FileRows:
         printed = self.printed[rows]
         is_other = (printed != self.known.now[0, rows]) & (printed != BLANK)
         is_other &= self.said[rows] == BLANK
+        for row, n in zip(*np.nonzero(is_other), strict=True):
+            is_other[row, n] = not self.was_corrected(rows[row], self.known.columns[n])
         changes = is_other[:, self._is_setting].sum(axis=1)
         last = np.flatnonzero(changes == 0).max(initial=-1) + 1
         is_replaced = changes[last:].max(initial=0) >= min(2, self._is_setting.sum())

@@ -245,8 +245,10 @@ class _Merge:
         if not column.is_numeric and is_other.any():
             is_other &= np.not_equal(*label_keys(mine, theirs))
         is_other &= _is_open(mine) | ~self._is_sealed
-        is_stale, is_unedited, is_rounded = self._against_the_base(column.id)
-        is_unedited |= _is_open(mine)
+        is_stale, is_rounded, is_planned, is_as_printed = self._against_the_base(column.id)
+        for n in np.flatnonzero(is_other & is_planned & ~_is_open(mine)).tolist():
+            is_planned[n] = not self._file.was_corrected(self._places[n], column.id)
+        is_unedited = is_planned | is_as_printed | _is_open(mine)
         is_news = is_other & ~is_stale & (is_unedited | ~is_rounded)
         taken = self.cells.taken(mine, theirs, is_news, is_unedited)
         for n in np.flatnonzero(is_news & is_unedited & ~_is_open(mine)).tolist():
@@ -257,21 +259,21 @@ class _Merge:
         self._taken[column.id] = taken | self.is_new & ~(theirs.missing & (theirs.odd is None))
         return np.asarray(is_news & ~taken)
 
-    def _against_the_base(self, own: int) -> tuple[Bools, Bools, Bools]:
-        """Where theirs is as said before, ours may be corrected unasked, and theirs is rounded.
+    def _against_the_base(self, own: int) -> tuple[Bools, Bools, Bools, Bools]:
+        """Per row: theirs is as said before; theirs is ours, rounded; ours is planned; as printed.
 
-        A result is never replaced unasked, and a setting only as it was planned.
+        Only a cell that is still as it was planned or printed is replaced unasked.
         """
         file, known = self._file, self._file.known
         if own not in known.columns or self.is_new.all():
             nowhere = np.zeros(len(self.rows), bool)
-            return nowhere, self._is_waiting.copy(), nowhere
+            return nowhere, nowhere, self._is_waiting.copy(), nowhere
         n = known.columns.index(own)
         given, now = known.given[self.rows, n], known.now[:, self._places, n]
         said, printed = file.said[self._places, n], file.printed[self._places, n]
         is_planned = self._is_waiting & (printed == BLANK) & ((said == BLANK) | (said == now[0]))
         is_stale = (given == said) | (given == printed)
-        return is_stale, is_planned | (printed == now[0]), (given == now).any(axis=0)
+        return is_stale, (given == now).any(axis=0), is_planned, printed == now[0]
 
     def write(self, originals: Ints, seals: bool = False) -> None:
         """A new row starts as a copy of the one it repeats, in `originals`, less its results."""

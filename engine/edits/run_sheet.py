@@ -15,6 +15,7 @@ import numpy as np
 from engine.base import InputError
 from engine.edits.three_way import compared_ids, in_first_unit
 from engine.project.exchange import Said
+from engine.project.journal import Setting
 from engine.project.project import Project
 from engine.project.runs import run_column, unfinished_rows
 from engine.table.conversion import SAME, Conversion
@@ -175,8 +176,22 @@ class Sheet:
             undone = Conversion(*cell.conversion or ()).inverse
             is_same = theirs.unit == own.unit
             conversions[theirs.name] = SAME if is_same else undone.then(own.origin.conversion)
+        if not self.has_codes:
+            columns.update(self._renamed(project, told))
         columns, conversions = columns | dict(told.columns), conversions | dict(told.conversions)
         return match(self.table, ours, Corrections(columns, told.levels, conversions))
+
+    def _renamed(self, project: Project, told: Corrections) -> dict[str, str]:
+        """Their headers that a column of ours once had, by the history, and its name now."""
+        ours, theirs, renamed = project.table, self.table.names, dict[str, str]()
+        for change in (change for entry in project.journal for change in entry.changes):
+            if isinstance(change, Setting) and change.name == "name":
+                given, place = theirs.find(change.old), ours.index_of_id.get(change.columns[0])
+                if given and place is not None and not ours.names.find(given.name, given.unit):
+                    own = ours.columns[place]
+                    if not (own.formula or theirs.find(own.name)):
+                        renamed[own.name] = given.name
+        return {name: own for own, name in renamed.items() if own not in told.columns.values()}
 
     def is_of(self, project: Project) -> bool:
         """With no codes: whether it has this project's columns, and runs that wait here."""

@@ -11,6 +11,7 @@ import pytest
 from engine.cli import main
 from engine.edits import campaign, cells, naming, rows
 from engine.planning.designs.request import Request
+from engine.project.history.commit import commit
 from engine.storage.project_file import load_project, save_project
 from engine.storage.run_sheet import write_run_sheet
 from engine.table.alignment import texts_of
@@ -53,7 +54,8 @@ def fill(path, change=lambda frame: frame):
 
 
 def edit(change):
-    save_project(HOME, change(load_project(HOME)[0]))
+    project = load_project(HOME)[0]
+    save_project(HOME, commit(project, change(project), "Edit"))
 
 
 def texts(name):
@@ -126,8 +128,17 @@ def test_a_run_stays_on_the_sheet_until_it_has_every_result_or_has_failed(run, s
 
 def test_a_sheet_with_no_codes_is_taken_by_its_run_numbers(run, sheet):
     fill(sheet, lambda frame: frame.iloc[:, :-1])
+    edit(lambda project: cells.set_cells(project, [1], {1: ["61"]}))
+    edit(lambda project: naming.rename_column(project, 4, "Mass"))
     run("append", HOME, sheet)
-    assert texts("Yield") == YIELDS
+    assert (texts("Mass"), texts("Temp")[1]) == (YIELDS, "61")
+
+
+def test_a_run_that_was_corrected_throughout_is_no_question(run, sheet):
+    edit(lambda project: cells.set_cells(project, [5], {1: ["61"], 2: ["1.5"], 3: ["Cu"]}))
+    fill(sheet)
+    run("append", HOME, sheet)
+    assert (texts("Yield"), texts("Metal")[5]) == (YIELDS, "Cu")
 
 
 def test_codes_that_were_left_behind_by_a_sort_or_typed_over_do_no_harm(run, sheet):

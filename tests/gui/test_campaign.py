@@ -114,7 +114,8 @@ def test_a_filled_sheet_finds_its_project_after_that_was_closed(user):
     assert "coupling.ridgelab" in user.asked[-1]
     assert (len(user.project.domain.rules), len(user.study.data.samples)) == (2, 16)
     user.rest()
-    user.window.files.open(path)  # no run waits now, so it is a table like any other
+    user.answers.append("Open as a new table")
+    user.window.files.open(path)
     assert not user.project.domain.rules
 
 

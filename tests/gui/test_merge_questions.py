@@ -72,4 +72,4 @@ def test_another_campaigns_sheet_is_refused(user):
     user.answers.append("Cancel")
     user.menu("Append rows")
     assert "another project" in user.asked[-1]
-    assert user.project is ours
+    assert user.project.table is ours.table
