@@ -4,32 +4,45 @@ import math
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 import engine
 from engine.base import InputError, Progress, silent
 from engine.base.phrases import listing, shorten
 from engine.dataset import Dataset, Field
+from engine.explanation.prediction import predict
 from engine.numerics.closed_form import is_plain
 from engine.numerics.kernels import KERNELS
-from engine.storage.calculator.entries import IN_RANGE, Entries, as_typed
+from engine.storage.calculator.entries import IN_RANGE, Entries
 from engine.storage.calculator.prediction import Prediction
 from engine.storage.calculator.sheets import EPOCH, Constants, Working
 from engine.storage.calculator.spelling import RADIALS
 from engine.storage.export import text_safe_sheet, workbook
 from engine.storage.files import replacing
+from engine.study import arrays
 from engine.study.study import Study
-from engine.table.table import Column
+from engine.table.table import Column, Table
 
 MOST_SETTINGS, MOST_COORDINATES = 5000, 250
 MOST_ROWS, FEWEST_ROWS, MOST_FORMULAS = 500, 20, 60_000
-DATE = "yyyy-mm-dd"
+DATE, TEXT = "yyyy-mm-dd", "@"
 LIMITS = (
     f"A calculator holds up to {MOST_SETTINGS:,} distinct settings, and {MOST_COORDINATES} number "
     "columns and category levels. It cannot carry spectra, SMILES, chemical formulas or the "
     "Matérn ν kernel. It gives no intervals or neighbours, and checks each column's range but "
     "not untried combinations: ridgelab itself does all those."
 )
+
+
+class Answer(NamedTuple):
+    """A shaded column of the Predict sheet."""
+
+    title: str
+    formula: str
+    style: str
+    stored: str | float  # for the example row: Protected View works nothing out
 
 
 def check_carried(studies: Sequence[Study]) -> None:
@@ -62,13 +75,16 @@ def write_calculator(path: Path, studies: Sequence[Study], progress: Progress = 
     predictions = [Prediction(study, entries, working, constants) for study in studies]
     rows = min(max(MOST_FORMULAS // len(working.steps), FEWEST_ROWS), MOST_ROWS)
     with replacing(path) as draft, workbook(draft) as book:
+        example = entries.example()
         answers = [
-            (title, working.shown(cell), style)
+            Answer(title, working.shown(cell), style, stored)
             for study, prediction in zip(studies, predictions, strict=True)
-            for (title, cell), style in zip(prediction.answers, _styles(study), strict=True)
+            for (title, cell), style, stored in zip(
+                prediction.answers, _styles(study), _predicted(study, example), strict=True
+            )
         ]
-        check = ("Check", working.shown(entries.check), "General")
-        _predict_sheet(book, studies[0], entries, [*answers, check], rows)
+        check = Answer("Check", working.shown(entries.check), "General", entries.check_of(example))
+        _predict_sheet(book, example, entries, [*answers, check], rows)
         _about_sheet(book, studies, entries, rows)
         progress(0.1, "Writing the formulas")
         working.write(text_safe_sheet(book, working.NAME), rows)
@@ -90,25 +106,36 @@ def _styles(study: Study) -> list[str]:
     return [f"0.{'0' * decimals}".rstrip(".")]
 
 
+def _predicted(study: Study, example: Table) -> list[str | float]:
+    """The value of each answer, by the model itself."""
+    target = study.data.target
+    found = predict(study.validation, arrays.matrix(example, np.arange(1), study.data.fields))
+    if found.chances is not None:
+        return [target.levels[int(found.value[0])], float(found.chances.max())]
+    return [float(found.value[0]) + (EPOCH if target.is_date else 0)]
+
+
 def _predict_sheet(
-    book: Any, study: Study, entries: Entries, answers: list[tuple[str, str, str]], rows: int
+    book: Any, example: Table, entries: Entries, answers: list[Answer], rows: int
 ) -> None:
     """A row of headers, then rows to type in. The first holds a typical measured setting."""
     sheet, first = text_safe_sheet(book, "Predict"), len(entries.columns)
-    titles = [*(column.title for column in entries.columns), *(title for title, *_ in answers)]
-    check, dates = len(titles) - 1, book.add_format({"num_format": DATE})
+    titles = [*(column.title for column in entries.columns), *(own.title for own in answers)]
+    typed_as = [book.add_format({"num_format": _typed_as(column)}) for column in entries.columns]
+    check = len(titles) - 1
     for place, title in enumerate(titles):
-        is_date = place < first and entries.columns[place].kind == "date"
         width = 60 if place == check else min(max(len(title) + 3, 12), 40)
-        sheet.set_column(place, place, width, dates if is_date else None)
+        sheet.set_column(place, place, width, typed_as[place] if place < first else None)
     sheet.write_row(0, 0, titles, book.add_format({"bold": True, "bottom": 1}))
     sheet.freeze_panes(1, 0)
-    typical = int(study.data.row_numbers[study.profiler.metadata.typical_row]) - 1
-    sheet.write_row(1, 0, [_cell(column, typical) for column in entries.columns])
-    styles = [book.add_format({"bg_color": "#eaf2fb", "num_format": own}) for *_, own in answers]
-    for row in range(1, rows + 1):
-        for place, ((_, formula, _), style) in enumerate(zip(answers, styles, strict=True), first):
-            sheet.write_formula(row, place, formula, style, "")
+    sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+    sheet.write_row(1, 0, [_cell(example.column(column.id)) for column in entries.columns])
+    for place, answer in enumerate(answers, first):
+        style = book.add_format({"bg_color": "#eaf2fb", "num_format": answer.style})
+        for row in range(1, rows + 1):
+            sheet.write_formula(
+                row, place, answer.formula, style, answer.stored if row == 1 else ""
+            )
     for place, column in enumerate(entries.columns):
         if levels := entries.choices.get(column.id):
             offer = {"validate": "list", "source": f"={levels}", "error_type": "warning"}
@@ -118,12 +145,19 @@ def _predict_sheet(
     sheet.conditional_format(1, check, rows, check, rule)
 
 
-def _cell(column: Column, row: int) -> str | float:
-    if column.missing[row]:
+def _typed_as(column: Column) -> str:
+    """In a cell that is not text, a spreadsheet takes 1:1 for a time and 012 for twelve."""
+    if not column.is_numeric:
+        return TEXT
+    return DATE if column.kind == "date" else "General"
+
+
+def _cell(column: Column) -> str | float:
+    if column.missing[0]:
         return ""
     if column.is_numeric:
-        return float(column.values[row]) + EPOCH * (column.kind == "date")
-    return as_typed(column.text(row))
+        return float(column.values[0]) + (EPOCH if column.kind == "date" else 0)
+    return str(column.values[0])
 
 
 def _about_groups(data: Dataset) -> list[str]:
@@ -136,10 +170,10 @@ def _about_sheet(book: Any, studies: Sequence[Study], entries: Entries, rows: in
     lines = [
         f"Made by ridgelab {engine.__version__} on {date.today().isoformat()}, from {source}.",
         f"Type settings into the white columns of Predict, which has room for {rows} rows. The "
-        "shaded columns work themselves out. If they stay empty, press Enable Editing.",
+        "shaded columns work themselves out, once you have pressed Enable Editing.",
         *(study.verdict for study in studies),
         "Trust a prediction only where Check says that it is in range. A blank counts as that "
-        "column's average.",
+        "column's average, or as none of an ingredient if the others make up the whole mixture.",
         *_about_groups(studies[0].data),
         *(_measured_text(column, entries) for column in entries.columns),
         LIMITS,

@@ -9,7 +9,7 @@ from engine.numerics.closed_form import ClosedForm, LevelPart, Member, NumberPar
 from engine.numerics.terms.geometry import OWN_COPY
 from engine.numerics.terms.second_order import REACH
 from engine.storage.calculator import spelling
-from engine.storage.calculator.entries import Entries, as_typed
+from engine.storage.calculator.entries import Entries
 from engine.storage.calculator.sheets import EPOCH, Constants, Working, held, number, total
 from engine.study.study import Study
 
@@ -169,7 +169,7 @@ class Prediction:
 
     def _classes(self, means: list[str]) -> list[tuple[str, str]]:
         target, scores = self._study.data.target, f"{means[0]}:{means[-1]}"
-        levels = self._keep("classes", list(map(as_typed, target.levels)))
+        levels = self._keep("classes", list(target.levels))
         likeliest = f"INDEX({levels},MATCH(MAX({scores}),{scores},0))"
         scale = number(self._study.validation.inverse_temperature)
         chance = f"1/SUMPRODUCT(EXP({scale}*({scores}-MAX({scores}))))"

@@ -84,6 +84,22 @@ def designed():
     return frame.assign(y=(y + np.random.default_rng(0).normal(0, 0.1, 27)).round(3))
 
 
+def blend():
+    """Three parts of 100, blank where there is none."""
+    parts = [(a, b, 100 - a - b) for a in range(0, 101, 20) for b in range(0, 101 - a, 20)]
+    frame = pd.DataFrame(parts[1:], columns=["oil", "wax", "resin"]).astype(float)
+    y = 5 + frame.oil * frame.wax / 400 + frame.resin / 10
+    return frame.mask(frame == 0).assign(
+        y=(y + np.random.default_rng(0).normal(0, 0.1, 20)).round(3)
+    )
+
+
+def coded():
+    """Labels that a spreadsheet would take for a time or a number."""
+    frame, codes = smooth(30), np.resize(["1:1", "012", "12", "1.50", "1e3"], 30)
+    return frame.assign(code=codes, y=frame.y + np.resize([0, 2, -2, 1, 3], 30))
+
+
 def textbook(kernel):
     return {"frame": smooth(20), "model": "textbook", "kernel": kernel, "sigma": 2.5, "lam": 0.01}
 
@@ -114,6 +130,14 @@ CASES = {
         ),
         "roles": {"feature": "day"},
     },
+    "blend": {
+        "frame": blend(),
+        "asked": pd.DataFrame(
+            [(60, None, 40), (None, None, 100), (50, 49.5, None), (30, None, 40)] * 3,
+            columns=["oil", "wax", "resin"],
+        ),
+    },
+    "codes": {"frame": coded()},
     "wide": {"frame": wide()},
     "accidents": {"frame": accidents()},
     **{kernel: textbook(kernel) for kernel in KERNELS if kernel != "matern"},
@@ -122,18 +146,26 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def recalculated(tmp_path_factory):
-    """By case: its studies, the file of settings typed, and the Predict sheet's values."""
+    """By case: its studies, the file of settings typed, and Predict as stored and recalculated.
+
+    The example row is typed again below the settings.
+    """
     if not shutil.which("soffice"):
         pytest.skip("needs LibreOffice")
     folder, found = tmp_path_factory.mktemp("calculators"), {}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(calculator, "MOST_ROWS", ASKED + 2)
         for name, case in CASES.items():
-            options = {key: value for key, value in case.items() if key != "edit"}
+            options = {key: value for key, value in case.items() if key not in ("edit", "asked")}
             project = case.get("edit", lambda same: same)(project_of(**options, folds=2))
-            studies, asked = StudyCache().studies(project), questions(case["frame"])
+            studies, asked = StudyCache().studies(project), case.get("asked")
+            asked = questions(case["frame"]) if asked is None else asked
             write_calculator(path := folder / f"{name}.xlsx", studies)
+            stored = pd.read_excel(path, "Predict", engine="calamine")
             sheet = (book := openpyxl.load_workbook(path))["Predict"]
+            for cell in (cell for cell in sheet[2] if cell.data_type != "f"):
+                example = sheet.cell(ASKED + 3, cell.column, cell.value)
+                example.data_type = cell.data_type
             for header in (cell for cell in sheet[1] if cell.value in asked):
                 for row, value in enumerate(asked[header.value], 2):
                     cell = sheet.cell(row, header.column)
@@ -142,7 +174,7 @@ def recalculated(tmp_path_factory):
             sheet.cell(ASKED + 2, 1, "warm")
             book.save(path)  # with no values kept, so that all are worked out anew
             asked.to_csv(path.with_suffix(".csv"), index=False)
-            found[name] = (studies, path.with_suffix(".csv"))
+            found[name] = (studies, path.with_suffix(".csv"), stored)
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     convert = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
     subprocess.run([*convert, *folder.glob("*.xlsx")], check=True, capture_output=True)
@@ -154,7 +186,7 @@ def recalculated(tmp_path_factory):
 
 @pytest.mark.parametrize("name", CASES)
 def test_it_predicts_what_the_model_does(recalculated, name):
-    studies, typed, sheet = recalculated[name]
+    studies, typed, _, sheet = recalculated[name]
     table, _ = read_for_model(typed, studies[0].project, NO_CHOICES)
     for study in studies:
         target = study.data.target
@@ -164,7 +196,37 @@ def test_it_predicts_what_the_model_does(recalculated, name):
             np.testing.assert_allclose(sheet["y: chance"][:ASKED], found.chances.max(axis=1), 1e-7)
         else:
             np.testing.assert_allclose(sheet[target.title][:ASKED], found.value, 1e-7, 1e-7)
-        assert sheet[target.title][ASKED:].isna().all()
+        assert sheet[target.title][ASKED : ASKED + 1].isna().all()
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_example_s_stored_answers_are_those_that_the_formulas_give(recalculated, name):
+    studies, _, stored, sheet = recalculated[name]
+    titles = list(stored.columns)
+    for title in titles[titles.index(studies[0].data.target.title) :]:
+        worked_out = sheet[title][ASKED + 1]
+        if not isinstance(worked_out, str):
+            worked_out = pytest.approx(worked_out, rel=1e-7, abs=1e-7)
+        assert stored[title][0] == worked_out
+        assert stored[title][1:].isna().all()
+
+
+def test_a_blank_part_is_none_only_if_the_others_make_the_whole(recalculated):
+    check = recalculated["blend"][-1]["Check"]
+    assert (check[0], check[2], check[3]) == ("In range", "In range", "wax is blank.")
+
+
+def test_labels_are_typed_into_text_cells(tmp_path):
+    write_calculator(path := tmp_path / "c.xlsx", [study_of(coded(), folds=2)])
+    book = openpyxl.load_workbook(path)
+    sheet = book["Predict"]
+    (header,) = (cell for cell in sheet[1] if cell.value == "code")
+    assert sheet.column_dimensions[header.column_letter].number_format == "@"
+    assert sheet.column_dimensions["A"].number_format == "General"
+    example = sheet.cell(2, header.column)
+    assert (example.data_type, example.number_format) == ("s", "@")
+    offered = next(row for row in book["Model"].values if row[0] == "code: measured levels")
+    assert set(offered[1:6]) == {"1:1", "012", "12", "1.50", "1e3"}
 
 
 def test_the_designed_case_has_a_quadratic_to_carry():
@@ -172,7 +234,7 @@ def test_the_designed_case_has_a_quadratic_to_carry():
 
 
 def test_it_says_which_column_is_out_of_range_blank_or_unreadable(recalculated):
-    check = recalculated["auto"][2]["Check"]
+    check = recalculated["auto"][-1]["Check"]
     assert list(check[:2]) == ["In range"] * 2
     assert "b is out of range." in check[3]
     assert "solvent is out of range." in check[4]
