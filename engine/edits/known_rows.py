@@ -38,6 +38,7 @@ class FileRows:
         self.said, self.printed = known.said(files), known.said(printed)
         self.matcher = RowMatcher(known.versions(self.said, self.printed), known.given)
         self.key: Column | None = None  # our column that named the rows
+        self.way = "their settings"  # by which the rows were found
         self._settings = {c.id for c in project.features if not c.formula}
         self._is_setting = np.isin(known.columns, list(self._settings))
         self._is_waiting = self._mask(waiting_rows(project))
@@ -141,7 +142,7 @@ class FileRows:
             return np.zeros(len(matcher.new), bool)
         key, pairs, theirs = max(trusted, key=lambda one: matcher.agreement(one[1]).sum())
         matcher.take(pairs)
-        self.key = key
+        self.key, self.way = key, key.name if key else "the sheet's codes"
         return np.array([bool(name) for name in theirs])
 
     def _labelled(self, every: Bools, ours: list[str], theirs: list[str]) -> Pairs:

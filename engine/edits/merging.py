@@ -97,7 +97,7 @@ def append_rows(
     if file.key:
         originals = _first_with_label(*label_keys(file.key, file.theirs[file.key.id]))
     merge.write(originals)
-    said = merge.summary(f", found by {file.key.name if file.key else 'their settings'}")
+    said = merge.summary(f", found by {file.way}")
     if unchanged := len(merge.rows) - merge.added - merge.filled:
         said.append(f"{count_of(unchanged, 'row')} had nothing new.")
     lacking = matching.lacking if (originals[merge.rows[merge.is_new]] == ABSENT).any() else []

@@ -33,7 +33,9 @@ class SourceRows:
         self._project, self._base_ids = project, base_ids
         self._is_narrower = len(read) < len((project.as_read or project.table).columns)
         by_id = {old.id: (old, new) for old, new in read}
-        read = [by_id[own] for own in compared_ids(old for old, _ in read)]
+        with_roles = {old.id: old for old, _ in read} | {c.id: c for c in project.table.columns}
+        read = [by_id[own] for own in compared_ids(with_roles[own] for own in by_id)]
+        self._is_sampled = len(read) < len(by_id)
         old = np.stack([versions(*pair) for pair in read], axis=2)
         self._matcher = RowMatcher(
             old, side_by_side([new for _, new in read], len(read[0][1].values))
@@ -89,6 +91,8 @@ class SourceRows:
             is_unsure |= np.isin(given[list(pairs)], row_digests(version[is_left]))
         if is_partial:
             is_unsure |= _is_repeated(given)[list(pairs)] | (2 * len(pairs) < len(self._every))
+        elif self._is_sampled:
+            is_unsure |= _is_repeated(given)[list(pairs)] & np.not_equal(list(pairs), rows)
         matcher.take(pairs, is_unsure)
 
     def _take_labels(self, label: tuple[Column, Column], columns: list[int]) -> bool:

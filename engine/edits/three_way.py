@@ -17,7 +17,7 @@ from engine.table.matching import blank_like, joined
 from engine.table.table import Column, Table, odd_cells
 
 Answers = Mapping[int, bool]  # by the file's row, from 0: whether it is the row that it may be
-MOST_QUOTED = 8  # cells of a row
+MOST_QUOTED = 4  # of a row's cells that agree, and of those that differ
 
 
 @dataclass(frozen=True)
@@ -57,12 +57,13 @@ def in_first_unit(column: Column) -> Column:
 
 
 def compared_ids(columns: Iterable[Column]) -> list[int]:
-    """The columns by which rows are told apart. Of a spectrum, a few channels will do."""
+    """The columns by which rows are told apart: labels, results, and a sample of the others."""
     ordered = sorted(columns, key=lambda column: column.id)
+    telling = [c.id for c in ordered if c.role in ("label", "result")][:MOST_COMPARED]
     plain = [column.id for column in ordered if column.form != "spectrum"]
     channels = [column.id for column in ordered if column.form == "spectrum"]
-    chosen = plain[:: len(plain) // MOST_COMPARED + 1] + channels[:: len(channels) // 10 + 1]
-    return sorted(chosen)
+    sample = plain[:: len(plain) // MOST_COMPARED + 1] + channels[:: len(channels) // 20 + 1]
+    return sorted({*telling, *sample})
 
 
 class Known:
@@ -105,22 +106,28 @@ class Known:
 def doubt(project: Project, row_id: int, theirs: Sequence[Column], row: int, hides: bool) -> Doubt:
     """`theirs` are the file's columns under our ids. If it `hides`, no result is quoted."""
     table, hidden = project.table, hidden_ids(project) if hides else frozenset()
-    shown = [c for c in theirs if c.id in table.index_of_id and c.id not in hidden][:MOST_QUOTED]
-    there = _row_text(shown, row)
+    shown = [c for c in theirs if c.id in table.index_of_id and c.id not in hidden]
     if (place := table.place_of_id.get(row_id)) is None:
+        there = _row_text(shown[: 2 * MOST_QUOTED], row, ())
         return Doubt(row, row_id, "a row that you deleted", "", there)
+    apart = [c.id for c in shown if c.text(row) != table.column(c.id).text(place)][:MOST_QUOTED]
+    shown = [c for n, c in enumerate(shown) if n < MOST_QUOTED or c.id in apart]
     marks = {
         " (excluded)": project.excluded,
         " (set aside)": project.sealed,
         " (trusted)": {own for response in project.responses for own in response.trusted},
     }
     mark = next((text for text, ids in marks.items() if row_id in ids), "")
-    here = _row_text([table.column(column.id) for column in shown], place)
-    return Doubt(row, row_id, f"row {place + 1}{mark}", here, there)
+    here = _row_text([table.column(column.id) for column in shown], place, apart)
+    return Doubt(row, row_id, f"row {place + 1}{mark}", here, _row_text(shown, row, apart))
 
 
-def _row_text(columns: Iterable[Column], row: int) -> str:
-    return ", ".join(shorten(column.text(row), 20) or "–" for column in columns)
+def _row_text(columns: Iterable[Column], row: int, named: Sequence[int]) -> str:
+    texts = []
+    for column in columns:
+        text = shorten(column.text(row), 20) or "blank"
+        texts.append(f"{shorten(column.name, 20)} = {text}" if column.id in named else text)
+    return ", ".join(texts)
 
 
 def without_sealed(notes: Iterable[str], names: Iterable[str]) -> list[str]:

@@ -41,6 +41,8 @@ class DoubtList(QWidget):
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         self.all_same = button("All are the same", partial(self._answer_all, True))
         self.all_other = button("None is the same", partial(self._answer_all, False))
+        for control in (self.all_same, self.all_other):
+            control.setAutoDefault(False)  # Enter must not answer every question
         layout = down(self.about, self.sheet, across(None, self.all_same, self.all_other))
         layout.setContentsMargins(0, 0, 0, 0)
         self.setLayout(layout)
@@ -62,7 +64,7 @@ class DoubtList(QWidget):
         more = f" The first {MOST_SHOWN} are listed." if len(doubts) > MOST_SHOWN else ""
         self.about.say(
             f"{count_of(len(doubts), 'row')} of the file may be here already. The same row keeps "
-            f"its exclusion and your edits. Another row is added as a new one.{more}"
+            f"its exclusion and your edits; another is added.{more}"
         )
         self.sheet.setRowCount(min(len(doubts), MOST_SHOWN))
         for line, doubt in enumerate(doubts[:MOST_SHOWN]):

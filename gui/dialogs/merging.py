@@ -127,11 +127,13 @@ class AppendForm(_MergeForm):
         self.doubts = DoubtList()
         super().__init__(parent, "Append rows", reading, project, self.doubts)
         self.doubts.hide()
+        self.doubts.sheet.setMaximumHeight(9 * self.fontMetrics().height())
         self.doubts.answered.connect(self.update_outcome)
         self.all_new = QCheckBox("Add every row as a new one, even if it is here or was deleted")
         self.all_new.clicked.connect(self.update_outcome)
         self.rows.addRow(self.all_new)
         self.take(reading)
+        self.resize(860, 620)
 
     def work(self) -> Work[Merged]:
         append = partial(

@@ -86,7 +86,7 @@ class RunSheetPane(Pane):
         if waiting:
             said.append(f"{count_of(waiting, 'run')} to make, in this order.")
         if count > waiting:
-            said.append(f"{count_of(count - waiting, 'run')} with a result still to come.")
+            said.append(f"Partly measured: {count_of(count - waiting, 'run')}.")
         how = "Type the results into the data table on the left, or fill in a sheet and open it."
         self.say(" ".join([*said, how]))
 

@@ -25,7 +25,10 @@ def test_a_reload_asks_whether_a_corrected_row_is_the_excluded_one(user):
     def answer(dialog):
         dialog.accept()
         assert "each pair" in dialog.problem.text()
-        assert dialog.doubts.sheet.item(0, 1).text() == "60, 2.5, Pd-B\n65, 2.7, Pd-B"
+        assert (
+            dialog.doubts.sheet.item(0, 1).text()
+            == "Temp = 60, Time = 2.5, Pd-B\nTemp = 65, Time = 2.7, Pd-B"
+        )
         user.choose(dialog.doubts.pickers[0], "The same row")
 
     user.in_dialog(lambda: user.menu("Reload"), answer)

@@ -238,3 +238,19 @@ def test_fingerprints_are_those_that_sheets_and_projects_hold():
         [2015706450, 3757497853, 0, 1687793443],
         [2982013674, 458074504, 2982013674, 2982013674],
     ]
+
+
+def test_a_wide_table_is_matched_by_its_label_wherever_that_stands():
+    wide = pd.DataFrame(np.random.default_rng(0).uniform(0, 1, (12, 121)).round(3)).add_prefix("v")
+    frame = pd.concat([wide, runs()[["Sample", "y"]]], axis=1)
+    project = marked(frame)
+    frame.iloc[2, :121] += 1
+    merged = again(project, frame[::-1])
+    assert (merged.doubts, texts(merged.project, "Sample", merged.project.excluded)) == ((), ["S2"])
+
+
+def test_a_repeat_of_a_sealed_run_is_sealed_too():
+    project = marked(runs())
+    merged = appended(project, pd.DataFrame({"Sample": ["S5", "S5"], "y": [runs().y[5], 4.25]}))
+    assert texts(merged.project, "Sample", merged.project.sealed) == ["S5", "S5"]
+    assert "4.25" not in " ".join(merged.notes)
