@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from engine.base import Floats
+from engine.table.computed_results import with_odd_parts
 from engine.table.conversion import Conversion
 from engine.table.formula import Formula
 from engine.table.table import Column, Table
@@ -23,10 +24,11 @@ def recompute(table: Table) -> Table:
     """A formula that has lost a source keeps its values as plain numbers."""
     if not any(column.formula for column in table.columns):
         return table
-    columns, numbers = [], dict[int, Floats]()
+    columns, numbers = list[Column](), dict[int, Floats]()
     for column in table.columns:
         if column.formula and column.formula.columns <= numbers.keys():
             column = replace(column, values=column.formula.evaluate(numbers, len(table)))
+            column = with_odd_parts(column, columns)
         elif column.formula:
             column = replace(column, formula=None)
         if column.is_numeric:

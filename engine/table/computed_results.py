@@ -15,15 +15,18 @@ from engine.table.table import Column
 NUDGE = 1e-6  # of a limit, to see which way the formula goes beyond it
 
 
-def with_odd_parts(column: Column, parts: Sequence[Column]) -> Column:
-    """`column` has its formula's plain values, and `parts` are the columns that it reads.
+def with_odd_parts(column: Column, to_its_left: Sequence[Column]) -> Column:
+    """`column` has its formula's plain values. One that is not a result keeps them.
 
     A part below a limit counts as that limit, which is cautious for a total. The result is itself
     a bound if every part is one, or if nothing limits how far off it may be.
     """
-    if column.formula is None or all(part.odd is None for part in parts):
-        return replace(column, odd=None)
     formula, rows = column.formula, len(column.values)
+    if formula is None or column.role != "result":
+        return column if column.odd is None else replace(column, odd=None)
+    parts = [part for part in to_its_left if part.id in formula.columns]
+    if all(part.odd is None for part in parts):
+        return replace(column, odd=None)
     at_limit = formula.evaluate({part.id: _at_limit(part) for part in parts}, rows)
     beyond = formula.evaluate({part.id: _beyond(part) for part in parts}, rows)
     farthest = formula.evaluate({part.id: _farthest(part) for part in parts}, rows)

@@ -161,5 +161,13 @@ def test_bounds_and_failures_carry_into_a_formula(formula, cells):
     frame.iloc[:7, 2] = ["<0.05", "<0.05", ">2", "n.d.", "failed", "sample lost", ""]
     frame.iloc[:7, 3] = [0.3, "<0.1", 0.3, 0.3, "sample lost", 0.3, 0.3]
     project, total = with_total(frame, formula)
-    total = with_odd_parts(total, [project.table.column(own) for own in total.formula.columns])
+    total = with_odd_parts(total, project.table.columns[:-1])
     assert [total.text(row) for row in range(7)] == cells
+
+
+def test_the_cleanest_runs_stay_in_the_model_of_a_total():
+    frame = impurities()
+    frame["Imp A (%)"] = [f"{a}" if a >= 0.4 else "<0.4" for a in frame["Imp A (%)"]]
+    project, total = with_total(frame)
+    assert project.table.column(min(total.formula.columns)).states.is_bound.sum() > 5
+    assert len(StudyCache().study(project.showing(total.id)).data.samples) == len(frame)
