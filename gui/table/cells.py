@@ -79,7 +79,8 @@ class CellPainter:
                     if wash := washes.get((cell := model.cell(line, index)).style):
                         painter.fillRect(left, top, width, height, tint(wash, 0.12))
                     if cell.is_edited or cell.is_out_of_spec:
-                        _paint_marks(painter, QRect(left, top, width - 1, height - 1), cell)
+                        frame = QRect(left, top, width - 1, height - 1)
+                        _paint_marks(painter, frame, cell, model.table.columns[index].is_numeric)
                     if (cell.style, is_excluded) != look:
                         look = (cell.style, is_excluded)
                         font.setItalic(cell.style in ("predicted", "outside", "stale"))
@@ -122,7 +123,7 @@ class CellPainter:
         return picture
 
 
-def _paint_marks(painter: QPainter, area: QRect, cell: Cell) -> None:
+def _paint_marks(painter: QPainter, area: QRect, cell: Cell, is_numeric: bool) -> None:
     """A frame with an arrow for a result that is out of spec, and a folded corner for an edit."""
     colours = theme().colours
     painter.save()
@@ -133,7 +134,8 @@ def _paint_marks(painter: QPainter, area: QRect, cell: Cell) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     room = area.width() - painter.fontMetrics().horizontalAdvance(cell.text)
     if cell.is_out_of_spec and room >= 2 * ARROW + 9:
-        x, y = area.left() + ARROW + 3, area.center().y() + 1
+        x = area.left() + ARROW + 3 if is_numeric else area.right() - ARROW - 3  # clear of the text
+        y = area.center().y() + 1
         rise = ARROW if cell.spec == "above" else -ARROW
         arrow = [QPoint(x - ARROW, y + rise), QPoint(x + ARROW, y + rise), QPoint(x, y - rise)]
         painter.setBrush(QColor(colours.bad))
