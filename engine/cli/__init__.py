@@ -27,6 +27,7 @@ VERBS = {
     "predict": "predict the rows of another file",
     "append": "fill in the results of known runs from a file, and add its other rows",
     "join": "add another file's columns, by a key column",
+    "reload": "read a project's source again, keeping the work done on it",
     "explain": "list the rows behind one prediction, and the steps from one of them",
     "effects": "say which inputs matter, how, and which interact",
     "curve": "compute the learning curve",
@@ -44,7 +45,7 @@ FROM_TABLES = ("inspect", "fit", "example")
 MODULES = dict.fromkeys(FROM_TABLES, "tables") | {"explain": "explaining", "effects": "explaining"}
 MODULES |= dict.fromkeys(CAMPAIGN_VERBS, "campaigns")
 MODULES |= {"suggest": "suggesting", "recipe": "recipe", "test": "testing", "history": "history"}
-MERGES = ("append", "join")
+MERGES = ("append", "join", "reload")
 MODULES |= dict.fromkeys(MERGES, "merging")
 
 
@@ -65,7 +66,7 @@ def _parser() -> argparse.ArgumentParser:
             command.add_argument("project", type=Path, metavar="PROJECT")
         if verb not in (*FROM_TABLES, *CAMPAIGN_VERBS, *MERGES, "history"):
             command.add_argument("--target", metavar="C", help="the result to put first")
-        if verb in ("inspect", "fit", "predict", "test", *MERGES):
+        if verb in ("inspect", "fit", "predict", "test", "append", "join"):
             command.add_argument("file", type=Path, metavar="FILE")
         if verb in ("inspect", "fit", "predict", "test", "suggest", *MERGES):
             add_reading_flags(command)
@@ -82,7 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     add_test_flags(verbs["test"])
     add_suggest_flags(verbs["suggest"])
     add_recipe_flags(verbs["recipe"])
-    add_merge_flags(verbs["append"], verbs["join"])
+    add_merge_flags(verbs["append"], verbs["join"], verbs["reload"])
     add_campaign_arguments(verbs)
     add_history_flags(verbs["history"])
     verbs["export"].add_argument(

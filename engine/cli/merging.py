@@ -1,9 +1,10 @@
-"""The commands that take another file into a saved project: append and join."""
+"""The commands that take another file into a saved project: append, join and reload."""
 
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 
 from engine.base import InputError
 from engine.base.phrases import listing
@@ -12,6 +13,7 @@ from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
 from engine.edits.known_rows import likeliest_key
 from engine.edits.merging import Clash, Merged, append_rows, join_table
+from engine.edits.reload import reload as merge_source
 from engine.edits.run_sheet import FOREIGN, Sheet
 from engine.edits.three_way import Answers, Doubt
 from engine.project.project import Project, Source
@@ -82,6 +84,31 @@ def join(args: Namespace) -> Output:
         return join_table(project, matching, key, source, clash, sheet=sheet)
 
     return _update(args, merge)
+
+
+def reload(args: Namespace) -> Output:
+    digest = digest_of(args.project)
+    project, tunings = load_project(args.project)
+    if not project.source.path:
+        raise InputError("This project's table did not come from a file.")
+    given = {name: one for name, one in asdict(read_choices(args)).items() if one is not None}
+    choices = replace(project.source.choices, **given)
+    reading = read_table(Path(project.source.path), choices, show_progress)
+    source = replace(reading.source, choices=choices)
+    units = dict(corrections_from(args.match, reading.table, project.table).conversions)
+    work = partial(merge_source, project, reading.table, source, not args.overwrite, units=units)
+    with explaining_units():
+        merged = work()
+    if merged.doubts:
+        merged = work(answers=_answers(args.unsure, merged.doubts))
+    if merged.conflicts and not (args.keep or args.overwrite):
+        more = len(merged.conflicts) - MOST_DOUBTS
+        said = [*merged.conflicts[:MOST_DOUBTS], *([f"And {more:,} more."] if more > 0 else [])]
+        raise InputError(f"{' '.join(said)} Add --keep to keep yours, or --overwrite.")
+    check_unchanged(args.project, digest)
+    save_changes(args, args.project, merged.project, tunings)
+    notes = [*merged.project.source.notes, *merged.conflicts]
+    return Output({"rows": len(merged.project.table), "notes": notes}, notes)
 
 
 def _update(args: Namespace, merge: Merge) -> Output:

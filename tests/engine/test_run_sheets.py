@@ -202,3 +202,18 @@ def test_a_spreadsheet_leaves_labels_and_codes_alone(run, tmp_path):
             assert [row[place] for row in book.active.values][1:] == texts_of(table.columns[place])
         assert "6 rows had nothing new" in run("append", f"{kind}.ridgelab", path)
     assert openpyxl.load_workbook("from_xlsx.xlsx").active["B2"].number_format == "@"
+
+
+def test_the_reload_command_changes_nothing_until_its_questions_are_answered(run):
+    text = "a,b,y\n1.5,4,3\n2,7,5\n3,5,4\n4,9,8\n5,2,1\n6,3,2\n"
+    Path("t.csv").write_text(text)
+    run("fit", "t.csv", "--target", "y", "--save", HOME)
+    edit(lambda p: rows.exclude_rows(cells.set_cells(p, [1], {2: ["6"]}), frozenset([1])))
+    Path("t.csv").write_text(text.replace("2,7,5", "2,7,7"))
+    before = HOME.read_bytes()
+    assert "its row 2 may be row 2 (excluded)" in run("reload", HOME, status=2)
+    assert "“6” here and “7”" in run("reload", HOME, "--unsure", "same", status=2)
+    assert HOME.read_bytes() == before
+    run("reload", HOME, "--unsure", "same", "--overwrite")
+    assert (texts("y")[1], load_project(HOME)[0].excluded) == ("7", {1})
+    assert "no cell has changed" in run("reload", HOME)

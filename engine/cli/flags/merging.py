@@ -1,19 +1,20 @@
-"""The arguments of `append` and `join`."""
+"""The arguments of `append`, `join` and `reload`."""
 
 from argparse import ArgumentParser
 
 
-def add_merge_flags(append: ArgumentParser, join: ArgumentParser) -> None:
+def add_merge_flags(append: ArgumentParser, join: ArgumentParser, reload: ArgumentParser) -> None:
+    conflicts = reload.add_mutually_exclusive_group()
     about = "take the file's cells where they differ from the project's"
-    for parser in (append, join):
+    for parser in (append, join, conflicts):
         parser.add_argument("--overwrite", action="store_true", help=about)
-    append.add_argument(
-        "--unsure",
-        action="append",
-        default=[],
-        metavar="[N=]same|new",
-        help="whether the file's rows that may be here already, or its row N, are the same or new",
-    )
+    about = "where the file and your edits disagree, keep the edits"
+    conflicts.add_argument("--keep", action="store_true", help=about)
+    about = "whether the file's rows that may be here already, or its row N, are the same or new"
+    for command in (append, reload):
+        command.add_argument(
+            "--unsure", action="append", default=[], metavar="[N=]same|new", help=about
+        )
     append.add_argument(
         "--all-new", action="store_true", help="add every row, even one that is here or was deleted"
     )
