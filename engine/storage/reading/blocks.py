@@ -69,9 +69,11 @@ def find_blocks(rows: Rows, progress: Progress) -> list[Block]:
     if not tables:  # an empty template has only its names: the wordiest line, under any title
         if not (filled := [line for line in range(len(rows)) if page.shape(line).filled]):
             raise InputError("The table is empty.")
-        wordiest = max(filled, key=lambda line: len(page.shape(line).words))
-        if not likeliest or len(likeliest.usual.filled) < len(page.shape(wordiest).words):
-            return [block_under(rows, wordiest, progress)]
+        words = [len(page.shape(line).words) for line in filled]
+        above = filled[: words.index(max(words))]
+        is_titled = sum(not page.is_setting(line) for line in above) < max(words)  # and no list
+        if not likeliest or (is_titled and len(likeliest.usual.filled) < max(words)):
+            return [block_under(rows, filled[len(above) if is_titled else 0], progress)]
     return [block for block in found if block in tables or block is likeliest]
 
 

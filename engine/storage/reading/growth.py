@@ -68,12 +68,12 @@ class Growth:
     def _take_plain(self, last: int, progress: Progress) -> int:
         """Takes rows while each looks, at a glance, like one taken with care. Gives the last."""
         start, left = self.page.rows.start, self.page.columns.start
-        find_total = summaries.TOTAL_STEM.search
+        find_total, sort_by = summaries.TOTAL_STEM.search, _SORTS.get
         span = slice(left, min(left + GLANCED, self.page.columns.stop or left + GLANCED))
 
         def glance(line: int) -> tuple[object, ...]:
             row, width = start(line, span.stop)
-            sorts = [_SORTS.get(cell.lstrip(" +-.")[:1], "word") for cell in row[span]]
+            sorts = [sort_by(cell.lstrip(" +-.")[:1], "word") for cell in row[span]]
             total = "word" in sorts[:2] and find_total((row[left] or row[left + 1]).lower())
             return width, bool(total), *sorts
 

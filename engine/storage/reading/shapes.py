@@ -96,9 +96,9 @@ class Page:
         return cells[column] if column < len(cells) else ""
 
     def with_units(self, line: int) -> set[int]:
-        """The columns in which a number carries its unit."""
-        written = enumerate(map(numbers.take_apart, self.cells(line)))
-        return {c for c, number in written if number and number.unit}
+        """The columns in which a value carries its unit, as 450 nm or 1 h 15 min."""
+        cells = self.cells(line)
+        return {c for c in self.shape(line).values if cells[c][-1].isalpha()}
 
     def is_labelled_like(self, line: int, rows: Sequence[int]) -> bool:
         """Whether the line starts as another of the rows does: S-22 after S-7, or a known level."""

@@ -20,6 +20,7 @@ WELLS = [f"A{n + 1},0.{n * 7 % 9}1,0.{n * 5 % 9}3,1{n * 4 % 9}00" for n in range
         "5s,15s,20d,14n",
         "TS,RN,,\n,Avg,Avg,Smp",
         ",450 nm,600 nm,485/520",
+        ",0 h,0 h 30 min,1 h 15 min",
         "Mode,Absorbance,Absorbance,Fluorescence\nWavelength,450nm,600nm,520nm",
         "Wavelength:,450,600,520\nGain:,50,50,100",
         "Wavelength (nm),450,600,520",
@@ -118,6 +119,10 @@ def test_samples_and_centre_runs_are_no_sections_or_averages(rows):
 def test_an_empty_template_is_said_to_have_no_rows(above, below):
     with pytest.raises(InputError, match="only column names"):
         read(f"{above}Sample,Time,Yield\n{below}")
+
+
+def test_a_list_with_one_longer_line_is_no_template():
+    assert len(read("SMILES\nCCN\nCCCN\nC[C@H](N)O |&1:1|\n")[0]["SMILES"]) == 3
 
 
 @pytest.mark.parametrize(
