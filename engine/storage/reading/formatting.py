@@ -78,9 +78,7 @@ def _get(element: Element, name: str, default: str = "") -> str:
 def _with_powers(runs: Iterable[tuple[str, bool]]) -> str:
     """Of pieces of text, raised or not. Empty unless flattening them turns 10⁵ into 105."""
     text = "".join(piece.translate(_RAISED) if is_raised else piece for piece, is_raised in runs)
-    if not re.search(r"[0-9][⁻⁺]?[⁰¹²³⁴-⁹]", text):
-        return ""
-    return re.sub(r"^([<>≤≥ ]*)(?=10[⁻⁺]?[⁰¹²³⁴-⁹])", r"\g<1>1×", text)
+    return text if re.search(r"[0-9][⁻⁺]?[⁰¹²³⁴-⁹]", text) else ""
 
 
 def _of_xlsx(archive: zipfile.ZipFile, name: str) -> Formatting:

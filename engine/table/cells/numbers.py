@@ -22,6 +22,7 @@ _POWER = (
     r"(?:(?:[eE][-+]?|[dD][-+])[0-9]+| ?[x×*·] ?10(?:\^[-+]?[0-9]+|[-+][0-9]+|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+))"
 )
 _UNIT = r"(?:° ?)?[^\W\d_][\w°µ/·*^²³⁻¹%-]{0,14}(?: ?/ ?[\w°µ²³^]{1,8})?|[%‰°$€£¥℃]|/\w{1,6}"
+_BARE_POWER = re.compile(r"10(?:\^[-+]?[0-9]|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹])")
 _CELL = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<money>[$€£¥]?) ?(?P<late_sign>-?)(?P<digits>{_DIGITS})"
     rf"(?P<power>{_POWER}?)"
@@ -85,6 +86,8 @@ def take_apart(cell: str) -> Written | None:
         text = text[1:-1]
     elif is_owed := bool(re.fullmatch(r"[0-9.,]*[.,][0-9]+-", text)):  # as some instruments write
         text = text[:-1]
+    if _BARE_POWER.match(text):
+        text = f"1×{text}"
     if len(text) > 60 or not (parts := _CELL.fullmatch(text)):
         return None
     sign = -1 if is_owed or "-" in parts["sign"] + parts["late_sign"] else 1

@@ -53,6 +53,12 @@ def test_powers_and_units_as_libreoffice_saves_them(tmp_path, form):
     assert_read_as_shown(tmp_path / f"book.{form}")
 
 
+def test_a_bare_power_of_ten_is_a_number_in_text_too():
+    table = read_table("Lag,Cells\n1,10⁵\n2,10^-2\n3,<10²\n4,105\n").table
+    np.testing.assert_allclose(table.columns[1].values, [1e5, 0.01, np.nan, 105])
+    assert table.columns[1].states.limit[2] == 100
+
+
 def test_a_footnote_s_mark_is_no_digit(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
         sheet = book.add_worksheet()
