@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.base import Floats, Progress, share
+from engine.base import Floats, Progress, share, silent
 from engine.base.phrases import chance_text, shorten
 from engine.dataset import Dataset
 from engine.explanation.plane import Plane, plane
@@ -43,7 +43,13 @@ class Layer:
 class WindowMap:
     plane: Plane  # of the target
     limited: dict[Objective, Floats]  # the predictions of the results that have limits
-    chance: Floats | None  # of being in spec
+    chance: Floats | None  # of working and being in spec
+    failed: Floats  # the settings of the runs that failed
+
+
+def chance_of_good_run(campaign: Campaign, x: Floats, progress: Progress = silent) -> Floats:
+    """That a run at each row gives its results, and that they meet every limit."""
+    return campaign.chance_in_spec(x, progress) * campaign.chance_of_success(x)
 
 
 def can_judge(campaign: Campaign) -> bool:
@@ -52,7 +58,11 @@ def can_judge(campaign: Campaign) -> bool:
 
 
 def layers(
-    campaign: Campaign, profiler: Profiler, anchor: Floats, columns: Sequence[int]
+    campaign: Campaign,
+    profiler: Profiler,
+    anchor: Floats,
+    columns: Sequence[int],
+    most: int = MOST_STACKED,
 ) -> list[Layer]:
     """The target, and then the other results, those with a goal first."""
     slices = profiler.slices(anchor, columns, POINTS, OVERSHOOT)
@@ -60,7 +70,7 @@ def layers(
         campaign.objectives, key=lambda one: (one.data is not profiler.data, not one.goal.is_set)
     )
     found = [Layer(target.data, target.goal, slices, True, target.is_log)]
-    for one in others[: MOST_STACKED - 1]:
+    for one in others[: most - 1]:
         own = Profiler(one.data, one.model, profiler.metadata, one.validation)
         found.append(Layer(one.data, one.goal, _redrawn(slices, one, own), False, one.is_log))
     return found
@@ -101,5 +111,7 @@ def window_map(
         for one in campaign.limited
         if not one.is_class
     }
-    chance = campaign.chance_in_spec(found.x, step).reshape(shape) if can_judge(campaign) else None
-    return WindowMap(found, limited, chance)
+    chance = None
+    if can_judge(campaign):
+        chance = chance_of_good_run(campaign, found.x, step).reshape(shape)
+    return WindowMap(found, limited, chance, campaign.runs.failed)

@@ -1,15 +1,5 @@
 """The one setting that the user means to adopt."""
 
-from collections.abc import Container
-from dataclasses import dataclass
+from engine.planning.recipe.values import Recipe
 
-from engine.table.conversion import Conversion
-
-
-@dataclass(frozen=True)
-class Recipe:
-    def converted(self, column: int, conversion: Conversion) -> "Recipe":
-        return self
-
-    def within(self, columns: Container[int]) -> "Recipe":
-        return self
+__all__ = ["Recipe"]

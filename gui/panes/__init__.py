@@ -19,6 +19,7 @@ from gui.panes.outputs import OutputsPane
 from gui.panes.overview import OverviewPane
 from gui.panes.plane import PlanePane
 from gui.panes.progress import ProgressPane
+from gui.panes.recipe import RecipePane
 from gui.panes.replay import ReplayPane
 from gui.panes.results import ResultsPane
 from gui.panes.run_sheet import RunSheetPane
@@ -53,6 +54,7 @@ QUESTIONS: dict[str, tuple[type[Pane], ...]] = {
     ),
     "What next?": (
         NextPane,
+        RecipePane,
         TradeOffPane,
         ProgressPane,
         RunSheetPane,

@@ -10,10 +10,11 @@ from engine.base import Floats, Progress, phrases
 from engine.explanation.effects_table import share_one_bend
 from engine.explanation.prediction import chance_above
 from engine.explanation.profile import Profiler
-from engine.planning.window import Layer, can_judge, layers
+from engine.planning.window import Layer, can_judge, chance_of_good_run, layers
 from engine.study.planning import Planning
 from engine.study.study import Draft
-from engine.wording.advice import held_text, in_spec_text
+from engine.wording.advice import cautions, held_text, in_spec_text
+from engine.wording.failure import failure_text
 from gui.panes.dial import Dial, ResultNames
 from gui.panes.slicing import SlicingPane, for_whom
 from gui.panes.spec_bar import SpecBar
@@ -39,6 +40,7 @@ class _Frame:
     pages: list[range]
     chance: float | None  # of being in spec, or with no limits, of exceeding the threshold
     bent: tuple[str, ...]  # factors that the runs give one curvature between them
+    caution: str  # about failed runs, doubted rows or a result that cannot be predicted
 
 
 class WhatIfPane(SlicingPane):
@@ -88,13 +90,18 @@ class WhatIfPane(SlicingPane):
         each = PER_PAGE if len(campaign.objectives) == 1 else PER_STACKED_PAGE
         pages = [range(top, min(top + each, len(ranking))) for top in range(0, len(ranking), each)]
         if can_judge(campaign):
-            chance = float(campaign.chance_in_spec(anchor[None])[0])
+            chance = float(chance_of_good_run(campaign, anchor[None])[0])
         elif not campaign.limited and asked.threshold is not None and profiler.validation:
             posterior = profiler.model.posterior(anchor[None])
             chance = float(chance_above(profiler.validation, posterior, asked.threshold)[0])
         columns = [ranking[place] for place in pages[min(asked.page, len(pages) - 1)]]
         drawn = layers(campaign, profiler, anchor, columns)
-        return _Frame(drawn, pages, chance, share_one_bend(planning.data))
+        said = [
+            failure_text(campaign, anchor),
+            *(cautions(campaign, anchor) if can_judge(campaign) else ()),
+        ]
+        caution = " ".join(filter(None, said))
+        return _Frame(drawn, pages, chance, share_one_bend(planning.data), caution)
 
     def draw(self, planning: Planning, result: _Frame) -> None:
         campaign, profiler, slices = planning.campaign, planning.profiler, result.layers[0].slices
@@ -138,9 +145,12 @@ class WhatIfPane(SlicingPane):
         if broken := profiler.broken_rules(anchor):
             self.warning.say(f"This setting breaks the rule “{phrases.shorten(broken[0], 70)}”.")
         else:
-            self.warning.say(unplaced)
-        # Its line is kept wherever a rule could be broken, so that plots stay put during a drag.
-        self.warning.setVisible(bool(unplaced or (profiler.region and profiler.region.rules)))
+            self.warning.say(result.caution or unplaced)
+        # Its line is kept wherever it could be needed, so that plots stay put during a drag.
+        campaign = planning.campaign
+        has_doubts = any(one.surprises for one in campaign.objectives)
+        may_warn = campaign.region.rules or len(campaign.runs.failed) or has_doubts
+        self.warning.setVisible(bool(self.warning.text() or may_warn))
 
     def _show_controls(self, planning: Planning, result: _Frame) -> None:
         campaign, chance = planning.campaign, result.chance

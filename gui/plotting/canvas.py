@@ -13,7 +13,7 @@ from gui.plotting.axis import Scale
 from gui.plotting.frame import Frame
 from gui.plotting.marks import Dots, Fill, Level, Note, SideNote, Stroke
 
-MARKS = {"o": "●○", "d": "◆◇", "star": "★☆", "x": "✕✕"}  # filled, and hollow
+MARKS = {"o": "●○", "d": "◆◇", "star": "★☆", "x": "✕✕", "s": "■□"}  # filled, and hollow
 MARKS |= {"up": "↑↑", "down": "↓↓", "left": "←←", "right": "→→"}
 SHADES = 12  # of opacity: each costs a sprite
 

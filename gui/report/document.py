@@ -50,15 +50,25 @@ class Part:
 class Report:
     title: str
     subtitle: str
+    conclusion: str  # the user's own
+    front: Sequence[Part]  # the rest of the first page
+    signatures: Sequence[str]  # who signs it; with none, there is no first page apart
     verdicts: Sequence[str]
     parts: Sequence[Part]
 
     @classmethod
     def of(cls, studies: Sequence[Study], parts: Sequence[Part]) -> "Report":
-        source = studies[0].project.source.name
+        sign_off = studies[0].project.recipe.sign_off
+        results = listing([study.data.target.title for study in studies], len(studies))
+        front = [part for part in parts if part.section.is_front]
+        source, version = studies[0].project.source.name, f"ridgelab {engine.__version__}"
+        signers = (f"Author: {sign_off.author}" if sign_off.author else "Author", "Approved by")
         return cls(
-            f"Predicting {listing([study.data.target.title for study in studies], 6)}",
-            f"{source} · {date.today().isoformat()} · ridgelab {engine.__version__}",
+            sign_off.title or f"{'Recipe for' if front else 'Predicting'} {results}",
+            " · ".join(filter(None, [sign_off.author, source, date.today().isoformat(), version])),
+            sign_off.conclusion,
+            front,
+            signers if front or sign_off.conclusion else (),
             [study.verdict for study in studies],
-            parts,
+            [part for part in parts if not part.section.is_front],
         )

@@ -31,11 +31,16 @@ SHEET_WIDTH, SHEET_HEIGHT, MARGIN = 794, 1123, 68  # pixels, at 96 to the inch
 WIDTH, HEIGHT = SHEET_WIDTH - 2 * MARGIN, SHEET_HEIGHT - 2 * MARGIN
 LEADING, PADDING, CELL_GAP = 1.12, 3, 10
 SHORT_TABLE = 14  # rows, which are kept on one page
+ROOM_TO_SIGN, SMALLEST = 44, 0.7  # pixels; and the scale to which the first page may shrink
 LINE_BREAK = "\u2028"
 
 
 def typeset(report: Report, progress: Progress) -> bytes:
-    pages = paginate(list(_strips(report)), HEIGHT)
+    opening, evidence = list(_opening(report)), list(_evidence(report))
+    if report.signatures:
+        pages = [*paginate(_on_one_page(opening), HEIGHT), *paginate(evidence, HEIGHT)]
+    else:
+        pages = paginate([*opening, *evidence], HEIGHT)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = pdf_writer(buffer, QPageSize(QPageSize.PageSizeId.A4).size(QPageSize.Unit.Inch))
@@ -52,16 +57,63 @@ def typeset(report: Report, progress: Progress) -> bytes:
             footer = QRectF(MARGIN, MARGIN + HEIGHT, WIDTH, MARGIN)
             painter.drawText(footer, Qt.AlignmentFlag.AlignCenter, f"{number + 1} / {len(pages)}")
             painter.translate(MARGIN, MARGIN)
-            for strip in page:
-                if strip.paint:
-                    strip.paint(painter)
-                painter.translate(0, strip.height)
+            _paint_strips(page, painter)
     return bytes(buffer.data().data())
 
 
-def _strips(report: Report) -> Iterator[Strip]:
+def _opening(report: Report) -> Iterator[Strip]:
     yield from _paragraph(report.title, _font(25, bold=True))
     yield from _paragraph(report.subtitle, _font(12), LIGHT.muted, above=3)
+    if report.conclusion:
+        yield from _paragraph(report.conclusion, _font(14), above=12)
+    for part in report.front:
+        yield from _part(part)
+    if report.signatures:
+        yield from _signatures(report.signatures)
+
+
+def _signatures(signers: Sequence[str]) -> list[Strip]:
+    """Side by side, each under a line to sign on."""
+    width = WIDTH / len(signers)
+
+    def paint_lines(painter: QPainter) -> None:
+        painter.setPen(QPen(QColor(LIGHT.ink), 0.7))
+        for place in range(len(signers)):
+            painter.drawLine(QLineF(place * width, 0, (place + 0.9) * width, 0))
+
+    cells = [
+        (place * width, _lines(f"{signer} (signature, date)", _font(11), 0.9 * width))
+        for place, signer in enumerate(signers)
+    ]
+    return _kept([Strip(ROOM_TO_SIGN), Strip(3, paint_lines), *_across(cells, LIGHT.muted)])
+
+
+def _on_one_page(strips: list[Strip]) -> list[Strip]:
+    """Made smaller as a whole if that is enough, so that the signatures stay under the recipe."""
+    scale = HEIGHT / (sum(strip.height for strip in strips) + 1)
+    if not SMALLEST <= scale < 1:
+        return strips
+
+    def paint(painter: QPainter) -> None:
+        painter.save()
+        painter.translate(WIDTH * (1 - scale) / 2, 0)
+        painter.scale(scale, scale)
+        _paint_strips(strips, painter)
+        painter.restore()
+
+    return [Strip(HEIGHT, paint)]
+
+
+def _paint_strips(strips: Sequence[Strip], painter: QPainter) -> None:
+    for strip in strips:
+        if strip.paint:
+            strip.paint(painter)
+        painter.translate(0, strip.height)
+
+
+def _evidence(report: Report) -> Iterator[Strip]:
+    if report.signatures:
+        yield from _kept(_paragraph("The evidence", _font(21, bold=True)))
     for verdict in report.verdicts:
         yield from _paragraph(verdict, _font(15), above=12)
     for part in report.parts:
@@ -72,7 +124,8 @@ def _part(part: Part) -> Iterator[Strip]:
     section = part.section
     size, above = (21, 34) if section.is_chapter else (13, 14) if section.is_minor else (17, 22)
     colour = LIGHT.ink if section.is_chapter or section.is_minor else LIGHT.accent
-    yield from _kept(_paragraph(section.title, _font(size, bold=True), colour, above))
+    if section.title:
+        yield from _kept(_paragraph(section.title, _font(size, bold=True), colour, above))
     for text in filter(None, section.paragraphs):
         lines = _paragraph(text, _font(13), above=5)
         is_lead_in = (

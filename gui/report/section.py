@@ -10,13 +10,14 @@ from gui.plotting.plot import Plot
 
 @dataclass(frozen=True)
 class Section:
-    title: str
+    title: str  # empty if it goes on from the one before
     paragraphs: Sequence[str] = ()
     figures: Sequence[Callable[[Plot], None]] = ()
     table: Sequence[Sequence[str]] = ()  # the column names first
     plain: str = ""  # set in a fixed-width font
     is_minor: bool = False
     is_chapter: bool = False  # it opens the part about one result, of several
+    is_front: bool = False  # it is on the first page, above the signatures
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,8 @@ def write(path: Path, studies: Sequence[Study], keys: Collection[str], run: Runn
     if not QFontDatabase.families():
         raise InputError("This computer has no fonts to write a report with. Install one.")
     found = run(lambda progress: sections(studies, keys, progress))
-    report = Report.of(studies, [Part.of(one, lambda: run(lambda _: None)) for one in found])
+    parts = [Part.of(one, lambda: run(lambda _: None)) for one in found]
+    report = Report.of(studies, parts)
 
     def save(progress: Progress) -> None:
         content = (pdf.typeset if path.suffix.lower() == ".pdf" else web_page)(report, progress)

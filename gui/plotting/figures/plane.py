@@ -1,11 +1,13 @@
 """The model over two columns, with the spec limits and the chance of meeting them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
 from typing import Literal
 
 import numpy as np
 
+from engine.base import Floats
 from engine.base.phrases import figure, shorten
 from engine.dataset import Dataset
 from engine.explanation.neighbours import Explanation
@@ -25,7 +27,13 @@ LIMIT_COLOURS = ("#d7191c", "#f768c1", "#9c5a1a", "#777777")  # seen on the ramp
 AROUND_TRIANGLE = ((-0.3, 1.3), (-0.09, HEIGHT + 0.09))
 
 
-def plane(plot: Plot, profiler: Profiler, window: WindowMap, shown: Shown) -> None:
+def plane(
+    plot: Plot,
+    profiler: Profiler,
+    window: WindowMap,
+    shown: Shown,
+    on_top: Callable[[], None] = lambda: None,
+) -> None:
     data, found, colours = profiler.data, window.plane, plot.colours
     mixed = [m.columns.tolist() for c in found.columns if (m := profiler.mixture_of(c))]
     following = set(profiler.metadata.ranking) - set(profiler.settable)
@@ -49,6 +57,8 @@ def plane(plot: Plot, profiler: Profiler, window: WindowMap, shown: Shown) -> No
     if found.triangle:
         _triangle(plot, data, found, found.triangle)
     _rows(plot, profiler, found)
+    _failed_runs(plot, data, found, window.failed)
+    on_top()
     if found.triangle:
         plot.finish(*AROUND_TRIANGLE)
     else:
@@ -100,6 +110,14 @@ def _rows(plot: Plot, profiler: Profiler, found: Plane) -> None:
         return found.place(spot if spot is not None and len(spot) == len(why.x) else why.x)
 
     plot.cursor_at, plot.place_of = found.place(found.anchor), selected
+
+
+def _failed_runs(plot: Plot, data: Dataset, found: Plane, failed: Floats) -> None:
+    if not len(failed):
+        return
+    x, y = (spread_out(failed[:, c], bool(data.fields[c].levels), c) for c in found.columns)
+    x, y = found.triangle.places(x, y) if found.triangle else (x, y)
+    plot.dots(x, y, plot.colours.bad, "failed", size=9, symbol="s", outline=plot.colours.paper)
 
 
 def _triangle(plot: Plot, data: Dataset, found: Plane, triangle: Triangle) -> None:

@@ -1,6 +1,6 @@
 """What a report can hold. A new topic is a function that yields sections, listed in `TOPICS`."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from engine.base import InputError, Progress, share
@@ -8,7 +8,22 @@ from engine.project.forms import has_spectrum
 from engine.study import looks
 from engine.study.study import Study
 from gui.report.section import Section, Topic
-from gui.report.topics import data, explanation, planning, prediction, spectra, validation
+from gui.report.topics import (
+    data,
+    explanation,
+    planning,
+    prediction,
+    recipe,
+    runs,
+    spectra,
+    validation,
+)
+
+
+def _recipe_and_goals(studies: Sequence[Study], progress: Progress) -> Iterator[Section]:
+    yield from recipe.first_page(studies, share(progress, 0, 0.7))
+    yield from planning.goals_and_profiles(studies, share(progress, 0.7, 1))
+
 
 TOPICS = (
     Topic("fit", "The fit", validation.the_fit, is_usual=True),
@@ -60,13 +75,14 @@ TOPICS = (
     ),
     Topic(
         "goals",
-        "Goals, best setting and operating window",
-        together=planning.best_and_window,
+        "Recipe, goals and operating window",
+        together=_recipe_and_goals,
         suits=planning.has_goal,
         is_usual=True,
     ),
     Topic("next", "Next experiments", together=planning.next_runs),
     Topic("methods", "Methods", validation.methods, is_usual=True),
+    Topic("runs", "The table of runs", together=runs.table_of_runs, is_usual=True),
 )
 USUAL = tuple(topic.key for topic in TOPICS if topic.is_usual)
 
@@ -90,11 +106,14 @@ def sections(studies: Sequence[Study], keys: Collection[str], progress: Progress
         ]
         found += [Section(study.data.target.title, is_chapter=True)] * bool(own and studies[1:])
         found += own
-    found += [Section("All results", is_chapter=True)] * bool(found and studies[1:])
+    if found and studies[1:]:
+        found.append(Section("All results", is_chapter=True))
+    last: list[Section] = []
     for topic in topics:
         if topic.together:
-            found += _or_why_not(topic, partial(topic.together, studies, next(parts)))
-    return [*found, *data.described(studies)]
+            own = _or_why_not(topic, partial(topic.together, studies, next(parts)))
+            (last if topic.key == "runs" else found).extend(own)
+    return [*found, *data.described(studies), *last]
 
 
 def _or_why_not(topic: Topic, work: "partial[Iterable[Section]]") -> list[Section]:

@@ -25,8 +25,6 @@ from engine.wording.tabulation import importance_table
 from gui.plotting.figures import effects, rankings, rows
 from gui.report.section import Section
 
-MOST_COLUMNS = 30
-
 
 def what_matters(study: Study, progress: Progress) -> Iterator[Section]:
     data = study.data
@@ -35,7 +33,7 @@ def what_matters(study: Study, progress: Progress) -> Iterator[Section]:
         "Which columns matter",
         [found.statement, NOT_CAUSE],
         [partial(rankings.importance, data=data, found=found)],
-        importance_table(data, found.ranked[:MOST_COLUMNS]),
+        importance_table(data, found.ranked),
     )
 
 
@@ -80,7 +78,7 @@ def pairs_of_inputs(study: Study, progress: Progress) -> Iterator[Section]:
             partial(rankings.interactions, data=data, found=listed, table=table),
             partial(effects.interaction, data=data, curves=curves),
         ],
-        interactions_table(data, listed, table),
+        interactions_table(data, pairs, table),
     )
 
 

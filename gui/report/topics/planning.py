@@ -1,4 +1,4 @@
-"""The campaign: its goals, the best setting, the operating window and the next runs."""
+"""The campaign: its goals, the profiles through the recipe and the next runs."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -9,6 +9,7 @@ from engine.planning.tradeoff import leading_pair
 from engine.planning.window import layers, window_map
 from engine.study import campaign_questions
 from engine.study.planning import Planning
+from engine.study.recipe import setpoint
 from engine.study.study import Study
 from engine.wording import advice as wording
 from gui.plotting.figures import campaign as figures
@@ -17,14 +18,12 @@ from gui.plotting.figures.plane import plane
 from gui.report.section import Section
 from gui.report.topics.data import row_text
 
-PROFILED = 4  # factors
-
 
 def has_goal(study: Study) -> bool:
     return study.project.response.goal.is_set
 
 
-def _planning(studies: Sequence[Study]) -> Planning:
+def planning_of(studies: Sequence[Study]) -> Planning:
     if (planning := Planning(studies)).lacking:
         name = planning.project.table.column(planning.lacking[0]).name
         raise InputError(f"{name} has a goal, but cannot be predicted.")
@@ -41,7 +40,7 @@ def two_column_map(study: Study, progress: Progress) -> Iterator[Section]:
 
 
 def next_runs(studies: Sequence[Study], progress: Progress) -> Iterator[Section]:
-    planning = _planning(studies)
+    planning = planning_of(studies)
     count = planning.project.batch_size
     advice = campaign_questions.next_round(planning, count).answer(progress)
     campaign = advice.campaign
@@ -55,32 +54,22 @@ def next_runs(studies: Sequence[Study], progress: Progress) -> Iterator[Section]
     yield Section("Next experiments", said, table=table)
 
 
-def best_and_window(studies: Sequence[Study], progress: Progress) -> Iterator[Section]:
-    planning = _planning(studies)
-    campaign, best = campaign_questions.best(planning).answer(share(progress, 0, 0.4))
-    profiler = planning.profiler
+def goals_and_profiles(studies: Sequence[Study], progress: Progress) -> Iterator[Section]:
+    planning = planning_of(studies)
+    campaign, profiler = planning.campaign, planning.profiler
     aims = [aim for aim in campaign.aims if not aim.is_class]
     said = [f"{campaign.text}.", *(wording.record_text(campaign, aim) for aim in aims)]
-    said += (
-        [f"{wording.best_text(campaign, best)} {wording.best_method(campaign, best)}"]
-        if best
-        else []
-    )
     history = [partial(figures.best_so_far, campaign=campaign, objective=aim) for aim in aims]
-    yield Section("Goals and the best setting", said, history)
+    yield Section("Goals", said, history)
     if rivals := leading_pair(campaign):
         front = campaign_questions.front(planning, *(one.data.target.id for one in rivals))
-        traded, found = front.answer(share(progress, 0.4, 0.7))
+        traded, found = front.answer(share(progress, 0, 0.7))
         figure = partial(figures.trade_off, campaign=traded, found=found)
         yield Section("Trade-off", [wording.trade_off_text(found)], [figure], is_minor=True)
-    if best is None or not campaign.limited or campaign.region.obstacle:
+    if not campaign.limited or campaign.region.obstacle:
         return
-    said, drawn = [wording.held_text(planning.data, best.x, "Through")], []
-    if len(profiler.settable) > 2 or (len(profiler.settable) > 1 and not profiler.mixtures):
-        window = window_map(campaign, profiler, best.x, pair(profiler), share(progress, 0.7, 1))
-        said.append(wording.window_text(campaign, window))
-        drawn.append(partial(plane, profiler=profiler, window=window, shown="chance"))
-    for layer in layers(campaign, profiler, best.x, profiler.settable[:PROFILED]):
+    x, drawn = setpoint(planning, planning.project.recipe, share(progress, 0.7, 1)), []
+    for layer in layers(campaign, profiler, x, profiler.settable, len(campaign.objectives)):
         style = profile.PanelStyle(profile.layer_heights(layer))
         drawn += [
             partial(
@@ -92,4 +81,9 @@ def best_and_window(studies: Sequence[Study], progress: Progress) -> Iterator[Se
             )
             for place, cut in enumerate(layer.slices)
         ]
-    yield Section("Operating window", said, drawn, is_minor=True)
+    yield Section(
+        "Operating window",
+        ["Each result along each factor, with the others at the recipe's setpoints."],
+        drawn,
+        is_minor=True,
+    )

@@ -20,7 +20,7 @@ from gui.plotting.plot import Plot
 from gui.report.section import Section
 from gui.report.topics.data import row_text
 
-DRAWN, EXPLAINED, LISTED = 3, 12, 200
+DRAWN, EXPLAINED, LISTED = 3, 12, 5_000
 
 
 def costs(study: Study, progress: Progress) -> Iterator[Section]:
@@ -40,7 +40,7 @@ def costs(study: Study, progress: Progress) -> Iterator[Section]:
 
 def _groups_asked(study: Study) -> dict[str, list[str]]:
     """By group column: each listed row's group, which is new if the model has not seen it."""
-    table, rows = study.project.table, study.asked[:LISTED]
+    table, rows = study.project.table, study.asked
     found = {}
     for field in study.data.groups:
         if field.id != NO_ID:
@@ -51,25 +51,24 @@ def _groups_asked(study: Study) -> dict[str, list[str]]:
     return found
 
 
-def blank_rows(study: Study, progress: Progress) -> Iterator[Section]:
+def _listed(study: Study) -> Section:
     data, asked, answers = study.data, study.asked, study.answers
+    if len(asked) > LISTED:
+        said = f"The {len(asked):,} blank rows are too many to print. Export the table to see them."
+        return Section("Predictions", [said])
     has_settings = len(data.samples.inputs.singles) > 0  # a spectrum cannot be put in words
     groups = _groups_asked(study)
     rows = [
         [
             row_text(study.project, row),
             *(named[i] for named in groups.values()),
-            *[tabulation.settings_text(data, study.asked_x[i])] * has_settings,
+            *[tabulation.settings_text(data, study.asked_x[i], most=len(data.fields))]
+            * has_settings,
             answers.text(i, data.target),
             STATUS[answers.standing.status[i]],
         ]
-        for i, row in enumerate(asked[:LISTED].tolist())
+        for i, row in enumerate(asked.tolist())
     ]
-    cut = (
-        f"These are the first {LISTED} of {len(asked):,}. Export the table for all."
-        if len(asked) > LISTED
-        else ""
-    )
     names = [
         "Row",
         *groups,
@@ -77,8 +76,13 @@ def blank_rows(study: Study, progress: Progress) -> Iterator[Section]:
         data.samples.outcome.prediction_title,
         "Against the data",
     ]
-    yield Section("Predictions", [cut], table=[names, *rows])
-    for done, row in enumerate(asked[:EXPLAINED]):
+    return Section("Predictions", table=[names, *rows])
+
+
+def blank_rows(study: Study, progress: Progress) -> Iterator[Section]:
+    data = study.data
+    yield _listed(study)
+    for done, row in enumerate(study.asked[:EXPLAINED]):
         progress(done / EXPLAINED, "Explaining")
         why = study.explain(int(row))
         steps = waterfall(why, why.neighbours[0])

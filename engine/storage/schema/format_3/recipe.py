@@ -1,7 +1,48 @@
 """The recipe."""
 
-from engine.storage.schema import format_2 as old
+from typing import Literal
+
+from engine.storage.schema.format_2 import Goal, Record
 
 
-class Recipe(old.Record, frozen=True):
-    pass
+class Setpoint(Record, frozen=True):
+    column: int
+    value: float | None = None
+    level: str = ""
+
+
+class Span(Record, frozen=True):
+    column: int
+    low: float | None = None
+    high: float | None = None
+
+
+class Expectation(Record, frozen=True):
+    column: int
+    goal: Goal
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    level: str = ""
+
+
+class Confirmation(Record, frozen=True):
+    when: str
+    row_ids: tuple[int, ...]
+    setpoints: tuple[Setpoint, ...]
+    expected: tuple[Expectation, ...]
+
+
+class SignOff(Record, frozen=True):
+    title: str = ""
+    author: str = ""
+    conclusion: str = ""
+
+
+class Recipe(Record, frozen=True):
+    choice: Literal["best", "robust", "own"] = "best"
+    setpoints: tuple[Setpoint, ...] = ()
+    spans: tuple[Span, ...] = ()
+    chance: float = 0.95
+    confirmations: tuple[Confirmation, ...] = ()
+    sign_off: SignOff = SignOff()

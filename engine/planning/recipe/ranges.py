@@ -1,0 +1,206 @@
+"""Operating ranges: a wide box around a setpoint, all of which together meets the specs.
+
+Each end climbs a ladder of round values away from the setpoint. All ends climb together: first
+to a small, equal margin, and on in proportion to how far each could go alone. Then each takes
+whatever room is left.
+"""
+
+from bisect import bisect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base import Bools, Floats, Ints, Progress, silent
+from engine.domain.axis import Axis
+from engine.planning.acquisition import affordable
+from engine.planning.campaign import Campaign
+from engine.planning.recipe.space import Space
+from engine.planning.window import chance_of_good_run
+
+MOST_DRAWS, FEWEST_DRAWS = 160, 32
+WORST_OVER_MEAN = 5  # no corner may miss more than this many times as often as is asked
+GIVEN_UP = 0.03  # of the chance, for the sake of a range, where the one asked is out of reach
+ROOM = 0.05  # of a factor's range: the margin that each end gets before any gets more
+SCALES = np.linspace(0, 1, 65)
+SCANNED = 16  # rungs of each ladder, to find how far it could go alone
+UNHINDERED = 8  # an end that harms nothing climbs as if it had this many ladders of room
+Typed = Mapping[int, tuple[float | None, float | None]]  # by column: the ends that the user set
+
+
+@dataclass(frozen=True, eq=False)
+class Ranges:
+    ends: dict[int, tuple[float, float]]  # by column, the balances included
+    balances: tuple[int, ...]
+    tried: dict[int, tuple[float, float]]  # by column
+    cut_short: tuple[int, ...]  # the columns whose typed end would have crossed a rule
+    chance: float  # that a run made anywhere within them works and is in spec
+    worst_chance: float  # the same at the worst corner
+    has_run: Bools  # per measured run: it lies within them
+    failures: int  # failed runs that lie within them
+
+
+@dataclass(frozen=True)
+class _Chances:
+    mean: float
+    worst: float
+
+    def reach(self, required: "_Chances") -> bool:
+        return self.mean >= required.mean and self.worst >= required.worst
+
+
+def least_at_worst(wanted: float) -> float:
+    """What is asked of the worst corner, so that a safe middle cannot hide a bad edge."""
+    return max(1 - WORST_OVER_MEAN * (1 - wanted), wanted / 2)
+
+
+def operating_ranges(
+    campaign: Campaign,
+    setpoint: Floats,
+    wanted: float,
+    typed: Typed,
+    varying: Sequence[int] = (),
+    progress: Progress = silent,
+) -> Ranges:
+    """A range says where a factor really is, so `campaign` should have no tolerances."""
+    draws = int(np.clip(affordable(campaign) // 40, FEWEST_DRAWS, MOST_DRAWS))
+    search = _Search(Space(campaign, setpoint, varying, draws), typed)
+    rungs = search.widest(wanted, progress)
+    space, box = search.space, search.box(rungs)
+    extent, chances = space.extent(box), search.chances(box)
+    columns = sorted([*space.columns, *space.balances])
+    is_cut = search.is_typed & (rungs < search.top)
+    return Ranges(
+        {column: (float(extent[0, column]), float(extent[1, column])) for column in columns},
+        tuple(space.balances),
+        {column: space.tried(column) for column in columns},
+        tuple(np.array(space.columns, int)[is_cut.reshape(2, -1).any(axis=0)].tolist()),
+        chances.mean,
+        chances.worst,
+        space.holds(box, campaign.runs.measured),
+        int(space.holds(box, campaign.runs.failed).sum()),
+    )
+
+
+class _Search:
+    """Ends are listed as in a flattened box. `rungs` says how far up its ladder each one is."""
+
+    def __init__(self, space: Space, typed: Typed) -> None:
+        self.space, self.campaign = space, space.campaign
+        ends = [(side, column) for side in (0, 1) for column in space.columns]
+        stated = [typed.get(column, (None, None))[side] for side, column in ends]
+        self.ladders = [self._ladder(*end, own) for end, own in zip(ends, stated, strict=True)]
+        self.is_typed = np.array([own is not None for own in stated], bool)
+        self.top = np.array([len(ladder) - 1 for ladder in self.ladders], int)
+        runs = self.campaign.runs
+        self._failed = runs.failed[~self.campaign.is_among(runs.failed, runs.measured)]
+
+    def _ladder(self, side: int, column: int, stated: float | None) -> Floats:
+        """From the setpoint to the typed end, or else to the end of what was tried."""
+        axis, start = self.space.region.axes[column], self.space.setpoint[column]
+        end = self.space.tried(column)[side] if stated is None else stated
+        end = max(end, start) if side else min(end, start)
+        grid = Axis(axis.low, axis.high, is_log=axis.is_log).grid
+        between = grid[(grid > min(start, end)) & (grid < max(start, end))]
+        ladder = np.unique([start, end, *between])
+        return ladder if side else ladder[::-1]
+
+    def box(self, rungs: Ints) -> Floats:
+        ends = [ladder[rung] for ladder, rung in zip(self.ladders, rungs, strict=True)]
+        return np.reshape(np.array(ends, float), (2, -1))
+
+    def chances(self, box: Floats) -> _Chances:
+        inside, corners = self.space.inside(box), self.space.corners(box)
+        chance = chance_of_good_run(self.campaign, np.vstack([inside, corners]))
+        mean = float(chance[: len(inside)].mean())
+        return _Chances(mean, min(float(chance[len(inside) :].min()), mean))
+
+    def widest(self, wanted: float, progress: Progress) -> Ints:
+        start = self._typed_within_rules()
+        required = self._required(wanted, start)
+        failures = self.space.holds(self.box(start), self._failed).sum()
+
+        def is_sound(rungs: Ints) -> bool:
+            box = self.box(rungs)
+            return (
+                self.space.keeps_rules(box)
+                and self.space.holds(box, self._failed).sum() <= failures
+                and self.chances(box).reach(required)
+            )
+
+        rungs, reach = start, self._reach_alone(required.worst)
+        for stride in (self._margin(), reach):
+            together = [
+                np.maximum(rungs, (s * stride).astype(int)).clip(max=self.top) for s in SCALES
+            ]
+            rungs = _last_sound([np.where(self.is_typed, start, own) for own in together], is_sound)
+        # The ends with most room go first, since they cost the others least.
+        order = np.argsort(-reach / np.maximum(self.top, 1), kind="stable")
+        for done, end in enumerate(order[~self.is_typed[order]].tolist()):
+            progress(done / len(order), "Finding the ranges")
+            rungs = _last_sound(self._climbs(rungs, end), is_sound)
+        return rungs
+
+    def _typed_within_rules(self) -> Ints:
+        rungs = np.zeros(len(self.top), int)
+        for end in np.flatnonzero(self.is_typed).tolist():
+            climbs = self._climbs(rungs, end)
+            rungs = _last_sound(climbs, lambda own: self.space.keeps_rules(self.box(own)))
+        return rungs
+
+    def _required(self, wanted: float, typed: Ints) -> _Chances:
+        """Where the typed ends already fall short, the others may only do no further harm."""
+        alone = self.chances(self.box(np.zeros_like(typed))).mean
+        mean = wanted if alone > wanted else alone - GIVEN_UP
+        worst = max(least_at_worst(wanted) - (wanted - mean), 0)
+        start = self.chances(self.box(typed))
+        return _Chances(min(mean, start.mean - 1e-3), min(worst, start.worst - 1e-3))
+
+    def _margin(self) -> Floats:
+        """Per end: the rung that lies `ROOM` from the setpoint."""
+        axes, columns = self.space.region.axes, self.space.columns * 2
+        places = (axes[c].unit(ladder) for c, ladder in zip(columns, self.ladders, strict=True))
+        return np.array([np.sum(np.abs(own[1:] - own[0]) <= ROOM) for own in places], float)
+
+    def _reach_alone(self, least: float) -> Floats:
+        """Per end: the rung at which the chance first falls below `least`, with no other moving.
+
+        If it never does, the ladder is imagined to go on until a prediction meets its limit.
+        """
+        reach, count = np.zeros(len(self.top)), len(self.space.columns)
+        for end, ladder in enumerate(self.ladders):
+            rungs = np.unique(np.linspace(0, self.top[end], SCANNED).astype(int))
+            values = np.tile(self.space.centre, (len(rungs), 1))
+            values[:, end % count] = ladder[rungs]
+            x = self.space.at(values)
+            is_bad = chance_of_good_run(self.campaign, x) < least
+            is_bad |= ~self.space.region.obeys(x)
+            if is_bad.any():
+                reach[end] = rungs[is_bad.argmax()]
+            else:
+                reach[end] = self.top[end] / np.clip(self._slack_used(x), 1 / UNHINDERED, 1)
+        return reach
+
+    def _slack_used(self, x: Floats) -> float:
+        """Of the way from the first setting's prediction to a limit: the most that any other goes."""
+        used = 0.0
+        for one in self.campaign.limited:
+            score = one.score_at(x)
+            for slack in np.subtract(one.window, score[0]):
+                if slack:
+                    used = max(used, float(np.max((score - score[0]) / slack)))
+        return used
+
+    def _climbs(self, rungs: Ints, end: int) -> list[Ints]:
+        """These rungs, and then with one end ever higher."""
+        is_own = np.arange(len(rungs)) == end
+        return [np.where(is_own, rung, rungs) for rung in range(rungs[end], self.top[end] + 1)]
+
+
+def _last_sound(boxes: Sequence[Ints], is_sound: Callable[[Ints], bool]) -> Ints:
+    """Of ever larger boxes, by bisection. The first is taken to be sound, and no other untested."""
+    if len(boxes) > 1 and is_sound(boxes[-1]):
+        return boxes[-1]
+    if len(boxes) < 3 or not is_sound(boxes[1]):
+        return boxes[0]
+    return boxes[bisect(boxes, False, 2, len(boxes) - 1, key=lambda own: not is_sound(own)) - 1]

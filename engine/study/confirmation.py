@@ -1,0 +1,181 @@
+"""Whether a recipe held: its repeats against the specs and the prediction that were frozen."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.base.phrases import count_of, listing
+from engine.dataset import Field
+from engine.explanation.prediction import answer_text
+from engine.planning.goals import Goal
+from engine.planning.recipe.values import Confirmation, Expectation, Setpoint
+from engine.project.project import Project
+from engine.project.specs import standing_of
+from engine.study.detection import detection_limit
+from engine.table.cells.states import State
+from engine.table.table import Column
+from engine.wording.tabulation import Rows
+
+Outcome = Literal["waiting", "held", "unsure", "failed"]
+SAME = 0.02  # of a column's spread: a run whose setting is off by no more is still a repeat
+MEASURED = (State.VALUE, State.BELOW, State.ABOVE)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    outcome: Outcome
+    statement: str
+    table: Rows  # per result: what was predicted, and what was measured
+    is_of_recipe: bool  # and not of a setting that has since been left
+
+
+def judgements(project: Project, setpoints: Sequence[Setpoint]) -> list[Judgement]:
+    """The latest first. `setpoints` are those of the recipe as it is now."""
+    return [judge(project, one, setpoints) for one in reversed(project.recipe.confirmations)]
+
+
+def judge(project: Project, frozen: Confirmation, setpoints: Sequence[Setpoint]) -> Judgement:
+    places, dropped = _repeats(project, frozen)
+    checks = [_Check(project.table.column(one.column), one, places) for one in frozen.expected]
+    outcome, said = _verdict([check for check in checks if check.counts], len(places))
+    if outcome == "held" and dropped:  # or a miss could be taken out to make it hold
+        outcome, said = "unsure", f"It is incomplete: {said}"
+    elif outcome == "held":
+        said = f"The recipe held: {said}"
+    is_of_recipe = tuple(setpoints) == frozen.setpoints
+    opening = "Confirmation" if is_of_recipe else "Confirmation of another setting"
+    sentences = [f"{opening}, planned on {frozen.when}.", said, *dropped]
+    sentences += _changed_specs(project, frozen)
+    table = [["Result", "Predicted beforehand", "Measured"], *(check.row for check in checks)]
+    return Judgement(outcome, " ".join(sentences), table, is_of_recipe)
+
+
+def _repeats(project: Project, frozen: Confirmation) -> tuple[list[int], list[str]]:
+    """The places of the runs that count, and a sentence for each kind that does not."""
+    place_of, places, dropped = project.table.place_of_id, [], Counter[str]()
+    for row_id in frozen.row_ids:
+        if row_id not in place_of:
+            dropped["deleted"] += 1
+        elif row_id in project.excluded:
+            dropped["excluded"] += 1
+        elif row_id in project.sealed:
+            dropped["set aside for the final test"] += 1
+        elif not all(_is_at(project, place_of[row_id], one) for one in frozen.setpoints):
+            dropped["made at another setting"] += 1
+        else:
+            places.append(place_of[row_id])
+    return places, [f"Not counted: {count_of(n, 'run')} {why}." for why, n in dropped.items()]
+
+
+def _is_at(project: Project, place: int, setpoint: Setpoint) -> bool:
+    column = project.table.column(setpoint.column)
+    if setpoint.value is None or not column.is_numeric:
+        return column.text(place) == setpoint.level
+    spread = np.fmax.reduce(column.values) - np.fmin.reduce(column.values)
+    return bool(abs(column.values[place] - setpoint.value) <= SAME * spread)
+
+
+class _Check:
+    """One result's cells in the repeats."""
+
+    def __init__(self, column: Column, expected: Expectation, places: list[int]) -> None:
+        self.column, self.expected, self.places = column, expected, places
+        self.field, states = Field(column.name, column.unit), column.states.state
+        self.measured = [place for place in places if states[place] in MEASURED]
+        self.failed = [place for place in places if states[place] == State.FAILED]
+        self.waiting = [place for place in places if states[place] == State.PENDING]
+        standings = {place: self._standing(place) for place in self.measured}
+        self.undecided = [place for place, own in standings.items() if own == "unknown"]
+        self.missed = [place for place, own in standings.items() if own not in ("", "unknown")]
+
+    @property
+    def counts(self) -> bool:
+        """A result with no goal need not be measured."""
+        return self.expected.goal.is_set or bool(self.failed)
+
+    def _standing(self, place: int) -> str:
+        goal = self.expected.goal
+        if self.column.is_numeric:
+            return standing_of(self.column, place, goal, detection_limit(self.column))
+        classes = sorted(set(self.column.values.tolist()) - {""})
+        is_named = self.column.text(place) == goal.wanted_among(classes)
+        return "" if goal.kind not in ("max", "min") or is_named == (goal.kind == "max") else "out"
+
+    @property
+    def is_as_predicted(self) -> bool:
+        """Whether the mean could lie in the interval for one run: repeats share most of a miss."""
+        expected, states = self.expected, self.column.states
+        if expected.low is None or expected.high is None or not self.column.is_numeric:
+            return True
+        state, limit = states.state[self.measured], states.limit[self.measured]
+        limit = np.nan_to_num(limit, nan=detection_limit(self.column) or math.inf)
+        values = np.where(state == State.VALUE, self.column.values[self.measured], limit)
+        could_be_lower = (state == State.BELOW).any() or values.mean() <= expected.high
+        could_be_higher = (state == State.ABOVE).any() or values.mean() >= expected.low
+        return bool(could_be_lower and could_be_higher)
+
+    @property
+    def predicted(self) -> str:
+        value, low, high = self.expected.value, self.expected.low, self.expected.high
+        if value is None or low is None or high is None:
+            return self.expected.level
+        return answer_text(self.field, value, low, high, None)
+
+    def cells(self, places: Sequence[int]) -> list[str]:
+        column = self.column
+        return [
+            self.field.amount(column.values[place])
+            if column.is_numeric and not column.missing[place]
+            else column.text(place) or "to come"
+            for place in places
+        ]
+
+    @property
+    def row(self) -> list[str]:
+        return [self.column.name, self.predicted, ", ".join(self.cells(self.places))]
+
+
+def _verdict(checks: list[_Check], runs: int) -> tuple[Outcome, str]:
+    """One miss settles it, whatever is still to come."""
+    faults = [
+        f"{check.column.name} was out of spec at {listing(check.cells(check.missed), runs)}"
+        for check in checks
+        if check.missed
+    ]
+    if failed := {place for check in checks for place in check.failed}:
+        faults.append(f"{len(failed)} of {count_of(runs, 'run')} failed")
+    if faults:
+        return "failed", f"The recipe did not hold: {'; '.join(faults)}."
+    if waiting := {place for check in checks for place in check.waiting}:
+        return "waiting", f"It is waiting for the results of {count_of(len(waiting), 'run')}."
+    if not checks or not all(check.measured for check in checks):
+        return "unsure", "No run is left with the results to judge it by."
+    if undecided := [check.column.name for check in checks if check.undecided]:
+        return "unsure", f"The bounds given for {listing(undecided)} do not show it in spec."
+    fewest = count_of(min(len(check.measured) for check in checks), "run")
+    has_spec = any(check.expected.goal.limits or check.expected.level for check in checks)
+    surprises = [
+        f"{check.column.name} was predicted at {check.predicted} and measured "
+        f"{listing(check.cells(check.measured), runs)}"
+        for check in checks
+        if not check.is_as_predicted
+    ]
+    if surprises:
+        opening = f"Every spec was met in {fewest}, but" if has_spec else "It missed:"
+        return "unsure", f"{opening} {'; '.join(surprises)}. Do not rely on the prediction yet."
+    met = "met every spec and came out" if has_spec else "came out"
+    return "held", f"{fewest} {met} as predicted."
+
+
+def _changed_specs(project: Project, frozen: Confirmation) -> list[str]:
+    now = {column.id: project.showing(column.id).response.goal for column in project.modelled}
+    then = {one.column: one.goal for one in frozen.expected}
+    changed = [own for own, goal in now.items() if goal.limits != then.get(own, Goal()).limits]
+    if not changed:
+        return []
+    names = listing([project.table.column(own).name for own in changed], len(changed))
+    return [f"The spec of {names} has changed since; the runs are judged by the earlier one."]

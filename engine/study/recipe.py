@@ -1,0 +1,108 @@
+"""What the pane, the report and the command ask about the recipe."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base import Floats, InputError, Progress, share
+from engine.explanation.plane import pair, partners
+from engine.planning.best import best_setting
+from engine.planning.campaign import Campaign
+from engine.planning.forecast import forecast
+from engine.planning.recipe.proposal import Proposal, setting_of
+from engine.planning.recipe.ranges import operating_ranges
+from engine.planning.recipe.setpoint import best_with_room, recentred
+from engine.planning.recipe.values import Recipe
+from engine.planning.window import WindowMap, window_map
+from engine.project.runs import blank_conditions
+from engine.study import campaign_questions
+from engine.study.campaign_questions import _about
+from engine.study.planning import Planning
+from engine.study.store import Question
+
+Pair = tuple[int | None, int | None]  # column ids; None leaves one to the ranking
+Mapped = tuple[Proposal, WindowMap | None]
+
+
+def setpoint(planning: Planning, recipe: Recipe, progress: Progress) -> Floats:
+    if planning.region.unusable_rule:
+        raise InputError(planning.region.unusable_rule)
+    if recipe.choice == "own":
+        return setting_of(planning.campaign, recipe.setpoints)
+    return _searched(planning, recipe).answer(progress)
+
+
+def moved(planning: Planning, x: Floats, values: dict[int, float]) -> Floats:
+    """With these factors set by hand. A mixture's other parts make room."""
+    if not values:
+        return x
+    return np.array(planning.profiler.vary(x, list(values), np.array([list(values.values())]))[0])
+
+
+def proposal(planning: Planning, recipe: Recipe) -> Question[Proposal]:
+    def work(progress: Progress) -> Iterator[Proposal]:
+        campaign, x = planning.campaign, setpoint(planning, recipe, share(progress, 0, 0.6))
+        place_of = {field.id: place for place, field in enumerate(campaign.region.fields)}
+        unknown = (column.id for column in blank_conditions(planning.project))
+        varying = tuple(place_of[own] for own in unknown if own in place_of)
+        typed = {place_of[s.column]: (s.low, s.high) for s in recipe.spans if s.column in place_of}
+        ranges = None
+        if campaign.limited:
+            step = share(progress, 0.6, 1)
+            ranges = operating_ranges(_exact(campaign), x, recipe.chance, typed, varying, step)
+        found = forecast(campaign, x[None])
+        yield Proposal(campaign, recipe.choice, found, ranges, recipe.chance, varying)
+
+    return _about(planning, "recipe", work, *_asked(recipe))
+
+
+def with_map(planning: Planning, recipe: Recipe, columns: Pair = (None, None)) -> Question[Mapped]:
+    """The map goes through the setpoints. There is none with fewer than two factors to set."""
+
+    def work(progress: Progress) -> Iterator[Mapped]:
+        found, profiler = (
+            proposal(planning, recipe).answer(share(progress, 0, 0.7)),
+            planning.profiler,
+        )
+        if not profiler.settable or not partners(profiler, profiler.settable[0]):
+            yield found, None
+            return
+        place_of = {planning.data.fields[column].id: column for column in profiler.settable}
+        across, up = (None if own is None else place_of.get(own) for own in columns)
+        drawn = pair(profiler, across, up)
+        yield (
+            found,
+            window_map(_exact(found.campaign), profiler, found.x, drawn, share(progress, 0.7, 1)),
+        )
+
+    return _about(planning, "recipe's map", work, *_asked(recipe), columns)
+
+
+def _asked(recipe: Recipe) -> tuple[Hashable, ...]:
+    return recipe.choice, recipe.setpoints, recipe.spans, recipe.chance
+
+
+def _exact(campaign: Campaign) -> Campaign:
+    """A range says where a factor really is, so nothing strays from there."""
+    return replace(campaign, tolerances=None) if campaign.tolerances else campaign
+
+
+def _searched(planning: Planning, recipe: Recipe) -> Question[Floats]:
+    def work(progress: Progress) -> Iterator[Floats]:
+        campaign, best = campaign_questions.best(planning).answer(share(progress, 0, 0.3))
+        if best is None:
+            raise InputError("The goal is only to learn, so no setting is the best. Set a goal.")
+        if campaign.region.obstacle or not campaign.limited:
+            yield best.x
+            return
+        safest = best
+        if campaign.aims:
+            safest = best_setting(campaign, share(progress, 0.3, 0.6), most_robust=True) or best
+        step = share(progress, 0.6, 1)
+        if campaign.aims and recipe.choice == "best":
+            yield best_with_room(campaign, np.array([best.x, safest.x]), recipe.chance, step)
+        else:
+            yield recentred(_exact(campaign), safest.x, recipe.chance, step)
+
+    return _about(planning, "setpoint", work, recipe.choice, recipe.chance)

@@ -1,0 +1,182 @@
+"""The recipe in words and tables, for window, command line and report alike."""
+
+import numpy as np
+
+from engine.base import Floats
+from engine.base.phrases import count_of, figure, listing, percent, shorten
+from engine.explanation.applicability import OUTSIDE, applicability_of
+from engine.planning.campaign import Campaign
+from engine.planning.objective import Objective
+from engine.planning.recipe.proposal import Proposal, is_set_by_hand
+from engine.planning.recipe.ranges import Ranges, least_at_worst
+from engine.wording.advice import _never_certain, cautions, value_text
+from engine.wording.failure import failure_text
+from engine.wording.tabulation import Rows
+
+NO_LIMITS = "Give a result a spec limit, and each factor gets a range that keeps it in spec."
+AT_END = 0.02  # of the tried range
+ROUNDING = 0.005  # of a chance in whole percent
+
+
+def factors_of(campaign: Campaign) -> list[int]:
+    fields = campaign.region.fields[: campaign.features]
+    return [column for column, field in enumerate(fields) if is_set_by_hand(field)]
+
+
+def choice_text(found: Proposal) -> str:
+    if found.choice == "own":
+        return "These setpoints were chosen by hand, or fixed when the recipe was confirmed."
+    if not found.campaign.limited:
+        return "This is the best setting by today's model."
+    if found.choice == "best" and found.campaign.aims:
+        return "This is the best setting that leaves room for ranges around it."
+    return (
+        "This is the most robust setting: the middle of the ranges that are surest to be in spec."
+    )
+
+
+def asked_text(wanted: float) -> str:
+    return f"{percent(wanted)} in spec, and {percent(least_at_worst(wanted))} at worst"
+
+
+def falls_short(found: Proposal) -> bool:
+    return found.ranges is not None and found.ranges.chance < found.wanted - ROUNDING
+
+
+def chance_statement(found: Proposal) -> str:
+    if (ranges := found.ranges) is None:
+        return NO_LIMITS
+    when = [f"a new {field.noun}" for field in found.campaign.limited[0].data.groups]
+    has_width = any(low < high for low, high in ranges.ends.values())
+    run = "A run anywhere within all these ranges" if has_width else "A run at these setpoints"
+    if when:
+        run += f", on {listing(when)},"
+    mean, worst = _never_certain(ranges.chance), _never_certain(ranges.worst_chance)
+    said = f"{run} meets every spec with a chance of {mean}"
+    said += f" ({worst} at the worst corner)." if has_width and worst != mean else "."
+    if falls_short(found):
+        said += f" That is short of the {percent(found.wanted)} asked."
+    return said
+
+
+def factor_note(found: Proposal, column: int) -> str:
+    """What a reader should know of one factor's setpoint and range."""
+    campaign, ranges, value = found.campaign, found.ranges, found.x[column]
+    notes = []
+    if ranges and column in ranges.balances:
+        notes.append("takes up the rest")
+    if ranges and column in ranges.cut_short:
+        notes.append("stops at a rule or a stated limit")
+    if column in campaign.region.axes and not campaign.region.fields[column].levels:
+        ends = ranges.ends.get(column) if ranges else None
+        notes.append(_against_tried(campaign.runs.measured[:, column], value, ends))
+        tolerance = campaign.tolerances.widths.get(column) if campaign.tolerances else None
+        if ends and tolerance and ends[1] - ends[0] < 2 * tolerance:
+            notes.append("narrower than its tolerance")
+    return "; ".join(filter(None, notes))
+
+
+def _against_tried(tried: Floats, value: float, ends: tuple[float, float] | None) -> str:
+    least, most = np.fmin.reduce(tried), np.fmax.reduce(tried)
+    near = AT_END * (most - least)
+    if least > 0 and most > 30 * least:  # over decades, nearness is a ratio
+        near = AT_END * value
+    if value < least or value > most:
+        return "beyond what was tried"
+    if ends and (ends[0] < least or ends[1] > most):
+        return "range goes beyond what was tried"
+    if least < most and value <= least + near:
+        return "at the lowest tried"
+    if least < most and value >= most - near:
+        return "at the highest tried"
+    return ""
+
+
+def factor_table(found: Proposal) -> Rows:
+    rows = [["Factor", "Setpoint", "Range", "Note"]]
+    for column in factors_of(found.campaign):
+        field, ends = found.campaign.region.fields[column], ""
+        if found.ranges and column in found.ranges.ends:
+            low, high = (value_text(field, end) for end in found.ranges.ends[column])
+            ends = f"{low} to {high}" if low != high else "none"
+        value = value_text(field, found.x[column])
+        rows.append([field.title, value, ends, factor_note(found, column)])
+    return without_empty_columns(rows)
+
+
+def result_table(found: Proposal) -> Rows:
+    """At the setpoints, for one run."""
+    forecast, rows = found.forecast, [["Result", "Predicted", "Spec", "In spec"]]
+    for one in forecast.predictions:
+        predicted, spec, chance = forecast.text(one, 0), "", ""
+        if not one.is_class:
+            predicted = "{} ({} to {})".format(*forecast.figures(one, 0))
+        if one in found.campaign.limited:
+            spec, chance = (
+                _spec_text(one),
+                _never_certain(float(one.cautious_chance(forecast.x)[0])),
+            )
+        rows.append([one.data.target.title, predicted, spec, chance])
+    return without_empty_columns(rows)
+
+
+def _spec_text(one: Objective) -> str:
+    """Without the result's name or unit."""
+    target, goal = one.data.target, one.goal
+    if one.is_class:
+        said = goal.limits_text(target) or goal.aim_text(target)
+        return said.replace(f"{shorten(target.name, 30)} ", "", 1)
+    ends = [figure(limit, 6) for limit in goal.limits]
+    if len(ends) == 2:
+        return " to ".join(ends)
+    return f"{'≥' if goal.high is None else '≤'} {ends[0]}"
+
+
+def without_empty_columns(rows: Rows) -> Rows:
+    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def warnings_of(found: Proposal) -> list[str]:
+    """What should be read before the recipe is signed."""
+    campaign, forecast = found.campaign, found.forecast
+    said = [failure_text(campaign, found.x)]
+    if found.ranges and found.ranges.failures:
+        said.append(f"{count_of(found.ranges.failures, 'run')} within the ranges failed.")
+    one, predicted = next(iter(forecast.predictions.items()))
+    if predicted.standing.status[0] == OUTSIDE:
+        applicability = applicability_of(one.data.samples)
+        said.append(f"{applicability.describe(predicted.standing, 0, one.data.fields)}.")
+    return list(filter(None, [*said, *cautions(campaign, found.x)]))
+
+
+def grounds_of(found: Proposal) -> list[str]:
+    """What the chance rests on."""
+    campaign, said = found.campaign, []
+    if not all(one.is_class for one in found.forecast.predictions):
+        said.append("Predictions are for one run at the setpoints, with 90% intervals.")
+    if found.ranges:
+        said += [
+            f"The ranges were asked for {asked_text(found.wanted)}.",
+            _runs_within(campaign, found.ranges),
+        ]
+    fields, held = campaign.region.fields, campaign.region.conditions
+    if found.ranges and found.varying:
+        names = listing([fields[column].name for column in found.varying], len(fields))
+        said.append(f"The chance allows for {names} varying as in the runs so far.")
+    if stated := [f"{fields[c].name} at {fields[c].amount(v)}" for c, v in held.items()]:
+        said.append(f"They take {listing(stated, len(fields))}.")
+    return list(filter(None, [*said, campaign.region.rules_text]))
+
+
+def _runs_within(campaign: Campaign, ranges: Ranges) -> str:
+    if not (count := int(ranges.has_run.sum())):
+        return "No run has given results within these ranges yet."
+    missed = np.zeros(len(ranges.has_run), bool)
+    for one in campaign.limited:
+        results = campaign.results_of(one)
+        missed |= ~np.isnan(results) & ~one.admits(results)
+    misses = int(missed[ranges.has_run].sum())
+    return (
+        f"Within these ranges: {count_of(count, 'measured run')}, {misses or 'none'} out of spec."
+    )
