@@ -1,8 +1,8 @@
 """Operating ranges: a wide box around a setpoint, all of which together meets the specs.
 
 Each end climbs a ladder of round values away from the setpoint. All ends climb together: first
-to a small, equal margin, and on in proportion to how far each could go alone. Then each takes
-whatever room is left.
+to a small, equal margin, and on in proportion to how far each could go alone. An end that is
+stuck stays there, and the others go on.
 """
 
 from bisect import bisect
@@ -128,18 +128,22 @@ class _Search:
                 and self.chances(box).reach(required)
             )
 
-        rungs, reach = start, self._reach_alone(required.worst)
-        for stride in (self._margin(), reach):
-            together = [
-                np.maximum(rungs, (s * stride).astype(int)).clip(max=self.top) for s in SCALES
-            ]
-            rungs = _last_sound([np.where(self.is_typed, start, own) for own in together], is_sound)
-        # The ends with most room go first, since they cost the others least.
-        order = np.argsort(-reach / np.maximum(self.top, 1), kind="stable")
-        for done, end in enumerate(order[~self.is_typed[order]].tolist()):
-            progress(done / len(order), "Finding the ranges")
-            rungs = _last_sound(self._climbs(rungs, end), is_sound)
+        is_free = ~self.is_typed
+        rungs = _last_sound(self._together(start, is_free * self._margin()), is_sound)
+        reach = self._reach_alone(required.worst)
+        while (is_free := is_free & (rungs < self.top)).any():
+            progress(1 - float(is_free.mean()), "Finding the ranges")
+            rungs = _last_sound(self._together(rungs, is_free * reach), is_sound)
+            for end in np.flatnonzero(is_free & (rungs < self.top)).tolist():
+                higher = rungs.copy()
+                higher[end] = min(rungs[end] + max(reach[end] // len(SCALES), 1), self.top[end])
+                is_free[end] = is_sound(higher)
+                rungs = higher if is_free[end] else rungs
         return rungs
+
+    def _together(self, rungs: Ints, strides: Floats) -> list[Ints]:
+        """These rungs, and then with every end ever higher, each by its own stride."""
+        return [np.minimum(rungs + (scale * strides).astype(int), self.top) for scale in SCALES]
 
     def _typed_within_rules(self) -> Ints:
         rungs = np.zeros(len(self.top), int)
@@ -182,7 +186,7 @@ class _Search:
         return reach
 
     def _slack_used(self, x: Floats) -> float:
-        """Of the way from the first setting's prediction to a limit: the most that any other goes."""
+        """The largest share of the way from the first setting's prediction to some limit."""
         used = 0.0
         for one in self.campaign.limited:
             score = one.score_at(x)

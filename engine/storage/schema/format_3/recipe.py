@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from engine.storage.schema.format_2 import Goal, Record
+from engine.storage.schema.format_2 import Record
+from engine.storage.schema.format_3.responses import Goal
 
 
 class Setpoint(Record, frozen=True):
