@@ -45,6 +45,7 @@ class Workspace(QWidget):
         self._right = right = _split(Qt.Orientation.Vertical, {self.panes: 61, self.why: 39})
         self._is_shared_by_hand = False
         right.splitterMoved.connect(self._keep_shares)
+        self.panes.reshaped.connect(self._follow)
         self.panes.reshaped.connect(self._share_room)
         both = _split(Qt.Orientation.Horizontal, {left: 37, right: 63})
         self.setLayout(layout := down(self.verdict, both, grow=[both]))
@@ -56,7 +57,7 @@ class Workspace(QWidget):
 
     def _share_room(self) -> None:
         """The Why panel has a fixed amount to say, so a tall window's room goes to the plots."""
-        if not self._is_shared_by_hand:
+        if not (self._is_shared_by_hand or self.panes.current.is_whole):
             room, line = self._right.height(), self.fontMetrics().height()
             why = round(min(max(0.36 * room, WHY_LINES[0] * line), WHY_LINES[1] * line))
             if self.panes.current.is_tall:
@@ -69,7 +70,8 @@ class Workspace(QWidget):
         self._is_shared_by_hand = True
 
     def _follow(self) -> None:
-        self.why.setVisible(self._document.project.target is not None)
+        has_target = self._document.project.target is not None
+        self.why.setVisible(has_target and not self.panes.current.is_whole)
 
     def focus_next_part(self) -> None:
         """Tab moves between cells, so leaving the table by keyboard needs a key of its own."""

@@ -95,6 +95,8 @@ def _parser() -> argparse.ArgumentParser:
         metavar="S",
         help="in place of the usual ones; or all",
     )
+    for name in ("title", "author", "conclusion"):
+        verbs["report"].add_argument(f"--{name}", metavar="TEXT", help="for the first page")
     verbs["example"].add_argument("name", help="such as animals, synthesis or campaign")
     add = verbs["explain"].add_argument
     add("--row", type=count, required=True, metavar="N")

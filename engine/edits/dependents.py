@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 
 from engine.base.phrases import listing, shorten
+from engine.planning.recipe.values import Recipe
 from engine.project.project import Project
-from engine.project.recipe import Recipe
 from engine.project.stated import factor_as_rule, stated_text
 
 

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from engine.domain.values import Domain
 from engine.numerics.options import Options
+from engine.planning.recipe.values import Recipe
 from engine.project.exchange import Exchange
 from engine.project.journal import Journal
-from engine.project.recipe import Recipe
 from engine.project.response import Response
 from engine.table.table import INPUT_ROLES, Column, Role, Table
 from engine.validation.claim import Look

@@ -14,7 +14,7 @@ from engine.explanation.prediction import answer_text
 from engine.planning.goals import Goal
 from engine.planning.recipe.values import Confirmation, Expectation, Setpoint
 from engine.project.project import Project
-from engine.project.specs import standing_of
+from engine.project.specs import Spec
 from engine.study.detection import detection_limit
 from engine.table.cells.states import State
 from engine.table.table import Column
@@ -98,12 +98,10 @@ class _Check:
         return self.expected.goal.is_set or bool(self.failed)
 
     def _standing(self, place: int) -> str:
-        goal = self.expected.goal
-        if self.column.is_numeric:
-            return standing_of(self.column, place, goal, detection_limit(self.column))
-        classes = sorted(set(self.column.values.tolist()) - {""})
-        is_named = self.column.text(place) == goal.wanted_among(classes)
-        return "" if goal.kind not in ("max", "min") or is_named == (goal.kind == "max") else "out"
+        expected, column = self.expected, self.column
+        if column.is_numeric:
+            return Spec(column, expected.goal, detection_limit(column)).standing(place)
+        return "out" if expected.admitted and column.text(place) not in expected.admitted else ""
 
     @property
     def is_as_predicted(self) -> bool:
@@ -157,7 +155,7 @@ def _verdict(checks: list[_Check], runs: int) -> tuple[Outcome, str]:
     if undecided := [check.column.name for check in checks if check.undecided]:
         return "unsure", f"The bounds given for {listing(undecided)} do not show it in spec."
     fewest = count_of(min(len(check.measured) for check in checks), "run")
-    has_spec = any(check.expected.goal.limits or check.expected.level for check in checks)
+    has_spec = any(check.expected.goal.limits or check.expected.admitted for check in checks)
     surprises = [
         f"{check.column.name} was predicted at {check.predicted} and measured "
         f"{listing(check.cells(check.measured), runs)}"
@@ -174,8 +172,12 @@ def _verdict(checks: list[_Check], runs: int) -> tuple[Outcome, str]:
 def _changed_specs(project: Project, frozen: Confirmation) -> list[str]:
     now = {column.id: project.showing(column.id).response.goal for column in project.modelled}
     then = {one.column: one.goal for one in frozen.expected}
-    changed = [own for own, goal in now.items() if goal.limits != then.get(own, Goal()).limits]
+    changed = [own for own in now if _spec_of(now[own]) != _spec_of(then.get(own, Goal()))]
     if not changed:
         return []
     names = listing([project.table.column(own).name for own in changed], len(changed))
     return [f"The spec of {names} has changed since; the runs are judged by the earlier one."]
+
+
+def _spec_of(goal: Goal) -> tuple[object, ...]:
+    return goal.low, goal.high, goal.low_grade, goal.high_grade, goal.wanted

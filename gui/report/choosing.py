@@ -1,13 +1,24 @@
-"""Let the user tick the sections of a report."""
+"""Let the user word the first page of a report, and tick its sections."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QGridLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialogButtonBox,
+    QGridLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
 
+from engine.edits.recipe import with_recipe
+from engine.planning.recipe.values import SignOff
 from engine.study.study import Study
 from gui.dialogs.ask import Form
 from gui.report.topics import offered
+from gui.state.document import Document
 from gui.widgets import Text, across, button
 
 ALWAYS = (
@@ -17,14 +28,25 @@ ALWAYS = (
 
 
 class SectionsDialog(Form):
-    def __init__(self, parent: QWidget, studies: Sequence[Study]) -> None:
+    def __init__(self, parent: QWidget, document: Document, studies: Sequence[Study]) -> None:
         grid, topics = QGridLayout(), offered(studies)
         shortcuts = across(
             button("Tick all", lambda: self._tick(True)),
             button("Tick none", lambda: self._tick(False)),
             None,
         )
-        super().__init__(parent, "Sections of the report", grid, shortcuts, Text(ALWAYS, "muted"))
+        super().__init__(parent, "Report", grid, shortcuts, Text(ALWAYS, "muted"))
+        self._document, sign_off = document, document.project.recipe.sign_off
+        self.title, self.author = QLineEdit(sign_off.title), QLineEdit(sign_off.author)
+        self.conclusion = QPlainTextEdit(sign_off.conclusion)
+        self.conclusion.setTabChangesFocus(True)
+        self.conclusion.setFixedHeight(5 * self.fontMetrics().height())
+        self.title.setPlaceholderText("Named after the results, if left blank")
+        self.conclusion.setPlaceholderText("In your own words, for the first page")
+        entries = {"Title": self.title, "Author": self.author, "Conclusion": self.conclusion}
+        for name, entry in entries.items():
+            entry.setAccessibleName(name)
+            self.rows.addRow(name, entry)
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setText("Write…")
         self.boxes: dict[str, QCheckBox] = {}
         for place, topic in enumerate(topics):
@@ -35,7 +57,10 @@ class SectionsDialog(Form):
         self.keys: list[str] | None = None
 
     def keep(self) -> None:
-        """The ticks are remembered for the next report."""
+        """The ticks are remembered for the next report, and the words are kept in the project."""
+        texts = (self.title.text(), self.author.text(), self.conclusion.toPlainText())
+        change = partial(with_recipe, sign_off=SignOff(*map(str.strip, texts)))
+        self._document.edit("Word the report", change, cells=0)
         self.keys = [key for key, box in self.boxes.items() if box.isChecked()]
         for key in self.boxes:
             QSettings().setValue(f"report/{key}", key in self.keys)
@@ -45,8 +70,8 @@ class SectionsDialog(Form):
             box.setChecked(is_on)
 
 
-def ask_sections(parent: QWidget, studies: Sequence[Study]) -> list[str] | None:
+def ask_sections(parent: QWidget, document: Document, studies: Sequence[Study]) -> list[str] | None:
     """The keys of the topics that were ticked, or None if the user thought better of it."""
-    dialog = SectionsDialog(parent, studies)
+    dialog = SectionsDialog(parent, document, studies)
     dialog.run(dialog.keep)
     return dialog.keys

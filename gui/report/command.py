@@ -2,12 +2,16 @@
 
 import sys
 from argparse import Namespace
+from dataclasses import fields, replace
 
 from PySide6.QtWidgets import QApplication
 
 from engine.base import InputError
-from engine.cli.models import open_studies
-from engine.cli.output import show_progress
+from engine.cli.models import open_project
+from engine.cli.output import show_progress, warn
+from engine.edits.recipe import with_recipe
+from engine.planning.recipe.values import SignOff
+from engine.study.study_cache import StudyCache
 from gui.report.topics import TOPICS, USUAL
 from gui.report.writing import write
 
@@ -16,7 +20,11 @@ def write_report(args: Namespace) -> None:
     keys, known = args.section or USUAL, [topic.key for topic in TOPICS]
     if unknown := [key for key in keys if key not in (*known, "all")]:
         raise InputError(f"There is no section “{unknown[0]}”. Choose all, or {', '.join(known)}.")
-    studies = open_studies(args)
+    project, tunings = open_project(args)
+    worded = {field.name: getattr(args, field.name) for field in fields(SignOff)}
+    stated = {name: text for name, text in worded.items() if text is not None}
+    project = with_recipe(project, sign_off=replace(project.recipe.sign_off, **stated))
+    studies = StudyCache(tunings).studies(project, show_progress, warn)
     # Elsewhere there is always a desktop, and only its own platform finds the fonts.
     platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
     application = QApplication.instance() or QApplication(["ridgelab", *platform])

@@ -82,7 +82,9 @@ def test_the_pdf_loses_nothing_wherever_its_pages_break(seed, tmp_path):
         )
         for _ in range(7)
     ]
-    report = Report("Title", "Subtitle", [words(60)], [Part.of(s, lambda: None) for s in found])
+    report = Report(
+        "Title", "Subtitle", "", (), (), [words(60)], [Part.of(s, lambda: None) for s in found]
+    )
     (path := tmp_path / "r.pdf").write_bytes(pdf.typeset(report, silent))
     sheets = check_pdf_against_page(path, web_page(report, silent).decode())
     assert not [sheet for sheet in sheets if sheet.strip().splitlines()[-1].startswith("Heading")]

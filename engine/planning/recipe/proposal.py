@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -48,7 +49,13 @@ class Proposal:
         for one, predicted in self.forecast.predictions.items():
             target, value = one.data.target, float(predicted.value[0])
             if one.is_class:
-                expected.append(Expectation(target.id, one.goal, level=target.label(value)))
+                is_admitted = one.admits(np.arange(float(len(target.levels))))
+                is_asked = one in self.campaign.limited or one in self.campaign.aims
+                admitted = tuple(compress(target.levels, is_admitted)) if is_asked else ()
+                likeliest = target.label(value)
+                expected.append(
+                    Expectation(target.id, one.goal, level=likeliest, admitted=admitted)
+                )
             else:
                 low, high = float(predicted.low[0]), float(predicted.high[0])
                 expected.append(Expectation(target.id, one.goal, value, low, high))

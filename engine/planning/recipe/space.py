@@ -125,7 +125,8 @@ class Space:
     def keeps_rules(self, box: Floats) -> bool:
         """Whether all of the box does. A balance also has to stay within its own range."""
         x = self.settings(box, np.vstack([self._rule_corners, self._inner]))
-        if not (self.campaign.permits(x) & self.region.obeys(x)).all():
+        tests = [self.campaign.permits(x), *(rule.condition.holds(x) for rule in self.region.rules)]
+        if not np.all(tests):
             return False
         bounded = {column: self.region.axes[column] for column in self.balances}
         for column, axis in (bounded | dict(self.region.limits)).items():

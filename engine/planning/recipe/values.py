@@ -47,6 +47,7 @@ class Expectation:
     low: float | None = None
     high: float | None = None
     level: str = ""
+    admitted: tuple[str, ...] = ()  # the classes that meet the goal
 
     def converted(self, column: int, conversion: Conversion) -> "Expectation":
         if column != self.column:

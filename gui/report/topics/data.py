@@ -16,7 +16,7 @@ from engine.table.cells.states import WITHOUT_READING, State
 from engine.table.computed import formula_text
 from gui.report.section import Section
 
-MOST_COLUMNS, MOST_NAMED = 40, 20
+MOST_NAMED = 20
 TABLE_TOPICS = ("cell", "row", "column", "property")
 RECORD = (
     "From the project's history, oldest first, under today's row numbers and column names. It is "
@@ -156,18 +156,13 @@ def _rows_text(project: Project, chosen: Bools) -> str:
 
 
 def _columns(project: Project) -> list[list[str]]:
-    """Of a wide table, the first features and every column that is something else."""
+    """A spectrum takes one line."""
     table = project.table
     spectra = {table.columns[one.columns[0]]: one.title() for one in spectra_of(table)}
     listed = [
         column
         for column in table.columns
         if column.form != "spectrum" or column in spectra or project.role_of(column) != "feature"
-    ]
-    shown = [
-        column
-        for place, column in enumerate(listed)
-        if place < MOST_COLUMNS or project.role_of(column) not in ("feature", "ignored")
     ]
     rows = [
         [
@@ -176,11 +171,6 @@ def _columns(project: Project) -> list[list[str]]:
             "result" if column in project.modelled else project.role_of(column),
             f"= {formula_text(table, column)}" if column.formula else roles.why(project, column),
         ]
-        for column in shown
+        for column in listed
     ]
-    hidden = len(listed) - len(shown)
-    return [
-        ["Column", "Kind", "Role", ""],
-        *rows,
-        *[[f"and {hidden:,} more", "", "", ""]] * bool(hidden),
-    ]
+    return [["Column", "Kind", "Role", ""], *rows]

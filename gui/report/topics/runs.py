@@ -25,7 +25,9 @@ def table_of_runs(studies: Sequence[Study], progress: Progress) -> Iterator[Sect
     parts = -(-len(columns) // SIDE_BY_SIDE)
     for part in range(parts):
         own = columns[part * len(columns) // parts : (part + 1) * len(columns) // parts]
-        rows = [[name, *(column.text(place) for column in own)] for place, name in enumerate(names)]
+        rows = [
+            [name, *(column.written(place) for column in own)] for place, name in enumerate(names)
+        ]
         title = f"{TITLE}, further columns" if part else TITLE
         header = ["Row", *(column.title for column in own)]
         yield Section(title, table=[header, *rows], is_minor=part > 0)

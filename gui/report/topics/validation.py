@@ -16,7 +16,6 @@ from gui.plotting.figures.groups import between_groups
 from gui.report.section import Section
 
 CURVES, CURVE_POINTS = 3, 120
-MOST_SHIFTS = 12
 
 
 def the_fit(study: Study, progress: Progress) -> Iterator[Section]:
@@ -94,7 +93,7 @@ def newest_rows(study: Study, progress: Progress) -> Iterator[Section]:
         "Is the old data still valid?",
         [f"The newest {questions.NEWEST_PERCENT}% of the rows against the rest.", found.statement],
         [partial(rows.shift, data=study.data, found=found.clearest)],
-        tabulation.drift_table(found)[: MOST_SHIFTS + 1],
+        tabulation.drift_table(found),
     )
 
 

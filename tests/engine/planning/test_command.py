@@ -53,3 +53,15 @@ def test_mistakes_get_one_line(run):
         ("--trade-off", "two results"),
     ):
         assert said in run(f"suggest p.ridgelab {flags}", 2)
+
+
+def test_a_recipe_is_set_confirmed_and_kept(run):
+    first = run(f"recipe p.ridgelab {GOALS} --set Temp=70 --range Time=4..7 --save p.ridgelab")
+    assert (first["settings"]["Temp"], first["ranges"]["Time"]) == (70, [4, 7])
+    assert true_impurity(first["ranges"]["Temp"][1], 0) < 0.5 and first["chance_in_spec"] >= 0.95
+    assert "--save" in run("recipe p.ridgelab --confirm", 2)
+    run("recipe p.ridgelab --confirm 2 --save p.ridgelab")
+    again = run("recipe p.ridgelab")
+    assert again["ranges"] == first["ranges"] and again["confirmations"][0]["outcome"] == "waiting"
+    for flags in ("--set Yield=3", "--range Temp=80..90", "--range Temp", "--chance 95"):
+        assert run(f"recipe p.ridgelab {flags}", 2).count("\n") == 1

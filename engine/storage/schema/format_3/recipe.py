@@ -25,6 +25,7 @@ class Expectation(Record, frozen=True):
     low: float | None = None
     high: float | None = None
     level: str = ""
+    admitted: tuple[str, ...] = ()
 
 
 class Confirmation(Record, frozen=True):
