@@ -232,8 +232,9 @@ class Files:
 
         with ask.explaining(self._window):
             studies = self._finished_studies()
-            if (keys := ask_sections(self._window, studies)) is None:
+            if (keys := ask_sections(self._window, self._document, studies)) is None:
                 return
+            studies = self._finished_studies()  # now with the words for the first page
             if path := self._file_to_export("Write the report", f"{self._stem} report", KINDS):
                 write(path, studies, keys, partial(wait_for, "Writing the report"))
                 self._document.noted.emit(f"Wrote {path}.")

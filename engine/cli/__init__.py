@@ -42,11 +42,16 @@ VERBS = {
     **CAMPAIGN_VERBS,
 }
 FROM_TABLES = ("inspect", "fit", "example")
-MODULES = dict.fromkeys(FROM_TABLES, "tables") | {"explain": "explaining", "effects": "explaining"}
-MODULES |= dict.fromkeys(CAMPAIGN_VERBS, "campaigns")
-MODULES |= {"suggest": "suggesting", "recipe": "recipe", "test": "testing", "history": "history"}
 MERGES = ("append", "join", "reload")
-MODULES |= dict.fromkeys(MERGES, "merging")
+MODULES = {  # where each command is, if not in `models`
+    **dict.fromkeys(FROM_TABLES, "tables"),
+    **dict.fromkeys(MERGES, "merging"),
+    **dict.fromkeys(("explain", "effects"), "explaining"),
+    **dict.fromkeys(("design", "sheet"), "campaigns"),
+    **{verb: verb for verb in ("rules", "recipe", "history")},
+    "suggest": "suggesting",
+    "test": "testing",
+}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -8,7 +8,7 @@ from engine.base import InputError
 from engine.base.phrases import count_of
 from engine.cli.domain import check_save, with_domain_arguments, with_hard_factors
 from engine.cli.output import Output, aligned, show_progress
-from engine.cli.rules import rule_lines, rules, rules_json
+from engine.cli.rules import rule_lines, rules_json
 from engine.cli.writing import save_changes
 from engine.edits.campaign import add_plan, described_campaign, set_blocks
 from engine.edits.roles import set_role
@@ -29,8 +29,6 @@ from engine.storage.run_sheet import write_run_sheet
 from engine.study.plans import assess_plan, plan_for
 from engine.table.table import Column
 from engine.wording import plans as wording
-
-__all__ = ["check_save", "design", "rules", "sheet"]
 
 
 def design(args: Namespace) -> Output:

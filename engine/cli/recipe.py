@@ -4,15 +4,14 @@ from argparse import Namespace
 from typing import Any
 
 from engine.base import InputError
-from engine.cli.campaigns import check_save
+from engine.cli.domain import check_save
 from engine.cli.models import open_project
 from engine.cli.output import Output, aligned, show_progress, warn
-from engine.cli.suggesting import _entries, with_goal_arguments
+from engine.cli.suggesting import setting_entries, with_goal_arguments
 from engine.cli.writing import save_changes
 from engine.edits.recipe import adopt, confirm, follow_model, set_span, with_recipe
 from engine.planning.recipe.proposal import Proposal, setpoints_at
 from engine.planning.recipe.values import Span
-from engine.planning.window import chance_of_good_run
 from engine.project.project import Project
 from engine.study.confirmation import judgements
 from engine.study.planning import Planning
@@ -87,11 +86,8 @@ def _factor(planning: Planning, text: str, example: str) -> tuple[int, str]:
 
 def _content(planning: Planning, found: Proposal) -> dict[str, Any]:
     """As for a suggestion, but `chance_in_spec` is that within the ranges."""
-    (content,), fields = _entries(planning, found.forecast), planning.region.fields
-    ranges, at_setpoints = (
-        found.ranges,
-        float(chance_of_good_run(found.campaign, found.forecast.x)[0]),
-    )
+    (content,), fields = setting_entries(planning, found.forecast), planning.region.fields
+    ranges, at_setpoints = found.ranges, content["chance_in_spec"]
     return content | {
         "goal": found.campaign.text,
         "ranges": {fields[c].name: ends for c, ends in ranges.ends.items()} if ranges else {},

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.base import InputError
-from engine.cli.campaigns import check_save
-from engine.cli.domain import factor_column, with_domain_arguments, with_hard_factors
+from engine.cli.domain import check_save, factor_column, with_domain_arguments, with_hard_factors
 from engine.cli.goals import with_goals
 from engine.cli.models import answers_of, open_project
 from engine.cli.output import Output, aligned, show_progress, warn
@@ -56,7 +55,7 @@ def suggest(args: Namespace) -> Output:
     *_, advice = advise(campaign, count, candidates, show_progress, project.options.seed)
     found, best = advice.suggestions, advice.best
     entries, table_rows = (
-        _entries(planning, found.forecast),
+        setting_entries(planning, found.forecast),
         wording.suggestions_table(campaign, found),
     )
     rows = [None] * len(entries) if numbers is None else numbers[found.positions].tolist()
@@ -77,7 +76,7 @@ def suggest(args: Namespace) -> Output:
         "ranges": campaign.stated_range_texts,
         "candidates_left_out": found.barred or 0,
         "cautions": wording.cautions(campaign, best.x if best else found.x),
-        "best": best and _entries(planning, best.forecast)[0],
+        "best": best and setting_entries(planning, best.forecast)[0],
         "outlook": vars(advice.outlook),
     }
     lines = [f"{campaign.text}.", wording.rules_text(campaign, found.barred)]
@@ -86,13 +85,13 @@ def suggest(args: Namespace) -> Output:
     if args.robust and (
         robust := best_setting(campaign, show_progress, among=candidates, most_robust=True)
     ):
-        content["most_robust"] = _entries(planning, robust.forecast)[0]
+        content["most_robust"] = setting_entries(planning, robust.forecast)[0]
         lines.append(wording.best_text(campaign, robust, is_robust=True))
     if args.trade_off:
         if (rivals := leading_pair(campaign)) is None:
             raise InputError("A trade-off needs two results with a goal or a limit each.")
         traded = trade_off(campaign, rivals, show_progress)
-        content["front"] = _entries(planning, traded.predicted)
+        content["front"] = setting_entries(planning, traded.predicted)
         lines.append(wording.trade_off_text(traded))
         lines += aligned(wording.forecast_table(campaign, traded.predicted))
     if args.save:
@@ -129,7 +128,7 @@ def _named(campaign: Campaign, values: dict[int, float]) -> dict[str, float | st
     return named
 
 
-def _entries(planning: Planning, found: Forecast) -> list[dict[str, Any]]:
+def setting_entries(planning: Planning, found: Forecast) -> list[dict[str, Any]]:
     """The plain keys describe the target."""
     campaign: Campaign = planning.campaign
     by_id = {one.data.target.id: predicted for one, predicted in found.predictions.items()}

@@ -8,12 +8,10 @@ from engine.explanation.differences import input_name
 from engine.findings.structured import preprocessings
 from engine.project import roles
 from engine.study.study import Study
-from engine.study.words import about_written_cells
 
 
 def summary_of(study: Study) -> Output:
     errors, spec = study.errors_in_unit, study.model.spec
-    findings = (*about_written_cells(study.project), *study.findings)
     has_classes = bool(study.data.samples.classes)
     scores = {"": errors.test, "null_": errors.null, "train_": errors.training}
     content: dict[str, Any] = {
@@ -34,7 +32,7 @@ def summary_of(study: Study) -> Output:
         "coverage": errors.coverage,
         "scale": "log" if spec.target.log else "linear",
         "verdict": study.verdict,
-        "findings": findings_json(findings),
+        "findings": findings_json(study.findings),
     }
     names = [input_name(study.data, one) for one in study.data.samples.inputs.each]
     treated = (f" Pre-processing: {said}." for said in content["preprocessing"])
@@ -43,6 +41,6 @@ def summary_of(study: Study) -> Output:
     text = [
         study.verdict,
         " ".join(filter(None, [used, roles.unused(study.project), values])),
-        *findings_text(findings),
+        *findings_text(study.findings),
     ]
     return Output(content, text)

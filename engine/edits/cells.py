@@ -10,7 +10,7 @@ from engine.edits.rows import grown
 from engine.edits.settle import free_name, with_table
 from engine.project.project import Project
 from engine.project.sealing import check_open
-from engine.table.cells import labels, numbers
+from engine.table.cells import labels, numbers, remarks
 from engine.table.cells.amounts import Decimals
 from engine.table.cells.columns import Hints, parse_column
 from engine.table.matching import blank_like
@@ -77,7 +77,9 @@ def _fitting_mark(column: Column, cells: Sequence[str], own: str) -> str:
     doubtful = (
         w
         for cell in cells[:30]
-        if other in cell and (w := numbers.take_apart(cell)) and w.is_ambiguous
+        if other in cell
+        and (w := numbers.take_apart(remarks.without_remark(cell)))
+        and w.is_ambiguous
     )
     sizes = np.abs(column.values[~column.missing]) if column.kind == "number" else np.empty(0)
     written = next(doubtful, None)
@@ -102,7 +104,10 @@ def _written(
         new.unit != column.unit
     ):  # "5 g" in a column with no unit: nothing says what the rest are in
         kept = np.array([cell.strip() for cell in cells], object)
-        is_bare = [not (w := numbers.take_apart(cell)) or not w.unit for cell in cells]
+        is_bare = [
+            not (w := numbers.take_apart(remarks.without_remark(cell))) or not w.unit
+            for cell in cells
+        ]
         odd = np.where(is_bare, "" if new.odd is None else new.odd, kept)
         new = replace(new, values=np.where(is_bare, new.values, np.nan), odd=odd)
     values, written = column.values.copy(), new.values.tolist()

@@ -78,7 +78,7 @@ def as_kind(column: Column, kind: Kind) -> Parsed:
     """The same column with its cells read again, as that kind."""
     if kind == column.kind:
         return Parsed(column)
-    cells = [column.text(row) for row in range(len(column.values))]
+    cells = [column.written(row) for row in range(len(column.values))]
     parsed = parse_column(column.name, column.unit, cells, Hints(), kind)
     read = parsed.column
     changed = replace(column, kind=kind, values=read.values, odd=read.odd, unit=read.unit)

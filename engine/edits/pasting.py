@@ -12,7 +12,7 @@ from engine.edits.cells import set_cells
 from engine.edits.settle import free_name, with_columns
 from engine.project.project import Project
 from engine.table.alignment import texts_of
-from engine.table.cells import labels, numbers, states, units
+from engine.table.cells import labels, numbers, remarks, states, units
 from engine.table.cells.amounts import Decimals
 from engine.table.cells.columns import Hints, parse_column
 from engine.table.conversion import SAME
@@ -56,7 +56,11 @@ class Pasted:
             if column.kind == "number" and not column.missing.all() and numbers.take_apart(below)
         ]
         words = {cell for cell in over_numbers if cell.casefold() not in numbers.MISSING_NUMBERS}
-        words = {cell for cell in words if not states.stands_for_number(cell)}
+        words = {
+            cell
+            for cell in words
+            if not (states.stands_for_number(cell) or remarks.split_remark(cell))
+        }
         return len(words) == len(over_numbers) > 1 and not is_level
 
     @cached_property

@@ -19,7 +19,8 @@ from engine.numerics.terms.geometry import squared_distances
 
 INSIDE, EDGE, OUTSIDE = range(3)
 STATUS = ("inside", "edge", "outside")
-RANGE, NEW_LEVEL, COMBINATION, GAP, BLANK, VOID, NOVEL = range(7)
+RANGE, NEW_LEVEL, COMBINATION, GAP, BLANK, VOID, NOVEL, FAILED = range(8)
+AT_FAILED = 9  # squared: a query three times nearer to a failed run than to any other is outside
 PROBES = 400
 BATCH_CELLS = 2_000_000
 
@@ -66,9 +67,11 @@ class ApplicabilityDomain:
         paired = np.flatnonzero(samples.inputs.is_plain)[: MANY * self._is_narrow]
         self._voids = Voids(features, self._is_category, paired)
         self._place = self._encoding.standardized(features)
-        self._norms = np.einsum("ij,ij->i", self._place, self._place)
+        self._failed = None
+        if samples.failed is not None:
+            self._failed = self._encoding.standardized(samples.failed).clip(-1e6, 1e6)
         step = -(-len(features) // PROBES)
-        squared = self._squared_to(self._place[::step])
+        squared = _squared(self._place[::step], self._place)
         squared[np.arange(len(squared)), np.arange(0, len(features), step)] = np.inf
         self._usual_distance = max(float(np.quantile(squared.min(axis=1), 0.95)) ** 0.5, 0.25)
         self._plain = ~self._encoding.is_level & self._is_judged & self._is_narrow
@@ -97,6 +100,8 @@ class ApplicabilityDomain:
                 excess = own.score[:, None] - limit
                 standing.mark(status, NOVEL, excess, np.array([column]), own.detail)
 
+        to_failed, to_measured = self._squared_to_nearest_runs(features)
+        standing.mark(OUTSIDE, FAILED, to_measured - AT_FAILED * to_failed, np.zeros(1, np.int64))
         mark_novel(OUTSIDE, 1.0)
         standing.mark(OUTSIDE, COMBINATION, self.never_paired(x), np.arange(features.shape[1]))
         standing.mark(OUTSIDE, RANGE, beyond - slack[0], self._numbers)
@@ -107,6 +112,7 @@ class ApplicabilityDomain:
         standing.mark(
             OUTSIDE, COMBINATION, blame * (strangeness[:, None] > 2), self._encoding.owner
         )
+        standing.mark(EDGE, FAILED, to_measured - to_failed, np.zeros(1, np.int64))
         mark_novel(EDGE, EDGE_FROM)
         standing.mark(EDGE, RANGE, beyond - slack[1], self._numbers)
         gap = np.nan_to_num(np.abs(snapped[:, self._numbers] - numbers).clip(max=span) / span)
@@ -115,6 +121,17 @@ class ApplicabilityDomain:
         standing.mark(EDGE, COMBINATION, blame * (strangeness[:, None] > 1.3), self._encoding.owner)
         standing.mark(EDGE, BLANK, np.isnan(features).astype(float), np.arange(features.shape[1]))
         return standing
+
+    def _squared_to_nearest_runs(self, features: Floats) -> tuple[Floats, Floats]:
+        """Each is (queries, 1): to a run that failed, and to one that gave a result."""
+        if self._failed is None:
+            return np.zeros((len(features), 1)), np.zeros((len(features), 1))
+        place = self._encoding.standardized(features).clip(-1e6, 1e6)
+        to_failed, to_measured = (
+            ((place - runs[_nearest(place, runs)]) ** 2).sum(axis=1, keepdims=True)
+            for runs in (self._failed, self._place)
+        )
+        return to_failed, to_measured
 
     def never_paired(self, x: Floats) -> Floats:
         """(queries, features): 1 where a level is with another that the design kept it from."""
@@ -128,6 +145,8 @@ class ApplicabilityDomain:
             return "Inside the measured data"
         where = "Outside the data" if standing.status[query] == OUTSIDE else "At the data's edge"
         column = standing.column[query]
+        if standing.cause[query] == FAILED:
+            return f"{where}: the nearest run failed"
         if standing.cause[query] == VOID:
             return f"{where}: {self._voids.describe(column, fields)}"
         field, name = fields[column], shorten(fields[column].name)
@@ -148,11 +167,7 @@ class ApplicabilityDomain:
     def nearest(self, x: Floats) -> Ints:
         """The closest distinct setting to each query."""
         place = self._encoding.standardized(x[:, : len(self._is_category)]).clip(-1e6, 1e6)
-        height = max(BATCH_CELLS // len(self._place), 1)
-        tops = range(0, max(len(place), 1), height)
-        return np.concatenate(
-            [self._squared_to(place[t : t + height]).argmin(axis=1) for t in tops]
-        )
+        return _nearest(place, self._place)
 
     def _snap(self, features: Floats) -> Floats:
         """Move each number to the nearest value tried, so that only the combination is judged."""
@@ -179,9 +194,16 @@ class ApplicabilityDomain:
         blame[np.ix_(by_trend, self._plain)] = (pull**2 / self._inverse.diagonal())[by_trend]
         return np.maximum(lonely, off_trend), blame
 
-    def _squared_to(self, place: Floats) -> Floats:
-        norms = np.einsum("ij,ij->i", place, place)
-        return squared_distances(place @ self._place.T, norms, self._norms)
+
+def _squared(place: Floats, runs: Floats) -> Floats:
+    left, right = (np.einsum("ij,ij->i", rows, rows) for rows in (place, runs))
+    return squared_distances(place @ runs.T, left, right)
+
+
+def _nearest(place: Floats, runs: Floats) -> Ints:
+    height = max(BATCH_CELLS // len(runs), 1)
+    tops = range(0, max(len(place), 1), height)
+    return np.concatenate([_squared(place[t : t + height], runs).argmin(axis=1) for t in tops])
 
 
 _known: WeakKeyDictionary[Samples, ApplicabilityDomain] = WeakKeyDictionary()

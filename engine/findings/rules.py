@@ -14,7 +14,7 @@ from engine.findings.finding import Finding, Fix
 MOST_NAMED, MOST_ASKED = 10, 3
 
 
-def broken_rules(data: Dataset, region: Region) -> Iterator[Finding]:
+def rule_findings(data: Dataset, region: Region) -> Iterator[Finding]:
     """Rules that are broken, by the table or by its rows; then questions about possible ones."""
     if region.unusable:
         fix = Fix("Mend the rule…", "edit-rules")

@@ -42,6 +42,7 @@ class Samples:
     has_scans: bool = False  # tied rows are one sample, scanned several times
     turn: Ints | None = None  # each row's place in its project's deal of folds
     natural_bounds: tuple[float, float] = (-np.inf, np.inf)  # of this kind of result, by its unit
+    failed: Floats | None = None  # (other runs, features): the settings that gave no result
     ratio_floor: float | None = None  # the smallest result above zero, if misses are ratios
 
     def __len__(self) -> int:

@@ -105,7 +105,7 @@ def _budget(campaign: Campaign, usual: int) -> int:
 
 def _measure(campaign: Campaign, x: Floats) -> Floats:
     """(settings, 3): desirability, the chance of working and being in spec, and any overstep."""
-    chance = campaign.chance_in_spec(x) * campaign.chance_of_success(x)
+    chance = campaign.chance_in_spec(x)
     overstep = sum((one.overstep(one.score_at(x)) for one in campaign.limited), np.zeros(len(x)))
     return np.column_stack([desirability(campaign, x), chance, overstep])
 

@@ -205,7 +205,7 @@ class Campaign:
         return np.asarray(np.sum(parts or [0 * score_of(self.objectives[0])], axis=0))
 
     def chance_in_spec(self, x: Floats, progress: Progress = silent) -> Floats:
-        """That one run set to each row meets every limit, straying as its tolerances allow.
+        """That one run set to each row works and meets every limit, straying as it may.
 
         A run that strays across a rule is a miss. Each doubted row takes its worse reading.
         The results' errors are taken to be independent, given the setting that the run really had.
@@ -216,7 +216,7 @@ class Campaign:
             chance = self.tolerances.keeps_rules(x, strayed).astype(float)
         for one in self.limited:
             chance *= one.cautious_chance(x, progress, strayed)
-        return np.asarray(chance.reshape(len(x), draws).mean(axis=1))
+        return np.asarray(chance.reshape(len(x), draws).mean(axis=1) * self.chance_of_success(x))
 
     def chance_of_success(self, x: Floats) -> Floats:
         return self.success.chance(x) if self.success else np.ones(len(x))

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.base import Floats
 from engine.explanation.prediction import Predictions, predict
 from engine.planning.campaign import Campaign
@@ -13,8 +15,8 @@ from engine.planning.objective import Objective
 class Forecast:
     x: Floats
     predictions: Mapping[Objective, Predictions]
-    chance_in_spec: Floats  # of a run that gives its results; 1 if there are no limits
-    success: Floats  # the chance that it gives them
+    chance_in_spec: Floats  # which a run that fails is not; 1 if there are no limits
+    success: Floats  # the chance that it gives its results
 
     def text(self, objective: Objective, row: int) -> str:
         predicted, target = self.predictions[objective], objective.data.target
@@ -41,4 +43,5 @@ def forecast(campaign: Campaign, x: Floats) -> Forecast:
     predictions = {
         one: predict(one.validation, one.own(x)) for one in campaign.objectives if one.validation
     }
-    return Forecast(x, predictions, campaign.chance_in_spec(x), campaign.chance_of_success(x))
+    in_spec = campaign.chance_in_spec(x) if campaign.limited else np.ones(len(x))
+    return Forecast(x, predictions, in_spec, campaign.chance_of_success(x))

@@ -11,6 +11,7 @@ from engine.dataset import Dataset
 from engine.explanation.effects_table import reads_by_ratio
 from engine.explanation.prediction import chance_above
 from engine.numerics.model import Model, Posterior
+from engine.planning import cliffs
 from engine.planning.goals import Goal
 from engine.planning.pareto import normal_excess
 from engine.planning.surprises import Reach, Surprise, surprises_of
@@ -182,22 +183,43 @@ class Objective:
 
         With `strayed`, equally many rows close to each of `x`, it is the chance at those.
         """
-        posterior = self.model.posterior(self.own(x), progress)
-        if strayed is not None and len(
-            x
-        ):  # so near, the mean moves but its uncertainty hardly does
-            posterior = replace(
-                posterior,
-                mean=self.model.mean(self.own(strayed), progress),
-                predictive_sd=np.repeat(posterior.predictive_sd, len(strayed) // len(x)),
-            )
-            x = strayed
+        posterior = self._posterior(x, progress, strayed)
         chance = self.chance(posterior)
-        if not self.has_skill:
+        if capped := self.capped:
+            hoped = capped.chance(capped._posterior(x, progress, strayed))
+            chance = np.minimum(hoped, cliffs.most_given(chance))
+        if self.is_guessed:
             chance = np.minimum(chance, self.guessed_chance)
         if self.surprises:
-            chance = chance * (1 - self.losses(x, posterior).sum(axis=1)).clip(0, 1)
+            losses = self.losses(x if strayed is None else strayed, posterior)
+            chance = chance * (1 - losses.sum(axis=1)).clip(0, 1)
         return chance
+
+    def _posterior(self, x: Floats, progress: Progress, strayed: Floats | None) -> Posterior:
+        """So near to `x`, the mean moves but its uncertainty hardly does."""
+        posterior = self.model.posterior(self.own(x), progress)
+        if strayed is None or not len(x):
+            return posterior
+        return replace(
+            posterior,
+            mean=self.model.mean(self.own(strayed), progress),
+            predictive_sd=np.repeat(posterior.predictive_sd, len(strayed) // len(x)),
+        )
+
+    @cached_property
+    def capped(self) -> "Objective | None":
+        """The same with the results far out of spec capped, if that judges the chance better."""
+        if self.validation is None or self.is_class:
+            return None
+        low = -np.inf if self.goal.low is None else self.goal.low
+        high = np.inf if self.goal.high is None else self.goal.high
+        found = cliffs.capped(self.validation, low, high)
+        return replace(self, model=found.model, validation=found) if found else None
+
+    @property
+    def is_guessed(self) -> bool:
+        """Whether its chance in spec rests on a model with no skill."""
+        return not (self.capped or self).has_skill
 
     @cached_property
     def has_skill(self) -> bool:

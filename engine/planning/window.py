@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.base import Floats, Progress, share, silent
+from engine.base import Floats, Progress, share
 from engine.base.phrases import chance_text, shorten
 from engine.dataset import Dataset
 from engine.explanation.plane import Plane, plane
@@ -45,11 +45,6 @@ class WindowMap:
     limited: dict[Objective, Floats]  # the predictions of the results that have limits
     chance: Floats | None  # of working and being in spec
     failed: Floats  # the settings of the runs that failed
-
-
-def chance_of_good_run(campaign: Campaign, x: Floats, progress: Progress = silent) -> Floats:
-    """That a run at each row gives its results, and that they meet every limit."""
-    return campaign.chance_in_spec(x, progress) * campaign.chance_of_success(x)
 
 
 def can_judge(campaign: Campaign) -> bool:
@@ -113,5 +108,5 @@ def window_map(
     }
     chance = None
     if can_judge(campaign):
-        chance = chance_of_good_run(campaign, found.x, step).reshape(shape)
+        chance = campaign.chance_in_spec(found.x, step).reshape(shape)
     return WindowMap(found, limited, chance, campaign.runs.failed)

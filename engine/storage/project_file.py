@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 
 from engine.base import InputError, limits
+from engine.edits.rereading import with_remarks_read
 from engine.numerics.options import Options, Tuning
 from engine.project.history.commit import upgraded
 from engine.project.project import Project
@@ -109,7 +110,7 @@ def _read(archive: zipfile.ZipFile) -> tuple[Project, tuple[Tuning, ...]]:
         raise ValueError("not numbers")
     project = unpack(stored, numbers.ravel())
     if version < FORMAT:
-        return upgraded(project), ()
+        return upgraded(with_remarks_read(project)), ()
     if "journal.json" in archive.namelist():
         journal = decode_journal(archive.read("journal.json"), numbers.ravel())
         project = replace(project, journal=journal)

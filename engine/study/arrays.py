@@ -18,6 +18,7 @@ from engine.study import detection, hold_out
 from engine.study.groups import group_codes, group_fields
 from engine.table import computed
 from engine.table.cells import units
+from engine.table.cells.states import State
 from engine.table.conversion import SAME
 from engine.table.table import Column, Role, Table
 from engine.validation.courses import with_courses_grouped
@@ -84,12 +85,19 @@ def dataset(project: Project) -> Dataset:
     if target:
         data = with_unit_named(data)
         check_learnable(data, _advice(project))
-        data = replace(data, samples=replace(data.samples, turn=_turns(project, data)))
+        turn, failed = _turns(project, data), _failed_settings(project, target, data.features)
+        data = replace(data, samples=replace(data.samples, turn=turn, failed=failed))
         data = with_scans_grouped(data, project.options)
         data = with_courses_grouped(data, project.options, len(project.sealed))
     if not any(field.is_computed for field in fields):
         return data
     return replace(data, complete=completion(project, fields))
+
+
+def _failed_settings(project: Project, target: Column, features: Sequence[Field]) -> Floats | None:
+    is_open = ~project.table.is_among(project.excluded | project.sealed)
+    rows = np.flatnonzero(is_open & (target.states.state == State.FAILED))
+    return matrix(project.table, rows, features) if len(rows) else None
 
 
 def _turns(project: Project, data: Dataset) -> Ints:

@@ -21,7 +21,7 @@ Front = tuple[Campaign, TradeOff]
 Optimum = tuple[Campaign, Best | None]
 
 
-def _about(
+def about_campaign(
     planning: Planning, kind: str, work: Callable[[Progress], Iterable[T]], *asked: Hashable
 ) -> Question[T]:
     """Every such result refers to the models."""
@@ -48,7 +48,7 @@ def next_round(planning: Planning, count: int, listed: Table | None = None) -> Q
             candidates = arrays.matrix(table, np.arange(len(table)), campaign.region.fields)
         return advise(campaign, count, candidates, progress, project.options.seed)
 
-    return _about(planning, "next round", work, count, listed)
+    return about_campaign(planning, "next round", work, count, listed)
 
 
 def best(planning: Planning) -> Question[Optimum]:
@@ -57,7 +57,7 @@ def best(planning: Planning) -> Question[Optimum]:
         among = campaign.runs.pending if campaign.region.obstacle else None
         yield campaign, best_setting(campaign, progress, among=among)
 
-    return _about(planning, "best setting", work)
+    return about_campaign(planning, "best setting", work)
 
 
 def front(planning: Planning, first: int, second: int) -> Question[Front]:
@@ -68,4 +68,4 @@ def front(planning: Planning, first: int, second: int) -> Question[Front]:
         by_id = {one.data.target.id: one for one in campaign.objectives}
         yield campaign, trade_off(campaign, (by_id[first], by_id[second]), progress)
 
-    return _about(planning, "trade-off", work, first, second)
+    return about_campaign(planning, "trade-off", work, first, second)

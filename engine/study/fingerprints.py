@@ -61,7 +61,7 @@ def fingerprint(digest: str, options: Options) -> str:
 def named_digest(rows: str, data: Dataset) -> str:
     """With the digest of the rows, all that words them: names, units, levels and row numbers."""
     named = [getattr(data, field.name) for field in fields(data) if field.name != "samples"]
-    return digest_of_values(rows, data.samples.natural_bounds, *named)
+    return digest_of_values(rows, data.samples.natural_bounds, data.samples.failed, *named)
 
 
 def table_digest(table: Table) -> str:

@@ -17,7 +17,6 @@ from engine.planning.recipe.values import Recipe
 from engine.planning.window import WindowMap, window_map
 from engine.project.runs import blank_conditions
 from engine.study import campaign_questions
-from engine.study.campaign_questions import _about
 from engine.study.planning import Planning
 from engine.study.store import Question
 
@@ -26,8 +25,7 @@ Mapped = tuple[Proposal, WindowMap | None]
 
 
 def setpoint(planning: Planning, recipe: Recipe, progress: Progress) -> Floats:
-    if planning.region.unusable_rule:
-        raise InputError(planning.region.unusable_rule)
+    planning.campaign.check_rules()
     if recipe.choice == "own":
         return setting_of(planning.campaign, recipe.setpoints)
     return _searched(planning, recipe).answer(progress)
@@ -54,7 +52,7 @@ def proposal(planning: Planning, recipe: Recipe) -> Question[Proposal]:
         found = forecast(campaign, x[None])
         yield Proposal(campaign, recipe.choice, found, ranges, recipe.chance, varying)
 
-    return _about(planning, "recipe", work, *_asked(recipe))
+    return campaign_questions.about_campaign(planning, "recipe", work, *_asked(recipe))
 
 
 def with_map(planning: Planning, recipe: Recipe, columns: Pair = (None, None)) -> Question[Mapped]:
@@ -76,7 +74,9 @@ def with_map(planning: Planning, recipe: Recipe, columns: Pair = (None, None)) -
             window_map(_exact(found.campaign), profiler, found.x, drawn, share(progress, 0.7, 1)),
         )
 
-    return _about(planning, "recipe's map", work, *_asked(recipe), columns)
+    return campaign_questions.about_campaign(
+        planning, "recipe's map", work, *_asked(recipe), columns
+    )
 
 
 def _asked(recipe: Recipe) -> tuple[Hashable, ...]:
@@ -105,4 +105,6 @@ def _searched(planning: Planning, recipe: Recipe) -> Question[Floats]:
         else:
             yield recentred(_exact(campaign), safest.x, recipe.chance, step)
 
-    return _about(planning, "setpoint", work, recipe.choice, recipe.chance)
+    return campaign_questions.about_campaign(
+        planning, "setpoint", work, recipe.choice, recipe.chance
+    )

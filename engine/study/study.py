@@ -13,7 +13,7 @@ from engine.explanation.neighbours import Explanation, explain_query, explain_ro
 from engine.explanation.prediction import Predictions
 from engine.explanation.profile import Profiler
 from engine.findings.finding import Finding
-from engine.findings.rules import broken_rules
+from engine.findings.rules import rule_findings
 from engine.findings.structured import odd_queries, untried_queries
 from engine.numerics.model import Model
 from engine.numerics.options import Options, Tuning
@@ -22,6 +22,7 @@ from engine.study import arrays
 from engine.study.groups import asked_groups
 from engine.study.region import region_of
 from engine.study.store import Store
+from engine.study.words import about_written_cells
 from engine.validation.errors import Errors, summarize
 from engine.validation.nested import Validation
 
@@ -86,7 +87,13 @@ class Study(Draft):
         asked_ids = self.project.table.row_ids[self.asked]
         odd = odd_queries(self.data, self.answers.standing, self.asked + 1, asked_ids)
         untried = untried_queries(self.data, self.asked_x, self.asked + 1, asked_ids)
-        found = (*broken_rules(self.data, self.region), *self.diagnoses, *odd, *untried)
+        found = (
+            *rule_findings(self.data, self.region),
+            *about_written_cells(self.project),
+            *self.diagnoses,
+            *odd,
+            *untried,
+        )
         return tuple(sorted(found, key=lambda finding: finding.severity != "warning"))
 
     @cached_property

@@ -213,7 +213,7 @@ def _is_untyped(column: Column) -> bool:
 def _as_kind_of(theirs: Column, ours: Column) -> Column:
     if theirs.kind == ours.kind or _is_untyped(ours) or not (theirs.is_numeric or ours.is_numeric):
         return theirs
-    cells = [theirs.text(row) for row in range(len(theirs.values))]
+    cells = [theirs.written(row) for row in range(len(theirs.values))]
     return parse_column(theirs.name, theirs.unit, cells, Hints(), ours.kind).column
 
 

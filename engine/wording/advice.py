@@ -74,7 +74,7 @@ def forecast_table(campaign: Campaign, found: Forecast) -> Rows:
             texts = ["{} ({} to {})".format(*found.figures(one, row)) for row in rows]
         columns.append([one.data.target.title, *texts])
     if campaign.limited:
-        columns.append(["In spec", *map(_never_certain, found.chance_in_spec)])
+        columns.append(["In spec", *map(never_certain, found.chance_in_spec)])
     for column in _factors(campaign)[:MOST_TABULATED]:
         field = campaign.region.fields[column]
         columns.append([field.title, *(value_text(field, value) for value in found.x[:, column])])
@@ -118,7 +118,7 @@ def setting_text(
 def cautions(campaign: Campaign, x: Floats) -> list[str]:
     """What the advice for one setting, or for several, should not be read without."""
     x = np.atleast_2d(x)
-    said = [_guess_text(one) for one in campaign.limited if not one.has_skill]
+    said = [_guess_text(one) for one in campaign.limited if one.is_guessed]
     threats = doubts.threats_at(campaign, x)
     setbacks = [doubt for doubt in doubts.setbacks_at(campaign, x) if doubt not in threats]
     for doubted, consequence in (
@@ -135,7 +135,7 @@ def _guess_text(objective: Objective) -> str:
     return (
         f"{shorten(objective.data.target.name, 30)} is predicted little or no better than "
         "guessing, so its chance of being in spec goes by the runs so far: "
-        f"{_never_certain(objective.guessed_chance)} at best."
+        f"{never_certain(objective.guessed_chance)} at best."
     )
 
 
@@ -152,12 +152,12 @@ def _doubt_text(campaign: Campaign, doubted: list[doubts.Doubt], consequence: st
     return f"{said} The same goes for {listing(list(others))}." if others else said
 
 
-def _never_certain(chance: float) -> str:
+def never_certain(chance: float) -> str:
     return chance_text(min(max(chance, 1e-9), 1 - 1e-9))
 
 
 def in_spec_text(chance: float) -> str:
-    return f"Chance in spec: {_never_certain(chance)}"
+    return f"Chance in spec: {never_certain(chance)}"
 
 
 def _straying(campaign: Campaign) -> str:
@@ -188,7 +188,7 @@ def window_text(campaign: Campaign, window: WindowMap) -> str:
     part = f"{percent(safe)} of this map has" if safe else "No part of this map has"
     return (
         f"{part} a chance in spec of {percent(SAFE_ENOUGH)} or more{_straying(campaign)}. Highest: "
-        f"{_never_certain(chance[point])} at {found.where(campaign.region.fields, point)}."
+        f"{never_certain(chance[point])} at {found.where(campaign.region.fields, point)}."
     )
 
 
@@ -238,7 +238,7 @@ def _why_passed_over(campaign: Campaign, best: Best) -> str:
     if run.chance < best.least_chance:
         reason = (
             f"a repeat's chance of {'being in spec' if campaign.limited else 'working'} is "
-            f"{_never_certain(run.chance)}, short of the {percent(best.least_chance)} asked"
+            f"{never_certain(run.chance)}, short of the {percent(best.least_chance)} asked"
         )
     return f"The results in {name} were better in every goal, but {reason}."
 

@@ -9,7 +9,7 @@ from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
 from engine.planning.recipe.proposal import Proposal, is_set_by_hand
 from engine.planning.recipe.ranges import Ranges, least_at_worst
-from engine.wording.advice import _never_certain, cautions, value_text
+from engine.wording.advice import cautions, never_certain, value_text
 from engine.wording.failure import failure_text
 from engine.wording.tabulation import Rows
 
@@ -51,7 +51,7 @@ def chance_statement(found: Proposal) -> str:
     run = "A run anywhere within all these ranges" if has_width else "A run at these setpoints"
     if when:
         run += f", on {listing(when)},"
-    mean, worst = _never_certain(ranges.chance), _never_certain(ranges.worst_chance)
+    mean, worst = never_certain(ranges.chance), never_certain(ranges.worst_chance)
     said = f"{run} meets every spec with a chance of {mean}"
     said += f" ({worst} at the worst corner)." if has_width and worst != mean else "."
     if falls_short(found):
@@ -114,7 +114,7 @@ def result_table(found: Proposal) -> Rows:
         if one in found.campaign.limited:
             spec, chance = (
                 _spec_text(one),
-                _never_certain(float(one.cautious_chance(forecast.x)[0])),
+                never_certain(float(one.cautious_chance(forecast.x)[0])),
             )
         rows.append([one.data.target.title, predicted, spec, chance])
     return without_empty_columns(rows)
@@ -160,6 +160,11 @@ def grounds_of(found: Proposal) -> list[str]:
             f"The ranges were asked for {asked_text(found.wanted)}.",
             _runs_within(campaign, found.ranges),
         ]
+    if cliffs := [one.data.target.name for one in campaign.limited if one.capped]:
+        said.append(
+            f"Results far out of spec widen the interval of {listing(cliffs, len(cliffs))} "
+            "everywhere, so the chance comes from a model in which they count only as misses."
+        )
     fields, held = campaign.region.fields, campaign.region.conditions
     if found.ranges and found.varying:
         names = listing([fields[column].name for column in found.varying], len(fields))

@@ -10,7 +10,7 @@ from engine.base import Floats, Progress, phrases
 from engine.explanation.effects_table import share_one_bend
 from engine.explanation.prediction import chance_above
 from engine.explanation.profile import Profiler
-from engine.planning.window import Layer, can_judge, chance_of_good_run, layers
+from engine.planning.window import Layer, can_judge, layers
 from engine.study.planning import Planning
 from engine.study.study import Draft
 from engine.wording.advice import cautions, held_text, in_spec_text
@@ -90,7 +90,7 @@ class WhatIfPane(SlicingPane):
         each = PER_PAGE if len(campaign.objectives) == 1 else PER_STACKED_PAGE
         pages = [range(top, min(top + each, len(ranking))) for top in range(0, len(ranking), each)]
         if can_judge(campaign):
-            chance = float(chance_of_good_run(campaign, anchor[None])[0])
+            chance = float(campaign.chance_in_spec(anchor[None])[0])
         elif not campaign.limited and asked.threshold is not None and profiler.validation:
             posterior = profiler.model.posterior(anchor[None])
             chance = float(chance_above(profiler.validation, posterior, asked.threshold)[0])

@@ -54,3 +54,14 @@ def test_a_word_left_for_later_does_not_bring_the_card_back(user):
     assert not card.isVisible()
     type_result(user, 3, "sticky")
     assert card.isVisible()
+
+
+def test_the_table_and_the_findings_show_how_cells_were_read(user):
+    opened(user)
+    for row, text in enumerate(["~4", "sample lost", "cloudy", "~4 kg"]):
+        type_result(user, row, text)
+    user.rest()
+    cells = [user.cells.cell(row, user.project.table.index("y")) for row in range(4)]
+    assert (cells[0].text, cells[0].hint.splitlines()[0]) == ("~4", "“~4” is read as 4")
+    assert all("not held against the setting" in cell.hint for cell in cells[1:])
+    assert {"unclear-word", "remarked-number"} <= {found.code for found in user.study.findings}

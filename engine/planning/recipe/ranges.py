@@ -16,7 +16,6 @@ from engine.domain.axis import Axis
 from engine.planning.acquisition import affordable
 from engine.planning.campaign import Campaign
 from engine.planning.recipe.space import Space
-from engine.planning.window import chance_of_good_run
 
 MOST_DRAWS, FEWEST_DRAWS = 160, 32
 WORST_OVER_MEAN = 5  # no corner may miss more than this many times as often as is asked
@@ -111,7 +110,7 @@ class _Search:
 
     def chances(self, box: Floats) -> _Chances:
         inside, corners = self.space.inside(box), self.space.corners(box)
-        chance = chance_of_good_run(self.campaign, np.vstack([inside, corners]))
+        chance = self.campaign.chance_in_spec(np.vstack([inside, corners]))
         mean = float(chance[: len(inside)].mean())
         return _Chances(mean, min(float(chance[len(inside) :].min()), mean))
 
@@ -177,7 +176,7 @@ class _Search:
             values = np.tile(self.space.centre, (len(rungs), 1))
             values[:, end % count] = ladder[rungs]
             x = self.space.at(values)
-            is_bad = chance_of_good_run(self.campaign, x) < least
+            is_bad = self.campaign.chance_in_spec(x) < least
             is_bad |= ~self.space.region.obeys(x)
             if is_bad.any():
                 reach[end] = rungs[is_bad.argmax()]

@@ -12,7 +12,6 @@ from engine.planning.optimisation import evolve
 from engine.planning.recipe.ranges import ROOM, operating_ranges
 from engine.planning.recipe.space import can_range
 from engine.planning.tolerance import Tolerances
-from engine.planning.window import chance_of_good_run
 
 LEADERS, MOVES, RECENTRED = 6, 60, 2
 
@@ -25,7 +24,7 @@ def best_with_room(campaign: Campaign, starts: Floats, wanted: float, progress: 
     straying = replace(campaign, tolerances=_room(campaign, starts[0]))
 
     def measure(x: Floats) -> Floats:
-        return np.column_stack([desirability(campaign, x), chance_of_good_run(straying, x)])
+        return np.column_stack([desirability(campaign, x), straying.chance_in_spec(x)])
 
     def leaders(measures: Floats) -> Ints:
         worth, chance = measures.T
@@ -58,7 +57,7 @@ def recentred(campaign: Campaign, start: Floats, wanted: float, progress: Progre
             axis = region.axes[column]
             middle[:, column] = axis.at(axis.unit(np.array(ends)).mean(keepdims=True))
         middle = region.moved(middle, [c for c in region.axes if c not in ranges.balances])
-        if not region.allows(middle)[0] or chance_of_good_run(campaign, middle)[0] < ranges.chance:
+        if not region.allows(middle)[0] or campaign.chance_in_spec(middle)[0] < ranges.chance:
             break
         x = middle[0]
     return x

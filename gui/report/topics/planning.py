@@ -44,7 +44,10 @@ def next_runs(studies: Sequence[Study], progress: Progress) -> Iterator[Section]
     count = planning.project.batch_size
     advice = campaign_questions.next_round(planning, count).answer(progress)
     campaign = advice.campaign
-    said = [wording.goals_and_intervals(campaign), advice.outlook.statement]
+    said = [
+        wording.goals_and_intervals(campaign, advice.suggestions.barred),
+        advice.outlook.statement,
+    ]
     table = wording.suggestions_table(campaign, advice.suggestions)
     if planning.picks_from_rows(count):
         places = advice.suggestions.positions

@@ -88,7 +88,7 @@ class SignColumn(Companion):
         values, odd = owner.values.copy(), odd_cells(owner)
         for row in np.flatnonzero(self.side).tolist():
             sign = self.cells[row]
-            if not odd[row]:
+            if not odd[row] or not np.isnan(values[row]):
                 values[row], odd[row] = np.nan, sign + owner.text(row)
             elif odd[row].lstrip("-")[:1].isdigit():  # a number in a unit that does not fit
                 odd[row] = unusable_bound(sign + odd[row])

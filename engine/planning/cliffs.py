@@ -1,0 +1,63 @@
+"""A second model for the chance in spec, where a result falls off a cliff beyond its limit.
+
+Results far out of spec widen a model's intervals everywhere, even on the safe plateau. Capping
+them a little beyond the limit changes no run's being in spec, and leaves a far gentler surface.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base import Floats, InputError, silent
+from engine.numerics import fitting
+from engine.validation.nested import Validation
+
+BEYOND = 2  # standard deviations of the results in spec, from a limit to its cap
+FEWEST_IN_SPEC, MOST_SETTINGS = 6, 400  # with more runs, the model itself resolves a cliff
+
+
+def capped(validation: Validation, low: float, high: float) -> Validation | None:
+    """None unless it tells better than the plain model which held-out runs were in spec."""
+    model, samples = validation.model, validation.model.samples
+    y, is_sound = samples.y, validation.counted & ~model.is_doubted
+    is_inside = is_sound & (y >= low) & (y <= high)
+    if is_inside.sum() < FEWEST_IN_SPEC or samples.distinct > MOST_SETTINGS:
+        return None
+    spread = float(y[is_inside].std())
+    misses = (validation.predictions - y)[is_inside]
+    kept = np.where(model.is_doubted, y, y.clip(low - BEYOND * spread, high + BEYOND * spread))
+    # The sign of a cliff: on the plateau, the model misses by more than its average would.
+    if not 0 < spread < np.sqrt(np.mean(misses**2)) or np.abs(kept - y).max() < BEYOND * spread:
+        return None
+    gentle = replace(samples, y=kept, trusted=~model.is_doubted)
+    try:
+        rival = Validation(fitting.fit(gentle, validation.options), (), silent)
+    except InputError:
+        return None
+    plain, tamed = (
+        np.mean((_held_out_chance(one, low, high) - is_inside)[is_sound] ** 2)
+        for one in (validation, rival)
+    )
+    return rival if tamed < plain else None
+
+
+def most_given(plain: Floats) -> Floats:
+    """The most that the capped model may claim, by the plain one's chance.
+
+    It could take a lone runaway, once capped, for scatter. So a predicted miss stays a miss.
+    """
+    return np.asarray(np.interp(plain, [0, 0.3, 0.6], [0, 0.3, 1]))
+
+
+def _held_out_chance(validation: Validation, low: float, high: float) -> Floats:
+    """Per row: that it is in spec, by its held-out prediction and normal misses."""
+    from scipy.special import ndtr
+
+    held = validation.held_out
+    sd = held.predictive_sd * max(np.sqrt(np.mean(held.z[validation.calibrating] ** 2)), 1e-12)
+
+    def below(limit: float) -> Floats:
+        own = np.where(held.is_log, np.log(limit) if limit > 0 else -np.inf, limit)
+        return np.asarray(ndtr((own - held.mean[:, 0]) / sd))
+
+    return below(high) - below(low)
