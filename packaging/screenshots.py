@@ -20,6 +20,7 @@ PANES = {
     "what-if": "campaign",
     "plane": "campaign",
     "next": "campaign",
+    "recipe": "campaign",
     "trade-off": "campaign",
     "curve": "synthesis",
     "map": "fish",

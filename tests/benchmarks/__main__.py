@@ -15,6 +15,7 @@ PARTS = (
     "advice",
     "designs",
     "campaigns",
+    "recipes",
     "classes",
     "structured",
     "interactions",
