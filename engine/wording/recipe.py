@@ -143,11 +143,25 @@ def warnings_of(found: Proposal) -> list[str]:
     said = [failure_text(campaign, found.x)]
     if found.ranges and found.ranges.failures:
         said.append(f"{count_of(found.ranges.failures, 'run')} within the ranges failed.")
+    for aim, poorest in found.ranges.poorest.items() if found.ranges else ():
+        said.append(_unprotected(found, aim, poorest))
     one, predicted = next(iter(forecast.predictions.items()))
     if predicted.standing.status[0] == OUTSIDE:
         applicability = applicability_of(one.data.samples)
         said.append(f"{applicability.describe(predicted.standing, 0, one.data.fields)}.")
     return list(filter(None, [*said, *cautions(campaign, found.x)]))
+
+
+def _unprotected(found: Proposal, aim: Objective, poorest: float) -> str:
+    """Empty if the ranges cost the aim no more than its error."""
+    target, predicted = aim.data.target, found.forecast.predictions[aim]
+    if predicted.low[0] <= poorest <= predicted.high[0]:
+        return ""
+    amount = target.amount(poorest, float(predicted.high[0] - predicted.low[0]) / 2)
+    return (
+        f"{target.name} has no limit, so the ranges let it go to {amount}. Give it one under Goals "
+        "to narrow them."
+    )
 
 
 def grounds_of(found: Proposal) -> list[str]:

@@ -94,6 +94,6 @@ def test_the_report_opens_with_the_chosen_recipe_on_one_page(user):
         user.in_dialog(lambda: user.menu("Report"), word)
     first, *rest = pages_of(user.folder / "r.pdf")
     expected = ("Step 3 <b>", "QC lab", "Adopt it.", "71.5", "by repeat runs", "Approved by")
-    assert all(text in first for text in (*expected, "Chance in spec"))
+    assert [text for text in (*expected, "measured") if text not in " ".join(first.split())] == []
     assert "The evidence" in rest[0] and f"{reaction().Yield.iloc[-1]:g}" in rest[-1]
     assert html.escape("Step 3 <b>") in (user.folder / "r.html").read_text("utf-8")

@@ -15,6 +15,7 @@ from engine.base import Bools, Floats, Ints, Progress, silent
 from engine.domain.axis import Axis
 from engine.planning.acquisition import affordable
 from engine.planning.campaign import Campaign
+from engine.planning.objective import Objective
 from engine.planning.recipe.space import Space
 
 MOST_DRAWS, FEWEST_DRAWS = 160, 32
@@ -37,6 +38,7 @@ class Ranges:
     worst_chance: float  # the same at the worst corner
     has_run: Bools  # per measured run: it lies within them
     failures: int  # failed runs that lie within them
+    poorest: dict[Objective, float]  # the worst prediction within them, of each aim with no limit
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,17 @@ def operating_ranges(
         chances.worst,
         space.holds(box, campaign.runs.measured),
         int(space.holds(box, campaign.runs.failed).sum()),
+        _poorest(campaign, np.vstack([space.inside(box), space.corners(box)])),
     )
+
+
+def _poorest(campaign: Campaign, x: Floats) -> dict[Objective, float]:
+    found = {}
+    for aim in campaign.aims:
+        if not (aim.is_class or aim in campaign.limited):
+            values = aim.model.predict(aim.own(x))
+            found[aim] = float(values[aim.merit(values).argmin()])
+    return found
 
 
 class _Search:

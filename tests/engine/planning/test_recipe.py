@@ -190,3 +190,10 @@ def test_a_confirmed_recipe_outlasts_a_conversion_and_a_save(tmp_path):
     again, _ = load_project(tmp_path / "p.ridgelab")
     assert again.recipe == project.recipe and judged(again).outcome == "held"
     assert again.recipe.spans[0].high == pytest.approx(found().ranges.ends[0][1] + 273.15)
+
+
+def test_an_aim_that_the_ranges_do_not_protect_is_pointed_out():
+    one = found(of=planning_of(reaction(30), {"Yield": Goal("max"), "Impurity": Goal(high=0.5)}))
+    (poorest,) = one.ranges.poorest.values()
+    assert poorest == pytest.approx(true_yield(*within(one.ranges).T).min(), abs=3)
+    assert "Yield has no limit" in wording.warnings_of(one)[0] and not wording.warnings_of(found())
