@@ -19,6 +19,7 @@ FEWEST_LISTED, MOST_LISTED = 3, 5  # settings, however many repeats they have
 ALIKE_SHARE, FEWEST_ALIKE, MOST_ALIKE = 0.2, 4, 30  # the nearest settings, which count as alike
 FAINTEST = 0.07  # of the strongest neighbour's pull
 FAR_SIMILARITY = 0.05
+TIED_DIGITS = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,18 +126,8 @@ class Explanation:
 
     @cached_property
     def neighbours(self) -> tuple[Neighbour, ...]:
-        """The few settings that are both alike and influential, the nearest first."""
-        usable = np.flatnonzero(self.shares)
-        distance = kernel_distance(self.model, self.x)
-        count = int(np.clip(ALIKE_SHARE * len(usable), FEWEST_ALIKE, MOST_ALIKE))
-        alike = usable[np.argsort(distance[usable], kind="stable")[:count]]
-        closeness = np.exp(-((distance[alike] / (distance[alike[-1]] or 1.0)) ** 2))
-        pull = self.shares[alike] * closeness
-        order = np.argsort(-pull, kind="stable")[:MOST_LISTED]
-        rows = np.cumsum(self.model.settings.count[alike[order]])
-        fits = (rows <= MOST_LIT) | (np.arange(len(order)) < FEWEST_LISTED)
-        kept = np.sort(order[fits & (pull[order] > FAINTEST * max(pull.max(), 0))])
-        return tuple(map(self.neighbour, alike[kept if len(kept) else [0]].tolist()))
+        distance = kernel_distance(self.model, self.x[None])[0]
+        return tuple(map(self.neighbour, choose_neighbours(self.model, self.shares, distance)))
 
     @property
     def lit(self) -> Ints:
@@ -205,6 +196,26 @@ class Explanation:
             return ""
         trend = ", plus any trend" if self.model.spec.options.model == "auto" else ""
         return f"No measurement is similar, so this is just the average{trend}."
+
+
+def choose_neighbours(model: Model, shares: Floats, distance: Floats) -> list[int]:
+    """The few settings that are both alike and influential, the nearest first.
+
+    `shares` and `distance` are one query's, per setting.
+    """
+    usable = np.flatnonzero(shares)
+    count = int(np.clip(ALIKE_SHARE * len(usable), FEWEST_ALIKE, MOST_ALIKE))
+    # Rounded, so that the last bits do not choose among a design's equally distant runs.
+    distance = (distance / (distance.max() or 1.0)).round(TIED_DIGITS)
+    reach = np.partition(distance[usable], min(count, len(usable)) - 1)[:count].max()
+    near = usable[distance[usable] <= reach]
+    alike = near[np.argsort(distance[near], kind="stable")[:count]]
+    pull = shares[alike] * np.exp(-((distance[alike] / (reach or 1.0)) ** 2))
+    order = np.argsort(-pull.round(TIED_DIGITS), kind="stable")[:MOST_LISTED]
+    rows = np.cumsum(model.settings.count[alike[order]])
+    fits = (rows <= MOST_LIT) | (np.arange(len(order)) < FEWEST_LISTED)
+    kept = np.sort(order[fits & (pull[order] > FAINTEST * max(pull.max(), 0))])
+    return list(map(int, alike[kept if len(kept) else [0]]))
 
 
 def explain_query(

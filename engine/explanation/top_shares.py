@@ -1,35 +1,32 @@
-"""The largest shares behind many predictions at once, as one cell of text for each."""
-
-from functools import cache
+"""The neighbours of many predictions at once, with their shares, as one cell of text for each."""
 
 import numpy as np
 
-from engine.base import Floats, Ints, Progress, Texts
+from engine.base import Floats, Ints, Progress, Texts, silent
 from engine.dataset import Dataset
 from engine.explanation.applicability import applicability_of
+from engine.explanation.neighbours import choose_neighbours
+from engine.numerics.distance import kernel_distance
 from engine.numerics.model import Model
 from engine.numerics.samples import number_settings
 from engine.validation.nested import Validation
 
-LISTED, NAMED = 3, 4  # settings in a cell, and repeats named of each
+NAMED = 4  # repeats of each setting
 BATCH_CELLS = 2_000_000
 STAGE = "Finding neighbours"
 
 
-class _Writer:
-    def __init__(self, data: Dataset, model: Model) -> None:
-        self._of_row = of_row = model.settings.of_row
-        self._name = cache(
-            lambda setting: "+".join(map(str, data.row_numbers[of_row == setting][:NAMED]))
-        )
-
-    def __call__(self, influence: Floats) -> str:
-        shares, parts = np.bincount(self._of_row, influence), list[str]()
-        size = np.abs(shares)
-        while len(parts) < LISTED and size[top := int(size.argmax())]:
-            parts.append(f"row {self._name(top)} ({shares[top]:.0%})")
-            size[top] = 0
-        return "; ".join(parts)
+def _texts(data: Dataset, model: Model, x: Floats, influence: Floats) -> list[str]:
+    """`influence` is (queries, rows). A repeat that was held out with the query is not named."""
+    of_row, texts = model.settings.of_row, []
+    for own, distance in zip(influence, kernel_distance(model, x), strict=True):
+        shares, parts = np.bincount(of_row, own).astype(float), []
+        for setting in choose_neighbours(model, shares, distance):
+            rows = np.flatnonzero(of_row == setting)
+            numbers = data.row_numbers[rows[own[rows] != 0][:NAMED]]
+            parts.append(f"row {'+'.join(map(str, numbers))} ({shares[setting]:.0%})")
+        texts.append("; ".join(parts))
+    return texts
 
 
 def _batches(items: Ints, data: Dataset) -> list[Ints]:
@@ -48,27 +45,32 @@ def held_out_shares(
     alike = np.column_stack([fold, validation.cluster, samples.repeat])
     _, asked, of_row = np.unique(alike, axis=0, return_index=True, return_inverse=True)
     texts, status, done = np.empty(len(samples), object), np.zeros(len(samples), np.int64), 0
-    write = _Writer(data, validation.model)
     for own in np.split(asked, np.flatnonzero(np.diff(fold[asked])) + 1):
         for rows in _batches(own, data):
             progress(done / len(asked), STAGE)
             model, _ = validation.predictor_of(rows[0])
-            texts[rows] = list(map(write, validation.influence_on(rows)))
+            texts[rows] = _texts(
+                data, validation.model, samples.x[rows], validation.influence_on(rows)
+            )
             status[rows] = applicability_of(model.samples).locate(samples.x[rows]).status
             done += len(rows)
-    return texts[asked[of_row]], status[asked[of_row]]
+    texts = texts[asked[of_row]]
+    anchors = np.flatnonzero(validation.is_anchor)
+    if len(anchors):  # never held out, so explained by the model of all the rows
+        kept = samples.take(anchors)
+        texts[anchors] = query_shares(data, validation.model, kept.x, kept.groups, silent)
+    return texts, status[asked[of_row]]
 
 
 def query_shares(
     data: Dataset, model: Model, x: Floats, groups: Ints | None, progress: Progress
 ) -> Texts:
-    texts, write = np.empty(len(x), object), _Writer(data, model)
+    texts = np.empty(len(x), object)
     alike = x if groups is None else np.hstack([x, groups])
     _, asked, of_row = np.unique(number_settings(alike), return_index=True, return_inverse=True)
     batches = _batches(asked, data)
     for done, rows in enumerate(batches):
         progress(done / len(batches), STAGE)
-        texts[rows] = list(
-            map(write, model.influence(x[rows], None if groups is None else groups[rows]))
-        )
+        influence = model.influence(x[rows], None if groups is None else groups[rows])
+        texts[rows] = _texts(data, model, x[rows], influence)
     return np.asarray(texts[asked[of_row]])

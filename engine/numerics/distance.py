@@ -7,13 +7,13 @@ from engine.numerics.model import Model
 
 
 def kernel_distance(model: Model, x: Floats) -> Floats:
-    """Per setting: the prior standard deviation of its difference from the one query `x`.
+    """(queries, settings): the prior standard deviation of the difference between the two.
 
     Unlike the similarity, this counts the trends, which often carry most of an effect.
     """
     squares = []
-    for ridge, answer in zip(model.ridges, model.ask(x[None]), strict=True):
-        own = answer.points.gain**2 * answer.points.at_self
-        shared = answer.points.gain[0] * answer.kernel[0] * ridge.points.gain
+    for ridge, answer in zip(model.ridges, model.ask(x), strict=True):
+        own = (answer.points.gain**2 * answer.points.at_self)[:, None]
+        shared = answer.points.gain[:, None] * answer.kernel * ridge.points.gain
         squares.append(ridge.power * (own + ridge.prior_variance - 2 * shared))
     return np.asarray(np.sqrt(model.spec.average(squares).clip(min=0)))

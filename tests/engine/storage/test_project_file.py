@@ -144,5 +144,5 @@ def test_exports_hold_predictions_and_keep_formulas_as_text(tmp_path):
         [*study.validation.predictions, *study.answers.value]
     )
     assert text[11]["Top neighbours"].startswith(
-        f"row {abs(study.explain(11).influence).argmax() + 1} "
+        f"row {study.explain(11).neighbours[0].rows[0] + 1} "
     )

@@ -1,0 +1,34 @@
+"""The exported table names the neighbours that the window shows."""
+
+import itertools
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.base import silent
+from engine.study.results import with_predictions
+from tests.support import smooth, study_of
+
+
+def with_repeats_and_blanks():
+    frame = smooth(30)
+    return pd.concat([frame, frame[:6].assign(y=frame.y[:6] + 0.1), smooth(4, 1).assign(y=None)])
+
+
+def factorial_with_centre_runs():
+    runs = [*itertools.product([-1.0, 1.0], repeat=4), *[(0.0,) * 4] * 3]
+    frame = pd.DataFrame(runs, columns=list("abcd"))
+    noise = np.random.default_rng(0).normal(0, 0.3, len(frame))
+    return frame.assign(y=(10 + 3 * frame.a + frame.b + 2 * frame.a**2 + noise).round(2))
+
+
+@pytest.mark.parametrize("make", [with_repeats_and_blanks, factorial_with_centre_runs])
+def test_every_row_s_neighbours_are_those_of_its_explanation(make):
+    study = study_of(make().reset_index(drop=True))
+    (column,) = (c for c in with_predictions([study], silent) if c.name == "Top neighbours")
+    for row, text in enumerate(column.values):
+        named = [list(map(int, own.split("+"))) for own in re.findall(r"row ([\d+]+)", text)]
+        shown = [study.data.row_numbers[own.rows].tolist() for own in study.explain(row).neighbours]
+        assert named == shown
