@@ -148,8 +148,6 @@ class TableModel(QAbstractTableModel):
         )
         if (written := column.written(place)) != text:
             shown, text = f"{shown}*", f"“{written}” is read as {text}"
-        if (written := column.written(place)) != text:
-            shown, text = shorten(written, 120), f"“{written}” is read as {text}"
         if text and (kind := notation(column)):
             if not identity(kind, text):
                 hint = f"“{text}” cannot be read as {NOTATIONS[kind]}, so it is a plain label."

@@ -62,6 +62,6 @@ def test_the_table_and_the_findings_show_how_cells_were_read(user):
         type_result(user, row, text)
     user.rest()
     cells = [user.cells.cell(row, user.project.table.index("y")) for row in range(4)]
-    assert (cells[0].text, cells[0].hint.splitlines()[0]) == ("~4", "“~4” is read as 4")
+    assert (cells[0].text, cells[0].hint.splitlines()[0]) == ("4*", "“~4” is read as 4")
     assert all("not held against the setting" in cell.hint for cell in cells[1:])
     assert {"unclear-word", "remarked-number"} <= {found.code for found in user.study.findings}
