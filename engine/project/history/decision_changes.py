@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, fields, is_dataclass
+from itertools import zip_longest
 from typing import Any
 
+from engine.base.phrases import count_of, figure
+from engine.domain.values import Dismissal, StrandedRule
+from engine.planning.recipe.values import Confirmation, Expectation, Setpoint
 from engine.project.journal import Mark, Marks, Setting, text_of
 from engine.project.project import Project, Source
 from engine.project.response import Response
@@ -14,7 +18,9 @@ from engine.validation.claim import Look
 VIEW = ("shown", "order")
 # What is worked out, or remembered of other files. Some of it quotes cells that may be sealed.
 BOOKKEEPING = ("as_read", "exchange", "giveaways", "journal", "last_row_id", "last_column_id")
-RECORDED_APART = ("table", "excluded", "sealed", "trusted")
+RECORDED_APART = ("table", "excluded", "sealed")
+# As paths, since a field further down may share a name with one of these: a goal has an order.
+LEFT_OUT = {(name,) for name in (*VIEW, *BOOKKEEPING, *RECORDED_APART)} | {("responses", "trusted")}
 COLUMN_IDS = ("column", "columns", "baseline")  # the fields that hold them
 # Where a field's name would mean nothing to the user. An empty one adds nothing to its parts'.
 WORDS = {
@@ -25,7 +31,15 @@ WORDS = {
     "rules": "rule",
     "dismissed": "removed rule",
     "stranded": "rule that cannot be applied",
-    "row_ids": "rows",
+    "listed": "values",
+    "lost_levels": "levels no longer in the table",
+    "block_size": "runs per block",
+    "kind": "",
+    "wanted": "class",
+    "order": "order of grades",
+    "low_grade": "lowest grade in spec",
+    "high_grade": "highest grade in spec",
+    "chance": "chance in spec",
     "column": "",
     "merged": "file taken in",
     "looks": "final test",
@@ -44,6 +58,7 @@ WORDS = {
     "lam_factor": "λ slider",
 }
 Path = tuple[str, ...]
+Phrased = Formula | Source | Look | StrandedRule | Dismissal | Setpoint | Confirmation
 
 
 def decision_changes(old: Project, new: Project) -> Iterator[Marks | Setting]:
@@ -77,14 +92,14 @@ class _Comparison:
 
     def of_fields(self, path: Path, old: Any, new: Any, column: int | None) -> Iterator[Setting]:
         for field in fields(new):
-            if field.name not in (*VIEW, *BOOKKEEPING, *RECORDED_APART):
+            if (*path, field.name) not in LEFT_OUT:
                 was, now = getattr(old, field.name), getattr(new, field.name)
                 yield from self._of_values((*path, field.name), was, now, column)
 
     def _of_values(self, path: Path, old: Any, new: Any, column: int | None) -> Iterator[Setting]:
         if old is new or old == new:
             return
-        if _has_parts(old) and type(old) is type(new):
+        if is_dataclass(old) and type(old) is type(new) and not isinstance(old, Phrased):
             yield from self.of_fields(path, old, new, column)
         elif isinstance(old, tuple) and isinstance(new, tuple) and is_dataclass((old + new)[0]):
             yield from self._of_items(path, old, new, column)
@@ -103,12 +118,10 @@ class _Comparison:
                     before, after = before or Response(own), after or Response(own)
                 yield from self._of_values(path, before, after, own)
             return
-        for item in old:
-            if item not in new:
-                yield from self._setting(path, item, None, column)
-        for item in new:
-            if item not in old:
-                yield from self._setting(path, None, item, column)
+        gone = [item for item in old if item not in new]
+        added = [item for item in new if item not in old]
+        for before, after in zip_longest(gone, added):
+            yield from self._setting(path, before, after, column)
 
     def _setting(self, path: Path, old: Any, new: Any, column: int | None) -> Iterator[Setting]:
         was, now = self._text(old, path[-1], column), self._text(new, path[-1], column)
@@ -128,26 +141,51 @@ class _Comparison:
         if isinstance(value, Mapping):
             return "; ".join(self._text(item, name) for item in value.items())
         if isinstance(value, tuple | frozenset):
-            if name == "row_ids":  # they would be taken for row numbers
-                return str(len(value))
             separator = "; " if any(map(is_dataclass, value)) else ", "
             return separator.join(self._text(item, name) for item in value)
+        if isinstance(value, Phrased):
+            return self._phrase(value)
         return self._record_text(value, column) if is_dataclass(value) else str(value)
 
+    def _phrase(self, value: Phrased) -> str:
+        match value:
+            case Formula():
+                return value.text({own: self._name(own) for own in value.columns})
+            case Source():
+                return source_text(value)
+            case Look():
+                return value.statement
+            case StrandedRule():
+                return f"{value.text}. {value.why}"
+            case Dismissal():
+                return f"{self._text(value.columns, 'columns')} ({value.pattern})"
+            case Setpoint():
+                return value.level if value.value is None else f"{value.value:.10g}"
+            case Confirmation():
+                runs = count_of(len(value.row_ids), "run")
+                setting = ", ".join(
+                    f"{self._name(one.column)} = {self._phrase(one) or 'none'}"
+                    for one in value.setpoints
+                )
+                expected = ", ".join(map(self._expected, value.expected))
+                return f"{runs} planned on {value.when}, at {setting}. Expected: {expected}."
+
+    def _expected(self, one: Expectation) -> str:
+        name = self._name(one.column)
+        if one.value is None or one.low is None or one.high is None:
+            return f"{name} = {one.level}"
+        return f"{name} = {figure(one.value, 4)} ({figure(one.low, 4)} to {figure(one.high, 4)})"
+
     def _record_text(self, value: Any, column: int | None) -> str:
-        if isinstance(value, Formula):
-            return value.text({own: self._name(own) for own in value.columns})
-        if isinstance(value, Source):
-            return source_text(value)
-        if isinstance(value, Look):
-            return value.statement
         parts = []
         for field in fields(value):
             part = getattr(value, field.name)
             is_default = field.default is not MISSING and part == field.default
             if is_default or (field.name == "column" and part == column):
                 continue
-            if text := self._text(part, field.name):
+            if part is True:
+                parts.append(_word(field.name))
+            elif text := self._text(part, field.name):
                 parts.append(f"{_word(field.name)} {text}".strip())
         return ", ".join(parts)
 
@@ -156,13 +194,8 @@ class _Comparison:
         return next((table.column(column_id).name for table in tables), "a deleted column")
 
 
-def _has_parts(value: object) -> bool:
-    """Whether it is compared field by field, and not as one phrase."""
-    return is_dataclass(value) and not isinstance(value, Formula | Source | Look)
-
-
 def _is_one_per_column(items: tuple[Any, ...]) -> bool:
-    ids = [getattr(item, "column", "") for item in items if _has_parts(item)]
+    ids = [getattr(item, "column", "") for item in items if not isinstance(item, Look)]
     return len({own for own in ids if isinstance(own, int | None)}) == len(items)
 
 

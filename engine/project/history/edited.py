@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from engine.base.phrases import shorten
-from engine.project.history.lines import when_text
+from engine.project.history.lines import History, when_text
 from engine.project.journal import Cells, Entry, Journal, text_of
 from engine.project.project import Project
 from engine.table.table import Table
@@ -25,6 +25,8 @@ class EditedCells:
     def __init__(self) -> None:
         self._journal: Journal = ()
         self._as_read: Table | None = None
+        self._project: Project | None = None
+        self._history: History | None = None  # made only once a reason is to be shown
         # By row id: the entry, the block, the row's position in it, and its columns' positions.
         self._by_row: dict[int, list[tuple[int, Cells, int, dict[int, int]]]] = {}
         self._undone, self._reasons = set[int](), dict[int, str]()
@@ -38,6 +40,7 @@ class EditedCells:
         for place in range(known, len(journal)):
             self._take(place, journal[place])
         self._journal, self._as_read = journal, project.as_read
+        self._project, self._history = project, None
 
     def note(self, row: int, column: int) -> str:
         """For the cell with these ids: who edited it, and what it said. Empty if nobody did."""
@@ -52,8 +55,11 @@ class EditedCells:
         first, last = writes[0], self._journal[writes[-1].index]
         said = f"{shorten(first.old, 120)} {first.unit}".strip() if first.old else "nothing"
         who = f"Edited by {last.login} on {when_text(last)}." if last.login else "Edited."
-        reason = self._reasons.get(writes[-1].index)
-        return f"{who} {before} {said}." + (f" Reason: {reason}" if reason else "")
+        note = f"{who} {before} {said}."
+        if self._project and (reason := self._reasons.get(writes[-1].index)):
+            self._history = self._history or History(self._project)
+            note += f" Reason: {self._history.shown_reason(reason)}"
+        return note
 
     def _take(self, index: int, entry: Entry) -> None:
         if entry.undoes is not None:

@@ -62,12 +62,19 @@ class History:
         self._sealed = set(project.sealed)  # with the rows that were sealed when they were deleted
         self._note_deletions()
         self._hidden = hidden_ids(replace(project, sealed=frozenset(self._sealed)))
+        self._hidden_reasons = {
+            entry.reason for entry in self._journal if entry.reason and self._is_about_sealed(entry)
+        }
+
+    def shown_reason(self, reason: str) -> str:
+        """One that may quote a hidden value is hidden for every change that it was given for."""
+        return HIDDEN if reason in self._hidden_reasons else reason
 
     def lines(self, row: int | None = None, column: int | None = None) -> Iterator[Line]:
         """Oldest first: all of them, or those about the row and the column with these ids."""
         reasons, undone = journal.reasons(self._journal), journal.undone(self._journal)
         for index, entry in enumerate(self._journal):
-            reason = HIDDEN if reasons[index] and self._is_about_sealed(entry) else reasons[index]
+            reason = self.shown_reason(reasons[index])
             for item in self._items(entry, row, column):
                 if row in (None, item.row) and column in (None, item.column):
                     yield Line(index + 1, entry, item, reason, index in undone)

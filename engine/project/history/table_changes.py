@@ -9,6 +9,7 @@ import numpy as np
 from engine.base import Ints
 from engine.project.history.cell_changes import RowMatch, cell_changes
 from engine.project.journal import Change, Columns, Heading, Order, Rows, Setting, text_of
+from engine.table.cells.words import MEANINGS
 from engine.table.computed import formula_text
 from engine.table.table import Column, Table
 
@@ -95,5 +96,5 @@ def _text(table: Table, column: Column, name: str) -> str:
     if value is None or (name, value) == ("form", "plain"):
         return ""
     if name == "meanings":
-        return "; ".join(f"“{word}”: {meaning}" for word, meaning in value)
+        return "; ".join(f"“{word}”: {MEANINGS[meaning]}" for word, meaning in value)
     return text_of(value) if isinstance(value, float) else str(value)

@@ -14,11 +14,12 @@ from engine import cli
 from engine.base import InputError
 from engine.domain.values import Domain, Factor, StrandedRule
 from engine.edits import cells, columns, naming, rows
-from engine.edits.measurements import trust_rows
+from engine.edits.measurements import set_meaning, trust_rows
 from engine.edits.merging import append_rows
 from engine.edits.reload import reload
 from engine.edits.roles import set_role
 from engine.planning.goals import Goal
+from engine.planning.recipe.values import Confirmation, Expectation, Recipe, Setpoint
 from engine.project import journal
 from engine.project.history.commit import begun, commit, commit_undo, give_reason
 from engine.project.history.edited import EditedCells
@@ -235,13 +236,38 @@ def test_decisions_are_on_record_and_the_view_is_not(project):
     decided = decided.with_response(goal=Goal("max", low=30.0)).with_options(folds=5)
     assert set(listed(commit(project, decided, "Decide"), project)) == {
         ("Model: folds", "", "y", "10", "5"),
-        ("Goal: kind", "", "y", "", "max"),
+        ("Goal", "", "y", "", "max"),
         ("Goal: lower limit", "", "y", "", "30"),
         ("Factor", "", "Temp", "", "lower limit 20, upper limit 70"),
         ("Rule", "", "", "", "Temp < 80"),
         ("Batch size", "", "", "5", "8"),
     }
     assert done(project, rows.sort_rows, 2, True).journal == project.journal
+
+
+def test_grades_words_and_the_recipe_read_plainly(project):
+    def said(old, new):
+        return [(what, was, now) for what, _, _, was, now in listed(commit(old, new, ""), old)]
+
+    graded = project.with_response(goal=Goal(order=("dull", "bright")))
+    assert said(project, graded) == [("Goal: order of grades", "", "dull, bright")]
+    cloudy = typed(project, 3, "y", "cloudy")
+    assert said(cloudy, set_meaning(cloudy, 4, "cloudy", "below")) == [
+        ("Meanings", "", "“cloudy”: the value is below the detection limit")
+    ]
+    setpoints = (Setpoint(2, 56.0), Setpoint(3, level="oil"))
+    expected = (Expectation(4, Goal("max"), 33.123456, 30.11111, 36.98765),)
+    runs = Confirmation("2024-05-06", (16, 17, 18), setpoints, expected)
+    adopted = replace(project, recipe=Recipe(setpoints=setpoints, confirmations=(runs,)))
+    assert [now for _, _, now in said(project, adopted)] == [
+        "56",
+        "oil",
+        "3 runs planned on 2024-05-06, at Temp = 56, Solvent = oil. "
+        "Expected: y = 33.12 (30.11 to 36.99).",
+    ]
+    in_kelvin = said(adopted, naming.set_unit(adopted, 2, "K", convert=True))
+    ((was, now),) = (line[1:] for line in in_kelvin if line[0] == "Recipe: confirmation")
+    assert now == was.replace("= 56", "= 329.15")
 
 
 def test_a_field_that_the_journal_has_never_heard_of_is_on_record(project):
@@ -330,6 +356,16 @@ def test_a_row_that_is_sealed_later_keeps_its_values_hidden(project, then):
     assert not [secret for secret in secrets if secret in everything(later)]
     restored = done(project, rows.restore_rows, frozenset([2, 16]))
     assert all(value in everything(restored) for value in (was, "41.512", "77.125"))
+
+
+def test_a_reason_that_may_quote_a_sealed_value_is_hidden_for_every_change_it_explains(project):
+    edited = typed(typed(project, 2, "y", "41.5"), 3, "Temp", "1")
+    both = range(len(project.journal), len(edited.journal))
+    edited = give_reason(edited, both, "41.5 was in the wrong cell")
+    assert "41.5" in note(edited, 3, "Temp")
+    sealed = commit(edited, replace(edited, sealed=frozenset([2])), "Set aside")
+    assert {line.reason for line in History(sealed).lines()} == {"", HIDDEN}
+    assert note(sealed, 3, "Temp").endswith(f"Reason: {HIDDEN}")
 
 
 def test_an_earlier_format_starts_its_journal_with_the_cells_that_differ_from_the_source(tmp_path):
