@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.base import Floats, Ints, Progress, Texts, silent
+from engine.base import Floats, Ints, Progress, Texts
 from engine.dataset import Dataset
 from engine.explanation.applicability import applicability_of
 from engine.explanation.neighbours import choose_neighbours
@@ -54,12 +54,7 @@ def held_out_shares(
             )
             status[rows] = applicability_of(model.samples).locate(samples.x[rows]).status
             done += len(rows)
-    texts = texts[asked[of_row]]
-    anchors = np.flatnonzero(validation.is_anchor)
-    if len(anchors):  # never held out, so explained by the model of all the rows
-        kept = samples.take(anchors)
-        texts[anchors] = query_shares(data, validation.model, kept.x, kept.groups, silent)
-    return texts, status[asked[of_row]]
+    return texts[asked[of_row]], status[asked[of_row]]
 
 
 def query_shares(

@@ -130,8 +130,10 @@ def _predictions_of(study: Study, progress: Progress) -> list[Column]:
     use[table.is_among(study.project.sealed)] = "set aside"
     trained = data.row_numbers - 1
     use[trained] = np.where(validation.counted, "held out", "held out, seen by tuning")
+    anchors = trained[validation.is_anchor]  # never held out, so the whole model predicts them
+    use[anchors] = "centre run, trained on"
     use[trained[study.model.is_doubted]] += ", doubted"
-    others = np.union1d(study.asked, np.flatnonzero(use == "excluded"))
+    others = np.unique(np.concatenate([study.asked, np.flatnonzero(use == "excluded"), anchors]))
     x, near = arrays.matrix(table, others, data.fields), np.full(len(table), "", object)
     groups = asked_groups(table, others, data, x)
     validation.prepare(share(progress, 0, 0.3))

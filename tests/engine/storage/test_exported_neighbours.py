@@ -24,7 +24,23 @@ def factorial_with_centre_runs():
     return frame.assign(y=(10 + 3 * frame.a + frame.b + 2 * frame.a**2 + noise).round(2))
 
 
-@pytest.mark.parametrize("make", [with_repeats_and_blanks, factorial_with_centre_runs])
+def composite():
+    star = [*(1.4 * np.eye(3)), *(-1.4 * np.eye(3))]
+    runs = [*itertools.product([-1.0, 1.0], repeat=3), *star, *[(0.0,) * 3] * 4]
+    frame = pd.DataFrame(np.array(runs), columns=list("abc"))
+    noise = np.random.default_rng(0).normal(0, 0.3, len(frame))
+    return frame.assign(y=(10 + 3 * frame.a - 2 * frame.b**2 - frame.c**2 + noise).round(2))
+
+
+def test_centre_runs_are_exported_as_the_window_predicts_them_and_not_called_held_out():
+    study = study_of(composite())
+    exported = {column.name: column.values for column in with_predictions([study], silent)}
+    assert list(exported["Prediction"]) == ["held out"] * 14 + ["centre run, trained on"] * 4
+    shown = [study.explain(row).value for row in range(18)]
+    np.testing.assert_allclose(exported["Predicted y"], shown)
+
+
+@pytest.mark.parametrize("make", [with_repeats_and_blanks, factorial_with_centre_runs, composite])
 def test_every_row_s_neighbours_are_those_of_its_explanation(make):
     study = study_of(make().reset_index(drop=True))
     (column,) = (c for c in with_predictions([study], silent) if c.name == "Top neighbours")
