@@ -25,8 +25,7 @@ _NO_NUMBER = 1e308  # stands for a blank: JSON has no NaN
 class _Cutter:
     """Cuts records into cells, but leaves the longest run of `numeric` columns in one piece."""
 
-    def __init__(self, rows: TextRows, width: int, numeric: set[int], is_ragged: bool) -> None:
-        self._is_ragged = is_ragged
+    def __init__(self, rows: TextRows, width: int, numeric: set[int]) -> None:
         runs = [list(run) for is_in, run in groupby(range(width), numeric.__contains__) if is_in]
         run = max(runs, key=len)
         self._rows, self._width, self._lead, self._tail = rows, width, run[0], width - 1 - run[-1]
@@ -38,9 +37,8 @@ class _Cutter:
             pieces = (record := rows.records[line]).split(mark, lead)
             if tail:
                 pieces += pieces.pop().rsplit(mark, tail)
-            is_short = len(pieces) < len(self.columns)
-            lacks_tail = tail and self._is_ragged and record.count(mark) + 1 < self._width
-            if is_short or lacks_tail or '"' in record:
+            lacks_tail = tail and record.count(mark) + 1 < self._width
+            if len(pieces) < len(self.columns) or lacks_tail or '"' in record:
                 row, end = [*rows[line], *[""] * self._width], self._width - tail
                 run = mark.join(cell.replace(mark, "?") for cell in row[lead:end])
                 pieces = [*row[:lead], run, *row[end : self._width]]
@@ -60,9 +58,9 @@ def read_columns(
     None if no column is.
     """
     values, step = np.empty((width, len(lines))), max(CHUNK_CELLS // width, 1)
-    clean, top, is_ragged = set(numeric), 0, False
+    clean, top = set(numeric), 0
     while clean and top < len(lines):
-        cut, columns = _Cutter(rows, width, clean, False), sorted(clean)
+        cut, columns = _Cutter(rows, width, clean), sorted(clean)
         kept = [place for place, c in enumerate(cut.columns) if c in clean]
         while len(clean) == len(columns) and top < len(lines):
             progress(0.2 + 0.6 * top / len(lines), "Reading")
@@ -72,7 +70,6 @@ def read_columns(
             if found is not None and len(found) == len(some) * len(columns):
                 values[columns, span] = found.reshape(len(some), -1).T
             else:  # a short line ends up here too, having too few numbers
-                is_ragged = True
                 split = [rows[line] for line in some]
                 clean -= set(_read_singly(split, columns, decimal, values[:, span]))
             top += step
@@ -81,7 +78,7 @@ def read_columns(
     if not clean:
         return None
     texts: dict[int, list[str]] = {c: [] for c in range(width) if c not in clean}
-    cut = _Cutter(rows, width, clean, is_ragged)
+    cut = _Cutter(rows, width, clean)
     for top in range(0, len(lines) if texts else 0, step):
         progress(0.8, "Reading")
         pieces = zip(*cut(lines[top : top + step]), strict=True)

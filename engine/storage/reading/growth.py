@@ -126,9 +126,8 @@ class Growth:
     def _recurs(self, line: int) -> bool:
         """Whether its words stand in the same columns of rows nearby, as no names do."""
         page, cells, words = self.page, self.page.cells(line), self.page.shape(line).words
-        near = [
-            n for n in (*self.lines[-30:], *page.filled_after(line, 3)) if page.cells(n) != cells
-        ]
+        around = (*self.lines[-30:], *page.filled_after(line, 3))
+        near = [other for other in around if page.cells(other) != cells]
         again = sum(any(page.cell(other, c) == cells[c] for other in near) for c in words)
         return 3 * again >= len(words) > 0
 
@@ -139,9 +138,8 @@ class Growth:
             return True
         if len(shape.filled) == 1 < len(usual.filled):
             is_listed = len(usual.filled) == 2 and any(map(self._waits, page.filled_after(line, 1)))
-            return self._has_known_label(line) or (
-                self._waits(line) and (is_listed or not is_strict)
-            )
+            is_waiting = self._waits(line) and (is_listed or not is_strict)
+            return is_waiting or self._has_known_label(line)
         if self._overflows(line):  # one such line alone has a stray delimiter
             is_alone = not (self.lines and any(map(self._overflows, page.filled_after(line, 1))))
             return is_alone and not is_strict
@@ -172,9 +170,8 @@ class Growth:
         is_marked = re.fullmatch(r"[*~#].*|\[[\w ]{3,}\]|.*[:=]", text)
         # A line that leaves off its empty cells must be one of several such.
         beside = (page.shape(n).filled for n in (line - 1, line + 1) if n < len(page.rows))
-        is_whole = len(page.rows[line]) >= self.width or (
-            self.width == 2 and shape.filled in beside
-        )
+        is_one_of_several = self.width == 2 and shape.filled in beside
+        is_whole = len(page.rows[line]) >= self.width or is_one_of_several
         return is_whole and len(text.split()) <= longest and not is_marked
 
     def _is_closing(self, line: int) -> bool:

@@ -85,7 +85,8 @@ class UnitColumn(Companion):
             )
         is_stray = self._strays(owner, self._goal(owner, ours))
         is_filled = ~owner.missing | owner.states.is_bound
-        if not self._is_unmistakable and not all(map(self._fits_commonest, self.given)):
+        are_alike = all(units.conversion(unit, self.given[0]) for unit in self.given)
+        if not (self._is_unmistakable or are_alike):
             return ""
         # Beside a column that has a unit already, a bare number would be taken to be in that one.
         if (ours and ours.unit) or is_stray.sum() <= MOST_STRAYS * is_filled.sum():
@@ -111,9 +112,6 @@ class UnitColumn(Companion):
         elif len(self.given) == 1 and (~owner.missing & (self.cells == "")).any():
             note += f" Cells with no unit were read as {goal} too."
         return Folded(columns, note)
-
-    def _fits_commonest(self, unit: str) -> bool:
-        return units.conversion(unit, self.given[0]) is not None
 
     def _goal(self, owner: Column, ours: Column | None) -> str:
         """The unit that the column has, here or in the open table, or else the commonest."""
