@@ -140,9 +140,12 @@ def _partings(block: Block) -> Iterator[int]:
     page, lines = block.page, [*block.heading, *block.lines[:SETTLED]]
     used = sorted(frozenset[int]().union(*(page.shape(line).filled for line in lines)))
     names = [page.cell(block.top, c) for c in used]
+    last = page.shape(block.lines[-1]).filled
     for place, c in enumerate(used[2:-1], 2):
-        has_own_key = names[place] == names[0] != ""
+        left, right = names[:place], names[place:]
         is_same_key = all(page.cell(line, c) == page.cell(line, used[0]) for line in lines)
-        adds_columns = is_same_key and not set(names[place:]) <= set(names[:place])
-        if c - 1 not in used and (not any(names[place:]) or (has_own_key and not adds_columns)):
+        has_own_key = right[0] == left[0] != "" and (not is_same_key or set(right) <= set(left))
+        ends_apart = max(last) < c or min(last) >= c  # as standards do, beside their samples
+        has_own_rows = ends_apart and right[0] not in left and right[-1] in left
+        if c - 1 not in used and (not any(right) or has_own_key or has_own_rows):
             yield c

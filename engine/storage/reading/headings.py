@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from engine.storage.reading.grid import Row
 from engine.storage.reading.shapes import Page, Shape, is_ordered, numbers_in, sort_of, usual_shape
-from engine.table.cells import units
+from engine.table.cells import units, words
 
 MOST_LINES = 4  # of names, units and types together
 SAMPLE = 12  # rows that show what a table holds
@@ -19,6 +19,7 @@ _TYPE = re.compile(
     r"|input|output|meta|class|[fiu](?:32|64)|(?<=%)[\d.]*[dfgs])[\W\d]*",
     re.I,
 )
+_QUALIFIER = re.compile(r"^[-A-Z]$|(?<![-^])\b1\b")  # no unit: “Control (-)” or “NaCl (1 M)”
 
 
 class Evidence(IntEnum):
@@ -100,7 +101,7 @@ def _describes(page: Page, line: int, rows: list[int], usual: Shape) -> bool:
     if is_units(cells, usual.values) or is_types(cells):
         return True
     judged, label = shape.filled & usual.values, page.cell(line, first)
-    if not judged or shape.filled == {first} or page.is_labelled_like(line, rows):
+    if not judged or shape.filled == {first} or _is_a_run(page, line, rows, usual):
         return False
     if judged <= shape.words:
         return not _holds_levels(page, line, usual)
@@ -108,10 +109,20 @@ def _describes(page: Page, line: int, rows: list[int], usual: Shape) -> bool:
     later = [row for row in rows if row > line][-SAMPLE // 2 :]
     if first in judged - shape.words or (label and not page.is_stranger(line, later)):
         return False
-    if page.is_setting(line) or units.is_common_unit(units.split_header(label)[1]):
+    unit = units.split_header(label)[1]
+    if page.is_setting(line) or (units.is_common_unit(unit) and not _QUALIFIER.search(unit)):
         return True  # “Gain:” or “Wavelength (nm)”
     own_units = page.with_units(line) - page.with_units(rows[-1])  # “450 nm” over absorbances
     return judged <= shape.words | own_units
+
+
+def _is_a_run(page: Page, line: int, rows: list[int], usual: Shape) -> bool:
+    """It shares a label's pattern or a level with the rows, or says why it has no numbers."""
+    cells, worded = page.cells(line), page.shape(line).words
+    others = [row for row in rows if row != line]
+    has_level = any(page.cell(row, c) == cells[c] for c in worded & usual.words for row in others)
+    meanings = [words.known_meaning(cells[c]) for c in worded & usual.values]
+    return page.is_labelled_like(line, rows) or has_level or (bool(meanings) and all(meanings))
 
 
 def _holds_levels(page: Page, line: int, usual: Shape) -> bool:
@@ -160,7 +171,7 @@ def _names_better(page: Page, line: int, above: int, rows: list[int], usual: Sha
     cells = page.cells(line)
     if not (page.shape(line).covers(usual) and _is_named(page, line, usual)):
         return False
-    if is_units(cells, usual.values) or is_types(cells) or page.is_labelled_like(line, rows):
+    if is_units(cells, usual.values) or is_types(cells) or _is_a_run(page, line, rows, usual):
         return False
     is_parted = not all(page.shape(other).filled for other in range(above, line))
     return is_parted or len(_names(page, line, usual)) >= len(_names(page, above, usual))

@@ -39,10 +39,20 @@ def test_conditions_tell_equal_names_apart():
 
 @pytest.mark.parametrize(
     "first",
-    ["A9,450 nm,600 nm,520 nm", "Blank,0,0,0", ",0.5,0.4,1200", "Blank,failed,failed,failed"],
+    [
+        *("A9,450 nm,600 nm,520 nm", "Blank,0,0,0", ",0.5,0.4,1200", "Blank,failed,failed,failed"),
+        *("Control (-),0,0,9", "NaCl (1 M),0,0,9", "Ref (A),0,0,9", "Blank,,,gelled"),
+    ],
 )
 def test_an_odd_first_row_is_a_row(first):
     assert len(read(lines(NAMES, first, *WELLS))[0]["Well"]) == 7
+
+
+@pytest.mark.parametrize("first", ["hexane,KOH,NR", "hexane,LDA,insoluble"])
+def test_a_first_run_with_no_number_is_not_joined_to_the_names(first):
+    rows = ["water,KOH,31", "ether,NaH,72", "toluene,KOH,55", "pyridine,NaH,18"]
+    cells, _ = read(lines("Solvent,Base,Yield", first, *rows))
+    assert (list(cells), cells["Solvent"][0]) == (["Solvent", "Base", "Yield"], "hexane")
 
 
 def test_units_on_the_first_row_only_do_not_make_it_a_header():
@@ -138,3 +148,12 @@ def test_a_list_with_one_longer_line_is_no_template():
 def test_an_empty_column_parts_only_tables_with_rows_of_their_own(heading, is_keyed, names):
     rows = [(f"S{n}", n * 3 % 5, "", f"S{n}" if is_keyed else n / 4, n * 5 % 7) for n in range(6)]
     assert list(read(lines(heading, *rows, mark=","))[0]) == names
+
+
+@pytest.mark.parametrize(
+    ("right", "names"),
+    [("Std,Abs", ["Sample", "Abs"]), ("Abs,SD", ["Sample", "Abs", "Abs 2", "SD"])],
+)
+def test_a_short_table_of_standards_is_apart_and_pending_results_are_not(right, names):
+    rows = [f"S{n},{n * 5 % 7},," + (f"{n * 10},{n / 4}" if n < 4 else ",") for n in range(9)]
+    assert list(read(lines(f"Sample,Abs,,{right}", *rows))[0]) == names
