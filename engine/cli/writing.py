@@ -2,12 +2,15 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from engine.base import InputError
 from engine.cli import MERGES
+from engine.edits.run_sheet import source_mark
 from engine.numerics.options import Tuning
+from engine.project.exchange import Exchange
 from engine.project.history.commit import begun, commit
 from engine.project.journal import By
 from engine.project.project import Project
@@ -52,8 +55,17 @@ def save_changes(
         by: By = "file" if args.verb in MERGES else "user"
         project = commit(old, project, label, by, reason)
     else:
-        project = begun(project, label, reason)
+        project = begun(_as_successor(project, path), label, reason)
     save_project(path, project, tunings)
+
+
+def _as_successor(project: Project, path: Path) -> Project:
+    """In place of a project that was made from the same table, it takes over its run sheets."""
+    with suppress(InputError):
+        earlier, _ = load_project(path)
+        if project.as_read and source_mark(project) == source_mark(earlier):
+            return replace(project, exchange=Exchange(earlier.exchange.identity))
+    return project
 
 
 def _paths(args: Namespace, names: tuple[str, ...]) -> list[Path]:

@@ -18,13 +18,14 @@ from engine.project.exchange import Said
 from engine.project.journal import Setting
 from engine.project.project import Project
 from engine.project.runs import run_column, unfinished_rows
+from engine.table.alignment import MOST_COMPARED
 from engine.table.conversion import SAME, Conversion
 from engine.table.fingerprints import side_by_side
 from engine.table.matching import Corrections, Matching, match
 from engine.table.table import Column, Table
 
 CODE = "ridgelab code"  # the header of the sheet's last column
-FOREIGN = "This run sheet was printed from another project, so its results belong there."
+FOREIGN = "This run sheet was printed from another project or table, so its results belong there."
 
 
 class _Printed(msgspec.Struct, frozen=True, array_like=True):
@@ -37,9 +38,10 @@ class _Printed(msgspec.Struct, frozen=True, array_like=True):
 
 
 class _Line(msgspec.Struct, frozen=True, array_like=True):
-    owner: str
+    owner: str  # the project's identity
     row: int
     cells: tuple[_Printed, ...]
+    source: str = ""  # its `source_mark`, if the project had no file of its own
 
 
 def sheet_columns(project: Project) -> tuple[list[Column], list[Column]]:
@@ -53,6 +55,7 @@ def sheet_columns(project: Project) -> tuple[list[Column], list[Column]]:
         for column in project.table.columns
         if project.role_of(column) in ("label", "feature", "group") or column.reason == "constant"
         if column not in project.modelled and not column.formula and not column.missing[rows].all()
+        if column.name != CODE  # as in a sheet that was opened as a table
     ]
     to_note: list[Column] = []
     for column in project.columns_as("condition"):
@@ -72,17 +75,17 @@ def bench_text(column: Column, row: int) -> str:
 def sheet_codes(project: Project, is_saved: bool) -> Column:
     """For each line: whose it is, which row, and what each of its cells held.
 
-    A project that is not saved may be made again from its source, so the source owns its sheet.
+    A project that is not saved may be made again from its source, which then owns the sheet too.
     """
     given, measured = sheet_columns(project)
     by_id = {column.id: column for column in given + measured}
     columns = [by_id[own] for own in compared_ids(by_id.values())]
     row_ids = project.table.row_ids[unfinished_rows(project)].tolist()
     prints = side_by_side([in_first_unit(column) for column in columns], len(row_ids))
-    owner = project.exchange.identity if is_saved else ""
+    owner, source = project.exchange.identity, "" if is_saved else source_mark(project)
     codes = []
     for row_id, cells in zip(row_ids, prints.tolist(), strict=True):
-        line = _Line(owner or _source_mark(project), row_id, tuple(map(_printed, columns, cells)))
+        line = _Line(owner, row_id, tuple(map(_printed, columns, cells)), source)
         codes.append(base64.b32encode(msgspec.msgpack.encode(line)).decode().rstrip("=").lower())
     return Column(CODE, "text", np.array(codes, object))
 
@@ -97,8 +100,14 @@ def _header_digest(column: Column) -> int:
     return zlib.crc32("".join(filter(str.isalnum, column.title)).encode())
 
 
-def _source_mark(project: Project) -> str:
-    return hashlib.sha256(project.source.name.encode(errors="replace")).hexdigest()[:8]
+def source_mark(project: Project) -> str:
+    """Equal for projects that read the same cells under the same ids. Empty if none were read."""
+    if (read := project.as_read) is None:
+        return ""
+    columns = read.columns[:MOST_COMPARED]
+    layout = ([(column.id, column.title) for column in columns], read.row_ids.tolist())
+    cells = side_by_side(columns, len(read)).astype("<u4").tobytes()
+    return hashlib.sha256(ascii(layout).encode() + cells).hexdigest()[:8]
 
 
 def _decoded(code: str) -> _Line | None:
@@ -151,8 +160,11 @@ class Sheet:
         ]
 
     def is_foreign(self, project: Project) -> bool:
-        own = (project.exchange.identity, _source_mark(project))
-        return any(line.owner not in own for line in filter(None, self.lines))
+        lines = filter(None, self.lines)
+        sources = {line.source for line in lines if line.owner != project.exchange.identity}
+        if not sources:
+            return False
+        return "" in sources or sources != {source_mark(project)}
 
     def check_owner(self, project: Project) -> None:
         if self.is_foreign(project):

@@ -33,17 +33,13 @@ class Said:
         return set(self.columns) >= set(other.columns) and set(self.rows) >= set(other.rows)
 
 
-def new_identity() -> str:
-    return secrets.token_hex(5)
-
-
 @dataclass(frozen=True)
 class Exchange:
-    # Printed on its run sheets. A project of an earlier format has none until its first merge.
-    identity: str = field(default_factory=new_identity, compare=False)
+    # Printed on its run sheets.
+    identity: str = field(default_factory=lambda: secrets.token_hex(5), compare=False)
     files: tuple[Said, ...] = ()  # appended or joined, the latest last
 
     def with_file(self, said: Said) -> "Exchange":
         """A file that has grown, or was corrected, takes the place of its earlier self."""
         files = (*(earlier for earlier in self.files if not said.covers(earlier)), said)
-        return replace(self, identity=self.identity or new_identity(), files=files)
+        return replace(self, files=files)

@@ -16,9 +16,10 @@ import numpy as np
 from engine.base import InputError, limits
 from engine.edits.rereading import with_remarks_read
 from engine.numerics.options import Options, Tuning
+from engine.project.exchange import Exchange
 from engine.project.history.commit import upgraded
 from engine.project.project import Project
-from engine.storage.files import explained, replacing
+from engine.storage.files import digest_of, explained, replacing
 from engine.storage.journal_file import decode_journal, encode_journal
 from engine.storage.packing import pack, unpack
 from engine.storage.schema import format_1, format_2, format_3
@@ -67,7 +68,7 @@ def load_project(path: Path) -> tuple[Project, tuple[Tuning, ...]]:
     with explained("read", path), path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
-                return _read(archive)
+                return _read(archive, path)
         except _Refusal as refusal:
             raise InputError(f"{path.name} {refusal}") from None
         except _DAMAGE:
@@ -87,7 +88,7 @@ def upgrade_note(path: Path) -> str:
     return ""
 
 
-def _read(archive: zipfile.ZipFile) -> tuple[Project, tuple[Tuning, ...]]:
+def _read(archive: zipfile.ZipFile, path: Path) -> tuple[Project, tuple[Tuning, ...]]:
     if sum(part.file_size for part in archive.infolist()) > 2 * limits.MAX_FILE_BYTES:
         raise ValueError("larger than any project")
     text = archive.read("project.json")
@@ -110,6 +111,8 @@ def _read(archive: zipfile.ZipFile) -> tuple[Project, tuple[Tuning, ...]]:
         raise ValueError("not numbers")
     project = unpack(stored, numbers.ravel())
     if version < FORMAT:
+        # The same at each opening, since a run sheet may be printed with no save.
+        project = replace(project, exchange=Exchange(identity=digest_of(path)[:10]))
         return upgraded(with_remarks_read(project)), ()
     if "journal.json" in archive.namelist():
         journal = decode_journal(archive.read("journal.json"), numbers.ravel())

@@ -30,7 +30,7 @@ HOW_TO_FILL = (
 
 
 def write_run_sheet(path: Path, project: Project, is_saved: bool = True) -> None:
-    """A project that `is_saved` has a file of its own, or will have one."""
+    """A project that `is_saved` has a file of its own."""
     writers = {".csv": _write_csv, ".xlsx": _write_xlsx}
     if path.suffix.lower() not in writers:
         raise InputError(f"Cannot write {path.name}: the name must end in .csv or .xlsx.")

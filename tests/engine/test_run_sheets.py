@@ -75,6 +75,65 @@ def test_the_same_design_twice_is_two_campaigns(run, sheet):
     assert "Filled in 6 rows" in run("append", HOME, sheet)
 
 
+def test_a_plan_that_was_never_saved_is_no_other_campaigns(run, sheet):
+    flags = [word for factor in FACTORS for word in ("--factor", factor)]
+    run("design", *flags, "--result", "Yield (g)", "--runs", 6, "--out", "loose.csv")
+    fill(Path("loose.csv"))
+    assert "another project" in run("append", HOME, "loose.csv", status=2)
+
+
+TABLE = "a,b,y\n1,4,3\n2,7,5\n3,5,4\n4,9,8\n5,2,1\n2,2,\n3,3,\n"
+
+
+def fitted(run, text, home=HOME):
+    Path("t.csv").write_text(text)
+    run("fit", "t.csv", "--target", "y", "--save", home)
+
+
+def print_and_fill(is_saved=True):
+    write_run_sheet(Path("s.csv"), load_project(HOME)[0], is_saved)
+    lines(Path("s.csv")).assign(y=[11, 12]).to_csv("s.csv", index=False)
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_a_sheet_outlasts_a_new_fit_of_the_same_table_but_not_of_another(run, is_saved):
+    fitted(run, TABLE)
+    print_and_fill(is_saved)
+    fitted(run, TABLE, "second.ridgelab")
+    run("append", "second.ridgelab", "s.csv", status=2 if is_saved else 0)
+    fitted(run, TABLE)
+    run("append", shutil.copy(HOME, "copy.ridgelab"), "s.csv")
+    for other in (TABLE.replace("a,b", "pH,Salt"), TABLE.replace("2,2,\n3,3,", "3,3,\n2,2,")):
+        fitted(run, other)
+        assert "another project" in run("append", HOME, "s.csv", status=2)
+
+
+def test_a_sheet_of_an_unsaved_project_outlasts_a_reload(run):
+    fitted(run, TABLE)
+    print_and_fill(is_saved=False)
+    Path("t.csv").write_text(TABLE + "9,9,9\n")
+    run("reload", HOME)
+    run("append", HOME, "s.csv")
+    assert texts("y")[5:] == ["11", "12", "9"]
+
+
+def test_a_project_of_an_earlier_format_keeps_one_identity_of_its_own(tmp_path):
+    def identity(path):
+        return load_project(path)[0].exchange.identity
+
+    first, second = (Path(__file__).parents[1] / f"fixtures/version-{n}.ridgelab" for n in (1, 2))
+    save_project(tmp_path / HOME, load_project(first)[0])
+    assert identity(first) == identity(tmp_path / HOME) != identity(second)
+
+
+def test_a_sheet_that_was_opened_as_a_table_prints_sheets_that_come_back(run, sheet):
+    lines(sheet).assign(y=[3, 5, 4, 8, None, None]).to_csv("t.csv", index=False)
+    run("fit", "t.csv", "--target", "y", "--save", HOME, "--overwrite")
+    print_and_fill()
+    run("append", HOME, "s.csv")
+    assert texts("y")[4:] == ["11", "12"]
+
+
 @pytest.mark.parametrize("flags", [[], ["--overwrite"]])
 def test_a_correction_on_either_side_is_kept(run, sheet, flags):
     edit(lambda project: cells.set_cells(project, [1], {1: ["61"]}))

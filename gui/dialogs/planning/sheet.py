@@ -23,9 +23,7 @@ def save_sheet(parent: QWidget, document: Document) -> None:
         sheet_columns(document.project)
         name = f"{Path(document.name).stem} from run {_first_number(document.project)}"
         if path := ask.file_to_export(parent, "Save the run sheet", name, KINDS, document.project):
-            project = _numbered(document)
-            # A table can be opened again from its source; a plan is of no use unless it is saved.
-            is_saved = document.path is not None or project.as_read is None
+            project, is_saved = _numbered(document), document.path is not None
             wait_for("Saving", lambda _: write_run_sheet(path, project, is_saved))
             document.noted.emit(f"Wrote {path}. Fill in the results, and open it here.")
 
