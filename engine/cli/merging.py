@@ -12,7 +12,7 @@ from engine.cli.output import Output, show_progress
 from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
 from engine.edits.known_rows import likeliest_key
-from engine.edits.merging import Clash, Merged, append_rows, join_table
+from engine.edits.merging import Merged, append_rows, join_table
 from engine.edits.reload import reload as merge_source
 from engine.edits.run_sheet import FOREIGN, Sheet
 from engine.edits.three_way import Answers, Doubt
@@ -23,19 +23,19 @@ from engine.storage.overwriting import check_unchanged
 from engine.storage.project_file import load_project
 from engine.storage.reading import read_table
 
-Merge = Callable[[Project, Sheet, Source, Clash | None], Merged]
+Merge = Callable[[Project, Sheet, Source], Merged]
 MOST_DOUBTS = 6
 
 
 def append(args: Namespace) -> Output:
-    def merge(project: Project, sheet: Sheet, source: Source, clash: Clash | None) -> Merged:
+    def merge(project: Project, sheet: Sheet, source: Source) -> Merged:
         if sheet.is_foreign(project):
             if not args.any_sheet:
                 raise InputError(f"{FOREIGN} If they do belong here, add --any-sheet.")
             sheet = Sheet(sheet.table)
         matching = sheet.match(project, corrections_from(args.match, sheet.table, project.table))
         work = partial(
-            append_rows, project, matching, source, clash, sheet=sheet, all_new=args.all_new
+            append_rows, project, matching, source, args.clash, sheet=sheet, all_new=args.all_new
         )
         merged = work()
         for column in merged.unset:
@@ -46,7 +46,15 @@ def append(args: Namespace) -> Output:
                     f'is the same, add --match "{names[0]}={column.name}"; if not, --match '
                     f'"{names[0]}=".'
                 )
-        return work(answers=_answers(args.unsure, merged.doubts)) if merged.doubts else merged
+        if merged.doubts:
+            merged = work(answers=_answers(args.unsure, merged.doubts))
+        if merged.clash == "add" and args.clash is None:
+            raise InputError(
+                f"Most of the file's runs are here with other values: {listing(merged.clashes, 3)}."
+                " Add --as-repeats if they were made again, --overwrite if they were corrected, or "
+                "--keep to keep the cells here."
+            )
+        return merged
 
     return _update(args, merge)
 
@@ -70,7 +78,7 @@ def _answers(texts: Sequence[str], doubts: Sequence[Doubt]) -> Answers:
 
 
 def join(args: Namespace) -> Output:
-    def merge(project: Project, sheet: Sheet, source: Source, clash: Clash | None) -> Merged:
+    def merge(project: Project, sheet: Sheet, source: Source) -> Merged:
         sheet.check_owner(project)
         other, ours = sheet.table, project.table
         if args.key:
@@ -81,7 +89,7 @@ def join(args: Namespace) -> Output:
         else:
             raise InputError("No column names the rows in both tables. Give one with --key.")
         matching = sheet.match(project, corrections_from(args.match, other, ours))
-        return join_table(project, matching, key, source, clash, sheet=sheet)
+        return join_table(project, matching, key, source, args.clash, sheet=sheet)
 
     return _update(args, merge)
 
@@ -96,12 +104,13 @@ def reload(args: Namespace) -> Output:
     reading = read_table(Path(project.source.path), choices, show_progress)
     source = replace(reading.source, choices=choices)
     units = dict(corrections_from(args.match, reading.table, project.table).conversions)
-    work = partial(merge_source, project, reading.table, source, not args.overwrite, units=units)
+    keep_mine = args.clash != "replace"
+    work = partial(merge_source, project, reading.table, source, keep_mine, units=units)
     with explaining_units():
         merged = work()
     if merged.doubts:
         merged = work(answers=_answers(args.unsure, merged.doubts))
-    if merged.conflicts and not (args.keep or args.overwrite):
+    if merged.conflicts and args.clash is None:
         more = len(merged.conflicts) - MOST_DOUBTS
         said = [*merged.conflicts[:MOST_DOUBTS], *([f"And {more:,} more."] if more > 0 else [])]
         raise InputError(f"{' '.join(said)} Add --keep to keep yours, or --overwrite.")
@@ -116,13 +125,12 @@ def _update(args: Namespace, merge: Merge) -> Output:
     project, tunings = load_project(args.project)
     reading = read_table(args.file, read_choices(args), show_progress, project.table)
     source = replace(reading.source, notes=reading.decisions)
-    clash: Clash | None = "replace" if args.overwrite else None
     with explaining_units():
-        merged = merge(project, Sheet.of(reading.table), source, clash)
+        merged = merge(project, Sheet.of(reading.table), source)
     check_unchanged(args.project, digest)
     save_changes(args, args.project, merged.project, tunings)
     notes = list(merged.notes)
-    if merged.clashes and merged.clash != "replace":
+    if merged.clashes and merged.clash == "keep":
         notes.append("Add --overwrite to take the file's cells.")
     counts = {"rows": len(merged.project.table), "filled": merged.filled, "added": merged.added}
     return Output(counts | {"notes": notes}, notes)

@@ -43,13 +43,19 @@ class FileRows:
         self._is_setting = np.isin(known.columns, list(self._settings))
         self._is_waiting = self._mask(waiting_rows(project))
 
+    @property
+    def ids(self) -> Ints:
+        """Per row of the file: the id of the known row that it is or may be, or ABSENT."""
+        return np.asarray(np.append(self.known.ids, ABSENT)[self.matcher.places])
+
     def find_appended(self) -> None:
         """By what the file said before, by label, by equal cells, and by the waiting settings."""
         matcher, is_printed = self.matcher, np.asarray(self.printed.any(axis=1))
-        is_expected = self._take_files_again() | is_printed
+        is_expected = self.take_files_again() | is_printed
         is_named = self._take_labels()
         if self._settings <= self.theirs.keys() and self._settings:
-            is_expected |= self._take_table_again() if not is_named.any() else False
+            if not is_named.any():
+                is_expected |= self._take_table_again()
             is_open = self._mask(unfinished_rows(self.project))
             for among in (is_expected, self._is_waiting, is_open):
                 self._take_filled(among, is_named, is_expected)
@@ -95,7 +101,7 @@ class FileRows:
     def _mask(self, places: Ints) -> Bools:
         return np.isin(np.arange(len(self.known.ids)), places)
 
-    def _take_files_again(self) -> Bools:
+    def take_files_again(self) -> Bools:
         """Most rows of an earlier file are here again, unchanged. Gives all of that file's rows."""
         known, matcher = self.known, self.matcher
         needed = (self._settings | {c.id for c in self.project.modelled}) & {*known.columns}

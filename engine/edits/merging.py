@@ -16,9 +16,10 @@ from engine.edits.three_way import (
     Answers,
     CellMerge,
     Doubt,
+    answered,
     cells_at,
     differs,
-    doubt,
+    doubts_about,
     places_in,
     without_sealed,
     written,
@@ -85,10 +86,11 @@ def append_rows(
     file = _file_rows(project, matching, new, sheet)
     if not all_new:
         file.find_appended()
-    places, doubts = _answered(file, answers or {})
+    doubts = doubts_about(file.project, file.theirs.values(), file.ids, file.matcher.is_unsure)
+    places = answered(file.matcher.places, doubts, answers or {})
     merge = _Merge(file, np.arange(len(places)), places, clash == "replace")
     clashes, clashing = merge.cells.conflicts, merge.rows[merge.clashing.any(axis=1)]
-    # Where most known runs have other results, they were made again.
+    # Where most known runs have other results, they may have been made again. Callers ask.
     clash = clash or ("add" if len(clashing) > max(2, (places != ABSENT).sum() / 2) else "keep")
     if clash == "add" and len(clashing):
         places[clashing] = ABSENT
@@ -98,8 +100,8 @@ def append_rows(
         originals = _first_with_label(*label_keys(file.key, file.theirs[file.key.id]))
     merge.write(originals)
     said = merge.summary(f", found by {file.way}")
-    if unchanged := len(merge.rows) - merge.added - merge.filled:
-        said.append(f"{count_of(unchanged, 'row')} had nothing new.")
+    if merge.unchanged:
+        said.append(f"{count_of(merge.unchanged, 'row')} had nothing new.")
     lacking = matching.lacking if (originals[merge.rows[merge.is_new]] == ABSENT).any() else []
     if lacking:
         said.append(f"Not in the file, so left blank: {listing([c.name for c in lacking])}.")
@@ -110,13 +112,14 @@ def append_rows(
 
 
 def append_sealed(project: Project, other: Table, source: Source = UNNAMED) -> Project:
-    """Rows from another file, for the final test only."""
+    """Rows from another file, for the final test only. Those it gave before are not doubled."""
     matching = match(Sheet.of(other).table, project.table, may_guess=False)
     matching.aligned(arrays.needed_ids(project) | {c.id for c in project.columns_as("target")})
     new = [replace(column, role="ignored", reason="chosen") for column in matching.new]
-    unknown = np.full(len(other), ABSENT)
-    merge = _Merge(_file_rows(project, matching, new), np.arange(len(other)), unknown)
-    merge.write(unknown, seals=True)
+    file = _file_rows(project, matching, new)
+    file.take_files_again()
+    merge = _Merge(file, np.arange(len(other)), file.matcher.places)
+    merge.write(np.full(len(other), ABSENT), seals=True)
     return merge.finish(project, matching, source, merge.summary("")).project
 
 
@@ -196,15 +199,11 @@ def _first_with_label(ours: list[str], theirs: list[str]) -> Ints:
     return np.array([rows.get(key, [ABSENT])[0] for key in theirs], np.int64)
 
 
-def _answered(file: FileRows, answers: Answers) -> tuple[Ints, tuple[Doubt, ...]]:
-    """Their rows' places among the known ones. One in doubt is new, unless the user says not."""
-    places, unsure = file.matcher.places.copy(), np.flatnonzero(file.matcher.is_unsure).tolist()
-    ids, theirs = file.known.ids[places[unsure]].tolist(), list(file.theirs.values())
-    hides = not file.project.sealed.isdisjoint(ids)
-    pairs = zip(ids, unsure, strict=True)
-    doubts = tuple(doubt(file.project, own, theirs, row, hides) for own, row in pairs)
-    places[[row for row in unsure if not answers.get(row)]] = ABSENT
-    return places, doubts
+def _without_remarks(column: Column) -> Column:
+    """An export or a sheet gives “~87” as 87, which is no other reading."""
+    if column.odd is None:
+        return column
+    return replace(column, odd=np.where(column.has_remark, "", column.odd))
 
 
 def _is_open(column: Column) -> Bools:
@@ -237,11 +236,13 @@ class _Merge:
         self.clashing = np.transpose([self._compare(column) for column in file.theirs.values()])
         self._is_changed = np.any(list(self._taken.values()), axis=0)
         self.filled = int((self._is_changed & ~self.is_new).sum())
+        self.unchanged = int((~(self._is_changed | self.is_new | self.clashing.any(axis=1))).sum())
 
     def _compare(self, column: Column) -> Bools:
         """Decides which of its cells are taken, and gives the conflicts that were not."""
         mine, theirs = cells_at(self._table.column(column.id), self._places), column.take(self.rows)
-        is_other = differs(mine, theirs, TOLERANCE) & ~_is_open(theirs) & ~self.is_new
+        is_other = differs(_without_remarks(mine), _without_remarks(theirs), TOLERANCE)
+        is_other &= ~_is_open(theirs) & ~self.is_new
         if not column.is_numeric and is_other.any():
             is_other &= np.not_equal(*label_keys(mine, theirs))
         is_other &= _is_open(mine) | ~self._is_sealed
@@ -278,8 +279,8 @@ class _Merge:
     def write(self, originals: Ints, seals: bool = False) -> None:
         """A new row starts as a copy of the one it repeats, in `originals`, less its results."""
         project, count = self._project, len(self._table)
-        table, places = grown(project, self.added), self._places
-        places[self.is_new] = count + np.arange(self.added)
+        table = grown(project, self.added)
+        self._places[self.is_new] = count + np.arange(self.added)
         origin, repeated = np.arange(len(table)), originals[self.rows[self.is_new]]
         origin[count:] = np.where(repeated == ABSENT, origin[count:], repeated)
         columns, results = [], {column.id for column in project.modelled}
@@ -288,12 +289,13 @@ class _Merge:
                 column = column.take(origin)
             if (theirs := self._file.theirs.get(column.id)) is not None:
                 taken = self._taken[column.id]
-                column = written(column, places[taken], theirs.take(self.rows[taken]))
+                column = written(column, self._places[taken], theirs.take(self.rows[taken]))
                 column = replace(column, unit=theirs.unit)
             columns.append(column)
         self._table = Table(tuple(columns), table.row_ids)
         # A repeat of a sealed run would give its result away.
-        is_sealed = table.is_among(project.sealed)[origin] | (seals & (origin >= count))
+        is_sealed = table.is_among(project.sealed)[origin]
+        is_sealed[self._places] |= seals
         self._project = replace(project, sealed=frozenset(table.row_ids[is_sealed].tolist()))
 
     def hold_back_readings(self, before: Project) -> list[str]:
@@ -353,10 +355,9 @@ class _Merge:
         if clashes:
             said = [*said, f"{_DONE[clash]} where the two differ: {listing(clashes, 3)}."]
         project = replace(before, sealed=self._project.sealed)
-        file = self._file  # a row that may be a sealed one is not quoted either
-        likely = np.append(file.known.ids, ABSENT)[file.matcher.places[self.rows]]
         is_sealed = self._table.is_among(project.sealed)[self._places]
-        is_sealed |= np.isin(likely, list(project.sealed))
+        # A row that may be a sealed one is not quoted either.
+        is_sealed |= np.isin(self._file.ids[self.rows], list(project.sealed))
         on_reading = [*matching.notes, *source.notes]
         if is_sealed.any():
             hidden = [p for p in matching.pairs if p.ours and p.ours.id in hidden_ids(project)]

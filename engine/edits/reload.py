@@ -15,10 +15,12 @@ from engine.edits.three_way import (
     Answers,
     CellMerge,
     Doubt,
+    answered,
     cells_at,
     differs,
-    doubt,
+    doubts_about,
     in_first_unit,
+    marks_of,
     places_in,
     without_sealed,
     written,
@@ -29,7 +31,7 @@ from engine.table import matching
 from engine.table.alignment import ABSENT
 from engine.table.bare_units import UnsureUnit, bare_conversion, has_two_units
 from engine.table.conversion import SAME, Conversion
-from engine.table.fingerprints import fingerprints, versions
+from engine.table.fingerprints import BLANK, fingerprints, versions
 from engine.table.renaming import overlap, pair_columns, to_old_unit
 from engine.table.table import NO_ID, Column, Origin, Table
 
@@ -132,6 +134,7 @@ class _Merge:
         )
         said = [f"{count_of(count, noun)} {verb}" for count, noun, verb in counts if count]
         notes = [f"Read again: {listing(said) or 'no cell has changed'}."]
+        notes += self._lost_marks()
         renamed = [(table.column(own).name, column.name) for own, column in self._ours.items()]
         if names := [f"{old} is now {new}" for old, new in renamed if old != new]:
             notes.append(f"Renamed in the file: {listing(names)}.")
@@ -141,6 +144,18 @@ class _Merge:
             )
             notes += dependents(self._project, [column.id for column in gone])
         return notes
+
+    def _lost_marks(self) -> list[str]:
+        """A corrected row that was not recognised has come in as a new one, with no mark."""
+        places, marks = self._project.table.place_of_id, marks_of(self._project)
+        gone = sorted((marks.keys() & places.keys()) - self.table.place_of_id.keys())
+        if not gone:
+            return []
+        rows = listing([f"row {places[own] + 1} ({marks[own]})" for own in gone], 6)
+        note = f"No longer in the file: what was {rows}."
+        if added := [str(place + 1) for place in np.flatnonzero(self._mine == ABSENT)]:
+            note += f" If a new row is the same run, mark it again. New here: {listing(added, 6)}."
+        return [note]
 
     def _to_old_unit(self, old: Column, new: Column) -> Conversion:
         """With no unit in its header, the file may have followed a conversion made here."""
@@ -164,11 +179,8 @@ class _Merge:
         found = SourceRows(project, base.row_ids, read, self._is_typed)
         if self._theirs:
             found.find_added(project.table.with_columns(*self._ours.values()), self._theirs)
-        ids, unsure = found.ids, np.flatnonzero(found.is_unsure).tolist()
-        hides = not project.sealed.isdisjoint(ids[unsure].tolist())
-        theirs = list(self._theirs.values())
-        doubts = tuple(doubt(project, int(ids[row]), theirs, row, hides) for row in unsure)
-        ids[[row for row in unsure if not answers.get(row)]] = ABSENT
+        doubts = doubts_about(project, self._theirs.values(), found.ids, found.is_unsure)
+        ids = answered(found.ids, doubts, answers)
         is_new = ids == ABSENT
         ids[is_new] = fresh_ids(project, int(is_new.sum()))
         return replace(self._fresh, row_ids=ids), doubts, is_new
@@ -258,7 +270,7 @@ class _Merge:
                 places = places_in(np.array(record.rows, np.int64), self._row_ids)
                 cells = record.prints[:, record.columns.index(new.id)]
                 said[places != ABSENT] = cells[places[places != ABSENT]]
-        return np.asarray(is_rounded | (said == given))
+        return np.asarray(is_rounded | ((said == given) & (said != BLANK)))
 
 
 def _with_own_columns(

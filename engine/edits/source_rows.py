@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from engine.base import Bools, Ints
-from engine.edits.three_way import Known, cells_at, compared_ids, places_in
+from engine.edits.three_way import Known, cells_at, compared_ids, marks_of, places_in
 from engine.project.project import Project
 from engine.table.alignment import ABSENT, Pairs, RowMatcher, label_keys
 from engine.table.fingerprints import BLANK, row_digests, side_by_side, versions
@@ -41,9 +41,8 @@ class SourceRows:
             old, side_by_side([new for _, new in read], len(read[0][1].values))
         )
         self._every = np.ones(len(base_ids), bool)
-        trusted = {own for response in project.responses for own in response.trusted}
-        self._marked = project.excluded | project.sealed | trusted
-        is_plain = ~is_typed & ~project.table.is_among(frozenset(self._marked))
+        self._marked = frozenset(marks_of(project))
+        is_plain = ~is_typed & ~project.table.is_among(self._marked)
         matters = ~np.isin(base_ids, project.table.row_ids[is_plain])
         self._label = _label_of(project, read)
         self._match(matters, [old.id for old, _ in read])

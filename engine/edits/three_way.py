@@ -103,23 +103,44 @@ class Known:
         return np.concatenate([self.now, np.array(earlier, np.uint32)])
 
 
-def doubt(project: Project, row_id: int, theirs: Sequence[Column], row: int, hides: bool) -> Doubt:
-    """`theirs` are the file's columns under our ids. If it `hides`, no result is quoted."""
-    table, hidden = project.table, hidden_ids(project) if hides else frozenset()
-    shown = [c for c in theirs if c.id in table.index_of_id and c.id not in hidden]
+def doubts_about(
+    project: Project, theirs: Iterable[Column], ids: Ints, is_unsure: Bools
+) -> tuple[Doubt, ...]:
+    """`theirs` are the file's columns under our ids, and `ids` the rows that its rows may be.
+
+    If any of those in doubt is sealed, no result is quoted.
+    """
+    pairs = {row: int(ids[row]) for row in np.flatnonzero(is_unsure).tolist()}
+    hidden = frozenset() if project.sealed.isdisjoint(pairs.values()) else hidden_ids(project)
+    shown = [c for c in theirs if c.id in project.table.index_of_id and c.id not in hidden]
+    marks = marks_of(project)
+    return tuple(_doubt(project, shown, row, own, marks.get(own)) for row, own in pairs.items())
+
+
+def answered(matches: Ints, doubts: Iterable[Doubt], answers: Answers) -> Ints:
+    """`matches` are per row of the file. One in doubt is new, unless the user says not."""
+    settled = matches.copy()
+    settled[[doubt.row for doubt in doubts if not answers.get(doubt.row)]] = ABSENT
+    return settled
+
+
+def marks_of(project: Project) -> dict[int, str]:
+    """By id, the rows that the user has decided about, and the decision in words."""
+    marks = {own: "trusted" for response in project.responses for own in response.trusted}
+    marks |= dict.fromkeys(project.sealed, "set aside")
+    return marks | dict.fromkeys(project.excluded, "excluded")
+
+
+def _doubt(project: Project, shown: list[Column], row: int, row_id: int, mark: str | None) -> Doubt:
+    table = project.table
     if (place := table.place_of_id.get(row_id)) is None:
         there = _row_text(shown[: 2 * MOST_QUOTED], row, ())
         return Doubt(row, row_id, "a row that you deleted", "", there)
     apart = [c.id for c in shown if c.text(row) != table.column(c.id).text(place)][:MOST_QUOTED]
     shown = [c for n, c in enumerate(shown) if n < MOST_QUOTED or c.id in apart]
-    marks = {
-        " (excluded)": project.excluded,
-        " (set aside)": project.sealed,
-        " (trusted)": {own for response in project.responses for own in response.trusted},
-    }
-    mark = next((text for text, ids in marks.items() if row_id in ids), "")
+    known = f"row {place + 1} ({mark})" if mark else f"row {place + 1}"
     here = _row_text([table.column(column.id) for column in shown], place, apart)
-    return Doubt(row, row_id, f"row {place + 1}{mark}", here, _row_text(shown, row, apart))
+    return Doubt(row, row_id, known, here, _row_text(shown, row, apart))
 
 
 def _row_text(columns: Iterable[Column], row: int, named: Sequence[int]) -> str:
@@ -161,7 +182,7 @@ class CellMerge:
             return f"{where} differs in the file"
         here, there = (
             f"“{shorten(text, 20)}”" if text else "blank"
-            for text in (mine.text(row), theirs.text(row))
+            for text in (mine.written(row), theirs.written(row))
         )
         return f"{where} is {here} here and {there} in the file"
 

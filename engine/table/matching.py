@@ -42,6 +42,13 @@ class Level:
     is_guess: bool = False
     near: str = ""  # a level of ours that a new one may be a slip for
 
+    @property
+    def text(self) -> str:
+        if self.ours:
+            return f"“{shorten(self.theirs)}” as “{shorten(self.ours)}”"
+        like = f" (much like “{shorten(self.near)}”)" if self.near else ""
+        return f"“{shorten(self.theirs)}”{like}"
+
 
 @dataclass(frozen=True, eq=False)
 class Pair:
@@ -116,17 +123,16 @@ class Matching:
             for pair, ours in paired
             if pair.is_converted
         ]
-        notes = [f"Took {listing(renamed, 6)}."] * bool(renamed)
-        notes += [f"Converted {listing(converted, 6)}."] * bool(converted)
+        notes = []
+        if renamed:
+            notes.append(f"Took {listing(renamed, 6)}.")
+        if converted:
+            notes.append(f"Converted {listing(converted, 6)}.")
         for pair, ours in paired:
-            taken = [f"“{shorten(v.theirs)}” as “{shorten(v.ours)}”" for v in pair.levels if v.ours]
-            new = [
-                f"“{shorten(v.theirs)}”" + f" (much like “{shorten(v.near)}”)" * bool(v.near)
-                for v in pair.levels
-                if not v.ours
-            ]
-            notes += [f"{ours.name}: took {listing(taken)}."] * bool(taken)
-            notes += [f"{ours.name}: new here: {listing(new)}."] * bool(new)
+            if taken := [level.text for level in pair.levels if level.ours]:
+                notes.append(f"{ours.name}: took {listing(taken)}.")
+            if new := [level.text for level in pair.levels if not level.ours]:
+                notes.append(f"{ours.name}: new here: {listing(new)}.")
         return [*notes, *self.regridded]
 
     def aligned(self, needed: Iterable[int] = ()) -> Table:

@@ -64,7 +64,8 @@ class DoubtList(QWidget):
         more = f" The first {MOST_SHOWN} are listed." if len(doubts) > MOST_SHOWN else ""
         self.about.say(
             f"{count_of(len(doubts), 'row')} of the file may be here already. The same row keeps "
-            f"its exclusion and your edits; another is added.{more}"
+            "your edits, and stays excluded or set aside. Another row is added "
+            f"as a new one, which the model learns from.{more}"
         )
         self.sheet.setRowCount(min(len(doubts), MOST_SHOWN))
         for line, doubt in enumerate(doubts[:MOST_SHOWN]):

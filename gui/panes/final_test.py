@@ -155,7 +155,7 @@ class FinalTestPane(Pane):
     def _from_file(self) -> None:
         if (file := OtherFile(self)).choose("Test rows") and file.table:
             change = partial(append_sealed, other=file.table, source=file.source)
-            self.document.edit("Add test rows", change)
+            self.document.edit("Add test rows", change, by="file")
 
     def _state(self, name: str, value: Any) -> None:
         if value is not None or name in ("limit", "cap"):

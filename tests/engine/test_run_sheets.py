@@ -149,6 +149,19 @@ def test_a_setting_corrected_on_both_sides_is_a_conflict(run, sheet):
     assert (texts("Temp")[1], texts("Yield")) == ("61", YIELDS)
 
 
+@pytest.mark.parametrize(
+    ("flag", "expected"),
+    [("--keep", YIELDS), ("--overwrite", list("123456")), ("--as-repeats", [*YIELDS, *"123456"])],
+)
+def test_other_results_for_most_runs_are_a_question(run, sheet, flag, expected):
+    fill(sheet)
+    run("append", HOME, sheet)
+    fill(sheet, lambda frame: frame.assign(**{"Yield (g)": frame.Run}))
+    assert flag in run("append", HOME, sheet, status=2)
+    assert "nothing new" not in run("append", HOME, sheet, flag)
+    assert texts("Yield") == expected
+
+
 def test_a_repeat_is_added_once_and_the_runs_keep_their_numbers(run, sheet):
     fill(sheet, lambda f: pd.concat([f[2:3].assign(**{"Yield (g)": 31}), f]))
     for _ in range(3):

@@ -8,6 +8,7 @@ from engine.edits import campaign, naming, rows
 from engine.storage.run_sheet import write_run_sheet
 from tests.gui.driver import wait_until
 from tests.gui.test_other_files import cells, ready, written
+from tests.support import smooth
 
 HEAD = "Temp (°C),Time,Catalyst\n"
 OURS = f"{HEAD}40,1.5,Pd-A\n60,2.5,Pd-B\n80,3.5,Pd-A\n50,4.5,Pd-B\n70,5.5,Pd-A\n"
@@ -76,3 +77,12 @@ def test_another_campaigns_sheet_is_refused(user):
     user.menu("Append rows")
     assert "another project" in user.asked[-1]
     assert user.project.table is ours.table
+
+
+def test_test_rows_from_a_file_are_on_record_as_the_files(user):
+    frame = smooth(16)
+    user.open(frame[:14])
+    user.paths.append(written(user, "later.csv", frame[14:].to_csv(index=False)))
+    user.menu("Rows from another file", user.pane("test").aside.menu())
+    entry = user.project.journal[-1]
+    assert (entry.label, entry.by, len(user.project.sealed)) == ("Add test rows", "file", 2)

@@ -1,15 +1,18 @@
 """The arguments of `append`, `join` and `reload`."""
 
 from argparse import ArgumentParser
+from functools import partial
 
 
 def add_merge_flags(append: ArgumentParser, join: ArgumentParser, reload: ArgumentParser) -> None:
-    conflicts = reload.add_mutually_exclusive_group()
-    about = "take the file's cells where they differ from the project's"
-    for parser in (append, join, conflicts):
-        parser.add_argument("--overwrite", action="store_true", help=about)
-    about = "where the file and your edits disagree, keep the edits"
-    conflicts.add_argument("--keep", action="store_true", help=about)
+    for command in (append, join, reload):
+        add = partial(
+            command.add_mutually_exclusive_group().add_argument, action="store_const", dest="clash"
+        )
+        add("--overwrite", const="replace", help="where the two differ, take the file's cells")
+        add("--keep", const="keep", help="where the two differ, keep the project's cells")
+        if command is append:
+            add("--as-repeats", const="add", help="where the two differ, add the file's rows")
     about = "whether the file's rows that may be here already, or its row N, are the same or new"
     for command in (append, reload):
         command.add_argument(

@@ -10,7 +10,7 @@ from engine.base import InputError
 from engine.edits import cells, naming, rows
 from engine.edits.campaign import add_rule
 from engine.edits.columns import add_formula
-from engine.edits.merging import append_rows, join_table
+from engine.edits.merging import append_rows, append_sealed, join_table
 from engine.edits.pasting import Pasted, paste
 from engine.edits.reload import reload
 from engine.storage.opening import read_for_model
@@ -79,6 +79,7 @@ def test_with_no_label_a_corrected_row_is_a_question_only_if_it_is_marked(is_sam
     assert (doubt.row, doubt.known) == (2, "row 3 (excluded)")
     after = again(project, frame, answers={2: is_same}).project
     assert (len(after.table), texts(after, "y", after.excluded)) == (11, ["1.5"] if is_same else [])
+    assert ("what was row 3 (excluded)" in " ".join(after.source.notes)) != is_same
 
 
 @pytest.mark.parametrize("style", ["{:.1f}", "{:.2f}", "{:.2g}"])
@@ -254,3 +255,30 @@ def test_a_repeat_of_a_sealed_run_is_sealed_too():
     merged = appended(project, pd.DataFrame({"Sample": ["S5", "S5"], "y": [runs().y[5], 4.25]}))
     assert texts(merged.project, "Sample", merged.project.sealed) == ["S5", "S5"]
     assert "4.25" not in " ".join(merged.notes)
+
+
+def test_the_same_test_rows_again_are_set_aside_and_not_doubled():
+    def with_test_rows(project, count):
+        return append_sealed(project, read_table(runs(4, 20)[:count].to_csv(index=False)).table)
+
+    once = with_test_rows(project_of(runs()), 3)
+    for before in (once, replace(once, sealed=frozenset())):
+        after = with_test_rows(before, 4)
+        assert len(after.table) == 16
+        assert texts(after, "Sample", after.sealed) == ["S20", "S21", "S22", "S23"]
+
+
+def test_a_number_without_its_remark_is_no_other_reading():
+    frame = runs().astype({"y": object})
+    frame.loc[3, "y"] = "~87"
+    project = project_of(frame)
+    frame.loc[3, "y"] = 87
+    merged = appended(project, frame, clash="replace")
+    assert merged.notes == ("12 rows had nothing new.",)
+    assert merged.project.table.columns[3].written(3) == "~87"
+
+
+def test_a_cell_that_was_edited_here_and_cleared_in_the_source_is_a_conflict():
+    project, frame = cells.set_cells(project_of(runs()), [3], {3: ["5"]}), runs()
+    frame.loc[3, "y"] = None
+    assert again(project, frame).conflicts == ("y in row 4 is “5” here and blank in the file.",)
