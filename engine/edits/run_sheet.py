@@ -22,6 +22,7 @@ from engine.table.alignment import MOST_COMPARED
 from engine.table.conversion import SAME, Conversion
 from engine.table.fingerprints import side_by_side
 from engine.table.matching import Corrections, Matching, match
+from engine.table.renaming import to_old_unit
 from engine.table.table import Column, Table
 
 CODE = "ridgelab code"  # the header of the sheet's last column
@@ -172,9 +173,22 @@ class Sheet:
 
     def match(self, project: Project, told: Corrections | None = None) -> Matching:
         """Each printed column goes back to its own, whatever that is called or measured in now."""
-        ours, told = project.table, told or Corrections()
+        told = told or Corrections()
+        if self.has_codes:
+            columns, conversions = self._as_printed(project.table, told)
+        else:
+            columns, conversions = self._renamed(project, told), self._relabelled(project.table)
+        corrections = Corrections(
+            {**columns, **told.columns}, told.levels, {**conversions, **told.conversions}
+        )
+        return match(self.table, project.table, corrections)
+
+    def _as_printed(
+        self, ours: Table, told: Corrections
+    ) -> tuple[dict[str, str], dict[str, Conversion]]:
+        """By their names: our column that the codes name, and the conversion to its unit."""
         cells = {cell.header: cell for line in filter(None, self.lines) for cell in line.cells}
-        columns, conversions = dict[str, str | None](), dict[str, Conversion]()
+        columns, conversions = dict[str, str](), dict[str, Conversion]()
         for theirs in self.table.columns:
             cell = cells.pop(_header_digest(theirs), None)
             if cell is None or cell.column not in ours.index_of_id or theirs.name in told.columns:
@@ -188,10 +202,18 @@ class Sheet:
             undone = Conversion(*cell.conversion or ()).inverse
             is_same = theirs.unit == own.unit
             conversions[theirs.name] = SAME if is_same else undone.then(own.origin.conversion)
-        if not self.has_codes:
-            columns.update(self._renamed(project, told))
-        columns, conversions = columns | dict(told.columns), conversions | dict(told.conversions)
-        return match(self.table, ours, Corrections(columns, told.levels, conversions))
+        return columns, conversions
+
+    def _relabelled(self, ours: Table) -> dict[str, Conversion]:
+        """Their columns with our own numbers, under a unit that has since been corrected here."""
+        conversions = {}
+        for theirs in self.table.columns:
+            own = ours.names.find(theirs.name, theirs.unit)
+            if not (own and theirs.unit) or own.origin.conversion != SAME:
+                continue
+            if own.origin.unit == theirs.unit != own.unit and to_old_unit(own, theirs) == SAME:
+                conversions[theirs.name] = SAME
+        return conversions
 
     def _renamed(self, project: Project, told: Corrections) -> dict[str, str]:
         """Their headers that a column of ours once had, by the history, and its name now."""

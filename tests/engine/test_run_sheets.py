@@ -206,6 +206,16 @@ def test_a_sheet_with_no_codes_is_taken_by_its_run_numbers(run, sheet):
     assert (texts("Mass"), texts("Temp")[1]) == (YIELDS, "61")
 
 
+@pytest.mark.parametrize("is_printed", [True, False])
+def test_with_no_codes_a_corrected_unit_is_told_by_the_numbers(run, sheet, is_printed):
+    """The other file has the same times, and really gives them in hours."""
+    edit(lambda project: naming.set_unit(project, 2, "min", False))
+    times, scale = texts("Time"), 1 if is_printed else 60
+    fill(sheet, lambda f: f.iloc[:, :-1].assign(**{"Time (h)": f["Time (h)"] / scale}))
+    run("append", HOME, sheet)
+    assert (texts("Time"), texts("Yield")) == (times, YIELDS)
+
+
 def test_a_run_that_was_corrected_throughout_is_no_question(run, sheet):
     edit(lambda project: cells.set_cells(project, [5], {1: ["61"], 2: ["1.5"], 3: ["Cu"]}))
     fill(sheet)
