@@ -7,7 +7,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, phrases
-from engine.table.cells import amounts, dates, durations, labels, numbers, remarks, states, units
+from engine.table.cells import (
+    amounts,
+    dates,
+    durations,
+    labels,
+    numbers,
+    remarks,
+    states,
+    units,
+    words,
+)
 from engine.table.cells.amounts import Amounts, Decimals
 from engine.table.cells.minus_one import minus_one_notes
 from engine.table.table import Column, Kind
@@ -179,18 +189,24 @@ def _mostly_read(found: Amounts) -> bool:
     if _remarks_name_levels(read, [text for text in found.odd[is_read] if text]):
         return False
     kept = {text for text in set(unread) if text and states.stands_for_number(text)}
+    if len(read) > np.count_nonzero(unread):  # among so many numbers, “gelled” is no level
+        kept |= set(filter(words.known_meaning, set(unread)))
     odd = [text for text in unread if text and text not in kept]
     if not (odd or len(read)):  # “<50” beside “>50” are two classes
         return not {states.State.BELOW, states.State.ABOVE} <= {
             states.read_state(t)[0] for t in kept
         }
-    if len(odd) <= max(0.1 * len(read), 2):
+    if _are_few(len(odd), len(read)):
         return len(read) > len(odd)
-    distinct, words = len(np.unique(read)), len(set(odd))
+    distinct, kinds = len(np.unique(read)), len(set(odd))
     if len(read) >= len(odd):
-        return distinct > words + 5
+        return distinct > kinds + 5
     # Mostly one word, whatever it is: the rest are measurements if they hardly repeat.
-    return words <= 2 and distinct > max(0.6 * len(read), words + 3)
+    return kinds <= 2 and distinct > max(0.6 * len(read), kinds + 3)
+
+
+def _are_few(odd: int, among: int) -> bool:
+    return odd <= max(0.1 * among, 2)
 
 
 def _remarks_name_levels(values: Floats, remarked: list[str]) -> bool:
@@ -200,7 +216,8 @@ def _remarks_name_levels(values: Floats, remarked: list[str]) -> bool:
     """
     parts = [one for one in map(remarks.split_remark, remarked) if one and one.after]
     is_minority = 2 * len(parts) < len(values)
-    if not parts or (is_minority and len(set(parts)) > 0.6 * len(parts)):
+    are_incidental = _are_few(len(parts), len(values)) or len(set(parts)) > 0.6 * len(parts)
+    if not parts or (is_minority and are_incidental):
         return False
     distinct, asides = np.unique(values), {one.after for one in parts}
     is_counted = distinct[0] in (0, 1) and bool((np.diff(distinct) == 1).all())

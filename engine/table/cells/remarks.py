@@ -15,7 +15,9 @@ _AFTER = re.compile(
     rf"|(?<= )(?:{_ROUGHLY}|crude|isolated)\.?)$",
     re.I,
 )
-_CHANGES_THE_NUMBER = re.compile(r"[x×*·/] ?\d.*|(?:out )?of \d.*|thousands?|millions?", re.I)
+_CHANGES_THE_NUMBER = re.compile(
+    r"[x×*·/] ?\d.*|(?:out )?of \d.*|thousands?|millions?|or (?:more|less)|at (?:least|most)", re.I
+)
 LONGEST = 200  # characters; a longer cell is a paragraph
 
 
@@ -34,11 +36,13 @@ def split_remark(cell: str) -> Remarked | None:
     before, after = _BEFORE.match(text), _AFTER.search(text)
     if not before and not after:
         return None
-    if after and not _is_remark(after["aside"] or after["clause"] or ""):
-        return None
     start, end = before.end() if before else 0, after.start() if after else len(text)
     sign, number = numbers.split_bound(text[start:end])
     if (sign and before) or not numbers.take_apart(number):
+        return None
+    aside = (after["aside"] or after["clause"] or "").strip() if after else ""
+    # In “0 (not measured)” the 0 only fills the cell, but “>700 (saturated)” explains its bound.
+    if _changes_the_number(aside) or (not sign and words.denies_a_reading(aside)):
         return None
     return Remarked(text[:start], text[start:end], text[end:])
 
@@ -54,9 +58,7 @@ def with_number(cell: str, value: float) -> str:
     return f"{remarked.before}{value:.12g}{remarked.after}" if remarked else ""
 
 
-def _is_remark(aside: str) -> bool:
-    """In “5 (mg)” it is a unit, and in “0 (not measured)” the 0 only fills the cell."""
-    aside = aside.strip()
-    if units.is_common_unit(aside) or _CHANGES_THE_NUMBER.fullmatch(aside):
-        return False
-    return not words.denies_a_reading(aside)
+def _changes_the_number(aside: str) -> bool:
+    """As the unit does in “5 (mg)”."""
+    is_unit = units.is_common_unit(aside) or units.SPELLED_OUT.fullmatch(aside)
+    return bool(is_unit or _CHANGES_THE_NUMBER.fullmatch(aside))

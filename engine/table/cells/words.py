@@ -55,7 +55,7 @@ def known_meaning(text: str) -> Meaning | None:
     word = key(text)
     if _TO_COME.fullmatch(word):
         return "pending"
-    if numbers.CENSORED.match(word):
+    if word[:1].isalpha() and numbers.CENSORED.match(word):  # not a sign, as in “*>5”
         return "below"
     if _FAILED.fullmatch(word):
         return "failed"

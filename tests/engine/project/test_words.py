@@ -51,7 +51,7 @@ def test_a_number_is_read_from_beside_its_remark(cell):
     [
         *("Error 404", "see run 12", "12-15", "~12-15", "12 - 15", "3 of 5", "3 (of 5)", "3/5"),
         *("12, 15", "12 or 15?", "5 (mg)", "~5 kg", "3 (x1000)", "0 (not measured)", "1a", "2*3"),
-        *("999 (overflow)", "(see 12)", "run 12*"),
+        *("999 (overflow)", "(see 12)", "run 12*", "90 (minutes)", "5 (or more)", "*>5"),
     ],
 )
 def test_no_number_is_taken_from_what_is_none(cell):
@@ -71,6 +71,22 @@ def test_no_number_is_taken_from_what_is_none(cell):
 )
 def test_labels_stay_labels(cells):
     assert column_of(*cells).values.tolist() == cells
+
+
+def test_a_bound_keeps_its_limit_beside_the_reason_for_it():
+    states = column_of(">700 (saturated)", "<0.05 (no peak)", *PLAIN).states
+    assert states.limit[:2].tolist() == [700, 0.05]
+
+
+def test_the_same_remark_twice_leaves_a_factor_a_number():
+    column = column_of(*["60", "80", "100"] * 4, "80 (drifted)", "80 (drifted)")
+    assert column.values[-2:].tolist() == [80, 80]
+
+
+def test_several_words_for_failure_leave_a_result_a_number():
+    column = column_of("tar", "gelled", "no reaction", "decomposed", *PLAIN)
+    assert column.states.state.tolist() == [State.FAILED] * 4 + [State.VALUE] * 8
+    assert not column_of(*["gelled", "insoluble", "clear", "1", "2"] * 3).is_numeric
 
 
 def test_a_column_may_have_a_remark_in_every_cell():
