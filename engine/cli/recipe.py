@@ -3,6 +3,8 @@
 from argparse import Namespace
 from typing import Any
 
+import numpy as np
+
 from engine.base import InputError
 from engine.cli.domain import check_save
 from engine.cli.models import open_project
@@ -10,7 +12,7 @@ from engine.cli.output import Output, aligned, show_progress, warn
 from engine.cli.suggesting import setting_entries, with_goal_arguments
 from engine.cli.writing import save_changes
 from engine.edits.recipe import adopt, confirm, follow_model, set_span, with_recipe
-from engine.planning.recipe.proposal import Proposal, setpoints_at
+from engine.planning.recipe.proposal import Proposal, factors_of, setpoints_at
 from engine.planning.recipe.values import Span
 from engine.project.project import Project
 from engine.study.confirmation import judgements
@@ -33,6 +35,7 @@ def recipe(args: Namespace) -> Output:
         raise InputError(f"{name} has a goal, but cannot be predicted.")
     project = _with_choices(project, planning, args)
     found = proposal(planning, project.recipe).answer(show_progress)
+    _check_ranges_taken(planning, found, args.spans)
     if args.confirm is not None:
         project = confirm(project, found, args.confirm)
     if args.save:
@@ -60,7 +63,11 @@ def _with_choices(project: Project, planning: Planning, args: Namespace) -> Proj
     x, fields = setpoint(planning, project.recipe, show_progress), planning.region.fields
     stated = [_factor(planning, text, "Temp=70") for text in args.setpoints]
     values = {column: fields[column].read(text) for column, text in stated}
-    setpoints = setpoints_at(fields, moved(planning, x, values))
+    x = moved(planning, x, values)
+    for column, text in stated:
+        if not np.isclose(x[column], values[column], atol=0, equal_nan=True):
+            raise InputError(f"The rules in force do not let {fields[column].name} be {text}.")
+    setpoints = setpoints_at(planning.campaign, x)
     project = adopt(project, setpoints)
     for column, text in (_factor(planning, text, "Temp=65..75") for text in args.spans):
         low, dots, high = text.partition("..")
@@ -71,6 +78,17 @@ def _with_choices(project: Project, planning: Planning, args: Namespace) -> Proj
     return project
 
 
+def _check_ranges_taken(planning: Planning, found: Proposal, texts: list[str]) -> None:
+    ranged = {span.column for span in found.spans}
+    for text in texts:
+        field = planning.region.fields[_factor(planning, text, "Temp=65..75")[0]]
+        if field.id not in ranged:
+            raise InputError(
+                f"{field.name} has no range of its own in this recipe. Run it without --range "
+                "to see which factors have."
+            )
+
+
 def _factor(planning: Planning, text: str, example: str) -> tuple[int, str]:
     """The place of the factor that is named before the equals sign, and the text after it."""
     name, sign, value = text.partition("=")
@@ -78,7 +96,7 @@ def _factor(planning: Planning, text: str, example: str) -> tuple[int, str]:
         raise InputError(f"“{text}” does not read like {example}.")
     table = planning.project.table
     column = table.columns[table.index(name.strip())]
-    for place in wording.factors_of(planning.campaign):
+    for place in factors_of(planning.campaign):
         if planning.region.fields[place].id == column.id:
             return place, value.strip()
     raise InputError(f"{column.name} is not something that you set.")

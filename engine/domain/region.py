@@ -282,7 +282,7 @@ class Region:
 
     def near(self, x: Floats, random: np.random.Generator, reach: float = 0.1) -> Floats:
         """An allowed random move from each row, by about `reach` of a range, or no move."""
-        moved, places = x.copy(), self.scaled(x)
+        moved, places = self._unset(len(x)), self.scaled(x)  # a baseline does not move along
         luck = random.random(places.shape)
         is_moved = (luck < max(2 / len(self.axes), 0.3)) | (luck == luck.min(1, keepdims=True))
         for place, (column, axis) in enumerate(self.axes.items()):

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.base import Bools, Floats, InputError, Ints, Progress, silent
 from engine.base.phrases import listing, shorten
+from engine.dataset import Field
 from engine.domain.axis import Axis
 from engine.domain.region import Region, axis_text
 from engine.numerics.inputs.layout import Inputs
@@ -51,6 +52,7 @@ class Campaign:
     block_size: int | None = None  # runs per day or batch
     maybe_curved: tuple[int, ...] = ()  # some of these columns curve, and the runs cannot say which
     stated_ranges: Mapping[int, Axis] = field(default_factory=dict)  # by column, without steps
+    class_is_spec: bool = False  # a wanted class is a limit even with nothing else to aim at
 
     @cached_property
     def recipes(self) -> Floats:
@@ -66,7 +68,19 @@ class Campaign:
         """The results to make better. Beside a number, a wanted class is a limit instead."""
         directed = [one for one in self.objectives if one.is_directed]
         numbers = [one for one in directed if one.is_graded or not one.is_class]
-        return tuple(numbers if numbers or len(directed) > 1 else directed)
+        return tuple(numbers if numbers or len(directed) > 1 or self.class_is_spec else directed)
+
+    @cached_property
+    def for_recipe(self) -> "Campaign":
+        """To a recipe, “pass” is a spec to stay within, where the search only makes it likelier."""
+        is_after_class = any(aim.is_class and not aim.is_graded for aim in self.aims)
+        return replace(self, class_is_spec=True) if is_after_class else self
+
+    @property
+    def borrowed(self) -> Field | None:
+        """A baseline that has no formula, so that an untried setting takes the nearest run's."""
+        unset = self.region.fields[self.features :]
+        return next((one for one in unset if not one.is_computed), None)
 
     @cached_property
     def limited(self) -> tuple[Objective, ...]:

@@ -12,6 +12,7 @@ from engine.base.phrases import count_of, listing
 from engine.dataset import Field
 from engine.explanation.prediction import answer_text
 from engine.planning.goals import Goal
+from engine.planning.recipe.proposal import leeway
 from engine.planning.recipe.values import Confirmation, Expectation, Setpoint
 from engine.project.project import Project
 from engine.project.specs import Spec
@@ -21,7 +22,6 @@ from engine.table.table import Column
 from engine.wording.tabulation import Rows
 
 Outcome = Literal["waiting", "held", "unsure", "failed"]
-SAME = 0.02  # of a column's spread: a run whose setting is off by no more is still a repeat
 MEASURED = (State.VALUE, State.BELOW, State.ABOVE)
 
 
@@ -41,7 +41,13 @@ def judgements(project: Project, setpoints: Sequence[Setpoint]) -> list[Judgemen
 def judge(project: Project, frozen: Confirmation, setpoints: Sequence[Setpoint]) -> Judgement:
     places, dropped = _repeats(project, frozen)
     checks = [_Check(project.table.column(one.column), one, places) for one in frozen.expected]
-    outcome, said = _verdict([check for check in checks if check.counts], len(places))
+    counted = [check for check in checks if check.counts]
+    outcome, said = _verdict(counted, len(places))
+    dropped += [
+        f"{check.column.name} has no result in {count_of(len(check.lost), 'run')}."
+        for check in counted
+        if check.lost
+    ]
     if outcome == "held" and dropped:  # or a miss could be taken out to make it hold
         outcome, said = "unsure", f"It is incomplete: {said}"
     elif outcome == "held":
@@ -75,8 +81,8 @@ def _is_at(project: Project, place: int, setpoint: Setpoint) -> bool:
     column = project.table.column(setpoint.column)
     if setpoint.value is None or not column.is_numeric:
         return column.text(place) == setpoint.level
-    spread = np.fmax.reduce(column.values) - np.fmin.reduce(column.values)
-    return bool(abs(column.values[place] - setpoint.value) <= SAME * spread)
+    miss = abs(column.values[place] - setpoint.value)
+    return bool(miss <= leeway(column.values, setpoint.value))
 
 
 class _Check:
@@ -87,6 +93,7 @@ class _Check:
         self.field, states = Field(column.name, column.unit), column.states.state
         self.measured = [place for place in places if states[place] in MEASURED]
         self.failed = [place for place in places if states[place] == State.FAILED]
+        self.lost = [place for place in places if states[place] == State.LOST]
         self.waiting = [place for place in places if states[place] == State.PENDING]
         standings = {place: self._standing(place) for place in self.measured}
         self.undecided = [place for place, own in standings.items() if own == "unknown"]
@@ -105,10 +112,14 @@ class _Check:
 
     @property
     def is_as_predicted(self) -> bool:
-        """Whether the mean could lie in the interval for one run: repeats share most of a miss."""
+        """Whether the mean could lie in the interval for one run: repeats share most of a miss.
+
+        A class with a spec is judged by that alone.
+        """
         expected, states = self.expected, self.column.states
         if expected.low is None or expected.high is None or not self.column.is_numeric:
-            return True
+            is_seen = expected.level in map(self.column.text, self.measured)
+            return is_seen or bool(expected.admitted)
         state, limit = states.state[self.measured], states.limit[self.measured]
         limit = np.nan_to_num(limit, nan=detection_limit(self.column) or math.inf)
         values = np.where(state == State.VALUE, self.column.values[self.measured], limit)

@@ -15,6 +15,7 @@ from engine.planning.recipe.ranges import operating_ranges
 from engine.planning.recipe.setpoint import best_with_room, recentred
 from engine.planning.recipe.values import Recipe
 from engine.planning.window import WindowMap, window_map
+from engine.project.forms import has_spectrum
 from engine.project.runs import blank_conditions
 from engine.study import campaign_questions
 from engine.study.planning import Planning
@@ -24,8 +25,19 @@ Pair = tuple[int | None, int | None]  # column ids; None leaves one to the ranki
 Mapped = tuple[Proposal, WindowMap | None]
 
 
+def lack(planning: Planning, recipe: Recipe) -> str:
+    """Why there is no recipe to be had, if there is none."""
+    if has_spectrum(planning.project):
+        return "A spectrum is measured, not set, so there is no recipe for it."
+    if recipe.choice != "own" and not (planning.campaign.aims or planning.campaign.limited):
+        return "The goal is only to learn, so no setting is the best. Set a goal."
+    return ""
+
+
 def setpoint(planning: Planning, recipe: Recipe, progress: Progress) -> Floats:
     planning.campaign.check_rules()
+    if why_not := lack(planning, recipe):
+        raise InputError(why_not)
     if recipe.choice == "own":
         return setting_of(planning.campaign, recipe.setpoints)
     return _searched(planning, recipe).answer(progress)
@@ -40,7 +52,8 @@ def moved(planning: Planning, x: Floats, values: dict[int, float]) -> Floats:
 
 def proposal(planning: Planning, recipe: Recipe) -> Question[Proposal]:
     def work(progress: Progress) -> Iterator[Proposal]:
-        campaign, x = planning.campaign, setpoint(planning, recipe, share(progress, 0, 0.6))
+        x = setpoint(planning, recipe, share(progress, 0, 0.6))
+        campaign = planning.campaign.for_recipe
         place_of = {field.id: place for place, field in enumerate(campaign.region.fields)}
         unknown = (column.id for column in blank_conditions(planning.project))
         varying = tuple(place_of[own] for own in unknown if own in place_of)
@@ -56,23 +69,23 @@ def proposal(planning: Planning, recipe: Recipe) -> Question[Proposal]:
 
 
 def with_map(planning: Planning, recipe: Recipe, columns: Pair = (None, None)) -> Question[Mapped]:
-    """The map goes through the setpoints. There is none with fewer than two factors to set."""
+    """The map goes through the setpoints.
+
+    There is none with fewer than two factors to set, or with a baseline that it would hold still.
+    """
 
     def work(progress: Progress) -> Iterator[Mapped]:
-        found, profiler = (
-            proposal(planning, recipe).answer(share(progress, 0, 0.7)),
-            planning.profiler,
-        )
-        if not profiler.settable or not partners(profiler, profiler.settable[0]):
+        found = proposal(planning, recipe).answer(share(progress, 0, 0.7))
+        profiler = planning.profiler
+        has_pair = profiler.settable and partners(profiler, profiler.settable[0])
+        if found.campaign.borrowed or not has_pair:
             yield found, None
             return
         place_of = {planning.data.fields[column].id: column for column in profiler.settable}
         across, up = (None if own is None else place_of.get(own) for own in columns)
         drawn = pair(profiler, across, up)
-        yield (
-            found,
-            window_map(_exact(found.campaign), profiler, found.x, drawn, share(progress, 0.7, 1)),
-        )
+        step = share(progress, 0.7, 1)
+        yield found, window_map(_exact(found.campaign), profiler, found.x, drawn, step)
 
     return campaign_questions.about_campaign(
         planning, "recipe's map", work, *_asked(recipe), columns
@@ -91,8 +104,8 @@ def _exact(campaign: Campaign) -> Campaign:
 def _searched(planning: Planning, recipe: Recipe) -> Question[Floats]:
     def work(progress: Progress) -> Iterator[Floats]:
         campaign, best = campaign_questions.best(planning).answer(share(progress, 0, 0.3))
-        if best is None:
-            raise InputError("The goal is only to learn, so no setting is the best. Set a goal.")
+        assert best is not None
+        campaign = campaign.for_recipe
         if campaign.region.obstacle or not campaign.limited:
             yield best.x
             return

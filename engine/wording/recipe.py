@@ -7,56 +7,56 @@ from engine.base.phrases import count_of, figure, listing, percent, shorten
 from engine.explanation.applicability import OUTSIDE, applicability_of
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
-from engine.planning.recipe.proposal import Proposal, is_set_by_hand
+from engine.planning.recipe.proposal import Proposal, factors_of, leeway
 from engine.planning.recipe.ranges import Ranges, least_at_worst
 from engine.wording.advice import cautions, never_certain, value_text
 from engine.wording.failure import failure_text
 from engine.wording.tabulation import Rows
 
 NO_LIMITS = "Give a result a spec limit, and each factor gets a range that keeps it in spec."
-AT_END = 0.02  # of the tried range
 ROUNDING = 0.005  # of a chance in whole percent
-
-
-def factors_of(campaign: Campaign) -> list[int]:
-    fields = campaign.region.fields[: campaign.features]
-    return [column for column, field in enumerate(fields) if is_set_by_hand(field)]
 
 
 def choice_text(found: Proposal) -> str:
     if found.choice == "own":
-        return "These setpoints were chosen by hand, or fixed when the recipe was confirmed."
+        return "These setpoints were chosen by hand, or fixed when repeats of them were planned."
     if not found.campaign.limited:
         return "This is the best setting by today's model."
     if found.choice == "best" and found.campaign.aims:
         return "This is the best setting that leaves room for ranges around it."
-    return (
-        "This is the most robust setting: the middle of the ranges that are surest to be in spec."
-    )
+    return "This is the most robust setting: the surest to stay in spec as its factors vary."
 
 
 def asked_text(wanted: float) -> str:
     return f"{percent(wanted)} in spec, and {percent(least_at_worst(wanted))} at worst"
 
 
-def falls_short(found: Proposal) -> bool:
-    return found.ranges is not None and found.ranges.chance < found.wanted - ROUNDING
+def shortfall(found: Proposal) -> str:
+    """Empty if the ranges give what was asked."""
+    ranges, least = found.ranges, least_at_worst(found.wanted)
+    if ranges and ranges.chance < found.wanted - ROUNDING:
+        return f"That is short of the {percent(found.wanted)} asked."
+    if ranges and ranges.worst_chance < least - ROUNDING:
+        return f"That corner is short of the {percent(least)} asked."
+    return ""
+
+
+def _has_width(found: Proposal) -> bool:
+    return found.ranges is not None and any(low < high for low, high in found.ranges.ends.values())
 
 
 def chance_statement(found: Proposal) -> str:
     if (ranges := found.ranges) is None:
         return NO_LIMITS
     when = [f"a new {field.noun}" for field in found.campaign.limited[0].data.groups]
-    has_width = any(low < high for low, high in ranges.ends.values())
+    has_width = _has_width(found)
     run = "A run anywhere within all these ranges" if has_width else "A run at these setpoints"
     if when:
         run += f", on {listing(when)},"
     mean, worst = never_certain(ranges.chance), never_certain(ranges.worst_chance)
     said = f"{run} meets every spec with a chance of {mean}"
     said += f" ({worst} at the worst corner)." if has_width and worst != mean else "."
-    if falls_short(found):
-        said += f" That is short of the {percent(found.wanted)} asked."
-    return said
+    return f"{said} {shortfall(found)}".strip()
 
 
 def factor_note(found: Proposal, column: int) -> str:
@@ -65,6 +65,8 @@ def factor_note(found: Proposal, column: int) -> str:
     notes = []
     if ranges and column in ranges.balances:
         notes.append("takes up the rest")
+    if campaign.region.axes and column not in campaign.region.axes:
+        notes.append("follows from the others")
     if ranges and column in ranges.cut_short:
         notes.append("stops at a rule or a stated limit")
     if column in campaign.region.axes and not campaign.region.fields[column].levels:
@@ -78,9 +80,7 @@ def factor_note(found: Proposal, column: int) -> str:
 
 def _against_tried(tried: Floats, value: float, ends: tuple[float, float] | None) -> str:
     least, most = np.fmin.reduce(tried), np.fmax.reduce(tried)
-    near = AT_END * (most - least)
-    if least > 0 and most > 30 * least:  # over decades, nearness is a ratio
-        near = AT_END * value
+    near = leeway(tried, value)
     if value < least or value > most:
         return "beyond what was tried"
     if ends and (ends[0] < least or ends[1] > most):
@@ -141,10 +141,15 @@ def warnings_of(found: Proposal) -> list[str]:
     """What should be read before the recipe is signed."""
     campaign, forecast = found.campaign, found.forecast
     said = [failure_text(campaign, found.x)]
-    if found.ranges and found.ranges.failures:
+    if found.ranges and found.ranges.failures and _has_width(found):
         said.append(f"{count_of(found.ranges.failures, 'run')} within the ranges failed.")
     for aim, poorest in found.ranges.poorest.items() if found.ranges else ():
         said.append(_unprotected(found, aim, poorest))
+    if baseline := campaign.borrowed:
+        said.append(
+            f"{baseline.name} is not known at an untried setting, so the nearest run's is used. "
+            "No interval or chance allows for that. Give it a formula, or use no baseline."
+        )
     one, predicted = next(iter(forecast.predictions.items()))
     if predicted.standing.status[0] == OUTSIDE:
         applicability = applicability_of(one.data.samples)
@@ -169,11 +174,11 @@ def grounds_of(found: Proposal) -> list[str]:
     campaign, said = found.campaign, []
     if not all(one.is_class for one in found.forecast.predictions):
         said.append("Predictions are for one run at the setpoints, with 90% intervals.")
-    if found.ranges:
-        said += [
-            f"The ranges were asked for {asked_text(found.wanted)}.",
-            _runs_within(campaign, found.ranges),
-        ]
+    if found.ranges and _has_width(found):
+        said.append(f"The ranges were asked for {asked_text(found.wanted)}.")
+        said.append(_runs_within(campaign, found.ranges, "within these ranges"))
+    elif found.ranges:
+        said.append(_runs_within(campaign, found.ranges, "at these setpoints"))
     if cliffs := [one.data.target.name for one in campaign.limited if one.capped]:
         said.append(
             f"Results far out of spec widen the interval of {listing(cliffs, len(cliffs))} "
@@ -184,18 +189,17 @@ def grounds_of(found: Proposal) -> list[str]:
         names = listing([fields[column].name for column in found.varying], len(fields))
         said.append(f"The chance allows for {names} varying as in the runs so far.")
     if stated := [f"{fields[c].name} at {fields[c].amount(v)}" for c, v in held.items()]:
-        said.append(f"They take {listing(stated, len(fields))}.")
+        said.append(f"The predictions take {listing(stated, len(fields))}.")
     return list(filter(None, [*said, campaign.region.rules_text]))
 
 
-def _runs_within(campaign: Campaign, ranges: Ranges) -> str:
+def _runs_within(campaign: Campaign, ranges: Ranges, where: str) -> str:
     if not (count := int(ranges.has_run.sum())):
-        return "No run has given results within these ranges yet."
+        return f"No run has given results {where} yet."
     missed = np.zeros(len(ranges.has_run), bool)
     for one in campaign.limited:
         results = campaign.results_of(one)
         missed |= ~np.isnan(results) & ~one.admits(results)
     misses = int(missed[ranges.has_run].sum())
-    return (
-        f"Within these ranges: {count_of(count, 'measured run')}, {misses or 'none'} out of spec."
-    )
+    runs = count_of(count, "measured run")
+    return f"{where.capitalize()}: {runs}, {misses or 'none'} out of spec."

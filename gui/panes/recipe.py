@@ -46,11 +46,8 @@ class RecipePane(PlanningPane):
         hint = f"Add {edits.REPEATS} repeats to the run sheet, and freeze the prediction for them"
         self.confirm = button("Confirm", self._confirm, hint, primary=True)
         self.grid, self.results = RecipeGrid(), Sheet("Results against their specs")
-        self.confirmation, self.warnings, self.grounds = (
-            Text(),
-            Text(tone="warn"),
-            Text(tone="muted"),
-        )
+        self.confirmation, self.warnings = Text(), Text(tone="warn")
+        self.grounds = Text(tone="muted")
         self.map = Plot("Map around the recipe")
         self.results.setWordWrap(True)
         self.across, self.up = Choice("Column across", width=8), Choice("Column up", width=8)
@@ -62,8 +59,10 @@ class RecipePane(PlanningPane):
         self.across.chosen.connect(self._choose_columns)
         self.up.chosen.connect(self._choose_columns)
         self.document.opened.connect(lambda: setattr(self, "_columns", (None, None)))
-        page = down(self.grid, self.results, self.confirmation, self.warnings, self.grounds, None)
-        (figures := scrolling(page)).setFrameShape(QFrame.Shape.NoFrame)
+        page = scrolling(down(self.grid, self.results, self.grounds, None))
+        page.setFrameShape(QFrame.Shape.NoFrame)
+        # These two stay in sight, however many factors there are to scroll through.
+        figures = boxed(down(page, self.confirmation, self.warnings, grow=[page]))
         axes = across("Map over", self.across, "and", self.up, grow=[self.across, self.up])
         self._map_box = boxed(down(self.map, axes, grow=[self.map]))
         controls = [self.choice, self.chance, goals_button(self), None, self.reset, self.confirm]
@@ -74,7 +73,8 @@ class RecipePane(PlanningPane):
         return not has_spectrum(project)
 
     def prepare(self, planning: Planning) -> None:
-        recipe, has_limits = self.document.project.recipe, bool(planning.campaign.limited)
+        recipe = self.document.project.recipe
+        has_limits = bool(planning.campaign.for_recipe.limited)
         choices = [one for one in CHOICES if one[1] != "robust" or has_limits]
         self.choice.offer([*choices, OWN] if recipe.choice == "own" else choices)
         if not self.choice.pick(recipe.choice):
@@ -91,26 +91,22 @@ class RecipePane(PlanningPane):
 
     def draw(self, study: Study, result: questions.Mapped) -> None:
         (found, window), project = result, self.document.project
-        self.say(wording.chance_statement(found), "warn" if wording.falls_short(found) else "")
+        self.say(wording.chance_statement(found), "warn" if wording.shortfall(found) else "")
         self.grid.show_recipe(found, project.recipe)
         self.results.fill(wording.result_table(found), stretch=0)
         self.results.fit_rows()
         judged = judgements(project, found.setpoints)
-        own = next((one for one in judged if one.is_of_recipe), None)
-        shown = [own] if own else judged[:1]
-        self._tell(self.confirmation, [one.statement for one in shown])
-        self.confirmation.say(self.confirmation.text(), TONES[own.outcome] if own else "muted")
-        self._tell(self.warnings, wording.warnings_of(found))
-        self._tell(self.grounds, [wording.choice_text(found), *wording.grounds_of(found)])
+        of_recipe = [one for one in judged if one.is_of_recipe]
+        own = of_recipe[0] if of_recipe else None
+        statements = [one.statement for one in of_recipe or judged[:1]]
+        _tell(self.confirmation, statements, TONES[own.outcome] if own else "muted")
+        _tell(self.warnings, wording.warnings_of(found), "warn")
+        _tell(self.grounds, [wording.choice_text(found), *wording.grounds_of(found)], "muted")
         self.confirm.setText("Confirm again" if own else "Confirm")
         self.confirm.setEnabled(own is None or own.outcome != "waiting")
         self._map_box.setVisible(window is not None)
         if window and (planning := self.session.planning):
             self._draw_map(planning, found, window)
-
-    def _tell(self, label: Text, sentences: list[str]) -> None:
-        label.say(" ".join(sentences))
-        label.setVisible(bool(sentences))
 
     def _draw_map(self, planning: Planning, found: Proposal, window: WindowMap) -> None:
         profiler, fields, columns = planning.profiler, planning.data.fields, window.plane.columns
@@ -131,15 +127,11 @@ class RecipePane(PlanningPane):
 
     def _choose(self) -> None:
         chosen, draft, selection = self.choice.value, self.session.draft, self.selection
+        is_one_selected = selection.spot is not None or len(selection.row_ids) == 1
         if chosen in ("best", "robust"):
-            self.document.edit(
-                "Choose the recipe", lambda p: edits.follow_model(p, chosen), cells=0
-            )
-        elif (
-            chosen == "here"
-            and draft
-            and (selection.spot is not None or len(selection.row_ids) == 1)
-        ):
+            change = partial(edits.follow_model, choice=chosen)
+            self.document.edit("Choose the recipe", change, cells=0)
+        elif chosen == "here" and draft and is_one_selected:
             self._adopt(self.session.anchor(draft))
         elif chosen == "here":
             self.document.refused.emit("First select one row, or a spot in What if or on the map.")
@@ -150,7 +142,7 @@ class RecipePane(PlanningPane):
         if planning := self.session.planning:
 
             def change(project: Project) -> Project:
-                setpoints = setpoints_at(planning.region.fields, x)
+                setpoints = setpoints_at(planning.campaign, x)
                 setting_of(planning.campaign, setpoints)
                 return edits.adopt(project, setpoints)
 
@@ -182,3 +174,8 @@ class RecipePane(PlanningPane):
             self.selection.select([int(self.document.project.table.row_ids[-1])])
             runs = count_of(edits.REPEATS, "repeat")
             self.document.noted.emit(f"Added {runs} of the recipe: see the Run sheet.")
+
+
+def _tell(label: Text, sentences: list[str], tone: str) -> None:
+    label.say(" ".join(sentences), tone)
+    label.setVisible(bool(sentences))

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.base.phrases import shorten
-from engine.planning.recipe.proposal import Proposal
+from engine.planning.recipe.proposal import Proposal, factors_of
 from engine.planning.recipe.values import Recipe
 from engine.wording import recipe as wording
 from gui.widgets import Choice, Lines, NumberField, Text, tip
@@ -56,9 +56,7 @@ class RecipeGrid(QWidget):
     """Factors are named by their place in the campaign's columns. A fixed end is bold."""
 
     setpoint_typed = Signal(int, float)
-    end_typed = Signal(
-        int, int, object
-    )  # the factor, 0 for low or 1 for high, and a number or None
+    end_typed = Signal(int, int, object)  # the factor; 0 for low or 1 for high; a number or None
 
     def __init__(self) -> None:
         super().__init__()
@@ -72,7 +70,7 @@ class RecipeGrid(QWidget):
             self._grid.addWidget(heading, 0, place)
 
     def show_recipe(self, found: Proposal, recipe: Recipe) -> None:
-        columns = wording.factors_of(found.campaign)
+        columns = factors_of(found.campaign)
         while len(self.lines) < len(columns):
             self._add_line()
         for line, column in zip(self.lines, columns, strict=False):

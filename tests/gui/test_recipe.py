@@ -5,10 +5,12 @@ import re
 
 import numpy as np
 
+from engine.base import silent
 from engine.edits.goals import set_goals
 from engine.edits.roles import mark_results
 from engine.planning.goals import Goal
-from tests.campaigns import reaction, true_impurity, true_yield
+from gui.report.topics import sections
+from tests.campaigns import planning_of, reaction, true_impurity, true_yield
 from tests.gui.driver import texts
 from tests.gui.poppler import needs_poppler, pages_of
 
@@ -75,6 +77,12 @@ def test_what_if_and_why_know_where_a_run_failed(user):
     assert "1 run at this very setting failed" in pane.warning.text()
     assert int(re.search(r"\d+", pane.chance.text())[0]) <= 50
     assert "failed" in user.space.why.standing.text()
+
+
+def test_a_goal_only_to_learn_has_its_section_and_nothing_to_sign():
+    studies = planning_of(reaction(), {"Yield": Goal("learn")}).drafts
+    found = sections(studies, ["goals"], silent)
+    assert found[0].title == "Goals" and not any(section.is_front for section in found)
 
 
 @needs_poppler

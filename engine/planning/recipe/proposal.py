@@ -16,6 +16,8 @@ from engine.planning.recipe.ranges import Ranges
 from engine.planning.recipe.values import Choice, Expectation, Setpoint, Span
 
 CHOOSE_AGAIN = "Choose the recipe again."
+SAME = 0.02  # of the range that was tried
+DECADES = 30  # the ratio of the ends of a range that is judged on a log scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class Proposal:
 
     @property
     def setpoints(self) -> tuple[Setpoint, ...]:
-        return setpoints_at(self.campaign.region.fields, self.x)
+        return setpoints_at(self.campaign, self.x)
 
     @property
     def spans(self) -> tuple[Span, ...]:
@@ -50,8 +52,8 @@ class Proposal:
             target, value = one.data.target, float(predicted.value[0])
             if one.is_class:
                 is_admitted = one.admits(np.arange(float(len(target.levels))))
-                is_asked = one in self.campaign.limited or one in self.campaign.aims
-                admitted = tuple(compress(target.levels, is_admitted)) if is_asked else ()
+                has_spec = one in self.campaign.limited
+                admitted = tuple(compress(target.levels, is_admitted)) if has_spec else ()
                 likeliest = target.label(value)
                 expected.append(
                     Expectation(target.id, one.goal, level=likeliest, admitted=admitted)
@@ -62,15 +64,24 @@ class Proposal:
         return tuple(expected)
 
 
-def is_set_by_hand(field: Field) -> bool:
-    return not (field.is_computed or field.is_condition or field.channel)
+def factors_of(campaign: Campaign) -> list[int]:
+    """The places of the columns that have a setpoint."""
+    fields = campaign.region.fields[: campaign.features]
+    return [c for c, field in enumerate(fields) if not (field.is_computed or field.is_condition)]
 
 
-def setpoints_at(fields: Sequence[Field], x: Floats) -> tuple[Setpoint, ...]:
+def leeway(tried: Floats, value: float) -> float:
+    """How far off a number may be and still count as this value. Over decades, that is a ratio."""
+    least, most = np.fmin.reduce(tried), np.fmax.reduce(tried)
+    if least > 0 and most > DECADES * least:
+        return float(value * ((most / least) ** SAME - 1))
+    return float(SAME * (most - least))
+
+
+def setpoints_at(campaign: Campaign, x: Floats) -> tuple[Setpoint, ...]:
     setpoints = []
-    for field, value in zip(fields, x.tolist(), strict=True):
-        if not is_set_by_hand(field):
-            continue
+    for column in factors_of(campaign):
+        field, value = campaign.region.fields[column], float(x[column])
         if field.levels:
             setpoints.append(Setpoint(field.id, level=field.label(value)))
         else:
@@ -82,9 +93,12 @@ def setting_of(campaign: Campaign, setpoints: Sequence[Setpoint]) -> Floats:
     """The row that they stand for, under today's conditions. It has to keep every rule."""
     region, by_id = campaign.region, {one.column: one for one in setpoints}
     x = np.full((1, len(region.fields)), np.nan)
-    for column, field in enumerate(region.fields[: campaign.features]):
-        if is_set_by_hand(field):
-            x[0, column] = _value_of(field, by_id.get(field.id))
+    for column in factors_of(campaign):
+        field = region.fields[column]
+        x[0, column] = _value_of(field, by_id.get(field.id))
+        axis = region.axes.get(column)
+        if axis and np.isnan(x[0, column]) and not axis.holds(x[:, column])[0]:
+            raise InputError(f"{field.name} needs a setpoint. {CHOOSE_AGAIN}")
     x = region.complete(region.under_conditions(x))
     if not campaign.permits(x)[0]:
         raise InputError(f"This setting {_barred_by(campaign, x)}. {CHOOSE_AGAIN}")

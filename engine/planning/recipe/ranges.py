@@ -21,6 +21,7 @@ from engine.planning.recipe.space import Space
 MOST_DRAWS, FEWEST_DRAWS = 160, 32
 WORST_OVER_MEAN = 5  # no corner may miss more than this many times as often as is asked
 GIVEN_UP = 0.03  # of the chance, for the sake of a range, where the one asked is out of reach
+HOPELESS = 0.2  # setpoints that are no likelier than this to be in spec get no ranges
 ROOM = 0.05  # of a factor's range: the margin that each end gets before any gets more
 SCALES = np.linspace(0, 1, 65)
 SCANNED = 16  # rungs of each ladder, to find how far it could go alone
@@ -128,7 +129,10 @@ class _Search:
 
     def widest(self, wanted: float, progress: Progress) -> Ints:
         start = self._typed_within_rules()
-        required = self._required(wanted, start)
+        alone = self.chances(self.box(np.zeros_like(start))).mean
+        if alone < HOPELESS:  # or else any range would do, since none could lower the chance
+            return start
+        required = self._required(wanted, alone, start)
         failures = self.space.holds(self.box(start), self._failed).sum()
 
         def is_sound(rungs: Ints) -> bool:
@@ -163,9 +167,8 @@ class _Search:
             rungs = _last_sound(climbs, lambda own: self.space.keeps_rules(self.box(own)))
         return rungs
 
-    def _required(self, wanted: float, typed: Ints) -> _Chances:
+    def _required(self, wanted: float, alone: float, typed: Ints) -> _Chances:
         """Where the typed ends already fall short, the others may only do no further harm."""
-        alone = self.chances(self.box(np.zeros_like(typed))).mean
         mean = wanted if alone > wanted else alone - GIVEN_UP
         worst = max(least_at_worst(wanted) - (wanted - mean), 0)
         start = self.chances(self.box(typed))

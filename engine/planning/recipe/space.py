@@ -82,6 +82,7 @@ class Space:
         """From (points, ranged factors) to whole settings."""
         x = np.tile(self.setpoint, (len(values), 1))
         x[:, self.columns] = values
+        x[:, self.campaign.features :] = np.nan  # the setpoint's baseline holds only there
         if not self.balances:
             return self.region.complete(x)
         return self.region.moved(x, [c for c in self.region.axes if c not in self.balances])
@@ -138,7 +139,7 @@ class Space:
 
     def holds(self, box: Floats, x: Floats) -> Bools:
         """Which of these runs were made within the box. What has no range has to match."""
-        factors = list(self.region.axes)
+        factors = list(self.region.axes or range(self.campaign.features))
         low, high = self.extent(box)[:, factors]
         values, slack = x[:, factors], 1e-9 * np.fmax(np.abs(low), np.abs(high))
         is_within = (values >= low - slack) & (values <= high + slack)

@@ -5,7 +5,7 @@ from functools import partial
 
 from engine.base import Progress
 from engine.study.confirmation import judgements
-from engine.study.recipe import with_map
+from engine.study.recipe import lack, with_map
 from engine.study.study import Study
 from engine.wording import recipe as wording
 from gui.plotting.figures.recipe import recipe_map
@@ -17,6 +17,8 @@ UNCONFIRMED = "The recipe has not been confirmed by repeat runs."
 
 def first_page(studies: Sequence[Study], progress: Progress) -> Iterator[Section]:
     planning = planning_of(studies)
+    if lack(planning, planning.project.recipe):
+        return
     found, window = with_map(planning, planning.project.recipe).answer(progress)
     section = partial(Section, is_front=True, is_minor=True)
     said = [f"{found.campaign.text}. {wording.choice_text(found)}"]

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from engine import cli
 from engine.base import InputError
 from engine.edits.campaign import add_rule
 from engine.edits.cells import set_cells
@@ -79,6 +80,14 @@ def test_ranges_that_are_too_wide_say_so():
     second = found(set_span(planning().project, first.setpoints, everything).recipe)
     assert second.ranges.chance == pytest.approx(met(within(second.ranges)), abs=0.06)
     assert "short of the 95% asked" in wording.chance_statement(second)
+
+
+def test_a_bad_corner_is_pointed_out_though_the_whole_is_good():
+    first = found()
+    temp = Span(first.setpoints[0].column, 70, 80)
+    one = found(set_span(planning().project, first.setpoints, temp).recipe)
+    one = replace(one, ranges=replace(one.ranges, chance=0.96))
+    assert "corner is short of the 75% asked" in wording.chance_statement(one)
 
 
 def test_the_stated_chance_is_true_with_days_failures_and_a_cliff():
@@ -172,6 +181,81 @@ def test_a_confirmation_waits_holds_or_fails_by_its_repeats():
     assert "0.52" in judged(confirmed(good, ["0.52", "", ""])).statement
     assert judged(confirmed(good, ["0.52", "", ""])).outcome == "failed"
     assert judged(confirmed([*good[:2], "failed"])).outcome == "failed"
+
+
+@pytest.mark.parametrize("word", ["sample lost", "boiled over"])
+def test_a_repeat_without_its_result_leaves_the_recipe_unsettled(word):
+    verdict = judged(confirmed([*as_predicted()[:2], word]))
+    assert verdict.outcome == "unsure" and "Yield has no result in 1 run" in verdict.statement
+
+
+def test_a_run_at_ten_times_the_dose_is_no_repeat_however_wide_the_range():
+    frame = reaction(30)
+    frame["Time"] = 10 ** (frame.Time - 5)
+    own = planning_of(frame, SPECS)
+    first = found(of=own).setpoints
+    low = (first[0], replace(first[1], value=0.01))
+    project = confirm(own.project, found(Recipe("own", low), own))
+    project = set_cells(project, [30, 31], {project.table.index("Time"): ["0.1", "0.0102"]})
+    assert "1 run made at another setting" in judged(project).statement
+
+
+def test_a_spec_that_is_out_of_reach_gets_no_ranges():
+    one = found(of=planning_of(reaction(30), {"Yield": Goal(low=150)}))
+    assert all(low == high for low, high in one.ranges.ends.values())
+    assert "at these setpoints" in wording.chance_statement(one)
+
+
+def test_a_baseline_is_no_setpoint_and_does_not_follow_a_move():
+    def with_baseline(project):
+        return set_role(project, [project.table.index("Estimate")], "baseline")
+
+    frame = reaction(60)[["Temp", "Time", "Yield"]]
+    frame["Estimate"] = true_yield(frame.Temp, frame.Time).round(1)
+    own = planning_of(frame, {"Yield": Goal(low=65)}, change=with_baseline)
+    moves = own.region.near(own.campaign.recipes, np.random.default_rng(0), 0.5)
+    assert np.abs(moves[:, 2] - true_yield(*moves[:, :2].T)).mean() < 4
+    one = found(of=own)
+    assert np.mean(true_yield(*within(one.ranges).T) >= 65) > 0.85
+    assert "Estimate is not known at an untried setting" in " ".join(wording.warnings_of(one))
+    assert judged(confirm(own.project, one)).outcome == "waiting"
+
+
+def test_a_factor_that_every_run_needs_cannot_be_left_blank():
+    temp, time = found().setpoints
+    with pytest.raises(InputError, match="Time needs a setpoint"):
+        found(Recipe("own", (temp, replace(time, value=None))))
+
+
+def test_the_command_refuses_what_it_would_have_to_ignore(tmp_path, capsys):
+    project = planning_of(blend(), {"Yield": Goal(low=35)}).project
+    save_project(path := tmp_path / "p.ridgelab", project)
+
+    def refusal(*flags):
+        code = cli.main(["recipe", str(path), *flags], None)
+        return capsys.readouterr().err if code else ""
+
+    assert "do not let B be 120" in refusal("--set", "B=120")
+    assert "B has no range of its own" in refusal("--set", "B=70", "--range", "B=65..75")
+    assert not refusal("--set", "B=70", "--range", "Temp=20..79")
+
+
+def test_a_wanted_class_is_a_spec_with_ranges():
+    frame = reaction(60)
+    frame = frame[["Temp", "Time"]].assign(Test=np.where(frame.Impurity < 0.5, "pass", "fail"))
+    one = found(Recipe(chance=0.8), planning_of(frame, {"Test": Goal("max", wanted="pass")}))
+    low, high = one.ranges.ends[0]
+    assert low + 10 < high < 85
+
+
+def test_a_grade_that_is_far_from_its_prediction_does_not_confirm_it():
+    frame = reaction(60)
+    grades = np.array(["poor", "fair", "good"])[np.digitize(frame.Yield, [45, 60])]
+    own = planning_of(frame[["Temp", "Time"]].assign(Look=grades), {"Look": Goal("max")})
+    project = confirm(own.project, found(of=own))
+    for grade, outcome in (("good", "held"), ("poor", "unsure")):
+        cells = {project.table.index("Look"): [grade] * 3}
+        assert judged(set_cells(project, [60, 61, 62], cells)).outcome == outcome
 
 
 def test_a_miss_cannot_be_made_to_hold_afterwards():
