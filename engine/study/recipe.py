@@ -10,7 +10,7 @@ from engine.explanation.plane import pair, partners
 from engine.planning.best import best_setting
 from engine.planning.campaign import Campaign
 from engine.planning.forecast import forecast
-from engine.planning.recipe.proposal import Proposal, setting_of
+from engine.planning.recipe.proposal import Proposal, setpoints_at, setting_of
 from engine.planning.recipe.ranges import operating_ranges
 from engine.planning.recipe.setpoint import best_with_room, recentred
 from engine.planning.recipe.values import Recipe
@@ -40,7 +40,10 @@ def setpoint(planning: Planning, recipe: Recipe, progress: Progress) -> Floats:
         raise InputError(why_not)
     if recipe.choice == "own":
         return setting_of(planning.campaign, recipe.setpoints)
-    return _searched(planning, recipe).answer(progress)
+    x = _searched(planning, recipe).answer(progress)
+    if planning.campaign.borrowed:  # the same baseline as these setpoints get once they are fixed
+        return setting_of(planning.campaign, setpoints_at(planning.campaign, x))
+    return x
 
 
 def moved(planning: Planning, x: Floats, values: dict[int, float]) -> Floats:

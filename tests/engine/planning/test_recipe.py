@@ -218,6 +218,7 @@ def test_a_baseline_is_no_setpoint_and_does_not_follow_a_move():
     one = found(of=own)
     assert np.mean(true_yield(*within(one.ranges).T) >= 65) > 0.85
     assert "Estimate is not known at an untried setting" in " ".join(wording.warnings_of(one))
+    assert found(Recipe("own", one.setpoints), own).expected == one.expected
     assert judged(confirm(own.project, one)).outcome == "waiting"
 
 
