@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.base import Floats, Ints, Progress, share
+from engine.base import Bools, Floats, Ints, Progress, share
 from engine.domain.axis import Axis
+from engine.explanation.applicability import BLANK, GAP, INSIDE, applicability_of
 from engine.planning.best import desirability
 from engine.planning.campaign import Campaign
 from engine.planning.optimisation import evolve
@@ -19,19 +20,32 @@ LEADERS, MOVES, RECENTRED = 6, 60, 2
 def best_with_room(campaign: Campaign, starts: Floats, wanted: float, progress: Progress) -> Floats:
     """The most desirable setting that keeps the wanted chance while its factors stray a little.
 
-    The plain best setting leans on a limit, which leaves no range at all on that side.
+    The plain best setting leans on a limit, which leaves no range at all on that side. It may
+    also lie away from the runs, where no chance is calibrated, so settings among them come first.
     """
     straying = replace(campaign, tolerances=_room(campaign, starts[0]))
 
     def measure(x: Floats) -> Floats:
-        return np.column_stack([desirability(campaign, x), straying.chance_in_spec(x)])
+        worth, chance = desirability(campaign, x), straying.chance_in_spec(x)
+        return np.column_stack([worth, chance, _is_among_runs(campaign, x)])
 
     def leaders(measures: Floats) -> Ints:
-        worth, chance = measures.T
-        return np.lexsort([-worth, -np.minimum(chance, wanted)])[:LEADERS]
+        worth, chance, is_among_runs = measures.T
+        return np.lexsort([-worth, -np.minimum(chance, wanted), -is_among_runs])[:LEADERS]
 
+    made = campaign.recipes[np.argsort(-campaign.promise(campaign.measured_score))]
+    starts = np.vstack([starts, made[campaign.region.allows(made)][:MOVES]])
     found, _ = evolve(campaign, starts, measure, leaders, np.random.default_rng(0), progress, MOVES)
     return np.array(found[0])
+
+
+def _is_among_runs(campaign: Campaign, x: Floats) -> Bools:
+    """For every limited result. Between a factor's levels counts, or a factorial had no middle."""
+    is_among = np.ones(len(x), bool)
+    for one in campaign.limited:
+        standing = applicability_of(one.data.samples).locate(one.own(x))
+        is_among &= (standing.status == INSIDE) | np.isin(standing.cause, (GAP, BLANK))
+    return is_among
 
 
 def _room(campaign: Campaign, near: Floats) -> Tolerances | None:
@@ -47,8 +61,9 @@ def _room(campaign: Campaign, near: Floats) -> Tolerances | None:
 
 
 def recentred(campaign: Campaign, start: Floats, wanted: float, progress: Progress) -> Floats:
-    """From a safe setting to the middle of its ranges, where it has most room on every side."""
-    region, x = campaign.region, start
+    """From the safest setting to the middle of its ranges, where it has most room on every side."""
+    region, x = campaign.region, best_with_room(campaign, start[None], 1, share(progress, 0, 0.5))
+    progress = share(progress, 0.5, 1)
     for done in range(RECENTRED):
         step = share(progress, done / RECENTRED, (done + 1) / RECENTRED)
         ranges = operating_ranges(campaign, x, wanted, {}, progress=step)
@@ -57,7 +72,8 @@ def recentred(campaign: Campaign, start: Floats, wanted: float, progress: Progre
             axis = region.axes[column]
             middle[:, column] = axis.at(axis.unit(np.array(ends)).mean(keepdims=True))
         middle = region.moved(middle, [c for c in region.axes if c not in ranges.balances])
-        if not region.allows(middle)[0] or campaign.chance_in_spec(middle)[0] < ranges.chance:
+        is_sound = region.allows(middle) & _is_among_runs(campaign, middle)
+        if not is_sound[0] or campaign.chance_in_spec(middle)[0] < ranges.chance:
             break
         x = middle[0]
     return x
