@@ -4,7 +4,7 @@ One result to raise or lower takes the upper confidence bound (UCB). Anything mo
 hypervolume improvement, times the chances of meeting each limit and of not failing. Each pick
 counts as measured at its prediction before the next is made (the kriging believer).
 
-Where a doubted row would change the choice, the picks take turns between its two readings.
+Every other pick follows a doubted row that may be a discovery. All keep clear of a runaway.
 """
 
 from collections.abc import Callable
@@ -30,7 +30,7 @@ NEAR_LEADS = 300  # settings that join it, for being close to a doubted result t
 VARIANCE_BUDGET = 5e10  # multiplications
 APART = 0.15  # of a column's range, between the picks of one batch
 MOST_BELIEVED = 200  # pending or failed runs; of more, the latest
-# Shares of the highest chance of working, and of being in spec. Less is a last resort.
+# Shares of the highest chance of a safe run, and of being in spec. Less is a last resort.
 SAFE, HOPEFUL = 0.8, 0.5
 
 
@@ -95,16 +95,14 @@ class Acquisition:
             one: Belief(one, x, share(progress, index / len(used), (index + 1) / len(used)))
             for index, one in enumerate(used)
         }
-        self.success = campaign.chance_of_success(x)
+        self.safety = doubts.safety(campaign, x)
         self.chances: dict[Objective, Floats] = {}  # as now: planning a run makes it no likelier
         for one in campaign.limited:
             belief = self.beliefs[one]
             sd = np.sqrt(belief.variance + belief.noise)
             self.chances[one] = one.normal_chance(belief.score, sd)
-        # The models keep even a confirmed runaway to a narrow bump, and nothing says that it is.
-        away = 1 - doubts.shares(doubts.threats(campaign, confirmed=True), x, at_widest=True)
-        self.in_spec: Floats = np.prod([*self.chances.values(), away.prod(axis=1) ** 2], axis=0)
-        self.is_safe = self.success >= SAFE * self.success.max()
+        self.in_spec: Floats = np.prod([np.ones(len(x)), *self.chances.values()], axis=0)
+        self.is_safe = self.safety >= SAFE * self.safety.max()
         self.is_hopeful = self.in_spec >= HOPEFUL * self.in_spec.max()
         if (lone := campaign.lone_aim) and lone.is_graded:
             self.is_hopeful = _reaches_best_grade(lone, self.beliefs[lone].score)
@@ -122,7 +120,7 @@ class Acquisition:
             # A setting that is known, and known to be no better than a run, has nothing to give.
             is_spent = (belief.sd < KNOWN * spread) & (bound < self._best)
             return np.asarray(bound - is_spent * SPENT * spread)
-        chance = self.success * self.in_spec
+        chance = self.safety * self.in_spec
         if self._front:
             aims = [(aim, self.beliefs[aim]) for aim in campaign.aims]
             excesses = [partial(aim.excess, belief.score, belief.sd) for aim, belief in aims]
@@ -198,8 +196,6 @@ def choose(
     ranking, is_open, picks = acquisition.ranking(), np.arange(len(x)) < size, list[int]()
     is_new = np.pad(is_new, (0, len(x) - size))
     promise = _promise_of_leads(leads, acquisition, x)
-    threatened = doubts.shares(doubts.threats(campaign), x, at_widest=True)
-    is_clear = threatened.max(axis=1, initial=0) <= doubts.CLEAR
     while True:
         takes_as_real = len(picks) % 2 == 0
         following = promise * (is_open & acquisition.is_safe & is_new & spacing.is_apart)
@@ -207,8 +203,6 @@ def choose(
             picks.append(int(following.argmax()))
         else:
             wishes = [acquisition.is_safe, is_new, acquisition.is_hopeful, spacing.is_apart]
-            if takes_as_real:
-                wishes.insert(2, is_clear)
             eligible = _granting(is_open, wishes)
             picks.append(int(np.where(eligible, acquisition.worth(), -np.inf).argmax()))
         is_open[picks[-1]] = False

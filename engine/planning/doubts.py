@@ -10,11 +10,10 @@ import numpy as np
 
 from engine.base import Floats
 from engine.planning.campaign import Campaign
-from engine.planning.objective import FAINT, Objective
+from engine.planning.objective import Objective
 from engine.planning.surprises import Surprise
 
 NEAR = 0.25  # a share from which a setting counts as lying on a row's ground
-CLEAR = 0.04  # and one up to which it counts as clear of it
 BEYOND = 0.5  # a lone hit is seldom at the very top, which may be this much of its surprise higher
 MATTERS = 0.05  # of a chance in spec
 SAME_RUN = 0.025  # of a range: a setting moved no further onto its steps is still a repeat
@@ -56,19 +55,19 @@ class Doubt:
         return int(places[0]) if len(places) else None
 
 
-def _doubts_of(objectives: Sequence[Objective], *, confirmed: bool = False) -> list[Doubt]:
+def _doubts_of(objectives: Sequence[Objective]) -> list[Doubt]:
     return [
         Doubt(one, index)
         for one in dict.fromkeys(objectives)
         for index, surprise in enumerate(one.surprises)
-        if surprise.is_confirmed == confirmed
+        if not surprise.is_confirmed
     ]
 
 
-def shares(doubts: Sequence[Doubt], x: Floats, *, at_widest: bool = False) -> Floats:
+def shares(doubts: Sequence[Doubt], x: Floats) -> Floats:
     """(settings, doubts): how far each setting lies on each row's ground."""
     objectives = {doubt.objective for doubt in doubts}
-    by_objective = {one: one.shares(x, at_widest=at_widest) for one in objectives}
+    by_objective = {one: one.shares(x) for one in objectives}
     found = np.zeros((len(x), len(doubts)))
     for column, doubt in enumerate(doubts):
         found[:, column] = by_objective[doubt.objective][:, doubt.index]
@@ -114,9 +113,15 @@ def _record(campaign: Campaign, aim: Objective) -> float:
     return float(utilities[campaign.is_benchmark].max(initial=-np.inf))
 
 
-def threats(campaign: Campaign, *, confirmed: bool = False) -> list[Doubt]:
-    """The doubted results that are out of spec, or else those that repeats have `confirmed`."""
-    doubts = _doubts_of(campaign.limited, confirmed=confirmed)
+def safety(campaign: Campaign, x: Floats) -> Floats:
+    """The chance that a run neither fails nor runs away, if every threat is real."""
+    clearances = [one.clearance(x) for one in campaign.limited]
+    return np.asarray(np.prod([campaign.chance_of_success(x), *clearances], axis=0))
+
+
+def threats(campaign: Campaign) -> list[Doubt]:
+    """The doubted results that are out of spec."""
+    doubts = _doubts_of(campaign.limited)
     return [doubt for doubt in doubts if doubt.objective.overstep(doubt.score)[0]]
 
 
@@ -124,7 +129,7 @@ def threats_at(campaign: Campaign, x: Floats) -> list[Doubt]:
     """Those that lower the chance in spec at some of these settings, the gravest first."""
     doubts, lost = threats(campaign), dict[Doubt, float]()
     for one in dict.fromkeys(doubt.objective for doubt in doubts):
-        if one.validation and one.shares(x, at_widest=True).max(initial=0) > FAINT:
+        if one.validation and one.recurrence(x).any():
             losses = one.losses(x, one.model.posterior(one.own(x))).max(axis=0, initial=0)
             lost |= {doubt: losses[doubt.index] for doubt in doubts if doubt.objective is one}
     return sorted((doubt for doubt in lost if lost[doubt] >= MATTERS), key=lambda d: -lost[d])

@@ -21,6 +21,7 @@ from engine.validation.skill import skill_of
 # Shares of a surprise's ground. Under the worse reading it holds in full from halfway to the
 # ordinary runs, and the faint ripples that kriging leaves far away count for nothing.
 FAINT, HALFWAY = 0.02, 0.5
+RUNAWAY_Z = 5.0  # a held-out miss of so many standard deviations is no scatter
 
 
 @dataclass(frozen=True, eq=False)
@@ -243,7 +244,20 @@ class Objective:
 
     @cached_property
     def surprises(self) -> tuple[Surprise, ...]:
-        return surprises_of(self.model)
+        return surprises_of(self.model, self._is_odd)
+
+    @cached_property
+    def _is_odd(self) -> Bools:
+        """Per row: the model sets it aside, or it ran away out of spec though it counts in full.
+
+        A smooth model rounds off the cliff before a runaway, and so finds room where there is none.
+        """
+        is_aside = self.model.spec.working.is_aside
+        if self.validation is None or not self.goal.limits or self.is_class:
+            return is_aside
+        scores, z = self.model.spec.measured(self.model.samples).y, self.validation.held_out.z
+        outwards = np.sign(scores - scores.clip(*self.window))
+        return np.asarray(is_aside | (outwards * z > RUNAWAY_Z))
 
     @cached_property
     def scores_at_surprises(self) -> Floats:
@@ -252,21 +266,32 @@ class Objective:
 
     @cached_property
     def _reach(self) -> Reach:
-        return Reach(self.model, self.surprises)
+        return Reach(self.model, self.surprises, self._is_odd)
 
     def shares(self, x: Floats, *, at_widest: bool = False) -> Floats:
         """(settings, surprises), from 0 to 1: how far each setting lies on each one's ground."""
         return self._reach.shares(self.own(x), at_widest)
 
+    def recurrence(self, x: Floats) -> Floats:
+        """(settings, surprises): the chance that a run turns out as each did, if that was real."""
+        return ((self.shares(x, at_widest=True) - FAINT) / (HALFWAY - FAINT)).clip(0, 1)
+
+    def clearance(self, x: Floats) -> Floats:
+        """The chance that a run escapes every surprise that was out of spec, doubted or not."""
+        scores = np.array([surprise.score for surprise in self.surprises])
+        if not (is_out := self.overstep(scores) > 0).any():
+            return np.ones(len(x))
+        return np.asarray((1 - self.recurrence(x)[:, is_out].sum(axis=1)).clip(min=0))
+
     def losses(self, x: Floats, posterior: Posterior) -> Floats:
         """(settings, surprises): the part of its chance in spec that a setting loses, because a
         run there might turn out as the surprising one did.
         """
-        losses = ((self.shares(x, at_widest=True) - FAINT) / (HALFWAY - FAINT)).clip(0, 1)
+        losses = self.recurrence(x)
         rows, columns = np.nonzero(losses)
         scores = np.array([surprise.score for surprise in self.surprises])[columns]
-        sd = posterior.predictive_sd[rows]
-        if_real = self.chance(Posterior(scores[:, None], sd, sd))
+        # Not by the held-out misses: with a runaway among them, they make any chance about even.
+        if_real = self.normal_chance(scores, posterior.predictive_sd[rows])
         as_modelled = np.maximum(self.chance(posterior)[rows], 1e-300)
         losses[rows, columns] *= (1 - if_real / as_modelled).clip(min=0)
         return np.asarray(losses)

@@ -81,13 +81,19 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
         said += f" That is on top of the {count_of(len(campaign.runs.pending), 'pending run')}."
     elif lucky >= slight:
         said += f" Stop when even luck would bring under {enough}."
-    elif unsettled := doubts.leads(campaign) or doubts.threats_to_leader(campaign):
+    elif unsettled := _unsettled(campaign, x):
         said += f" It is too soon to stop, though, while {unsettled[0].row_name} is in doubt."
         return Outlook(said, reported[0], reported[1])
     else:
         advice = "confirm the best setting" if len(aims) == 1 else "choose among the trade-offs"
         said += f" This is a good time to stop, and {advice}."
     return Outlook(said, reported[0], reported[1], not len(pending) and lucky < slight)
+
+
+def _unsettled(campaign: Campaign, x: Floats) -> list[doubts.Doubt]:
+    """The doubted rows that hold the advice back, or that a round of `x` would repeat."""
+    leads = doubts.leads(campaign)
+    return leads or doubts.threats_to_leader(campaign) or doubts.threats_at(campaign, x)
 
 
 def is_worth_a_run(campaign: Campaign, x: Floats) -> bool:

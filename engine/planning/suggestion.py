@@ -15,7 +15,7 @@ from engine.planning.control import control_of, missing_tie, tied_lead
 from engine.planning.forecast import Forecast, forecast
 from engine.planning.history import best_run, record_scope
 from engine.planning.objective import Objective
-from engine.planning.optimisation import around, first_sample
+from engine.planning.optimisation import SAMPLED, around, first_sample
 from engine.planning.outlook import is_worth_a_run
 from engine.planning.stars import star_points
 
@@ -163,9 +163,11 @@ def _repeats_of_leads(campaign: Campaign, count: int) -> tuple[Floats, list[str]
 
 def _repeat_of_hazard(campaign: Campaign, picks: Floats) -> tuple[Floats, list[str]]:
     """A poor result that the model takes for an accident may spoil the most promising setting."""
-    if not any(one.surprises for one in campaign.objectives):
+    if not any(one.model.is_doubted.any() for one in campaign.objectives):
         return picks[:0], []
-    x = np.vstack([picks, campaign.recipes[campaign.is_within_region]])
+    # The picks keep clear of a threat, so they cannot show that the most promising lies near one.
+    sample = campaign.region.sample(SAMPLED, np.random.default_rng(0))
+    x = np.vstack([picks, sample, campaign.recipes[campaign.is_within_region]])
     best = x[[campaign.promise_at(x).argmax()]]
     hazards = [*doubts.threats_at(campaign, best), *doubts.setbacks_at(campaign, best)]
     return _repeats(campaign, hazards, "would spoil the most promising settings", 1)

@@ -1,4 +1,4 @@
-"""Results that a model leans on little or only very locally, and how far each might reach.
+"""Results that the other runs did not foresee, and how far each might reach.
 
 If such a result is real, nothing says where its effect ends, but that the ordinary runs around it
 lack it. Indicator kriging with a linear variogram says just that, and has nothing to tune: a share
@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from engine.base import Floats, Ints
+from engine.base import Bools, Floats, Ints
 from engine.numerics.model import Model
 
 NEIGHBOURS = 60  # settings; the farther ones are hidden behind these
@@ -22,16 +22,19 @@ SUSPECTS = 6  # coordinates: those in which a surprise lies farthest out
 class Surprise:
     position: int  # of its row among the model's
     score: float  # what was measured, on the modelled scale
-    is_confirmed: bool  # by its repeats; otherwise it is doubted
+    is_confirmed: bool  # the model takes it for real; otherwise it is doubted
 
 
-def surprises_of(model: Model) -> tuple[Surprise, ...]:
-    """One per setting. An ordinary result at the same setting settles that it was an accident."""
+def surprises_of(model: Model, is_odd: Bools) -> tuple[Surprise, ...]:
+    """One per setting of the rows that are odd.
+
+    An ordinary result at the same setting settles that it was an accident.
+    """
     working, setting = model.spec.working, model.samples.setting
-    if not working.is_aside.any():
+    if not is_odd.any():
         return ()
     scores, found = model.spec.measured(model.samples).y, []
-    for own in np.setdiff1d(setting[working.is_aside], setting[~working.is_aside]):
+    for own in np.setdiff1d(setting[is_odd], setting[~is_odd]):
         rows = np.flatnonzero(setting == own)
         is_confirmed = not working.is_doubted[rows].all()
         if is_confirmed:
@@ -47,12 +50,12 @@ class Reach:
     Where one or two columns alone set it apart from them, it may hold whatever the others are.
     """
 
-    def __init__(self, model: Model, surprises: tuple[Surprise, ...]) -> None:
+    def __init__(self, model: Model, surprises: tuple[Surprise, ...], is_odd: Bools) -> None:
         self._model = model
-        samples, is_aside = model.samples, model.spec.working.is_aside
+        samples = model.samples
         settings, first = np.unique(samples.setting, return_index=True)
         places = self._placed(samples.x[first])
-        ordinary = places[np.isin(settings, samples.setting[~is_aside])]
+        ordinary = places[np.isin(settings, samples.setting[~is_odd])]
         tops = self._placed(samples.x[[surprise.position for surprise in surprises]])
         self._grounds = [_Ground(top, places, np.arange(len(top))) for top in tops]
         self._wider = [

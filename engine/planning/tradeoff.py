@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, silent
+from engine.planning import doubts
 from engine.planning.acquisition import HOPEFUL
 from engine.planning.campaign import Campaign
 from engine.planning.forecast import Forecast, forecast
@@ -62,7 +63,7 @@ def trade_off(campaign: Campaign, pair: Pair, progress: Progress = silent) -> Tr
 
     def measure(x: Floats) -> Floats:
         """Both merits, then by how much the other limits are overstepped."""
-        overstep = np.maximum(HOPEFUL - campaign.chance_of_success(x), 0)
+        overstep = np.maximum(HOPEFUL - doubts.safety(campaign, x), 0)
         for one in others:
             overstep += one.overstep(one.score_at(x))
         own = [one.merit(one.model.target.back(one.score_at(x))) for one in pulls]

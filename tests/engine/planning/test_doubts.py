@@ -1,5 +1,7 @@
 """Advice under both readings of a doubted row, and for a result that cannot be predicted."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from engine.base import silent
 from engine.planning import objective
 from engine.planning.advice import advise
 from engine.planning.goals import Goal
+from engine.planning.tradeoff import leading_pair, trade_off
 from engine.wording.advice import best_text, cautions
 from tests.campaigns import planning_of, reaction
 
@@ -58,10 +61,42 @@ def test_a_doubted_runaway_is_never_called_safe(side, limit):
     assert max(at_corner, beyond) < 0.05 and far > 0.9
     assert cliff(advice.best.x) < 0.1
     assert advice.suggestions.x[0] == pytest.approx(CORNER, abs=0.01)
-    assert (cliff(advice.suggestions.x) < 0.1).sum() >= 2
+    assert cliff(advice.suggestions.x[1:]).max() < 0.1
     assert "row 24 is doubted" in best_text(campaign, advice.best)
     assert not cautions(campaign, np.array([0.5, 0.2]))
     assert not advice.outlook.should_stop
+
+
+def trusting_the_corner(project):
+    trusted = frozenset(project.table.row_ids[23:].tolist())
+    responses = tuple(replace(response, trusted=trusted) for response in project.responses)
+    return replace(project, responses=responses)
+
+
+@pytest.mark.parametrize(("size", "runs"), [(0.6, 1), (3, 1), (60, 2)])
+def test_a_runaway_that_counts_in_full_keeps_all_advice_away(size, runs):
+    def side(x, noise):
+        return 0.2 + 0.1 * x[:, 0] + size * cliff(x) + 0.03 * noise
+
+    frame = runs_with_a_corner(5, side, [size + 0.3] * (runs - 1))
+    goals = {"Yield": Goal("max"), "Side": Goal(high=0.5)}
+    campaign = planning_of(frame, goals, change=trusting_the_corner).campaign
+    *_, advice = advise(campaign, 4, None, silent)
+    assert not campaign.limited[0].model.is_doubted.any()
+    assert campaign.chance_in_spec(np.array([CORNER, [0.85, 0.85], [1, 1]])).max() < 0.05
+    assert side(advice.best.x[None], 0) < 0.5 and cliff(advice.suggestions.x).max() < 0.1
+
+
+def test_runs_that_drift_out_of_spec_are_no_runaways():
+    campaign = planning_of(reaction(), {"Yield": Goal("max"), "Impurity": Goal(high=0.5)}).campaign
+    assert not campaign.is_in_spec.all() and not campaign.limited[0].surprises
+
+
+def test_the_front_keeps_clear_of_a_doubted_runaway():
+    goals = {"Yield": Goal("max"), "Side": Goal(high=0.5)}
+    campaign = planning_of(runs_with_a_corner(1, impurity), goals).campaign
+    front = trade_off(campaign, leading_pair(campaign)).predicted.x
+    assert len(front) and cliff(front).max() < 0.5
 
 
 def test_factors_that_play_no_part_are_no_way_round_a_runaway():
