@@ -10,7 +10,7 @@ from engine.base import InputError
 from engine.cli.domain import check_save, factor_column, with_domain_arguments, with_hard_factors
 from engine.cli.goals import with_goals
 from engine.cli.models import answers_of, open_project
-from engine.cli.output import Output, aligned, show_progress, warn
+from engine.cli.output import Output, aligned, findings_json, findings_text, show_progress, warn
 from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
 from engine.dataset import Field
@@ -26,6 +26,7 @@ from engine.study import arrays
 from engine.study.planning import Planning
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
+from engine.study.words import unclear_in_results
 from engine.wording import advice as wording
 
 
@@ -68,6 +69,7 @@ def suggest(args: Namespace) -> Output:
     else:
         notes += wording.cautions(campaign, found.x)
     in_force = campaign.region if candidates is None else campaign.as_stated
+    unclear = unclear_in_results(project)
     content: dict[str, Any] = {
         "goal": campaign.text,
         "suggestions": entries,
@@ -76,6 +78,7 @@ def suggest(args: Namespace) -> Output:
         "ranges": campaign.stated_range_texts,
         "candidates_left_out": found.barred or 0,
         "cautions": wording.cautions(campaign, best.x if best else found.x),
+        "findings": findings_json(unclear),
         "best": best and setting_entries(planning, best.forecast)[0],
         "outlook": vars(advice.outlook),
     }
@@ -94,6 +97,7 @@ def suggest(args: Namespace) -> Output:
         content["front"] = setting_entries(planning, traded.predicted)
         lines.append(wording.trade_off_text(traded))
         lines += aligned(wording.forecast_table(campaign, traded.predicted))
+    lines += findings_text(unclear)
     if args.save:
         save_changes(args, args.save, project, tunings_of(studies))
     return Output(content, [line.rstrip() for line in lines if line])

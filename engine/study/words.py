@@ -12,6 +12,13 @@ def words_in_results(project: Project) -> list[Word]:
     return [word for column in project.modelled for word in words_in(column, is_used)]
 
 
+def unclear_in_results(project: Project) -> list[Finding]:
+    """One for each result that holds a word whose meaning has not been given."""
+    is_used, row_ids = _is_used(project), project.table.row_ids
+    by_result = (words_in(column, is_used) for column in project.modelled)
+    return [finding for words in by_result for finding in unclear_words(words, row_ids)]
+
+
 def about_written_cells(project: Project) -> list[Finding]:
     """For the target. These can change while its model stays the same."""
     target, is_used, row_ids = project.target, _is_used(project), project.table.row_ids

@@ -43,6 +43,18 @@ def test_saved_goals_and_tolerances_serve_when_none_are_given(run):
     assert run("suggest p.ridgelab --goal min")["goal"] == "Minimise Yield"
 
 
+def test_suggest_names_a_word_that_nobody_has_explained(run):
+    assert run("suggest p.ridgelab")["findings"] == []
+    frame = reaction(24).astype({"Impurity": object})
+    frame.loc[5, "Impurity"] = "see notebook"
+    frame.to_csv("words.csv", index=False)
+    run("fit words.csv --target Yield --target Impurity --folds 3 --save words.ridgelab")
+    (finding,) = run(f"suggest words.ridgelab {GOALS}")["findings"]
+    assert (
+        finding["code"] == "unclear-word" and "Impurity holds “see notebook”" in finding["message"]
+    )
+
+
 def test_mistakes_get_one_line(run):
     for flags, said in (
         ("--goal 'max Temp'", "is a factor"),
