@@ -7,12 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.base import InputError
+from engine.base.phrases import count_of
 from engine.cli import MERGES
+from engine.cli.output import warn
 from engine.edits.run_sheet import source_mark
 from engine.numerics.options import Tuning
 from engine.project.exchange import Exchange
 from engine.project.history.commit import begun, commit
-from engine.project.journal import By
+from engine.project.journal import By, Journal
 from engine.project.project import Project
 from engine.storage.overwriting import (
     is_among,
@@ -56,7 +58,22 @@ def save_changes(
         project = commit(old, project, label, by, reason)
     else:
         project = begun(_as_successor(project, path), label, reason)
+    replaced = () if is_among(path, started_from) else _journal_at(path)
     save_project(path, project, tunings)
+    # A command that is only run again makes the same entries, and loses nothing.
+    if replaced and _actions(replaced) != _actions(project.journal):
+        steps = count_of(len(replaced), "step")
+        warn(f"{path.name} held another project. It was replaced, with its history of {steps}.")
+
+
+def _journal_at(path: Path) -> Journal:
+    with suppress(InputError):  # there is no such file, or none that can be read
+        return load_project(path)[0].journal
+    return ()
+
+
+def _actions(journal: Journal) -> list[tuple[str, str]]:
+    return [(entry.label, entry.reason) for entry in journal]
 
 
 def _as_successor(project: Project, path: Path) -> Project:

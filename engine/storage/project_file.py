@@ -13,11 +13,12 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from engine.base import InputError, limits
+from engine.base import Floats, InputError, limits
 from engine.edits.rereading import with_remarks_read
 from engine.numerics.options import Options, Tuning
 from engine.project.exchange import Exchange
 from engine.project.history.commit import upgraded
+from engine.project.journal import Journal
 from engine.project.project import Project
 from engine.storage.files import digest_of, explained, replacing
 from engine.storage.journal_file import decode_journal, encode_journal
@@ -114,10 +115,21 @@ def _read(archive: zipfile.ZipFile, path: Path) -> tuple[Project, tuple[Tuning, 
         # The same at each opening, since a run sheet may be printed with no save.
         project = replace(project, exchange=Exchange(identity=digest_of(path)[:10]))
         return upgraded(with_remarks_read(project)), ()
-    if "journal.json" in archive.namelist():
-        journal = decode_journal(archive.read("journal.json"), numbers.ravel())
-        project = replace(project, journal=journal)
-    return project, tuple(_sound_tunings(archive))
+    journal = _journal(archive, numbers.ravel())
+    return replace(project, journal=journal), tuple(_sound_tunings(archive))
+
+
+def _journal(archive: zipfile.ZipFile, numbers: Floats) -> Journal:
+    if "journal.json" not in archive.namelist():
+        return ()
+    try:
+        return decode_journal(archive.read("journal.json"), numbers)
+    except _DAMAGE:
+        raise _Refusal(
+            "has a history that cannot be read. Its table and settings are whole, and it was left "
+            "untouched. To open it without its history, make a copy, open that as a ZIP archive "
+            "and delete journal.json."
+        ) from None
 
 
 def _upgraded(text: bytes, version: int) -> format_3.File:

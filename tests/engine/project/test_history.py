@@ -368,6 +368,34 @@ def test_a_reason_that_may_quote_a_sealed_value_is_hidden_for_every_change_it_ex
     assert note(sealed, 3, "Temp").endswith(f"Reason: {HIDDEN}")
 
 
+def test_a_damaged_history_is_named_and_the_advice_opens_the_project(project, tmp_path):
+    save_project(path := tmp_path / "p.ridgelab", project)
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    cut_short = parts.pop("journal.json")[:-9]
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    assert vars(Replay(load_project(path)[0].table)) == vars(Replay(project.table))
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("journal.json", cut_short)
+    with pytest.raises(InputError, match=r"history that cannot be read.*delete journal\.json"):
+        load_project(path)
+
+
+def test_replacing_a_project_says_that_its_history_went(tmp_path, monkeypatch, capsys):
+    def warnings_of(source, *flags):
+        words = ["fit", source, "--target", "y", "--folds", "2", "--save", "p.ridgelab", *flags]
+        assert cli.main(words, write_report=None) == 0
+        return capsys.readouterr().err
+
+    monkeypatch.chdir(tmp_path)
+    smooth(10).to_csv("runs.csv", index=False)
+    assert not warnings_of("runs.csv") + warnings_of("runs.csv")
+    assert not warnings_of("p.ridgelab", "--trust", "2", "--reason", "weighed twice")
+    assert "its history of 3 steps" in warnings_of("runs.csv")
+
+
 def test_an_earlier_format_starts_its_journal_with_the_cells_that_differ_from_the_source(tmp_path):
     project = naming.set_unit(project_of(lab_frame()), 2, "°F", convert=True)
     was = project.table.columns[4].text(6)
