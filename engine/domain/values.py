@@ -90,7 +90,8 @@ class Domain:
         if factor == self.factor(factor.column):
             return self
         others = tuple(f for f in self.factors if f.column != factor.column)
-        return replace(self, factors=others + (factor,) * (factor != Factor(factor.column)))
+        says_nothing = factor == Factor(factor.column)
+        return replace(self, factors=others if says_nothing else (*others, factor))
 
     def with_rule(self, rule: Formula) -> "Domain":
         return self if rule in self.rules else replace(self, rules=(*self.rules, rule))

@@ -5,6 +5,7 @@ Modelling the total itself keeps the correlation between its parts' errors, and 
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from engine.edits.columns import insert_column
 from engine.edits.roles import mark_results
 from engine.project.project import Project
 from engine.table import computed
+from engine.table.cells.units import conversion
+from engine.table.conversion import SAME
 from engine.table.formula import Formula, quote
 from engine.table.table import INPUT_ROLES, Column, Table
 
@@ -61,7 +64,18 @@ def _column_of(formula: Formula, parts: list[Column]) -> Column:
     """Named by its formula. Only a plain sum is sure to have its parts' unit."""
     names = {part.id: part.name for part in parts}
     name = formula.template.format(*(names[term.column] for term in formula.terms))
-    units = {part.unit for part in parts}
     is_sum = re.fullmatch(r"(\{\d+\}|[+\s])+", formula.template)
-    unit = units.pop() if is_sum and len(units) == 1 else ""
+    unit = _unit_of_sum(parts) if is_sum else ""
     return Column(name, "number", np.empty(0), unit, "result", "chosen", formula=formula)
+
+
+def _unit_of_sum(parts: list[Column]) -> str:
+    """A formula adds bare numbers, so a limit on a sum of % and ppm would mean nothing."""
+    with_unit = [part for part in parts if part.unit]
+    for first, second in pairwise(with_unit):
+        if conversion(first.unit, second.unit) not in (None, SAME):
+            raise InputError(
+                f"{first.name} is in {first.unit} and {second.name} in {second.unit}. Convert one "
+                "of the columns before adding them."
+            )
+    return parts[0].unit if len({part.unit for part in parts}) == 1 else ""

@@ -26,7 +26,7 @@ def with_odd_parts(column: Column, to_its_left: Sequence[Column]) -> Column:
         return column if column.odd is None else replace(column, odd=None)
     parts = [part for part in to_its_left if part.id in formula.columns]
     if all(part.odd is None for part in parts):
-        return replace(column, odd=None)
+        return replace(column, values=_rounded(column.values), odd=None)
     at_limit = formula.evaluate({part.id: _at_limit(part) for part in parts}, rows)
     beyond = formula.evaluate({part.id: _beyond(part) for part in parts}, rows)
     farthest = formula.evaluate({part.id: _farthest(part) for part in parts}, rows)
@@ -38,8 +38,13 @@ def with_odd_parts(column: Column, to_its_left: Sequence[Column]) -> Column:
         odd[row] = f"{'<' if beyond[row] < at_limit[row] else '>'}{at_limit[row]:.12g}"
     for state, word in ((State.LOST, "lost"), (State.FAILED, "failed")):
         odd[np.any([part.states.state == state for part in parts], axis=0)] = word
-    values = np.where(odd == "", at_limit, np.nan)
+    values = np.where(odd == "", _rounded(at_limit), np.nan)
     return replace(column, values=values, odd=odd if (odd != "").any() else None)
+
+
+def _rounded(values: Floats) -> Floats:
+    """So that 0.1 + 0.2 meets a limit of 0.3."""
+    return np.array([float(f"{value:.12g}") for value in values.tolist()])
 
 
 def _at_limit(part: Column) -> Floats:

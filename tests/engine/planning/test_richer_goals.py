@@ -9,9 +9,12 @@ import pytest
 
 import engine
 from engine import cli
+from engine.base import InputError
 from engine.edits.result_formulas import read_formula, with_result_formula
 from engine.edits.run_sheet import sheet_columns
+from engine.planning.goals import Goal
 from engine.planning.grades import usual_order
+from engine.project.specs import Spec
 from engine.study.study_cache import StudyCache
 from engine.table.computed_results import with_odd_parts
 from tests.support import project_of
@@ -163,6 +166,21 @@ def test_bounds_and_failures_carry_into_a_formula(formula, cells):
     project, total = with_total(frame, formula)
     total = with_odd_parts(total, project.table.columns[:-1])
     assert [total.text(row) for row in range(7)] == cells
+
+
+@pytest.mark.parametrize("first", [0.1, "<0.1"])
+def test_a_total_that_comes_to_its_limit_is_in_spec(first):
+    frame = impurities().astype(object)
+    frame.iloc[0, 2:4] = [first, 0.2]
+    assert Spec(with_total(frame)[1], Goal(high=0.3)).standing(0) == ""
+
+
+def test_parts_in_units_of_different_size_are_not_added():
+    frame = impurities().rename(columns={"Imp B (%)": "Imp B (ppm)"})
+    with pytest.raises(InputError, match="Imp A is in % and Imp B in ppm"):
+        with_total(frame)
+    total = with_total(frame, "Imp A + Imp B / 10000")[1]
+    assert total.values == pytest.approx(frame["Imp A (%)"] + frame["Imp B (ppm)"] / 1e4)
 
 
 def test_the_cleanest_runs_stay_in_the_model_of_a_total():
