@@ -108,7 +108,9 @@ def test_a_reload_that_respells_a_level_stops_advice(planned):
     if planned:
         project = add_design(project)
     fresh = project_of(frame().replace("Fe", "Iron"))
-    reloaded = reload(project, fresh.as_read, fresh.source).project
+    asked = reload(project, fresh.as_read, fresh.source).doubts
+    same_rows = {doubt.row: True for doubt in asked}
+    reloaded = reload(project, fresh.as_read, fresh.source, answers=same_rows).project
     assert ("Fe" in reloaded.table.columns[reloaded.table.index("Metal")].values) == planned
     assert "Iron" in region_of(reloaded).unusable_rule
 
