@@ -12,6 +12,7 @@ import numpy as np
 
 from engine.base import Bools, Floats, InputError
 from engine.base.phrases import count_of, figure, listing, shorten
+from engine.chemistry.notation import identity
 from engine.dataset import Field
 from engine.dataset.relations import Mixture
 from engine.domain.axis import Axis
@@ -164,9 +165,8 @@ class Region:
             own = self.fields[column]
             if column not in self._blank_when_left_out:
                 keeps = keeps & ~np.isnan(x[:, column])
-            if own.levels and not own.notation and not rule.reason:
-                # A level that is new here may be another spelling of one that the rule names.
-                keeps = keeps & ~(x[:, column] >= len(own.levels))
+            if own.levels and not rule.reason:
+                keeps = keeps & ~_is_unrecognised(own, x[:, column])
         return keeps
 
     @cached_property
@@ -377,6 +377,14 @@ def axis_text(axis: Axis, field: Field) -> str:
     steps = f" in steps of {figure(axis.step, 6)}" if axis.step else ""
     steps += ", on a log scale" * axis.is_log
     return f"from {field.show(axis.low)} to {field.amount(axis.high)}{steps}"
+
+
+def _is_unrecognised(field: Field, codes: Floats) -> Bools:
+    """A new level may be another spelling of one that a rule names, unless it is a structure."""
+    is_new = np.asarray(codes >= len(field.levels))
+    if notation := field.notation:
+        is_new[is_new] = [not identity(notation, field.label(code)) for code in codes[is_new]]
+    return is_new
 
 
 def _all(tests: list[Bools], rows: int) -> Bools:

@@ -60,7 +60,9 @@ def confirm(project: Project, found: Proposal, repeats: int = REPEATS) -> Projec
     x, fields = np.tile(found.x, (repeats, 1)), found.campaign.region.fields
     project = add_runs(with_run_numbers(project), x, fields)
     row_ids = tuple(project.table.row_ids[-repeats:].tolist())
-    frozen = Confirmation(date.today().isoformat(), row_ids, found.setpoints, found.expected)
+    frozen = Confirmation(
+        date.today().isoformat(), row_ids, found.setpoints, found.spans, found.expected
+    )
     return with_recipe(
         replace(project, candidates="ranges"),
         choice="own",

@@ -103,6 +103,8 @@ class Acquisition:
             self.chances[one] = one.normal_chance(belief.score, sd)
         self.in_spec: Floats = np.prod([np.ones(len(x)), *self.chances.values()], axis=0)
         self.is_safe = self.safety >= SAFE * self.safety.max()
+        if campaign.tolerances:
+            self.is_safe = _granting(self.is_safe, [campaign.tolerances.is_clear_of_rules(x)])
         self.is_hopeful = self.in_spec >= HOPEFUL * self.in_spec.max()
         if (lone := campaign.lone_aim) and lone.is_graded:
             self.is_hopeful = _reaches_best_grade(lone, self.beliefs[lone].score)

@@ -14,6 +14,7 @@ from engine.planning.optimisation import MOVES, SAMPLED, evolve, first_sample
 SAFE_ENOUGH = 0.8  # chance of working and being in spec, asked of the best setting
 NEARLY = 0.9  # where that is out of reach, this share of the highest chance will do
 ROBUST_SLACK = 0.01  # chances this close to the highest count as equal to it
+NO_CHANCE = 1e-3
 LEADERS = 10
 
 
@@ -146,7 +147,11 @@ def _required(measures: Floats, is_robust: bool) -> float:
 
 def _leaders(measures: Floats, is_robust: bool) -> Ints:
     """The best first. The surest few stay too, since they decide what chance is required."""
-    worth, chance, _ = measures.T
+    worth, chance, overstep = measures.T
+    if (
+        chance.max() < NO_CHANCE and overstep.all()
+    ):  # the least unlikely is then only the least known
+        return np.argsort(overstep, kind="stable")[:LEADERS]
     is_sure = _contenders(measures, is_robust) & (chance >= _required(measures, is_robust))
     order = np.lexsort([-chance, np.where(is_sure, -worth, 0), ~is_sure])[:LEADERS]
     surest = np.argsort(-chance, kind="stable")[: LEADERS // 3 if np.ptp(chance) else 0]

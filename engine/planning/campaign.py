@@ -76,6 +76,11 @@ class Campaign:
         is_after_class = any(aim.is_class and not aim.is_graded for aim in self.aims)
         return replace(self, class_is_spec=True) if is_after_class else self
 
+    @cached_property
+    def without_tolerances(self) -> "Campaign":
+        """For a recipe's ranges, which say where each factor really is."""
+        return replace(self, tolerances=None) if self.tolerances else self
+
     @property
     def borrowed(self) -> Field | None:
         """A baseline that has no formula, so that an untried setting takes the nearest run's."""
@@ -190,10 +195,12 @@ class Campaign:
     def is_benchmark(self) -> Bools:
         """Per measured run: whether a new one has to beat it, since it is allowed and in spec.
 
-        In spec by the models, that is: one lucky measurement does not put a setting there.
+        In spec by the models, that is: one lucky measurement does not put a setting there. But a
+        run that ran away sets no record, even where the models doubt it.
         """
         oversteps = [one.overstep(self.measured_score(one)) for one in self.limited]
-        return np.asarray(~np.any([~self.is_within_region, *oversteps], axis=0))
+        ran_away = [one.clearance(self.runs.measured) < 0.5 for one in self.limited]
+        return np.asarray(~np.any([~self.is_within_region, *oversteps, *ran_away], axis=0))
 
     @cached_property
     def _scores(self) -> dict[Objective, Floats]:

@@ -13,6 +13,7 @@ from engine.numerics import fitting
 from engine.validation.nested import Validation
 
 BEYOND = 2  # standard deviations of the results in spec, from a limit to its cap
+LIKELY = 0.8
 FEWEST_IN_SPEC, MOST_SETTINGS = 6, 400  # with more runs, the model itself resolves a cliff
 
 
@@ -44,9 +45,17 @@ def capped(validation: Validation, low: float, high: float) -> Validation | None
 def most_given(plain: Floats) -> Floats:
     """The most that the capped model may claim, by the plain one's chance.
 
-    It could take a lone runaway, once capped, for scatter. So a predicted miss stays a miss.
+    It could take a lone runaway, once capped, for scatter. So a predicted miss stays a miss, and
+    elsewhere the chance of a miss shrinks at most to its square.
     """
-    return np.asarray(np.interp(plain, [0, 0.3, 0.6], [0, 0.3, 1]))
+    return np.asarray(plain + plain * (1 - plain) * np.interp(plain, [0.3, 0.5], [0, 1]))
+
+
+def track_record(validation: Validation, low: float, high: float) -> tuple[int, int]:
+    """How many held-out runs were `LIKELY` to be in spec, and how many of those were."""
+    is_likely = validation.counted & (_held_out_chance(validation, low, high) >= LIKELY)
+    y = validation.samples.y[is_likely]
+    return len(y), int(np.sum((y >= low) & (y <= high)))
 
 
 def _held_out_chance(validation: Validation, low: float, high: float) -> Floats:

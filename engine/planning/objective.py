@@ -10,6 +10,7 @@ from engine.base import Bools, Floats, Progress, silent
 from engine.dataset import Dataset
 from engine.explanation.effects_table import reads_by_ratio
 from engine.explanation.prediction import chance_above
+from engine.numerics import calibration
 from engine.numerics.model import Model, Posterior
 from engine.planning import cliffs
 from engine.planning.goals import Goal
@@ -125,6 +126,12 @@ class Objective:
         ramps = normal_excess(miss, sd, np.concatenate([-width, width, [0.0]]))
         return ramps[:, : len(width)] + ramps[:, len(width) : -1] - 2 * ramps[:, -1:]
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        """In the user's unit, and infinite where there is none."""
+        low, high = self.goal.low, self.goal.high
+        return -np.inf if low is None else low, np.inf if high is None else high
+
     @cached_property
     def window(self) -> tuple[float, float]:
         """The scores that are in spec. A class is found where its score is over a half."""
@@ -159,13 +166,30 @@ class Objective:
         goal, validation = self.goal, self.validation
         assert validation is not None
         if self.is_class:
-            return validation.chances(posterior.mean) @ self._is_wanted
+            return self._chance_of_wanted(posterior.mean)
         chance = np.ones(len(posterior.mean))
         if goal.low is not None:
             chance = chance_above(validation, posterior, np.nextafter(goal.low, -np.inf))
         if goal.high is not None:
             chance = chance - chance_above(validation, posterior, goal.high)
         return chance.clip(0, 1)
+
+    def _chance_of_wanted(self, mean: Floats) -> Floats:
+        """Several wanted classes count as one, or the chance would dip between two of them."""
+        assert self.validation is not None
+        if self._is_wanted.sum() in (1, len(self._is_wanted)):
+            return np.asarray(self.validation.chances(mean) @ self._is_wanted)
+        return calibration.probabilities(self._pooled(mean), self._pooled_sharpness)[:, 1]
+
+    def _pooled(self, mean: Floats) -> Floats:
+        return np.column_stack([mean @ ~self._is_wanted, mean @ self._is_wanted])
+
+    @cached_property
+    def _pooled_sharpness(self) -> float:
+        assert self.validation is not None
+        rows = self.validation.counted
+        scores, y = self._pooled(self.validation.held_out.mean[rows]), self.validation.samples.y
+        return calibration.fit_inverse_temperature(scores, self.admits(y[rows]).astype(float))
 
     def class_utility(self, x: Floats) -> Floats:
         """From 0 to 1: the chance of the wanted class, or how far the grade is expected to go."""
@@ -212,9 +236,7 @@ class Objective:
         """The same with the results far out of spec capped, if that judges the chance better."""
         if self.validation is None or self.is_class:
             return None
-        low = -np.inf if self.goal.low is None else self.goal.low
-        high = np.inf if self.goal.high is None else self.goal.high
-        found = cliffs.capped(self.validation, low, high)
+        found = cliffs.capped(self.validation, *self.limits)
         return replace(self, model=found.model, validation=found) if found else None
 
     @property
@@ -298,8 +320,7 @@ class Objective:
 
     def admits(self, values: Floats) -> Bools:
         """Whether measured values, or codes of classes, are in spec."""
-        goal = self.goal
         if self.is_class:
             return np.isin(values, np.flatnonzero(self._is_wanted))
-        low = -np.inf if goal.low is None else goal.low
-        return (values >= low) & (values <= (np.inf if goal.high is None else goal.high))
+        low, high = self.limits
+        return (values >= low) & (values <= high)

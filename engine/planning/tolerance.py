@@ -59,6 +59,12 @@ class Tolerances:
             keeps &= ~has_moved | _holds(rule, planned, strayed)
         return keeps
 
+    def is_clear_of_rules(self, x: Floats) -> Bools:
+        """Per setting: however it strays, it crosses no rule."""
+        if not self.rules:
+            return np.ones(len(x), bool)
+        return np.asarray(self.keeps_rules(x, self.strayed(x)).reshape(len(x), DRAWS).all(axis=1))
+
     @property
     def text(self) -> str:
         """As “Temp ±2 °C and Time ±0.1 h”."""

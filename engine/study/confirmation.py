@@ -48,14 +48,19 @@ def judge(project: Project, frozen: Confirmation, setpoints: Sequence[Setpoint])
         for check in counted
         if check.lost
     ]
+    is_of_recipe = tuple(setpoints) == frozen.setpoints
+    changes = _changed_specs(project, frozen)
+    if is_of_recipe and set(project.recipe.spans) != set(frozen.spans):
+        changes.append("The ranges have been changed since.")
     if outcome == "held" and dropped:  # or a miss could be taken out to make it hold
         outcome, said = "unsure", f"It is incomplete: {said}"
+    elif outcome == "held" and (changes or not is_of_recipe):
+        said = f"As it then stood, it held: {said}"
+        outcome = "unsure" if is_of_recipe else outcome
     elif outcome == "held":
         said = f"The recipe held: {said}"
-    is_of_recipe = tuple(setpoints) == frozen.setpoints
     opening = "Confirmation" if is_of_recipe else "Confirmation of another setting"
-    sentences = [f"{opening}, planned on {frozen.when}.", said, *dropped]
-    sentences += _changed_specs(project, frozen)
+    sentences = [f"{opening}, planned on {frozen.when}.", said, *dropped, *changes]
     table = [["Result", "Predicted beforehand", "Measured"], *(check.row for check in checks)]
     return Judgement(outcome, " ".join(sentences), table, is_of_recipe)
 

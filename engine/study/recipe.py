@@ -1,18 +1,15 @@
 """What the pane, the report and the command ask about the recipe."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from engine.base import Floats, InputError, Progress, share
 from engine.explanation.plane import pair, partners
-from engine.planning.best import best_setting
-from engine.planning.campaign import Campaign
 from engine.planning.forecast import forecast
 from engine.planning.recipe.proposal import Proposal, setpoints_at, setting_of
 from engine.planning.recipe.ranges import operating_ranges
-from engine.planning.recipe.setpoint import best_with_room, recentred
+from engine.planning.recipe.setpoint import best_with_room, most_robust
 from engine.planning.recipe.values import Recipe
 from engine.planning.window import WindowMap, window_map
 from engine.project.forms import has_spectrum
@@ -64,7 +61,9 @@ def proposal(planning: Planning, recipe: Recipe) -> Question[Proposal]:
         ranges = None
         if campaign.limited:
             step = share(progress, 0.6, 1)
-            ranges = operating_ranges(_exact(campaign), x, recipe.chance, typed, varying, step)
+            ranges = operating_ranges(
+                campaign.without_tolerances, x, recipe.chance, typed, varying, step
+            )
         found = forecast(campaign, x[None])
         yield Proposal(campaign, recipe.choice, found, ranges, recipe.chance, varying)
 
@@ -88,7 +87,7 @@ def with_map(planning: Planning, recipe: Recipe, columns: Pair = (None, None)) -
         across, up = (None if own is None else place_of.get(own) for own in columns)
         drawn = pair(profiler, across, up)
         step = share(progress, 0.7, 1)
-        yield found, window_map(_exact(found.campaign), profiler, found.x, drawn, step)
+        yield found, window_map(found.campaign.without_tolerances, profiler, found.x, drawn, step)
 
     return campaign_questions.about_campaign(
         planning, "recipe's map", work, *_asked(recipe), columns
@@ -99,11 +98,6 @@ def _asked(recipe: Recipe) -> tuple[Hashable, ...]:
     return recipe.choice, recipe.setpoints, recipe.spans, recipe.chance
 
 
-def _exact(campaign: Campaign) -> Campaign:
-    """A range says where a factor really is, so nothing strays from there."""
-    return replace(campaign, tolerances=None) if campaign.tolerances else campaign
-
-
 def _searched(planning: Planning, recipe: Recipe) -> Question[Floats]:
     def work(progress: Progress) -> Iterator[Floats]:
         campaign, best = campaign_questions.best(planning).answer(share(progress, 0, 0.3))
@@ -112,14 +106,8 @@ def _searched(planning: Planning, recipe: Recipe) -> Question[Floats]:
         if campaign.region.obstacle or not campaign.limited:
             yield best.x
             return
-        safest = best
-        if campaign.aims:
-            safest = best_setting(campaign, share(progress, 0.3, 0.6), most_robust=True) or best
-        step = share(progress, 0.6, 1)
-        if campaign.aims and recipe.choice == "best":
-            yield best_with_room(campaign, np.array([best.x, safest.x]), recipe.chance, step)
-        else:
-            yield recentred(_exact(campaign), safest.x, recipe.chance, step)
+        search = best_with_room if campaign.aims and recipe.choice == "best" else most_robust
+        yield search(campaign, best.x[None], recipe.chance, share(progress, 0.3, 1))
 
     return campaign_questions.about_campaign(
         planning, "setpoint", work, recipe.choice, recipe.chance

@@ -5,7 +5,7 @@ import numpy as np
 from engine.base import Floats
 from engine.base.phrases import count_of, figure, listing, percent, shorten
 from engine.explanation.applicability import OUTSIDE, applicability_of
-from engine.planning.campaign import Campaign
+from engine.planning import cliffs
 from engine.planning.objective import Objective
 from engine.planning.recipe.proposal import Proposal, factors_of, leeway
 from engine.planning.recipe.ranges import Ranges, least_at_worst
@@ -19,7 +19,7 @@ ROUNDING = 0.005  # of a chance in whole percent
 
 def choice_text(found: Proposal) -> str:
     if found.choice == "own":
-        return "These setpoints were chosen by hand, or fixed when repeats of them were planned."
+        return "These setpoints are fixed, and do not follow the model."
     if not found.campaign.limited:
         return "This is the best setting by today's model."
     if found.choice == "best" and found.campaign.aims:
@@ -75,6 +75,8 @@ def factor_note(found: Proposal, column: int) -> str:
         tolerance = campaign.tolerances.widths.get(column) if campaign.tolerances else None
         if ends and tolerance and ends[1] - ends[0] < 2 * tolerance:
             notes.append("narrower than its tolerance")
+        elif ends and ends[0] == ends[1] and _has_width(found):
+            notes.append("has no room to vary")
     return "; ".join(filter(None, notes))
 
 
@@ -163,10 +165,7 @@ def _unprotected(found: Proposal, aim: Objective, poorest: float) -> str:
     if predicted.low[0] <= poorest <= predicted.high[0]:
         return ""
     amount = target.amount(poorest, float(predicted.high[0] - predicted.low[0]) / 2)
-    return (
-        f"{target.name} has no limit, so the ranges let it go to {amount}. Give it one under Goals "
-        "to narrow them."
-    )
+    return f"{target.name} has no spec limit, so the ranges let it go to {amount}."
 
 
 def grounds_of(found: Proposal) -> list[str]:
@@ -176,14 +175,12 @@ def grounds_of(found: Proposal) -> list[str]:
         said.append("Predictions are for one run at the setpoints, with 90% intervals.")
     if found.ranges and _has_width(found):
         said.append(f"The ranges were asked for {asked_text(found.wanted)}.")
-        said.append(_runs_within(campaign, found.ranges, "within these ranges"))
+        said.append(_runs_within(found.ranges, "within these ranges"))
     elif found.ranges:
-        said.append(_runs_within(campaign, found.ranges, "at these setpoints"))
-    if cliffs := [one.data.target.name for one in campaign.limited if one.capped]:
-        said.append(
-            f"Results far out of spec widen the interval of {listing(cliffs, len(cliffs))} "
-            "everywhere, so the chance comes from a model in which they count only as misses."
-        )
+        said.append(_runs_within(found.ranges, "at these setpoints"))
+    said += [_about_cliff(one) for one in campaign.limited if one.capped]
+    if campaign.tolerances:
+        said.append(f"The factors can be held to {campaign.tolerances.text}.")
     fields, held = campaign.region.fields, campaign.region.conditions
     if found.ranges and found.varying:
         names = listing([fields[column].name for column in found.varying], len(fields))
@@ -193,13 +190,24 @@ def grounds_of(found: Proposal) -> list[str]:
     return list(filter(None, [*said, campaign.region.rules_text]))
 
 
-def _runs_within(campaign: Campaign, ranges: Ranges, where: str) -> str:
-    if not (count := int(ranges.has_run.sum())):
+def _runs_within(ranges: Ranges, where: str) -> str:
+    if not ranges.measured:
         return f"No run has given results {where} yet."
-    missed = np.zeros(len(ranges.has_run), bool)
-    for one in campaign.limited:
-        results = campaign.results_of(one)
-        missed |= ~np.isnan(results) & ~one.admits(results)
-    misses = int(missed[ranges.has_run].sum())
-    runs = count_of(count, "measured run")
-    return f"{where.capitalize()}: {runs}, {misses or 'none'} out of spec."
+    runs = count_of(ranges.measured, "measured run")
+    return f"{where.capitalize()}: {runs}, {ranges.misses or 'none'} out of spec."
+
+
+def _about_cliff(one: Objective) -> str:
+    """Why its chance is higher than its interval suggests, and how that has fared."""
+    assert one.capped is not None and one.capped.validation is not None
+    likely, met = cliffs.track_record(one.capped.validation, *one.limits)
+    said = (
+        f"Runs far out of spec widen the interval of {one.data.target.name} everywhere, so its "
+        "chance comes from a second model that ignores how far out they were."
+    )
+    if not likely:
+        return said
+    return (
+        f"{said} Of the {count_of(likely, 'unseen run')} to which that gave "
+        f"{percent(cliffs.LIKELY)} or more, {met} met the limit."
+    )

@@ -87,7 +87,13 @@ class FinalTestPane(Pane):
             else "Rows set aside stay out of every fit and plot."
         )
         self.run.setEnabled(bool(sealed) and self.session.is_current)
-        self.say("")
+        target = study.data.target.name
+        self.say(
+            f"This tests {target}. For another result, choose it under Predict."
+            if project.modelled[1:]
+            else "",
+            "muted",
+        )
         last = next(reversed(looks.looks_at(project)), None)
         offer = f"{OFFER} and run the test again." if last else f"{OFFER} before you run it."
         is_offered = has_numbers and project.response.claim.limit is None

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.base import Bools, Floats, Ints, Progress, silent
+from engine.base import Bools, Floats, Ints, Progress, share, silent
 from engine.domain.axis import Axis
 from engine.planning.acquisition import affordable
 from engine.planning.campaign import Campaign
@@ -22,6 +22,7 @@ MOST_DRAWS, FEWEST_DRAWS = 160, 32
 WORST_OVER_MEAN = 5  # no corner may miss more than this many times as often as is asked
 GIVEN_UP = 0.03  # of the chance, for the sake of a range, where the one asked is out of reach
 HOPELESS = 0.2  # setpoints that are no likelier than this to be in spec get no ranges
+MODEL_AS_RUNS = 8  # what the models' chance counts for, beside the runs made within the ranges
 ROOM = 0.05  # of a factor's range: the margin that each end gets before any gets more
 SCALES = np.linspace(0, 1, 65)
 SCANNED = 16  # rungs of each ladder, to find how far it could go alone
@@ -33,11 +34,11 @@ Typed = Mapping[int, tuple[float | None, float | None]]  # by column: the ends t
 class Ranges:
     ends: dict[int, tuple[float, float]]  # by column, the balances included
     balances: tuple[int, ...]
-    tried: dict[int, tuple[float, float]]  # by column
     cut_short: tuple[int, ...]  # the columns whose typed end would have crossed a rule
     chance: float  # that a run made anywhere within them works and is in spec
     worst_chance: float  # the same at the worst corner
-    has_run: Bools  # per measured run: it lies within them
+    measured: int  # runs that lie within them and gave results
+    misses: int  # of those, the ones out of spec
     failures: int  # failed runs that lie within them
     poorest: dict[Objective, float]  # the worst prediction within them, of each aim with no limit
 
@@ -67,22 +68,42 @@ def operating_ranges(
     """A range says where a factor really is, so `campaign` should have no tolerances."""
     draws = int(np.clip(affordable(campaign) // 40, FEWEST_DRAWS, MOST_DRAWS))
     search = _Search(Space(campaign, setpoint, varying, draws), typed)
+    if search.is_typed.any() and not search.is_typed.all():
+        search.only_narrow_if_widened(wanted, share(progress, 0, 0.5))
+        progress = share(progress, 0.5, 1)
     rungs = search.widest(wanted, progress)
     space, box = search.space, search.box(rungs)
     extent, chances = space.extent(box), search.chances(box)
     columns = sorted([*space.columns, *space.balances])
     is_cut = search.is_typed & (rungs < search.top)
+    is_within = space.holds(box, campaign.runs.measured)
+    failures = int(space.holds(box, campaign.runs.failed).sum())
+    measured, misses = int(is_within.sum()), int(_is_missed(campaign)[is_within].sum())
+    # The models may take a miss for chance, or doubt it. The runs within have a say of their own.
+    seen = (MODEL_AS_RUNS * chances.mean + measured - misses) / (
+        MODEL_AS_RUNS + measured + failures
+    )
+    chance = min(chances.mean, seen)
     return Ranges(
         {column: (float(extent[0, column]), float(extent[1, column])) for column in columns},
         tuple(space.balances),
-        {column: space.tried(column) for column in columns},
         tuple(np.array(space.columns, int)[is_cut.reshape(2, -1).any(axis=0)].tolist()),
-        chances.mean,
-        chances.worst,
-        space.holds(box, campaign.runs.measured),
-        int(space.holds(box, campaign.runs.failed).sum()),
+        chance,
+        min(chances.worst, chance),
+        measured,
+        misses,
+        failures,
         _poorest(campaign, np.vstack([space.inside(box), space.corners(box)])),
     )
+
+
+def _is_missed(campaign: Campaign) -> Bools:
+    """Per measured run: some result of it is out of spec. A bound counts as its limit."""
+    is_missed = np.zeros(len(campaign.runs.measured), bool)
+    for one in campaign.limited:
+        results = campaign.results_of(one)
+        is_missed |= ~np.isnan(results) & ~one.admits(results)
+    return is_missed
 
 
 def _poorest(campaign: Campaign, x: Floats) -> dict[Objective, float]:
@@ -126,6 +147,16 @@ class _Search:
         chance = self.campaign.chance_in_spec(np.vstack([inside, corners]))
         mean = float(chance[: len(inside)].mean())
         return _Chances(mean, min(float(chance[len(inside) :].min()), mean))
+
+    def only_narrow_if_widened(self, wanted: float, progress: Progress) -> None:
+        """Where a typed end asks for more than would have been found, no other end gets more."""
+        untyped = _Search(self.space, {})
+        found = untyped.widest(wanted, progress)
+        typed, usual = (
+            abs(box - self.space.centre) for box in (self.box(self.top), untyped.box(found))
+        )
+        if (typed > usual).ravel()[self.is_typed].any():
+            self.top = np.where(self.is_typed, self.top, found)
 
     def widest(self, wanted: float, progress: Progress) -> Ints:
         start = self._typed_within_rules()

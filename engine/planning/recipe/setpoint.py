@@ -1,5 +1,6 @@
 """Where to put a recipe, so that there is room for ranges around it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from engine.base import Bools, Floats, Ints, Progress, share
 from engine.domain.axis import Axis
 from engine.explanation.applicability import BLANK, GAP, INSIDE, applicability_of
-from engine.planning.best import desirability
+from engine.planning.best import NO_CHANCE, desirability
 from engine.planning.campaign import Campaign
 from engine.planning.optimisation import evolve
 from engine.planning.recipe.ranges import ROOM, operating_ranges
@@ -15,6 +16,7 @@ from engine.planning.recipe.space import can_range
 from engine.planning.tolerance import Tolerances
 
 LEADERS, MOVES, RECENTRED = 6, 60, 2
+NEGLIGIBLE = 0.01  # of the desirability, as a ratio
 
 
 def best_with_room(campaign: Campaign, starts: Floats, wanted: float, progress: Progress) -> Floats:
@@ -35,8 +37,33 @@ def best_with_room(campaign: Campaign, starts: Floats, wanted: float, progress: 
 
     made = campaign.recipes[np.argsort(-campaign.promise(campaign.measured_score))]
     starts = np.vstack([starts, made[campaign.region.allows(made)][:MOVES]])
-    found, _ = evolve(campaign, starts, measure, leaders, np.random.default_rng(0), progress, MOVES)
-    return np.array(found[0])
+    random = np.random.default_rng(0)
+    found, measures = evolve(campaign, starts, measure, leaders, random, progress, MOVES)
+    x, (worth, chance, is_among_runs) = found[:1], measures[0]
+    if chance < NO_CHANCE:
+        return np.array(starts[0])
+    least = [worth - NEGLIGIBLE, min(chance, wanted) - NEGLIGIBLE / 5, is_among_runs]
+    for column, axis in campaign.region.axes.items():  # what hardly matters goes to its middle
+        if can_range(axis, x[0, column]):
+            middle = _centred(campaign, x[0], {column: (axis.low, axis.high)})
+            if campaign.region.allows(middle)[0] and (measure(middle)[0] >= least).all():
+                x = middle
+    return np.array(x[0])
+
+
+def _centred(
+    campaign: Campaign,
+    x: Floats,
+    ends: dict[int, tuple[float, float]],
+    balances: Sequence[int] = (),
+) -> Floats:
+    """One row, with these factors at the allowed values midway between their ends."""
+    region, middle = campaign.region, x[None].copy()
+    middle[:, campaign.features :] = np.nan  # a baseline does not move along
+    for column, own in ends.items():
+        axis = region.axes[column]
+        middle[:, column] = axis.at(axis.unit(np.array(own)).mean(keepdims=True))
+    return region.moved(middle, [column for column in region.axes if column not in balances])
 
 
 def _is_among_runs(campaign: Campaign, x: Floats) -> Bools:
@@ -60,20 +87,16 @@ def _room(campaign: Campaign, near: Floats) -> Tolerances | None:
     return Tolerances(campaign.region, widths) if widths else None
 
 
-def recentred(campaign: Campaign, start: Floats, wanted: float, progress: Progress) -> Floats:
+def most_robust(campaign: Campaign, starts: Floats, wanted: float, progress: Progress) -> Floats:
     """From the safest setting to the middle of its ranges, where it has most room on every side."""
-    region, x = campaign.region, best_with_room(campaign, start[None], 1, share(progress, 0, 0.5))
-    progress = share(progress, 0.5, 1)
+    region, x = campaign.region, best_with_room(campaign, starts, 1, share(progress, 0, 0.5))
+    campaign, progress = campaign.without_tolerances, share(progress, 0.5, 1)
     for done in range(RECENTRED):
         step = share(progress, done / RECENTRED, (done + 1) / RECENTRED)
         ranges = operating_ranges(campaign, x, wanted, {}, progress=step)
-        middle = x[None].copy()
-        for column, ends in ranges.ends.items():
-            axis = region.axes[column]
-            middle[:, column] = axis.at(axis.unit(np.array(ends)).mean(keepdims=True))
-        middle = region.moved(middle, [c for c in region.axes if c not in ranges.balances])
+        middle = _centred(campaign, x, ranges.ends, ranges.balances)
         is_sound = region.allows(middle) & _is_among_runs(campaign, middle)
-        if not is_sound[0] or campaign.chance_in_spec(middle)[0] < ranges.chance:
+        if not is_sound[0] or campaign.chance_in_spec(middle)[0] < min(ranges.chance, wanted):
             break
         x = middle[0]
     return x

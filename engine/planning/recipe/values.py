@@ -63,12 +63,14 @@ class Confirmation:
     when: str
     row_ids: tuple[int, ...]
     setpoints: tuple[Setpoint, ...]
+    spans: tuple[Span, ...]
     expected: tuple[Expectation, ...]
 
     def converted(self, column: int, conversion: Conversion) -> "Confirmation":
         return replace(
             self,
             setpoints=tuple(one.converted(column, conversion) for one in self.setpoints),
+            spans=tuple(one.converted(column, conversion) for one in self.spans),
             expected=tuple(one.converted(column, conversion) for one in self.expected),
         )
 
@@ -76,6 +78,7 @@ class Confirmation:
         return replace(
             self,
             setpoints=tuple(one for one in self.setpoints if one.column in columns),
+            spans=tuple(one for one in self.spans if one.column in columns),
             expected=tuple(one for one in self.expected if one.column in columns),
         )
 

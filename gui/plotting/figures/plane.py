@@ -128,7 +128,7 @@ def _triangle(plot: Plot, data: Dataset, found: Plane, triangle: Triangle) -> No
         edge, np.array([0, 0, HEIGHT, 0, 0]), np.full(5, HEIGHT + beyond), colours.paper, opacity=1
     )
     rest = data.fields[triangle.rest[0]]
-    rest = rest if len(triangle.rest) == 1 else replace(rest, name="The other parts")
+    rest = rest if len(triangle.rest) == 1 else replace(rest, name="Others")
     fields = (*(data.fields[column] for column in found.columns), rest)
     corners = np.array([[1, 0], [0.5, HEIGHT], [0, 0]])
     plot.line(corners[[0, 1, 2, 0], 0], corners[[0, 1, 2, 0], 1], colours.muted, width=1)

@@ -64,7 +64,7 @@ def test_a_doubted_runaway_is_never_called_safe(side, limit):
     assert cliff(advice.suggestions.x[1:]).max() < 0.1
     assert "row 24 is doubted" in best_text(campaign, advice.best)
     assert not cautions(campaign, np.array([0.5, 0.2]))
-    assert not advice.outlook.should_stop
+    assert not advice.outlook.should_stop and not campaign.is_benchmark[-1]
 
 
 def trusting_the_corner(project):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from engine import cli
@@ -19,7 +20,9 @@ from engine.planning.goals import Goal
 from engine.planning.recipe.values import Recipe, Setpoint, Span
 from engine.storage.project_file import load_project, save_project
 from engine.study.confirmation import judgements
+from engine.study.planning import Planning
 from engine.study.recipe import proposal
+from engine.study.study_cache import StudyCache
 from engine.wording import recipe as wording
 from tests.campaigns import blend, planning_of, reaction, true_impurity, true_yield
 from tests.engine.planning.test_rules_bind import GOALS, RULES, runs, stating
@@ -70,6 +73,12 @@ def test_widening_one_range_narrows_the_other():
     assert second.ranges.ends[1] == (wider.low, wider.high)
     assert np.ptp(second.ranges.ends[0]) < np.ptp(first.ranges.ends[0]) - 2
     assert met(within(second.ranges)) > 0.95
+    assert (
+        first.ranges.ends[0][0]
+        <= second.ranges.ends[0][0]
+        < second.ranges.ends[0][1]
+        <= first.ranges.ends[0][1]
+    )
     with pytest.raises(InputError, match="include its setpoint"):
         set_span(planning().project, first.setpoints, Span(time, first.x[1] + 1))
 
@@ -281,4 +290,61 @@ def test_an_aim_that_the_ranges_do_not_protect_is_pointed_out():
     one = found(of=planning_of(reaction(30), {"Yield": Goal("max"), "Impurity": Goal(high=0.5)}))
     (poorest,) = one.ranges.poorest.values()
     assert poorest == pytest.approx(true_yield(*within(one.ranges).T).min(), abs=3)
-    assert "Yield has no limit" in wording.warnings_of(one)[0] and not wording.warnings_of(found())
+    assert "Yield has no spec limit" in wording.warnings_of(one)[0] and not wording.warnings_of(
+        found()
+    )
+
+
+def test_widening_one_end_too_far_widens_no_other():
+    first = found(Recipe("robust"))
+    too_hot = Span(first.setpoints[0].column, high=90)
+    ends = found(set_span(planning().project, first.setpoints, too_hot).recipe).ranges.ends
+    assert ends[0][0] >= first.ranges.ends[0][0] and np.ptp(ends[1]) <= np.ptp(first.ranges.ends[1])
+
+
+def test_a_recipe_that_was_changed_after_it_held_is_not_settled():
+    project = confirmed(as_predicted())
+    wider = replace(project.recipe.spans[0], low=41)
+    assert judged(set_span(project, project.recipe.setpoints, wider)).outcome == "unsure"
+    impurity = project.table.columns[project.table.index("Impurity")].id
+    assert judged(set_goals(project, {impurity: Goal(high=0.3)})).outcome == "unsure"
+
+
+def test_misses_within_the_ranges_lower_their_chance():
+    project = confirmed([as_predicted()[0], "failed", "20"])
+    after = found(project.recipe, Planning(StudyCache().studies(project))).ranges
+    assert (after.misses, after.failures) == (1, 1) and after.chance < 0.87
+
+
+def test_a_factor_that_does_not_matter_is_set_midway():
+    frame = reaction(36).assign(Stirring=np.random.default_rng(5).permutation(36) * 10.0 + 100)
+    own = planning_of(frame[["Stirring", "Temp", "Time", "Yield", "Impurity"]], SPECS)
+    assert found(of=own).x[0] == pytest.approx(275, abs=5)
+
+
+def test_a_cliff_does_not_hide_a_safe_plateau_or_make_itself_look_safe():
+    frame = reaction(36)
+    frame.Impurity = (0.3 + (frame.Impurity - true_impurity(frame.Temp, 0))).round(3)
+    frame.Impurity += (4 / (1 + np.exp(-(frame.Temp + 4 * frame.Time - 118)))).round(3)
+    campaign = planning_of(frame, {"Impurity": Goal(high=0.4)}).campaign
+    (impurity,), x = (
+        campaign.limited,
+        np.random.default_rng(0).uniform([40, 1], [120, 10], (400, 2)),
+    )
+    over, chance = x @ [1, 4] - 118, campaign.chance_in_spec(x)
+    plain = impurity.chance(impurity.model.posterior(x))
+    assert chance[over < -20].mean() > max(plain[over < -20].mean() + 0.1, 0.85)
+    assert chance[over > 10].max() < 0.1
+
+
+def test_a_spec_that_nothing_meets_gives_the_nearest_setting_and_no_ranges():
+    one = found(of=planning_of(reaction(30), {"Yield": Goal(low=200)}))
+    assert true_yield(*one.x) > 78 and np.ptp(list(one.ranges.ends.values()), axis=1).max() == 0
+
+
+def test_the_chance_of_a_grade_or_better_does_not_dip_between_the_two():
+    binder = np.linspace(0, 1, 48).round(3)
+    film = np.array(["poor", "fair", "good", "excellent"])[np.digitize(binder, [0.25, 0.5, 0.75])]
+    frame = pd.DataFrame({"Binder": binder, "Film": film})
+    campaign = planning_of(frame, {"Film": Goal(low_grade="good")}).campaign
+    assert campaign.chance_in_spec(np.linspace(0.6, 1, 41)[:, None]).min() > 0.95

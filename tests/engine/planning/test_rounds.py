@@ -43,7 +43,7 @@ def measured(run, *flags):
 
 def test_later_rounds_go_on_in_batches_each_with_a_control(run):
     planned, sheet, project = measured(run, "--runs=16", "--block-name=batch")
-    assert list(sheet) == ["Run", "Batch", "Temp", "Time", "pH", "Yield"]
+    assert list(sheet) == ["Run", "Batch", "Temp", "Time", "pH", "Yield", "ridgelab code"]
     assert sheet.Batch.tolist() == [one["block"] for one in planned["runs"]]
     assert (project.table.columns[1].role, project.batch_size) == ("group", 4)
     campaign = Planning([StudyCache().study(project)]).campaign

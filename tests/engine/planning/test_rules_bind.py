@@ -107,9 +107,24 @@ def test_a_rule_that_cannot_be_applied_stops_all_advice():
             question.answer()
 
 
+def test_a_molecule_that_cannot_be_read_is_not_known_to_keep_a_rule():
+    bases = np.resize(["CCN(CC)CC", "c1ccncc1", "CN(C)C", "C1CCNCC1"], 24)
+    frame = reaction(24).assign(Base=bases)[["Temp", "Time", "Base", "Yield"]]
+    planning = planning_of(frame, {"Yield": Goal("max")}, change=stating("Base != c1ccncc1"))
+    codes = planning.region.fields[2].codes(["C1=CC=NC=C1", "pyridine", "CCNCC", "CN(C)C"])
+    x = np.column_stack([np.full((4, 2), [60, 3]), codes])
+    assert planning.campaign.permits(x).tolist() == [False, False, True, True]
+
+
 def test_scripts_can_state_rules():
     frame, candidates = runs(0), runs(1).iloc[:, :3]
     model = engine.fit(frame.iloc[:, :3], frame.Yield)
     assert (candidates.Temp[engine.suggest(model, candidates, count=3)] > 85).any()
     picked = candidates.iloc[engine.suggest(model, candidates, count=3, rules=["Temp <= 85"])]
     assert len(picked) == 3 and (picked.Temp <= 85).all()
+
+
+def test_suggestions_keep_their_tolerance_away_from_a_rule():
+    own = planning_of(runs(0), GOALS, {"Temp": 4}, stating("Temp <= 85"))
+    advice = next(advise(own.campaign, 4, None, silent))
+    assert 78 <= advice.suggestions.x[:, 0].max() <= 81.2

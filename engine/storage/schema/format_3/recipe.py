@@ -32,6 +32,7 @@ class Confirmation(Record, frozen=True):
     when: str
     row_ids: tuple[int, ...]
     setpoints: tuple[Setpoint, ...]
+    spans: tuple[Span, ...]
     expected: tuple[Expectation, ...]
 
 
