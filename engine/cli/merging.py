@@ -11,11 +11,11 @@ from engine.base.phrases import listing
 from engine.cli.output import Output, show_progress
 from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
+from engine.edits.doubts import Answers, Doubt
 from engine.edits.known_rows import likeliest_key
 from engine.edits.merging import Merged, append_rows, join_table
 from engine.edits.reload import reload as merge_source
 from engine.edits.run_sheet import FOREIGN, Sheet
-from engine.edits.three_way import Answers, Doubt
 from engine.project.project import Project, Source
 from engine.storage.files import digest_of
 from engine.storage.opening import corrections_from, explaining_units
@@ -60,21 +60,40 @@ def append(args: Namespace) -> Output:
 
 
 def _answers(texts: Sequence[str], doubts: Sequence[Doubt]) -> Answers:
-    """From texts such as “same” and “7=new”. Every doubt must have its answer."""
-    told: dict[str, bool] = {}
+    """From texts such as “same”, “7=new” and “7=9”. Every doubt must have its answer."""
+    told: dict[str, str] = {}
     for text in texts:
         row, _, word = (part.strip() for part in text.rpartition("="))
-        if word not in ("same", "new") or (row and not row.isdecimal()):
+        is_other_row = bool(row) and word.isdecimal()
+        if not (word in ("same", "new") or is_other_row) or (row and not row.isdecimal()):
             raise InputError(f"--unsure takes same, new, or such as 7=same, but not “{text}”.")
-        told[row] = word == "same"
-    answers = {doubt.row: told.get(str(doubt.row + 1), told.get("")) for doubt in doubts}
-    if left := [doubt for doubt in doubts if answers[doubt.row] is None]:
-        pairs = [f"its row {doubt.row + 1} may be {doubt.known}" for doubt in left]
-        raise InputError(
-            f"The file may hold rows that are here already: {listing(pairs, MOST_DOUBTS)}. Add "
-            f"--unsure same or --unsure new, or answer for one, as --unsure {left[0].row + 1}=same."
-        )
-    return {row: bool(is_same) for row, is_same in answers.items()}
+        told[row] = word
+    answers, left = dict[int, int](), list[Doubt]()
+    for doubt in doubts:
+        meanings = {str(row + 1): n for n, row in enumerate(doubt.rows, 1)} | {"new": 0, "same": 1}
+        word = told.get(str(doubt.row + 1), told.get("", ""))
+        if word in meanings:
+            answers[doubt.row] = meanings[word]
+        else:
+            left.append(doubt)
+    if left:
+        raise InputError(_question(left))
+    return answers
+
+
+def _question(doubts: Sequence[Doubt]) -> str:
+    pairs = []
+    for doubt in doubts:
+        others = "".join(f" or {row + 1}" for row in doubt.rows[1:])
+        pairs.append(f"its row {doubt.row + 1}{others} may be {doubt.known}")
+    question = (
+        f"The file may hold rows that are here already: {listing(pairs, MOST_DOUBTS)}. Add "
+        f"--unsure same or --unsure new, or answer for one, as --unsure {doubts[0].row + 1}=same."
+    )
+    if rows := next((doubt.rows for doubt in doubts if len(doubt.rows) > 1), None):
+        example = f"--unsure {rows[0] + 1}={rows[1] + 1}"
+        question += f" “Same” takes the first row that is named, and {example} another."
+    return question
 
 
 def join(args: Namespace) -> Output:
@@ -84,7 +103,7 @@ def join(args: Namespace) -> Output:
         if args.key:
             theirs, _, own = args.key.partition("=")
             key = other.columns[other.index(theirs)], ours.columns[ours.index(own or theirs)]
-        elif found := likeliest_key(other, ours):
+        elif found := likeliest_key(other, project):
             key = found
         else:
             raise InputError("No column names the rows in both tables. Give one with --key.")

@@ -204,13 +204,26 @@ def key_columns(table: Table) -> list[Column]:
     return [column for column in whole if not column.missing.all()][:MOST_KEYS]
 
 
-def likeliest_key(other: Table, ours: Table) -> tuple[Column, Column] | None:
-    """Their column and ours that share the most names, and that name their rows best."""
-    keys = {
-        c: set(map(label_key, texts_of(c))) - {""}
-        for table in (other, ours)
-        for c in key_columns(table)
-    }
+def likeliest_key(other: Table, project: Project) -> tuple[Column, Column] | None:
+    """Their column and ours. What was measured is no key, however well it agrees.
+
+    A column that a file brought agrees best with that same file, so it comes last, if it has names.
+    """
+    brought = {one.column for one in project.exchange.brought}
+    columns = [
+        column
+        for column in key_columns(project.table)
+        if column.role != "result" and column not in project.modelled
+    ]
+    own = [column for column in columns if column.id not in brought]
+    later = [c for c in columns if c.id in brought and (c.role == "label" or not c.is_numeric)]
+    return _best_pair(other, project.table, own) or _best_pair(other, project.table, later)
+
+
+def _best_pair(other: Table, ours: Table, among: list[Column]) -> tuple[Column, Column] | None:
+    """The two that share the most names, and that name their rows best."""
+    given = key_columns(other)
+    keys = {c: set(map(label_key, texts_of(c))) - {""} for c in (*given, *among)}
 
     def score(pair: tuple[Column, Column]) -> float:
         theirs, own = pair
@@ -222,6 +235,6 @@ def likeliest_key(other: Table, ours: Table) -> tuple[Column, Column] | None:
         is_chance = named is not None or (theirs.kind == "number" and own.role != "label")
         return float(covered * telling * (2 if named is own else 0.2 if is_chance else 1))
 
-    pairs = [(theirs, own) for theirs in key_columns(other) for own in key_columns(ours)]
+    pairs = [(theirs, own) for theirs in given for own in among]
     best = max(pairs, key=score, default=None)
     return best if best and score(best) > 0.25 else None

@@ -8,26 +8,23 @@ import numpy as np
 
 from engine.base import Bools, InputError, Ints
 from engine.base.phrases import count_of, listing, shorten
+from engine.edits.doubts import Answers, Doubt, answered, doubts_about
 from engine.edits.known_rows import FileRows
 from engine.edits.rows import grown
 from engine.edits.run_sheet import Sheet
 from engine.edits.settle import free_name, taken_ids, with_table
 from engine.edits.three_way import (
-    Answers,
     CellMerge,
-    Doubt,
-    answered,
     cells_at,
     differs,
-    doubts_about,
     places_in,
     without_sealed,
     written,
 )
-from engine.project.exchange import Said
+from engine.project.exchange import Brought, Exchange, Said
 from engine.project.project import Project, Source
 from engine.project.roles.measured import joined_readings
-from engine.project.runs import waiting_rows
+from engine.project.runs import last_finished_id, waiting_rows
 from engine.project.sealing import hidden_ids
 from engine.study import arrays
 from engine.table.alignment import ABSENT, label_keys, rows_by_key
@@ -86,18 +83,20 @@ def append_rows(
     file = _file_rows(project, matching, new, sheet)
     if not all_new:
         file.find_appended()
-    doubts = doubts_about(file.project, file.theirs.values(), file.ids, file.matcher.is_unsure)
+    partners = file.matcher.partners(file.matcher.is_unsure)
+    doubts = doubts_about(file.project, file.theirs.values(), file.ids, partners)
     places = answered(file.matcher.places, doubts, answers or {})
     merge = _Merge(file, np.arange(len(places)), places, clash == "replace")
     clashes, clashing = merge.cells.conflicts, merge.rows[merge.clashing.any(axis=1)]
     # Where most known runs have other results, they may have been made again. Callers ask.
     clash = clash or ("add" if len(clashing) > max(2, (places != ABSENT).sum() / 2) else "keep")
-    if clash == "add" and len(clashing):
-        places[clashing] = ABSENT
-        merge = _Merge(file, np.arange(len(places)), places)
     originals = np.full(len(places), ABSENT)
     if file.key:
         originals = _first_with_label(*label_keys(file.key, file.theirs[file.key.id]))
+    if clash == "add" and len(clashing):
+        originals[clashing] = places[clashing]
+        places[clashing] = ABSENT
+        merge = _Merge(file, np.arange(len(places)), places)
     merge.write(originals)
     said = merge.summary(f", found by {file.way}")
     if merge.unchanged:
@@ -148,6 +147,7 @@ def join_table(
     rows, places = np.array(file.find_joined(ours, theirs, key[1].name)).T
     merge = _Merge(file, rows, places, clash == "replace")
     merge.write(originals)
+    merge.note_added_as_readings()
     said = merge.summary(f", found by {key[1].name}", " as repeats")
     if matching.new:
         said.append(f"New columns: {listing([c.name for c in matching.new])}.")
@@ -226,8 +226,7 @@ class _Merge:
         self.is_new = self._places == ABSENT
         self.added = int(self.is_new.sum())
         ids = np.append(self._table.row_ids, ABSENT)[self._places]
-        self.cells = CellMerge(self._project, ids, replaces)
-        self._is_sealed = np.isin(ids, list(self._project.sealed))
+        self.cells = CellMerge(self._project, ids, lambda _: replaces)
         self._is_waiting = np.isin(self._places, waiting_rows(self._project))
         self._corrected: list[str] = []
         self._kept: list[str] = []
@@ -245,7 +244,6 @@ class _Merge:
         is_other &= ~_is_open(theirs) & ~self.is_new
         if not column.is_numeric and is_other.any():
             is_other &= np.not_equal(*label_keys(mine, theirs))
-        is_other &= _is_open(mine) | ~self._is_sealed
         is_stale, is_rounded, is_planned, is_as_printed = self._against_the_base(column.id)
         for n in np.flatnonzero(is_other & is_planned & ~_is_open(mine)).tolist():
             is_planned[n] = not self._file.was_corrected(self._places[n], column.id)
@@ -254,7 +252,9 @@ class _Merge:
         taken = self.cells.taken(mine, theirs, is_news, is_unedited)
         for n in np.flatnonzero(is_news & is_unedited & ~_is_open(mine)).tolist():
             where = f"{mine.name} in row {self._places[n] + 1}"
-            self._corrected.append(f"{where} ({theirs.text(n)} for {mine.text(n)})")
+            if not self.cells.is_hidden(mine, n):
+                where += f" ({theirs.text(n)} for {mine.text(n)})"
+            self._corrected.append(where)
         stale = self._places[is_other & is_stale].tolist()
         self._kept += [f"{mine.name} in row {place + 1}" for place in stale]
         self._taken[column.id] = taken | self.is_new & ~(theirs.missing & (theirs.odd is None))
@@ -298,6 +298,12 @@ class _Merge:
         is_sealed[self._places] |= seals
         self._project = replace(project, sealed=frozenset(table.row_ids[is_sealed].tolist()))
 
+    def note_added_as_readings(self) -> None:
+        """They lack the run's other results, but nobody is to make them."""
+        exchange, added = self._project.exchange, self._table.row_ids[self._places[self.is_new]]
+        exchange = replace(exchange, readings=exchange.readings.union(added.tolist()))
+        self._project = replace(self._project, exchange=exchange)
+
     def hold_back_readings(self, before: Project) -> list[str]:
         """New columns that may be results are taken for results. Gives the note on that."""
         new = self._table.index_of_id.keys() - before.table.index_of_id.keys()
@@ -328,6 +334,12 @@ class _Merge:
         if left_out := len(self._left_out[0]):
             parts.append(f"Left out {count_of(left_out, 'row')} that you had deleted here.")
         return parts
+
+    def _exchange(self, before: Project) -> Exchange:
+        exchange = self._project.exchange.with_file(self._record())
+        new = sorted(self._table.index_of_id.keys() - before.table.index_of_id.keys())
+        last = last_finished_id(before)
+        return replace(exchange, brought=(*exchange.brought, *(Brought(own, last) for own in new)))
 
     def _record(self) -> Said:
         """A conflict keeps its earlier base, so that it is still one when the file comes again."""
@@ -373,5 +385,5 @@ class _Merge:
                 project = replace(project, merged=(*project.merged, replace(source, notes=notes)))
         else:
             project = replace(project, source=replace(project.source, notes=notes))
-        project = replace(project, exchange=project.exchange.with_file(self._record()))
+        project = replace(project, exchange=self._exchange(before))
         return Merged(project, notes, self.filled, self.added, tuple(clashes), clash)

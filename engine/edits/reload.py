@@ -1,5 +1,6 @@
 """Read the source again: a three-way merge of what it held, what it holds, and the user's edits."""
 
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,17 +9,14 @@ from engine.base import Bools, Ints
 from engine.base.phrases import count_of, listing
 from engine.edits.columns import as_kind, new_project
 from engine.edits.dependents import dependents
+from engine.edits.doubts import Answers, Doubt, answered, doubts_about
 from engine.edits.rows import fresh_ids
 from engine.edits.settle import free_name, taken_ids, with_table
 from engine.edits.source_rows import SourceRows
 from engine.edits.three_way import (
-    Answers,
     CellMerge,
-    Doubt,
-    answered,
     cells_at,
     differs,
-    doubts_about,
     in_first_unit,
     marks_of,
     places_in,
@@ -33,13 +31,13 @@ from engine.table.bare_units import UnsureUnit, bare_conversion, has_two_units
 from engine.table.conversion import SAME, Conversion
 from engine.table.fingerprints import BLANK, fingerprints, versions
 from engine.table.renaming import overlap, pair_columns, to_old_unit
-from engine.table.table import NO_ID, Column, Origin, Table
+from engine.table.table import NO_ID, Column, Origin, Table, odd_cells
 
 
 @dataclass(frozen=True)
 class Reloaded:
     project: Project
-    conflicts: tuple[str, ...]  # what both the user and the file changed, each in its own way
+    conflicts: tuple[str, ...]  # what changed both here and in the file, the gravest first
     doubts: tuple[Doubt, ...] = ()  # each needs an answer before this is accepted
 
 
@@ -50,11 +48,16 @@ def reload(
     keep_mine: bool = True,
     answers: Answers | None = None,
     units: dict[str, Conversion] | None = None,
+    overwritten: Collection[str] = (),
 ) -> Reloaded:
-    """A change on one side alone is kept. `keep_mine` settles the conflicts.
+    """A change on one side alone is kept. `keep_mine` settles the conflicts not `overwritten`.
 
     `units` answers `UnsureUnit`: by the file's name for a column, how its values become ours.
     """
+
+    def takes(conflict: str) -> bool:
+        return not keep_mine or conflict in overwritten
+
     base = project.as_read
     if base is None:  # the source was never recorded, so nothing here may count as unedited
         plain = tuple(column for column in project.table.columns if not column.formula)
@@ -63,10 +66,10 @@ def reload(
         is_typed = _typed_rows(project, base) | (project.as_read is None)
         if not is_typed.any():
             return Reloaded(new_project(fresh, source).after(project), ())
-        kept = project if keep_mine else new_project(fresh, source).after(project)
         said = "The file now holds another table, which has no place for what you typed here."
+        kept = new_project(fresh, source).after(project) if takes(said) else project
         return Reloaded(kept, (said,))
-    merge = _Merge(project, base, fresh, pairs, keep_mine, answers or {}, units or {})
+    merge = _Merge(project, base, fresh, pairs, takes, answers or {}, units or {})
     hidden = hidden_ids(project)
     names = [column.name for column in merge.as_read.columns if column.id in hidden]
     notes = (*merge.summary, *without_sealed(source.notes, names))
@@ -83,11 +86,11 @@ class _Merge:
         base: Table,
         fresh: Table,
         pairs: dict[Column, Column],
-        keep_mine: bool,
+        takes: Callable[[str], bool],
         answers: Answers,
         units: dict[str, Conversion],
     ) -> None:
-        self._project, self._keep_mine, self._units = project, keep_mine, units
+        self._project, self._takes, self._units = project, takes, units
         self._is_recorded = project.as_read is not None
         self.conflicts: list[str] = []
         self._changed = 0
@@ -111,7 +114,7 @@ class _Merge:
         self._mine, self._was, self._now = (
             places_in(table.row_ids, self._row_ids) for table in (project.table, base, self.as_read)
         )
-        self._cells = CellMerge(project, self._row_ids, not keep_mine)
+        self._cells = CellMerge(project, self._row_ids, lambda conflict: takes(f"{conflict}."))
         self.table = Table(self._columns(), self._row_ids)
         self.conflicts += [f"{conflict}." for conflict in self._cells.conflicts]
 
@@ -179,7 +182,7 @@ class _Merge:
         found = SourceRows(project, base.row_ids, read, self._is_typed)
         if self._theirs:
             found.find_added(project.table.with_columns(*self._ours.values()), self._theirs)
-        doubts = doubts_about(project, self._theirs.values(), found.ids, found.is_unsure)
+        doubts = doubts_about(project, self._theirs.values(), found.ids, found.partners)
         ids = answered(found.ids, doubts, answers)
         is_new = ids == ABSENT
         ids[is_new] = fresh_ids(project, int(is_new.sum()))
@@ -191,8 +194,8 @@ class _Merge:
         was, now = (places_in(t.row_ids, table.row_ids) for t in (self._base, self.as_read))
         is_kept = (now != ABSENT) | (was == ABSENT) | (not self._is_recorded)
         for row in np.flatnonzero(self._is_typed & ~is_kept):
-            self.conflicts.append(f"Row {row + 1} is gone from the file, but you edited it.")
-        is_kept |= self._is_typed & self._keep_mine
+            said = f"Row {row + 1} is gone from the file, but has cells that were entered here."
+            is_kept[row] = self._keeps_mine(said)
         latest = np.maximum.accumulate(np.where(now != ABSENT, np.arange(len(now)), 0))
         position = np.where(now != ABSENT, now, now[latest] + 0.5)
         ids = np.concatenate([table.row_ids[is_kept], self.as_read.row_ids[is_new]])
@@ -227,8 +230,11 @@ class _Merge:
         if not (needs or is_typed or column in project.modelled):
             return False
         said = f"{column.name} is gone from the file, but you use or edited it."
-        self.conflicts.append(" ".join([said, *needs]))
-        return self._keep_mine
+        return self._keeps_mine(" ".join([said, *needs]))
+
+    def _keeps_mine(self, conflict: str) -> bool:
+        self.conflicts.append(conflict)
+        return not self._takes(conflict)
 
     def _redescribed(self, column: Column) -> Column:
         """The file's new name, unit or kind, unless the user chose another."""
@@ -252,6 +258,7 @@ class _Merge:
         is_unedited = ~differs(mine, was)
         if (is_news & ~is_unedited).any():
             is_news &= is_unedited | ~self._is_old_news(old.converted(back.inverse), new, rows)
+            is_news &= ~self._is_mine_rounded(mine, new, is_news & ~is_unedited)
         taken = np.flatnonzero(self._cells.taken(mine, now, is_news, is_unedited))
         self._changed += int((self._mine[taken] != ABSENT).sum())
         merged = written(mine, taken, now.take(taken))
@@ -259,6 +266,17 @@ class _Merge:
             return merged
         conversion = back.then(column.origin.conversion)
         return replace(merged, first=Origin(new.name, new.unit, conversion))
+
+    def _is_mine_rounded(self, mine: Column, new: Column, among: Bools) -> Bools:
+        """Rounded as the file's whole column is, or as several of these cells are."""
+        if mine.kind != "number" or new.kind != "number":
+            return np.zeros_like(among)
+        mine = in_first_unit(mine).converted(self._back[mine.id].inverse)
+        theirs, rows = cells_at(new, self._now), np.flatnonzero(among)
+        is_rounded = _is_rounding(mine, theirs) & among
+        given = theirs.take(rows)
+        is_rounded[rows] |= (versions(mine.take(rows), given) == fingerprints(given)).any(axis=0)
+        return is_rounded
 
     def _is_old_news(self, old: Column, new: Column, rows: Ints) -> Bools:
         """Where the file's cell is the old one rounded, or is as an appended file had it."""
@@ -292,6 +310,16 @@ def _as_ours(read: Column, ours: Column, first: Conversion = SAME) -> Column:
     read = as_kind(read, ours.kind).column
     read = read.converted(first.then(ours.origin.conversion)) if ours.kind == "number" else read
     return matching.like(replace(read, unit=ours.unit), ours)
+
+
+def _is_rounding(exact: Column, given: Column) -> Bools:
+    """Row by row: whether `given` is `exact`, cut to the decimals that its column is written to."""
+    known = given.values[~given.missing]
+    decimals = next((n for n in range(9) if np.allclose(known.round(n), known, 1e-12, 0)), None)
+    if decimals is None:
+        return np.zeros(len(given.values), bool)
+    is_near = np.abs(exact.values - given.values) <= 0.500001 * 10.0**-decimals
+    return np.asarray(is_near & (odd_cells(exact) == odd_cells(given)))
 
 
 def _is_edited(column: Column, read: Column, rows: Ints) -> Bools:

@@ -18,6 +18,7 @@ from engine.project.exchange import Said
 from engine.project.journal import Setting
 from engine.project.project import Project
 from engine.project.runs import run_column, unfinished_rows
+from engine.project.sealing import visible_table
 from engine.table.alignment import MOST_COMPARED
 from engine.table.conversion import SAME, Conversion
 from engine.table.fingerprints import side_by_side
@@ -62,7 +63,9 @@ def sheet_columns(project: Project) -> tuple[list[Column], list[Column]]:
     for column in project.columns_as("condition"):
         if not column.formula and column not in project.modelled:
             (to_note if column.missing[rows].all() else given).append(column.take(rows))
-    measured = [column.take(rows) for column in project.modelled if not column.formula]
+    results = dict.fromkeys([*project.modelled, *project.columns_as("result")])
+    visible = visible_table(project)
+    measured = [visible.column(column.id).take(rows) for column in results if not column.formula]
     return given, to_note + measured
 
 

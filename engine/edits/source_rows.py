@@ -16,7 +16,7 @@ RENUMBERED_FROM = 3  # rows that kept their cells under another's label
 
 
 class SourceRows:
-    """Per row of the file: the id of the row that it was, or ABSENT, and whether that is unsure.
+    """Per row of the file: the id of the row that it was, or ABSENT. `partners` has the unsure.
 
     A match counts as unsure only if it matters: if the row is excluded, sealed, trusted, edited or
     deleted. Any other row comes out the same whether it was corrected, or removed and added.
@@ -48,7 +48,8 @@ class SourceRows:
         self._match(matters, [old.id for old, _ in read])
         places = self._matcher.places
         self.ids = np.append(base_ids, ABSENT)[places]
-        self.is_unsure = self._matcher.is_unsure & np.append(matters, False)[places]
+        is_asked = self._matcher.is_unsure & np.append(matters, False)[places]
+        self.partners = self._matcher.partners(is_asked)
 
     def _match(self, matters: Bools, columns: list[int]) -> None:
         matcher, every = self._matcher, self._every
@@ -148,7 +149,11 @@ class SourceRows:
         matcher.take(matcher.by_likeness(among & is_marked, least=0.5), True)
         matcher.take(matcher.by_likeness(among, least=0.66), True)
         self.ids[rows] = np.append(known.ids, ABSENT)[matcher.places]
-        self.is_unsure[rows] = matcher.is_unsure
+        settled = set(rows[(matcher.places != ABSENT) & ~matcher.is_unsure].tolist())
+        for row, others in self.partners.items():
+            self.partners[row] = [other for other in others if other not in settled]
+        for row, others in matcher.partners(matcher.is_unsure).items():
+            self.partners[int(rows[row])] = rows[others].tolist()
 
 
 def _label_of(

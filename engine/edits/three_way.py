@@ -1,8 +1,7 @@
 """The one three-way merge: the table's cells, a file's, and what was last read or printed."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -15,20 +14,6 @@ from engine.table.alignment import ABSENT, MOST_COMPARED
 from engine.table.fingerprints import BLANK, Prints, side_by_side, versions
 from engine.table.matching import blank_like, joined
 from engine.table.table import Column, Table, odd_cells
-
-Answers = Mapping[int, bool]  # by the file's row, from 0: whether it is the row that it may be
-MOST_QUOTED = 4  # of a row's cells that agree, and of those that differ
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """A row of the file that may be a known row, or another one. Only the user can tell."""
-
-    row: int  # of the file, from 0
-    row_id: int  # of the row that it may be
-    known: str  # such as “row 5 (excluded)”
-    here: str  # the cells of each
-    there: str
 
 
 def places_in(ids: Ints, wanted: Ints) -> Ints:
@@ -103,52 +88,11 @@ class Known:
         return np.concatenate([self.now, np.array(earlier, np.uint32)])
 
 
-def doubts_about(
-    project: Project, theirs: Iterable[Column], ids: Ints, is_unsure: Bools
-) -> tuple[Doubt, ...]:
-    """`theirs` are the file's columns under our ids, and `ids` the rows that its rows may be.
-
-    If any of those in doubt is sealed, no result is quoted.
-    """
-    pairs = {row: int(ids[row]) for row in np.flatnonzero(is_unsure).tolist()}
-    hidden = frozenset() if project.sealed.isdisjoint(pairs.values()) else hidden_ids(project)
-    shown = [c for c in theirs if c.id in project.table.index_of_id and c.id not in hidden]
-    marks = marks_of(project)
-    return tuple(_doubt(project, shown, row, own, marks.get(own)) for row, own in pairs.items())
-
-
-def answered(matches: Ints, doubts: Iterable[Doubt], answers: Answers) -> Ints:
-    """`matches` are per row of the file. One in doubt is new, unless the user says not."""
-    settled = matches.copy()
-    settled[[doubt.row for doubt in doubts if not answers.get(doubt.row)]] = ABSENT
-    return settled
-
-
 def marks_of(project: Project) -> dict[int, str]:
     """By id, the rows that the user has decided about, and the decision in words."""
     marks = {own: "trusted" for response in project.responses for own in response.trusted}
     marks |= dict.fromkeys(project.sealed, "set aside")
     return marks | dict.fromkeys(project.excluded, "excluded")
-
-
-def _doubt(project: Project, shown: list[Column], row: int, row_id: int, mark: str | None) -> Doubt:
-    table = project.table
-    if (place := table.place_of_id.get(row_id)) is None:
-        there = _row_text(shown[: 2 * MOST_QUOTED], row, ())
-        return Doubt(row, row_id, "a row that you deleted", "", there)
-    apart = [c.id for c in shown if c.text(row) != table.column(c.id).text(place)][:MOST_QUOTED]
-    shown = [c for n, c in enumerate(shown) if n < MOST_QUOTED or c.id in apart]
-    known = f"row {place + 1} ({mark})" if mark else f"row {place + 1}"
-    here = _row_text([table.column(column.id) for column in shown], place, apart)
-    return Doubt(row, row_id, known, here, _row_text(shown, row, apart))
-
-
-def _row_text(columns: Iterable[Column], row: int, named: Sequence[int]) -> str:
-    texts = []
-    for column in columns:
-        text = shorten(column.text(row), 20) or "blank"
-        texts.append(f"{shorten(column.name, 20)} = {text}" if column.id in named else text)
-    return ", ".join(texts)
 
 
 def without_sealed(notes: Iterable[str], names: Iterable[str]) -> list[str]:
@@ -160,11 +104,17 @@ def without_sealed(notes: Iterable[str], names: Iterable[str]) -> list[str]:
 class CellMerge:
     """Merges one column after another, for the rows with these ids, and words the conflicts."""
 
-    def __init__(self, project: Project, row_ids: Ints, takes_conflicts: bool) -> None:
-        self._takes_conflicts, self._hidden = takes_conflicts, hidden_ids(project)
+    def __init__(self, project: Project, row_ids: Ints, takes: Callable[[str], bool]) -> None:
+        """`takes` says whether a conflict, given in words, goes the file's way."""
+        self._takes, self._hidden = takes, hidden_ids(project)
         self._places = places_in(project.table.row_ids, row_ids)
         self._is_sealed = np.isin(row_ids, list(project.sealed))
-        self.conflicts: list[str] = []
+        self._sizes: dict[str, float] = {}
+
+    @property
+    def conflicts(self) -> list[str]:
+        """The largest changes first."""
+        return sorted(self._sizes, key=self._sizes.__getitem__, reverse=True)
 
     def taken(self, mine: Column, theirs: Column, is_news: Bools, is_unedited: Bools) -> Bools:
         """The cells that become the file's.
@@ -172,13 +122,26 @@ class CellMerge:
         A cell `is_news` where the file's differs both from ours and from what it said before. That
         is taken where ours `is_unedited`, and is a conflict elsewhere.
         """
+        taken = is_news & is_unedited
         for row in np.flatnonzero(is_news & ~is_unedited).tolist():
-            self.conflicts.append(self.difference(mine, theirs, row))
-        return is_news & (is_unedited | self._takes_conflicts)
+            conflict = self._difference(mine, theirs, row)
+            self._sizes[conflict] = self._size(mine, theirs, row)
+            taken[row] = self._takes(conflict)
+        return taken
 
-    def difference(self, mine: Column, theirs: Column, row: int) -> str:
+    def _size(self, mine: Column, theirs: Column, row: int) -> float:
+        """Relative, and 1 for a change that has no size or must not show it."""
+        if mine.kind != "number" or self.is_hidden(mine, row):
+            return 1.0
+        a, b = mine.values[row], theirs.values[row]
+        return float(abs(a - b) / (abs(a) + abs(b))) if abs(a - b) > 0 else 1.0
+
+    def is_hidden(self, column: Column, row: int) -> bool:
+        return bool(self._is_sealed[row]) and column.id in self._hidden
+
+    def _difference(self, mine: Column, theirs: Column, row: int) -> str:
         where = f"{mine.name} in row {self._places[row] + 1}"
-        if self._is_sealed[row] and mine.id in self._hidden:
+        if self.is_hidden(mine, row):
             return f"{where} differs in the file"
         here, there = (
             f"“{shorten(text, 20)}”" if text else "blank"

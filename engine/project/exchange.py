@@ -34,10 +34,20 @@ class Said:
 
 
 @dataclass(frozen=True)
+class Brought:
+    """A column that came with an appended or joined file."""
+
+    column: int
+    after_row: int  # the id of the last run that was finished by then, or -1
+
+
+@dataclass(frozen=True)
 class Exchange:
     # Printed on its run sheets.
     identity: str = field(default_factory=lambda: secrets.token_hex(5), compare=False)
     files: tuple[Said, ...] = ()  # appended or joined, the latest last
+    brought: tuple[Brought, ...] = ()
+    readings: frozenset[int] = frozenset()  # rows that a join added: a run read again, not a run
 
     def with_file(self, said: Said) -> "Exchange":
         """A file that has grown, or was corrected, takes the place of its earlier self."""

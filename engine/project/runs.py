@@ -73,15 +73,47 @@ def waiting_rows(project: Project) -> Ints:
 
 
 def unfinished_rows(project: Project) -> Ints:
-    """The waiting runs, and those that still lack a result, unless they failed or are sealed."""
-    states = [column.states.state for column in project.modelled if not column.formula]
-    if not states:
-        return np.empty(0, np.int64)
-    is_partial = np.any(np.equal(states, State.PENDING), axis=0)
-    is_partial &= ~np.any(np.equal(states, State.FAILED), axis=0)
-    is_partial &= ~project.table.is_among(project.sealed)
+    """The waiting runs, and those that still await a result, unless they failed or are sealed."""
+    table = project.table
+    is_partial = np.zeros(len(table), bool)
+    is_closed = table.is_among(project.sealed | project.exchange.readings)
+    for column in project.modelled:
+        if not column.formula:
+            is_partial |= _awaits(project, column)
+            is_closed |= column.states.state == State.FAILED
     rows = run_rows(project)
-    return np.asarray(rows[(is_partial | _is_waiting(project))[rows]])
+    return np.asarray(rows[(is_partial & ~is_closed | _is_waiting(project))[rows]])
+
+
+def last_finished_id(project: Project) -> int:
+    """The highest id of a run that needs nothing more, or -1."""
+    finished = np.setdiff1d(run_rows(project), unfinished_rows(project))
+    return int(project.table.row_ids[finished].max(initial=-1)) if project.modelled else -1
+
+
+def _awaits(project: Project, result: Column) -> Bools:
+    """Per row. A blank in an old run is a gap in the data, and no work for the bench."""
+    ids = project.table.row_ids
+    is_awaited = (result.states.state == State.PENDING) & ~np.isin(ids, _gaps(project, result))
+    for brought in project.exchange.brought:
+        if brought.column == result.id:
+            is_awaited &= ids > brought.after_row
+    return np.asarray(is_awaited)
+
+
+def _gaps(project: Project, result: Column) -> Ints:
+    """The ids of the runs that the source had made, down to its last one with this result."""
+    read = project.as_read
+    if read is None or result.id not in read.index_of_id:
+        return np.empty(0, np.int64)
+    has = {
+        column.id: read.column(column.id).states.state != State.PENDING
+        for column in project.modelled
+        if column.id in read.index_of_id
+    }
+    is_made = np.any(list(has.values()), axis=0)
+    end = np.flatnonzero(has[result.id]).max(initial=0)
+    return np.asarray(read.row_ids[:end][is_made[:end]])
 
 
 def awaiting(project: Project) -> str:
@@ -98,4 +130,6 @@ def awaiting(project: Project) -> str:
 
 def _is_waiting(project: Project) -> Bools:
     pending = [c.states.state == State.PENDING for c in project.modelled if not c.formula]
-    return np.all(pending, axis=0) if pending else np.zeros(len(project.table), bool)
+    if not pending:
+        return np.zeros(len(project.table), bool)
+    return np.asarray(np.all(pending, axis=0) & ~project.table.is_among(project.exchange.readings))

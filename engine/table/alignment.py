@@ -15,6 +15,7 @@ MOST_COMPARED = 50  # columns; so many tell any rows apart
 MOST_CANDIDATES = 5  # for one row, by likeness
 
 Pairs = dict[int, int]  # new row to old row
+Partners = dict[int, list[int]]  # a new row in doubt, to itself and the rivals for its old row
 
 
 def texts_of(column: Column) -> list[str]:
@@ -141,31 +142,58 @@ class RowMatcher:
         return np.flatnonzero((agrees | is_open).all(axis=1) & is_enough)
 
     def by_likeness(self, among: Bools, least: float) -> Pairs:
-        """The most alike first, a rare value counting for more than a common one.
+        """The most alike first.
 
         Two rows must agree in some cell, and in the share `least` of the old one's filled cells.
         """
         old_rows, new_rows = np.flatnonzero(among & self.is_free), self.unpaired
         if not (len(old_rows) and len(new_rows)):
             return {}
-        sharing = [_rows_by_print(column) for column in self.new[new_rows].T]
+        likeness = _Likeness(self.new, new_rows)
         candidates: list[tuple[float, int, int, int]] = []
         for row in old_rows.tolist():
-            counts, scores = np.zeros(len(new_rows), np.int64), np.zeros(len(new_rows))
-            for cells, rows_of in zip(self.old[:, row].T.tolist(), sharing, strict=True):
-                for rows in (rows_of[cell] for cell in set(cells) if cell in rows_of):
-                    counts[rows] += 1
-                    scores[rows] += np.log1p(len(new_rows) / len(rows))
-            fits = np.flatnonzero(counts >= max(least * np.count_nonzero(self.old[0, row]), 1))
-            distances = np.abs(new_rows[fits] - row)
-            for n in np.lexsort([distances, -scores[fits]])[:MOST_CANDIDATES].tolist():
-                candidates.append((-scores[fits[n]], distances[n], int(new_rows[fits[n]]), row))
+            needed = least * np.count_nonzero(self.old[0, row])
+            for score, new in likeness.ranked(self.old[:, row], row, needed):
+                candidates.append((-score, abs(new - row), new, row))
         pairs, taken = dict[int, int](), set[int]()
         for *_, new, old in sorted(candidates):
             if new not in pairs and old not in taken:
                 pairs[new] = old
                 taken.add(old)
         return pairs
+
+    def partners(self, is_asked: Bools) -> Partners:
+        """For these new rows: each, then the rows not surely paired that are nearly as alike."""
+        asked = {new: int(self.places[new]) for new in np.flatnonzero(is_asked).tolist()}
+        if not asked:
+            return {}
+        likeness = _Likeness(self.new, np.flatnonzero((self.places == ABSENT) | self.is_unsure))
+        agreeing = (self.agreement(asked) & (self.new[list(asked)] != BLANK)).sum(axis=1)
+        found: Partners = {}
+        for (new, old), count in zip(asked.items(), agreeing.tolist(), strict=True):
+            others = (row for _, row in likeness.ranked(self.old[:, old], old, count - 1))
+            found[new] = list(dict.fromkeys([new, *others]))
+        return found
+
+
+class _Likeness:
+    """Of some new rows to an old one. A rare value counts for more than a common one."""
+
+    def __init__(self, new: Prints, rows: Ints) -> None:
+        self._rows = rows
+        self._sharing = [_rows_by_print(column) for column in new[rows].T]
+
+    def ranked(self, versions: Prints, place: int, needed: float) -> list[tuple[float, int]]:
+        """The best scores and their rows, of those that agree in some cell, and in `needed`."""
+        counts, scores = np.zeros(len(self._rows), np.int64), np.zeros(len(self._rows))
+        for cells, rows_of in zip(versions.T.tolist(), self._sharing, strict=True):
+            for rows in (rows_of[cell] for cell in set(cells) if cell in rows_of):
+                counts[rows] += 1
+                scores[rows] += np.log1p(len(self._rows) / len(rows))
+        fits = np.flatnonzero(counts >= max(needed, 1))
+        distances = np.abs(self._rows[fits] - place)
+        best = fits[np.lexsort([distances, -scores[fits]])[:MOST_CANDIDATES]]
+        return list(zip(scores[best].tolist(), self._rows[best].tolist(), strict=True))
 
 
 def _rows_by_print(column: Prints) -> dict[int, Ints]:

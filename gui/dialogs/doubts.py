@@ -8,39 +8,39 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidg
 
 from engine.base import InputError
 from engine.base.phrases import count_of
-from engine.edits.three_way import Answers, Doubt
+from engine.edits.doubts import Answers, Doubt, chosen_rows
 from gui.dialogs.ask import Form
 from gui.widgets import Choice, Text, across, button, down, tip
 
-CHOICES = (("Choose…", None), ("The same row", True), ("Another row", False))
 MOST_SHOWN = 200
 
 
 class DoubtList(QWidget):
-    """Each pair of rows, one above the other, with its question."""
+    """Each known row above the rows of the file that it may be, with its question."""
 
     answered = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.doubts: Sequence[Doubt] = ()
-        self.answers: dict[int, bool] = {}
+        self.answers: dict[int, int] = {}
         self.pickers: list[Choice] = []
         self.about, self.sheet = Text(), QTableWidget(0, 3)
         self.sheet.setAccessibleName("Rows that may be the same")
-        self.sheet.setHorizontalHeaderLabels(["Row", "Its cells", "They are"])
+        self.sheet.setHorizontalHeaderLabels(["Row", "Its cells", "It is"])
         self.sheet.setTabKeyNavigation(False)
         self.sheet.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.sheet.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.sheet.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # its lists take the focus
         self.sheet.verticalHeader().hide()
-        self.sheet.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 14)
+        self.sheet.setWordWrap(False)
+        self.sheet.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         header = self.sheet.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        self.all_same = button("All are the same", partial(self._answer_all, True))
-        self.all_other = button("None is the same", partial(self._answer_all, False))
+        self.all_same = button("Take the likeliest for all", partial(self._answer_all, 1))
+        self.all_other = button("None is the same", partial(self._answer_all, 0))
         for control in (self.all_same, self.all_other):
             control.setAutoDefault(False)  # Enter must not answer every question
         layout = down(self.about, self.sheet, across(None, self.all_same, self.all_other))
@@ -72,11 +72,12 @@ class DoubtList(QWidget):
             self._add_line(line, doubt)
 
     def _add_line(self, line: int, doubt: Doubt) -> None:
-        names = f"Here: {doubt.known}\nIn the file: row {doubt.row + 1}"
-        for place, text in enumerate((names, f"{doubt.here or '–'}\n{doubt.there}")):
-            self.sheet.setItem(line, place, item := QTableWidgetItem(text))
-            item.setToolTip(tip(text))
-        picker = Choice(f"Whether row {doubt.row + 1} of the file is {doubt.known}", CHOICES)
+        names = [f"Here: {doubt.known}", *(f"In the file: row {row + 1}" for row in doubt.rows)]
+        for place, lines in enumerate((names, [doubt.here, *doubt.there])):
+            self.sheet.setItem(line, place, item := QTableWidgetItem("\n".join(lines)))
+            item.setToolTip(tip(item.text()))
+        self.sheet.setRowHeight(line, len(names) * self.fontMetrics().lineSpacing() + 14)
+        picker = Choice(f"Which row of the file is {doubt.known}", _choices(doubt))
         picker.pick(self.answers.get(doubt.row))
         picker.chosen.connect(partial(self._answer, doubt.row, picker))
         self.sheet.setCellWidget(line, 2, picker)
@@ -88,11 +89,18 @@ class DoubtList(QWidget):
             self.answers[row] = picker.value
         self.answered.emit()
 
-    def _answer_all(self, is_same: bool) -> None:
-        self.answers = {doubt.row: is_same for doubt in self.doubts}
+    def _answer_all(self, answer: int) -> None:
+        self.answers = {doubt.row: answer for doubt in self.doubts}
         for picker in self.pickers:
-            picker.pick(is_same)
+            picker.pick(answer)
         self.answered.emit()
+
+
+def _choices(doubt: Doubt) -> list[tuple[str, int | None]]:
+    if len(doubt.rows) == 1:
+        return [("Choose…", None), ("The same row", 1), ("Another row", 0)]
+    rows = [(f"The file's row {row + 1}", n) for n, row in enumerate(doubt.rows, 1)]
+    return [("Choose…", None), *rows, ("None of these", 0)]
 
 
 class DoubtForm(Form):
@@ -101,14 +109,15 @@ class DoubtForm(Form):
         super().__init__(parent, "Are these the same rows?", self.doubts)
         self.doubts.show_doubts(doubts)
         self.doubts.answered.connect(lambda: self.problem.say(""))
-        self.resize(760, 380)
+        self.resize(900, 460)
 
     def ask(self) -> Answers | None:
         taken: list[Answers] = []
 
         def take() -> None:
             if not self.doubts.is_answered:
-                raise InputError("Say for each pair whether it is the same row.")
+                raise InputError("Say for each row here whether the file has it.")
+            chosen_rows(self.doubts.doubts, self.doubts.answers)  # no row may be chosen twice
             taken.append(self.doubts.answers)
 
         self.run(take)

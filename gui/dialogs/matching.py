@@ -91,6 +91,10 @@ class MatchingForm(Form, Generic[Result]):
     def show_outcome(self, outcome: Result) -> None:
         """For a form that has more to show."""
 
+    def first_cells(self, pair: Pair) -> str:
+        cells = filter(None, map(pair.theirs.text, range(min(len(pair.theirs.values), 20))))
+        return ", ".join(list(dict.fromkeys(cells))[:4])
+
     def is_answered(self) -> bool:
         """For a form that has questions of its own."""
         return True
@@ -145,8 +149,6 @@ class MatchingForm(Form, Generic[Result]):
         picker = self.pickers[theirs.name] = Choice(f"Where {theirs.name} goes", items)
         picker.pick(ours.name if ours else LEFT_OUT if pair.is_left_out else NEW)
         picker.chosen.connect(partial(self._correct_column, theirs.name, picker))
-        cells = filter(None, map(theirs.text, range(min(len(theirs.values), 20))))
-        first = ", ".join(list(dict.fromkeys(cells))[:4])
         is_lost = not (ours or pair.is_left_out or theirs.name in self.told.columns)
         is_lost = is_lost and self.key is None
         remark = "A guess: is it right?" if pair.is_guess else "No column has this name" * is_lost
@@ -159,7 +161,7 @@ class MatchingForm(Form, Generic[Result]):
                 for c in matching.lacking
             )
         )
-        self._add_line([theirs.title, first, "", f" {remark}"], picker, is_doubt)
+        self._add_line([theirs.title, self.first_cells(pair), "", f" {remark}"], picker, is_doubt)
 
     def _add_unit(self, pair: Pair, ours: Column) -> None:
         name, readings = pair.theirs.name, list(readings_of(ours).items())

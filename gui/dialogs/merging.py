@@ -15,9 +15,10 @@ from engine.edits.pasting import Pasted
 from engine.edits.run_sheet import FOREIGN, Sheet
 from engine.project.forms import spectra_of
 from engine.project.project import Project, ReadChoices, Source
+from engine.project.sealing import hidden_ids
 from engine.storage.files import is_file
 from engine.storage.reading import NO_CHOICES, Reading, read_spectra, read_table
-from engine.table.matching import Corrections, Matching, match
+from engine.table.matching import Corrections, Matching, Pair, match
 from engine.table.table import INPUT_ROLES, Table
 from gui.dialogs import ask
 from gui.dialogs.doubts import DoubtList
@@ -117,6 +118,15 @@ class _MergeForm(_FileForm[Merged]):
         self.rows.setRowVisible(self.clash, bool(outcome.clashes))
         self.clash.pick(outcome.clash)
 
+    def first_cells(self, pair: Pair) -> str:
+        """Any row of the file may be a sealed one, and an unmatched column may be its result."""
+        hidden = [self.ours.column(own) for own in hidden_ids(self.project)]
+        if pair.ours:
+            may_tell = pair.ours in hidden
+        else:
+            may_tell = any(column.is_numeric == pair.theirs.is_numeric for column in hidden)
+        return "Hidden: rows are set aside" if may_tell else super().first_cells(pair)
+
     def _settle(self) -> None:
         self.is_clash_chosen = True
         self.update_outcome()
@@ -170,7 +180,8 @@ class JoinForm(_MergeForm):
     def take(self, reading: Reading) -> None:
         super().take(reading)
         tables = (self.run_sheet.table, self.ours)
-        likeliest = wait_for("Comparing", lambda _: likeliest_key(*tables)) or (None, None)
+        found = wait_for("Comparing", lambda _: likeliest_key(tables[0], self.project))
+        likeliest = found or (None, None)
         for picker, table, key in zip(
             (self.their_key, self.our_key), tables, likeliest, strict=True
         ):
@@ -256,7 +267,7 @@ def add_spectra(parent: QWidget, document: Document, paths: Sequence[Path]) -> N
     with ask.explaining(parent):
         read = partial(read_spectra, paths, NO_CHOICES, like=project.table)
         reading = wait_for("Reading spectra", read)
-        is_named = wait_for("Comparing", lambda _: likeliest_key(reading.table, project.table))
+        is_named = wait_for("Comparing", lambda _: likeliest_key(reading.table, project))
         is_new = spectra_of(project.table) and not is_named
         form = AppendForm if is_new else JoinForm
         if merged := form(parent, reading, project).ask():

@@ -1,29 +1,30 @@
 """Merge a new reading of the source with the table, asking whatever only the user can settle."""
 
+from collections.abc import Collection
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from engine.edits.doubts import Answers
 from engine.edits.reload import Reloaded, reload
-from engine.edits.three_way import Answers
 from engine.project.project import Project, Source
 from engine.table.bare_units import UnsureUnit, readings_of
 from engine.table.conversion import Conversion
 from engine.table.table import Table
 from gui.dialogs import ask
+from gui.dialogs.conflicts import ConflictForm
 from gui.dialogs.doubts import DoubtForm
 from gui.state.waiting import Stopped, wait_for
-
-MOST_CONFLICTS = 8
-KEEP_MINE, TAKE_THEIRS = "Keep mine", "Take the file's"
 
 
 def reloaded(parent: QWidget, project: Project, fresh: Table, source: Source) -> Project:
     """Raises `Stopped` if the user cancels."""
     units: dict[str, Conversion] = {}
 
-    def merge(keep_mine: bool = True, answers: Answers | None = None) -> Reloaded:
-        work = partial(reload, project, fresh, source, keep_mine, answers, units)
+    def merge(answers: Answers | None = None, overwritten: Collection[str] = ()) -> Reloaded:
+        work = partial(
+            reload, project, fresh, source, answers=answers, units=units, overwritten=overwritten
+        )
         while True:
             try:
                 return wait_for("Comparing", lambda _: work())
@@ -35,13 +36,12 @@ def reloaded(parent: QWidget, project: Project, fresh: Table, source: Source) ->
     if merged.doubts:
         if (answers := DoubtForm(parent, merged.doubts).ask()) is None:
             raise Stopped
-        merged = merge(answers=answers)
+        merged = merge(answers)
     if merged.conflicts:
-        lines = ["The file and your edits disagree:", "", *merged.conflicts[:MOST_CONFLICTS]]
-        if (more := len(merged.conflicts) - MOST_CONFLICTS) > 0:
-            lines.append(f"And {more:,} more.")
-        if _choose(parent, "\n".join(lines), KEEP_MINE, TAKE_THEIRS) == TAKE_THEIRS:
-            merged = merge(keep_mine=False, answers=answers)
+        if (overwritten := ConflictForm(parent, merged.conflicts).ask()) is None:
+            raise Stopped
+        if overwritten:
+            merged = merge(answers, overwritten)
     return merged.project
 
 

@@ -299,3 +299,14 @@ def test_the_reload_command_changes_nothing_until_its_questions_are_answered(run
     run("reload", HOME, "--unsure", "same", "--overwrite")
     assert (texts("y")[1], load_project(HOME)[0].excluded) == ("7", {1})
     assert "no cell has changed" in run("reload", HOME)
+
+
+def test_a_command_can_choose_among_the_rows_that_may_be_the_excluded_one(run):
+    head = "a,b,y\n" + "".join(f"{n * 5 % 12}.25,{n * n % 7}.5,{n * 3}.25\n" for n in range(12))
+    Path("runs.csv").write_text(head + "20,9.5,1.5\n")
+    run("fit", "runs.csv", "--target", "y", "--save", HOME)
+    edit(lambda project: rows.exclude_rows(project, frozenset([12])))
+    Path("runs.csv").write_text(head + "20,9.5,2.5\n20,9.5,3.5\n")
+    assert "its row 13 or 14 may be row 13 (excluded)" in run("reload", HOME, status=2)
+    run("reload", HOME, "--unsure", "13=14")
+    assert load_project(HOME)[0].table.place_of_id[12] == 13

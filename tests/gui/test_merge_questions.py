@@ -2,9 +2,11 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox
 
 from engine.edits import campaign, naming, rows
+from engine.edits.cells import set_cells
 from engine.storage.run_sheet import write_run_sheet
 from tests.gui.driver import wait_until
 from tests.gui.test_other_files import cells, ready, written
@@ -25,7 +27,7 @@ def test_a_reload_asks_whether_a_corrected_row_is_the_excluded_one(user):
 
     def answer(dialog):
         dialog.accept()
-        assert "each pair" in dialog.problem.text()
+        assert "each row" in dialog.problem.text()
         assert (
             dialog.doubts.sheet.item(0, 1).text()
             == "Temp = 60, Time = 2.5, Pd-B\nTemp = 65, Time = 2.7, Pd-B"
@@ -86,3 +88,45 @@ def test_test_rows_from_a_file_are_on_record_as_the_files(user):
     user.menu("Rows from another file", user.pane("test").aside.menu())
     entry = user.project.journal[-1]
     assert (entry.label, entry.by, len(user.project.sealed)) == ("Add test rows", "file", 2)
+
+
+def test_a_reload_offers_each_row_that_may_be_the_excluded_one(user):
+    user.window.files.open(written(user, "runs.csv", OURS))
+    user.document.edit("Exclude", partial(rows.exclude_rows, row_ids=frozenset([1])))
+    written(user, "runs.csv", OURS.replace("60,2.5", "60,2.7") + "60,2.9,Pd-B\n")
+
+    def answer(dialog):
+        user.choose(dialog.doubts.pickers[0], "The file's row 6")
+
+    user.in_dialog(lambda: user.menu("Reload"), answer)
+    assert cells(user, "Time") == "1.5 2.7 3.5 4.5 5.5 2.9"
+    assert [user.project.table.place_of_id[own] for own in user.project.excluded] == [5]
+
+
+def test_every_conflict_of_a_reload_is_listed_and_has_its_own_answer(user):
+    user.open(frame := smooth(12))
+    user.document.edit("Type", lambda project: set_cells(project, range(12), {3: ["7"] * 12}))
+    frame.assign(y=range(20, 32)).to_csv(user.folder / "table.csv", index=False)
+
+    def answer(dialog):
+        assert dialog.list.count() == 12 and "“31”" in dialog.list.item(0).text()
+        dialog.list.item(0).setCheckState(Qt.CheckState.Checked)
+
+    user.in_dialog(lambda: user.menu("Reload"), answer)
+    assert cells(user, "y") == "7 " * 11 + "31"
+
+
+def test_an_append_shows_no_result_of_a_sealed_row(user):
+    user.open(smooth(12).assign(Sample=[f"S{n}" for n in range(12)]), "y")
+    user.document.edit("Seal", partial(rows.seal_rows, row_ids=frozenset([1])))
+    user.paths.append(written(user, "again.csv", "Sample,y,Second\nS1,18.25,18.75\n"))
+
+    def answer(dialog):
+        ready(dialog)
+        firsts = [dialog.sheet.item(line, 1).text() for line in range(3)]
+        assert firsts[0] == "S1" and "18" not in " ".join([*firsts, dialog.summary.text()])
+        user.choose(dialog.clash, "Take the file's cells")
+        ready(dialog)
+
+    user.in_dialog(lambda: user.menu("Append rows"), answer)
+    assert cells(user, "y").split()[1] == "18.25"

@@ -105,16 +105,19 @@ def test_a_look_at_an_input_changes_no_result_until_it_is_marked(user):
     assert [field.name for field in user.study.data.features] == ["a", "b"]
 
 
-@pytest.mark.parametrize(("answer", "kept"), [("Keep mine", "7"), ("Take the file's", "8")])
+@pytest.mark.parametrize(("answer", "kept"), [("keep_all", "7"), ("take_all", "8")])
 def test_reloading_asks_only_about_a_conflict(user, answer, kept):
-    user.open(frame := smooth(8))
+    user.open(frame := smooth(8).assign(Sample=[f"S{n}" for n in range(8)]), "y")
     user.click_cell(0, 3)
     user.type("7\n")
     frame.assign(y=frame.y.mask(frame.index == 1, 6)).to_csv(user.folder / "table.csv", index=False)
     user.menu("Reload")
     assert (user.asked, [user.cells.cell(line, 3).text for line in (0, 1)]) == ([], ["7", "6"])
     frame.assign(y=frame.y.mask(frame.index == 0, 8)).to_csv(user.folder / "table.csv", index=False)
-    user.answers.append(answer)
-    user.menu("Reload")
-    assert "y in row 1 is “7” here, and “8” in the file." in user.asked[0]
+
+    def choose(dialog):
+        assert list(dialog.items) == ["y in row 1 is “7” here and “8” in the file."]
+        user.click(getattr(dialog, answer))
+
+    user.in_dialog(lambda: user.menu("Reload"), choose)
     assert user.cells.cell(0, 3).text == kept

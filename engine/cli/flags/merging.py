@@ -13,7 +13,10 @@ def add_merge_flags(append: ArgumentParser, join: ArgumentParser, reload: Argume
         add("--keep", const="keep", help="where the two differ, keep the project's cells")
         if command is append:
             add("--as-repeats", const="add", help="where the two differ, add the file's rows")
-    about = "whether the file's rows that may be here already, or its row N, are the same or new"
+    about = (
+        "whether the file's rows that may be here already, or its row N, are the same or new; "
+        "N=M takes its row M instead"
+    )
     for command in (append, reload):
         command.add_argument(
             "--unsure", action="append", default=[], metavar="[N=]same|new", help=about

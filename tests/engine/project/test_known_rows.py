@@ -10,9 +10,13 @@ from engine.base import InputError
 from engine.edits import cells, naming, rows
 from engine.edits.campaign import add_rule
 from engine.edits.columns import add_formula
+from engine.edits.known_rows import likeliest_key
 from engine.edits.merging import append_rows, append_sealed, join_table
 from engine.edits.pasting import Pasted, paste
 from engine.edits.reload import reload
+from engine.edits.roles import set_role
+from engine.edits.run_sheet import sheet_columns
+from engine.project.runs import unfinished_rows, waiting_rows
 from engine.storage.opening import read_for_model
 from engine.storage.project_file import load_project, save_project
 from engine.storage.reading import read_table
@@ -282,3 +286,132 @@ def test_a_cell_that_was_edited_here_and_cleared_in_the_source_is_a_conflict():
     project, frame = cells.set_cells(project_of(runs()), [3], {3: ["5"]}), runs()
     frame.loc[3, "y"] = None
     assert again(project, frame).conflicts == ("y in row 4 is “5” here and blank in the file.",)
+
+
+def joined(project, frame, **more):
+    other = read_table(frame.to_csv(index=False), like=project.table).table
+    return join_table(project, match(other, project.table), likeliest_key(other, project), **more)
+
+
+@pytest.mark.parametrize("merge", [appended, joined])
+def test_a_sealed_result_merges_like_any_other_and_is_never_quoted(merge):
+    project, old = marked(runs()), str(runs().y[5])
+    frame = pd.DataFrame({"Sample": ["S5"], "y": [4.25]})
+    kept = merge(project, frame)
+    assert kept.clashes == ("y in row 6 differs in the file",)
+    assert texts(kept.project, "y", {5}) == [old]
+    taken = merge(kept.project, frame, clash="replace")
+    assert (texts(taken.project, "y", {5}), taken.project.sealed) == (["4.25"], {5})
+    said = " ".join([*kept.notes, *taken.notes])
+    assert "4.25" not in said and old not in said and "nothing new" not in said
+
+
+def test_a_sealed_run_that_is_added_as_a_repeat_is_sealed_too():
+    frame = runs().drop(columns="Sample")
+    project = marked(frame)
+    frame.loc[5, "y"] = 4.25
+    after = appended(project, frame, answers={5: 1}, clash="add").project
+    assert texts(after, "y", after.sealed) == [str(runs().y[5]), "4.25"]
+
+
+def purities(names):
+    areas = 1000 + 37 * np.arange(len(names)) ** 2
+    return pd.DataFrame({"Vial": names, "Area": areas, "Note": [f"note {a}" for a in areas]})
+
+
+@pytest.mark.parametrize("target", ["y", None])
+def test_what_a_join_brought_is_not_the_key_of_that_file_again(target):
+    frame = purities([f"s{n}" for n in range(12)])
+    project = joined(project_of(runs(), target=target), frame).project
+    frame.loc[3, "Area"] = 5
+    merged = joined(project, frame, clash="replace")
+    assert (merged.added, texts(merged.project, "Area")[3]) == (0, "5")
+
+
+def test_a_result_is_no_key_but_names_that_a_join_brought_may_be_the_only_one():
+    frame = runs().assign(y=np.arange(12) ** 2 + 100)
+    project, table = project_of(frame), read_table(frame[["y", "Time"]].to_csv(index=False)).table
+    assert likeliest_key(table, project) is None
+    solvents = pd.DataFrame({"Sample": frame.Sample, "Solvent": ["THF", "DMF", "water"] * 4})
+    properties = pd.DataFrame({"Solvent": ["water", "THF", "DMF"], "Polarity": [10.2, 4.0, 6.4]})
+    project = joined(joined(project, solvents).project, properties).project
+    assert texts(project, "Polarity")[:3] == ["4", "6.4", "10.2"]
+
+
+def with_planned_run(project):
+    return cells.set_cells(project, [len(project.table)], {0: ["S90"], 1: ["60"], 2: ["3"]})
+
+
+def test_a_join_puts_no_finished_run_on_the_sheet(tmp_path):
+    project = with_planned_run(marked(runs()))
+    project = joined(project, purities(["s0", "s0", "s5", "s5", "s1"])).project
+    project = set_role(project, [project.table.index("Area")], "result")
+    save_project(tmp_path / "p.ridgelab", project)
+    project = load_project(tmp_path / "p.ridgelab")[0]
+    assert len(project.table) == 14
+    assert waiting_rows(project).tolist() == unfinished_rows(project).tolist() == [11]
+    half_done = cells.set_cells(project, [11], {3: ["50"]})
+    assert unfinished_rows(half_done).tolist() == [11]
+
+
+def test_a_gap_in_the_source_is_no_run_to_make_but_its_last_runs_may_await_a_result():
+    frame = runs().assign(z=runs(12, 1).y)
+    frame.loc[[1, 4, 10, 11], "z"] = None
+    frame.loc[4, "y"] = None
+    project = set_role(project_of(frame, target="y"), [4], "result")
+    assert unfinished_rows(project).tolist() == [4, 10, 11]
+    assert unfinished_rows(cells.set_cells(project, [4], {3: ["50"]})).tolist() == [4, 10, 11]
+
+
+def test_a_result_that_is_not_predicted_has_a_column_on_the_sheet():
+    project = joined(with_planned_run(project_of(runs())), purities(["s0", "s1", "s90"])).project
+    assert [column.name for column in project.modelled] == ["y"]
+    for sealed, area in ((frozenset(), "1148"), (frozenset([12]), "")):
+        measured = sheet_columns(replace(project, sealed=sealed))[1]
+        assert [(c.name, c.text(0)) for c in measured] == [("y", ""), ("Area", area)]
+
+
+@pytest.mark.parametrize("is_all_rounded", [True, False])
+def test_an_appended_cell_that_the_source_has_rounded_is_no_conflict(is_all_rounded):
+    more = runs(5, 20)
+    project = appended(naming.set_unit(project_of(runs()), 2, "h", convert=False), more).project
+    project = naming.set_unit(project, 2, "min", convert=True)
+    frame = pd.concat([runs(), more.round({"Time": 1})], ignore_index=True)
+    frame = frame.round({"Time": 1}) if is_all_rounded else frame
+    frame.loc[[13, 15], "y"] += [0.5, 40]
+    merged = again(project, frame)
+    assert [conflict[:11] for conflict in merged.conflicts] == ["y in row 16", "y in row 14"]
+    assert texts(merged.project, "Time")[12:] == texts(project, "Time")[12:]
+
+
+def test_a_correction_to_a_round_number_is_a_conflict_where_the_column_has_decimals():
+    project, frame = cells.set_cells(project_of(runs()), [3], {3: ["91.3"]}), runs()
+    frame.loc[3, "y"] = 91
+    assert len(again(project, frame).conflicts) == 1
+
+
+def test_the_question_shows_results_and_deleted_rows_but_nothing_sealed():
+    frame = runs().drop(columns="Sample")
+    project, old = marked(frame), frame.y.astype(str).tolist()
+    frame.loc[[2, 5, 7], ["Temp (°C)", "y"]] = [[1, 1.25], [2, 2.25], [3, 3.25]]
+    excluded, sealed, deleted = again(project, frame).doubts
+    assert f"y = {old[2]}" in excluded.here and "y = 1.25" in excluded.there[0]
+    assert str(frame.Time[7]) in deleted.here
+    said = str([excluded, sealed, deleted])
+    assert "2.25" not in said and old[5] not in said
+    assert f"y = {old[7]}" in again(replace(project, sealed=frozenset()), frame).doubts[-1].here
+
+
+def test_two_marked_repeats_can_each_be_given_the_other_s_likeliest_row():
+    frame = runs().drop(columns="Sample")
+    frame.loc[5, ["Temp (°C)", "Time"]] = frame.loc[2, ["Temp (°C)", "Time"]]
+    project = marked(frame)
+    frame.loc[[2, 5], "y"] = 1.25, 2.25
+    assert [doubt.rows for doubt in again(project, frame).doubts] == [(2, 5), (5, 2)]
+    after = again(project, frame, answers={2: 2, 5: 2}).project
+    assert [texts(after, "y", ids) for ids in (after.excluded, after.sealed)] == [
+        ["2.25"],
+        ["1.25"],
+    ]
+    with pytest.raises(InputError, match="cannot be both"):
+        again(project, frame, answers={2: 1, 5: 2})

@@ -77,7 +77,12 @@ def reloaded(project, frame, keep_mine=True):
     """The user answers truly. A row's id is at first the number of its measurement."""
     reading = read(frame)
     doubts = reload(project, reading.table, reading.source).doubts
-    answers = {doubt.row: doubt.row_id == frame.index[doubt.row] for doubt in doubts}
+    answers = {
+        doubt.row: n
+        for doubt in doubts
+        for n, row in enumerate(doubt.rows, 1)
+        if doubt.row_id == frame.index[row]
+    }
     return reload(project, reading.table, reading.source, keep_mine, answers)
 
 

@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import InputError
-from engine.edits import rows
 from engine.edits.columns import add_formula
 from engine.edits.known_rows import likeliest_key
 from engine.edits.merging import append_rows, join_table
@@ -125,16 +124,9 @@ def test_a_result_that_differs_is_named_and_not_replaced_unasked(clash, y, temp)
     assert cells(merged.project, "Temp").endswith(f"90 {temp}")
 
 
-def test_a_sealed_result_is_neither_shown_nor_replaced():
-    project = rows.seal_rows(project_of(OURS), frozenset({1}))
-    merged = appended("Run,y\n2,26\n", project, "replace")
-    assert "25" in cells(merged.project, "y")
-    assert "25" not in " ".join(merged.notes)
-
-
 def joined(text, project):
     matching = matching_of(text, project)
-    return join_table(project, matching, likeliest_key(matching.other, project.table))
+    return join_table(project, matching, likeliest_key(matching.other, project))
 
 
 def test_results_that_arrive_apart_are_joined_by_a_key_of_any_name():

@@ -75,7 +75,9 @@ def test_a_cell_changed_on_both_sides_is_a_conflict(worked, keep_mine, kept):
 def test_a_row_removed_from_the_file_goes_unless_it_was_edited(worked):
     merged = again(worked, table(LINES[1:4]))
     assert texts(merged.project, "y") == ["11", "20", "", "60"]
-    assert merged.conflicts == ("Row 1 is gone from the file, but you edited it.",)
+    assert merged.conflicts == (
+        "Row 1 is gone from the file, but has cells that were entered here.",
+    )
 
 
 def test_a_row_typed_in_both_places_is_one_row_but_a_repeat_is_two(worked):

@@ -93,6 +93,6 @@ def test_files_join_the_rows_that_bear_their_names(tmp_path, suffix):
         write_jcamp(tmp_path / f"S{height}.jdx", height)
     project = project_of(f"Sample,y\nS3{suffix},30\nS1{suffix},10\nS2{suffix},20\n")
     other = read_table(tmp_path, like=project.table).table
-    key = likeliest_key(other, project.table)
+    key = likeliest_key(other, project)
     table = join_table(project, match(other, project.table), key).project.table
     assert table.columns[table.index("1200 nm")].values == pytest.approx([3.1, 1.1, 2.1])

@@ -9,6 +9,13 @@ class Said(old.Record, frozen=True):
     cells: bytes
 
 
+class Brought(old.Record, frozen=True):
+    column: int
+    after_row: int
+
+
 class Exchange(old.Record, frozen=True):
     identity: str = ""
     files: tuple[Said, ...] = ()
+    brought: tuple[Brought, ...] = ()
+    readings: tuple[int, ...] = ()
