@@ -16,6 +16,7 @@ class ConflictForm(Form):
         self.list = QListWidget()
         self.list.setAccessibleName("Differences. Tick those where the file is right")
         self.list.setWordWrap(True)
+        self.list.setSpacing(2)
         self.items = {conflict: QListWidgetItem(conflict, self.list) for conflict in conflicts}
         self._tick_all(Qt.CheckState.Unchecked)
         self.keep_all = button("Keep all as here", partial(self._tick_all, Qt.CheckState.Unchecked))
