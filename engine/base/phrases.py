@@ -21,6 +21,13 @@ def figure(value: float, digits: int = 3) -> str:
     return _grouped(text, value)
 
 
+def cut_short(value: float) -> str:
+    """As it was typed. Only endless decimals, as of 10 min in hours, are rounded."""
+    text = f"{value:.15g}"
+    is_endless = len(text.partition(".")[2].lstrip("0")) > 8
+    return f"{value:.6g}" if is_endless else text
+
+
 def justified(value: float, error: float) -> str:
     """With the digits that an error of this size justifies: as far as the error's second."""
     if not (math.isfinite(value) and math.isfinite(error) and error > 0):

@@ -20,13 +20,14 @@ from engine.edits.settle import with_table
 from engine.planning.designs.request import Plan, Request
 from engine.project.factor_text import read_factor
 from engine.project.project import Project, Source
+from engine.project.row_names import RUN, counter_names
 from engine.project.runs import blank_conditions, block_column, run_column
 from engine.study.plans import plan_for
 from engine.study.region import region_of
 from engine.table.cells.units import split_header
 from engine.table.table import Column, Table
 
-RUN, DAY = "Run", "Day"
+DAY = "Day"
 Header = tuple[str, str]  # a name and a unit
 
 
@@ -134,9 +135,16 @@ def set_blocks(project: Project, size: int | None, name: str = DAY) -> Project:
         return project
     column = Column(name, "number", np.ones(len(project.table)), role="group", reason="chosen")
     counter = run_column(project)
-    return insert_column(
-        project, project.table.index_of_id[counter.id] + 1 if counter else 0, column
-    )
+    place = project.table.index_of_id[counter.id] + 1 if counter else 0
+    return _with_counter(project, place, column)
+
+
+def _with_counter(project: Project, place: int, column: Column) -> Project:
+    """A new column that the program has numbered."""
+    plain, other = counter_names(column.name)
+    name = other if project.table.names.find(plain, any_case=True) else plain
+    project = insert_column(project, place, replace(column, name=name))
+    return project.with_filled(columns=[project.table.columns[place].id])
 
 
 def add_design(project: Project, request: Request | None = None) -> Project:
@@ -187,18 +195,19 @@ def add_runs(
             added[field.id] = values if codes is None else labels[codes]
     for own, values in added.items():
         table.column(own).values[start:] = values  # of arrays that nothing shares yet
-    return with_table(project, table)
+    return with_table(project, table).with_filled(rows=table.row_ids[start:].tolist())
 
 
 def with_run_numbers(project: Project) -> Project:
     """Every row gets a number, by which its results find it again."""
     if not (counter := run_column(project)):
         numbers = np.arange(1.0, len(project.table) + 1)
-        return insert_column(
+        return _with_counter(
             project, 0, Column(RUN, "number", numbers, role="label", reason="chosen")
         )
     if not len(blank := np.flatnonzero(counter.missing)):
         return project
     numbers = counter.values.copy()
     numbers[blank] = np.fmax.reduce(numbers, initial=0) + 1 + np.arange(len(blank))
-    return with_table(project, project.table.with_columns(replace(counter, values=numbers)))
+    table = project.table.with_columns(replace(counter, values=numbers))
+    return with_table(project, table).with_filled(columns=[counter.id])

@@ -59,9 +59,8 @@ def add_groups(project: Project, row_ids: Sequence[int], clusters: Sequence[int]
     label = {row_id: f"cluster {code + 1}" for row_id, code in zip(row_ids, clusters, strict=True)}
     values = np.array([label.get(row_id, "") for row_id in project.table.row_ids.tolist()], object)
     last = len(project.table.columns)
-    return set_role(
-        insert_column(project, last, Column("Cluster", "category", values)), [last], "group"
-    )
+    project = insert_column(project, last, Column("Cluster", "category", values))
+    return set_role(project, [last], "group").with_filled(columns=[project.table.columns[last].id])
 
 
 def delete_columns(project: Project, indices: Sequence[int]) -> Project:

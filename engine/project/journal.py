@@ -9,6 +9,8 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from engine.base.phrases import cut_short
+
 By = Literal["user", "file", "guess"]
 # Why cells differ: they were written, came or went with their row or column, followed a change
 # of unit or kind, or follow a formula.
@@ -124,6 +126,24 @@ class Setting(_Record, frozen=True, tag="setting"):
 Change = Cells | Rows | Columns | Order | Marks | Setting
 
 
+class File(_Record, frozen=True):
+    """A file that was read, and what was kept here although it had changed in the file."""
+
+    name: str
+    sha256: str = ""  # empty for a table that came from no file
+    rows: int = 0  # how many it had, if it is the project's first table
+    kept_cells: tuple[Cells, ...] = ()  # `old` is the file's value, and `new` the one that stayed
+    kept_rows: tuple[int, ...] = ()  # the ids of those that the file no longer has
+    kept_columns: tuple[int, ...] = ()
+
+
+class Filled(_Record, frozen=True):
+    """The ids of what the program filled in, which nobody typed."""
+
+    rows: tuple[int, ...] = ()  # planned runs
+    columns: tuple[int, ...] = ()  # such as the runs' numbers
+
+
 class Entry(_Record, frozen=True):
     """One action. Entries refer to earlier ones by their index in the journal."""
 
@@ -136,6 +156,8 @@ class Entry(_Record, frozen=True):
     undoes: int | None = None
     redoes: int | None = None
     explains: tuple[int, ...] = ()  # the entries that `reason` was given for afterwards
+    files: tuple[File, ...] = ()
+    filled: Filled | None = None
 
     @property
     def repeats(self) -> int | None:
@@ -151,6 +173,12 @@ def changes_of(journal: Journal, entry: Entry) -> tuple[Change, ...]:
     if entry.undoes is not None:
         return tuple(change.inverse() for change in journal[entry.undoes].changes)
     return entry.changes if entry.redoes is None else journal[entry.redoes].changes
+
+
+def filled_by(journal: Journal, entry: Entry) -> Filled:
+    """For an undo or a redo, what was filled in by the entry that it repeats."""
+    first = entry if entry.repeats is None else journal[entry.repeats]
+    return first.filled or Filled()
 
 
 def undone(journal: Journal) -> set[int]:
@@ -170,6 +198,10 @@ def reasons(journal: Journal) -> list[str]:
 
 def text_of(value: Value) -> str:
     return value if isinstance(value, str) else f"{value:.15g}"
+
+
+def short_text(value: Value) -> str:
+    return value if isinstance(value, str) else cut_short(value)
 
 
 def _value(block: Block | None, place: int) -> Value:

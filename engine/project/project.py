@@ -1,5 +1,6 @@
 """Everything the user decided. Immutable, so a running fit reads it without a lock."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -8,7 +9,7 @@ from engine.domain.values import Domain
 from engine.numerics.options import Options
 from engine.planning.recipe.values import Recipe
 from engine.project.exchange import Exchange
-from engine.project.journal import Journal
+from engine.project.journal import Filled, Journal
 from engine.project.response import Response
 from engine.table.table import INPUT_ROLES, Column, Role, Table
 from engine.validation.claim import Look
@@ -43,7 +44,7 @@ class Project:
     table: Table
     source: Source = field(default_factory=Source)
     as_read: Table | None = None  # the source's table, to tell the user's edits from the file's
-    merged: tuple[Source, ...] = ()  # the files appended or joined since; notes say what each gave
+    merged: tuple[Source, ...] = ()  # the files appended or joined since
     responses: tuple[Response, ...] = ()  # of every column that has been predicted
     shown: int | None = None  # the id of the column that is being predicted: the target
     excluded: frozenset[int] = frozenset()  # row ids
@@ -57,6 +58,7 @@ class Project:
     exchange: Exchange = field(default_factory=Exchange)
     recipe: Recipe = field(default_factory=Recipe)
     journal: Journal = field(default=(), compare=False, repr=False)  # see `history.commit`
+    filled: Filled | None = field(default=None, compare=False)  # since the journal's last entry
     # The highest ids that were ever in use. New ones lie above, even after a deletion or an undo.
     last_row_id: int = field(default=-1, compare=False)
     last_column_id: int = field(default=-1, compare=False)
@@ -96,6 +98,11 @@ class Project:
         rows = (max(p.last_row_id, int(p.table.row_ids.max(initial=-1))) for p in (self, earlier))
         columns = (max(p.last_column_id, *p.table.index_of_id, -1) for p in (self, earlier))
         return replace(self, last_row_id=max(rows), last_column_id=max(columns))
+
+    def with_filled(self, rows: Iterable[int] = (), columns: Iterable[int] = ()) -> "Project":
+        """Tell the journal that the program filled in the rows and columns with these ids."""
+        earlier = self.filled or Filled()
+        return replace(self, filled=Filled((*earlier.rows, *rows), (*earlier.columns, *columns)))
 
     def with_response(self, **changes: Any) -> "Project":
         """Change fields of the target's response."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.base import Floats, InputError, Ints
+from engine.base import Bools, Floats, InputError, Ints
 from engine.base.phrases import date_text
 from engine.dataset import Dataset, Field, LeftOut, check_finite, check_learnable, ingredients
 from engine.dataset.structured import bridge_gaps, structured_inputs
@@ -85,7 +85,7 @@ def dataset(project: Project) -> Dataset:
     if target:
         data = with_unit_named(data)
         check_learnable(data, _advice(project))
-        turn, failed = _turns(project, data), _failed_settings(project, target, data.features)
+        turn, failed = _turns(project, data), _failed_settings(project, data.features)
         data = replace(data, samples=replace(data.samples, turn=turn, failed=failed))
         data = with_scans_grouped(data, project.options)
         data = with_courses_grouped(data, project.options, len(project.sealed))
@@ -94,9 +94,15 @@ def dataset(project: Project) -> Dataset:
     return replace(data, complete=completion(project, fields))
 
 
-def _failed_settings(project: Project, target: Column, features: Sequence[Field]) -> Floats | None:
+def has_failed(project: Project) -> Bools:
+    """Per row. A run that failed in one result has failed for all of them."""
+    states = [column.states.state for column in project.modelled]
+    return np.asarray(np.equal(states, State.FAILED).any(axis=0))
+
+
+def _failed_settings(project: Project, features: Sequence[Field]) -> Floats | None:
     is_open = ~project.table.is_among(project.excluded | project.sealed)
-    rows = np.flatnonzero(is_open & (target.states.state == State.FAILED))
+    rows = np.flatnonzero(is_open & has_failed(project))
     return matrix(project.table, rows, features) if len(rows) else None
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Floats, Ints, phrases
+from engine.base.limits import MIN_SETTINGS
 from engine.dataset import Field
 from engine.dataset.relations import associations
 from engine.project.forms import notation, spectra_of
@@ -29,6 +30,7 @@ class ColumnOverview:
     id: int
     title: str
     can_be_predicted: bool
+    is_too_empty: bool  # to learn from
     values: str  # their range, or the commonest of them
     gaps: str
     histogram: Ints  # counts in even bins, or of the commonest levels
@@ -49,6 +51,7 @@ def overview(project: Project) -> list[ColumnOverview]:
             column.id,
             column.title,
             column.kind != "text" and not notation(column) and _varies(column),
+            int((~column.missing).sum()) < MIN_SETTINGS,
             _values(column),
             _gaps(column),
             _histogram(column),
@@ -60,7 +63,9 @@ def overview(project: Project) -> list[ColumnOverview]:
 
 def _spectrum(channels: list[Column]) -> ColumnOverview:
     span = f"{len(channels):,} channels, {channels[0].name} to {channels[-1].name}"
-    return ColumnOverview(channels[0].id, "Spectrum", False, span, "", np.zeros(0, np.int64), "")
+    return ColumnOverview(
+        channels[0].id, "Spectrum", False, False, span, "", np.zeros(0, np.int64), ""
+    )
 
 
 def _varies(column: Column) -> bool:

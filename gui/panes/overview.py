@@ -83,6 +83,7 @@ class OverviewPane(WorkingPane):
         if self.sheet.selected_line is None:
             results = {column.id for column in project.table.columns if column.role == "result"}
             usable = [line for line, one in enumerate(columns) if one.can_be_predicted]
+            usable = [line for line in usable if not columns[line].is_too_empty] or usable
             likely = [line for line in usable if columns[line].id in results] or usable[-1:]
             self.sheet.selectRow(likely[0] if likely else 0)
         self._offer()

@@ -21,7 +21,7 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
-from engine.base import Progress
+from engine.base import Floats, Progress
 from gui.plotting.export import Figure, pdf_writer
 from gui.report.document import Part, Report
 from gui.report.pagination import Strip, paginate
@@ -30,6 +30,7 @@ from gui.theme import LIGHT
 SHEET_WIDTH, SHEET_HEIGHT, MARGIN = 794, 1123, 68  # pixels, at 96 to the inch
 WIDTH, HEIGHT = SHEET_WIDTH - 2 * MARGIN, SHEET_HEIGHT - 2 * MARGIN
 LEADING, PADDING, CELL_GAP = 1.12, 3, 10
+LONGEST_WORD = 130  # pixels; a longer one, such as a SMILES, may be broken
 SHORT_TABLE = 14  # rows, which are kept on one page
 ROOM_TO_SIGN, SMALLEST = 44, 0.7  # pixels; and the scale to which the first page may shrink
 LINE_BREAK = "\u2028"
@@ -212,7 +213,7 @@ def _table(rows: Sequence[Sequence[str]]) -> Iterator[Strip]:
 def _column_widths(
     rows: Sequence[Sequence[str]], body: QFontMetricsF, head: QFontMetricsF
 ) -> list[float]:
-    """Narrow columns get what they need, and wide ones share the rest."""
+    """Narrow columns get what they need, and wide ones share the rest, with words kept whole."""
     needs = [
         CELL_GAP + 1 + max(map(body.horizontalAdvance, cells), default=0)
         for _, *cells in zip(*rows, strict=True)
@@ -221,9 +222,23 @@ def _column_widths(
         heads = [CELL_GAP + 1 + max(map(head.horizontalAdvance, words)) for words in names]
         if (widths := np.maximum(needs, heads)).sum() <= WIDTH:  # names wrap only if they must
             return list((widths * WIDTH / widths.sum()).tolist())
-    rising = np.sort(widths)
-    shares = (WIDTH - np.cumsum(rising) + rising) / np.arange(len(rising), 0, -1)
-    return list(np.minimum(widths, shares[np.argmax(shares < rising)]).tolist())
+    words = np.maximum(heads, [_widest_word(cells, body) for _, *cells in zip(*rows, strict=True)])
+    words = np.minimum(words, LONGEST_WORD)
+    if words.sum() > WIDTH:
+        return _shared(np.zeros(len(words)), words, np.ones(len(words)))
+    return _shared(words, widths, np.sqrt(widths))  # by the root, which makes the rows lowest
+
+
+def _widest_word(cells: Sequence[str], metrics: QFontMetricsF) -> float:
+    words = {word for cell in cells for word in cell.split()}
+    return CELL_GAP + 1 + max(map(metrics.horizontalAdvance, words), default=0)
+
+
+def _shared(least: Floats, most: Floats, weights: Floats) -> list[float]:
+    """Widths that fill the page, each in proportion to its weight as far as its limits allow."""
+    scales = np.unique([least / weights, most / weights])
+    totals = [np.clip(scale * weights, least, most).sum() for scale in scales]
+    return list(np.clip(np.interp(WIDTH, totals, scales) * weights, least, most).tolist())
 
 
 def _paint_rule(colour: str, painter: QPainter) -> None:

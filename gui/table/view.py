@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.project.row_names import RowNames
 from gui.table.cells import DRAWING_WIDTH, CellPainter
 from gui.table.margins import ColumnHeader, RowHeader, TickedBar, role_text
 from gui.table.marks import Marks
@@ -246,7 +247,7 @@ class TableView(PinningView):
 
     def _refresh(self) -> None:
         project, columns = self.cells.project, self.cells.table.columns
-        kept = [*project.columns_as("target"), *project.columns_as("label")[:1], *project.modelled]
+        kept = [*project.columns_as("target"), *RowNames(project).columns[:1], *project.modelled]
         self.wanted_pins = [project.table.index_of_id[c.id] for c in dict.fromkeys(kept)]
         self._fold()
         self._squeezer.release()

@@ -8,7 +8,9 @@ import pytest
 
 import engine
 from engine import cli
-from tests.support import smooth
+from engine.edits.roles import mark_results
+from engine.study.study_cache import StudyCache
+from tests.support import project_of, smooth
 
 X = ["a", "b", "c"]
 
@@ -58,3 +60,13 @@ def test_exports_cover_every_result_and_target_picks_one(run):
     assert run("explain p.ridgelab --row 3 --target y")["prediction"] == pytest.approx(
         out["Predicted y"][2]
     )
+
+
+def test_a_run_that_failed_in_one_result_is_no_question_for_another():
+    frame = table().astype({"z": object})
+    frame.loc[[3, 4], "y"] = np.nan
+    frame.loc[3, "z"] = "failed"
+    project = project_of(frame)
+    study = StudyCache().study(mark_results(project, project.table.columns[-1:]).showing(3))
+    assert (study.data.target.name, study.asked.tolist()) == ("y", [4])
+    assert study.data.samples.failed == pytest.approx(frame.loc[[3], X].to_numpy())

@@ -1,5 +1,6 @@
 """The report: what it holds, and that the PDF holds all that the web page does."""
 
+import getpass
 import hashlib
 import html
 import re
@@ -12,12 +13,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QFontMetricsF
 
 from engine.base import InputError, silent
+from engine.edits.campaign import add_runs, with_run_numbers
 from engine.edits.merging import append_rows
+from engine.edits.reload import reload
 from engine.edits.roles import mark_results, show
+from engine.project.history.commit import begun, commit
+from engine.project.history.lines import when_text
 from engine.storage.opening import open_any
 from engine.storage.reading import read_table
+from engine.study.region import region_of
 from engine.study.study_cache import StudyCache
 from engine.table.matching import match
 from gui.plotting.axis import Scale
@@ -162,18 +169,60 @@ def test_a_doubted_row_is_named():
     assert accidents(study_of(frame, folds=2)) == [("Doubted", "y", "58.5", "17 (R-17)")]
 
 
-def test_every_source_file_is_named_with_its_checksum(tmp_path):
-    files = [tmp_path / "monday.csv", tmp_path / "friday.csv"]
-    for seed, path in enumerate(files):
-        smooth(8, seed).to_csv(path, index=False)
-    first, _ = open_any(files[0])
-    project, more = show(first, first.table.columns[-1].id), read_table(files[1])
-    project = append_rows(project, match(more.table, project.table), more.source).project
-    found = {
-        section.title: section for section in sections([StudyCache().study(project)], [], silent)
-    }
-    for path, said in zip(files, found["Sources"].paragraphs, strict=True):
-        assert path.name in said and hashlib.sha256(path.read_bytes()).hexdigest() in said
+def test_each_reading_of_a_file_is_told_with_its_own_checksum_and_changes(tmp_path):
+    monday, friday, digests = tmp_path / "monday.csv", tmp_path / "friday.csv", []
+
+    def read(path, frame):
+        frame.to_csv(path, index=False)
+        digests.append(hashlib.sha256(path.read_bytes()).hexdigest())
+        return read_table(path)
+
+    frame = smooth(9).assign(name=[f"S{n}" for n in range(9)])
+    read(monday, frame)
+    first, _ = open_any(monday)
+    project = begun(show(first, first.table.columns[3].id))
+    again = read(monday, frame.assign(y=frame.y.mask(frame.index < 2, 1.5)))
+    project = commit(project, reload(project, again.table, again.source).project, "Reload", "file")
+    more = read(friday, smooth(5, 1))
+    merged = append_rows(project, match(more.table, project.table), more.source)
+    project = commit(project, merged.project, "Append rows")
+    fields = region_of(project).fields
+    project = commit(project, add_runs(with_run_numbers(project), np.ones((2, 3)), fields), "Plan")
+    found = by_title(project)
+    stamp = f"on {when_text(project.journal[0])} by {getpass.getuser()}"
+    assert [re.sub(r"on \S+ \S+ by", "by", said) for said in found["Sources"].paragraphs] == [
+        f"monday.csv: opened by {getpass.getuser()}, with 9 rows.\nSHA-256: {digests[0]}",
+        f"monday.csv: “Reload” by {getpass.getuser()}. 2 cells changed.\nSHA-256: {digests[1]}",
+        f"friday.csv: “Append rows” by {getpass.getuser()}. 5 rows added.\nSHA-256: {digests[2]}",
+        f"2 runs planned in ridgelab by {getpass.getuser()}.",
+    ]
+    assert stamp in found["Sources"].paragraphs[0]
+    assert not found["Edits by hand"].table
+
+
+def by_title(project, keys=()):
+    found = sections([StudyCache().study(project)], keys, silent)
+    return {section.title: section for section in found}
+
+
+def test_endless_decimals_are_cut_short_and_typed_ones_are_not():
+    frame = smooth(12)
+    frame.loc[:1, "a"] = [189.7 / 60, 1234.56789]
+    assert [row[1] for row in by_title(project_of(frame), ["runs"])["Runs"].table[1:3]] == [
+        "3.16167",
+        "1234.56789",
+    ]
+
+
+def test_a_column_of_sentences_gets_the_most_room_and_no_word_is_broken(qapp):
+    why = "Predicted to beat the best in spec within the rules and the ranges so far, by 4.6 %."
+    rows = [["Appearance", "Soak loss (%)", "Burn-in loss (%)", "In spec", *"ABCD", "Why"]]
+    rows.append(["good (94% likely)", *["13.7 (10.2 to 17.6)"] * 2, "88%", *["102.5"] * 4, why])
+    body, head = (QFontMetricsF(pdf._font(11, bold=bold)) for bold in (False, True))
+    widths = pdf._column_widths(rows, body, head)
+    assert sum(widths) == pytest.approx(pdf.WIDTH)
+    assert widths[-1] > 1.5 * max(widths[:-1])
+    assert widths[0] >= head.horizontalAdvance("Appearance") + pdf.CELL_GAP
 
 
 def test_an_unknown_section_is_refused_with_the_choices():

@@ -8,9 +8,12 @@ from datetime import datetime
 from engine.base.phrases import count_of
 from engine.project.history.cell_changes import differences_from_source
 from engine.project.history.decision_changes import decision_changes, source_text
+from engine.project.history.files import file_of, files_read
 from engine.project.history.table_changes import table_changes
-from engine.project.journal import By, Entry, Setting
+from engine.project.journal import By, Entry, File, Setting
 from engine.project.project import Project
+
+START, UPGRADE = "Start", "Upgrade"  # the labels of a journal's first entry
 
 
 def commit(old: Project, new: Project, label: str, by: By = "user", reason: str = "") -> Project:
@@ -18,7 +21,13 @@ def commit(old: Project, new: Project, label: str, by: By = "user", reason: str 
     changes = (*table_changes(old.table, new.table), *decision_changes(old, new))
     if not changes:
         return _continued(old, new)
-    return _continued(old, new, Entry(_now(), _login(), label, changes, by, reason.strip()))
+    if len(new.merged) > len(old.merged):  # whichever command took the file in
+        by = "file"
+    files = tuple(files_read(old, new))
+    entry = Entry(
+        _now(), _login(), label, changes, by, reason.strip(), files=files, filled=new.filled
+    )
+    return _continued(old, new, entry)
 
 
 def commit_undo(old: Project, new: Project, index: int | None, *, is_redo: bool = False) -> Project:
@@ -45,20 +54,24 @@ def begun(project: Project, label: str = "Set up", reason: str = "") -> Project:
     first = Project(project.as_read or project.table, project.source)
     size = f"{count_of(len(first.table), 'row')}, {count_of(len(first.table.columns), 'column')}"
     changes = (Setting("source", "", f"{source_text(project.source)}: {size}"),)
-    entry = Entry(_now(), _login(), "Start", changes, "file" if project.as_read else "user")
+    by: By = "file" if project.as_read else "user"
+    file = File(project.source.name, project.source.sha256, len(first.table))
+    entry = Entry(_now(), _login(), START, changes, by, files=(file,))
     return commit(_continued(first, first, entry), project, label, reason=reason)
 
 
 def upgraded(project: Project) -> Project:
     """A project of a format that kept no journal. Nothing says who edited it, or when."""
-    entries = [Entry(_now(), _login(), "Upgrade", (Setting("history", "not kept", "kept"),))]
+    files = tuple(map(file_of, (project.source, *project.merged)))
+    changes = (Setting("history", "not kept", "kept"),)
+    entries = [Entry(_now(), _login(), UPGRADE, changes, files=files)]
     if project.as_read and (edits := differences_from_source(project.as_read, project.table)):
         entries.append(Entry(_now(), "", "Edited before the upgrade", edits))
     return _continued(project, project, *entries)
 
 
 def _continued(old: Project, new: Project, *entries: Entry) -> Project:
-    return replace(new.after(old), journal=old.journal + entries)
+    return replace(new.after(old), journal=old.journal + entries, filled=None)
 
 
 def _now() -> str:

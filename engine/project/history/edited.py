@@ -75,12 +75,13 @@ class EditedCells:
                     self._by_row.setdefault(row, []).append((index, change, down, across))
 
     def _by_hand(self, row: int, column: int) -> list[_Write]:
-        """Those that stand, since a file last wrote the cell."""
+        """Those that stand, since a file or the program last wrote the cell."""
         writes: list[_Write] = []
         for index, cells, down, across in self._by_row.get(row, ()):
             if column not in across or index in self._undone:
                 continue
-            if self._journal[index].by == "user":
+            entry = self._journal[index]
+            if entry.by == "user" and not (entry.filled and column in entry.filled.columns):
                 old, new = map(text_of, cells.at(down, across[column]))
                 writes.append(_Write(index, old, new, cells.unit(across[column])))
             else:

@@ -6,14 +6,27 @@ from typing import Literal, NamedTuple
 
 from engine.base.phrases import count_of
 from engine.project import journal
-from engine.project.journal import By, Cells, Columns, Entry, Marks, Order, Rows, Setting, Value
+from engine.project.journal import (
+    By,
+    Cells,
+    Columns,
+    Entry,
+    File,
+    Marks,
+    Order,
+    Rows,
+    Setting,
+    Value,
+)
 from engine.project.project import Project
+from engine.project.row_names import RowNames
 from engine.project.sealing import hidden_ids
 
 Topic = Literal["cell", "row", "column", "property", "mark", "setting", "reason"]
 # Those of a column that change what its cells say.
 DATA_PROPERTIES = ("name", "kind", "unit", "formula", "detection_limit", "meanings")
 HIDDEN = "(set aside)"
+HIDDEN_REASON = "(hidden until the rows set aside are restored)"
 MOST_COLUMNS = 100  # more than these, changed alike, are one line until one of them is asked for
 MARKS = {
     ("excluded", True): "Row excluded",
@@ -37,7 +50,7 @@ class Item(NamedTuple):
     old: Value = ""
     new: Value = ""
     is_hidden: bool = False  # it has cells that are sealed
-    is_guess: bool = False
+    by: By | Literal["program"] | None = None  # if it is not the entry's
 
 
 class Line(NamedTuple):
@@ -48,8 +61,11 @@ class Line(NamedTuple):
     is_undone: bool
 
     @property
-    def by(self) -> By:
-        return "guess" if self.item.is_guess and self.entry.repeats is None else self.entry.by
+    def by(self) -> str:
+        """An undo or a redo is the user's, whoever made what it repeats."""
+        if self.item.by and self.entry.repeats is None:
+            return self.item.by
+        return self.entry.by
 
 
 class History:
@@ -57,6 +73,7 @@ class History:
 
     def __init__(self, project: Project) -> None:
         self._table, self._journal = project.table, project.journal
+        self._row_names = RowNames(project)
         self._last_places: dict[int, int] = {}  # of the rows that are gone, by id
         self._last_names: dict[int, str] = {}
         self._sealed = set(project.sealed)  # with the rows that were sealed when they were deleted
@@ -68,7 +85,7 @@ class History:
 
     def shown_reason(self, reason: str) -> str:
         """One that may quote a hidden value is hidden for every change that it was given for."""
-        return HIDDEN if reason in self._hidden_reasons else reason
+        return HIDDEN_REASON if reason in self._hidden_reasons else reason
 
     def lines(self, row: int | None = None, column: int | None = None) -> Iterator[Line]:
         """Oldest first: all of them, or those about the row and the column with these ids."""
@@ -105,7 +122,7 @@ class History:
         if row_id is None:
             return ""
         if number := self.row_number(row_id):
-            return str(number)
+            return self._row_names.text(number - 1)
         return f"was {self._last_places[row_id] + 1}" if row_id in self._last_places else "deleted"
 
     def column_name(self, column_id: int | None) -> str:
@@ -145,12 +162,27 @@ class History:
         if entry.explains:
             numbers = ", ".join(str(index + 1) for index in entry.explains)
             yield Item("reason", f"Reason given for no. {numbers}")
+        filled = journal.filled_by(self._journal, entry)
+        planned = set(filled.rows)
+        for item in self._changed_items(entry, row, column):
+            is_filled = item.row in planned or item.column in filled.columns
+            yield item._replace(by="program") if is_filled else item
+        for file in entry.files:
+            yield from self._kept_items(file)
+
+    def _changed_items(self, entry: Entry, row: int | None, column: int | None) -> Iterator[Item]:
         changes = journal.changes_of(self._journal, entry)
+        filled = journal.filled_by(self._journal, entry)
         is_typed = entry.by == "user" and entry.repeats is None
+        is_whole = row is None and column is None
         for change in changes:
             match change:
+                case Cells() if is_whole and set(change.columns) <= set(filled.columns):
+                    yield from _filled_items(change)
                 case Cells():
                     yield from self._cell_items(change, row, column, is_typed)
+                case Rows() if is_whole and change.places.keys() <= set(filled.rows):
+                    yield _planned_item(change)
                 case Rows() if column is None:
                     yield from self._row_items(change, changes, row)
                 case Columns():
@@ -162,13 +194,24 @@ class History:
                 case Setting():
                     yield from _setting_items(change, column)
 
+    def _kept_items(self, file: File) -> Iterator[Item]:
+        """The user's answer to a conflict. Old is what the file says, and New is what stayed."""
+        for cells in file.kept_cells:
+            for item in self._cell_items(cells, None, None, is_typed=False):
+                yield item._replace(what="Kept; the file differs", by="user")
+        for row in file.kept_rows:
+            yield Item("row", "Kept; not in the file", row, by="user")
+        for column in file.kept_columns:
+            yield Item("column", "Kept; not in the file", column=column, by="user")
+
     def _is_about_sealed(self, entry: Entry) -> bool:
         """Whether its reason may quote a hidden value, as one for a correction well might."""
         if not self._sealed:
             return False
         if any(self._is_about_sealed(self._journal[index]) for index in entry.explains):
             return True
-        return any(map(self._touches_hidden, journal.changes_of(self._journal, entry)))
+        kept = [cells for file in entry.files for cells in file.kept_cells]
+        return any(map(self._touches_hidden, [*journal.changes_of(self._journal, entry), *kept]))
 
     def _touches_hidden(self, change: journal.Change) -> bool:
         if isinstance(change, Marks):
@@ -234,7 +277,7 @@ class History:
                 continue
             for position, column in enumerate(cells.columns):
                 old, new = cells.at(down, position)
-                if text := journal.text_of(new if cells.old is None else old):
+                if text := journal.short_text(new if cells.old is None else old):
                     text = HIDDEN if self._is_hidden(row, column) else text
                     place = self._table.index_of_id.get(column, len(self._table.columns))
                     named.append((place, f"{self.column_name(column)} = {text}"))
@@ -256,6 +299,21 @@ def _positions(ids: tuple[int, ...], only: int | None) -> Sequence[int]:
     if only is None:
         return range(len(ids))
     return [ids.index(only)] if only in ids else []
+
+
+def _planned_item(rows: Rows) -> Item:
+    runs = count_of(len(rows.places), "planned run")
+    return Item("row", f"{runs} {'added' if rows.is_added else 'deleted'}", by="program")
+
+
+def _filled_items(cells: Cells) -> Iterator[Item]:
+    """Those that came with a new row or column are told by its line."""
+    if cells.cause == "edit":
+        what = (
+            f"{count_of(len(cells.rows), 'cell')} {'cleared' if cells.new is None else 'numbered'}"
+        )
+        for column in cells.columns:
+            yield Item("cell", what, column=column)
 
 
 def _column_items(columns: Columns, only: int | None) -> Iterator[Item]:
@@ -287,5 +345,6 @@ def _setting_items(setting: Setting, only: int | None) -> Iterator[Item]:
     columns: Sequence[int | None] = setting.columns or [None]
     if only is None and len(columns) > MOST_COLUMNS:
         what, columns = f"{what} of {count_of(len(columns), 'column')}", [None]
+    by: By | None = "guess" if setting.is_guess else None
     for column in columns:
-        yield Item(topic, what, None, column, setting.old, setting.new, False, setting.is_guess)
+        yield Item(topic, what, None, column, setting.old, setting.new, by=by)

@@ -63,7 +63,20 @@ class Layout:
         causes = [cells for cells in self.features if self.offset(cells.column) < first]
         is_total = is_named(self.result.column, hints.TOTAL)
         affected = [self.result, *terms] if not all(t.is_designed for t in terms) else terms
-        return terms if is_total or any(explained_share(c, causes) for c in affected) else []
+        if not (is_total or any(explained_share(c, causes) for c in affected)):
+            return []
+        return [term for term in terms if not self._is_set_term(term, terms, causes)]
+
+    def _is_set_term(self, own: Cells, terms: list[Cells], causes: list[Cells]) -> bool:
+        """Such as the loading in TON = yield / loading.
+
+        It stands before the result and the other terms, its values look chosen, and the settings
+        that explain another term do not explain it.
+        """
+        first = min(self.offset(cells.column) for cells in (*terms, self.result))
+        if self.offset(own.column) > first or not own.looks_set or explained_share(own, causes):
+            return False
+        return any(explained_share(term, causes) > 0.5 for term in terms)
 
     def shares_blanks(self, own: Cells) -> bool:
         """A run that is still to come, or that failed, has its settings and none of its results."""

@@ -1,19 +1,24 @@
 """Where the data came from, and every row that was not taken at face value."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from engine.base import Bools
-from engine.base.phrases import count_of, shorten
+from engine.base.phrases import count_of, cut_short, listing, shorten
 from engine.project import roles
 from engine.project.forms import spectra_of
+from engine.project.history.commit import START, UPGRADE, begun
+from engine.project.history.files import kept_tally, tally
 from engine.project.history.lines import MARKS, History, Line, when_text
-from engine.project.journal import text_of
-from engine.project.project import Project, Source
+from engine.project.journal import Entry, File, short_text, text_of, undone
+from engine.project.project import Project
+from engine.project.row_names import RowNames
 from engine.study.study import Study
 from engine.table.cells.states import WITHOUT_READING, State
 from engine.table.computed import formula_text
+from engine.table.table import Column
 from gui.report.section import Section
 
 MOST_NAMED = 20
@@ -33,7 +38,7 @@ def described(studies: Sequence[Study]) -> Iterator[Section]:
         for study in studies
     ]
     yield Section("Data", [" ".join(said)], table=_columns(project))
-    yield Section("Sources", list(map(_about, [project.source, *project.merged])), is_minor=True)
+    yield Section("Sources", list(_sources(begun(project))), is_minor=True)
     rows = [*_left_out(project), *_odd_cells(studies), *(r for s in studies for r in _doubted(s))]
     yield Section(
         "Rows not taken at face value",
@@ -50,7 +55,7 @@ def _on_record(project: Project) -> Iterator[Section]:
     if rows := list(_decided_rows(project, lines)):
         headings = ["Row", "Decision", "When", "Login", "Reason"]
         yield Section("Excluded and trusted rows", table=[headings, *rows], is_minor=True)
-    edits = [_edit_row(project, history, line) for line in lines if _is_hand_edit(line)]
+    edits = [_edit_row(history, line) for line in lines if _is_hand_edit(line)]
     headings = ["When", "Login", "What", "Row", "Column", "Old", "New", "Reason"]
     yield Section(
         "Edits by hand",
@@ -86,23 +91,52 @@ def _is_hand_edit(line: Line) -> bool:
     return line.by == "user" and line.entry.repeats is None and line.item.topic in TABLE_TOPICS
 
 
-def _edit_row(project: Project, history: History, line: Line) -> list[str]:
-    item, number = line.item, history.row_number(line.item.row)
+def _edit_row(history: History, line: Line) -> list[str]:
+    item = line.item
+    old, new = short_text(item.old), short_text(item.new)
+    if old == new:  # the edit lies in the last digits
+        old, new = text_of(item.old), text_of(item.new)
     return [
         when_text(line.entry) if line.entry.login else line.entry.label,
         line.entry.login,
         f"{item.what} (undone)" if line.is_undone else item.what,
-        row_text(project, number - 1) if number else history.row_text(item.row),
+        history.row_text(item.row),
         history.column_name(item.column),
-        text_of(item.old),
-        text_of(item.new),
+        old,
+        new,
         line.reason,
     ]
 
 
-def _about(source: Source) -> str:
-    checksum = f"\nSHA-256 as it was read, before any edit: {source.sha256}" * bool(source.sha256)
-    return f"{source.name}. {' '.join(source.notes) if source.sha256 else ''}".strip() + checksum
+def _sources(project: Project) -> Iterator[str]:
+    """Each file that was read, and each set of runs that was planned, oldest first."""
+    taken_back = undone(project.journal)
+    for index, entry in enumerate(project.journal):
+        note = " This was undone." if index in taken_back else ""
+        for file in entry.files:
+            checksum = f"\nSHA-256: {file.sha256}" if file.sha256 else ""
+            yield f"{_about(entry, file)}{note}{checksum}"
+        if entry.filled and entry.filled.rows:
+            runs = count_of(len(entry.filled.rows), "run")
+            yield f"{runs} planned in ridgelab {_stamp(entry)}.{note}"
+
+
+def _about(entry: Entry, file: File) -> str:
+    if entry.label == UPGRADE:
+        return f"{file.name}: read before the history began."
+    if entry.label == START:
+        verb = "opened" if file.sha256 else "begun"
+        return f"{file.name}: {verb} {_stamp(entry)}, with {count_of(file.rows, 'row')}."
+    changed = tally(entry)
+    said = f"{file.name}: “{entry.label}” {_stamp(entry)}. "
+    said += f"{listing(changed, len(changed)) or 'No cell changed'}."
+    if kept := kept_tally(file):
+        said += f" Kept although the file differs: {listing(kept)}."
+    return said
+
+
+def _stamp(entry: Entry) -> str:
+    return f"on {when_text(entry)} by {entry.login}" if entry.login else f"on {when_text(entry)}"
 
 
 def _left_out(project: Project) -> Iterator[list[str]]:
@@ -136,21 +170,27 @@ def _doubted(study: Study) -> Iterator[list[str]]:
     project = study.project
     column = project.table.column(study.data.target.id)
     for row in (study.data.row_numbers[study.model.is_doubted] - 1).tolist():
-        yield ["Doubted", column.name, column.text(row), row_text(project, row)]
+        yield ["Doubted", column.name, cell_text(column, row), row_text(project, row)]
 
 
 def row_text(project: Project, row: int) -> str:
     """As “61 (T61)”, or the number alone where rows have no names."""
-    labels = project.columns_as("label")
-    name = shorten(labels[0].text(row)) if labels else ""
-    return f"{row + 1} ({name})" if name else f"{row + 1}"
+    return RowNames(project).text(row)
+
+
+def cell_text(column: Column, row: int) -> str:
+    """As it was written, but without the endless decimals that a conversion leaves."""
+    if column.kind == "number" and not (column.odd is not None and column.odd[row]):
+        value = column.values.item(row)
+        return "" if math.isnan(value) else cut_short(value)
+    return column.written(row)
 
 
 def _rows_text(project: Project, chosen: Bools) -> str:
     """Every one: with its name if they are few, or else in runs, as “3, 7–12”."""
-    rows, labels = np.flatnonzero(chosen), project.columns_as("label")
-    if labels and len(rows) <= MOST_NAMED:
-        return ", ".join(row_text(project, row) for row in rows.tolist())
+    rows, names = np.flatnonzero(chosen), RowNames(project)
+    if names.columns and len(rows) <= MOST_NAMED:
+        return ", ".join(map(names.text, rows.tolist()))
     runs = np.split(rows + 1, np.flatnonzero(np.diff(rows) > 1) + 1)
     return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)
 

@@ -7,6 +7,7 @@ from engine.project.project import Project
 from engine.project.sealing import visible_table
 from engine.study.study import Study
 from gui.report.section import Section
+from gui.report.topics.data import cell_text
 
 TITLE = "Runs"
 SIDE_BY_SIDE = 8  # columns; more go into further tables
@@ -26,7 +27,8 @@ def table_of_runs(studies: Sequence[Study], progress: Progress) -> Iterator[Sect
     for part in range(parts):
         own = columns[part * len(columns) // parts : (part + 1) * len(columns) // parts]
         rows = [
-            [name, *(column.written(place) for column in own)] for place, name in enumerate(names)
+            [name, *(cell_text(column, place) for column in own)]
+            for place, name in enumerate(names)
         ]
         title = f"{TITLE}, further columns" if part else TITLE
         header = ["Row", *(column.title for column in own)]

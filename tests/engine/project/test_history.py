@@ -13,7 +13,7 @@ import pytest
 from engine import cli
 from engine.base import InputError
 from engine.domain.values import Domain, Factor, StrandedRule
-from engine.edits import cells, columns, naming, rows
+from engine.edits import campaign, cells, columns, naming, rows
 from engine.edits.measurements import set_meaning, trust_rows
 from engine.edits.merging import append_rows
 from engine.edits.reload import reload
@@ -23,10 +23,13 @@ from engine.planning.recipe.values import Confirmation, Expectation, Recipe, Set
 from engine.project import journal
 from engine.project.history.commit import begun, commit, commit_undo, give_reason
 from engine.project.history.edited import EditedCells
-from engine.project.history.lines import HIDDEN, History
+from engine.project.history.lines import HIDDEN, HIDDEN_REASON, History
+from engine.project.row_names import RowNames
 from engine.storage.journal_file import decode_journal, encode_journal
+from engine.storage.opening import open_any
 from engine.storage.project_file import load_project, save_project
 from engine.storage.reading import read_table
+from engine.study.region import region_of
 from engine.table.formula import Formula
 from engine.table.matching import match
 from tests.support import project_of, smooth
@@ -211,7 +214,7 @@ def test_an_entry_says_when_who_what_and_why(project):
     entry = edited.journal[-1]
     assert (entry.login, entry.by, entry.reason) == (getpass.getuser(), "user", "misread")
     assert abs(pd.Timestamp(entry.when) - pd.Timestamp.now("UTC")) < pd.Timedelta(hours=1)
-    assert listed(edited, project) == [("Cell changed", "3", "y", was, "41.5")]
+    assert listed(edited, project) == [("Cell changed", "3 (S3)", "y", was, "41.5")]
 
 
 def test_lines_follow_their_rows_and_columns_to_today_s_numbers_and_names(project):
@@ -219,7 +222,7 @@ def test_lines_follow_their_rows_and_columns_to_today_s_numbers_and_names(projec
     edited = done(edited, rows.delete_rows, frozenset([0]))
     edited = done(edited, naming.rename_column, 3, "Medium")
     solvent, y, deleted, renamed = listed(edited, project)
-    assert (solvent[1:3], y[1:3]) == (("5", "Medium"), ("was 1", "y"))
+    assert (solvent[1:3], y[1:3]) == (("5 (S6)", "Medium"), ("was 1", "y"))
     assert deleted[0] == "Row deleted" and "Sample = S1; Made = 2024-03-01" in deleted[3]
     assert renamed == ("Name", "", "Medium", "Solvent", "Medium")
     assert listed(edited, row=5) == [solvent]
@@ -364,8 +367,72 @@ def test_a_reason_that_may_quote_a_sealed_value_is_hidden_for_every_change_it_ex
     edited = give_reason(edited, both, "41.5 was in the wrong cell")
     assert "41.5" in note(edited, 3, "Temp")
     sealed = commit(edited, replace(edited, sealed=frozenset([2])), "Set aside")
-    assert {line.reason for line in History(sealed).lines()} == {"", HIDDEN}
-    assert note(sealed, 3, "Temp").endswith(f"Reason: {HIDDEN}")
+    assert {line.reason for line in History(sealed).lines()} == {"", HIDDEN_REASON}
+    assert note(sealed, 3, "Temp").endswith(f"Reason: {HIDDEN_REASON}")
+
+
+def reloaded(project, frame, keep_mine=True):
+    frame.to_csv(path := Path(project.source.path), index=False)
+    reading = read_table(path)
+    new = reload(project, reading.table, reading.source, keep_mine).project
+    return commit(project, new, "Reload", "file")
+
+
+def kept(project):
+    return [line for line in listed(project) if line[0].startswith("Kept")]
+
+
+def test_keeping_an_edit_against_the_file_is_on_record(tmp_path):
+    lab_frame().to_csv(source := tmp_path / "t.csv", index=False)
+    project = begun(set_role(open_any(source)[0], [4], "target"))
+    for row, name in ((2, "y"), (3, "y"), (4, "Temp")):
+        project = typed(project, row, name, "41.5")
+    project = done(project, naming.set_unit, 2, "K", True)
+    frame = lab_frame()
+    frame.loc[[2, 9], "y"] = 7.25
+    mine = reloaded(project, frame.drop(index=3))
+    save_project(path := tmp_path / "p.ridgelab", mine)
+    assert kept(load_project(path)[0]) == [
+        ("Kept; the file differs", "3 (S3)", "y", "7.25", "41.5"),
+        ("Kept; not in the file", "4 (S4)", "", "", ""),
+    ]
+    assert not kept(reloaded(project, frame.drop(index=3), keep_mine=False))
+    frame.loc[10, "y"] = 8.5
+    assert kept(reloaded(mine, frame.drop(index=3))) == kept(mine)
+    sealed = commit(mine, replace(mine, sealed=frozenset([2])), "Set aside")
+    assert kept(sealed)[0][3:] == (HIDDEN, HIDDEN)
+
+
+def planned(project, count):
+    fields = region_of(project).fields
+    new = campaign.add_runs(campaign.with_run_numbers(project), np.ones((count, 2)), fields)
+    return commit(project, new, "Plan")
+
+
+def test_what_the_program_fills_in_is_one_line_and_nobody_s_edit(project):
+    later = planned(project, 3)
+    lines = [line for line in History(later).lines() if line.entry.label == "Plan"]
+    assert [(line.by, line.item.what) for line in lines] == [
+        ("program", "3 planned runs added"),
+        ("program", "Column added"),
+    ]
+    ((what, *_, held),) = listed(later, project, row=int(later.table.row_ids[-1]))
+    assert what == "Row added" and "Run = 19" in held
+    assert list(History(typed(later, 18, "Temp", "5")).lines())[-1].by == "user"
+
+
+def test_a_blank_run_number_that_the_program_fills_is_not_marked_as_edited():
+    project = begun(project_of(lab_frame().assign(Run=[*range(1, 16), None])))
+    numbered = done(project, campaign.with_run_numbers)
+    assert listed(numbered, project) == [("1 cell numbered", "", "Run", "", "")]
+    assert not note(numbered, 15, "Run")
+
+
+@pytest.mark.parametrize(("own", "added"), [("Sample", "Run"), ("Run", "Run no.")])
+def test_rows_keep_the_user_s_names_once_runs_are_numbered(own, added):
+    project = planned(begun(project_of(lab_frame().rename(columns={"Sample": own}))), 1)
+    assert project.table.columns[0].name == added
+    assert [RowNames(project).text(row) for row in (9, 16)] == ["10 (S10)", f"17 ({added} 17)"]
 
 
 def test_a_damaged_history_is_named_and_the_advice_opens_the_project(project, tmp_path):
@@ -407,7 +474,7 @@ def test_an_earlier_format_starts_its_journal_with_the_cells_that_differ_from_th
         archive.writestr("project.json", json.dumps(stored))
         archive.writestr("numbers.npy", numbers)
     opened, _ = load_project(path)
-    assert listed(opened)[1:] == [("Cell changed", "7", "y", was, "1.5")]
+    assert listed(opened)[1:] == [("Cell changed", "7 (S7)", "y", was, "1.5")]
     assert note(opened, 6, "y") == f"Edited. The source said {was}."
     assert load_project(FIXTURES / "version-1.ridgelab")[0].journal[0].label == "Upgrade"
 

@@ -50,6 +50,18 @@ def sum_of_parts(random):
     return x.assign(u=u, v=v, y=100 - u - v)
 
 
+def turnover(random):
+    x = even(random, 80).assign(load=random.uniform(0.5, 2.5, 80).round(3))
+    y = reading(random, x.A**4 * x.B)
+    return x.assign(y=y, u=(y / x.load).round(3))
+
+
+def product_of_even_readings(random):
+    x = even(random, 80)
+    u, v, w = reading(random, x.A), reading(random, x.B), random.uniform(1, 2, 80).round(3)
+    return x.assign(u=u, v=v, w=w, y=(u * v * w).round(4))
+
+
 def after_the_target(random):
     x = even(random)
     return x.assign(y=reading(random, x.A), u=reading(random, x.B * x.C))
@@ -146,6 +158,8 @@ def agreeing(table, expected):
     [
         (product, "uvw"),
         (sum_of_parts, "uv"),
+        (turnover, "u"),
+        (product_of_even_readings, "uvw"),
         (after_the_target, "u"),
         (before_the_target, "u"),
         (blank_with_the_target, "u"),
