@@ -205,3 +205,8 @@ def test_the_errors_plots_clear_their_controls_in_a_short_window(user):
     user.window.resize(1366, 700)
     pane = user.pane("errors")
     assert pane.residuals.geometry().bottom() < pane.against.geometry().top()
+
+
+def test_a_column_that_is_all_but_blank_is_not_the_first_offered(user):
+    user.open(smooth(20).assign(Notes=["dewetted", "flicker", *[""] * 18]), None)
+    assert user.pane("overview").predict.text() == "Predict y"

@@ -260,7 +260,7 @@ def test_grades_words_and_the_recipe_read_plainly(project):
     ]
     setpoints = (Setpoint(2, 56.0), Setpoint(3, level="oil"))
     expected = (Expectation(4, Goal("max"), 33.123456, 30.11111, 36.98765),)
-    runs = Confirmation("2024-05-06", (16, 17, 18), setpoints, expected)
+    runs = Confirmation("2024-05-06", (16, 17, 18), setpoints, (), expected)
     adopted = replace(project, recipe=Recipe(setpoints=setpoints, confirmations=(runs,)))
     assert [now for _, _, now in said(project, adopted)] == [
         "56",
