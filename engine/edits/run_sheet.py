@@ -13,10 +13,12 @@ import msgspec
 import numpy as np
 
 from engine.base import InputError
+from engine.base.phrases import cut_short
 from engine.edits.three_way import compared_ids, in_first_unit
 from engine.project.exchange import Said
 from engine.project.journal import Setting
 from engine.project.project import Project
+from engine.project.row_names import RUN, counter_names
 from engine.project.runs import run_column, unfinished_rows
 from engine.project.sealing import visible_table
 from engine.table.alignment import MOST_COMPARED
@@ -71,9 +73,9 @@ def sheet_columns(project: Project) -> tuple[list[Column], list[Column]]:
 
 def bench_text(column: Column, row: int) -> str:
     """A cell as it is read at the bench: endless decimals, as of 10 min in hours, are cut short."""
-    text = column.text(row)
-    is_endless = column.kind == "number" and len(text.partition(".")[2].lstrip("0")) > 8
-    return f"{column.values[row]:.6g}" if is_endless and not column.missing[row] else text
+    if column.kind == "number" and not column.missing[row]:
+        return cut_short(column.values[row])
+    return column.text(row)
 
 
 def sheet_codes(project: Project, is_saved: bool) -> Column:
@@ -198,7 +200,7 @@ class Sheet:
                 continue
             own = ours.column(cell.column)
             # The id of run numbers that were never saved may have gone to another column since.
-            is_stray = theirs.name == "Run" and own.role != "label"
+            is_stray = theirs.name in counter_names(RUN) and own.role != "label"
             if own.formula or own.name in told.columns.values() or is_stray:
                 continue
             columns[theirs.name] = own.name

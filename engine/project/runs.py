@@ -8,6 +8,7 @@ from engine.base import Bools, Ints
 from engine.base.limits import MIN_SETTINGS
 from engine.base.phrases import count_of
 from engine.project.project import Project
+from engine.project.row_names import RUN, counter_names
 from engine.table.cells.states import State
 from engine.table.table import Column
 
@@ -22,7 +23,9 @@ def run_column(project: Project) -> Column | None:
             continue
         known = column.values[~column.missing]
         repeats = len(known) - len(np.unique(known))
-        if (known == known.round()).all() and (3 * repeats <= len(known) or column.name == "Run"):
+        if (known == known.round()).all() and (
+            3 * repeats <= len(known) or column.name in counter_names(RUN)
+        ):
             counters[column] = repeats
     return min(counters, key=counters.__getitem__, default=None)
 

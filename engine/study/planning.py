@@ -126,7 +126,10 @@ class Planning:
     @cached_property
     def blank_rows(self) -> Ints:
         """Rows with settings and empty results: a list of candidates, or runs under way."""
-        is_blank = self._is_listed & ~self.project.table.is_among(self.project.sealed)
+        project = self.project
+        is_blank = self._is_listed & ~project.table.is_among(
+            project.sealed | project.exchange.readings
+        )
         for column in self._wanted_columns:
             is_blank &= (
                 column.missing if column.odd is None else column.missing & (column.odd == "")

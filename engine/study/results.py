@@ -11,8 +11,10 @@ from engine.explanation.applicability import STATUS
 from engine.explanation.prediction import Predictions, held_out_interval, predict
 from engine.explanation.top_shares import held_out_shares, query_shares
 from engine.planning import decisions
+from engine.project.row_names import RowNames
 from engine.project.sealing import visible_table
 from engine.study import arrays
+from engine.study.arrays import has_failed
 from engine.study.groups import asked_groups
 from engine.study.study import Study
 from engine.table.cells.states import State
@@ -77,10 +79,10 @@ def decisions_table(study: Study) -> tuple[Ints, list[list[str]]]:
     chance = f"Chance of {shorten(levels[rarest], 14)}" if len(levels) == 2 else "Chance it is so"
     expected = (chances @ costs).min(axis=1)
     order = np.lexsort([-expected, decided, np.bincount(decided)[decided]])[:MOST_DECISIONS]
-    label = next(iter(study.project.columns_as("label")), None)
+    names = RowNames(study.project)
     rows = [
         [
-            f"{row + 1}  {shorten(label.text(row), 24) if label else ''}",
+            f"{row + 1}  {shorten(names.name(row), 24)}",
             levels[decided[i]],
             percent(own[i]),
             justified(expected[i], expected.max()),
@@ -123,7 +125,7 @@ def _predictions_of(study: Study, progress: Progress) -> list[Column]:
     table, data, validation = study.project.table, study.data, study.validation
     use = np.full(len(table), "", object)
     state = table.column(data.target.id).states.state
-    use[state == State.FAILED] = "failed"
+    use[has_failed(study.project) & table.column(data.target.id).missing] = "failed"
     use[state == State.LOST] = "no result"
     use[study.asked] = "predicted"
     use[table.is_among(study.project.excluded)] = "excluded"
