@@ -18,14 +18,13 @@ from engine.edits.three_way import (
     cells_at,
     differs,
     places_in,
-    without_sealed,
     written,
 )
 from engine.project.exchange import Brought, Exchange, Said
 from engine.project.project import Project, Source
 from engine.project.roles.measured import joined_readings
 from engine.project.runs import last_finished_id, waiting_rows
-from engine.project.sealing import hidden_ids
+from engine.project.sealing import hidden_ids, without_sealed
 from engine.study import arrays
 from engine.table.alignment import ABSENT, label_keys, rows_by_key
 from engine.table.cells.columns import odd_notes

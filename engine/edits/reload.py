@@ -20,11 +20,10 @@ from engine.edits.three_way import (
     in_first_unit,
     marks_of,
     places_in,
-    without_sealed,
     written,
 )
 from engine.project.project import Project, Source
-from engine.project.sealing import hidden_ids
+from engine.project.sealing import hidden_ids, without_sealed
 from engine.table import matching
 from engine.table.alignment import ABSENT
 from engine.table.bare_units import UnsureUnit, bare_conversion, has_two_units

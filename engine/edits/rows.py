@@ -7,7 +7,7 @@ import numpy as np
 from engine.base import InputError, Ints
 from engine.edits.settle import check_size, with_table
 from engine.project.project import Project
-from engine.project.sealing import visible_table
+from engine.project.sealing import visible_table, without_earlier_quotes
 from engine.study import arrays
 from engine.table.table import Column, Table
 from engine.validation.units import units_of
@@ -99,7 +99,7 @@ def seal_rows(project: Project, row_ids: frozenset[int]) -> Project:
         raise InputError("Only rows with a measured target, and not excluded, can be set aside.")
     sealed = replace(project, sealed=frozenset(data.row_ids[is_sealed].tolist()))
     arrays.dataset(sealed)  # refuses if too little would be left to learn from
-    return sealed
+    return without_earlier_quotes(sealed)
 
 
 def seal_share(project: Project, share: float, latest: bool) -> Project:

@@ -1,6 +1,5 @@
 """The one three-way merge: the table's cells, a file's, and what was last read or printed."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
@@ -93,12 +92,6 @@ def marks_of(project: Project) -> dict[int, str]:
     marks = {own: "trusted" for response in project.responses for own in response.trusted}
     marks |= dict.fromkeys(project.sealed, "set aside")
     return marks | dict.fromkeys(project.excluded, "excluded")
-
-
-def without_sealed(notes: Iterable[str], names: Iterable[str]) -> list[str]:
-    """Notes on reading a file quote its cells, so those on these hidden columns must go."""
-    patterns = [re.compile(rf"(?<!\w){re.escape(name)}(?!\w)") for name in names]
-    return [note for note in notes if not any(pattern.search(note) for pattern in patterns)]
 
 
 class CellMerge:

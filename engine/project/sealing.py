@@ -1,5 +1,6 @@
 """The results of rows set aside for the final test stay unseen until the rows are restored."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -38,6 +39,20 @@ def visible_table(project: Project) -> Table:
         return replace(column, values=values, odd=odd)
 
     return table.with_columns(*(masked(table.column(own)) for own in hidden))
+
+
+def without_sealed(notes: Iterable[str], names: Iterable[str]) -> list[str]:
+    """Notes on reading a file quote its cells, so those on these hidden columns must go."""
+    patterns = [re.compile(rf"(?<!\w){re.escape(name)}(?!\w)") for name in names]
+    return [note for note in notes if not any(pattern.search(note) for pattern in patterns)]
+
+
+def without_earlier_quotes(project: Project) -> Project:
+    """The latest notes may be older than the seal, and older than a column's name."""
+    hidden = [project.table.column(own) for own in hidden_ids(project)]
+    names = [name for column in hidden for name in (column.name, column.origin.name)]
+    notes = tuple(without_sealed(project.source.notes, names))
+    return replace(project, source=replace(project.source, notes=notes))
 
 
 def check_open(project: Project, rows: Sequence[int], indices: Iterable[int]) -> None:

@@ -20,6 +20,7 @@ from engine.project.exchange import Exchange
 from engine.project.history.commit import upgraded
 from engine.project.journal import Journal
 from engine.project.project import Project
+from engine.project.sealing import without_earlier_quotes
 from engine.storage.files import digest_of, explained, replacing
 from engine.storage.journal_file import decode_journal, encode_journal
 from engine.storage.packing import pack, unpack
@@ -114,7 +115,7 @@ def _read(archive: zipfile.ZipFile, path: Path) -> tuple[Project, tuple[Tuning, 
     if version < FORMAT:
         # The same at each opening, since a run sheet may be printed with no save.
         project = replace(project, exchange=Exchange(identity=digest_of(path)[:10]))
-        return upgraded(with_remarks_read(project)), ()
+        return upgraded(without_earlier_quotes(with_remarks_read(project))), ()
     journal = _journal(archive, numbers.ravel())
     return replace(project, journal=journal), tuple(_sound_tunings(archive))
 

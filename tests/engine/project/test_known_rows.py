@@ -186,6 +186,16 @@ def test_nothing_that_is_said_quotes_a_sealed_result(dropped):
     assert "3.21" not in said and old not in said
 
 
+@pytest.mark.parametrize("name", ["y", "Yield"])
+def test_a_note_from_before_the_seal_no_longer_quotes_the_result(name):
+    frame = runs().astype({"y": object, "Time": object})
+    frame.loc[5, ["y", "Time"]] = "~3.21 (crude)", "~4.56"
+    project = naming.rename_column(project_of(frame), 3, name)
+    assert "3.21" in str(project.source.notes)
+    said = str(rows.seal_rows(project, frozenset([5])).source.notes)
+    assert "3.21" not in said and "4.56" in said
+
+
 def in_kelvin():
     return naming.set_unit(project_of(runs()), 1, "K", convert=True)
 
