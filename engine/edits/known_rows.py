@@ -14,6 +14,7 @@ from engine.project.runs import unfinished_rows, waiting_rows
 from engine.table.alignment import (
     ABSENT,
     Pairs,
+    Partners,
     RowMatcher,
     identical,
     label_key,
@@ -47,6 +48,18 @@ class FileRows:
     def ids(self) -> Ints:
         """Per row of the file: the id of the known row that it is or may be, or ABSENT."""
         return np.asarray(np.append(self.known.ids, ABSENT)[self.matcher.places])
+
+    @property
+    def partners(self) -> Partners:
+        return self.matcher.partners(self.matcher.is_unsure)
+
+    def may_be(self, row_ids: frozenset[int]) -> Bools:
+        """Per row of the file: it is one of these known rows, or is offered as one."""
+        is_one = np.isin(self.ids, list(row_ids))
+        offered = [rows for likeliest, rows in self.partners.items() if is_one[likeliest]]
+        for rows in offered:
+            is_one[rows] = True
+        return is_one
 
     def find_appended(self) -> None:
         """By what the file said before, by label, by equal cells, and by the waiting settings."""

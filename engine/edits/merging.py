@@ -21,6 +21,8 @@ from engine.edits.three_way import (
     written,
 )
 from engine.project.exchange import Brought, Exchange, Said
+from engine.project.history.cell_changes import RowMatch, cell_changes
+from engine.project.journal import Cells
 from engine.project.project import Project, Source
 from engine.project.roles.measured import joined_readings
 from engine.project.runs import last_finished_id, waiting_rows
@@ -82,8 +84,7 @@ def append_rows(
     file = _file_rows(project, matching, new, sheet)
     if not all_new:
         file.find_appended()
-    partners = file.matcher.partners(file.matcher.is_unsure)
-    doubts = doubts_about(file.project, file.theirs.values(), file.ids, partners)
+    doubts = doubts_about(file.project, file.theirs.values(), file.ids, file.partners)
     places = answered(file.matcher.places, doubts, answers or {})
     merge = _Merge(file, np.arange(len(places)), places, clash == "replace")
     clashes, clashing = merge.cells.conflicts, merge.rows[merge.clashing.any(axis=1)]
@@ -354,6 +355,16 @@ class _Merge:
         ids = [*self._table.row_ids[self._places].tolist(), *known.ids[places[was_read]].tolist()]
         return Said.of(ids, known.columns, np.concatenate([prints, known.given[rows[was_read]]]))
 
+    def _kept_cells(self) -> tuple[Cells, ...]:
+        """The conflicts in which our cell stayed, as changes from the file's cell to ours."""
+        table, columns = self._table, []
+        for theirs, is_kept in zip(self._file.theirs.values(), self.clashing.T, strict=True):
+            if is_kept.any():
+                cells = theirs.take(self.rows[is_kept])
+                columns.append(written(table.column(theirs.id), self._places[is_kept], cells))
+        rows = RowMatch.between(table, table)
+        return tuple(cell_changes(table.with_columns(*columns), table, rows))
+
     def finish(
         self,
         before: Project,
@@ -366,9 +377,25 @@ class _Merge:
         if clashes:
             said = [*said, f"{_DONE[clash]} where the two differ: {listing(clashes, 3)}."]
         project = replace(before, sealed=self._project.sealed)
+        notes = (*(said or ["Nothing is new."]), *self._notes_on_cells(project, matching, source))
+        has_new_columns = len(self._table.columns) > len(before.table.columns)
+        is_news = bool(self._is_changed.any() or self.added or has_new_columns)
+        if is_news:
+            project = with_table(project, self._table, notes)
+        else:
+            project = replace(project, source=replace(project.source, notes=notes))
+        # A file that only lost its conflicts is on record too, but once.
+        is_again = any(source.sha256 == earlier.sha256 for earlier in before.merged)
+        if source.name and (is_news or (self.clashing.any() and not is_again)):
+            merged = (*before.merged, replace(source, notes=notes))
+            project = replace(project, merged=merged, kept_cells=self._kept_cells())
+        project = replace(project, exchange=self._exchange(before))
+        return Merged(project, notes, self.filled, self.added, tuple(clashes), clash)
+
+    def _notes_on_cells(self, project: Project, matching: Matching, source: Source) -> list[str]:
+        """They quote cells, but none of a row that is sealed, or that may be a sealed one."""
         is_sealed = self._table.is_among(project.sealed)[self._places]
-        # A row that may be a sealed one is not quoted either.
-        is_sealed |= np.isin(self._file.ids[self.rows], list(project.sealed))
+        is_sealed |= self._file.may_be(project.sealed)[self.rows]
         on_reading = [*matching.notes, *source.notes]
         if is_sealed.any():
             hidden = [p for p in matching.pairs if p.ours and p.ours.id in hidden_ids(project)]
@@ -376,13 +403,4 @@ class _Merge:
             on_reading = without_sealed(on_reading, names)
         shown = np.sort(self._places[self._is_changed & ~is_sealed])
         cells = (self._table.column(own).take(shown) for own in self._file.theirs)
-        notes = (*(said or ["Nothing is new."]), *on_reading, *odd_notes(cells, shown + 1))
-        is_news = self._is_changed.any() or len(self._table.columns) > len(before.table.columns)
-        if is_news or self.added:
-            project = with_table(project, self._table, notes)
-            if source.name:
-                project = replace(project, merged=(*project.merged, replace(source, notes=notes)))
-        else:
-            project = replace(project, source=replace(project.source, notes=notes))
-        project = replace(project, exchange=self._exchange(before))
-        return Merged(project, notes, self.filled, self.added, tuple(clashes), clash)
+        return [*on_reading, *odd_notes(cells, shown + 1)]

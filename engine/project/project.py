@@ -9,7 +9,7 @@ from engine.domain.values import Domain
 from engine.numerics.options import Options
 from engine.planning.recipe.values import Recipe
 from engine.project.exchange import Exchange
-from engine.project.journal import Filled, Journal
+from engine.project.journal import Cells, Filled, Journal
 from engine.project.response import Response
 from engine.table.table import INPUT_ROLES, Column, Role, Table
 from engine.validation.claim import Look
@@ -58,7 +58,9 @@ class Project:
     exchange: Exchange = field(default_factory=Exchange)
     recipe: Recipe = field(default_factory=Recipe)
     journal: Journal = field(default=(), compare=False, repr=False)  # see `history.commit`
-    filled: Filled | None = field(default=None, compare=False)  # since the journal's last entry
+    # For the journal's next entry: what the program filled in, and where a merged file lost.
+    filled: Filled | None = field(default=None, compare=False)
+    kept_cells: tuple[Cells, ...] = field(default=(), compare=False)
     # The highest ids that were ever in use. New ones lie above, even after a deletion or an undo.
     last_row_id: int = field(default=-1, compare=False)
     last_column_id: int = field(default=-1, compare=False)

@@ -71,7 +71,7 @@ def upgraded(project: Project) -> Project:
 
 
 def _continued(old: Project, new: Project, *entries: Entry) -> Project:
-    return replace(new.after(old), journal=old.journal + entries, filled=None)
+    return replace(new.after(old), journal=old.journal + entries, filled=None, kept_cells=())
 
 
 def _now() -> str:

@@ -18,7 +18,7 @@ from engine.validation.claim import Look
 VIEW = ("shown", "order")
 # What is worked out, or remembered of other files. Some of it quotes cells that may be sealed.
 BOOKKEEPING = ("as_read", "exchange", "giveaways", "journal", "last_row_id", "last_column_id")
-RECORDED_APART = ("table", "excluded", "sealed", "filled")
+RECORDED_APART = ("table", "excluded", "sealed", "filled", "kept_cells")
 # As paths, since a field further down may share a name with one of these: a goal has an order.
 LEFT_OUT = {(name,) for name in (*VIEW, *BOOKKEEPING, *RECORDED_APART)} | {("responses", "trusted")}
 COLUMN_IDS = ("column", "columns", "baseline")  # the fields that hold them

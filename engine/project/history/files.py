@@ -23,7 +23,8 @@ def files_read(old: Project, new: Project) -> Iterator[File]:
     was, now = old.source, new.source
     if (was.name, was.sha256, was.choices) != (now.name, now.sha256, now.choices):
         yield _reloaded(old, new)
-    yield from map(file_of, new.merged[len(old.merged) :])
+    for source in new.merged[len(old.merged) :]:
+        yield File(source.name, source.sha256, kept_cells=new.kept_cells)
 
 
 def tally(entry: Entry) -> list[str]:

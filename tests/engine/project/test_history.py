@@ -15,7 +15,7 @@ from engine.base import InputError
 from engine.domain.values import Domain, Factor, StrandedRule
 from engine.edits import campaign, cells, columns, naming, rows
 from engine.edits.measurements import set_meaning, trust_rows
-from engine.edits.merging import append_rows
+from engine.edits.merging import append_rows, join_table
 from engine.edits.reload import reload
 from engine.edits.roles import set_role
 from engine.planning.goals import Goal
@@ -401,6 +401,32 @@ def test_keeping_an_edit_against_the_file_is_on_record(tmp_path):
     assert kept(reloaded(mine, frame.drop(index=3))) == kept(mine)
     sealed = commit(mine, replace(mine, sealed=frozenset([2])), "Set aside")
     assert kept(sealed)[0][3:] == (HIDDEN, HIDDEN)
+
+
+@pytest.mark.parametrize("is_join", [False, True])
+def test_keeping_a_cell_against_a_merged_file_is_on_record_once(project, tmp_path, is_join):
+    def merged(old, clash="keep"):
+        other = read_table(tmp_path / "lab.csv", like=old.table)
+        matching = match(other.table, old.table)
+        if is_join:
+            key = other.table.columns[0], old.table.columns[0]
+            new = join_table(old, matching, key, other.source, clash)
+        else:
+            new = append_rows(old, matching, other.source, clash)
+        return commit(old, new.project, "Merge")
+
+    project = typed(project, 2, "y", "41.5")
+    same = project.table.columns[4].text(0)
+    (tmp_path / "lab.csv").write_text(f"Sample,y\nS3,<7.25\nS1,{same}\n")
+    save_project(path := tmp_path / "p.ridgelab", mine := merged(project))
+    assert kept(load_project(path)[0]) == [
+        ("Kept; the file differs", "3 (S3)", "y", "<7.25", "41.5")
+    ]
+    assert merged(mine).journal == mine.journal
+    assert kept(merged(mine, "replace")) == kept(mine)
+    assert not kept(merged(project, "replace"))
+    sealed = commit(project, replace(project, sealed=frozenset([2])), "Set aside")
+    assert kept(merged(sealed))[0][3:] == (HIDDEN, HIDDEN)
 
 
 def planned(project, count):

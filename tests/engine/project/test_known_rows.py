@@ -324,6 +324,15 @@ def test_a_sealed_run_that_is_added_as_a_repeat_is_sealed_too():
     assert texts(after, "y", after.sealed) == [str(runs().y[5]), "4.25"]
 
 
+def test_no_row_that_is_offered_as_a_sealed_one_is_quoted():
+    frame = runs().drop(columns="Sample").astype({"y": object})
+    project, twice = marked(frame), pd.concat([frame, frame[5:6]], ignore_index=True)
+    twice.loc[[5, 12], "y"] = "~3.21", "~3.24"
+    merged = appended(project, twice)
+    assert [sorted(doubt.rows) for doubt in merged.doubts] == [[5, 12]]
+    assert "3.2" not in str([merged.notes, merged.doubts])
+
+
 def purities(names):
     areas = 1000 + 37 * np.arange(len(names)) ** 2
     return pd.DataFrame({"Vial": names, "Area": areas, "Note": [f"note {a}" for a in areas]})
