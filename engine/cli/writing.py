@@ -14,7 +14,7 @@ from engine.edits.run_sheet import source_mark
 from engine.numerics.options import Tuning
 from engine.project.exchange import Exchange
 from engine.project.history.commit import begun, commit
-from engine.project.journal import By, Journal
+from engine.project.journal import By
 from engine.project.project import Project
 from engine.storage.overwriting import (
     is_among,
@@ -52,36 +52,34 @@ def save_changes(
     """Every command saves its project through this, with one entry in its journal."""
     label, reason = f"ridgelab {args.verb}", getattr(args, "reason", None) or ""
     started_from = _paths(args, ("project", "file"))[:1]
+    replaced = None if is_among(path, started_from) else _project_at(path)
     if started_from and is_project(started_from[0]):
         old, _ = load_project(started_from[0])
         by: By = "file" if args.verb in MERGES else "user"
         project = commit(old, project, label, by, reason)
     else:
-        project = begun(_as_successor(project, path), label, reason)
-    replaced = () if is_among(path, started_from) else _journal_at(path)
+        project = begun(_as_successor(project, replaced), label, reason)
     save_project(path, project, tunings)
     # A command that is only run again makes the same entries, and loses nothing.
-    if replaced and _actions(replaced) != _actions(project.journal):
-        steps = count_of(len(replaced), "step")
+    if replaced and replaced.journal and _actions(replaced) != _actions(project):
+        steps = count_of(len(replaced.journal), "step")
         warn(f"{path.name} held another project. It was replaced, with its history of {steps}.")
 
 
-def _journal_at(path: Path) -> Journal:
+def _project_at(path: Path) -> Project | None:
     with suppress(InputError):  # there is no such file, or none that can be read
-        return load_project(path)[0].journal
-    return ()
+        return load_project(path)[0]
+    return None
 
 
-def _actions(journal: Journal) -> list[tuple[str, str]]:
-    return [(entry.label, entry.reason) for entry in journal]
+def _actions(project: Project) -> list[tuple[str, str]]:
+    return [(entry.label, entry.reason) for entry in project.journal]
 
 
-def _as_successor(project: Project, path: Path) -> Project:
+def _as_successor(project: Project, replaced: Project | None) -> Project:
     """In place of a project that was made from the same table, it takes over its run sheets."""
-    with suppress(InputError):
-        earlier, _ = load_project(path)
-        if project.as_read and source_mark(project) == source_mark(earlier):
-            return replace(project, exchange=Exchange(earlier.exchange.identity))
+    if replaced and project.as_read and source_mark(project) == source_mark(replaced):
+        return replace(project, exchange=Exchange(replaced.exchange.identity))
     return project
 
 

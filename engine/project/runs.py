@@ -75,15 +75,20 @@ def waiting_rows(project: Project) -> Ints:
     return rows[_is_waiting(project)[rows]]
 
 
+def has_failed(project: Project) -> Bools:
+    """Per row. A run that failed in one result has failed for all of them."""
+    states = [column.states.state for column in project.modelled]
+    return np.asarray(np.equal(states, State.FAILED).any(axis=0))
+
+
 def unfinished_rows(project: Project) -> Ints:
     """The waiting runs, and those that still await a result, unless they failed or are sealed."""
     table = project.table
     is_partial = np.zeros(len(table), bool)
-    is_closed = table.is_among(project.sealed | project.exchange.readings)
+    is_closed = table.is_among(project.sealed | project.exchange.readings) | has_failed(project)
     for column in project.modelled:
         if not column.formula:
             is_partial |= _awaits(project, column)
-            is_closed |= column.states.state == State.FAILED
     rows = run_rows(project)
     return np.asarray(rows[(is_partial & ~is_closed | _is_waiting(project))[rows]])
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.base import Bools, Floats, InputError, Ints
+from engine.base import Floats, InputError, Ints
 from engine.base.phrases import date_text
 from engine.dataset import Dataset, Field, LeftOut, check_finite, check_learnable, ingredients
 from engine.dataset.structured import bridge_gaps, structured_inputs
@@ -14,11 +14,11 @@ from engine.numerics.samples import Samples, number_settings
 from engine.project import forms, roles
 from engine.project.natural_bounds import UNBOUNDED, natural_bounds
 from engine.project.project import Project
+from engine.project.runs import has_failed
 from engine.study import detection, hold_out
 from engine.study.groups import group_codes, group_fields
 from engine.table import computed
 from engine.table.cells import units
-from engine.table.cells.states import State
 from engine.table.conversion import SAME
 from engine.table.table import Column, Role, Table
 from engine.validation.courses import with_courses_grouped
@@ -92,12 +92,6 @@ def dataset(project: Project) -> Dataset:
     if not any(field.is_computed for field in fields):
         return data
     return replace(data, complete=completion(project, fields))
-
-
-def has_failed(project: Project) -> Bools:
-    """Per row. A run that failed in one result has failed for all of them."""
-    states = [column.states.state for column in project.modelled]
-    return np.asarray(np.equal(states, State.FAILED).any(axis=0))
 
 
 def _failed_settings(project: Project, features: Sequence[Field]) -> Floats | None:

@@ -12,9 +12,9 @@ from engine.explanation.prediction import Predictions, held_out_interval, predic
 from engine.explanation.top_shares import held_out_shares, query_shares
 from engine.planning import decisions
 from engine.project.row_names import RowNames
+from engine.project.runs import has_failed
 from engine.project.sealing import visible_table
 from engine.study import arrays
-from engine.study.arrays import has_failed
 from engine.study.groups import asked_groups
 from engine.study.study import Study
 from engine.table.cells.states import State

@@ -18,6 +18,7 @@ from engine.numerics.model import Model
 from engine.numerics.options import Options, SavedValidation, Tuning
 from engine.project import roles
 from engine.project.project import Project
+from engine.project.runs import has_failed
 from engine.study import arrays
 from engine.study.fingerprints import (
     digest_of,
@@ -300,7 +301,7 @@ def _questions(project: Project, data: Dataset) -> tuple[Ints, Floats]:
     """Rows with no result yet, no failure in any result, and at least one feature filled in."""
     table = project.table
     is_open = table.column(data.target.id).states.state == State.PENDING
-    is_open &= ~arrays.has_failed(project)
+    is_open &= ~has_failed(project)
     rows = np.flatnonzero(is_open & ~table.is_among(project.excluded | project.sealed))
     x = arrays.matrix(table, rows, data.fields) if len(rows) else data.samples.x[:0]
     is_filled = ~np.isnan(x[:, : len(data.features)]).all(axis=1)
