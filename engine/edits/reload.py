@@ -69,12 +69,13 @@ def reload(
         kept = new_project(fresh, source).after(project) if takes(said) else project
         return Reloaded(kept, (said,))
     merge = _Merge(project, base, fresh, pairs, takes, answers or {}, units or {})
-    hidden = hidden_ids(project)
-    names = [column.name for column in merge.as_read.columns if column.id in hidden]
-    notes = (*merge.summary, *without_sealed(source.notes, names))
-    merged = replace(project, source=replace(source, notes=notes), as_read=merge.as_read)
+    merged = replace(project, source=source, as_read=merge.as_read)
     if not merge.is_unchanged:  # else no guess is made again
         merged = with_table(merged, merge.table)
+    hidden = hidden_ids(project) | hidden_ids(merged)  # a new column may be a result
+    names = [column.name for column in merge.as_read.columns if column.id in hidden]
+    notes = (*merge.summary, *without_sealed(source.notes, names))
+    merged = replace(merged, source=replace(source, notes=notes))
     return Reloaded(merged, tuple(merge.conflicts), merge.doubts)
 
 

@@ -196,6 +196,14 @@ def test_a_note_from_before_the_seal_no_longer_quotes_the_result(name):
     assert "3.21" not in said and "4.56" in said
 
 
+def test_a_result_that_a_reload_brings_is_not_quoted_for_a_sealed_row():
+    frame = runs().assign(Purity=[str(85 + n) for n in range(12)])
+    frame.loc[5, "Purity"] = "~77.7"
+    after = again(marked(runs()), frame).project
+    assert after.table.columns[-1].role == "result"
+    assert "77.7" not in str(after.source.notes)
+
+
 def in_kelvin():
     return naming.set_unit(project_of(runs()), 1, "K", convert=True)
 
