@@ -119,9 +119,9 @@ def test_the_schema_has_every_field_of_every_value():
         record = records[name]
         names = {field.name for field in fields(kind)}
         stored = {field.name for field in msgspec.structs.fields(record)}
-        assert stored == (names - {"table", "as_read", "journal"} if kind is Project else names), (
-            kind
-        )
+        if kind is Project:  # these are stored apart, or are on their way into the journal
+            names -= {"table", "as_read", "journal", "filled", "kept_cells"}
+        assert stored == names, kind
     assert Column in set(values_within(Project))
 
 
