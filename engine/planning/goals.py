@@ -52,6 +52,12 @@ class Goal:
         return tuple(limit for limit in (self.low, self.high) if limit is not None)
 
     @property
+    def ends(self) -> tuple[float, float]:
+        """Both limits, infinite where there is none."""
+        low, high = self.low, self.high
+        return -math.inf if low is None else low, math.inf if high is None else high
+
+    @property
     def has_grade_limits(self) -> bool:
         return bool(self.low_grade or self.high_grade)
 

@@ -126,12 +126,6 @@ class Objective:
         ramps = normal_excess(miss, sd, np.concatenate([-width, width, [0.0]]))
         return ramps[:, : len(width)] + ramps[:, len(width) : -1] - 2 * ramps[:, -1:]
 
-    @property
-    def limits(self) -> tuple[float, float]:
-        """In the user's unit, and infinite where there is none."""
-        low, high = self.goal.low, self.goal.high
-        return -np.inf if low is None else low, np.inf if high is None else high
-
     @cached_property
     def window(self) -> tuple[float, float]:
         """The scores that are in spec. A class is found where its score is over a half."""
@@ -236,7 +230,7 @@ class Objective:
         """The same with the results far out of spec capped, if that judges the chance better."""
         if self.validation is None or self.is_class:
             return None
-        found = cliffs.capped(self.validation, *self.limits)
+        found = cliffs.capped(self.validation, *self.goal.ends)
         return replace(self, model=found.model, validation=found) if found else None
 
     @property
@@ -322,5 +316,5 @@ class Objective:
         """Whether measured values, or codes of classes, are in spec."""
         if self.is_class:
             return np.isin(values, np.flatnonzero(self._is_wanted))
-        low, high = self.limits
+        low, high = self.goal.ends
         return (values >= low) & (values <= high)

@@ -28,22 +28,17 @@ class Spec:
         state = self.column.states.state[place]
         if state in (State.BELOW, State.ABOVE):
             return self._of_bound(place)
-        return _side(self.column.values[place], *self._limits) if state == State.VALUE else ""
+        return _side(self.column.values[place], *self.goal.ends) if state == State.VALUE else ""
 
     def note(self, standing: Standing) -> str:
         if standing == "unknown":
             return "That does not say whether it is in spec."
         is_low = standing == "below"
         if self.column.kind == "number":
-            limit = f"{text_of(self._limits[0 if is_low else 1])} {self.column.unit}".strip()
+            limit = f"{text_of(self.goal.ends[0 if is_low else 1])} {self.column.unit}".strip()
         else:
             limit = f"“{self.goal.low_grade if is_low else self.goal.high_grade}”"
         return f"Out of spec: {standing} the {'lower' if is_low else 'upper'} limit, {limit}."
-
-    @property
-    def _limits(self) -> tuple[float, float]:
-        low, high = self.goal.low, self.goal.high
-        return -math.inf if low is None else low, math.inf if high is None else high
 
     @cached_property
     def _ranks(self) -> dict[str, int]:
@@ -58,7 +53,7 @@ class Spec:
 
     def _of_bound(self, place: int) -> Standing:
         """Out of spec only if every value that it allows is."""
-        states, (low, high) = self.column.states, self._limits
+        states, (low, high) = self.column.states, self.goal.ends
         limit = states.limit[place]
         if states.lacks_limit[place] and self.detection_limit is not None:
             limit = self.detection_limit

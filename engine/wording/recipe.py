@@ -200,7 +200,7 @@ def _runs_within(ranges: Ranges, where: str) -> str:
 def _about_cliff(one: Objective) -> str:
     """Why its chance is higher than its interval suggests, and how that has fared."""
     assert one.capped is not None and one.capped.validation is not None
-    likely, met = cliffs.track_record(one.capped.validation, *one.limits)
+    likely, met = cliffs.track_record(one.capped.validation, *one.goal.ends)
     said = (
         f"Runs far out of spec widen the interval of {one.data.target.name} everywhere, so its "
         "chance comes from a second model that ignores how far out they were."
