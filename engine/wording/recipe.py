@@ -8,7 +8,7 @@ from engine.explanation.applicability import OUTSIDE, applicability_of
 from engine.planning import cliffs
 from engine.planning.objective import Objective
 from engine.planning.recipe.proposal import Proposal, factors_of, leeway
-from engine.planning.recipe.ranges import Ranges, least_at_worst
+from engine.planning.recipe.ranges import HOPELESS, Ranges, least_at_worst
 from engine.wording.advice import cautions, never_certain, value_text
 from engine.wording.failure import failure_text
 from engine.wording.tabulation import Rows
@@ -22,6 +22,8 @@ def choice_text(found: Proposal) -> str:
         return "These setpoints are fixed, and do not follow the model."
     if not found.campaign.limited:
         return "This is the best setting by today's model."
+    if found.forecast.chance_in_spec[0] < HOPELESS:
+        return "No setting is likely to meet every spec. This one comes nearest."
     if found.choice == "best" and found.campaign.aims:
         return "This is the best setting that leaves room for ranges around it."
     return "This is the most robust setting: the surest to stay in spec as its factors vary."

@@ -339,6 +339,7 @@ def test_a_cliff_does_not_hide_a_safe_plateau_or_make_itself_look_safe():
 
 def test_a_spec_that_nothing_meets_gives_the_nearest_setting_and_no_ranges():
     one = found(of=planning_of(reaction(30), {"Yield": Goal(low=200)}))
+    assert "No setting is likely" in wording.choice_text(one)
     assert true_yield(*one.x) > 78 and np.ptp(list(one.ranges.ends.values()), axis=1).max() == 0
 
 
