@@ -100,8 +100,7 @@ class Region:
     def rules_text(self) -> str:
         """A sentence that names the rules in force. Empty if there are none."""
         texts = [
-            f"“{shorten(rule.text, 90)}”" + (" (seen in the data)" if rule.reason else "")
-            for rule in self.rules
+            f"“{rule.text}”" + (" (seen in the data)" if rule.reason else "") for rule in self.rules
         ]
         if not texts:
             return ""

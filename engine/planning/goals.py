@@ -146,10 +146,12 @@ def goals_text(goals: Sequence[tuple[Field, Goal]]) -> str:
     """As “Maximise Yield, with Impurity at most 0.5 %”."""
     aimed = [(goal.aim_text(target), goal.weight) for target, goal in goals if goal.kind]
     if len({weight for _, weight in aimed}) > 1:
-        aims = listing([f"{text} (weight {weight:g})" for text, weight in aimed], 8)
+        aims = listing([f"{text} (weight {weight:g})" for text, weight in aimed], len(goals))
     else:
-        aims = listing([text for text, _ in aimed], 8)
-    limits = listing([text for target, goal in goals if (text := goal.limits_text(target))], 8)
+        aims = listing([text for text, _ in aimed], len(goals))
+    limits = listing(
+        [text for target, goal in goals if (text := goal.limits_text(target))], len(goals)
+    )
     text = f"{aims}, with {limits}" if aims and limits else aims or f"keep {limits}"
     return text[0].upper() + text[1:]
 
