@@ -67,8 +67,9 @@ def _quoted(cell: str) -> str:
 def _records(lines: list[str], delimiter: str) -> Iterator[str]:
     """One text for each row. A quotation mark that encloses no cell, as a ditto mark, is text."""
     mark = re.escape(delimiter)
-    cell = rf'(?: *+"(?:[^"]++|"")*+"[^{mark}"\n]*+|(?! *")[^{mark}\n]*+)'
-    whole, ditto = re.compile(rf"{cell}(?:{mark}{cell})*+"), f'{delimiter}"{delimiter}'
+    # Atomic groups, since a possessive repeat of a group matches wrongly before Python 3.11.5.
+    cell = rf'(?: *+"(?>(?:[^"]++|"")*)"[^{mark}"\n]*+|(?! *")[^{mark}\n]*+)'
+    whole, ditto = re.compile(rf"{cell}(?>(?:{mark}{cell})*)"), f'{delimiter}"{delimiter}'
     place, above = 0, ""
     while place < len(lines):
         record, end = lines[place], place + 1
