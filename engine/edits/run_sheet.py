@@ -5,6 +5,7 @@ A sheet carries its own record of what was printed on it, so that it depends on 
 
 import base64
 import hashlib
+import math
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -73,8 +74,8 @@ def sheet_columns(project: Project) -> tuple[list[Column], list[Column]]:
 
 def bench_text(column: Column, row: int) -> str:
     """A cell as it is read at the bench: endless decimals, as of 10 min in hours, are cut short."""
-    if column.kind == "number" and not column.missing[row]:
-        return cut_short(column.values[row])
+    if column.kind == "number" and not math.isnan(value := column.values.item(row)):
+        return cut_short(value)
     return column.text(row)
 
 

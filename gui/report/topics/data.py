@@ -1,12 +1,12 @@
 """Where the data came from, and every row that was not taken at face value."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from engine.base import Bools
-from engine.base.phrases import count_of, cut_short, listing, shorten
+from engine.base.phrases import count_of, listing, shorten
+from engine.edits.run_sheet import bench_text
 from engine.project import roles
 from engine.project.forms import spectra_of
 from engine.project.history.commit import START, UPGRADE, begun
@@ -180,10 +180,8 @@ def row_text(project: Project, row: int) -> str:
 
 def cell_text(column: Column, row: int) -> str:
     """As it was written, but without the endless decimals that a conversion leaves."""
-    if column.kind == "number" and not (column.odd is not None and column.odd[row]):
-        value = column.values.item(row)
-        return "" if math.isnan(value) else cut_short(value)
-    return column.written(row)
+    is_odd = column.odd is not None and column.odd[row]
+    return column.written(row) if is_odd else bench_text(column, row)
 
 
 def _rows_text(project: Project, chosen: Bools) -> str:
