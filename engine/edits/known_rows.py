@@ -47,7 +47,7 @@ class FileRows:
     @property
     def ids(self) -> Ints:
         """Per row of the file: the id of the known row that it is or may be, or ABSENT."""
-        return np.asarray(np.append(self.known.ids, ABSENT)[self.matcher.places])
+        return self.matcher.ids_from(self.known.ids)
 
     @property
     def partners(self) -> Partners:

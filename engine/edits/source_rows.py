@@ -46,9 +46,8 @@ class SourceRows:
         matters = ~np.isin(base_ids, project.table.row_ids[is_plain])
         self._label = _label_of(project, read)
         self._match(matters, [old.id for old, _ in read])
-        places = self._matcher.places
-        self.ids = np.append(base_ids, ABSENT)[places]
-        is_asked = self._matcher.is_unsure & np.append(matters, False)[places]
+        self.ids = self._matcher.ids_from(base_ids)
+        is_asked = self._matcher.is_unsure & self._matcher.is_paired_with(matters)
         self.partners = self._matcher.partners(is_asked)
 
     def _match(self, matters: Bools, columns: list[int]) -> None:
@@ -61,7 +60,7 @@ class SourceRows:
         filled = matcher.by_filling(every)
         matcher.take(filled, self._has_rival(filled))
         if (matters & matcher.is_free).any():  # these have the first claim on an unsure row
-            matcher.release(matcher.is_unsure & ~np.append(matters, False)[matcher.places])
+            matcher.release(matcher.is_unsure & ~matcher.is_paired_with(matters))
         matcher.take(matcher.by_likeness(matters, least=0.5 if is_labelled else 0), True)
         matcher.take(matcher.by_likeness(every, least=0.5), True)
         if is_partial and len(every) == len(matcher.new) == len(matcher.unpaired):
@@ -148,7 +147,7 @@ class SourceRows:
         matcher.take(matcher.by_filling(among))
         matcher.take(matcher.by_likeness(among & is_marked, least=0.5), True)
         matcher.take(matcher.by_likeness(among, least=0.66), True)
-        self.ids[rows] = np.append(known.ids, ABSENT)[matcher.places]
+        self.ids[rows] = matcher.ids_from(known.ids)
         settled = set(rows[(matcher.places != ABSENT) & ~matcher.is_unsure].tolist())
         for row, others in self.partners.items():
             self.partners[row] = [other for other in others if other not in settled]

@@ -73,6 +73,14 @@ class RowMatcher:
     def unpaired(self) -> Ints:
         return np.flatnonzero(self.places == ABSENT)
 
+    def ids_from(self, old_ids: Ints) -> Ints:
+        """Per new row: the id of its old row, or ABSENT."""
+        return np.asarray(np.append(old_ids, ABSENT)[self.places])
+
+    def is_paired_with(self, among: Bools) -> Bools:
+        """Per new row: whether its old row is one of these."""
+        return np.asarray(np.append(among, False)[self.places])
+
     def take(self, pairs: Pairs, is_unsure: Bools | bool = False) -> None:
         self.places[list(pairs)] = list(pairs.values())
         self.is_unsure[list(pairs)] = is_unsure
