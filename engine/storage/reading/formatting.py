@@ -166,8 +166,10 @@ def _next_run(last: range, element: Element, repeats: str, end: int) -> range:
 def _ods_shown(cell: Element, raised: set[str]) -> str:
     """Such a cell keeps its text as it is shown, beside its value."""
     sort, text = _get(cell, "value-type"), cell.find("{*}p")
-    if sort == "percentage" or text is None:
-        return "%" if sort == "percentage" else ""
+    if sort == "percentage":
+        return "%"
+    if text is None:
+        return ""
     if sort == "float":
         return units.shown_by(re.sub(r"^[-\d.,]+(.*)", r'0"\1"', text.text or ""))
     runs = [(text.text or "", False)]
