@@ -16,7 +16,7 @@ from engine.table.cells.columns import Hints, parse_column
 from engine.table.conversion import SAME, Conversion
 from engine.table.names import level_key, likeness
 from engine.table.regridding import on_our_grid
-from engine.table.table import INPUT_ROLES, NO_ID, Column, Kind, Table
+from engine.table.table import INPUT_ROLES, NO_ID, Column, Kind, Table, odd_cells
 
 LIKELY = 0.8  # likeness of two names
 MOST_GUESSED = 100  # columns, or levels, on each side
@@ -306,10 +306,7 @@ def blank_like(column: Column, rows: int) -> Column:
 def joined(top: Column, bottom: Column) -> Column:
     odd = None
     if top.odd is not None or bottom.odd is not None:
-        parts = [
-            np.full(len(c.values), "", object) if c.odd is None else c.odd for c in (top, bottom)
-        ]
-        odd = np.concatenate(parts)
+        odd = np.concatenate([odd_cells(top), odd_cells(bottom)])
     return replace(top, values=np.concatenate([top.values, bottom.values]), odd=odd)
 
 
