@@ -59,8 +59,6 @@ def without_value(column: Column, place: int, is_result: bool) -> Cell:
     if state == State.ABOVE and math.isnan(column.states.limit[place]):
         return Cell(text, "bound", f"“{text}” is taken to mean that {MEANINGS['above']}.")
     hint = f"A bound: the value lies {'below' if state == State.BELOW else 'above'} "
-    if state == State.ABOVE and math.isnan(column.states.limit[place]):
-        return Cell(text, "bound", f"{hint}the range that can be measured.")
     if not column.states.lacks_limit[place]:
         return Cell(text, "bound", f"{hint}this limit.")
     if (limit := detection_limit(column)) is None:
