@@ -16,7 +16,7 @@ from engine.planning.recipe.proposal import Proposal, factors_of, setpoints_at
 from engine.planning.recipe.values import Span
 from engine.project.project import Project
 from engine.study.confirmation import judgements
-from engine.study.planning import Planning
+from engine.study.planning import Planning, complete_planning
 from engine.study.recipe import moved, proposal, setpoint
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
@@ -29,10 +29,8 @@ def recipe(args: Namespace) -> Output:
         raise InputError("--confirm adds runs to the project, so it needs --save.")
     project, tunings = open_project(args)
     project = with_goal_arguments(project, args)
-    planning = Planning(studies := StudyCache(tunings).studies(project, show_progress, warn))
-    if planning.lacking:
-        name = project.table.column(planning.lacking[0]).name
-        raise InputError(f"{name} has a goal, but cannot be predicted.")
+    studies = StudyCache(tunings).studies(project, show_progress, warn)
+    planning = complete_planning(studies)
     project = _with_choices(project, planning, args)
     found = proposal(planning, project.recipe).answer(show_progress)
     _check_ranges_taken(planning, found, args.spans)

@@ -23,7 +23,7 @@ from engine.planning.tradeoff import leading_pair, trade_off
 from engine.project.project import Project
 from engine.storage.opening import read_for_model
 from engine.study import arrays
-from engine.study.planning import Planning
+from engine.study.planning import Planning, complete_planning
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
 from engine.study.words import unclear_in_results
@@ -38,10 +38,8 @@ def suggest(args: Namespace) -> Output:
     count = (project.domain.block_size or 1) if args.count is None else args.count
     if args.source or args.rule or _sets_a_range(project, args):
         project = replace(project, candidates=args.source or "ranges")
-    planning = Planning(studies := StudyCache(tunings).studies(project, show_progress, warn))
-    if planning.lacking:
-        name = project.table.column(planning.lacking[0]).name
-        raise InputError(f"{name} has a goal, but cannot be predicted.")
+    studies = StudyCache(tunings).studies(project, show_progress, warn)
+    planning = complete_planning(studies)
     campaign, candidates, numbers, notes = planning.campaign, None, None, list[str]()
     campaign.check_rules()
     if args.candidates:

@@ -215,6 +215,14 @@ class Planning:
         )
 
 
+def complete_planning(studies: Sequence[Study]) -> Planning:
+    """Refused unless every result that has a goal has its model."""
+    if (planning := Planning(studies)).lacking:
+        name = planning.project.table.column(planning.lacking[0]).name
+        raise InputError(f"{name} has a goal, but cannot be predicted.")
+    return planning
+
+
 def _in_unplaced_bend(study: Study) -> set[int]:
     """The ids of the factors that share a clear curvature in the effects table."""
     if not share_one_bend(study.data):

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from engine.base import InputError, Progress, share
+from engine.base import Progress, share
 from engine.explanation.plane import pair
 from engine.planning.tradeoff import leading_pair
 from engine.planning.window import layers, window_map
 from engine.study import campaign_questions
-from engine.study.planning import Planning
+from engine.study.planning import Planning, complete_planning
 from engine.study.recipe import setpoint
 from engine.study.study import Study
 from engine.wording import advice as wording
@@ -23,13 +23,6 @@ def has_goal(study: Study) -> bool:
     return study.project.response.goal.is_set
 
 
-def planning_of(studies: Sequence[Study]) -> Planning:
-    if (planning := Planning(studies)).lacking:
-        name = planning.project.table.column(planning.lacking[0]).name
-        raise InputError(f"{name} has a goal, but cannot be predicted.")
-    return planning
-
-
 def two_column_map(study: Study, progress: Progress) -> Iterator[Section]:
     """Over the two columns that matter most, through a typical row."""
     planning = Planning([study])
@@ -40,7 +33,7 @@ def two_column_map(study: Study, progress: Progress) -> Iterator[Section]:
 
 
 def next_runs(studies: Sequence[Study], progress: Progress) -> Iterator[Section]:
-    planning = planning_of(studies)
+    planning = complete_planning(studies)
     count = planning.project.batch_size
     advice = campaign_questions.next_round(planning, count).answer(progress)
     campaign = advice.campaign
@@ -58,7 +51,7 @@ def next_runs(studies: Sequence[Study], progress: Progress) -> Iterator[Section]
 
 
 def goals_and_profiles(studies: Sequence[Study], progress: Progress) -> Iterator[Section]:
-    planning = planning_of(studies)
+    planning = complete_planning(studies)
     campaign, profiler = planning.campaign, planning.profiler
     aims = [aim for aim in campaign.aims if not aim.is_class]
     said = [f"{campaign.text}.", *(wording.record_text(campaign, aim) for aim in aims)]

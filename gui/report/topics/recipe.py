@@ -5,18 +5,18 @@ from functools import partial
 
 from engine.base import Progress
 from engine.study.confirmation import judgements
+from engine.study.planning import complete_planning
 from engine.study.recipe import lack, with_map
 from engine.study.study import Study
 from engine.wording import recipe as wording
 from gui.plotting.figures.recipe import recipe_map
 from gui.report.section import Section
-from gui.report.topics.planning import planning_of
 
 UNCONFIRMED = "The recipe has not been confirmed by repeat runs."
 
 
 def first_page(studies: Sequence[Study], progress: Progress) -> Iterator[Section]:
-    planning = planning_of(studies)
+    planning = complete_planning(studies)
     if lack(planning, planning.project.recipe):
         return
     found, window = with_map(planning, planning.project.recipe).answer(progress)
