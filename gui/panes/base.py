@@ -73,8 +73,7 @@ class Pane(Gallery):
         """Turn to the evidence for this finding."""
 
     def say(self, text: str, tone: str = "") -> None:
-        self.statement.say(text, tone)
-        self.statement.setVisible(bool(text))
+        self.statement.say_or_hide(text, tone)
 
     def show_body(self) -> None:
         self._controls.setVisible(self._has_controls)

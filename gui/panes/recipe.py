@@ -98,10 +98,10 @@ class RecipePane(PlanningPane):
         judged = judgements(project, found.setpoints)
         of_recipe = [one for one in judged if one.is_of_recipe]
         own = of_recipe[0] if of_recipe else None
-        statements = [one.statement for one in of_recipe or judged[:1]]
-        _tell(self.confirmation, statements, TONES[own.outcome] if own else "muted")
-        _tell(self.warnings, wording.warnings_of(found), "warn")
-        _tell(self.grounds, [wording.choice_text(found), *wording.grounds_of(found)], "muted")
+        statement = " ".join(one.statement for one in of_recipe or judged[:1])
+        self.confirmation.say_or_hide(statement, TONES[own.outcome] if own else "muted")
+        self.warnings.say_or_hide(" ".join(wording.warnings_of(found)))
+        self.grounds.say(" ".join([wording.choice_text(found), *wording.grounds_of(found)]))
         self.confirm.setText("Confirm again" if own else "Confirm")
         self.confirm.setEnabled(own is None or own.outcome != "waiting")
         self._map_box.setVisible(window is not None)
@@ -174,8 +174,3 @@ class RecipePane(PlanningPane):
             self.selection.select([int(self.document.project.table.row_ids[-1])])
             runs = count_of(edits.REPEATS, "repeat")
             self.document.noted.emit(f"Added {runs} of the recipe: see the Run sheet.")
-
-
-def _tell(label: Text, sentences: list[str], tone: str) -> None:
-    label.say(" ".join(sentences), tone)
-    label.setVisible(bool(sentences))

@@ -29,8 +29,7 @@ class _Line:
         self.name.say(field.title)
         self.name.show()
         note = wording.factor_note(found, column)
-        self.note.say(f"{shorten(field.name, 24)}: {note}" if note else "")
-        self.note.setVisible(bool(note))
+        self.note.say_or_hide(f"{shorten(field.name, 24)}: {note}" if note else "")
         for entry in (self.number, self.level):
             entry.setAccessibleName(f"Setpoint of {field.title}")
         self.number.put(None if math.isnan(value) else value, 6)

@@ -50,6 +50,11 @@ class Text(QLabel):
             self.setProperty("tone", tone)
             self.style().polish(self)
 
+    def say_or_hide(self, text: str, tone: str | None = None) -> None:
+        """With nothing to say, it takes no room."""
+        self.say(text, tone)
+        self.setVisible(bool(text))
+
 
 class Lines(Text):
     """Text in a fixed number of lines, so that nothing around it moves. A tooltip has it all."""

@@ -101,8 +101,7 @@ class Detection(QWidget):
             self.aliases: "\n".join(wording.alias_lines(found, block)),
         }
         for label, text in texts.items():
-            label.say(text)
-            label.setVisible(bool(text))
+            label.say_or_hide(text)
         self.power.fill(wording.power_table(found), stretch=0)
         self.power.setFixedHeight(self.power.verticalHeader().length() + 2)
         self.power.setVisible(bool(found.powers))
