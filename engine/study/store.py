@@ -15,6 +15,7 @@ from engine.base import Progress, silent
 T = TypeVar("T")
 
 MANY, FEW = 64, 4  # results of one kind to keep: a few, if they refer to a model or a table
+_NOTHING = object()  # since None is a result too, as for data that suit no effects table
 
 
 class _Entry(NamedTuple):
@@ -29,12 +30,11 @@ class Store:
         self._kinds = defaultdict[str, OrderedDict[Hashable, _Entry]](OrderedDict)
         self._lock = Lock()
 
-    def get(self, kind: str, key: Hashable) -> Any:
-        """None if there is no such result."""
+    def get(self, kind: str, key: Hashable, default: object = None) -> Any:
         with self._lock:
             entries = self._kinds[kind]
             if key not in entries:
-                return None
+                return default
             entries.move_to_end(key)
             return entries[key].result
 
@@ -82,12 +82,14 @@ class Question(Generic[T]):
 
     def stages(self, progress: Progress) -> Iterator[T]:
         """Work that fails, is cancelled or is left part of the way keeps nothing."""
-        if (found := self.known()) is not None:
+        found = self.store.get(self.kind, self.key, _NOTHING)
+        if found is not _NOTHING:
             yield found
             return
         for found in self.work(progress):
             yield found
-        self.store.put(self.kind, self.key, found, self.most, self.holds_large_model)
+        if found is not _NOTHING:
+            self.store.put(self.kind, self.key, found, self.most, self.holds_large_model)
 
     def answer(self, progress: Progress = silent) -> T:
         *_, last = self.stages(progress)

@@ -41,6 +41,12 @@ def test_only_the_last_stage_of_finished_work_is_kept():
     assert list(question.stages(silent)) == [3]
 
 
+def test_an_answer_of_none_is_not_worked_out_again():
+    answers = iter([None, "worked out again"])
+    question = Question(Store(), "table", (), lambda _: [next(answers)])
+    assert [question.answer(), question.answer()] == [None, None]
+
+
 def test_cancelled_work_keeps_nothing():
     def work(progress):
         yield 1
