@@ -81,7 +81,7 @@ class Effect:
 
     @property
     def is_blending(self) -> bool:
-        return self.term.kind == "interaction" and isinstance(self.term.factors[0], Part)
+        return self.term.is_blending
 
 
 @dataclass(frozen=True, eq=False)

@@ -119,10 +119,13 @@ class Term:
         return "curvature" if self.factors[0] == self.factors[1] else "interaction"
 
     @property
+    def is_blending(self) -> bool:
+        return self.kind == "interaction" and isinstance(self.factors[0], Part)
+
+    @property
     def is_bend(self) -> bool:
         """A number's square, or the product of two parts of a blend."""
-        is_blending = self.kind == "interaction" and isinstance(self.factors[0], Part)
-        return is_blending or self.kind == "curvature"
+        return self.is_blending or self.kind == "curvature"
 
     @property
     def name(self) -> str:
