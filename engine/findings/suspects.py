@@ -116,9 +116,8 @@ def suspect_rows(evidence: Evidence) -> Iterator[Finding]:
     is_far &= np.abs(misses) > 1.5 * np.quantile(np.abs(misses), 0.8)
     if len(size) > 150 and not validation.model.target.log:
         is_far &= np.abs(misses) > 2 * np.quantile(np.abs(misses), 0.99)
-    if (
-        is_far.any() and len(size) <= 150 and may_doubt(samples, validation.options)
-    ):  # a small fold can simply have learned badly
+    # A small fold can simply have learned badly.
+    if is_far.any() and len(size) <= 150 and may_doubt(samples, validation.options):
         alone = leave_one_out(validation.model)
         miss = validation.model.spec.measured(samples).misses(alone.mean[:, 0])
         is_far &= np.abs(miss) > ALONE_Z * alone.predictive_sd
