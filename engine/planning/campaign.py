@@ -53,6 +53,12 @@ class Campaign:
     maybe_curved: tuple[int, ...] = ()  # some of these columns curve, and the runs cannot say which
     stated_ranges: Mapping[int, Axis] = field(default_factory=dict)  # by column, without steps
     class_is_spec: bool = False  # a wanted class is a limit even with nothing else to aim at
+    success: SuccessModel | None = None  # made if any run failed; copies of a campaign share it
+
+    def __post_init__(self) -> None:
+        if self.success is None and len(self.runs.failed):
+            success = SuccessModel(self.runs.measured, self.runs.failed, self.inputs)
+            object.__setattr__(self, "success", success)
 
     @cached_property
     def recipes(self) -> Floats:
@@ -116,11 +122,6 @@ class Campaign:
             return None
         # The warp favours the best runs, which may owe that to conditions that today lacks.
         return self.aims[0] if self.region.conditions else warped(self.aims[0])
-
-    @cached_property
-    def success(self) -> SuccessModel | None:
-        runs = self.runs
-        return SuccessModel(runs.measured, runs.failed, self.inputs) if len(runs.failed) else None
 
     @property
     def text(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -53,17 +54,44 @@ class _View:
 
 
 class SuccessModel:
+    """The chance that a run works. It is fitted when first asked."""
+
+    def __init__(self, worked: Floats, failed: Floats, inputs: Inputs) -> None:
+        self._inputs, self._features = inputs, len(inputs.is_category)
+        self._worked, self._failed = worked[:, : self._features], failed[:, : self._features]
+
+    @cached_property
+    def _edges(self) -> "_Edges":
+        return _Edges(self._worked, self._failed, self._inputs)
+
+    def chance(self, x: Floats) -> Floats:
+        """That a run at each row gives a result.
+
+        Where a run has failed at that very setting, the shapes count for one run beside its own.
+        """
+        x = x[:, : self._features]
+        chance = self._edges.chance(x)
+        worked, failed = self.tally(x)
+        return np.where(failed > 0, (chance + worked) / (1 + worked + failed), chance)
+
+    def tally(self, x: Floats) -> tuple[Ints, Ints]:
+        """Per row: how many runs at exactly that setting worked, and how many failed."""
+        numbers = number_settings(np.vstack([x[:, : self._features], self._worked, self._failed]))
+        asked, of_worked, of_failed = np.split(numbers, [len(x), len(x) + len(self._worked)])
+        worked = np.bincount(of_worked, minlength=numbers.max() + 1)
+        failed = np.bincount(of_failed, minlength=numbers.max() + 1)
+        return worked[asked], failed[asked]
+
+
+class _Edges:
     """Averages a few shapes of edge, each weighted by how well it predicts left-out runs.
 
     Half the prior is on there being no edge, so that failures which follow no setting steer little.
     """
 
     def __init__(self, worked: Floats, failed: Floats, inputs: Inputs) -> None:
-        self._features = len(inputs.is_category)
-        self._x = np.vstack([worked, failed])[:, : self._features]
-        self._has_worked = np.arange(len(self._x)) < len(worked)
         rows, self._odds_factor = _thinned(len(worked), len(failed))
-        x, has_worked = self._x[rows], self._has_worked[rows]
+        x, has_worked = np.vstack([worked, failed])[rows], rows < len(worked)
         samples = Samples(
             x,
             has_worked.astype(float),
@@ -86,22 +114,8 @@ class SuccessModel:
         self._surest = float(self._by_shapes(x[has_worked]).max())
 
     def chance(self, x: Floats) -> Floats:
-        """That a run at each row gives a result. None is surer to work than the runs that did.
-
-        Where a run has failed at that very setting, the shapes count for one run beside its own.
-        """
-        x = x[:, : self._features]
-        chance = np.minimum(self._by_shapes(x), self._surest)
-        worked, failed = self.tally(x)
-        return np.where(failed > 0, (chance + worked) / (1 + worked + failed), chance)
-
-    def tally(self, x: Floats) -> tuple[Ints, Ints]:
-        """Per row: how many runs at exactly that setting worked, and how many failed."""
-        numbers = number_settings(np.vstack([x[:, : self._features], self._x]))
-        asked, runs = numbers[: len(x)], numbers[len(x) :]
-        worked = np.bincount(runs[self._has_worked], minlength=numbers.max() + 1)
-        failed = np.bincount(runs[~self._has_worked], minlength=numbers.max() + 1)
-        return worked[asked], failed[asked]
+        """No setting is surer to work than the runs that did."""
+        return np.minimum(self._by_shapes(x), self._surest)
 
     def _by_shapes(self, x: Floats) -> Floats:
         chance, geometries = np.zeros(len(x)), [view.geometry(x) for view in self._views]
