@@ -139,6 +139,15 @@ class Campaign:
         tests = [one.admits(self.results_of(one)) for one in self.limited]
         return np.asarray(np.all([np.ones(len(self.runs.measured), bool), *tests], axis=0))
 
+    @cached_property
+    def is_out_of_spec(self) -> Bools:
+        """Per measured run: some result of it misses a limit. One that is unknown does not."""
+        is_out = np.zeros(len(self.runs.measured), bool)
+        for one in self.limited:
+            results = self.results_of(one)
+            is_out |= ~np.isnan(results) & ~one.admits(results)
+        return is_out
+
     def check_rules(self) -> None:
         """No advice is safe while a rule cannot be applied."""
         if self.region.unusable_rule:

@@ -87,7 +87,7 @@ def _size(doubt: Doubt) -> float:
 
 def _is_lead(campaign: Campaign, doubt: Doubt) -> bool:
     one, place = doubt.objective, doubt.place(campaign)
-    if place is None or one.overstep(doubt.score)[0] or _misses_a_limit(campaign, place):
+    if place is None or one.overstep(doubt.score)[0] or campaign.is_out_of_spec[place]:
         return False
     if one in campaign.aims:
         top = doubt.score + BEYOND * (doubt.score - doubt.expected)
@@ -101,11 +101,6 @@ def _is_lead(campaign: Campaign, doubt: Doubt) -> bool:
         aim.utility(campaign.measured_score(aim))[place] > _record(campaign, aim)
         for aim in campaign.aims
     )
-
-
-def _misses_a_limit(campaign: Campaign, place: int) -> bool:
-    results = ((one, campaign.results_of(one)[[place]]) for one in campaign.limited)
-    return any(not np.isnan(value[0]) and not one.admits(value)[0] for one, value in results)
 
 
 def _record(campaign: Campaign, aim: Objective) -> float:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.base import Bools, Floats, Ints, Progress, share, silent
+from engine.base import Floats, Ints, Progress, share, silent
 from engine.domain.axis import Axis
 from engine.planning.acquisition import affordable
 from engine.planning.campaign import Campaign
@@ -78,7 +78,7 @@ def operating_ranges(
     is_cut = search.is_typed & (rungs < search.top)
     is_within = space.holds(box, campaign.runs.measured)
     failures = int(space.holds(box, campaign.runs.failed).sum())
-    measured, misses = int(is_within.sum()), int(_is_missed(campaign)[is_within].sum())
+    measured, misses = int(is_within.sum()), int(campaign.is_out_of_spec[is_within].sum())
     # The models may take a miss for chance, or doubt it. The runs within have a say of their own.
     seen = (MODEL_AS_RUNS * chances.mean + measured - misses) / (
         MODEL_AS_RUNS + measured + failures
@@ -95,15 +95,6 @@ def operating_ranges(
         failures,
         _poorest(campaign, np.vstack([space.inside(box), space.corners(box)])),
     )
-
-
-def _is_missed(campaign: Campaign) -> Bools:
-    """Per measured run: some result of it is out of spec. A bound counts as its limit."""
-    is_missed = np.zeros(len(campaign.runs.measured), bool)
-    for one in campaign.limited:
-        results = campaign.results_of(one)
-        is_missed |= ~np.isnan(results) & ~one.admits(results)
-    return is_missed
 
 
 def _poorest(campaign: Campaign, x: Floats) -> dict[Objective, float]:
