@@ -19,7 +19,7 @@ from engine.project.sealing import hidden_ids
 from engine.storage.files import is_file
 from engine.storage.reading import NO_CHOICES, Reading, read_spectra, read_table
 from engine.table.matching import Corrections, Matching, Pair, match
-from engine.table.table import INPUT_ROLES, Table
+from engine.table.table import INPUT_ROLES, Column, Table
 from gui.dialogs import ask
 from gui.dialogs.doubts import DoubtList
 from gui.dialogs.importing import ask_choices
@@ -71,6 +71,7 @@ class _FileForm(MatchingForm[Result], Generic[Result]):
         self, parent: QWidget, title: str, reading: Reading, ours: Table, *extra: QWidget
     ) -> None:
         self.reading, self.ours = reading, ours
+        self.hidden: Sequence[Column] = ()  # ours, whose cells in the file may be sealed ones
         title = f"{title}: {reading.source.name}"
         super().__init__(parent, title, partial(match, reading.table, ours), extra=extra)
         options = button("Import options…", self._read_again)
@@ -78,6 +79,14 @@ class _FileForm(MatchingForm[Result], Generic[Result]):
 
     def take(self, reading: Reading) -> None:
         self.reading, self.match = reading, partial(match, reading.table, self.ours)
+
+    def first_cells(self, pair: Pair) -> str:
+        """Any row of the file may be a sealed one, and an unmatched column may be its result."""
+        if pair.ours:
+            may_tell = pair.ours in self.hidden
+        else:
+            may_tell = any(column.is_numeric == pair.theirs.is_numeric for column in self.hidden)
+        return "Hidden: rows are set aside" if may_tell else super().first_cells(pair)
 
     def _read_again(self) -> None:
         path, choices = Path(self.reading.source.path), self.reading.source.choices
@@ -105,6 +114,7 @@ class _MergeForm(_FileForm[Merged]):
     ) -> None:
         super().__init__(parent, title, reading, project.table, *extra)
         self.project, self.is_clash_chosen = project, False
+        self.hidden = [project.table.column(own) for own in hidden_ids(project)]
         self.clash = Choice("Where the two differ", CLASHES.items())
         self.clash.chosen.connect(self._settle)
         self.rows.addRow(self.clash.accessibleName(), self.clash)
@@ -117,15 +127,6 @@ class _MergeForm(_FileForm[Merged]):
     def show_outcome(self, outcome: Merged) -> None:
         self.rows.setRowVisible(self.clash, bool(outcome.clashes))
         self.clash.pick(outcome.clash)
-
-    def first_cells(self, pair: Pair) -> str:
-        """Any row of the file may be a sealed one, and an unmatched column may be its result."""
-        hidden = [self.ours.column(own) for own in hidden_ids(self.project)]
-        if pair.ours:
-            may_tell = pair.ours in hidden
-        else:
-            may_tell = any(column.is_numeric == pair.theirs.is_numeric for column in hidden)
-        return "Hidden: rows are set aside" if may_tell else super().first_cells(pair)
 
     def _settle(self) -> None:
         self.is_clash_chosen = True
@@ -274,14 +275,18 @@ def add_spectra(parent: QWidget, document: Document, paths: Sequence[Path]) -> N
             document.put("Add spectra", merged.project, by="file")
 
 
-def other_rows(parent: QWidget, title: str, ours: Table) -> Reading | None:
-    """Another file, under our names and in our units and spellings."""
+def other_rows(
+    parent: QWidget, title: str, ours: Table, hidden: Sequence[Column] = ()
+) -> Reading | None:
+    """Another file, under our names and in our units and spellings. `hidden` ones are not shown."""
     if path := ask.file_to_read(parent, title):
         with ask.explaining(parent):
             reading = _read(parent, path, ours)
             matching = wait_for("Comparing", lambda _: match(reading.table, ours))
             is_lost = matching.new and any(c.role in INPUT_ROLES for c in matching.lacking)
             if reading.is_unsure or matching.has_guesses or is_lost:
-                return OtherFileForm(parent, title, reading, ours).ask()
+                form = OtherFileForm(parent, title, reading, ours)
+                form.hidden = hidden
+                return form.ask()
             return _in_our_terms(reading, matching)
     return None

@@ -159,7 +159,9 @@ class FinalTestPane(Pane):
         return menu
 
     def _from_file(self) -> None:
-        if (file := OtherFile(self)).choose("Test rows") and file.table:
+        project = self.document.project
+        results = (*project.columns_as("target"), *project.columns_as("result"))
+        if (file := OtherFile(self)).choose("Test rows", results) and file.table:
             change = partial(append_sealed, other=file.table, source=file.source)
             self.document.edit("Add test rows", change, by="file")
 

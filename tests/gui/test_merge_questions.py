@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox
 
-from engine.edits import campaign, naming, rows
+from engine.edits import campaign, naming, roles, rows
 from engine.edits.cells import set_cells
 from engine.storage.run_sheet import write_run_sheet
 from tests.gui.driver import wait_until
@@ -130,3 +130,32 @@ def test_an_append_shows_no_result_of_a_sealed_row(user):
 
     user.in_dialog(lambda: user.menu("Append rows"), answer)
     assert cells(user, "y").split()[1] == "18.25"
+
+
+def test_test_rows_from_a_file_are_not_previewed(user):
+    frame = smooth(16)
+    user.open(frame[:14])
+    later = frame[14:].rename(columns={"a": "first"}).assign(y=["87.654", "~12.345 (crude)"])
+    user.paths.append(written(user, "later.csv", later.to_csv(index=False)))
+    shown = []
+    user.document.noted.connect(shown.append)
+
+    def look(dialog):
+        wait_until(lambda: is_allowed(dialog), seconds=10)
+        shown.extend([dialog.summary.text(), *(dialog.sheet.item(n, 1).text() for n in range(4))])
+
+    menu = user.pane("test").aside.menu()
+    user.in_dialog(lambda: user.menu("Rows from another file", menu), look)
+    said = " ".join([*shown, *user.project.source.notes])
+    assert f"{frame.b[14]:g}" in said and "87.654" not in said and "12.345" not in said
+
+
+def test_a_note_stops_quoting_a_sealed_cell_once_its_column_is_a_result(user):
+    frame = smooth(20).astype(object)
+    frame.loc[4, "c"] = "~87.654 (crude)"
+    user.open(frame)
+    user.document.edit("Feature", partial(roles.set_role, indices=[2], role="feature"))
+    user.document.edit("Set aside", partial(rows.seal_rows, row_ids=frozenset([4])))
+    assert "87.654" in " ".join(user.project.source.notes)
+    user.document.edit("Result", partial(roles.set_role, indices=[2], role="result"))
+    assert "87.654" not in " ".join(user.project.source.notes)

@@ -12,12 +12,15 @@ from engine.project.history.files import file_of, files_read
 from engine.project.history.table_changes import table_changes
 from engine.project.journal import By, Entry, File, Setting
 from engine.project.project import Project
+from engine.project.sealing import hidden_ids, without_earlier_quotes
 
 START, UPGRADE = "Start", "Upgrade"  # the labels of a journal's first entry
 
 
 def commit(old: Project, new: Project, label: str, by: By = "user", reason: str = "") -> Project:
     """`new`, with the journal of `old` and one more entry, unless only the view has changed."""
+    if new.source.notes == old.source.notes and hidden_ids(new) - hidden_ids(old):
+        new = without_earlier_quotes(new)  # a column has become a result since the seal
     changes = (*table_changes(old.table, new.table), *decision_changes(old, new))
     if not changes:
         return _continued(old, new)
