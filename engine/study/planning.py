@@ -18,7 +18,7 @@ from engine.planning.goals import Goal
 from engine.planning.objective import Objective
 from engine.planning.tolerance import Tolerances
 from engine.project.project import Project
-from engine.project.runs import block_column, hard_columns, run_column, run_rows
+from engine.project.runs import block_column, hard_columns, has_failed, run_column, run_rows
 from engine.study import arrays, questions
 from engine.study.region import region_of, with_baseline
 from engine.study.study import Draft, Study
@@ -130,6 +130,7 @@ class Planning:
         is_blank = self._is_listed & ~project.table.is_among(
             project.sealed | project.exchange.readings
         )
+        is_blank &= ~has_failed(project)
         for column in self._wanted_columns:
             is_blank &= (
                 column.missing if column.odd is None else column.missing & (column.odd == "")
@@ -186,7 +187,8 @@ class Planning:
         is_sealed = self._is_listed & project.table.is_among(project.sealed)
         is_open, is_failed = self._is_listed & ~is_sealed, (states == State.FAILED).any(axis=0)
         has_no_result = np.isin(states, (State.PENDING, State.LOST)).all(axis=0)
-        is_pending = has_no_result & (states == State.PENDING).any(axis=0)
+        is_failed |= has_no_result & has_failed(project)  # as noted under a result with no goal
+        is_pending = has_no_result & ~is_failed & (states == State.PENDING).any(axis=0)
         measured = np.flatnonzero(is_open & ~is_failed & ~has_no_result)
         for column in project.columns_as("time")[:1]:
             measured = measured[np.argsort(column.values[measured], kind="stable")]

@@ -128,3 +128,12 @@ def test_suggestions_keep_their_tolerance_away_from_a_rule():
     own = planning_of(runs(0), GOALS, {"Temp": 4}, stating("Temp <= 85"))
     advice = next(advise(own.campaign, 4, None, silent))
     assert 78 <= advice.suggestions.x[:, 0].max() <= 81.2
+
+
+def test_a_run_that_failed_under_a_result_with_no_goal_is_no_candidate():
+    frame = reaction(24).astype(object)
+    frame.loc[24], frame.loc[25] = [115, 6, "", "failed"], [100, 6, "", ""]
+    planning = planning_of(frame, {"Yield": Goal("max"), "Impurity": Goal()})
+    made = planning.campaign.runs
+    assert (made.failed.tolist(), made.pending.tolist()) == ([[115, 6]], [[100, 6]])
+    assert planning.blank_rows.tolist() == [25]
