@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from engine.domain.values import Domain
 from engine.numerics.options import Options
+from engine.planning.goals import Goal
 from engine.planning.recipe.values import Recipe
 from engine.project.exchange import Exchange
 from engine.project.journal import Cells, Filled, Journal
@@ -85,6 +86,11 @@ class Project:
         return tuple(
             c for c in columns if c.id == self.shown or (c.role, c.reason) == ("result", "chosen")
         )
+
+    @property
+    def goals(self) -> dict[int, Goal]:
+        """As stated, by the id of each modelled result."""
+        return {column.id: self.showing(column.id).response.goal for column in self.modelled}
 
     @property
     def model_inputs(self) -> tuple[object, ...]:

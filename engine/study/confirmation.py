@@ -186,7 +186,7 @@ def _verdict(checks: list[_Check], runs: int) -> tuple[Outcome, str]:
 
 
 def _changed_specs(project: Project, frozen: Confirmation) -> list[str]:
-    now = {column.id: project.showing(column.id).response.goal for column in project.modelled}
+    now = project.goals
     then = {one.column: one.goal for one in frozen.expected}
     changed = [own for own in now if _spec_of(now[own]) != _spec_of(then.get(own, Goal()))]
     if not changed:

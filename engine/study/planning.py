@@ -28,7 +28,7 @@ from engine.table.table import Column
 
 def goals_of(project: Project) -> dict[int, Goal]:
     """By modelled result. If none has a goal, the target is to be maximised."""
-    goals = {column.id: project.showing(column.id).response.goal for column in project.modelled}
+    goals = project.goals
     if project.shown is not None and not any(goal.is_set for goal in goals.values()):
         goals[project.shown] = replace(goals[project.shown], kind="max")
     return goals

@@ -97,15 +97,15 @@ class FinalTestPane(Pane):
         last = next(reversed(looks.looks_at(project)), None)
         offer = f"{OFFER} and run the test again." if last else f"{OFFER} before you run it."
         is_offered = has_numbers and project.response.claim.limit is None
-        _tell(self.offer, offer if is_offered else "", "muted")
+        self.offer.say_or_hide(offer if is_offered else "", "muted")
         if self._tested and self._tested[:2] == (study.identity, sealed):
             self._show_test(study, self._tested[2])
             return
         self.rows.clear("The test rows appear once the test is run")
-        _tell(self.judgement, BEFORE if has_numbers and not last else "")
-        _tell(self.claim, "")
+        self.judgement.say_or_hide(BEFORE if has_numbers and not last else "")
+        self.claim.say_or_hide("")
         is_current = last is not None and last.model == study.identity
-        _tell(self.figures, last.statement if last else "", "" if is_current else "muted")
+        self.figures.say_or_hide(last.statement if last else "", "" if is_current else "muted")
         said = [*(last.details if last else ()), looks.about_looks(project, study)]
         self.details.say(" ".join(said), "muted")
 
@@ -127,9 +127,9 @@ class FinalTestPane(Pane):
     def _show_test(self, study: Study, test: FinalTest) -> None:
         if mismatch := final_mismatch(study.data, study.validation, test.plain):
             self.say(f"{mismatch.message} {mismatch.remedy}", "warn")
-        _tell(self.figures, test.figures)
-        _tell(self.judgement, test.judgement)
-        _tell(self.claim, test.statement if test.claimed else "")
+        self.figures.say_or_hide(test.figures, "")
+        self.judgement.say_or_hide(test.judgement)
+        self.claim.say_or_hide(test.statement if test.claimed else "")
         said = [*(test.claimed.details if test.claimed else ()), *test.caveats]
         said.append(looks.about_looks(self.document.project, study))
         self.details.say(" ".join(said), "muted")
@@ -183,9 +183,3 @@ class FinalTestPane(Pane):
                 )
                 self._tested = (study.identity, study.project.sealed, result)
                 self.document.record(looks.with_look(study.project, study, result))
-
-
-def _tell(label: Text, text: str, tone: str = "") -> None:
-    """An empty label takes no room."""
-    label.say(text, tone)
-    label.setVisible(bool(text))

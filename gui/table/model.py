@@ -264,7 +264,7 @@ class TableModel(QAbstractTableModel):
         }
         self._trusted = {response.column: response.trusted for response in project.responses}
         self._edited.follow(project)
-        goals = {column.id: project.showing(column.id).response.goal for column in project.modelled}
+        goals = project.goals
         self._goals = {own: g for own, g in goals.items() if g.limits or g.has_grade_limits}
         shown = (project.excluded, seen, answered, self._doubted, self._trusted, self._goals)
         before, self._sealed_ids = self._sealed_ids, hidden_ids(project)
