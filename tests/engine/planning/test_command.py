@@ -1,22 +1,12 @@
-import json
-import shlex
-
 import pytest
 
-from engine import cli
 from tests.campaigns import reaction, true_impurity
 
 GOALS = "--goal 'max Yield' --goal 'Impurity <= 0.5'"
 
 
 @pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    def run(command, status=0):
-        assert cli.main([*shlex.split(command), "--json"], write_report=None) == status
-        out, error = capsys.readouterr()
-        return error if status else json.loads(out)
-
-    monkeypatch.chdir(tmp_path)
+def run(run):
     reaction(24).rename(columns={"Temp": "Temp (°C)"}).to_csv("runs.csv", index=False)
     run("fit runs.csv --target Yield --target Impurity --folds 3 --save p.ridgelab")
     return run

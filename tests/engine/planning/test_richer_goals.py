@@ -1,14 +1,10 @@
 """Grades with an order, goals with weights, and limits on a formula of results."""
 
-import json
-import shlex
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import engine
-from engine import cli
 from engine.base import InputError
 from engine.edits.result_formulas import read_formula, with_result_formula
 from engine.edits.run_sheet import sheet_columns
@@ -20,17 +16,6 @@ from engine.table.computed_results import with_odd_parts
 from tests.support import project_of
 
 FILMS = ["poor", "fair", "good", "excellent"]
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    def run(command, status=0):
-        assert cli.main([*shlex.split(command), "--json"], write_report=None) == status
-        out, error = capsys.readouterr()
-        return error if status else json.loads(out)
-
-    monkeypatch.chdir(tmp_path)
-    return run
 
 
 def fitted(run, frame, *targets):
