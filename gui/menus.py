@@ -15,6 +15,7 @@ from gui.controls.target import TargetChoice
 from gui.dialogs import ask
 from gui.dialogs.columns import edit_formula
 from gui.dialogs.history import explain_last_change, show_history
+from gui.dialogs.knowledge import edit_knowledge, sections_for
 from gui.dialogs.planning.campaign import add_designed_runs
 from gui.dialogs.planning.domain import edit_domain
 from gui.panes import QUESTIONS
@@ -174,12 +175,16 @@ class Menus:
         self._ask_set_up = action(
             menu, "Set-&up: what each column is", self._window.workspace.set_up.call, "Ctrl+U"
         )
+        self._tell = action(
+            menu, "Tell it what you &know…", partial(self._after_typing, edit_knowledge), "Ctrl+K"
+        )
         action(menu, "&Settings…", model.settings.click, "Ctrl+,")
         action(menu, "Use the &tuned σ and λ", model.use_tuned)
         menu.addSeparator()
         action(menu, "&Cancel the running work", session.cancel, "Ctrl+.")
         action(menu, "&Resume", session.resume)
-        self.for_tables += [item for item in menu.actions() if item is not self._ask_set_up]
+        for_results = (self._ask_set_up, self._tell)
+        self.for_tables += [item for item in menu.actions() if item not in for_results]
 
     def _view(self, menu: QMenu) -> None:
         panes = self._window.workspace.panes
@@ -224,6 +229,7 @@ class Menus:
             ),
         )
         self.set_up, gap = self._set_up_button(), QWidget()
+        self.knowledge = self._knowledge_button()
         gap.setFixedWidth(18)
         parts = (
             button("Open…", files.ask_open),
@@ -234,6 +240,7 @@ class Menus:
             Text("Predict", bold=True, wrap=False),
             self.target,
             self.set_up,
+            self.knowledge,
             self.target.mark,
             None,
             self.report,
@@ -255,6 +262,18 @@ class Menus:
                 way.setEnabled(self._document.project.target is not None)
 
         self._document.changed.connect(follow)
+        return made
+
+    def _knowledge_button(self) -> QPushButton:
+        hint = "What you know already can save experiments"
+        made = button("Tell it what you know…", self._tell.trigger, hint)
+
+        def follow() -> None:
+            for way in (made, self._tell):
+                way.setEnabled(bool(sections_for(self._document.project)))
+
+        self._document.changed.connect(follow)
+        follow()
         return made
 
 

@@ -45,7 +45,7 @@ class ModelControls(Card):
         self.settings = button(
             "Settings…",
             lambda: edit_settings(self, self._document),
-            "Scale, bounds, baseline, noise and folds",
+            "The scale, and how the model is tested",
         )
         self.sliders, self.typed, lines = dict[str, LogSlider](), dict[str, NumberField](), []
         self._labels: dict[str, Text] = {}

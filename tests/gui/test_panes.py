@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from PySide6.QtWidgets import QLabel, QMenu, QPushButton
 
+from gui.dialogs.knowledge.estimate import EstimateSection
 from gui.panes import PANES
 from gui.panes.slicing import SlicingPane
 from gui.state.worker import LatestWorker
@@ -107,8 +108,8 @@ def test_the_learning_curve_compares_baselines_and_pins(user):
     pane = user.pane("curve")
     user.click(pane.pin)
     user.in_dialog(
-        lambda: user.click(user.space.model.settings),
-        lambda form: form.formula.setText("sin(2.5 * a) + b^2"),
+        lambda: user.click(user.window.menus.knowledge),
+        lambda form: form.turn_to(EstimateSection).formula.setText("sin(2.5 * a) + b^2"),
     )
     user.rest()
     with_it, without = pane.result

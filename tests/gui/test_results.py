@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtWidgets import QMenu
 
 from engine.numerics.auto import committee
+from gui.dialogs.knowledge.bounds import BoundsSection
 from tests.gui.driver import texts
 from tests.support import smooth
 
@@ -45,7 +46,8 @@ def test_results_keep_their_settings_through_switching_and_reopening(three, monk
     for name, highest in (("y", "9"), ("z", "4"), ("w", "2")):
         user.choose(box, name)
         user.in_dialog(
-            user.space.model.settings.click, lambda f, h=highest: user.enter(f.highest, h)
+            user.window.menus.knowledge.click,
+            lambda f, h=highest: user.enter(f.turn_to(BoundsSection).highest, h),
         )
         assert [field.name for field in user.study.data.features] == ["a", "b", "c"]
         verdicts[name] = (user.study.verdict, float(highest))
