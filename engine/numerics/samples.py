@@ -11,6 +11,7 @@ from engine.base import Bools, Floats, Ints
 from engine.numerics.centre_point import is_centre_point
 from engine.numerics.inputs.layout import Input, Inputs
 from engine.numerics.outcome import Classes, Numeric, Outcome, Ratios
+from engine.numerics.related import Related
 from engine.numerics.repeats import MIN_REPEATS, Scatter, replicate_scatter
 from engine.numerics.working import Working
 
@@ -44,6 +45,7 @@ class Samples:
     natural_bounds: tuple[float, float] = (-np.inf, np.inf)  # of this kind of result, by its unit
     failed: Floats | None = None  # (other runs, features): the settings that gave no result
     ratio_floor: float | None = None  # the smallest result above zero, if misses are ratios
+    related: tuple[Related, ...] = ()  # rows to borrow from
 
     def __len__(self) -> int:
         return len(self.y)
@@ -120,6 +122,7 @@ class Samples:
             censoring=some(self.censoring),
             unstated=some(self.unstated),
             trusted=some(self.trusted),
+            related=tuple(one.beside(self, rows) for one in self.related),
         )
 
     def with_limits_from(self, known: "Samples") -> "Samples":

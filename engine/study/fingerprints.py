@@ -38,6 +38,10 @@ def digest_of(samples: Samples) -> str:
             digest.update(f"{one.columns}{one.distinct(samples.x)[0]}".encode(errors="replace"))
         elif isinstance(one, Spectrum):
             digest.update(f"{one.used.tolist()}{one.steps}{one.span}".encode())
+    for source in samples.related:
+        ties = (codes for tie in source.ties for codes in (tie.own, tie.theirs))
+        parts = (source.name, source.is_result, digest_of(source.samples), source.rows, *ties)
+        digest.update(digest_of_values(*parts).encode())
     return digest.hexdigest()
 
 
