@@ -12,14 +12,18 @@ from engine.numerics.inputs.preprocessing import FEWEST_CHANNELS
 from engine.project import forms
 from engine.project.project import Project
 from engine.project.response import HoldOut
-from engine.table.channels import runs
+from engine.table.channels import arrays_named_by, header_of
 from engine.table.table import Form
 
 
 def set_form(project: Project, indices: Sequence[int], form: Form) -> Project:
     columns = [replace(project.table.columns[index], form=form) for index in sorted(indices)]
+    ids = [column.id for column in columns]
+    others = project.table.index_of_id.keys() - ids
+    arrays = [array.within(others) for array in project.table.arrays]
     if form == "spectrum":
-        found = list(runs([forms.channel(column) for column in columns]))
+        found = list(arrays_named_by([header_of(column) for column in columns], ids))
+        arrays += found
         if not found or len(found[0]) < max(len(columns), FEWEST_CHANNELS):
             raise InputError(
                 f"A spectrum is {FEWEST_CHANNELS} or more columns of numbers whose headers give "
@@ -30,7 +34,7 @@ def set_form(project: Project, indices: Sequence[int], form: Form) -> Project:
             if column.is_numeric or not any(identity(form, text) for text in set(column.values)):
                 wanted = "SMILES, such as CCO" if form == "molecule" else "a formula, such as Fe2O3"
                 raise InputError(f"No cell of {column.name} holds {wanted}.")
-    return with_table(project, project.table.with_columns(*columns))
+    return with_table(project, replace(project.table.with_columns(*columns), arrays=tuple(arrays)))
 
 
 def set_spectrum_range(project: Project, low: float | None, high: float | None) -> Project:

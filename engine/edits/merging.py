@@ -292,7 +292,7 @@ class _Merge:
                 column = written(column, self._places[taken], theirs.take(self.rows[taken]))
                 column = replace(column, unit=theirs.unit)
             columns.append(column)
-        self._table = Table(tuple(columns), table.row_ids)
+        self._table = replace(table, columns=tuple(columns))
         # A repeat of a sealed run would give its result away.
         is_sealed = table.is_among(project.sealed)[origin]
         is_sealed[self._places] |= seals

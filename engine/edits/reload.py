@@ -115,7 +115,7 @@ class _Merge:
             places_in(table.row_ids, self._row_ids) for table in (project.table, base, self.as_read)
         )
         self._cells = CellMerge(project, self._row_ids, lambda conflict: takes(f"{conflict}."))
-        self.table = Table(self._columns(), self._row_ids)
+        self.table = Table(self._columns(), self._row_ids, project.table.arrays)
         self.conflicts += [f"{conflict}." for conflict in self._cells.conflicts]
 
     @property

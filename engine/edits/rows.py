@@ -42,7 +42,9 @@ def grown(project: Project, count: int, at: int | None = None) -> Table:
         for column in table.columns
         for v, odd in [(column.values, column.odd)]
     ]
-    return Table(tuple(columns), np.insert(table.row_ids, at, fresh_ids(project, count)))
+    return Table(
+        tuple(columns), np.insert(table.row_ids, at, fresh_ids(project, count)), table.arrays
+    )
 
 
 def insert_rows(project: Project, at: int, count: int) -> Project:

@@ -12,7 +12,7 @@ from engine.dataset import Field
 from engine.dataset.structured import spectra_in
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.project.project import Project
-from engine.table.channels import Channel, channel_of, find_spectra
+from engine.table.channels import Channel, arrays_named_by, find_spectra, header_of
 from engine.table.table import Column, Table
 
 JUDGED_ROWS = 200
@@ -25,12 +25,7 @@ def notation(column: Column) -> Notation | None:
 
 
 def channel(column: Column) -> Channel | None:
-    return _header(column) if column.form == "spectrum" else None
-
-
-def _header(column: Column) -> Channel | None:
-    is_measured = column.kind == "number" and not column.formula
-    return channel_of(column.origin.name, column.origin.unit) if is_measured else None
+    return header_of(column) if column.form == "spectrum" else None
 
 
 def guess_forms(table: Table) -> Table:
@@ -41,15 +36,20 @@ def guess_forms(table: Table) -> Table:
     def values(run: range) -> Floats:
         return np.array([columns[place].values[rows] for place in run]).T
 
-    headers = [None if column.form else _header(column) for column in columns]
+    headers = [
+        None if column.form or table.array_of(column.id) else header_of(column)
+        for column in columns
+    ]
+    arrays, ids = list(table.arrays), list(table.index_of_id)
     for run in find_spectra(headers, values):
+        arrays += arrays_named_by(headers[run.start : run.stop], ids[run.start : run.stop])
         columns[run.start : run.stop] = [replace(columns[place], form="spectrum") for place in run]
     for place, column in enumerate(columns):
         is_open = not (column.form or column.is_numeric)
         if is_open and (found := notation_of(column.values.tolist(), column.origin.name)):
             columns[place] = replace(column, form=found)
     is_same = all(new is old for new, old in zip(columns, table.columns, strict=True))
-    return table if is_same else replace(table, columns=tuple(columns))
+    return table if is_same else replace(table, columns=tuple(columns), arrays=tuple(arrays))
 
 
 _spectra: WeakKeyDictionary[Table, tuple[Spectrum, ...]] = WeakKeyDictionary()

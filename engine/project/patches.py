@@ -67,6 +67,7 @@ class Patch:
         self._new = replace(new, table=new.table if self._is_whole else NO_TABLE, journal=())
         if not (self.keeps_table or self._is_whole):
             self._row_ids = _Splice.between(old.table.row_ids, new.table.row_ids)
+            self._arrays = new.table.arrays
             self._columns = [
                 column.id if before is column else _ColumnPatch(before, column)
                 for column in new.table.columns
@@ -82,7 +83,7 @@ class Patch:
                 table.column(part) if isinstance(part, int) else part.applied(table)
                 for part in self._columns
             )
-            table = Table(columns, self._row_ids.applied(table.row_ids))
+            table = Table(columns, self._row_ids.applied(table.row_ids), self._arrays)
         return replace(self._new, table=table)
 
 

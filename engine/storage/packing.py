@@ -13,6 +13,7 @@ from engine.edits.settle import check_size
 from engine.project.project import Project
 from engine.storage.schema import format_3 as schema
 from engine.table import computed
+from engine.table.arrays import ArrayColumn
 from engine.table.table import Column, Table
 
 CELLS = ("values", "odd")  # the fields of a column that hold its cells
@@ -49,7 +50,12 @@ def pack(project: Project) -> tuple[schema.File, list[Floats]]:
             | {name: cells.keep(a) for name in CELLS if (a := getattr(column, name)) is not None}
             for column in table.columns
         ]
-        return _as(schema.Table, {"columns": columns, "row_ids": table.row_ids.tolist()})  # type: ignore[no-any-return]
+        arrays = [
+            schema.ArrayColumn(a.name, tuple(a.axis.tolist()), a.axis_unit, a.ids, a.form)
+            for a in table.arrays
+        ]
+        record = {"columns": columns, "row_ids": table.row_ids.tolist(), "arrays": arrays}
+        return msgspec.convert(record, schema.Table, from_attributes=True)
 
     table = packed(project.table)
     as_read = None if project.as_read is None else packed(project.as_read)
@@ -82,7 +88,7 @@ def unpack(stored: schema.File, numbers: Floats) -> Project:
         distinct = {len({c.id for c in columns}), len({c.name for c in columns}), len(columns)}
         if len(distinct) > 1 or len(set(record.row_ids)) < rows or not columns:
             raise ValueError("rows or columns that cannot be told apart")
-        return Table(columns, np.array(record.row_ids, np.int64))
+        return Table(columns, np.array(record.row_ids, np.int64), _arrays(record))
 
     kinds = get_type_hints(Project)
     decided = {
@@ -93,6 +99,18 @@ def unpack(stored: schema.File, numbers: Floats) -> Project:
     as_read = None if stored.as_read is None else table(stored.as_read)
     _check_references(project := Project(table(stored.table), as_read=as_read, **decided))
     return project
+
+
+def _arrays(table: schema.Table) -> tuple[ArrayColumn, ...]:
+    arrays, free = [], {column.id for column in table.columns}
+    for record in table.arrays:
+        axis, ids = np.array(record.axis), set(record.ids)
+        is_ordered = (np.diff(axis) > 0).all() or (np.diff(axis) < 0).all()
+        if not (is_ordered and len(axis) == len(record.ids) == len(ids) and ids <= free):
+            raise ValueError("an axis that does not fit its columns")
+        free -= ids
+        arrays.append(ArrayColumn(record.name, axis, record.axis_unit, record.ids, record.form))
+    return tuple(arrays)
 
 
 def _as(kind: Any, value: object) -> Any:

@@ -71,7 +71,8 @@ def named_digest(rows: str, data: Dataset) -> str:
 def table_digest(table: Table) -> str:
     """Of every cell, and of all that was decided about each column."""
     parts = (getattr(column, field.name) for column in table.columns for field in fields(column))
-    return digest_of_values(table.row_ids, *parts)
+    arrays = (getattr(array, field.name) for array in table.arrays for field in fields(array))
+    return digest_of_values(table.row_ids, *parts, *arrays)
 
 
 def digest_of_values(*values: Any) -> str:

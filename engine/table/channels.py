@@ -1,4 +1,4 @@
-"""Headers as positions on an axis, and the runs of columns that are spectra."""
+"""Headers as positions on an axis, and the runs of columns that are arrays."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +9,8 @@ import numpy as np
 
 from engine.base import Floats, limits
 from engine.numerics.inputs.layout import WIDE
+from engine.table.arrays import ArrayColumn
+from engine.table.table import Column
 
 SHORTEST, SHORTEST_IF_NOISY, SHORTEST_IF_COUNTED = 12, 50, 40  # channels
 LONG, JUDGED_ROWS = 2000, 60
@@ -54,6 +56,20 @@ def runs(channels: Sequence[Channel | None]) -> Iterator[range]:
         if last:
             yield range(start, place)
         start, direction = place, 0.0
+
+
+def header_of(column: Column) -> Channel | None:
+    """What the name that it arrived with says, if it holds measured numbers."""
+    is_measured = column.kind == "number" and not column.formula
+    return channel_of(column.origin.name, column.origin.unit) if is_measured else None
+
+
+def arrays_named_by(headers: Sequence[Channel | None], ids: Sequence[int]) -> Iterator[ArrayColumn]:
+    """Each run of headers as a spectrum, however short, and whatever its cells hold."""
+    for run in runs(headers):
+        own = [header for header in headers[run.start : run.stop] if header]
+        axis = np.array([header.position for header in own])
+        yield ArrayColumn(own[0].spectrum, axis, own[0].unit, tuple(ids[run.start : run.stop]))
 
 
 def find_spectra(

@@ -148,7 +148,7 @@ class Matching:
         columns = (
             self.shared.get(c.id) or blank_like(c, len(self.other)) for c in self.ours.columns
         )
-        return computed.recompute(Table(tuple(columns), self.other.row_ids))
+        return computed.recompute(Table(tuple(columns), self.other.row_ids, self.ours.arrays))
 
 
 def match(

@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
+from operator import is_
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.base import Bools, InputError, Ints, Texts
+from engine.base import Bools, Floats, InputError, Ints, Texts
 from engine.base.phrases import date_text, listing
+from engine.table.arrays import FEWEST_POINTS, ArrayColumn
 from engine.table.cells.states import States, converted_texts, states_of
 from engine.table.cells.words import Meanings
 from engine.table.conversion import SAME, Conversion
@@ -142,12 +145,25 @@ class Column:
         return replace(self, values=self.values[rows], odd=odd)
 
 
+# Per array, the cells that it last had and their matrix. Kept here, and not with each table, so
+# that the tables in a long undo history do not hold a matrix each.
+_matrices: WeakKeyDictionary[ArrayColumn, tuple[list[Floats], Floats]] = WeakKeyDictionary()
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Rows stand in the order they arrived. A row's number, as users see it, is its place + 1."""
 
     columns: tuple[Column, ...]
     row_ids: Ints  # stay with their rows through every edit
+    arrays: tuple[ArrayColumn, ...] = ()  # no column is in two
+
+    def __post_init__(self) -> None:
+        """An array loses the points whose columns are gone, or no longer hold measured numbers."""
+        if self.arrays:
+            measured = {c.id for c in self.columns if c.kind == "number" and not c.formula}
+            cut = (array.within(measured) for array in self.arrays)
+            object.__setattr__(self, "arrays", tuple(a for a in cut if len(a) >= FEWEST_POINTS))
 
     def __len__(self) -> int:
         return len(self.row_ids)
@@ -171,6 +187,56 @@ class Table:
     def column(self, column_id: int) -> Column:
         return self.columns[self.index_of_id[column_id]]
 
+    @property
+    def spectra(self) -> tuple[ArrayColumn, ...]:
+        return tuple(array for array in self.arrays if array.form == "spectrum")
+
+    def array_of(self, column_id: int) -> ArrayColumn | None:
+        for array in self.arrays:
+            if column_id in array.point_of_id:
+                return array
+        return None
+
+    @cached_property
+    def channel_ids(self) -> frozenset[int]:
+        """Of the columns that are part of a spectrum."""
+        return frozenset().union(*(spectrum.ids for spectrum in self.spectra))
+
+    @cached_property
+    def whole_columns(self) -> tuple[Column | ArrayColumn, ...]:
+        """The columns as a user thinks of them: an array is one, where its first column stands."""
+        return tuple(dict.fromkeys(self.array_of(c.id) or c for c in self.columns))
+
+    @cached_property
+    def without_spectra(self) -> tuple[Column, ...]:
+        """The columns that are shown one by one, as the points of a curve are too."""
+        return tuple(column for column in self.columns if column.id not in self.channel_ids)
+
+    def columns_of(self, whole: Column | ArrayColumn) -> list[Column]:
+        """An array's, in the order of its axis."""
+        return [whole] if isinstance(whole, Column) else [self.column(own) for own in whole.ids]
+
+    def form_of(self, column: Column) -> str:
+        """Such as “spectrum” or “molecule”; empty for an ordinary column."""
+        if array := self.array_of(column.id):
+            return array.form
+        return "" if column.form == "plain" else column.form
+
+    def matrix(self, array: ArrayColumn) -> Floats:
+        """(rows, points), read-only. Edits that leave the array's cells alone share it."""
+        cells = [column.values for column in self.columns_of(array)]
+        known = _matrices.get(array)
+        if known is None or not all(map(is_, cells, known[0])):
+            values = np.ascontiguousarray(np.array(cells).T)
+            values.flags.writeable = False
+            known = _matrices[array] = (cells, values)
+        return known[1]
+
+    def with_array(self, array: ArrayColumn) -> "Table":
+        """Any other array gives up the columns that this one has."""
+        free = self.index_of_id.keys() - array.ids
+        return replace(self, arrays=(*(other.within(free) for other in self.arrays), array))
+
     def with_columns(self, *changed: Column) -> "Table":
         """With these in place of the columns that have their ids."""
         by_id = {column.id: column for column in changed}
@@ -192,7 +258,8 @@ class Table:
         raise InputError(f"There is no column “{name}”. The columns are {known}.")
 
     def take(self, rows: Ints) -> "Table":
-        return Table(tuple(column.take(rows) for column in self.columns), self.row_ids[rows])
+        columns = tuple(column.take(rows) for column in self.columns)
+        return Table(columns, self.row_ids[rows], self.arrays)
 
 
 def odd_cells(column: Column) -> Texts:

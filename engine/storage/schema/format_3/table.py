@@ -1,11 +1,40 @@
 """The table's columns."""
 
+from typing import Literal
+
+import msgspec
+
 from engine.storage.schema import format_2 as old
+from engine.table.channels import arrays_named_by, channel_of
 
 
 class Column(old.Column, frozen=True):
     meanings: tuple[tuple[str, str], ...] = ()
 
 
+class ArrayColumn(old.Record, frozen=True):
+    name: str
+    axis: tuple[float, ...]
+    axis_unit: str
+    ids: tuple[int, ...]
+    form: Literal["spectrum", "curve"] = "spectrum"
+
+
 class Table(old.Table, frozen=True):
     columns: tuple[Column, ...]
+    arrays: tuple[ArrayColumn, ...] = ()
+
+
+def upgraded_table(table: old.Table) -> Table:
+    """Format 2 marked each channel of a spectrum, and left the axis to their headers."""
+    columns, headers = [], []
+    for column in msgspec.convert(table.columns, list[Column], from_attributes=True):
+        origin = column.first or column
+        is_channel = column.form == "spectrum"
+        headers.append(channel_of(origin.name, origin.unit) if is_channel else None)
+        columns.append(column)
+    arrays = [
+        ArrayColumn(array.name, tuple(array.axis.tolist()), array.axis_unit, array.ids)
+        for array in arrays_named_by(headers, [column.id for column in columns])
+    ]
+    return Table(tuple(columns), table.row_ids, tuple(arrays))
