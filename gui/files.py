@@ -24,7 +24,7 @@ from engine.storage.opening import open_any
 from engine.storage.overwriting import is_among
 from engine.storage.project_file import SUFFIX, is_project, load_project, save_project, upgrade_note
 from engine.storage.reading import NO_CHOICES, read_spectra, read_table
-from engine.storage.reading.spectra import SUFFIXES
+from engine.storage.reading.spectrum_files import SUFFIXES
 from engine.storage.run_sheet import home_of_sheet
 from engine.study.results import with_predictions
 from engine.study.study import Study

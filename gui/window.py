@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from engine.edits.columns import blank_project
-from engine.storage.reading.spectra import holds_spectra
+from engine.storage.reading.spectrum_files import holds_spectra
 from gui.controls.status import Status
 from gui.dialogs import ask
 from gui.dialogs.manual import Manual

@@ -16,7 +16,7 @@ UNUSED_MODULES = """
     PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtDBus PySide6.QtTest PySide6.QtUiTools
     rdkit.Chem.AllChem rdkit.Chem.Draw.IPythonConsole rdkit.Chem.Draw.rdMolDraw2DQt rdkit.ML
     rdkit.Chem.rdChemReactions rdkit.Chem.rdDistGeom rdkit.Chem.PandasTools rdkit.sping
-    molmass.web molmass.elements_gui molmass.elements_descriptions
+    brukeropus.control molmass.web molmass.elements_gui molmass.elements_descriptions
 """.split()
 UNUSED_FILES = re.compile(
     r"Qt6?(Quick|Qml|Pdf|VirtualKeyboard|Network|EglFS|EglFs)|opengl32sw|/translations/"

@@ -95,6 +95,7 @@ def try_chemistry(run: Callable[[str], Any], work: Path) -> None:
     (work / "scans").mkdir()
     points = "".join(f"{900 + n}, {n % 7}\n" for n in range(20))
     (work / "scans" / "a.jdx").write_text(f"##TITLE=a\n##XYPOINTS=(XY..XY)\n{points}##END=\n")
+    (work / "scans" / "b.0").write_bytes(b"\n\n\xfe\xfe")  # an OPUS file, cut short
     expect(len(run("inspect scans")["columns"]) == 21, "a folder of spectra is read")
 
 

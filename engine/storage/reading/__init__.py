@@ -17,6 +17,7 @@ from engine.storage.reading.grid import TextRows
 from engine.storage.reading.header import Header
 from engine.storage.reading.layout import Cells, Layout, find_layout
 from engine.storage.reading.sources import open_source
+from engine.storage.reading.spectrum_files import holds_spectra
 from engine.table.cells import numbers
 from engine.table.cells.amounts import Decimals
 from engine.table.cells.columns import Hints, is_plain, odd_notes, parse_column
@@ -45,7 +46,7 @@ def read_table(
     like: Table | None = None,
 ) -> Reading:
     """A `str` is pasted text. Columns named as in `like` are read as the same kind."""
-    if isinstance(origin, Path) and spectra.holds_spectra(origin):
+    if isinstance(origin, Path) and holds_spectra(origin):
         return read_spectra([origin], choices, progress, like)
     return read_layout(*open_layout(origin, choices, progress), progress, like)
 
@@ -86,7 +87,7 @@ def read_layout(
 
 def read_batches(path: Path, choices: ReadChoices, like: Table) -> Iterator[Reading]:
     """The same table in parts, for files too long to hold."""
-    if spectra.holds_spectra(path):
+    if holds_spectra(path):
         return iter([read_spectra([path], choices, like=like)])
     layout, source = open_layout(path, choices, silent, is_streamed=True)
     return _readings(layout, source, silent, like, max(BATCH_CELLS // len(like.columns), 200))

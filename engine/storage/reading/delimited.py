@@ -20,7 +20,7 @@ LONGEST_CELL = 200  # lines
 def open_text(data: bytes, choices: ReadChoices) -> Grid:
     if not data[:1000].strip(b" \t\r\n\xef\xbb\xbf\xff\xfe") and not data[1000:].strip():
         raise InputError("The file is empty.")
-    encoding = choices.encoding or _encoding(data)
+    encoding = choices.encoding or encoding_of(data)
     try:
         lines = _lines(io.TextIOWrapper(io.BytesIO(data), encoding))
     except (UnicodeError, LookupError):
@@ -47,7 +47,7 @@ def clipboard_rows(text: str) -> list[Row]:
     return [rows[line] for line in range(len(rows))]
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]

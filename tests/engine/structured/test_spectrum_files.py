@@ -1,5 +1,7 @@
 """Many single-spectrum files as one table."""
 
+import struct
+
 import numpy as np
 import pytest
 from spc_io.high_level import SPC, EvenAxis
@@ -8,7 +10,7 @@ from engine.base import InputError
 from engine.edits.known_rows import likeliest_key
 from engine.edits.merging import join_table
 from engine.storage.opening import open_any
-from engine.storage.reading import read_table
+from engine.storage.reading import read_spectra, read_table
 from engine.table.matching import match
 from tests.curves import AXIS, peak
 from tests.support import project_of
@@ -43,6 +45,38 @@ def write_spc(path, *heights, is_even=True):
     path.write_bytes(made.to_spc_raw().to_bytes())
 
 
+def opus_file(height):
+    """A directory of blocks: the sample's name, a single beam, and the absorbance."""
+
+    def parameters(**entries):
+        packed = b""
+        for key, value in entries.items():
+            if isinstance(value, str):
+                kind, data = 2, value.encode().ljust(16, b"\0")
+            else:
+                kind, data = (
+                    (0, struct.pack("<i", value)) if key == "NPT" else (1, struct.pack("<d", value))
+                )
+            packed += struct.pack("<4shh", key.encode(), kind, len(data) // 2) + data
+        return packed + b"END".ljust(8, b"\0")
+
+    axis = parameters(NPT=len(AXIS), FXV=AXIS[0], LXV=AXIS[-1], CSF=1.0, DXU="WN")
+    beam, absorbance, status = 0x407, 0x100F, 0x10
+    blocks = {
+        0xA0: parameters(SNM=f"Sample {height}"),
+        absorbance: curve(height).astype("<f4").tobytes(),
+        absorbance | status: axis,
+        beam: (10 ** -curve(height)).astype("<f4").tobytes(),
+        beam | status: axis,
+    }
+    directory, start = b"", 24 + 12 * len(blocks)
+    for kind, data in blocks.items():
+        directory += struct.pack("<3i", kind, len(data) // 4, start)
+        start += len(data)
+    header = struct.pack("<4sd3i", b"\n\n\xfe\xfe", 920622.0, 24, len(blocks), len(blocks))
+    return header + directory + b"".join(blocks.values())
+
+
 def rows_of(table):
     return np.array([column.values for column in table.columns[1:]]).T
 
@@ -74,17 +108,50 @@ def test_a_folder_of_mixed_files_is_one_table_on_one_grid(tmp_path):
             "z.csv has nothing",
         ),
         (lambda at: write_jcamp(at / "z.jdx", 1, points=60), "z.jdx cannot be read"),
-        (lambda at: write_jcamp(at / "z.jdx", 1, quantity="TRANSMITTANCE"), "z.jdx is in transm"),
+        (lambda at: write_jcamp(at / "0.jdx", 1, quantity="TRANSMITTANCE"), "0.jdx is in transm"),
         (lambda at: (at / "z.spc").write_bytes(b"\0K" + bytes(range(200))), "z.spc cannot be read"),
         (lambda at: (at / "z.spc").write_text("not one"), "z.spc cannot be read"),
+        (lambda at: (at / "z.0").write_bytes(opus_file(1)[:400]), "z.0 cannot be read"),
     ],
 )
-def test_a_file_that_does_not_fit_is_refused_by_name(tmp_path, spoil, message):
+def test_a_file_that_does_not_fit_is_named_and_the_others_are_read(tmp_path, spoil, message):
     write_jcamp(tmp_path / "a.jdx", 1)
     write_jcamp(tmp_path / "b.jdx", 2)
     spoil(tmp_path)
-    with pytest.raises(InputError, match=message):
-        read_table(tmp_path)
+    reading = read_table(tmp_path)
+    assert reading.table.columns[0].values.tolist() == ["a", "b"]
+    np.testing.assert_allclose(rows_of(reading.table), [curve(1), curve(2)], atol=1e-5)
+    assert f"Left out: {message}" in " ".join(reading.source.notes)
+
+
+def test_a_lone_file_that_does_not_fit_is_refused(tmp_path):
+    write_jcamp(tmp_path / "whole.jdx", 1)
+    write_jcamp(tmp_path / "cut.jdx", 1, points=60)
+    with pytest.raises(InputError, match=r"cut\.jdx cannot be read"):
+        read_table(tmp_path / "cut.jdx")
+    write_text(tmp_path / "short.csv", 1, AXIS[:80])
+    write_jcamp(tmp_path / "other.jdx", 2)
+    like = open_any(tmp_path)[0].table
+    with pytest.raises(InputError, match=r"short\.csv runs from"):
+        read_spectra([tmp_path / "short.csv"], like=like)
+
+
+def test_opus_files_give_their_result_and_their_sample(tmp_path):
+    for name, height in (("soil.0", 1), ("soil.1", 2), ("clay.12", 3)):
+        (tmp_path / name).write_bytes(opus_file(height))
+    table = read_table(tmp_path).table
+    names, titles, *channels = table.columns
+    assert names.values.tolist() == ["clay", "soil", "soil"]
+    assert titles.values.tolist() == ["Sample 3", "Sample 1", "Sample 2"]
+    assert channels[0].name == "1000 cm⁻¹"
+    found = np.array([channel.values for channel in channels]).T
+    np.testing.assert_allclose(found, [curve(3), curve(1), curve(2)], rtol=1e-6)
+    assert len(read_table(tmp_path / "soil.0").table) == 1
+
+
+def test_a_table_whose_extension_is_a_number_is_still_a_table(tmp_path):
+    (tmp_path / "runs.1").write_text("Heat,Yield\n20,1\n30,2\n")
+    assert [c.name for c in read_table(tmp_path / "runs.1").table.columns] == ["Heat", "Yield"]
 
 
 @pytest.mark.parametrize("suffix", ["", ".jdx"])

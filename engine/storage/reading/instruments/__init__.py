@@ -1,0 +1,1 @@
+"""Instruments' own files, each of which holds one spectrum or a few."""
