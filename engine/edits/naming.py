@@ -65,4 +65,5 @@ def _converted(project: Project, column: Column, unit: str, conversion: Conversi
         responses=tuple(responses),
         domain=project.domain.converted(column.id, conversion),
         recipe=project.recipe.converted(column.id, conversion),
+        related=tuple(one.converted(column.id, conversion) for one in project.related),
     )

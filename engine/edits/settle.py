@@ -33,6 +33,7 @@ def with_table(project: Project, table: Table, notes: Sequence[str] = ()) -> Pro
         order=tuple(kept | present) if kept else (),
         domain=carried_over(project.domain, project.table, table),
         recipe=project.recipe.within(table.index_of_id),
+        related=tuple(one.within(table.index_of_id) for one in project.related),
     ).after(project)
 
 

@@ -11,6 +11,7 @@ from engine.planning.goals import Goal
 from engine.planning.recipe.values import Recipe
 from engine.project.exchange import Exchange
 from engine.project.journal import Cells, Filled, Journal
+from engine.project.related import RelatedCampaign
 from engine.project.response import Response
 from engine.table.table import INPUT_ROLES, Column, Role, Table
 from engine.validation.claim import Look
@@ -58,6 +59,7 @@ class Project:
     is_set_up: bool = False  # the user has confirmed what each column is for
     exchange: Exchange = field(default_factory=Exchange)
     recipe: Recipe = field(default_factory=Recipe)
+    related: tuple[RelatedCampaign, ...] = ()
     journal: Journal = field(default=(), compare=False, repr=False)  # see `history.commit`
     # For the journal's next entry: what the program filled in, and where a merged file lost.
     filled: Filled | None = field(default=None, compare=False)
@@ -95,7 +97,8 @@ class Project:
     @property
     def model_inputs(self) -> tuple[object, ...]:
         """Equal for two projects whose targets have the same model and verdict."""
-        return (self.table, self.excluded, self.sealed, self.response.as_modelled(), self.is_set_up)
+        rows = (self.table, self.excluded, self.sealed, self.related)
+        return (*rows, self.response.as_modelled(), self.is_set_up)
 
     def showing(self, column_id: int) -> "Project":
         """With one of the `modelled` columns as the target."""

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from engine.base import InputError, Progress, silent
 from engine.edits.columns import new_project
 from engine.numerics.options import Tuning
-from engine.project.project import Project, ReadChoices
+from engine.project.project import Project, ReadChoices, Source
+from engine.storage.files import digest_of
 from engine.storage.project_file import is_project, load_project
 from engine.storage.reading import NO_CHOICES, Reading, read_batches, read_table
 from engine.study import arrays
@@ -26,6 +28,16 @@ def open_any(
         return load_project(origin)
     reading = read_table(origin, choices, progress)
     return new_project(reading.table, reading.source), ()
+
+
+def open_related(
+    path: Path, ours: Table, choices: ReadChoices = NO_CHOICES, progress: Progress = silent
+) -> Project:
+    """A table or a project file, under the name and digest of that very file."""
+    if is_project(path):
+        return replace(load_project(path)[0], source=Source(path.name, sha256=digest_of(path)))
+    reading = read_table(path, choices, progress, ours)
+    return new_project(reading.table, reading.source)
 
 
 def read_for_model(

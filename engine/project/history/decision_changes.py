@@ -10,6 +10,7 @@ from engine.domain.values import Dismissal, StrandedRule
 from engine.planning.recipe.values import Confirmation, Expectation, Setpoint
 from engine.project.journal import Mark, Marks, Setting, text_of
 from engine.project.project import Project, Source
+from engine.project.related import RelatedCampaign
 from engine.project.response import Response
 from engine.table.formula import Formula
 from engine.table.table import Table
@@ -42,6 +43,7 @@ WORDS = {
     "chance": "chance in spec",
     "column": "",
     "merged": "file taken in",
+    "related": "related campaign",
     "looks": "final test",
     "spans": "range",
     "setpoints": "setpoint",
@@ -58,7 +60,9 @@ WORDS = {
     "lam_factor": "λ slider",
 }
 Path = tuple[str, ...]
-Phrased = Formula | Source | Look | StrandedRule | Dismissal | Setpoint | Confirmation
+Phrased = (
+    Formula | Source | Look | StrandedRule | Dismissal | Setpoint | Confirmation | RelatedCampaign
+)
 
 
 def decision_changes(old: Project, new: Project) -> Iterator[Marks | Setting]:
@@ -153,6 +157,9 @@ class _Comparison:
                 return value.text({own: self._name(own) for own in value.columns})
             case Source():
                 return source_text(value)
+            case RelatedCampaign():
+                source = Source(value.name, sha256=value.sha256)
+                return f"{source_text(source)}: {count_of(len(value), 'row')}"
             case Look():
                 return value.statement
             case StrandedRule():

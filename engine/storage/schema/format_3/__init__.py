@@ -9,6 +9,7 @@ from engine.storage.schema.format_2 import Record
 from engine.storage.schema.format_3.domain import Domain
 from engine.storage.schema.format_3.exchange import Exchange
 from engine.storage.schema.format_3.recipe import Recipe
+from engine.storage.schema.format_3.related import RelatedCampaign
 from engine.storage.schema.format_3.responses import Response
 from engine.storage.schema.format_3.table import ArrayColumn, Column, Table, upgraded_table
 
@@ -21,6 +22,7 @@ class Decisions(old.Decisions, frozen=True):
     is_set_up: bool = False
     exchange: Exchange = Exchange()
     recipe: Recipe = Recipe()
+    related: tuple[RelatedCampaign, ...] = ()
     last_row_id: int = -1
     last_column_id: int = -1
 
