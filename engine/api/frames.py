@@ -16,7 +16,7 @@ from engine.numerics.options import Options
 from engine.numerics.samples import Samples, number_settings
 from engine.study import detection
 from engine.table.cells.columns import Hints, parse_column
-from engine.table.channels import channel_of, find_spectra
+from engine.table.channels import arrays_named_by, channel_of, is_spectrum
 from engine.table.table import NO_ID, Column
 from engine.validation.courses import with_courses_grouped
 from engine.validation.scans import with_scans_grouped
@@ -200,8 +200,10 @@ def features(X: Any) -> tuple[list[Field], Floats]:
         x[:, column] = fields[column].codes(texts)
     channels = [None if field.levels else channel_of(field.name) for field in fields]
     check_finite(x, fields, np.arange(1, len(x) + 1))
-    for run in find_spectra(channels, lambda run: x[:, run.start : run.stop]):
-        fields[run.start : run.stop] = [Field(fields[c].name, channel=channels[c]) for c in run]
+    for array in arrays_named_by(channels, range(len(fields))):
+        if is_spectrum(array, lambda own: x[:, own.ids[0] : own.ids[-1] + 1]):
+            for column in array.ids:
+                fields[column] = Field(fields[column].name, id=column, spectrum=array)
     bridge_gaps(x, fields)
     fields = list(ingredients.with_wholes(fields, x))
     return fields, ingredients.filled(x, fields)

@@ -18,7 +18,6 @@ from engine.edits.roles import mark_results, set_role
 from engine.examples import EXAMPLES
 from engine.numerics.options import Options
 from engine.project import roles
-from engine.project.forms import spectra_of
 from engine.project.project import Project, ReadChoices
 from engine.project.sealing import visible_table
 from engine.storage.export import write_table
@@ -26,6 +25,7 @@ from engine.storage.opening import open_any
 from engine.storage.project_file import SUFFIX, is_project
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
+from engine.table.arrays import ArrayColumn
 from engine.table.cells import words
 from engine.table.table import Column, Form, Role
 from engine.table.worded import words_in
@@ -51,28 +51,31 @@ def read_choices(args: Namespace) -> ReadChoices:
 def inspect(args: Namespace) -> Output:
     project, _ = open_any(args.file, read_choices(args), show_progress)
     table, notes = visible_table(project), project.source.notes
-    described = [_describe(column, project.role_of(column)) for column in table.columns]
-    rows = [
-        [
-            phrases.shorten(c.title, 50),
-            d["form"] or c.kind,
-            f"{d['role']} {(why := roles.why(project, c)) and f'({why})'}",
-            str(d["missing"]),
-            _summary(d),
-        ]
-        for c, d in zip(table.columns, described, strict=True)
-    ]
-    for spectrum in reversed(spectra_of(table)):  # one line for all its channels
-        first, last = spectrum.columns[[0, -1]]
-        role, count = rows[first][2], phrases.count_of(len(spectrum.columns), "channel")
-        missing = sum(one["missing"] for one in described[first : last + 1])
-        rows[first : last + 1] = [[spectrum.title(), "spectrum", role, str(missing), count]]
+    described = {column.id: _describe(project, column) for column in table.columns}
+    rows = [_line(project, whole, described) for whole in table.whole_columns]
     text = aligned([["Column", "Kind", "Role", "Missing", ""], *rows])
-    content = {"rows": len(table), "notes": notes, "columns": described}
+    content = {"rows": len(table), "notes": notes, "columns": list(described.values())}
     return Output(content, [phrases.count_of(len(table), "row"), *notes, "", *text])
 
 
-def _describe(column: Column, role: Role) -> dict[str, Any]:
+def _line(
+    project: Project, whole: Column | ArrayColumn, described: dict[int, dict[str, Any]]
+) -> list[str]:
+    columns = project.table.columns_of(whole)
+    first, why = described[columns[0].id], roles.why(project, columns[0])
+    summary = _summary(first)
+    if isinstance(whole, ArrayColumn):
+        summary = phrases.count_of(len(whole), "channel" if whole.form == "spectrum" else "point")
+    return [
+        phrases.shorten(whole.title, 50),
+        first["form"] or first["kind"],
+        f"{first['role']} ({why})" if why else first["role"],
+        str(sum(described[column.id]["missing"] for column in columns)),
+        summary,
+    ]
+
+
+def _describe(project: Project, column: Column) -> dict[str, Any]:
     known = column.values[~column.missing]
     days = [
         phrases.date_text(end(known))[:10]
@@ -82,9 +85,9 @@ def _describe(column: Column, role: Role) -> dict[str, Any]:
     return {
         "name": column.name,
         "kind": column.kind,
-        "form": None if column.form in ("", "plain") else column.form,
+        "form": project.table.form_of(column) or None,
         "unit": column.unit or None,
-        "role": role,
+        "role": project.role_of(column),
         "missing": int(column.missing.sum()),
         "mean": float(np.sum(known / len(known)))
         if column.kind == "number" and len(known)
@@ -139,8 +142,8 @@ def _as_asked(project: Project, args: Namespace) -> Project:
         project = _with_meaning(project, word, meaning)
     for flag, form in FORM_FLAGS.items():
         for index in map(table.index, getattr(args, flag) or []):
-            whole = next((s.columns for s in spectra_of(table) if index in s.columns), [index])
-            project = set_form(project, list(whole), form)
+            column = table.columns[index]
+            project = set_form(project, table.places_of(table.array_of(column.id) or column), form)
     if targets:
         project = mark_results(project, [project.table.columns[index] for index in targets])
     for flag, role in ROLE_FLAGS.items():

@@ -12,7 +12,7 @@ from engine.base import Floats, InputError, Ints, limits, phrases
 from engine.chemistry.notation import Notation, identity
 from engine.numerics.inputs.structures import structure_codes, structure_label
 from engine.numerics.samples import Samples
-from engine.table.channels import Channel
+from engine.table.arrays import ArrayColumn
 from engine.table.conversion import SAME, Conversion
 
 _NUMBERING = re.compile(r"[\W_]+(?:id|no|nr|number)\W*$|\W*#$", re.I)
@@ -41,7 +41,7 @@ class Field:
     from_column: Conversion = SAME  # a baseline is brought into the target's unit
     to_origin: Conversion = SAME  # back to the unit it came in, where its values are round
     notation: Notation | None = None  # its levels are molecules or formulas
-    channel: Channel | None = None  # it is part of a spectrum
+    spectrum: ArrayColumn | None = None  # it is one of this one's channels
     origin_unit: str = ""
     detection_limit: float | None = None  # for cells such as “n.d.”, which name none
     stand_ins: tuple[tuple[float, str], ...] = ()  # the values of a feature's bounds, as written

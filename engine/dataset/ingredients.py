@@ -15,7 +15,7 @@ MOST_COLUMNS = 100
 def with_wholes(fields: Sequence[Field], x: Floats) -> tuple[Field, ...]:
     """The fields, with each part of a mixture told its whole. `x` is (rows, fields)."""
     marked = list(fields)
-    plain = [c for c, f in enumerate(fields) if not (f.levels or f.is_date or f.channel)]
+    plain = [c for c, f in enumerate(fields) if not (f.levels or f.is_date or f.spectrum)]
     if len(plain) > 1 and len(fields) <= MOST_COLUMNS:
         units = [fields[column].origin_unit or fields[column].unit for column in plain]
         for total in find_totals(_amounts(x, fields, plain), units):

@@ -45,7 +45,7 @@ def bind(
     held = {
         column: _held_value(fields[column], domain.factor(fields[column].id), seen[:, column])
         for column in given
-        if fields[column].is_condition and not fields[column].channel
+        if fields[column].is_condition and not fields[column].spectrum
     }
     settable = [column for column in given if column not in held]
     stated = [
@@ -95,7 +95,7 @@ def _only_listed(fields: Sequence[Field], seen: Floats, domain: Domain) -> str:
     beside a molecule that was run once may be its own properties.
     """
     for column, field in enumerate(fields):
-        if field.channel:
+        if field.spectrum:
             return f"A spectrum is measured, not set. {AS_ROWS}"
         if field.is_condition:
             continue

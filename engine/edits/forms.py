@@ -17,29 +17,32 @@ from engine.table.table import Form
 
 
 def set_form(project: Project, indices: Sequence[int], form: Form) -> Project:
-    columns = [replace(project.table.columns[index], form=form) for index in sorted(indices)]
-    ids = [column.id for column in columns]
-    others = project.table.index_of_id.keys() - ids
-    arrays = [array.within(others) for array in project.table.arrays]
-    if form == "spectrum":
-        found = list(arrays_named_by([header_of(column) for column in columns], ids))
-        arrays += found
-        if not found or len(found[0]) < max(len(columns), FEWEST_CHANNELS):
-            raise InputError(
-                f"A spectrum is {FEWEST_CHANNELS} or more columns of numbers whose headers give "
-                "their places in order, such as 900, 902, 904. Select those columns first."
-            )
-    elif form == "molecule" or form == "formula":
+    """The columns leave any array that they were in."""
+    table = project.table
+    columns = [replace(table.columns[index], form=form) for index in indices]
+    if form == "molecule" or form == "formula":
         for column in columns:
             if column.is_numeric or not any(identity(form, text) for text in set(column.values)):
                 wanted = "SMILES, such as CCO" if form == "molecule" else "a formula, such as Fe2O3"
                 raise InputError(f"No cell of {column.name} holds {wanted}.")
-    return with_table(project, replace(project.table.with_columns(*columns), arrays=tuple(arrays)))
+    return with_table(project, table.with_columns(*columns).apart(column.id for column in columns))
+
+
+def set_spectrum(project: Project, indices: Sequence[int]) -> Project:
+    columns = [project.table.columns[index] for index in sorted(indices)]
+    headers, ids = [header_of(column) for column in columns], [column.id for column in columns]
+    array = next(arrays_named_by(headers, ids), None)
+    if array is None or len(array) < max(len(columns), FEWEST_CHANNELS):
+        raise InputError(
+            f"A spectrum is {FEWEST_CHANNELS} or more columns of numbers whose headers give "
+            "their places in order, such as 900, 902, 904. Select those columns first."
+        )
+    return with_table(project, project.table.with_array(array))
 
 
 def set_spectrum_range(project: Project, low: float | None, high: float | None) -> Project:
     """An end that is not given is the axis's own."""
-    spectra = forms.spectra_of(project.table)
+    spectra = project.table.spectra
     if not spectra:
         raise InputError("The table has no spectrum.")
     if low is None and high is None:
@@ -49,7 +52,7 @@ def set_spectrum_range(project: Project, low: float | None, high: float | None) 
     span = (float(min(ends)), float(max(ends)))
     if ((axis >= span[0]) & (axis <= span[1])).sum() < FEWEST_CHANNELS:
         raise InputError(
-            f"The range must hold at least {FEWEST_CHANNELS} channels of {spectra[0].title()}."
+            f"The range must hold at least {FEWEST_CHANNELS} channels of {spectra[0].title}."
         )
     return project.with_options(spectrum_range=span)
 

@@ -17,6 +17,8 @@ def with_roles(project: Project, table: Table) -> Table:
         before = old.column(column.id) if column.id in old.index_of_id else None
         if before is None or _is_renewed(project, before, column) or _has_lapsed(table, column):
             ids.add(column.id)
+    if not project.is_set_up:
+        ids |= (old.channel_ids ^ table.channel_ids) & table.index_of_id.keys()
     has_new_result = any(
         column.id in ids and column.role == "result" for column in project.modelled
     )
@@ -52,7 +54,7 @@ def _is_renewed(project: Project, before: Column, now: Column) -> bool:
         return True
     if not project.is_set_up and (before.kind, before.form) != (now.kind, now.form):
         return True
-    if before.values is now.values or now.form == "spectrum":
+    if before.values is now.values or now.id in project.table.channel_ids:
         return False
     had, has = (int((~column.missing).sum()) for column in (before, now))
     if project.is_set_up:

@@ -309,7 +309,7 @@ class _Merge:
         new = self._table.index_of_id.keys() - before.table.index_of_id.keys()
         if before.shown is None or not new:
             return []
-        readings = joined_readings(with_table(before, self._table).table.columns, new)
+        readings = joined_readings(with_table(before, self._table).table, new)
         if not readings:
             return []
         self._table = self._table.with_columns(

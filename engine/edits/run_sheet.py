@@ -86,7 +86,7 @@ def sheet_codes(project: Project, is_saved: bool) -> Column:
     """
     given, measured = sheet_columns(project)
     by_id = {column.id: column for column in given + measured}
-    columns = [by_id[own] for own in compared_ids(by_id.values())]
+    columns = [by_id[own] for own in compared_ids(project.table, by_id.values())]
     row_ids = project.table.row_ids[unfinished_rows(project)].tolist()
     prints = side_by_side([in_first_unit(column) for column in columns], len(row_ids))
     owner, source = project.exchange.identity, "" if is_saved else source_mark(project)

@@ -34,7 +34,8 @@ class SourceRows:
         self._is_narrower = len(read) < len((project.as_read or project.table).columns)
         by_id = {old.id: (old, new) for old, new in read}
         with_roles = {old.id: old for old, _ in read} | {c.id: c for c in project.table.columns}
-        read = [by_id[own] for own in compared_ids(with_roles[own] for own in by_id)]
+        compared = compared_ids(project.table, (with_roles[own] for own in by_id))
+        read = [by_id[own] for own in compared]
         self._is_sampled = len(read) < len(by_id)
         old = np.stack([versions(*pair) for pair in read], axis=2)
         self._matcher = RowMatcher(

@@ -40,12 +40,12 @@ def in_first_unit(column: Column) -> Column:
     return column.converted(column.origin.conversion.inverse) if column.kind == "number" else column
 
 
-def compared_ids(columns: Iterable[Column]) -> list[int]:
+def compared_ids(table: Table, columns: Iterable[Column]) -> list[int]:
     """The columns by which rows are told apart: labels, results, and a sample of the others."""
     ordered = sorted(columns, key=lambda column: column.id)
     telling = [c.id for c in ordered if c.role in ("label", "result")][:MOST_COMPARED]
-    plain = [column.id for column in ordered if column.form != "spectrum"]
-    channels = [column.id for column in ordered if column.form == "spectrum"]
+    plain = [column.id for column in ordered if column.id not in table.channel_ids]
+    channels = [column.id for column in ordered if column.id in table.channel_ids]
     sample = plain[:: len(plain) // MOST_COMPARED + 1] + channels[:: len(channels) // 20 + 1]
     return sorted({*telling, *sample})
 
@@ -58,7 +58,7 @@ class Known:
     """
 
     def __init__(self, table: Table, theirs: Mapping[int, Column], records: Sequence[Said]) -> None:
-        self.columns = compared_ids(map(table.column, theirs))
+        self.columns = compared_ids(table, map(table.column, theirs))
         remembered = [own for record in records for own in record.rows]
         self.ids = np.array(list(dict.fromkeys([*table.row_ids.tolist(), *remembered])), np.int64)
         self.is_deleted = np.arange(len(self.ids)) >= len(table)

@@ -152,7 +152,7 @@ class ApplicabilityDomain:
         field, name = fields[column], shorten(fields[column].name)
         if standing.cause[query] == NOVEL:
             return f"{where}: {self.novelties[column].describe(standing.detail[query], name)}"
-        if field.channel:
+        if field.spectrum:
             return f"{where}: the spectrum is blank at {name}"
         span = f"{field.show(self.low[column])} to {field.amount(self.high[column])}"
         cause = {

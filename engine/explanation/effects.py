@@ -67,7 +67,7 @@ def varying_columns(profiler: Profiler) -> list[int]:
         field, x = data.fields[column], data.samples.x[:, column]
         values = len(np.unique(x[~np.isnan(x)]))
         is_name = bool(field.levels) and values > max(len(x) / 2, MOST_INPUTS)
-        return values > 1 and not field.channel and not is_name
+        return values > 1 and not field.spectrum and not is_name
 
     return list(filter(has_effect, profiler.settable))[:MOST_INPUTS]
 

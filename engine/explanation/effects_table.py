@@ -325,7 +325,7 @@ def _check_kind(data: Dataset) -> None:
         raise InputError("It cannot allow for a baseline column.")
     if len(samples) > MOST_ROWS:
         raise InputError(f"It is for up to {MOST_ROWS:,} rows.")
-    if len(data.fields) > MOST_SCREENED or any(field.channel for field in data.fields):
+    if len(data.fields) > MOST_SCREENED or any(field.spectrum for field in data.fields):
         raise InputError("It is for a few factors.")
 
 

@@ -79,7 +79,7 @@ def about_importance(data: Dataset, found: list[Importance], held: int | None) -
     clear = [importance.name for importance in found if importance.is_clear]
     subject = "The model" if held is None else f"With {data.fields[held].name} held fixed, it"
     said = f"{subject} clearly leans on {phrases.listing(clear, 5) or 'no one column'}."
-    if any(len(one.columns) > 1 and not data.fields[one.columns[0]].channel for one in found):
+    if any(len(one.columns) > 1 and not data.fields[one.columns[0]].spectrum for one in found):
         said += " Columns that share a bar move together, and cannot be told apart."
     return said
 

@@ -90,7 +90,7 @@ def odd_queries(
             "warning",
             " ".join(named + [f"So it is for {phrases.count_of(more, 'more row')}."] * bool(more)),
             "Check the entry, and do not rely on its prediction.",
-            "spectra" if data.fields[standing.column[rows[0]]].channel else "fit",
+            "spectra" if data.fields[standing.column[rows[0]]].spectrum else "fit",
             tuple(row_ids[rows].tolist()),
         )
 

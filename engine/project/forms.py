@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.base import Floats, Ints
 from engine.chemistry.notation import Notation, notation_of, one_spelling_each
 from engine.dataset import Field
-from engine.dataset.structured import spectra_in
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.project.project import Project
-from engine.table.channels import Channel, arrays_named_by, find_spectra, header_of
+from engine.table.arrays import ArrayColumn
+from engine.table.channels import Channel, arrays_named_by, header_of, is_spectrum
 from engine.table.table import Column, Table
 
 JUDGED_ROWS = 200
@@ -24,46 +23,59 @@ def notation(column: Column) -> Notation | None:
     return column.form if column.form == "molecule" or column.form == "formula" else None
 
 
-def channel(column: Column) -> Channel | None:
-    return header_of(column) if column.form == "spectrum" else None
-
-
 def guess_forms(table: Table) -> Table:
     """Only of columns that have none yet."""
-    columns = list(table.columns)
-    rows = slice(None, None, len(table) // JUDGED_ROWS + 1)
-
-    def values(run: range) -> Floats:
-        return np.array([columns[place].values[rows] for place in run]).T
-
-    headers = [
-        None if column.form or table.array_of(column.id) else header_of(column)
-        for column in columns
+    table = _with_spectra(table)
+    found = [
+        replace(column, form=form)
+        for column in table.without_spectra
+        if not (column.form or column.is_numeric)
+        and (form := notation_of(column.values.tolist(), column.origin.name))
     ]
-    arrays, ids = list(table.arrays), list(table.index_of_id)
-    for run in find_spectra(headers, values):
-        arrays += arrays_named_by(headers[run.start : run.stop], ids[run.start : run.stop])
-        columns[run.start : run.stop] = [replace(columns[place], form="spectrum") for place in run]
-    for place, column in enumerate(columns):
-        is_open = not (column.form or column.is_numeric)
-        if is_open and (found := notation_of(column.values.tolist(), column.origin.name)):
-            columns[place] = replace(column, form=found)
-    is_same = all(new is old for new, old in zip(columns, table.columns, strict=True))
-    return table if is_same else replace(table, columns=tuple(columns), arrays=tuple(arrays))
+    return table.with_columns(*found) if found else table
 
 
-_spectra: WeakKeyDictionary[Table, tuple[Spectrum, ...]] = WeakKeyDictionary()
+def _with_spectra(table: Table) -> Table:
+    """Channels that carry on the axis of a spectrum join it. Other runs must look like one."""
+    headers = {
+        column.id: header
+        for column in table.without_spectra
+        if not (column.form or table.array_of(column.id)) and (header := header_of(column))
+    }
+    if not headers:
+        return table
+    unplaced, rows = set(headers), slice(None, None, len(table) // JUDGED_ROWS + 1)
+
+    def sample(array: ArrayColumn) -> Floats:
+        return np.array([column.values[rows] for column in table.columns_of(array)]).T
+
+    for known in table.spectra:
+        channels = (Channel(known.name, at, known.axis_unit) for at in known.axis.tolist())
+        headers.update(zip(known.ids, channels, strict=True))
+    ids = list(table.index_of_id)
+    for array in arrays_named_by([headers.get(own) for own in ids], ids):
+        if unplaced.isdisjoint(array.ids):
+            continue
+        is_extended = any(array.point_of_id.keys() >= set(known.ids) for known in table.spectra)
+        if is_extended or (unplaced.issuperset(array.ids) and is_spectrum(array, sample)):
+            table = table.with_array(array)
+    return table
 
 
 def spectra_of(table: Table) -> tuple[Spectrum, ...]:
-    """Their `columns` are places in the table, whatever their roles."""
-    if table not in _spectra:
-        _spectra[table] = tuple(spectra_in([channel(column) for column in table.columns]))
-    return _spectra[table]
+    return tuple(
+        Spectrum(np.array(table.places_of(one)), "spectrum", one.axis, one.axis_unit, one.label)
+        for one in table.spectra
+    )
 
 
 def has_spectrum(project: Project) -> bool:
-    return any(column.form == "spectrum" for column in project.features)
+    return any(column.id in project.table.channel_ids for column in project.features)
+
+
+def single_features(project: Project) -> list[Column]:
+    """The features that are no channel of a spectrum."""
+    return [column for column in project.features if column.id not in project.table.channel_ids]
 
 
 def structure_columns(project: Project) -> list[Column]:
@@ -78,8 +90,8 @@ def with_forms(project: Project, fields: Sequence[Field], rows: Ints) -> list[Fi
     """
     found = list(fields)
     for place, column in enumerate(project.features):
-        if own := channel(column):
-            found[place] = replace(fields[place], channel=own)
+        if column.id in project.table.channel_ids:
+            found[place] = replace(fields[place], spectrum=project.table.array_of(column.id))
         elif kind := notation(column):
             measured = one_spelling_each(kind, column.values[rows].tolist())
             listed = [*column.values.tolist(), *project.domain.factor(column.id).levels]

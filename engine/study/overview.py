@@ -8,8 +8,9 @@ from engine.base import Floats, Ints, phrases
 from engine.base.limits import MIN_SETTINGS
 from engine.dataset import Field
 from engine.dataset.relations import associations
-from engine.project.forms import notation, spectra_of
+from engine.project.forms import notation
 from engine.project.project import Project
+from engine.table.arrays import ArrayColumn
 from engine.table.cells.states import State
 from engine.table.table import Column
 
@@ -41,11 +42,11 @@ def overview(project: Project) -> list[ColumnOverview]:
     """Rows set aside for the final test are not looked at."""
     table = project.table
     rows = np.flatnonzero(~table.is_among(project.excluded | project.sealed))
-    plain = [column for column in table.columns if column.form != "spectrum"]
+    plain = table.without_spectra
     near = dict.fromkeys([*plain[:EDGE_COLUMNS], *plain[-EDGE_COLUMNS:]])
     columns = [column.take(rows) for column in near]
     partners = _partners(columns)
-    spectra = [_spectrum([table.columns[c] for c in one.columns]) for one in spectra_of(table)]
+    spectra = [_spectrum(spectrum) for spectrum in table.spectra]
     return spectra + [
         ColumnOverview(
             column.id,
@@ -61,11 +62,9 @@ def overview(project: Project) -> list[ColumnOverview]:
     ]
 
 
-def _spectrum(channels: list[Column]) -> ColumnOverview:
-    span = f"{len(channels):,} channels, {channels[0].name} to {channels[-1].name}"
-    return ColumnOverview(
-        channels[0].id, "Spectrum", False, False, span, "", np.zeros(0, np.int64), ""
-    )
+def _spectrum(array: ArrayColumn) -> ColumnOverview:
+    count, nothing = phrases.count_of(len(array), "channel"), np.zeros(0, np.int64)
+    return ColumnOverview(array.ids[0], array.title, False, False, count, "", nothing, "")
 
 
 def _varies(column: Column) -> bool:

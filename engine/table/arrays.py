@@ -23,6 +23,10 @@ class ArrayColumn:
     ids: tuple[int, ...]  # of its columns, one for each point of the axis
     form: ArrayForm = "spectrum"
 
+    def __repr__(self) -> str:
+        """Short, since thousands of fields may refer to one array."""
+        return f"ArrayColumn({self.name!r}, {len(self)} points in {self.axis_unit!r})"
+
     def __len__(self) -> int:
         return len(self.ids)
 

@@ -72,38 +72,28 @@ def arrays_named_by(headers: Sequence[Channel | None], ids: Sequence[int]) -> It
         yield ArrayColumn(own[0].spectrum, axis, own[0].unit, tuple(ids[run.start : run.stop]))
 
 
-def find_spectra(
-    channels: Sequence[Channel | None], values: Callable[[range], Floats]
-) -> Iterator[range]:
-    """The runs in which neighbouring columns go together. `values` gives (rows, columns)."""
-    for run in runs(channels):
-        if len(run) < SHORTEST:
-            continue
-        first, last = (channels[place] for place in (run[0], run[-1]))
-        assert first and last
-        # x1, x2, x3 only counts the columns, and suggests no axis.
-        is_counted = not first.unit and first.position in (0, 1)
-        is_counted &= last.position - first.position == len(run) - 1
-        if is_counted and len(run) < SHORTEST_IF_COUNTED:
-            continue
-        curves = values(run)
-        curves = curves[~np.isnan(curves).all(axis=1)]
-        if len(curves) < 2:
-            continue
-        curves = curves[:: -(-len(curves) // JUDGED_ROWS)]
-        curves = curves / (np.fmax.reduce(np.abs(curves), None) or 1.0)
-        known = np.maximum((~np.isnan(curves)).sum(axis=0), 1)
-        rough = _roughness(curves - np.nansum(curves, axis=0) / known)
-        if len(run) >= LONG:  # narrow peaks in much noise: any sure sign of order will do
-            is_curve = rough < 1 - 8 / curves.size**0.5 or _roughness(curves) < 0.9
-        elif is_counted:
-            is_curve = rough < (0.9 if len(run) > WIDE else 0.1)
-        elif len(run) >= SHORTEST_IF_NOISY:
-            is_curve = min(rough, _roughness(curves)) < 0.9
-        else:
-            is_curve = rough < 0.4
-        if is_curve:
-            yield run
+def is_spectrum(array: ArrayColumn, values: Callable[[ArrayColumn], Floats]) -> bool:
+    """Whether neighbouring columns go together. `values` gives its (rows, points) if needed."""
+    first, last = array.axis[[0, -1]]
+    # x1, x2, x3 only counts the columns, and suggests no axis.
+    is_counted = not array.axis_unit and first in (0, 1) and last - first == len(array) - 1
+    if len(array) < (SHORTEST_IF_COUNTED if is_counted else SHORTEST):
+        return False
+    curves = values(array)
+    rows = np.flatnonzero(~np.isnan(curves).all(axis=1))
+    if len(rows) < 2:
+        return False
+    curves = curves[rows[:: -(-len(rows) // JUDGED_ROWS)]]
+    curves = curves / (np.fmax.reduce(np.abs(curves), None) or 1.0)
+    known = np.maximum((~np.isnan(curves)).sum(axis=0), 1)
+    rough = _roughness(curves - np.nansum(curves, axis=0) / known)
+    if len(array) >= LONG:  # narrow peaks in much noise: any sure sign of order will do
+        return rough < 1 - 8 / curves.size**0.5 or _roughness(curves) < 0.9
+    if is_counted:
+        return rough < (0.9 if len(array) > WIDE else 0.1)
+    if len(array) >= SHORTEST_IF_NOISY:
+        return min(rough, _roughness(curves)) < 0.9
+    return rough < 0.4
 
 
 def _roughness(curves: Floats) -> float:

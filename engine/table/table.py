@@ -23,7 +23,7 @@ from engine.table.names import Names
 
 Kind = Literal["number", "category", "text", "date"]
 # What the model takes the cells for, beyond their kind. Empty while that is open to a guess.
-Form = Literal["", "plain", "spectrum", "molecule", "formula"]
+Form = Literal["", "plain", "molecule", "formula"]
 # A column is the "target" or the "baseline" only for one result: see `Project.role_of`.
 Role = Literal[
     "feature",
@@ -212,6 +212,9 @@ class Table:
         """The columns that are shown one by one, as the points of a curve are too."""
         return tuple(column for column in self.columns if column.id not in self.channel_ids)
 
+    def places_of(self, whole: Column | ArrayColumn) -> list[int]:
+        return [self.index_of_id[column.id] for column in self.columns_of(whole)]
+
     def columns_of(self, whole: Column | ArrayColumn) -> list[Column]:
         """An array's, in the order of its axis."""
         return [whole] if isinstance(whole, Column) else [self.column(own) for own in whole.ids]
@@ -232,10 +235,14 @@ class Table:
             known = _matrices[array] = (cells, values)
         return known[1]
 
+    def apart(self, column_ids: Iterable[int]) -> "Table":
+        """With these columns in no array."""
+        others = self.index_of_id.keys() - column_ids
+        return replace(self, arrays=tuple(array.within(others) for array in self.arrays))
+
     def with_array(self, array: ArrayColumn) -> "Table":
         """Any other array gives up the columns that this one has."""
-        free = self.index_of_id.keys() - array.ids
-        return replace(self, arrays=(*(other.within(free) for other in self.arrays), array))
+        return replace(self, arrays=(*self.apart(array.ids).arrays, array))
 
     def with_columns(self, *changed: Column) -> "Table":
         """With these in place of the columns that have their ids."""

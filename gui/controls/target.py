@@ -31,7 +31,7 @@ class TargetChoice(Choice):
         project = self._document.project
         columns, target = project.table.columns, project.target
         results = [column for column in columns if column.role == "result"][:EDGE_COLUMNS]
-        columns = tuple(c for c in columns if c.form != "spectrum" or c is target)
+        columns = project.table.without_spectra
         near = dict.fromkeys([*columns[:EDGE_COLUMNS], *columns[-EDGE_COLUMNS:], *project.modelled])
         others = [c for c in near if c.role != "result" and (c.kind != "text" or c is target)]
         items: list[tuple[str, object]] = [("Nothing" if target else "Choose a column…", None)]

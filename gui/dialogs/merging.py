@@ -13,7 +13,6 @@ from engine.edits.known_rows import key_columns, likeliest_key
 from engine.edits.merging import Merged, append_rows, join_table
 from engine.edits.pasting import Pasted
 from engine.edits.run_sheet import FOREIGN, Sheet
-from engine.project.forms import spectra_of
 from engine.project.project import Project, ReadChoices, Source
 from engine.project.sealing import hidden_ids
 from engine.storage.files import is_file
@@ -269,7 +268,7 @@ def add_spectra(parent: QWidget, document: Document, paths: Sequence[Path]) -> N
         read = partial(read_spectra, paths, NO_CHOICES, like=project.table)
         reading = wait_for("Reading spectra", read)
         is_named = wait_for("Comparing", lambda _: likeliest_key(reading.table, project))
-        is_new = spectra_of(project.table) and not is_named
+        is_new = project.table.spectra and not is_named
         form = AppendForm if is_new else JoinForm
         if merged := form(parent, reading, project).ask():
             document.put("Add spectra", merged.project, by="file")

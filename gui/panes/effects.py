@@ -11,6 +11,7 @@ from engine.explanation.effects import (
     about_effects,
 )
 from engine.explanation.effects_table import EffectsTable
+from engine.project.forms import single_features
 from engine.project.project import Project
 from engine.study import questions
 from engine.study.store import Question
@@ -77,7 +78,7 @@ class EffectsPane(WorkingPane):
 
     @classmethod
     def suits(cls, project: Project) -> bool:
-        return sum(column.form != "spectrum" for column in project.features) > 0
+        return len(single_features(project)) > 0
 
     def question(self, study: Study) -> Question[questions.Effects]:
         return questions.effects(study)

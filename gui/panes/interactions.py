@@ -8,6 +8,7 @@ from engine.explanation.interactions import (
     about_interaction,
     about_interactions,
 )
+from engine.project.forms import single_features
 from engine.project.project import Project
 from engine.study import questions
 from engine.study.store import Question
@@ -33,7 +34,7 @@ class InteractionsPane(WorkingPane):
 
     @classmethod
     def suits(cls, project: Project) -> bool:
-        return sum(column.form != "spectrum" for column in project.features) > 1
+        return len(single_features(project)) > 1
 
     def question(self, study: Study) -> Question[questions.Pairs]:
         return questions.pairs(study)

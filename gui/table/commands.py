@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from engine.base.phrases import count_of
 from engine.edits import columns, rows
-from engine.edits.forms import set_form
+from engine.edits.forms import set_form, set_spectrum
 from engine.edits.measurements import trust_rows
 from engine.edits.roles import set_role
 from engine.project import roles
@@ -20,7 +20,8 @@ from gui.dialogs.remedies import edit_detection_limit
 from gui.table.view import TableView
 from gui.widgets import action
 
-FORMS: dict[Form, str] = {
+FORMS: tuple[Form, ...] = ("molecule", "formula")
+KIND_NAMES = {
     "molecule": "Molecule (SMILES)",
     "formula": "Chemical formula",
     "spectrum": "Spectrum (the selected columns)",
@@ -100,7 +101,7 @@ class Commands:
         kinds = menu.addMenu("Kind")
         kinds.setEnabled(not column.formula)
         self._add_kinds(kinds, indices)
-        if column.form == "spectrum":
+        if column.id in self._document.project.table.channel_ids:
             model = self._view.cells
             text = "Show as one trace" if model.folds.is_open else "Show the channels"
             action(menu, text, partial(model.show_channels, not model.folds.is_open))
@@ -142,18 +143,20 @@ class Commands:
             self._document.edit(text, partial(columns.delete_columns, indices=indices))
 
     def _add_kinds(self, menu: QMenu, indices: list[int]) -> None:
-        column = self._document.project.table.columns[indices[0]]
+        table = self._document.project.table
+        column = table.columns[indices[0]]
         changes: dict[str, Callable[[Project], Project]] = {
             kind: partial(columns.set_kind, index=indices[0], kind=kind) for kind in get_args(Kind)
         }
         changes |= {form: partial(set_form, indices=indices, form=form) for form in FORMS}
-        if column.form == "spectrum":
+        changes["spectrum"] = partial(set_spectrum, indices=indices)
+        if table.array_of(column.id):
             changes["number"] = partial(set_form, indices=indices, form="plain")
         for name, change in changes.items():
-            text = FORMS.get(name, name.capitalize())  # type: ignore[call-overload]
+            text = KIND_NAMES.get(name, name.capitalize())
             item = action(menu, text, partial(self._document.edit, f"Set kind to {name}", change))
             item.setCheckable(True)
-            item.setChecked(name == (column.form if column.form in FORMS else column.kind))
+            item.setChecked(name == (table.form_of(column) or column.kind))
 
     def columns_at(self, index: int | None = None) -> list[int]:
         """The selected columns if `index` is among them, and otherwise that one."""

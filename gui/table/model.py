@@ -123,7 +123,7 @@ class TableModel(QAbstractTableModel):
             style: Literal["plain", "unused"] = (
                 "unused" if role == "ignored" or row_id in self.project.excluded else "plain"
             )
-            return Cell("", style, f"{spectrum.title()}. Double-click to see its numbers.")
+            return Cell("", style, f"{spectrum.title}. Double-click to see its numbers.")
         if self.is_sealed(line, index):
             return Cell(
                 "set aside", "unused", "Hidden until it is restored: it is for the final test."
@@ -168,7 +168,7 @@ class TableModel(QAbstractTableModel):
 
     def title(self, index: int) -> str:
         spectrum = self.folds.at(index)
-        return spectrum.title() if spectrum else self.table.columns[index].title
+        return spectrum.title if spectrum else self.table.columns[index].title
 
     def show_channels(self, wanted: bool) -> None:
         """Each spectrum as its columns of numbers, or as one trace."""

@@ -6,9 +6,9 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.base import Floats
-from engine.numerics.inputs.spectrum import Spectrum
-from engine.project.forms import spectra_of
+from engine.project.patches import NO_TABLE
 from engine.project.project import Project
+from engine.table.arrays import ArrayColumn
 from engine.table.table import INPUT_ROLES, Table
 
 POINTS = 120
@@ -19,43 +19,44 @@ class Folds:
 
     def __init__(self) -> None:
         self.is_open = False
-        self._spectra: dict[int, Spectrum] = {}
-        self._table: Table | None = None
+        self._table = NO_TABLE
+        self._spectra: dict[int, ArrayColumn] = {}
         self._drawn: dict[int, Floats] = {}
+        self._shown_as: dict[int, int] = {}  # from the place of each folded channel to the first's
 
     def follow(self, project: Project, table: Table) -> None:
         """A channel that is being predicted, or has some other job, stays in view."""
-        self._table, self._drawn = table, self._drawn if table is self._table else {}
-        self._spectra = {
-            int(spectrum.columns[0]): spectrum
-            for spectrum in (() if self.is_open else spectra_of(table))
-            if {project.role_of(table.columns[place]) for place in spectrum.columns.tolist()}
-            <= {*INPUT_ROLES, "ignored"}
-        }
+        if table is not self._table:
+            self._table, self._drawn = table, {}
+        self._spectra, self._shown_as = {}, {}
+        for spectrum in () if self.is_open else table.spectra:
+            if set(map(project.role_of, table.columns_of(spectrum))) <= {*INPUT_ROLES, "ignored"}:
+                places = table.places_of(spectrum)
+                self._spectra[places[0]] = spectrum
+                self._shown_as |= dict.fromkeys(places, places[0])
 
-    def at(self, index: int) -> Spectrum | None:
+    def at(self, index: int) -> ArrayColumn | None:
         return self._spectra.get(index)
 
     @property
     def hidden(self) -> set[int]:
-        return {place for own in self._spectra.values() for place in own.columns[1:].tolist()}
+        return self._shown_as.keys() - self._spectra.keys()
 
     def shown_as(self, index: int) -> int:
         """The column in view that stands for this one."""
-        folds = self._spectra.items()
-        return next((first for first, own in folds if first <= index <= own.columns[-1]), index)
+        return self._shown_as.get(index, index)
 
     def widened(self, indices: list[int]) -> list[int]:
         """With every channel of a folded spectrum among them."""
-        folded = (own.columns.tolist() for first, own in self._spectra.items() if first in indices)
-        return sorted(set(indices).union(*folded))
+        chosen = set(indices)
+        return sorted(chosen.union(own for own, first in self._shown_as.items() if first in chosen))
 
     def curves(self, index: int) -> Floats:
         """(rows, points), from 0 to 1 over the column, so that rows can be compared."""
-        if index not in self._drawn and self._table:
-            places = self._spectra[index].columns
-            places = places[np.linspace(0, len(places) - 1, min(POINTS, len(places))).astype(int)]
-            values = np.column_stack([self._table.columns[place].values for place in places])
+        if index not in self._drawn:
+            ids = self._spectra[index].ids
+            points = np.linspace(0, len(ids) - 1, min(POINTS, len(ids))).astype(int)
+            values = np.column_stack([self._table.column(ids[point]).values for point in points])
             is_known = ~np.isnan(values).all(axis=1)
             low, high = 0.0, 0.0
             if is_known.any():

@@ -68,32 +68,37 @@ def _headings(table: Table, lacking_in: Table) -> tuple[Heading, ...]:
 def _property_changes(old: Table, new: Table) -> Iterator[Setting]:
     """Columns that changed in the same way, as the channels of a spectrum do, share a record."""
     alike: dict[tuple[str, str, str, bool], list[int]] = {}
+    has_same_arrays = old.arrays == new.arrays
     for column in new.columns:
-        index = old.index_of_id.get(column.id)
-        if index is None or (before := old.columns[index]) is column:
+        if column.id not in old.index_of_id:
             continue
-        if _properties(before) == _properties(column):
+        before = old.column(column.id)
+        if has_same_arrays and (before is column or _properties(before) == _properties(column)):
             continue
         for name in PROPERTIES:
-            if getattr(before, name) == getattr(column, name):
+            if name != "form" and getattr(before, name) == getattr(column, name):
                 continue
             was, now = _text(old, before, name), _text(new, column, name)
             if was != now:
-                key = (name, was, now, _is_guess(before, column, name))
+                key = (name, was, now, _is_guess(old, before, column, name))
                 alike.setdefault(key, []).append(column.id)
     for (name, was, now, is_guess), ids in alike.items():
         yield Setting(name, was, now, tuple(ids), is_guess)
 
 
-def _is_guess(old: Column, new: Column, name: str) -> bool:
-    return (name == "role" and new.reason != "chosen") or (name == "form" and not old.form)
+def _is_guess(table: Table, old: Column, new: Column, name: str) -> bool:
+    if name == "form":
+        return not (old.form or table.array_of(old.id))
+    return name == "role" and new.reason != "chosen"
 
 
 def _text(table: Table, column: Column, name: str) -> str:
     value = getattr(column, name)
     if name == "formula":
         return formula_text(table, column)
-    if value is None or (name, value) == ("form", "plain"):
+    if name == "form":
+        return table.form_of(column)
+    if value is None:
         return ""
     if name == "meanings":
         return "; ".join(f"“{word}”: {MEANINGS[meaning]}" for word, meaning in value)

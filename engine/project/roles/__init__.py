@@ -46,7 +46,7 @@ def doubtful_features(project: Project) -> tuple[Column, ...]:
     """The guessed features that may be results. There are none once the set-up is confirmed."""
     if project.is_set_up or project.target is None:
         return ()
-    ids = measured.doubted(measured.Layout(project.table.columns, project.features, project.target))
+    ids = measured.doubted(measured.Layout(project.table, project.features, project.target))
     return tuple(column for column in project.features if column.id in ids)
 
 
@@ -85,7 +85,7 @@ class _Guess:
     def find_own_roles(self) -> None:
         has_noise = {c.other for c in self._having("noise") if c.id not in self.open}
         for column in (c for c in self._table.columns if c.id in self.open):
-            if column.form == "spectrum":
+            if column.id in self._table.channel_ids:
                 self._give(column.id, "feature", "plain")
                 continue
             role, reason, other = own_role(column, self._table)
@@ -112,7 +112,8 @@ class _Guess:
     def leave_out_twins(self) -> None:
         if len(self._columns) <= WIDE:
             for role in ("feature", "group"):
-                for twin, first in copies.twins(self._having(role), self._results, self.open):
+                singles = [c for c in self._having(role) if c.id not in self._table.channel_ids]
+                for twin, first in copies.twins(singles, self._results, self.open):
                     self._give(twin.id, "ignored", "twin", first.id)
 
     def find_counts(self) -> None:
@@ -148,7 +149,7 @@ class _Guess:
             self._give(best.id, "feature", "plain")
 
     def _layout(self, result: Column) -> measured.Layout:
-        return measured.Layout(self._table.columns, self._having(*INPUT_ROLES), result)
+        return measured.Layout(self._table, self._having(*INPUT_ROLES), result)
 
     def _having(self, *roles: str) -> list[Column]:
         return [column for column in self._columns.values() if column.role in roles]

@@ -34,18 +34,19 @@ def twins(
     columns: Sequence[Column], results: Sequence[Column], open_ids: Collection[int]
 ) -> Iterator[tuple[Column, Column]]:
     """Each open column that repeats another in other words or units, and that other."""
-    singles = [column for column in columns if column.form != "spectrum"]
-    if not singles:
+    if not columns:
         return
-    rows = np.ones(len(singles[0].values), bool)
+    rows = np.ones(len(columns[0].values), bool)
     if results:  # rows still being typed or waiting for a result do not break a twin
         rows = ~np.all([result.missing for result in results], axis=0)
     if rows.sum() < FEWEST_ROWS:
         return
     # Of a name and its structure, the structure says more.
-    singles.sort(key=lambda c: (c.id in open_ids, c.form != "molecule", not notation(c)))
+    ranked = sorted(
+        columns, key=lambda c: (c.id in open_ids, c.form != "molecule", not notation(c))
+    )
     seen: dict[bytes, Column] = {}
-    for column in singles:
+    for column in ranked:
         first = seen.setdefault(_pattern(column, rows), column)
         if first is not column and column.id in open_ids:
             yield column, first

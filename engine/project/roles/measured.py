@@ -12,7 +12,7 @@ from engine.project.roles import hints
 from engine.project.roles.cells import Cells, explained_share, formula_terms, judged_rows
 from engine.project.roles.hints import is_named
 from engine.table.cells.states import WITHOUT_READING, State
-from engine.table.table import INPUT_ROLES, Column, Reason
+from engine.table.table import INPUT_ROLES, Column, Reason, Table
 
 FEWEST_ROWS = 6
 MOST_WEIGHED = 24  # columns, those nearest the result
@@ -22,14 +22,12 @@ MOST_DOUBTED = 6  # of a longer run of readings, most are descriptors
 class Layout:
     """The features around one result, and what their places and cells say."""
 
-    def __init__(
-        self, columns: Sequence[Column], features: Sequence[Column], result: Column
-    ) -> None:
-        self._place = {column.id: place for place, column in enumerate(columns)}
+    def __init__(self, table: Table, features: Sequence[Column], result: Column) -> None:
+        self._place = table.index_of_id
         rows = judged_rows(result)
         self.result, self._is_begun = Cells(result, rows), np.zeros(len(result.values), bool)
-        self.channel = next((c for c in features if c.form == "spectrum"), None)
-        singles = [column for column in features if column.form != "spectrum"]
+        singles = [column for column in features if column.id not in table.channel_ids]
+        self.has_spectrum = len(singles) < len(features)
         singles.sort(key=lambda column: abs(self.offset(column)))
         self.features = [Cells(column, rows) for column in singles[:MOST_WEIGHED]]
         for column in (*features[:1], *singles[:MOST_WEIGHED]):
@@ -100,7 +98,7 @@ class Layout:
     def _has_repeats(self) -> bool:
         """Most runs recur in every feature, which they would not if one were measured."""
         runs = np.column_stack([cells.values for cells in self.features])
-        return self.channel is None and len(np.unique(runs, axis=0)) < 0.6 * len(runs)
+        return not self.has_spectrum and len(np.unique(runs, axis=0)) < 0.6 * len(runs)
 
     @cached_property
     def _design(self) -> list[Cells]:
@@ -125,7 +123,7 @@ class Layout:
 
     def is_reference(self, own: Cells) -> bool:
         is_setting = is_named(own.column, hints.SETTING)
-        return self.channel is not None and not is_setting and self.is_reading(own)
+        return self.has_spectrum and not is_setting and self.is_reading(own)
 
     def is_bounded(self, own: Cells) -> bool:
         states = own.column.states
@@ -194,22 +192,22 @@ def doubted(layout: Layout) -> list[int]:
 
 def _leaving_one(layout: Layout, ids: list[int]) -> list[int]:
     """Something must be left to predict from: the feature that is furthest from the result."""
-    return ids[:-1] if len(ids) == len(layout.features) and layout.channel is None else ids
+    return ids[:-1] if len(ids) == len(layout.features) and not layout.has_spectrum else ids
 
 
-def joined_readings(columns: Sequence[Column], new: Collection[int]) -> list[Column]:
+def joined_readings(table: Table, new: Collection[int]) -> list[Column]:
     """Of the `new` ids, the features that may as well have been measured after the run.
 
     A join says nothing by position, and a result among the features flatters the error. Balanced
     levels were set, many columns are descriptors, and something must be left to predict from.
     """
-    features = [column for column in columns if column.role in INPUT_ROLES]
+    features = [column for column in table.columns if column.role in INPUT_ROLES]
     readings = [
         column
         for column in features
         if column.id in new
         and (column.kind, column.reason) == ("number", "plain")
-        and column.form != "spectrum"
+        and column.id not in table.channel_ids
         and not Cells(column, np.flatnonzero(~column.missing)).is_designed
     ]
     return readings if len(readings) <= min(MOST_WEIGHED, len(features) - 1) else []

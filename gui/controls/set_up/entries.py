@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.project import forms, roles
+from engine.project import roles
 from engine.project.project import Project
 from engine.table.table import INPUT_ROLES, Column, Role
 
@@ -76,17 +76,14 @@ def entries_of(project: Project) -> list[Entry]:
     doubts = {column.id: MEASURED for column in roles.doubtful_features(project)}
     doubts |= {column.id: SHARED for column in roles.possible_groups(project)}
     entries: list[Entry] = []
-    for spectrum in forms.spectra_of(table):
-        channels = [table.columns[place] for place in spectrum.columns]
-        is_used = any(channel.role in INPUT_ROLES for channel in channels)
-        ids = tuple(channel.id for channel in channels)
+    for spectrum in table.spectra:
+        is_used = any(channel.role in INPUT_ROLES for channel in table.columns_of(spectrum))
         answer: Role = "condition" if is_used else "label"
-        entries.append(Entry(ids, spectrum.title(), answer, ("condition", "label")))
-    in_spectra = {own for entry in entries for own in entry.ids}
+        entries.append(Entry(spectrum.ids, spectrum.title, answer, ("condition", "label")))
     entries += [
         _entry(project, column, doubts.get(column.id))
-        for column in table.columns
-        if column.id not in in_spectra and project.role_of(column) not in ("noise", "baseline")
+        for column in table.without_spectra
+        if project.role_of(column) not in ("noise", "baseline")
     ]
     return sorted(entries, key=_urgency)
 

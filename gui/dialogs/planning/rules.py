@@ -157,7 +157,7 @@ class RuleList(QWidget):
 
 def _factors(project: Project) -> list[Field]:
     fields = region_of(project).fields[: len(project.features)]
-    return [field for field in fields if not field.channel]
+    return [field for field in fields if not field.spectrum]
 
 
 def _lines_of(region: Region) -> Iterator[tuple[_Line, Rule]]:

@@ -1,5 +1,6 @@
 """Where the data came from, and every row that was not taken at face value."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,7 +9,6 @@ from engine.base import Bools
 from engine.base.phrases import count_of, listing, shorten
 from engine.edits.run_sheet import bench_text
 from engine.project import roles
-from engine.project.forms import spectra_of
 from engine.project.history.commit import START, UPGRADE, begun
 from engine.project.history.files import kept_tally, tally
 from engine.project.history.lines import MARKS, History, Line, when_text
@@ -194,21 +194,21 @@ def _rows_text(project: Project, chosen: Bools) -> str:
 
 
 def _columns(project: Project) -> list[list[str]]:
-    """A spectrum takes one line."""
-    table = project.table
-    spectra = {table.columns[one.columns[0]]: one.title() for one in spectra_of(table)}
-    listed = [
-        column
-        for column in table.columns
-        if column.form != "spectrum" or column in spectra or project.role_of(column) != "feature"
-    ]
-    rows = [
-        [
-            spectra.get(column, column.title),
-            column.kind if column.form in ("", "plain") else column.form,
-            "result" if column in project.modelled else project.role_of(column),
-            f"= {formula_text(table, column)}" if column.formula else roles.why(project, column),
-        ]
-        for column in listed
-    ]
+    """An array takes one line, and any of its columns that has another role takes its own."""
+    table, rows = project.table, []
+    for whole in table.whole_columns:
+        lines = [_column_line(project, column) for column in table.columns_of(whole)]
+        usual = Counter(line[2] for line in lines).most_common(1)[0][0]
+        rows.append([whole.title, *next(line[1:] for line in lines if line[2] == usual)])
+        rows += [line for line in lines if line[2] != usual]
     return [["Column", "Kind", "Role", ""], *rows]
+
+
+def _column_line(project: Project, column: Column) -> list[str]:
+    table = project.table
+    return [
+        column.title,
+        table.form_of(column) or column.kind,
+        "result" if column in project.modelled else project.role_of(column),
+        f"= {formula_text(table, column)}" if column.formula else roles.why(project, column),
+    ]

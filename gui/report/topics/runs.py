@@ -17,7 +17,7 @@ MOST_CELLS = 60_000  # some 150 pages
 def table_of_runs(studies: Sequence[Study], progress: Progress) -> Iterator[Section]:
     project = studies[0].project
     table = visible_table(project)
-    columns = [column for column in table.columns if column.form != "spectrum"]
+    columns = table.without_spectra
     if len(table) * len(columns) > MOST_CELLS:
         size = f"{len(table):,} rows of {len(columns):,} columns"
         yield Section(TITLE, [f"The {size} are too many to print. Export the table to see them."])

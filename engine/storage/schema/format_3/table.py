@@ -32,7 +32,7 @@ def upgraded_table(table: old.Table) -> Table:
         origin = column.first or column
         is_channel = column.form == "spectrum"
         headers.append(channel_of(origin.name, origin.unit) if is_channel else None)
-        columns.append(column)
+        columns.append(msgspec.structs.replace(column, form="") if is_channel else column)
     arrays = [
         ArrayColumn(array.name, tuple(array.axis.tolist()), array.axis_unit, array.ids)
         for array in arrays_named_by(headers, [column.id for column in columns])
