@@ -8,7 +8,6 @@ import numpy as np
 from engine.base import Floats, Ints
 from engine.chemistry.notation import Notation, notation_of, one_spelling_each
 from engine.dataset import Field
-from engine.numerics.inputs.spectrum import Spectrum
 from engine.project.project import Project
 from engine.table.arrays import ArrayColumn
 from engine.table.channels import Channel, arrays_named_by, header_of, is_spectrum
@@ -60,13 +59,6 @@ def _with_spectra(table: Table) -> Table:
         if is_extended or (unplaced.issuperset(array.ids) and is_spectrum(array, sample)):
             table = table.with_array(array)
     return table
-
-
-def spectra_of(table: Table) -> tuple[Spectrum, ...]:
-    return tuple(
-        Spectrum(np.array(table.places_of(one)), "spectrum", one.axis, one.axis_unit, one.label)
-        for one in table.spectra
-    )
 
 
 def has_spectrum(project: Project) -> bool:

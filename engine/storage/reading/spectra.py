@@ -12,7 +12,6 @@ import numpy as np
 from engine.base import Floats, InputError, Progress
 from engine.base.phrases import count_of, listing
 from engine.edits.settle import check_size
-from engine.project.forms import spectra_of
 from engine.project.project import Source
 from engine.storage.reading import spectrum_grid
 from engine.storage.reading.instruments.scan import Scan
@@ -108,10 +107,10 @@ def _grid(scans: list[Scan], like: Table | None) -> tuple[Floats, list[str]]:
     """The positions, and their headers."""
     unit = next((scan.unit for scan in scans if scan.unit), "")
     axis = spectrum_grid.commonest_axis(scans)
-    for ours in spectra_of(like) if like else ():
+    for ours in like.spectra if like else ():
         overlaps = ours.axis.min() < axis.max() and axis.min() < ours.axis.max()
-        if like and overlaps and (ours.unit == unit or not (ours.unit and unit)):
-            return ours.axis, [like.columns[place].name for place in ours.columns]
+        if like and overlaps and (ours.axis_unit == unit or not (ours.axis_unit and unit)):
+            return ours.axis, [column.name for column in like.columns_of(ours)]
     check_size(1, len(axis))
     digits = next(n for n in range(6, 18) if len({f"{at:.{n}g}" for at in axis}) == len(axis))
     return axis, [f"{at:.{digits}g} {unit}".rstrip() for at in axis]

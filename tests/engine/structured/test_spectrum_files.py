@@ -94,7 +94,7 @@ def test_a_folder_of_mixed_files_is_one_table_on_one_grid(tmp_path):
     assert table.columns[0].values.tolist() == ["S2", "S3", "S4", "S5", "S6", "S6", "S10"]
     rising = rows_of(table)[:, :: 1 if table.columns[1].name == "1000 nm" else -1]
     np.testing.assert_allclose(rising, [curve(n) for n in (2, 3, 4, 5, 6, 7, 1)], atol=1e-3)
-    assert {column.form for column in table.columns[1:]} == {"spectrum"}
+    assert set(map(table.form_of, table.columns[1:])) == {"spectrum"}
     assert "Interpolated to that grid: S3.txt" in notes
     assert "results.csv" in notes
 
