@@ -1,5 +1,6 @@
-"""SMILES as molecules, by RDKit. Each is described once, however many folds and studies use it."""
+"""Text as molecules, by RDKit. Each is described once, however many folds and studies use it."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -8,8 +9,11 @@ from typing import Any
 import numpy as np
 
 from engine.base import Floats, Ints
+from engine.chemistry import parents
 
 LONGEST = 1000  # characters
+INCHI = "InChI="
+EXTENSION = re.compile(r"\s*\|[^|]*\|")  # of a CXSMILES
 REMEMBERED = 50_000
 BITS = 2**16
 # The properties that most often govern behaviour. They lead the descriptors, in this order.
@@ -35,20 +39,66 @@ def _toolkit() -> Any:
     return Chem
 
 
-def parse(smiles: str) -> Any:
-    """RDKit's molecule, or None."""
-    smiles = smiles.strip()
-    # RDKit would take what follows a space as a name, and so read “No additive” as nitrogen.
-    if not 0 < len(smiles) <= LONGEST or not smiles.isascii() or len(smiles.split()) > 1:
+def version() -> str:
+    """RDKit's. Its descriptors change between versions, and a model's predictions with them."""
+    import rdkit
+
+    return str(rdkit.__version__)
+
+
+def parse(text: str) -> Any:
+    """RDKit's molecule for a SMILES, a CXSMILES or an InChI; or None."""
+    text = text.strip()
+    smiles, _, extension = text.partition(" ")
+    if not 0 < len(smiles) <= LONGEST or not text.isascii():
         return None
-    return _toolkit().MolFromSmiles(smiles)
+    if text.startswith(INCHI):
+        return None if extension else _from_inchi(text)
+    # RDKit would take other words after a space as a name, and so read “No additive” as nitrogen.
+    if len(smiles.split()) > 1 or (extension and not EXTENSION.fullmatch(extension)):
+        return None
+    return _toolkit().MolFromSmiles(text)
+
+
+def _from_inchi(text: str) -> Any:
+    """An InChI leaves mobile hydrogens unplaced, and RDKit would draw amides as imidic acids."""
+    read = _toolkit().MolFromInchi(text, logLevel=None)
+    molecule = None if read is None else parse(written(read))  # which frees its hydrogens to move
+    try:
+        return None if molecule is None else parents.usual_tautomer(molecule)
+    except (ValueError, RuntimeError):
+        return molecule
+
+
+def written(molecule: Any) -> str:
+    """The canonical SMILES, with the extension that marks a racemate or an unknown enantiomer."""
+    toolkit = _toolkit()
+    if not molecule.GetStereoGroups():
+        return str(toolkit.MolToSmiles(molecule))
+    molecule = toolkit.RWMol(molecule)
+    groups = molecule.GetStereoGroups()
+    molecule.SetStereoGroups([g for g in groups if g.GetGroupType().name != "STEREO_ABSOLUTE"])
+    fields = toolkit.CXSmilesFields.CX_ENHANCEDSTEREO
+    return str(toolkit.MolToCXSmiles(molecule, toolkit.SmilesWriteParams(), fields))
 
 
 @lru_cache(maxsize=REMEMBERED)
-def identity(smiles: str) -> str:
-    """The canonical SMILES; empty if it is not a molecule."""
-    molecule = parse(smiles)
-    return "" if molecule is None else str(_toolkit().MolToSmiles(molecule))
+def identity(text: str) -> str:
+    """As it is drawn, whatever the spelling; empty if it is not a molecule."""
+    molecule = parse(text)
+    return "" if molecule is None else written(molecule)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def parent(text: str) -> str:
+    """The identity of its standardised parent. What RDKit cannot standardise is its own."""
+    drawn = identity(text)
+    if (molecule := parse(drawn)) is None:
+        return drawn
+    try:
+        return identity(written(parents.parent(molecule))) or drawn
+    except (ValueError, RuntimeError):
+        return drawn
 
 
 @cache
