@@ -25,6 +25,8 @@ VERBS = {
     "inspect": "show how a table is read",
     "fit": "fit and validate a model",
     "predict": "predict the rows of another file",
+    "freeze": "keep a model as it is, so that it predicts the same for good",
+    "unfreeze": "let a frozen model learn from the whole table again",
     "append": "fill in the results of known runs from a file, and add its other rows",
     "join": "add another file's columns, by a key column",
     "reload": "read a project's source again, keeping the work done on it",
@@ -49,6 +51,7 @@ MODULES = {  # where each command is, if not in `models`
     **dict.fromkeys(("explain", "effects"), "explaining"),
     **dict.fromkeys(("design", "sheet"), "campaigns"),
     **{verb: verb for verb in ("rules", "recipe", "history")},
+    **dict.fromkeys(("freeze", "unfreeze"), "freezing"),
     "suggest": "suggesting",
     "test": "testing",
 }
@@ -109,7 +112,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--all-shares", action="store_true", help="list every row's share")
     for verb, command in verbs.items():
         flags = set(command.format_usage().replace("[", " ").split())
-        if "--save" in flags or verb in (*MERGES, "test"):
+        if "--save" in flags or verb in (*MERGES, "test", "freeze", "unfreeze"):
             command.add_argument("--reason", metavar="TEXT", help="why, for the project's history")
         if {"--out", "--save"} & flags:
             about = "replace a file even if it is the source, or holds typed work"

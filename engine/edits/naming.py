@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from engine.base import InputError
+from engine.project.converting import converted
 from engine.project.project import Project
-from engine.table import computed
 from engine.table.cells import units
 from engine.table.conversion import SAME, Conversion
-from engine.table.table import Column
 
 
 def rename_column(project: Project, index: int, name: str) -> Project:
@@ -36,34 +35,11 @@ def set_unit(project: Project, index: int, unit: str, convert: bool) -> Project:
 def _in_unit(project: Project, column_id: int, unit: str, conversion: Conversion) -> Project:
     """Whatever was stated in the column's unit follows it, its noise and baseline included."""
     column = project.table.column(column_id)
-    project = _converted(project, column, unit, conversion)
+    own = conversion.of_differences if column.role == "noise" else conversion
+    project = converted(project, column, unit, own)
     baselines = {r.baseline for r in project.responses if r.column == column_id}
     for other in project.table.columns:
         is_tied = other.id in baselines or (other.role, other.other) == ("noise", column_id)
         if is_tied and other.kind == "number" and unit != other.unit in ("", column.unit):
             project = _in_unit(project, other.id, unit, conversion)
     return project
-
-
-def _converted(project: Project, column: Column, unit: str, conversion: Conversion) -> Project:
-    conversion = conversion.of_differences if column.role == "noise" else conversion
-    first = replace(column.origin, conversion=column.origin.conversion.then(conversion))
-    is_blank = conversion == SAME and column.missing.all()
-    changed = replace(column.converted(conversion), unit=unit, first=None if is_blank else first)
-    if column.formula:
-        result = column.formula.result.then(conversion)
-        changed = replace(changed, formula=replace(column.formula, result=result))
-    readers = [
-        replace(other, formula=other.formula.converted(column.id, conversion))
-        for other in project.table.columns
-        if other.formula and column.id in other.formula.columns
-    ]
-    responses = (r.converted(conversion) if r.column == column.id else r for r in project.responses)
-    return replace(
-        project,
-        table=computed.recompute(project.table.with_columns(changed, *readers)),
-        responses=tuple(responses),
-        domain=project.domain.converted(column.id, conversion),
-        recipe=project.recipe.converted(column.id, conversion),
-        related=tuple(one.converted(column.id, conversion) for one in project.related),
-    )

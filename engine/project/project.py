@@ -10,6 +10,7 @@ from engine.numerics.options import Options
 from engine.planning.goals import Goal
 from engine.planning.recipe.values import Recipe
 from engine.project.exchange import Exchange
+from engine.project.frozen import Frozen
 from engine.project.journal import Cells, Filled, Journal
 from engine.project.related import RelatedCampaign
 from engine.project.response import Response
@@ -60,6 +61,7 @@ class Project:
     exchange: Exchange = field(default_factory=Exchange)
     recipe: Recipe = field(default_factory=Recipe)
     related: tuple[RelatedCampaign, ...] = ()
+    frozen: tuple[Frozen, ...] = ()  # at most one for each result
     journal: Journal = field(default=(), compare=False, repr=False)  # see `history.commit`
     # For the journal's next entry: what the program filled in, and where a merged file lost.
     filled: Filled | None = field(default=None, compare=False)
@@ -76,6 +78,11 @@ class Project:
     def response(self) -> Response:
         """The target's."""
         return next((r for r in self.responses if r.column == self.shown), Response(self.shown))
+
+    @cached_property
+    def frozen_model(self) -> Frozen | None:
+        """The target's."""
+        return next((frozen for frozen in self.frozen if frozen.column == self.shown), None)
 
     @property
     def options(self) -> Options:
@@ -98,7 +105,7 @@ class Project:
     def model_inputs(self) -> tuple[object, ...]:
         """Equal for two projects whose targets have the same model and verdict."""
         rows = (self.table, self.excluded, self.sealed, self.related)
-        return (*rows, self.response.as_modelled(), self.is_set_up)
+        return (*rows, self.response.as_modelled(), self.is_set_up, self.frozen_model)
 
     def showing(self, column_id: int) -> "Project":
         """With one of the `modelled` columns as the target."""
@@ -126,6 +133,8 @@ class Project:
 
     def role_of(self, column: Column) -> Role:
         """As the target's model sees it."""
+        if self.frozen_model:
+            return self.frozen_model.role_of(column)
         if column.id == self.shown:
             return "target"
         if column.id == self.response.baseline:
@@ -136,6 +145,8 @@ class Project:
     @cached_property
     def features(self) -> tuple[Column, ...]:
         """What the target is predicted from: the columns that are set, and the conditions."""
+        if self.frozen_model:  # in the model's order, wherever they stand now
+            return tuple(self.table.column(c.id) for c in self.frozen_model.basis.features)
         return tuple(c for c in self.table.columns if self.role_of(c) in INPUT_ROLES)
 
     def columns_as(self, role: Role) -> tuple[Column, ...]:

@@ -94,7 +94,7 @@ def unpack(stored: schema.File, numbers: Floats) -> Project:
     decided = {
         field.name: _as(kinds[field.name], getattr(stored.decisions, field.name))
         for field in fields(Project)
-        if field.name not in ("table", "as_read", "journal", "filled", "kept_cells")
+        if field.name not in ("table", "as_read", "frozen", "journal", "filled", "kept_cells")
     }
     as_read = None if stored.as_read is None else table(stored.as_read)
     _check_references(project := Project(table(stored.table), as_read=as_read, **decided))

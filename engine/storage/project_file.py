@@ -17,8 +17,10 @@ from engine.base import Floats, InputError, limits
 from engine.edits.rereading import with_remarks_read
 from engine.numerics.options import Options, Tuning
 from engine.project.exchange import Exchange
+from engine.project.frozen import Frozen
 from engine.project.history.commit import upgraded
 from engine.project.journal import Journal
+from engine.project.locks import why_unusable
 from engine.project.project import Project
 from engine.project.sealing import without_earlier_quotes
 from engine.storage.files import digest_of, explained, replacing
@@ -41,6 +43,15 @@ class _Version:
     format: int
 
 
+class _FrozenModel(format_2.Record, frozen=True):
+    """The rest of a `Frozen`, beside its basis. Unlike the cache's, these tunings must be read."""
+
+    when: str
+    version: str
+    tunings: tuple[Tuning, ...]
+    checks: tuple[float, ...]
+
+
 class _Refusal(Exception):
     pass
 
@@ -56,14 +67,29 @@ def save_project(path: Path, project: Project, tunings: Sequence[Tuning] = ()) -
         replacing(path) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, True, 1) as archive,
     ):
-        archive.writestr("project.json", msgspec.json.encode(stored))
+        _write_packed(archive, "", stored, numbers)
         archive.writestr("journal.json", journal)
-        with archive.open(zipfile.ZipInfo("numbers.npy"), "w", force_zip64=True) as part:
-            header = {"descr": "<f8", "fortran_order": False, "shape": (sum(map(len, numbers)),)}
-            np.lib.format.write_array_header_1_0(part, header)
-            for values in numbers:
-                part.write(values.astype("<f8").tobytes())
-        archive.writestr("cache.json", msgspec.json.encode(tunings, enc_hook=lambda n: n.tolist()))
+        archive.writestr("cache.json", _encoded(tunings))
+        for frozen in project.frozen:
+            folder = f"frozen/{frozen.column}/"
+            _write_packed(archive, folder, *pack(frozen.basis))
+            record = _FrozenModel(frozen.when, frozen.version, frozen.tunings, frozen.checks)
+            archive.writestr(f"{folder}model.json", _encoded(record))
+
+
+def _write_packed(
+    archive: zipfile.ZipFile, folder: str, stored: format_3.File, numbers: Sequence[Floats]
+) -> None:
+    archive.writestr(f"{folder}project.json", msgspec.json.encode(stored))
+    with archive.open(zipfile.ZipInfo(f"{folder}numbers.npy"), "w", force_zip64=True) as part:
+        header = {"descr": "<f8", "fortran_order": False, "shape": (sum(map(len, numbers)),)}
+        np.lib.format.write_array_header_1_0(part, header)
+        for values in numbers:
+            part.write(values.astype("<f8").tobytes())
+
+
+def _encoded(value: object) -> bytes:
+    return msgspec.json.encode(value, enc_hook=lambda number: number.tolist())
 
 
 def load_project(path: Path) -> tuple[Project, tuple[Tuning, ...]]:
@@ -108,16 +134,34 @@ def _read(archive: zipfile.ZipFile, path: Path) -> tuple[Project, tuple[Tuning, 
                 "lose. Update ridgelab, or take that setting out."
             ) from None
         raise
-    numbers = np.load(io.BytesIO(archive.read("numbers.npy")), allow_pickle=False)
-    if numbers.dtype != "<f8":
-        raise ValueError("not numbers")
-    project = unpack(stored, numbers.ravel())
+    numbers = _numbers(archive, "")
+    project = unpack(stored, numbers)
     if version < FORMAT:
         # The same at each opening, since a run sheet may be printed with no save.
         project = replace(project, exchange=Exchange(identity=digest_of(path)[:10]))
         return upgraded(without_earlier_quotes(with_remarks_read(project))), ()
-    journal = _journal(archive, numbers.ravel())
-    return replace(project, journal=journal), tuple(_sound_tunings(archive))
+    journal, frozen = _journal(archive, numbers), tuple(_frozen_models(archive, project))
+    return replace(project, journal=journal, frozen=frozen), tuple(_sound_tunings(archive))
+
+
+def _numbers(archive: zipfile.ZipFile, folder: str) -> Floats:
+    numbers: Floats = np.load(io.BytesIO(archive.read(f"{folder}numbers.npy")), allow_pickle=False)
+    if numbers.dtype != "<f8":
+        raise ValueError("not numbers")
+    return numbers.ravel()
+
+
+def _frozen_models(archive: zipfile.ZipFile, project: Project) -> Iterator[Frozen]:
+    parts = (name.split("/") for name in archive.namelist() if name.startswith("frozen/"))
+    for column in dict.fromkeys(int(part[1]) for part in parts if part[1]):
+        folder = f"frozen/{column}/"
+        stored = msgspec.json.decode(archive.read(f"{folder}project.json"), type=format_3.File)
+        basis = unpack(stored, _numbers(archive, folder))
+        model = msgspec.json.decode(archive.read(f"{folder}model.json"), type=_FrozenModel)
+        frozen = Frozen(column, model.when, model.version, basis, model.tunings, model.checks)
+        if basis.shown != column or not model.tunings or why_unusable(frozen, project):
+            raise ValueError("a frozen model that does not fit the table")
+        yield frozen
 
 
 def _journal(archive: zipfile.ZipFile, numbers: Floats) -> Journal:

@@ -17,6 +17,7 @@ from engine.numerics import fitting
 from engine.numerics.model import Model
 from engine.numerics.options import Options, SavedValidation, Tuning
 from engine.project import roles
+from engine.project.frozen import Frozen
 from engine.project.project import Project
 from engine.project.runs import has_failed
 from engine.study import arrays
@@ -28,6 +29,7 @@ from engine.study.fingerprints import (
     table_digest,
     with_folds,
 )
+from engine.study.frozen import Pinned, as_frozen, basis_of, pinned_for
 from engine.study.groups import asked_groups
 from engine.study.searches import Searches
 from engine.study.store import Question, Store
@@ -46,7 +48,7 @@ class StudyCache:
 
     def __init__(self, tunings: Iterable[Tuning] = ()) -> None:
         self.store = Store()
-        self._fitters: dict[int, _Fitter] = {}  # by result
+        self._fitters: dict[tuple[int, Frozen | None], _Fitter] = {}  # by result
         for tuning in tunings:
             Searches(self.store).keep(tuning)
 
@@ -86,8 +88,12 @@ class StudyCache:
         if project.shown is None:
             raise InputError(NO_TARGET)
         modelled = {project.shown, *(column.id for column in project.modelled)}
-        self._fitters = {own: self._fitters.get(own) or _Fitter(self.store) for own in modelled}
-        return self._fitters[project.shown].stages(project, progress, preview)
+        keys = ((own, project.showing(own).frozen_model) for own in modelled)
+        self._fitters = {key: self._fitters.get(key) or _Fitter(self.store) for key in keys}
+        fitter = self._fitters[project.shown, project.frozen_model]
+        if project.frozen_model:
+            return _frozen_stages(fitter, project.frozen_model, project, progress)
+        return fitter.stages(project, progress, preview)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,10 +125,10 @@ class _Fitter:
         self._changed = 0  # results, since the latest study's searches last started cold
 
     def stages(
-        self, project: Project, progress: Progress, preview: bool
+        self, project: Project, progress: Progress, preview: bool, pinned: Pinned | None = None
     ) -> Iterator[Recalled | Draft]:
         progress(0, "Preparing")
-        prepared, options = self._prepare(project), project.options
+        prepared, options = self._prepare(project, pinned), project.options
         data, rows = prepared.data, prepared.rows
         searched = fingerprint(rows, options.as_searched())
         _check_bounds(data, options)
@@ -132,6 +138,8 @@ class _Fitter:
             latest = _asked_anew(latest, project, share(progress, 0.5, 1))
             yield replace(latest, doubt=doubt.text, tunings=tunings, table_digest=prepared.table)
             return
+        for tuning in pinned.tunings_under(searched) if pinned else ():
+            self._searches.keep(tuning)
         known = self._searches.known(searched)
         key = fingerprint(f"{rows}{engine.__version__}{data.target}{data.group}", options)
         saved = (
@@ -192,13 +200,16 @@ class _Fitter:
         _ = self._latest.region  # so that rules are inferred here, and not on the window's thread
         yield self._latest
 
-    def _prepare(self, project: Project) -> _Prepared:
+    def _prepare(self, project: Project, pinned: Pinned | None) -> _Prepared:
         """The dataset is the very same object while the training rows stay the same."""
         inputs = project.with_options(sigma_factor=1.0, lam_factor=1.0).model_inputs
+        inputs += (pinned,)
         last = self._prepared
         if last and last.inputs == inputs:
             return last
         data = arrays.dataset(project)
+        if pinned:
+            data = pinned.renumbered(data)
         digest = digest_of(data.samples)
         rows = with_folds(digest, data.samples)
         named = named_digest(rows, data)
@@ -267,6 +278,19 @@ class _Fitter:
 
         found = Question(self._store, "as tuned", key, work).answer(progress)
         return found if is_by_hand else None
+
+
+def _frozen_stages(
+    fitter: _Fitter, frozen: Frozen, project: Project, progress: Progress
+) -> Iterator[Study]:
+    """The model is made from its basis alone. Today's table only asks it questions."""
+    basis, pinned = basis_of(frozen, project), pinned_for(frozen, project)
+    *_, study = fitter.stages(basis, share(progress, 0, 0.9), False, pinned)
+    assert isinstance(study, Study)
+    study = _asked_anew(study, project, share(progress, 0.9, 0.95))
+    study = replace(study, table_digest=table_digest(project.table))
+    _ = study.region  # so that rules are inferred here, and not on the window's thread
+    yield as_frozen(study, frozen, share(progress, 0.95, 1))
 
 
 def _preview(project: Project, data: Dataset, progress: Progress) -> Draft:

@@ -11,6 +11,7 @@ from engine.project.history.decision_changes import decision_changes, source_tex
 from engine.project.history.files import file_of, files_read
 from engine.project.history.table_changes import table_changes
 from engine.project.journal import By, Entry, File, Setting
+from engine.project.locks import check_locks
 from engine.project.project import Project
 from engine.project.sealing import hidden_ids, without_earlier_quotes
 
@@ -19,6 +20,7 @@ START, UPGRADE = "Start", "Upgrade"  # the labels of a journal's first entry
 
 def commit(old: Project, new: Project, label: str, by: By = "user", reason: str = "") -> Project:
     """`new`, with the journal of `old` and one more entry, unless only the view has changed."""
+    check_locks(old, new)
     if new.source.notes == old.source.notes and hidden_ids(new) - hidden_ids(old):
         new = without_earlier_quotes(new)  # a column has become a result since the seal
     changes = (*table_changes(old.table, new.table), *decision_changes(old, new))

@@ -8,6 +8,7 @@ from typing import Any
 from engine.base.phrases import count_of, figure
 from engine.domain.values import Dismissal, StrandedRule
 from engine.planning.recipe.values import Confirmation, Expectation, Setpoint
+from engine.project.frozen import Frozen
 from engine.project.journal import Mark, Marks, Setting, text_of
 from engine.project.project import Project, Source
 from engine.project.related import RelatedCampaign
@@ -61,7 +62,15 @@ WORDS = {
 }
 Path = tuple[str, ...]
 Phrased = (
-    Formula | Source | Look | StrandedRule | Dismissal | Setpoint | Confirmation | RelatedCampaign
+    Formula
+    | Source
+    | Look
+    | StrandedRule
+    | Dismissal
+    | Setpoint
+    | Confirmation
+    | RelatedCampaign
+    | Frozen
 )
 
 
@@ -160,6 +169,8 @@ class _Comparison:
             case RelatedCampaign():
                 source = Source(value.name, sha256=value.sha256)
                 return f"{source_text(source)}: {count_of(len(value), 'row')}"
+            case Frozen():
+                return f"since {value.when}"
             case Look():
                 return value.statement
             case StrandedRule():

@@ -1,0 +1,41 @@
+"""Freeze a result's model, so that it predicts the same for good, and release it again."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from datetime import datetime
+
+import engine
+from engine.project.exchange import Exchange
+from engine.project.frozen import Frozen
+from engine.project.project import Project, Source
+from engine.study.frozen import check_predictions
+from engine.study.study import Study
+
+
+def freeze(project: Project, studies: Iterable[Study]) -> Project:
+    """`studies` are of `project` as it is. A model that is frozen already keeps its date."""
+    when = datetime.now().isoformat(sep=" ", timespec="minutes")
+    added = (_frozen(study, when) for study in studies if study.project.frozen_model is None)
+    return replace(project, frozen=(*project.frozen, *added))
+
+
+def unfreeze(project: Project, column_ids: Collection[int]) -> Project:
+    kept = tuple(frozen for frozen in project.frozen if frozen.column not in column_ids)
+    return replace(project, frozen=kept)
+
+
+def _frozen(study: Study, when: str) -> Frozen:
+    """It keeps the whole project but its records, so whatever a model rests on is kept."""
+    basis = replace(
+        study.project,
+        source=Source(study.project.source.name),
+        as_read=None,
+        merged=(),
+        looks=(),
+        exchange=Exchange(),
+        journal=(),
+        frozen=(),
+    )
+    tunings = sorted(study.tunings, key=lambda tuning: tuning.fingerprint != study.searched)
+    checks = tuple(check_predictions(study.validation).tolist())
+    return Frozen(study.data.target.id, when, engine.__version__, basis, tuple(tunings), checks)

@@ -1,0 +1,44 @@
+"""A frozen calibration: all that one result's model is made from, kept as it was."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from engine.numerics.options import Tuning
+from engine.table.cells.states import State
+from engine.table.table import INPUT_ROLES, Column, Role
+
+if TYPE_CHECKING:
+    from engine.project.project import Project
+
+MODEL_ROLES: tuple[Role, ...] = (*INPUT_ROLES, "target", "baseline", "noise", "group", "time")
+
+
+@dataclass(frozen=True, eq=False)
+class Frozen:
+    column: int  # the result's id
+    when: str  # local time, to the minute
+    version: str  # of the program that froze it
+    basis: "Project"  # as it was then, with that result as its target
+    tunings: tuple[Tuning, ...]  # the model's own search first
+    checks: tuple[float, ...]  # a few predictions, in the unit of `basis`
+
+    @property
+    def day(self) -> str:
+        return self.when[:10]
+
+    @cached_property
+    def measured_ids(self) -> frozenset[int]:
+        """Of the rows that had their result by then, whether it was used or not."""
+        table = self.basis.table
+        has_result = table.column(self.column).states.state != State.PENDING
+        return frozenset(table.row_ids[has_result].tolist())
+
+    def role_of(self, column: Column) -> Role:
+        """A column that the model was frozen without cannot join it."""
+        table = self.basis.table
+        if column.id in table.index_of_id:
+            role = self.basis.role_of(table.column(column.id))
+            if role in MODEL_ROLES:
+                return role
+        return "ignored" if column.role in MODEL_ROLES else column.role

@@ -1,0 +1,137 @@
+"""A frozen model in today's names, units and row numbers, and the proof that it has not moved."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+import engine
+from engine.base import Floats, Progress
+from engine.base.phrases import percent
+from engine.dataset import Dataset
+from engine.explanation.prediction import predict
+from engine.findings.finding import Finding
+from engine.numerics.options import Hyperparameters, Tuning
+from engine.project.converting import conversion_between, converted
+from engine.project.frozen import Frozen
+from engine.project.project import Project
+from engine.study.routine import since_freeze
+from engine.study.study import Study
+from engine.table.conversion import SAME, Conversion
+from engine.validation.nested import Validation
+
+CHECKED_ROWS = 8
+ROUNDING = 0.01  # of the model's error, or of a chance: what another processor may differ by
+
+
+@dataclass(frozen=True)
+class Pinned:
+    """What keeps a fit of a frozen model's basis the same model, among today's rows."""
+
+    tunings: tuple[Tuning, ...]  # the model's own search first
+    moved: tuple[tuple[int, int], ...]  # the ids of rows whose number has changed, and that number
+
+    def tunings_under(self, searched: str) -> tuple[Tuning, ...]:
+        """A change of unit, or of the program, gives the same rows another fingerprint."""
+        own, *others = self.tunings
+        return (*others, replace(own, fingerprint=searched))
+
+    def renumbered(self, data: Dataset) -> Dataset:
+        moved = dict(self.moved)
+        then = zip(data.row_ids.tolist(), data.row_numbers.tolist(), strict=True)
+        return replace(data, row_numbers=np.array([moved.get(own, number) for own, number in then]))
+
+
+def basis_of(frozen: Frozen, project: Project) -> Project:
+    """The project as it was frozen, with the names and units that its columns have now."""
+    basis, table = frozen.basis, project.table
+    kept = [(c, table.column(c.id)) for c in basis.table.columns if c.id in table.index_of_id]
+    for was, now in kept:
+        if was.unit != now.unit:
+            change = conversion_between(was, now) if was.kind == "number" else SAME
+            basis = converted(basis, basis.table.column(was.id), now.unit, change)
+    renamed = [
+        replace(basis.table.column(was.id), name=now.name, first=basis.table.column(was.id).origin)
+        for was, now in kept
+        if was.name != now.name
+    ]
+    return replace(basis, table=basis.table.with_columns(*renamed)) if renamed else basis
+
+
+def pinned_for(frozen: Frozen, project: Project) -> Pinned:
+    """A row that has been deleted gets the negative of the number that it had."""
+    place_of = project.table.place_of_id
+    moved = tuple(
+        (own, place_of[own] + 1 if own in place_of else -number)
+        for number, own in enumerate(frozen.basis.table.row_ids.tolist(), 1)
+        if place_of.get(own) != number - 1
+    )
+    tuning, *others = frozen.tunings
+    if (change := _target_conversion(frozen, project)) != SAME:
+        folds = tuple(_in_unit(fold, change) for fold in tuning.folds)
+        tuning = replace(tuning, model=_in_unit(tuning.model, change), folds=folds, validated=None)
+    return Pinned((tuning, *others), moved)
+
+
+def _target_conversion(frozen: Frozen, project: Project) -> Conversion:
+    was = frozen.basis.table.column(frozen.column)
+    return conversion_between(was, project.table.column(frozen.column))
+
+
+def _in_unit(tuned: Hyperparameters, change: Conversion) -> Hyperparameters:
+    """The kernel's parameters are relative to the spread, but a row's adjustment is not."""
+    scale = 1.0 if tuned.log_scale else change.scale
+    adjustments = tuple(
+        (row, change.value(value), variance * scale**2, doubt, peak * scale)
+        for row, value, variance, doubt, peak in tuned.adjustments
+    )
+    return replace(tuned, adjustments=adjustments)
+
+
+def check_predictions(validation: Validation) -> Floats:
+    """Of a few training rows, by the model and held out: at its own rows, any model is close."""
+    count = len(validation.samples)
+    rows = np.unique(np.linspace(0, count - 1, CHECKED_ROWS).round().astype(int))
+    found = predict(validation, validation.samples.x[rows])
+    if found.chances is not None:
+        return np.concatenate([found.chances, validation.held_out.chances[rows]]).ravel()
+    return np.concatenate([found.value, found.low, found.high, validation.predictions[rows]])
+
+
+def as_frozen(study: Study, frozen: Frozen, progress: Progress) -> Study:
+    """Its findings about its own rows stay true, but their remedies would change nothing."""
+    project = study.project
+    own = (
+        replace(finding, fix=None, alternative=None)
+        for finding in study.diagnoses
+        if all(row_id in project.table.place_of_id for row_id in finding.row_ids)
+    )
+    moved = _about_checks(frozen, project, study.data, study.validation)
+    drifted = since_freeze(study).answer(progress).warnings
+    return replace(
+        study,
+        about_error=f"Frozen since {frozen.day}. {study.about_error}",
+        diagnoses=tuple(filter(None, [moved, *drifted, *own])),
+    )
+
+
+def _about_checks(
+    frozen: Frozen, project: Project, data: Dataset, validation: Validation
+) -> Finding | None:
+    """A warning if the model, as it is solved here and now, is not the one that was frozen."""
+    then = _target_conversion(frozen, project).values(np.array(frozen.checks))
+    now, is_numeric = check_predictions(validation), data.samples.outcome.is_numeric
+    amount = ""
+    if len(now) == len(then):
+        gap = float(np.abs(now - then).max())
+        if gap <= ROUNDING * (validation.in_unit.error.value if is_numeric else 1.0):
+            return None
+        amount = f", by up to {data.target.size(gap) if is_numeric else percent(gap)}"
+    return Finding(
+        "frozen-model-moved",
+        "warning",
+        f"The model no longer predicts as it did when it was frozen{amount}. It was frozen by "
+        f"ridgelab {frozen.version}, and this is {engine.__version__}.",
+        "Use the program that froze it, with the units that it had then. Or unfreeze it, check it "
+        "and freeze it again.",
+        "drift",
+    )
