@@ -1,19 +1,16 @@
 """Chemical formulas, such as Fe0.62Ni0.38 or CuSO4·5H2O, as element fractions and properties."""
 
 import re
-import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 import numpy as np
 
 from engine.base import Floats
-
-HEAVIEST = 94  # beyond plutonium, symbols such as No and Es are far more often words
-LONGEST = 300
-_AMOUNT = r"(\d+(?:\.\d+)?(?:[eE]-\d+)?(?:/[1-9]\d*)?|\.\d+)?"
-_TOKEN = re.compile(rf"\s*(?:([(\[{{])|(?:([A-Z][a-z]?)|([)\]}}]))\s*{_AMOUNT})")
-_ADDUCT = re.compile(r"[·•*∙⋅]|\.(?=\d*H2O\s*$)(?<![A-Za-z)]0\.)")
+from engine.chemistry.formula_terms import HEAVIEST as HEAVIEST
+from engine.chemistry.formula_terms import abbreviations_in
+from engine.chemistry.materials import atoms_of
 
 
 @cache
@@ -52,39 +49,20 @@ def _valence(configuration: str) -> list[int]:
 @lru_cache(maxsize=100_000)
 def composition(text: str) -> tuple[tuple[str, float], ...]:
     """Atomic fractions by symbol, in order of atomic number. Empty if it is not a formula."""
-    text, atoms = unicodedata.normalize("NFKC", text).replace("⁄", "/").strip(), Counter[str]()
-    if len(text) > LONGEST:
-        return ()
-    for place, part in enumerate(_ADDUCT.split(text)):
-        lead = re.match(rf"\s*{_AMOUNT}" if place else "()", part)
-        if not (lead and (found := _count_atoms(part[lead.end() :].rstrip()))):
-            return ()
-        atoms.update({symbol: n * _amount(lead[1]) for symbol, n in found.items()})
+    atoms = atoms_of(text)
     total, number = sum(atoms.values()), _elements()[0]
     present = sorted((symbol for symbol in atoms if atoms[symbol] > 0), key=number.__getitem__)
     return tuple((symbol, atoms[symbol] / total) for symbol in present)
 
 
-def _amount(text: str | None) -> float:
-    above, _, below = (text or "1").partition("/")
-    return float(above) / float(below or 1)
-
-
-def _count_atoms(text: str) -> dict[str, float]:
-    groups: list[dict[str, float]] = [{}]
-    position = 0
-    while position < len(text):
-        if not (token := _TOKEN.match(text, position)):
-            return {}
-        position, (opening, symbol, closing, amount) = token.end(), token.groups()
-        if opening:
-            groups.append({})
-            continue
-        if len(groups) == 1 if closing else symbol not in _elements()[0]:
-            return {}
-        for name, count in (groups.pop() if closing else {symbol: 1.0}).items():
-            groups[-1][name] = groups[-1].get(name, 0) + count * _amount(amount)
-    return groups[0] if len(groups) == 1 else {}
+def has_isomers(texts: Iterable[str]) -> bool:
+    """Whether two of them, such as nBuLi and tBuLi, differ in a way that no composition shows."""
+    groups_of: dict[str, frozenset[str]] = {}
+    for text in texts:
+        groups = abbreviations_in(text) if composition(text) else None
+        if groups and groups_of.setdefault(identity(text), groups) != groups:
+            return True
+    return False
 
 
 def identity(text: str) -> str:
