@@ -10,6 +10,8 @@ import sysconfig
 from importlib import metadata
 from pathlib import Path
 
+from wheel_notices import TEXTS, write_wheel_notices
+
 _NOTICE = re.compile(r"licen[sc]e|copying|notice|authors", re.I)
 QT = """\
 Qt, PySide6 and Shiboken6 are copyright The Qt Company Ltd. and others, and are used under the
@@ -22,16 +24,6 @@ OPENSSL = """\
 Python's checksums use OpenSSL, which is copyright The OpenSSL Project Authors, and is used under
 the Apache License, version 2.0: see Apache-2.0.txt.
 """
-WITH_RDKIT = """\
-RDKit's libraries hold the following, each under its own licence:
-Boost (Boost Software License 1.0), https://www.boost.org
-InChI, by IUPAC and the InChI Trust (MIT), https://www.inchi-trust.org
-CoordGen (BSD-3-Clause) and maeparser (MIT), by Schrödinger, https://github.com/schrodinger
-RingDecomposerLib (BSD-3-Clause), https://github.com/rareylab/RingDecomposerLib
-Eigen (MPL 2.0), https://eigen.tuxfamily.org
-FreeType (FreeType License), https://freetype.org, and Cairo (MPL 1.1), https://cairographics.org
-The fonts Roboto (Apache 2.0) and Telex (SIL Open Font License 1.1)
-"""
 COLOUR_MAPS = """\
 The colour map CET-CBD1 is by Peter Kovesi (https://colorcet.com), and is used under CC BY 4.0.
 Viridis, by Nathaniel J. Smith, Stefan van der Walt and Eric Firing, is under CC0.
@@ -40,14 +32,14 @@ Viridis, by Nathaniel J. Smith, Stefan van der Walt and Eric Firing, is under CC
 
 def write_notices(folder: Path, contents: Path) -> None:
     """`contents` is PyInstaller's list of the files it collected, beside its list of modules."""
-    shutil.copytree(Path(__file__).with_name("licences"), folder)
+    shutil.copytree(TEXTS.parent, folder, ignore=shutil.ignore_patterns(TEXTS.name))
     (files,) = ast.literal_eval(contents.read_text("utf-8"))
     _, modules = ast.literal_eval(contents.with_name("PYZ-00.toc").read_text("utf-8"))
     owners = metadata.packages_distributions()
     names = {owner for name, _, _ in modules for owner in owners.get(name.partition(".")[0], ())}
     for name in sorted(names - {"ridgelab"} | {"pyinstaller"}):
         (folder / f"{name}.txt").write_text(_of_package(name), "utf-8")
-    texts = {"Qt": QT, "OpenSSL": OPENSSL, "Colour maps": COLOUR_MAPS, "with RDKit": WITH_RDKIT}
+    texts = {"Qt": QT, "OpenSSL": OPENSSL, "Colour maps": COLOUR_MAPS}
     for name, text in texts.items():
         (folder / f"{name}.txt").write_text(text, "utf-8")
     places = map(Path, (sysconfig.get_path("stdlib"), sys.base_prefix))
@@ -55,6 +47,7 @@ def write_notices(folder: Path, contents: Path) -> None:
         sys.exit("This Python has no LICENSE.txt to pass on.")
     shutil.copy(pythons[0], folder / "Python.txt")
     binaries = [Path(source) for _, source, kind in files if kind == "BINARY"]
+    write_wheel_notices(folder / TEXTS.name, binaries)
     _of_conda_libraries(folder, binaries)
     if sys.platform == "linux" and shutil.which("dpkg"):
         _of_system_libraries(folder, binaries)
@@ -66,10 +59,17 @@ def _of_package(name: str) -> str:
     texts = [
         Path(file.locate()).read_text("utf-8", "replace")
         for file in package.files or ()
-        if ".dist-info" in str(file) and _NOTICE.search(file.as_posix())
+        if _is_notice(file)
     ]
     stated = about.get_all("License-Expression") or about.get_all("License") or []
     return "\n\n".join([f"{name} {package.version}", *stated, *texts])
+
+
+def _is_notice(file: metadata.PackagePath) -> bool:
+    """RDKit's metadata has only the notice of its wheel's maker. Its own is among its files."""
+    if file.parts[0].endswith(".dist-info"):
+        return bool(_NOTICE.search(file.as_posix()))
+    return file.parts[0] == "rdkit" and file.name.endswith("license.txt")
 
 
 def _of_conda_libraries(folder: Path, binaries: list[Path]) -> None:

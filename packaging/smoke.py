@@ -26,6 +26,7 @@ PROGRAMS = {
 WINDOW, COMMANDS = PROGRAMS.get(sys.platform, ("ridgelab", "ridgelab"))
 BARE = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
 NOTICES = ("LGPL-3", "GPL-3", "Qt", "Python", "OpenSSL", "Apache-2.0", "numpy", "scipy", "rdkit")
+NOTICES_OF_WHEELS = ("libraries/Boost", "libraries/inside python-calamine")
 MESSY = "Größe;Masse, roh;Ausbeute\n" + "".join(
     f"{n},5;{n % 3 + 1} {'kg' if n % 2 else 'g'};{n * n}\n" for n in range(9)
 )
@@ -108,7 +109,8 @@ def main() -> None:
         for path in home.rglob("*"):
             path.chmod(path.stat().st_mode & ~0o222)
         before, folder, project = set(home.rglob("*")), home / "ridgelab", work / "fish.ridgelab"
-        missing = [name for name in NOTICES if not (folder / "licences" / f"{name}.txt").exists()]
+        notices = [folder / "licences" / f"{name}.txt" for name in NOTICES + NOTICES_OF_WHEELS]
+        missing = [notice.stem for notice in notices if not notice.exists()]
         expect(not missing, f"the licences are there {' '.join(missing)}".strip())
         try_commands(folder / COMMANDS, work)
         if sys.platform == "win32":
