@@ -27,6 +27,7 @@ VERBS = {
     "predict": "predict the rows of another file",
     "freeze": "keep a model as it is, so that it predicts the same for good",
     "unfreeze": "let a frozen model learn from the whole table again",
+    "monitor": "list a frozen model's later samples, with its bias and error on them",
     "append": "fill in the results of known runs from a file, and add its other rows",
     "join": "add another file's columns, by a key column",
     "reload": "read a project's source again, keeping the work done on it",
@@ -52,6 +53,7 @@ MODULES = {  # where each command is, if not in `models`
     **dict.fromkeys(("design", "sheet"), "campaigns"),
     **{verb: verb for verb in ("rules", "recipe", "history")},
     **dict.fromkeys(("freeze", "unfreeze"), "freezing"),
+    "monitor": "monitoring",
     "suggest": "suggesting",
     "test": "testing",
 }

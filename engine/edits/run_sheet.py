@@ -15,6 +15,7 @@ import numpy as np
 
 from engine.base import InputError
 from engine.base.phrases import cut_short
+from engine.edits.by_name import guessed_columns
 from engine.edits.three_way import compared_ids, in_first_unit
 from engine.project.exchange import Said
 from engine.project.journal import Setting
@@ -187,6 +188,10 @@ class Sheet:
         corrections = Corrections(
             {**columns, **told.columns}, told.levels, {**conversions, **told.conversions}
         )
+        matching = match(self.table, project.table, corrections)
+        if not (named := guessed_columns(project, matching)):
+            return matching
+        corrections = replace(corrections, columns={**named, **corrections.columns})
         return match(self.table, project.table, corrections)
 
     def _as_printed(

@@ -12,7 +12,7 @@ from engine.table.table import Column
 
 RUN = "Run"
 JUDGED_ROWS, MOST_WORDS = 200, 3
-_NAMING = re.compile(r"(?:^|\s)(?:sample|specimen|name|id|file|code)$", re.I)
+NAMING = re.compile(r"(?:^|\s)(?:sample|specimen|name|id|file|code)$", re.I)
 
 
 def counter_names(name: str) -> tuple[str, str]:
@@ -36,7 +36,7 @@ def sample_names(project: Project, rows: Ints) -> list[str]:
 def _holds_names(column: Column) -> bool:
     """A name is short, and few rows share it. A header may say so of a column that is sparse."""
     texts = [column.text(row) for row in np.flatnonzero(~column.missing)[:JUDGED_ROWS].tolist()]
-    if _NAMING.search(column.name.replace("_", " ")):
+    if NAMING.search(column.name.replace("_", " ")):
         return True
     is_full = 2 * column.missing.sum() < len(column.values)
     is_short = sum(len(text.split()) for text in texts) <= MOST_WORDS * len(texts)

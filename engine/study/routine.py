@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress
-from engine.base.phrases import count_of
+from engine.base.phrases import count_of, listing
 from engine.explanation.applicability import INSIDE, OUTSIDE, applicability_of
 from engine.explanation.prediction import Predictions, predict
 from engine.findings.finding import Finding
@@ -15,12 +15,12 @@ from engine.numerics.samples import Samples, number_settings
 from engine.project.forms import has_spectrum
 from engine.project.frozen import Frozen
 from engine.project.project import Project
-from engine.project.row_names import sample_names
+from engine.project.row_names import RowNames, sample_names
 from engine.project.runs import run_rows
 from engine.study import arrays, detection
 from engine.study.groups import asked_groups
 from engine.study.store import FEW, Question
-from engine.study.study import Study
+from engine.study.study import Draft, Study
 from engine.table.sample_names import name_key, sample_key
 from engine.validation.monitoring import FEWEST, WINDOW, ControlChart, StatedError, control_chart
 from engine.validation.units import first_rows, joined, unit_means, units_among
@@ -42,6 +42,10 @@ class Routine:
     left_out: tuple[str, ...]  # sentences on measured rows that the chart lacks
 
     @property
+    def is_outside(self) -> Bools:
+        return np.asarray(self.predictions.standing.status == OUTSIDE)
+
+    @property
     def statement(self) -> str:
         found = dict.fromkeys([*self.warnings, self.judgement])
         said = [f"{one.message} {one.remedy}".rstrip() for one in found]
@@ -59,9 +63,9 @@ def since_freeze(study: Study) -> Question[Routine]:
     return Question(study.store, "since the freeze", key, work, most=FEW)
 
 
-def flags_of(study: Study, found: Predictions) -> list[str]:
+def flags_of(study: Draft, found: Predictions) -> list[str]:
     """Per query: why it lies at the data's edge or outside, or nothing."""
-    domain, standing = applicability_of(study.validation.samples), found.standing
+    domain, standing = applicability_of(study.model.samples), found.standing
     return [
         "" if status == INSIDE else domain.describe(standing, query, study.data.fields)
         for query, status in enumerate(standing.status.tolist())
@@ -86,6 +90,7 @@ def _routine(study: Study, frozen: Frozen, progress: Progress) -> Routine:
         if count := int((is_out & is_counted).sum()):
             left_out.append(f"Not counted: {count_of(count, 'row')} {why}.")
         is_counted &= ~is_out
+    left_out += _about_lone_values(project, frozen)
     counted = np.flatnonzero(is_counted)
     measured = samples.take(counted)
     chart, first = _chart(study, measured, found.value[counted], [names[at] for at in counted])
@@ -109,6 +114,18 @@ def _later_rows(project: Project, frozen: Frozen) -> Ints:
     for column in project.columns_as("time"):  # rows with no time go last
         rows = rows[np.argsort(column.values[rows], kind="stable")]
     return rows
+
+
+def _about_lone_values(project: Project, frozen: Frozen) -> list[str]:
+    """Lab values that came under a name that no sample has."""
+    table = project.table
+    is_lone = ~table.is_among(frozen.measured_ids | project.sealed | project.excluded)
+    is_lone &= ~table.column(frozen.column).missing
+    is_lone[run_rows(project)] = False
+    if not len(rows := np.flatnonzero(is_lone)):
+        return []
+    named = listing([RowNames(project).text(row) for row in rows.tolist()])
+    return [f"A lab value still waits for its sample in row {named}."]
 
 
 def _is_seen(study: Study, frozen: Frozen, later: Samples, names: list[str]) -> Bools:
@@ -150,3 +167,16 @@ def _chart(
     in_order = unit[first]
     means = (unit_means(unit, values)[in_order] for values in (signed, misses**2))
     return control_chart(next(means), next(means), stated), first
+
+
+def samples_table(study: Study, routine: Routine) -> list[list[str]]:
+    """The column names, and a line for each of its rows."""
+    target, title = study.data.target, study.data.samples.outcome.prediction_title
+    measured = study.project.table.column(target.id)
+    lines = [["Row", "Sample", title, "Measured", "Flag"]]
+    for at, row in enumerate(routine.rows.tolist()):
+        predicted = routine.predictions.text(at, target)
+        lines.append(
+            [str(row + 1), routine.names[at], predicted, measured.written(row), routine.flags[at]]
+        )
+    return lines

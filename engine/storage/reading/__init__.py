@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -11,13 +12,15 @@ from engine.base import Floats, InputError, Progress, silent
 from engine.base.phrases import listing
 from engine.edits.settle import check_size, free_name
 from engine.project.project import ReadChoices, Source
+from engine.storage.files import explained
 from engine.storage.reading import bulk, spectra
 from engine.storage.reading.companions import Companions
 from engine.storage.reading.grid import TextRows
 from engine.storage.reading.header import Header
 from engine.storage.reading.layout import Cells, Layout, find_layout
 from engine.storage.reading.sources import open_source
-from engine.storage.reading.spectrum_files import holds_spectra
+from engine.storage.reading.spectrum_files import TEXT, contents, holds_spectra, scans_in
+from engine.storage.reading.spectrum_grid import shortfall
 from engine.table.cells import numbers
 from engine.table.cells.amounts import Decimals
 from engine.table.cells.columns import Hints, is_plain, odd_notes, parse_column
@@ -27,6 +30,7 @@ from engine.table.table import Column, Kind, Table
 
 BATCH_CELLS = 500_000
 JUDGED_CELLS = 12_000
+LARGEST_SPECTRUM = 4_000_000  # bytes, as a text
 MOST_NOTES = 30
 NO_CHOICES = ReadChoices()
 
@@ -46,7 +50,7 @@ def read_table(
     like: Table | None = None,
 ) -> Reading:
     """A `str` is pasted text. Columns named as in `like` are read as the same kind."""
-    if isinstance(origin, Path) and holds_spectra(origin):
+    if isinstance(origin, Path) and is_spectra_for(like, origin):
         return read_spectra([origin], choices, progress, like)
     return read_layout(*open_layout(origin, choices, progress), progress, like)
 
@@ -58,12 +62,26 @@ def read_spectra(
     like: Table | None = None,
 ) -> Reading:
     """Single-spectrum files, or a folder of them, as a row each."""
-
-    def read_text(path: Path) -> Table:
-        return read_table(path, replace(choices, turn=False)).table
-
+    read_text = partial(_read_unturned, choices=choices)
     table, source = spectra.as_table(paths, read_text, progress, like)
     return Reading(table, source, source.notes, is_unsure=False)
+
+
+def is_spectra_for(like: Table | None, path: Path) -> bool:
+    """Two columns of numbers are a table, unless the first runs along a spectrum of `like`."""
+    if holds_spectra(path):
+        return True
+    if like is None or not like.spectra or path.suffix.casefold() not in TEXT:
+        return False
+    with explained("read", path):
+        if path.stat().st_size > LARGEST_SPECTRUM:
+            return False
+    scans = scans_in(path, contents(path), _read_unturned)
+    return any(not shortfall(scan, ours.axis) for scan in scans for ours in like.spectra)
+
+
+def _read_unturned(path: Path, choices: ReadChoices = NO_CHOICES) -> Table:
+    return read_table(path, replace(choices, turn=False)).table
 
 
 def open_layout(
@@ -87,7 +105,7 @@ def read_layout(
 
 def read_batches(path: Path, choices: ReadChoices, like: Table) -> Iterator[Reading]:
     """The same table in parts, for files too long to hold."""
-    if holds_spectra(path):
+    if is_spectra_for(like, path):
         return iter([read_spectra([path], choices, like=like)])
     layout, source = open_layout(path, choices, silent, is_streamed=True)
     return _readings(layout, source, silent, like, max(BATCH_CELLS // len(like.columns), 200))

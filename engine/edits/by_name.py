@@ -1,0 +1,192 @@
+"""A file's names of samples: the column that they go to, and the rows that its values fill."""
+
+import re
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+import numpy as np
+
+from engine.base import Ints
+from engine.base.phrases import count_of, listing, shorten
+from engine.edits.three_way import differs, written
+from engine.project.project import Project
+from engine.project.row_names import NAMING, name_column
+from engine.table.alignment import ABSENT, rows_by_key, texts_of
+from engine.table.cells.states import State
+from engine.table.matching import LIKELY, MOST_GUESSED, Matching, Pair
+from engine.table.names import likeness
+from engine.table.sample_names import name_key, same_names, scans_of
+from engine.table.table import Column
+
+JUDGED_COLUMNS = 10
+_ANY_RESULT = re.compile(r"(?:(?:lab|ref(?:erence)?|measured|value|result)s?[\W_]*)+", re.I)
+
+
+def names_in(project: Project, matching: Matching) -> Column | None:
+    """Of the file's columns that go to none of ours, the one that names its samples."""
+    spare = [pair.theirs for pair in matching.pairs if not (pair.ours or pair.is_left_out)]
+    spare = [column for column in spare if column.kind != "date"][:JUDGED_COLUMNS]
+    has_inputs = _has_inputs(project, matching)
+    if (ours := name_column(project)) and ours.id in matching.shared:
+        return None
+    for column in spare if ours else ():
+        # Any two columns of small numbers share some.
+        may_name = not column.is_numeric or not has_inputs or NAMING.search(column.name)
+        if ours and may_name and _known_share(ours, column) >= 0.5:
+            return column
+    for column in spare:
+        if NAMING.search(column.name) and not column.is_numeric:
+            is_each_own = 2 * len(set(column.values.tolist()) - {""}) > len(column.values)
+            says_sample = re.search("sample|file", column.name, re.I)
+            if (has_inputs and (is_each_own or says_sample)) or (
+                ours and _known_share(ours, column)
+            ):
+                return column
+    return None
+
+
+def guessed_columns(project: Project, matching: Matching) -> dict[str, str]:
+    """Their name to ours: for the samples' names and, in a file of lab values, for the result."""
+    ours, theirs, found = name_column(project), names_in(project, matching), dict[str, str]()
+    if ours and theirs and (not ours.is_numeric or _known_share(ours, theirs)):
+        found[theirs.name] = ours.name
+    is_named = bool(found) or (ours is not None and ours.id in matching.shared)
+    if not is_named or _has_inputs(project, matching):
+        return found
+    values = [column for column in matching.new if column.name not in found]
+    numbers = [column for column in values if column.kind == "number"]
+    for result in (column for column in project.modelled if column.id not in matching.shared):
+        alike = [column for column in values if likeness(column.name, result.name) >= LIKELY]
+        if not alike and len(project.modelled) == 1:
+            alike = [column for column in numbers if _ANY_RESULT.fullmatch(column.name)]
+        if len(alike) == 1 and alike[0].is_numeric == result.is_numeric:
+            found.setdefault(alike[0].name, result.name)
+    return found
+
+
+def brings_values_only(project: Project, matching: Matching) -> bool:
+    """It names samples and has a result of ours, but nothing to predict from."""
+    ours = name_column(project)
+    has_result = any(column.id in matching.shared for column in project.modelled)
+    is_named = ours is not None and ours.id in matching.shared
+    return is_named and has_result and not _has_inputs(project, matching)
+
+
+def _has_inputs(project: Project, matching: Matching) -> bool:
+    return any(pair.ours and project.role_of(pair.ours) == "feature" for pair in matching.pairs)
+
+
+def _known_share(ours: Column, theirs: Column) -> float:
+    """Of their names: those that a row here has."""
+    given = list(dict.fromkeys(filter(None, texts_of(theirs))))
+    own = texts_of(ours)
+    return len({*same_names(own, given), *scans_of(own, given)} - {ABSENT}) / max(len(given), 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Filling:
+    """A file of values, with a line for each row that it fills and under that row's own name."""
+
+    matching: Matching
+    key: Column  # ours
+    places: Ints  # per line: our row, or ABSENT for one to add
+    notes: tuple[str, ...]
+
+
+def filling(project: Project, matching: Matching) -> Filling:
+    """Every scan of a sample gets its value. A further value for one sample is a repeat."""
+    key = name_column(project)
+    assert key is not None
+    ours, theirs = texts_of(key), texts_of(matching.shared[key.id])
+    results = [(c, matching.shared[c.id]) for c in project.modelled if c.id in matching.shared]
+    rows_of, scans = _rows_by_line(ours, theirs, results)
+    lines: list[tuple[int, int, int]] = []  # their row, ours to fill, and ours to be named after
+    unknown = []
+    for name, given in rows_by_key([name or " " for name in theirs]).items():
+        if rows := rows_of.get(given[0]):
+            lines += [
+                (line, row, rows[0] if row == ABSENT else row)
+                for line, row in _dealt(given, rows, results)
+            ]
+        else:
+            lines += [(line, ABSENT, ABSENT) for line in given]
+            unknown.append(name.strip())
+    taken, places, named = np.array(sorted(lines), np.int64).T
+
+    def spread(pair: Pair) -> Pair:
+        cells = pair.theirs.take(taken)
+        if pair.ours is key:
+            known = np.flatnonzero(named != ABSENT)
+            return Pair(written(cells, known, key.take(named[known])), key)
+        return replace(pair, theirs=cells)
+
+    pairs = tuple(map(spread, matching.pairs))
+    matching = replace(matching, other=matching.other.take(taken), pairs=pairs)
+    return Filling(matching, key, places, _notes(key, ours, scans, unknown))
+
+
+def _rows_by_line(
+    ours: list[str], theirs: list[str], results: list[tuple[Column, Column]]
+) -> tuple[dict[int, list[int]], list[str]]:
+    """By the first line with each name: our rows. And the names that were taken for scans.
+
+    S7-2 may be a scan of S7 or another sample. With a result of its own, it is another.
+    """
+    rows_of, scans = dict[int, list[int]](), list[str]()
+    found = zip(same_names(ours, theirs), scans_of(ours, theirs), strict=True)
+    for row, (line, sample) in enumerate(found):
+        if line == ABSENT and sample != ABSENT and _fits(row, sample, results):
+            line = sample
+            scans.append(ours[row])
+        if line != ABSENT:
+            rows_of.setdefault(line, []).append(row)
+    return rows_of, scans
+
+
+def _fits(row: int, line: int, results: list[tuple[Column, Column]]) -> bool:
+    """Whether none of that line's results contradicts the row."""
+    for ours, theirs in results:
+        is_open = State.PENDING in (ours.states.state[row], theirs.states.state[line])
+        if not is_open and differs(ours.take(np.array([row])), theirs.take(np.array([line])))[0]:
+            return False
+    return True
+
+
+def _dealt(
+    lines: list[int], rows: list[int], results: list[tuple[Column, Column]]
+) -> list[tuple[int, int]]:
+    """Pairs of their line and our row, for one name. A line that is left over gets ABSENT."""
+    if len(lines) == 1:
+        return [(lines[0], row) for row in rows]
+    pairs, free, unplaced = list[tuple[int, int]](), list(rows), list[int]()
+    for line in lines:
+        if (row := next((row for row in free if _fits(row, line, results)), None)) is None:
+            unplaced.append(line)
+        else:
+            pairs.append((line, row))
+            free.remove(row)
+    # More scans than values: those that are left get the first value.
+    pairs += [(lines[0], row) for row in free if _fits(row, lines[0], results)]
+    return pairs + [(line, ABSENT) for line in unplaced]
+
+
+def _notes(key: Column, ours: list[str], scans: list[str], unknown: list[str]) -> tuple[str, ...]:
+    notes = []
+    if unknown:
+        spelled = {name_key(name): name for name in ours[-10 * MOST_GUESSED :] if name}
+        named = [_with_hint(name, spelled) for name in unknown[:MOST_GUESSED]]
+        notes.append(
+            f"No {key.name} here matches {listing(named, 8)}. "
+            f"{'Its value is' if len(unknown) == 1 else 'Their values are'} kept at the end of "
+            "the table, and used once a sample of that name comes."
+        )
+    if scans:
+        taken = listing([shorten(name) for name in scans], 6)
+        notes.append(f"Took {count_of(len(scans), 'row')} for scans of a sample: {taken}.")
+    return tuple(notes)
+
+
+def _with_hint(name: str, spelled: dict[str, str]) -> str:
+    near = get_close_matches(name_key(name), spelled, 1, LIKELY)
+    quoted = f"“{shorten(name)}”" if name else "a line with no name"
+    return f"{quoted} (much like “{shorten(spelled[near[0]])}”)" if near else quoted
