@@ -4,6 +4,7 @@ from contextlib import nullcontext
 
 from engine.base import Progress, share, silent
 from engine.numerics.inputs.encoding import Encoding
+from engine.numerics.loans.lender import lenders
 from engine.numerics.model import Model, ModelSpec, Problem, encode
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.robust import tune_robustly
@@ -30,6 +31,10 @@ def fit(
     samples = samples.in_unit
     for one in samples.structured:
         one.prepare(samples.features, share(progress, 0, 0.3))
+        progress = share(progress, 0.3, 1)
+    if samples.related:  # their searches come first, where they can be watched and cancelled
+        log = tuned.log_scale if tuned else options.scale == "log"
+        lenders(samples, options, log, share(progress, 0, 0.3))
         progress = share(progress, 0.3, 1)
     encoding = encode(samples)
     if tuned is None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,8 @@ from engine.numerics.auto import committee, quadratic
 from engine.numerics.centre_point import Hollow
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.kernel import Member
+from engine.numerics.loans import loan
+from engine.numerics.loans.lender import lenders
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.outcome import Numeric
 from engine.numerics.ridge import Answer, Ridge
@@ -60,7 +62,9 @@ class Problem:
         # As measured: the likely value behind “<0.3” may be negative, which proves nothing.
         bounded = with_natural_bounds(options, sound)
         sound = replace(sound, y=working.value[~working.is_aside])
-        self.target = Target(sound, self.encoding, bounded, log)
+        self.lenders = lenders(samples, options, log)
+        borrow = partial(loan.loans, self.lenders, sound, self.encoding) if self.lenders else None
+        self.target = Target(sound, self.encoding, bounded, log, borrow)
         self._hold(samples, working, None)
 
     def on(self, samples: Samples, working: Working) -> Self:
@@ -100,6 +104,9 @@ class ModelSpec(Problem):
         else:
             training = Rows(self.encoding, self.settings.features, self.settings.groups)
             members = committee.members(training, tuned)
+            members = loan.with_borrowing(
+                self.target.loans, members, tuned, training, self.settings
+            )
         self.members: list[Member] = [
             replace(
                 member.with_peaks(self.settings, working.peak), stretch=self.sigma / tuned.sigma

@@ -1,6 +1,7 @@
 """Rows that a result may borrow from: another campaign's, or another result's of its own table."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class Related:
     Its features are the borrower's, in the same units and with the same level codes. A factor
     that it lacks is all NaN. A level that the borrower's column lacks has a code past the last.
 
-    Another result of the same table has `ties`: one for the rows' ids, and one for each column of
+    Another result of the same table has `ties`: first the rows' ids, then one for each column of
     groups. With a time column it has `samples.time` too. Rows that are sealed must not be in it.
     """
 
@@ -35,8 +36,12 @@ class Related:
     is_result: bool = False  # of the same table, and borrowed from only on evidence
     ties: tuple[Tie, ...] = ()
     withheld: Bools | None = None  # per row: it went with a run that is held out
-    # What was fitted to these rows. Every fold shares it, so that nothing is searched twice.
-    fits: dict[Any, Any] = field(default_factory=dict, repr=False)
+    tunings: dict[Any, Any] = field(default_factory=dict, repr=False)  # shared by all folds
+
+    @cached_property
+    def lenders(self) -> dict[Any, Any]:
+        """The models of just these rows, so that none is fitted twice."""
+        return {}
 
     @property
     def rows(self) -> Ints:

@@ -1,6 +1,8 @@
 """From the user's target to what the kernel models, and back: scale, baseline and bounds."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +11,9 @@ from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.options import Options
 from engine.numerics.outcome import Numeric
 from engine.numerics.samples import Samples
+
+if TYPE_CHECKING:
+    from engine.numerics.loans.loan import Loan
 
 DECADES_FOR_LOG = 1.5  # between the 5th and 95th percentiles
 MOSTLY = 0.6  # the share of results above zero that a log scale needs
@@ -71,9 +76,20 @@ def with_natural_bounds(options: Options, samples: Samples) -> Options:
 
 
 class Target:
-    """Baselines are fitted on the rows given here and on no others."""
+    """Baselines are fitted on the rows given here and on no others.
 
-    def __init__(self, samples: Samples, encoding: Encoding, options: Options, log: bool) -> None:
+    `borrow` is given what the stated baseline leaves of their results.
+    """
+
+    def __init__(
+        self,
+        samples: Samples,
+        encoding: Encoding,
+        options: Options,
+        log: bool,
+        borrow: Callable[[Floats], tuple["Loan", ...]] | None = None,
+    ) -> None:
+        self.loans: tuple[Loan, ...] = ()
         self.log, self._encoding = log, encoding
         self.options = options  # its bounds are those in force
         self._has_classes, self._features = not samples.outcome.is_numeric, len(samples.is_category)
@@ -88,6 +104,8 @@ class Target:
                 self._means = np.bincount(of_row, y[known]) / np.bincount(of_row)
             elif known.any():
                 self._fallback = float(self.forward(aside[known]).mean())
+        if borrow:
+            self.loans = borrow(self.modelled(samples)[:, 0])
         if options.linear_baseline and samples.outcome.is_numeric:
             left = self.modelled(samples)[:, 0]
             self._level = float(left.mean())
@@ -97,7 +115,7 @@ class Target:
 
     @property
     def has_baseline(self) -> bool:
-        return bool(self._kind) or self._slopes is not None
+        return bool(self._kind or self.loans) or self._slopes is not None
 
     def forward(self, values: Floats) -> Floats:
         return np.log(np.maximum(values, 1e-300)) if self.log else values
@@ -120,6 +138,8 @@ class Target:
         elif self._kind == "strata":
             means = dict(zip(self._strata.tolist(), self._means.tolist(), strict=True))
             base = np.array([means.get(code, self._fallback) for code in x[:, -1].tolist()])
+        for loan in self.loans:
+            base = base + loan.at(x[:, : self._features])
         if self._slopes is not None:
             standard = self._encoding.standardized(x[:, : self._features])
             base = base + self._level + standard @ self._slopes

@@ -11,6 +11,7 @@ from engine.numerics.accidents import Residuals
 from engine.numerics.auto import committee
 from engine.numerics.cavity import Cavity, left_out
 from engine.numerics.inputs.encoding import Encoding
+from engine.numerics.loans import loan
 from engine.numerics.model import Model, ModelSpec, Problem
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.samples import Samples
@@ -106,4 +107,5 @@ def search(
         tuned = textbook.tune(encoding, settings, options, progress, warm)
     else:
         tuned = committee.tune(encoding, settings, options.seed, progress, warm)
+        tuned = loan.with_share(problem.target.loans, tuned, encoding, settings)
     return replace(tuned, log_scale=problem.target.log)

@@ -1,0 +1,1 @@
+"""Borrowing from related rows: y = a + ρ f + δ, where f is the model of those rows."""

@@ -1,0 +1,159 @@
+"""What one fit borrows: each source's surface as a baseline, and one more member to average.
+
+The usual members are tuned on what the baseline leaves. The further one is not tuned at all: its
+few variances are posterior means, which a handful of rows cannot lead astray.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.base import Floats, silent
+from engine.numerics.auto import committee, kernels, structured
+from engine.numerics.inputs.encoding import Encoding
+from engine.numerics.inputs.layout import MANY
+from engine.numerics.kernel import Member
+from engine.numerics.loans.kinship import HOPEFUL, SCEPTICAL, Kinship, kinship
+from engine.numerics.loans.lender import Lender, variance_across
+from engine.numerics.options import Hyperparameters
+from engine.numerics.ridge import Ridge
+from engine.numerics.samples import Samples, Settings
+from engine.numerics.terms.borrowed import Borrowed
+from engine.numerics.terms.term import Rows
+
+NAME = "borrowing"  # of the member, among the weights
+MOST_COMPARED = 150  # settings; so many settle a slope
+CONVINCED = 0.9  # the chance that another result is related, from which it is borrowed from
+ODDS, SHARPNESS = 4.0, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Loan:
+    lender: Lender
+    kinship: Kinship
+    centre: float  # of the lender's surface, over the borrower's settings
+
+    @property
+    def slope(self) -> float:
+        """From the lender's modelled scale to the borrower's."""
+        return self.kinship.slope / self.lender.spread
+
+    def at(self, features: Floats) -> Floats:
+        return self.slope * (self.lender.mean(features) - self.centre)
+
+
+class Comparison:
+    """The borrower's settings, with their mean results, ready to be set against any lender."""
+
+    def __init__(self, samples: Samples, y: Floats, encoding: Encoding) -> None:
+        _, first, of_row = np.unique(samples.setting, return_index=True, return_inverse=True)
+        some = np.random.default_rng(0).permutation(len(first))[:MOST_COMPARED]
+        self.features = samples.features[first[some]]
+        self.y = (np.bincount(of_row, y) / np.bincount(of_row))[some]
+        self.can_tell = bool(encoding.width and np.ptp(self.y) > 0)
+        if self.can_tell:
+            points = _untuned(Rows(encoding, self.features)).locate(self.features)
+            covariance = points.between(points)
+            self._unlike = covariance / variance_across(covariance)
+
+    def alone(self, lender: Lender) -> Kinship:
+        """As if it were the only source. A run's other result has no say about that run."""
+        if lender.is_result:
+            return self._kinship(lender, self.y, lender.unseen_mean(self.features), SCEPTICAL)
+        return self._kinship(lender, self.y, lender.mean(self.features), HOPEFUL)
+
+    def loans(self, lenders: Sequence[Lender]) -> tuple[Loan, ...]:
+        """The most alike goes first, and each other has to explain what is left."""
+        if not self.can_tell:
+            return ()
+        found = {lender: self.alone(lender) for lender in lenders}
+        loans: list[Loan] = []
+        left = self.y
+        for lender in sorted(found, key=lambda one: -abs(found[one].correlation)):
+            surface, own = lender.mean(self.features), found[lender]
+            if lender.is_result and own.chance < CONVINCED:
+                continue
+            if loans or lender.is_result:
+                own = self._kinship(lender, left, surface, SCEPTICAL)
+            loans.append(Loan(lender, own, float(surface.mean())))
+            left = left - loans[-1].slope * surface
+        return tuple(loans)
+
+    def _kinship(self, lender: Lender, y: Floats, surface: Floats, prior: Floats) -> Kinship:
+        return kinship(y, surface / lender.spread, lender.shape(self.features), self._unlike, prior)
+
+
+def loans(
+    lenders: Sequence[Lender], samples: Samples, encoding: Encoding, y: Floats
+) -> tuple[Loan, ...]:
+    """`y` is per row, on the modelled scale."""
+    return Comparison(samples, y, encoding).loans(lenders)
+
+
+def _untuned(training: Rows) -> Member:
+    """Any smooth surface: a kernel at the centre of its priors."""
+    encoding = training.encoding
+    if structured.has_structured(encoding) or len(encoding.used) > MANY:
+        kernel = replace(kernels.shared_length(encoding), level=kernels.LEVEL)
+    else:
+        kernel = kernels.adaptive(training, kernels.PRIORS["steady"])
+    kernel = kernels.with_groups(kernel, training)
+    return Member(kernel, {name: start.astype(float) for name, start in kernel.start.items()})
+
+
+def _borrowing_member(loans: Sequence[Loan], training: Rows, settings: Settings) -> Member:
+    member, last = _untuned(training), loans[-1].kinship
+    points = member.locate(settings.features)
+    alike = [last.difference * loan.kinship.shaped_alike / len(loans) for loan in loans]
+    power = (last.difference - sum(alike)) / variance_across(points.between(points))
+    terms = []
+    for loan, variance in zip(loans, alike, strict=True):
+        for ridge in loan.lender.model.ridges:
+            size = ridge.member.weight * ridge.power / power
+            prior = size * variance / loan.lender.prior_variance
+            terms.append(Borrowed(ridge, prior, size * loan.kinship.squared_slope))
+    known = 0.0 if settings.variance is None else settings.variance.mean() * settings.spread**2
+    values = {
+        **member.values,
+        "power": np.log([power / settings.spread**2]),
+        "noise": np.log([max(last.noise - known, last.noise / 10) / power]),
+    }
+    return Member(replace(member.kernel, others=(*member.kernel.others, *terms)), values)
+
+
+def with_share(
+    loans: Sequence[Loan], tuned: Hyperparameters, encoding: Encoding, settings: Settings
+) -> Hyperparameters:
+    """With the weight of the further member, by how well it predicts settings left out."""
+    if not loans or len(settings) > MOST_COMPARED:
+        return tuned
+    training = Rows(encoding, settings.features, settings.groups)
+    ours = _squared_misses([_borrowing_member(loans, training, settings)], settings)
+    theirs = _squared_misses(committee.members(training, tuned), settings)
+    log_odds = np.log(ODDS) + SHARPNESS * len(settings) * np.log(theirs / ours)
+    share = float(1 / (1 + np.exp(-log_odds.clip(-30, 30))))
+    return replace(tuned, weights={**tuned.weights, NAME: share})
+
+
+def _squared_misses(members: Sequence[Member], settings: Settings) -> float:
+    misses = np.zeros(len(settings))
+    for member in members:
+        ridge = Ridge(member, settings, 1.0, silent)
+        left_out = ridge.weights[:, 0] / ridge.inverse_diagonal(silent)
+        misses += member.weight * ridge.points.gain * left_out
+    return float(np.sum(misses[~settings.is_skipped] ** 2)) + 1e-30
+
+
+def with_borrowing(
+    loans: Sequence[Loan],
+    members: list[Member],
+    tuned: Hyperparameters,
+    training: Rows,
+    settings: Settings,
+) -> list[Member]:
+    share = tuned.weights.get(NAME)
+    if not loans or not share:
+        return members
+    others = [replace(member, weight=(1 - share) * member.weight) for member in members]
+    return [*others, replace(_borrowing_member(loans, training, settings), weight=share)]
