@@ -60,6 +60,15 @@ def explain(args: Namespace) -> Output:
         "neighbours": list(map(entry, largest)),
         "nearest": list(map(entry, why.neighbours)),
         "shares": {"rows": data.row_numbers, "influence": why.influence},
+        "borrowed": [
+            {
+                "source": row.lender.name,
+                "rows": row.numbers,
+                "influence": row.influence,
+                "values": row.values,
+            }
+            for row in why.borrowed
+        ],
         "waterfall": {
             "rows": data.row_numbers[found.neighbour.rows],
             "start": found.start,

@@ -12,7 +12,6 @@ from engine.dataset import error_text
 from engine.edits.roles import show
 from engine.explanation.applicability import OUTSIDE, STATUS
 from engine.explanation.prediction import Predictions
-from engine.explanation.prediction import predict as predict_rows
 from engine.findings.curve import diagnose_curve
 from engine.findings.finding import Finding
 from engine.findings.structured import odd_queries
@@ -23,7 +22,7 @@ from engine.storage.export import write_table
 from engine.storage.opening import batches_for_model
 from engine.storage.project_file import load_project
 from engine.study import arrays
-from engine.study.groups import asked_groups
+from engine.study.answers import answers_for
 from engine.study.results import prediction_columns, side_by_side, with_predictions
 from engine.study.study import Draft, Study
 from engine.study.study_cache import StudyCache
@@ -31,6 +30,7 @@ from engine.table.table import Column
 from engine.validation import comparison
 from engine.validation.curve import learning_curves
 from engine.wording import tabulation
+from engine.wording.borrowing import leaning_note
 
 
 def open_project(args: Namespace) -> tuple[Project, tuple[Tuning, ...]]:
@@ -76,6 +76,11 @@ def _answers(study: Draft, found: Predictions) -> list[dict[str, Any]]:
     ):
         answer["value"] = levels[int(answer["value"])]
         answer["probabilities"] = dict(zip(levels, chances.tolist(), strict=True))
+    for answer, known in zip(
+        answers, () if found.leaned_on is None else found.leaned_on, strict=False
+    ):
+        used = zip(study.data.lenders, np.isfinite(known), strict=True)
+        answer["given"] = [lender.name for lender, is_used in used if is_used]
     return answers
 
 
@@ -92,9 +97,12 @@ def predict(args: Namespace) -> Output:
             found = []
             for one in studies:
                 x = arrays.matrix(ours, rows, one.data.fields)
-                groups = asked_groups(ours, rows, one.data, x)
-                found.append(predict_rows(one.validation, x, groups=groups))
+                found.append(answers_for(one.data, one.validation, ours, rows, x))
             batches.append(found)
+            leanings = (
+                leaning_note(one.data, own) for one, own in zip(studies, found, strict=True)
+            )
+            notes.update(dict.fromkeys(filter(None, leanings)))
             odd.extend(odd_queries(study.data, found[0].standing, table.row_ids + 1, table.row_ids))
             parts = list(map(prediction_columns, studies, found))
             yield [*table.columns, *side_by_side(studies, parts)]

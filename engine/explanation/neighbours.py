@@ -1,6 +1,6 @@
 """The measured rows behind one prediction: every row's exact share, and the few to look at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from engine.base import Floats, Ints, phrases
 from engine.dataset import Dataset
 from engine.explanation.applicability import Standing, applicability_of
+from engine.explanation.borrowed import MARK, BorrowedRow, borrowed_rows, few_to_list
 from engine.explanation.prediction import answer_text, held_out_interval, predict
 from engine.numerics.distance import kernel_distance
 from engine.numerics.model import Model
@@ -55,6 +56,8 @@ class Explanation:
     high: float
     chances: Floats | None
     groups: Ints | None  # (1, groupings): those that it was predicted in
+    borrowed: tuple[BorrowedRow, ...] = ()  # their shares sum to 0, since own rows set the level
+    remark: str = ""
 
     @property
     def model(self) -> Model:
@@ -95,6 +98,12 @@ class Explanation:
     def ranking(self) -> Ints:
         """Every setting that has a share, the largest in size first."""
         return np.argsort(-np.abs(self.shares), kind="stable")[: np.count_nonzero(self.shares)]
+
+    @property
+    def strongest_share(self) -> float:
+        """In size, among its own settings and the borrowed ones."""
+        borrowed = (row.influence for row in self.borrowed[:1])
+        return max(map(abs, [float(self.shares[self.ranking[0]]), *borrowed]))
 
     @cached_property
     def textbook_terms(self) -> Floats:
@@ -138,9 +147,16 @@ class Explanation:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        return tuple(
-            filter(None, [self._scale(), self._groups(), self._remoteness(), self._disagreement()])
+        about_rows = [self._borrowing(), self._remoteness(), self._disagreement()]
+        return tuple(filter(None, [self.remark, self._scale(), self._groups(), *about_rows]))
+
+    def _borrowing(self) -> str:
+        names = dict.fromkeys(
+            phrases.shorten(row.lender.name) for row in few_to_list(self.borrowed)
         )
+        if not names:
+            return ""
+        return f"Rows marked {MARK} are borrowed from {phrases.listing(list(names))}, and rescaled."
 
     def _disagreement(self) -> str:
         """Whether the neighbours differ by more than the prediction's interval would allow."""
@@ -192,6 +208,8 @@ class Explanation:
         return f"This is for {phrases.listing(named)}."
 
     def _remoteness(self) -> str:
+        if few_to_list(self.borrowed):
+            return ""
         if self.model.similarity(self.x[None])[0, self.ranking].max() >= FAR_SIMILARITY:
             return ""
         trend = ", plus any trend" if self.model.spec.options.model == "auto" else ""
@@ -225,7 +243,8 @@ def explain_query(
     influence = validation.model.influence(x[None], groups)[0]
     answer = (found.value[0], found.low[0], found.high[0])
     chances = None if found.chances is None else found.chances[0]
-    return Explanation(data, validation, x, None, influence, *answer, chances, groups)
+    why = Explanation(data, validation, x, None, influence, *answer, chances, groups)
+    return _with_borrowed(why)
 
 
 def explain_row(data: Dataset, validation: Validation, row: int) -> Explanation:
@@ -236,4 +255,12 @@ def explain_row(data: Dataset, validation: Validation, row: int) -> Explanation:
     answer = (validation.predictions[row], low[row], high[row])
     chances = validation.held_out.chances[row] if not data.samples.outcome.is_numeric else None
     own = validation.as_tested(np.array([row]))
-    return Explanation(data, validation, own.x[0], row, influence, *answer, chances, own.groups)
+    why = Explanation(data, validation, own.x[0], row, influence, *answer, chances, own.groups)
+    return _with_borrowed(why)
+
+
+def _with_borrowed(why: Explanation) -> Explanation:
+    if not why.data.lenders:
+        return why
+    model, learned = why.predictor
+    return replace(why, borrowed=borrowed_rows(why.data, model, why.x, why.influence[learned]))

@@ -23,7 +23,8 @@ class Predictions:
     high: Floats
     chances: Floats | None  # (queries, classes)
     standing: Standing
-    posterior: Posterior
+    posterior: Posterior  # from the inputs alone
+    leaned_on: Floats | None = None  # (queries, lenders): a run's own other results, where used
 
     @cached_property
     def digits_by(self) -> Floats:

@@ -32,6 +32,7 @@ class Response:
     costs: tuple[Cost, ...] = ()
     trusted: frozenset[int] = frozenset()  # ids of the rows whose result is never doubted
     hold_out: HoldOut | None = None
+    borrows: bool = True  # from the other results, where they are measured on more rows
 
     def converted(self, conversion: Conversion) -> "Response":
         """The same decisions after the column has been converted to another unit."""

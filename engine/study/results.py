@@ -8,18 +8,20 @@ import numpy as np
 from engine.base import Floats, Ints, Progress, share
 from engine.base.phrases import justified, percent, shorten
 from engine.explanation.applicability import STATUS
-from engine.explanation.prediction import Predictions, held_out_interval, predict
+from engine.explanation.prediction import Predictions, held_out_interval
 from engine.explanation.top_shares import held_out_shares, query_shares
 from engine.planning import decisions
 from engine.project.row_names import RowNames
 from engine.project.runs import has_failed
 from engine.project.sealing import visible_table
 from engine.study import arrays
+from engine.study.answers import answers_for
 from engine.study.groups import asked_groups
 from engine.study.study import Study
 from engine.table.cells.states import State
 from engine.table.matching import blank_like
 from engine.table.table import Column
+from engine.wording.borrowing import leaning_text
 
 MOST_DECISIONS = 500
 
@@ -145,7 +147,11 @@ def _predictions_of(study: Study, progress: Progress) -> list[Column]:
     held = _answer_columns(
         study, validation.predictions, *held_out_interval(validation), chances, status
     )
-    asked = prediction_columns(study, predict(validation, x, share(progress, 0.9, 1), groups))
+    found = answers_for(data, validation, table, others, x, share(progress, 0.9, 1))
+    asked = prediction_columns(study, found)
+    for row, place in enumerate(others.tolist()):
+        if known := leaning_text(data, found, row):
+            use[place] += f", given {known}"
     columns = [blank_like(column, len(table)) for column in held]
     for column, first, second in zip(columns, held, asked, strict=True):
         column.values[trained], column.values[others] = first.values, second.values

@@ -1,7 +1,7 @@
 """A result's model at each stage: a draft, a recalled verdict, a validated study."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from engine.explanation.profile import Profiler
 from engine.findings.finding import Finding
 from engine.findings.rules import rule_findings
 from engine.findings.structured import odd_queries, untried_queries
+from engine.numerics.borrowing import Likeness
 from engine.numerics.model import Model
 from engine.numerics.options import Options, Tuning
 from engine.project.project import Project
@@ -25,6 +26,7 @@ from engine.study.store import Store
 from engine.study.words import about_written_cells
 from engine.validation.errors import Errors, summarize
 from engine.validation.nested import Validation
+from engine.wording.borrowing import borrowing_text, informed_text
 
 NO_TARGET = "Choose the column to predict."
 SMALL_UP_TO = 300  # settings, whose models and those of their folds take some tens of megabytes
@@ -66,6 +68,7 @@ class Study(Draft):
     origin: str  # digest of the rows, their names and units, and what the searches found
     table_digest: str  # of the whole table, with the rows and columns that the model leaves out
     store: Store  # of the results that have been worked out from this study, and from others
+    likenesses: tuple[Likeness, ...] = ()  # one for each of `data.lenders`
 
     @property
     def key(self) -> tuple[str, Options]:
@@ -80,6 +83,15 @@ class Study(Draft):
     @property
     def verdict(self) -> str:
         return f"{self.about_error} {self.doubt}".rstrip()
+
+    @property
+    def borrowing(self) -> str:
+        """How alike each source of borrowed rows is, and what it is worth."""
+        return borrowing_text(self.data, self.likenesses)
+
+    @property
+    def full_verdict(self) -> str:
+        return f"{self.verdict} {self.borrowing}".rstrip()
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -123,7 +135,10 @@ class Study(Draft):
         if np.isnan(x := self.x_of(row)).all():
             raise InputError(f"Row {row + 1} is empty. Fill in its settings to get a prediction.")
         groups = asked_groups(self.project.table, np.array([row]), self.data, x[None])
-        return explain_query(self.data, self.validation, x, groups)
+        why = explain_query(self.data, self.validation, x, groups)
+        for answer in np.flatnonzero(self.asked == row).tolist():
+            why = replace(why, remark=informed_text(self.data, self.answers, answer))
+        return why
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ import numpy as np
 import engine
 from engine.base import Floats, InputError, Ints, Progress, share, silent
 from engine.dataset import Dataset
-from engine.explanation.prediction import predict
 from engine.explanation.profile import ProfileMetadata, Profiler
 from engine.findings import diagnose
 from engine.findings.finding import AsTuned, Evidence
 from engine.numerics import fitting
+from engine.numerics.borrowing import Likeness, likenesses
 from engine.numerics.model import Model
 from engine.numerics.options import Options, SavedValidation, Tuning
 from engine.project import roles
@@ -21,6 +21,7 @@ from engine.project.frozen import Frozen
 from engine.project.project import Project
 from engine.project.runs import has_failed
 from engine.study import arrays
+from engine.study.answers import answers_for
 from engine.study.fingerprints import (
     digest_of,
     digest_of_values,
@@ -30,7 +31,7 @@ from engine.study.fingerprints import (
     with_folds,
 )
 from engine.study.frozen import Pinned, as_frozen, basis_of, pinned_for
-from engine.study.groups import asked_groups
+from engine.study.related import borrowing_dataset
 from engine.study.searches import Searches
 from engine.study.store import Question, Store
 from engine.study.study import NO_TARGET, Draft, Recalled, Study
@@ -183,18 +184,14 @@ class _Fitter:
             doubt.text,
             asked,
             asked_x,
-            predict(
-                validation,
-                asked_x,
-                share(progress, 0.99, 1),
-                asked_groups(project.table, asked, data, asked_x),
-            ),
+            answers_for(data, validation, project.table, asked, asked_x, share(progress, 0.99, 1)),
             fingerprint(prepared.digest, options),
             self._kept(doubt, rows, options),
             # The same rows searched again, from a warm start, may end somewhere else.
             digest_of_values(prepared.named, searched, tuning.model, tuning.folds),
             prepared.table,
             self._store,
+            self._likenesses(model, searched),
         )
         self._store.release_large_models()
         _ = self._latest.region  # so that rules are inferred here, and not on the window's thread
@@ -207,7 +204,7 @@ class _Fitter:
         last = self._prepared
         if last and last.inputs == inputs:
             return last
-        data = arrays.dataset(project)
+        data = borrowing_dataset(project)
         if pinned:
             data = pinned.renumbered(data)
         digest = digest_of(data.samples)
@@ -237,6 +234,11 @@ class _Fitter:
         )
         return question.answer()
 
+    def _likenesses(self, model: Model, searched: str) -> tuple[Likeness, ...]:
+        if not model.samples.related:
+            return ()
+        return Question(self._store, "likeness", searched, lambda _: [likenesses(model)]).answer()
+
     def _kept(self, doubt: _Doubt, rows: str, options: Options) -> tuple[Tuning, ...]:
         """The searches that a project file keeps. The last has nothing set by hand."""
         own = (fingerprint(rows, one) for one in (options.as_searched(), options.as_tuned()))
@@ -251,7 +253,7 @@ class _Fitter:
         ignored = (replace(column, role="ignored", reason="chosen") for column in doubtful)
         options = project.options.as_tuned()
         try:
-            data = arrays.dataset(replace(project, table=project.table.with_columns(*ignored)))
+            data = borrowing_dataset(replace(project, table=project.table.with_columns(*ignored)))
         except InputError:  # nothing is left to learn from
             return _Doubt(verdict.about_doubtful_inputs(names))
         key = fingerprint(with_folds(digest_of(data.samples), data.samples), options)
@@ -315,9 +317,7 @@ def _check_bounds(data: Dataset, options: Options) -> None:
 
 def _asked_anew(study: Study, project: Project, progress: Progress) -> Study:
     asked, x = _questions(project, study.data)
-    answers = predict(
-        study.validation, x, progress, asked_groups(project.table, asked, study.data, x)
-    )
+    answers = answers_for(study.data, study.validation, project.table, asked, x, progress)
     return replace(study, project=project, asked=asked, asked_x=x, answers=answers)
 
 

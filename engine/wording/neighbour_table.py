@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.base import phrases
+from engine.base import Floats, phrases
+from engine.explanation.borrowed import BorrowedRow, few_to_list
 from engine.explanation.differences import input_gaps, input_name, input_text, unequal
 from engine.explanation.neighbours import Explanation, Neighbour
 from engine.numerics.inputs.layout import Input
@@ -27,6 +28,7 @@ class NeighbourTable:
         self.why, self._data, self._every_share = why, why.data, every_share
         few = [neighbour.setting for neighbour in why.neighbours]
         self._settings = why.ranking if every_share else np.array(few)
+        self._borrowed = why.borrowed if every_share else few_to_list(why.borrowed)
         inputs, x = why.data.samples.inputs, why.data.samples.x
         others = x[[neighbour.rows[0] for neighbour in why.neighbours]]
         each_gaps = input_gaps(why.model, why.x, others)
@@ -41,8 +43,8 @@ class NeighbourTable:
         self._widest_gap = float(gaps.max()) or 1.0
 
     def __len__(self) -> int:
-        """The query, the neighbours, and a last line that makes the shares whole."""
-        return len(self._settings) + 2
+        """The query, the neighbours, the borrowed rows, and a line that makes the shares whole."""
+        return len(self._settings) + len(self._borrowed) + 2
 
     @property
     def names(self) -> list[str]:
@@ -56,6 +58,10 @@ class NeighbourTable:
     def neighbour(self, line: int) -> Neighbour | None:
         is_listed = 0 < line <= len(self._settings)
         return self.why.neighbour(int(self._settings[line - 1])) if is_listed else None
+
+    def borrowed(self, line: int) -> BorrowedRow | None:
+        place = line - len(self._settings) - 1
+        return self._borrowed[place] if 0 <= place < len(self._borrowed) else None
 
     def line_of(self, neighbour: Neighbour | None) -> int | None:
         settings = self._settings.tolist()
@@ -73,11 +79,13 @@ class NeighbourTable:
                 self._share(neighbour.influence),
             ]
             return [*map(Cell, lead), *self._cells(neighbour)]
+        if borrowed := self.borrowed(line):
+            return self._borrowed_line(borrowed)
         if not line:
             value = data.target.show(why.value, (why.high - why.low) / 2)
             own = [input_text(data, one, why.x, why.x) for one in self.inputs]
             return list(map(Cell, ["Predicted", value, "", *own]))
-        listed = why.shares[self._settings]
+        listed = np.append(why.shares[self._settings], [row.influence for row in self._borrowed])
         rest = 1 - listed.round(2).sum()  # so that the shares add up as they are written
         name, share = ("Total", listed.sum()) if self._every_share else ("The rest", rest)
         return [Cell(name), Cell(), Cell(self._share(share)), *[Cell()] * len(self.inputs)]
@@ -98,18 +106,29 @@ class NeighbourTable:
     def _share(self, share: float) -> str:
         return f"{phrases.justified(100 * share, 1 if self._every_share else 10)}%"
 
+    def _borrowed_line(self, row: BorrowedRow) -> list[Cell]:
+        result = row.lender.result
+        is_comparable = not row.lender.is_result and result.unit == self._data.target.unit
+        show = result.show if is_comparable else result.amount
+        values = "; ".join(map(show, row.values[:MOST_REPEATS].tolist()))
+        more = " …" if len(row.values) > MOST_REPEATS else ""
+        gaps = input_gaps(self.why.model, self.why.x, row.x[None])[0]
+        lead = [row.name, values + more, self._share(row.influence)]
+        return [*map(Cell, lead), *self._differences(row.x, gaps)]
+
     def _cells(self, neighbour: Neighbour) -> list[Cell]:
-        x, row = self.why.x, self._data.samples.x[neighbour.rows[0]]
+        row = self._data.samples.x[neighbour.rows[0]]
         if neighbour.setting not in self._gaps:
-            self._gaps[neighbour.setting] = input_gaps(self.why.model, x, row[None])[0]
-        differs, gaps = (
-            unequal(x, row),
-            self._gaps[neighbour.setting][self._places] / self._widest_gap,
-        )
+            self._gaps[neighbour.setting] = input_gaps(self.why.model, self.why.x, row[None])[0]
+        return self._differences(row, self._gaps[neighbour.setting])
+
+    def _differences(self, row: Floats, gaps: Floats) -> list[Cell]:
+        x = self.why.x
+        differs = unequal(x, row)
         return [
             Cell(
                 input_text(self._data, one, x, row),
                 float(np.clip(gap, 0.01, 1)) if differs[one.columns].any() else 0.0,
             )
-            for one, gap in zip(self.inputs, gaps, strict=True)
+            for one, gap in zip(self.inputs, gaps[self._places] / self._widest_gap, strict=True)
         ]

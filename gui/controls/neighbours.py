@@ -20,6 +20,10 @@ SHARES = (
     "A prediction is a weighted sum of the measurements, and all the shares make 100%. "
     "A negative one, in purple, extends a trend."
 )
+BORROWED = (
+    "Its result counts after being brought to this scale. Borrowed rows give the shape and your "
+    "own give the level, so the borrowed shares add up to zero."
+)
 WIDEST_NAME, WIDEST_CELL = 90, 130  # pixels
 
 
@@ -74,6 +78,10 @@ class _Lines(QAbstractTableModel):
         return f"{cell.text}, differs" if cell.gap and role != Role.DisplayRole else cell.text
 
     def _hint(self, index: Index) -> str:
+        borrowed = self.table and self.table.borrowed(index.row())
+        if borrowed and index.column() < LEADING:
+            numbers = listing(list(map(str, borrowed.numbers)), 30)
+            return f"Borrowed from {borrowed.lender.name}, row {numbers}. {BORROWED}"
         neighbour = self.table and self.table.neighbour(index.row())
         if not self.table or not neighbour or index.column() >= LEADING:
             return ""
@@ -104,8 +112,10 @@ class _Marks(QStyledItemDelegate):
             painter.fillRect(area, tint(colours.accent, 0.2))
         elif cell.gap:
             painter.fillRect(area.adjusted(1, 1, -1, -1), tint(colours.data, 0.12 + 0.3 * cell.gap))
-        elif index.column() == SHARE and (neighbour := table.neighbour(line)):
-            strongest = abs(table.why.shares[table.why.ranking[0]])
+        elif index.column() == SHARE and (
+            neighbour := table.neighbour(line) or table.borrowed(line)
+        ):
+            strongest = table.why.strongest_share
             length = max(round((area.width() - 4) * abs(neighbour.influence) / strongest), 1)
             bar = area.adjusted(1, 2, length + 1 - area.width(), -2)
             painter.fillRect(bar, tint(colours.of_influence(neighbour.influence), 0.45))
@@ -113,6 +123,7 @@ class _Marks(QStyledItemDelegate):
             painter.fillRect(area.adjusted(0, 1, 0, -1), tint(colours.pull, 0.3))
         is_faint = line == len(table) - 1 or (line and index.column() >= LEADING and not cell.gap)
         font.setBold(is_picked and not index.column())
+        font.setItalic(table.borrowed(line) is not None)
         painter.setFont(font)
         painter.setPen(
             QColor(colours.muted) if is_faint else option.palette.color(QPalette.ColorRole.Text)

@@ -49,7 +49,7 @@ class VerdictBar(Card):
             else "muted"
         )
         self.sentence.say(
-            study.verdict
+            study.full_verdict
             if study
             else session.saved_verdict
             or ("Validating…" if session.draft and session.is_fitting else session.lack),

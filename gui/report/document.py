@@ -69,6 +69,6 @@ class Report:
             sign_off.conclusion,
             front,
             signers if front or sign_off.conclusion else (),
-            [study.verdict for study in studies],
+            [study.full_verdict for study in studies],
             [part for part in parts if not part.section.is_front],
         )

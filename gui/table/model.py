@@ -24,6 +24,7 @@ from engine.study.results import answer_cell
 from engine.study.study import Study
 from engine.table.computed import formula_text
 from engine.table.table import Column, Table
+from engine.wording.borrowing import leaning_text
 from gui.state.session import Session
 from gui.table.contents import Cell, without_value
 from gui.table.traces import Folds
@@ -131,6 +132,8 @@ class TableModel(QAbstractTableModel):
         if not text and study and row_id in self._answer_of_id.get(column.id, ()):
             answer = self._answer_of_id[column.id][row_id]
             hint = f"Predicted, not measured: {study.answers.text(answer, study.data.target)}"
+            if known := leaning_text(study.data, study.answers, answer):
+                hint += f", from its settings and {known}"
             if not self.session.is_settled(column.id):
                 return Cell(answer_cell(study, answer), "stale", "Updating…")
             if study.answers.standing.status[answer] == OUTSIDE:

@@ -12,6 +12,7 @@ from engine.study.results import decisions_table
 from engine.study.study import Study
 from engine.table.table import NO_ID
 from engine.wording import tabulation
+from engine.wording.borrowing import leaning_note
 from engine.wording.neighbour_table import NeighbourTable
 from gui.plotting.figures import fit
 from gui.plotting.figures.likeness import pictures
@@ -76,7 +77,8 @@ def _listed(study: Study) -> Section:
         data.samples.outcome.prediction_title,
         "Against the data",
     ]
-    return Section("Predictions", table=[names, *rows])
+    note = leaning_note(data, answers)
+    return Section("Predictions", [note] if note else [], table=[names, *rows])
 
 
 def blank_rows(study: Study, progress: Progress) -> Iterator[Section]:

@@ -1,0 +1,100 @@
+"""Runs for a campaign that has no model of its own yet, going by related campaigns.
+
+Nothing is known yet of how the new campaign differs. So each pick weighs what the related ones
+promise against its distance from the runs so far, as an upper confidence bound would.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.base import Floats, InputError, Ints, Progress, silent
+from engine.numerics.samples import number_settings
+from engine.planning.campaign import Campaign
+from engine.planning.optimisation import MOVES, SAMPLED, around
+
+DIFFERENCE = 1.5  # what a quite new setting may gain, in standard deviations of the results
+REACH = 0.5  # of a factor's range: the length over which two campaigns' difference changes
+LEADERS = 6  # settings around which the search looks closer
+
+
+@dataclass(frozen=True, eq=False)
+class FirstBatch:
+    campaign: Campaign
+    x: Floats
+    positions: Ints  # in the candidates; -1 for a run that is not from a list of them
+    barred: int | None = None  # of listed candidates: how many break a stated rule or range
+
+
+def first_batch(
+    campaign: Campaign,
+    count: int,
+    candidates: Floats | None = None,
+    progress: Progress = silent,
+    seed: int = 0,
+) -> FirstBatch:
+    """Among the candidates, or else anywhere in the campaign's region."""
+    if count < 1:
+        raise InputError("Suggesting needs a count of 1 or more.")
+    campaign.check_rules()
+    progress(0, "Choosing")
+    if candidates is None:
+        x = _made_up(campaign, np.random.default_rng(seed))
+        picks = _choose(campaign, x, count)
+        return FirstBatch(campaign, x[picks], np.full(len(picks), -1))
+    x = campaign.region.under_conditions(candidates)
+    pool = campaign.permitted(x, "candidate")
+    picks = pool[_choose(campaign, x[pool], count)]
+    return FirstBatch(campaign, x[picks], picks, len(x) - len(pool))
+
+
+def _made_up(campaign: Campaign, random: np.random.Generator) -> Floats:
+    """Allowed settings all over, and more near the most promising."""
+    x = campaign.region.sample(SAMPLED, random)
+    if hard := [column for column in campaign.hard if column in campaign.region.axes]:
+        lead = x[campaign.promise_at(x).argmax()]
+        if len(hard) == len(campaign.region.axes):
+            return np.asarray(lead[None])
+        campaign = replace(campaign, region=campaign.region.holding(hard, lead))
+        x = campaign.region.sample(SAMPLED, random)
+    for reach in (0.2, 0.05) if len(x) == SAMPLED else ():
+        leaders = np.argsort(-campaign.promise_at(x), kind="stable")[:LEADERS]
+        x = np.vstack([x, around(campaign.region, x[leaders], MOVES, reach, random)])
+    return x
+
+
+def _choose(campaign: Campaign, x: Floats, count: int) -> Ints:
+    runs = campaign.runs
+    planned = np.vstack([runs.measured, runs.pending, runs.withheld])
+    is_open = ~campaign.is_among(x, planned)
+    if not is_open.any():
+        raise InputError("Every setting has been run already, or is waiting for its result.")
+    is_open[is_open] = campaign.most_complete(x[is_open])
+    promise, setting = campaign.promise_at(x), number_settings(x[:, : campaign.features])
+    places, taken = np.split(_scaled(campaign, np.vstack([x, planned])), [len(x)])
+    novelty, picks = np.ones(len(x)), list[int]()
+    for place in taken:
+        novelty = np.minimum(novelty, _novelty(places, place))
+    while len(picks) < count and is_open.any():
+        pick = int(np.where(is_open, promise + DIFFERENCE * novelty, -np.inf).argmax())
+        picks.append(pick)
+        is_open &= setting != setting[pick]
+        is_open &= (x[:, campaign.hard] == x[pick, campaign.hard]).all(axis=1)
+        novelty = np.minimum(novelty, _novelty(places, places[pick]))
+    return np.array(picks, np.int64)
+
+
+def _scaled(campaign: Campaign, x: Floats) -> Floats:
+    """(settings, features). A number's range becomes 1, and levels are 1 or more apart."""
+    places = x[:, : campaign.features].copy()
+    for column in np.flatnonzero(~campaign.inputs.is_category).tolist():
+        values, axis = places[:, column], campaign.region.axes.get(column)
+        span = np.fmax.reduce(values) - np.fmin.reduce(values)
+        places[:, column] = axis.unit(values) if axis else values / (span or 1)
+    return np.nan_to_num(places, nan=-1.0)
+
+
+def _novelty(places: Floats, run: Floats) -> Floats:
+    """From 0 to 1: the standard deviation that a Gaussian process has left after this one run."""
+    gaps = np.minimum(np.abs(places - run), 1) / REACH
+    return np.asarray(np.sqrt(-np.expm1(-(gaps**2).sum(axis=1))))

@@ -1,0 +1,145 @@
+"""The rows that a result may borrow: those of related campaigns, and of its other results."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.base import InputError, Ints, limits
+from engine.dataset import Dataset, Field, check_finite
+from engine.dataset.lenders import Lender
+from engine.numerics.related import Related, Tie
+from engine.numerics.samples import Samples
+from engine.project.natural_bounds import natural_bounds
+from engine.project.project import Project
+from engine.project.related import RelatedCampaign
+from engine.study import arrays, detection
+from engine.study.groups import asked_groups
+from engine.table.table import Column, Table
+
+MORE_ROWS = 1.5  # times as many as the target has, for another result to be worth asking
+MOST_OWN_ROWS = 300  # a result with more asks no other, which would take long for little gain
+MOST_RESULTS = 3  # that are asked: those with the most rows
+
+Loan = tuple[Lender, Related]
+
+
+def borrowing_dataset(project: Project) -> Dataset:
+    """The target's dataset, with whatever it may borrow from."""
+    data = arrays.dataset(project)
+    if not may_borrow(project):
+        return data
+    if campaigns := lending_campaigns(project):
+        data = replace(data, fields=with_related_levels(project, data.fields))
+    loans = list(campaign_loans(project, campaigns, data.fields, data.target))
+    if project.response.borrows:
+        loans += [_result_loan(project, data, result) for result in lending_results(project)]
+    if not loans:
+        return data
+    lenders, related = zip(*loans, strict=True)
+    return replace(data, samples=replace(data.samples, related=related), lenders=lenders)
+
+
+def may_borrow(project: Project) -> bool:
+    target = project.target
+    return target is not None and target.kind == "number" and project.options.model == "auto"
+
+
+def lending_campaigns(project: Project) -> list[tuple[RelatedCampaign, Table]]:
+    """Those that can teach the target, each with its rows that have that result and a setting."""
+    found = []
+    for campaign in project.related if project.target else ():
+        table = campaign.table_like(project.table)
+        unmarked = replace(project, table=table, excluded=frozenset(), sealed=frozenset())
+        rows = arrays.training_rows(unmarked)
+        if _can_teach(unmarked, rows):
+            found.append((campaign, table.take(rows)))
+    return found
+
+
+def lending_results(project: Project) -> list[Column]:
+    """The other results that are measured on many more rows than the target."""
+    others = [column for column in project.columns_as("result") if column.kind == "number"]
+    if not others or (own := len(arrays.training_rows(project))) > MOST_OWN_ROWS:
+        return []
+    counts = {}
+    for column in others:
+        rows = arrays.training_rows(shown := project.showing(column.id))
+        if len(rows) >= MORE_ROWS * own and _can_teach(shown, rows):
+            counts[column] = len(rows)
+    return sorted(counts, key=lambda column: -counts[column])[:MOST_RESULTS]
+
+
+def _can_teach(project: Project, rows: Ints) -> bool:
+    target = project.target
+    if target is None or target.kind != "number" or len(rows) < limits.MIN_SETTINGS:
+        return False
+    results = target.values[rows]
+    if len(np.unique(results[np.isfinite(results)])) < 2:
+        return False
+    return any(len(np.unique(c.values[rows][~c.missing[rows]])) > 1 for c in project.features)
+
+
+def with_related_levels(project: Project, fields: Sequence[Field]) -> tuple[Field, ...]:
+    """A level that only a related campaign has tried needs one code, there and in every query."""
+    tables = [campaign.table_like(project.table) for campaign in project.related]
+
+    def widened(field: Field) -> Field:
+        if not field.levels or field.notation:
+            return field
+        theirs = {label for table in tables for label in table.column(field.id).values.tolist()}
+        return replace(field, levels=(*field.levels, *sorted(theirs - {"", *field.levels})))
+
+    count = len(project.features)
+    return (*map(widened, fields[:count]), *fields[count:])
+
+
+def campaign_loans(
+    project: Project,
+    campaigns: Sequence[tuple[RelatedCampaign, Table]],
+    fields: Sequence[Field],
+    target: Field,
+) -> Iterator[Loan]:
+    """Their days and batches are not ours, so each of their rows counts as a run of its own."""
+    for campaign, table in campaigns:
+        if len(table) > limits.MAX_SETTINGS:
+            raise InputError(f"{campaign.name} has over {limits.MAX_SETTINGS:,} rows. Remove it.")
+        samples = plain_samples(project, table, np.arange(len(table)), fields, target)
+        result = replace(target, unit=campaign.foreign_unit(target.id) or target.unit)
+        lender = Lender(campaign.name, result, tuple(table.row_ids.tolist()))
+        yield lender, Related(campaign.name, samples)
+
+
+def plain_samples(
+    project: Project, table: Table, rows: Ints, fields: Sequence[Field], target: Field
+) -> Samples:
+    """Only the features and the results of these rows."""
+    samples = arrays.samples_of(project, table, rows, fields, target, ())
+    return replace(
+        _without_baseline(samples), noise=None, time=None, tied=None, has_scans=False, trusted=None
+    )
+
+
+def _without_baseline(samples: Samples) -> Samples:
+    return replace(samples, x=samples.features, baseline="")
+
+
+def _result_loan(project: Project, data: Dataset, result: Column) -> Loan:
+    """Both results' rows are coded together, so that equal codes mean the same group."""
+    own, theirs = data.row_numbers - 1, arrays.training_rows(project.showing(result.id))
+    rows = np.union1d(own, theirs)
+    limit = detection.detection_limit(result, theirs)
+    field = Field(result.name, result.unit, id=result.id, detection_limit=limit)
+    check_finite(result.values[theirs, None], [field], theirs + 1)
+    # With the other result in the target's place, its rows get the target's features.
+    table = project.table.with_columns(replace(result, id=data.target.id))
+    both = arrays.samples_of(project, table, rows, data.fields, field, data.groups)
+    groups = asked_groups(table, rows, data, both.x)
+    both = replace(both, groups=groups, noise=None, natural_bounds=natural_bounds(result))
+    codes = [rows, *([] if groups is None else groups.T)]
+    if both.tied is not None:
+        codes.append(both.tied)
+    at_own, at_theirs = np.searchsorted(rows, own), np.searchsorted(rows, theirs)
+    ties = tuple(Tie(code[at_own], code[at_theirs]) for code in codes)
+    related = Related(result.name, _without_baseline(both.take(at_theirs)), True, ties)
+    return Lender(result.name, field, tuple((theirs + 1).tolist()), is_result=True), related

@@ -1,0 +1,51 @@
+"""A batch that goes by related campaigns alone, in words. It has no error or chance to state."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.base import limits
+from engine.base.phrases import listing, shorten
+from engine.dataset.lenders import Lender
+from engine.explanation.applicability import applicability_of
+from engine.numerics.related import Related
+from engine.planning.first_batch import FirstBatch
+
+Sources = Sequence[tuple[Lender, Related]]
+
+
+def statement(
+    batch: FirstBatch, sources: Sources, unheeded: Sequence[str], has_their_ranges: bool
+) -> str:
+    names = listing([shorten(lender.name) for lender, _ in sources])
+    result = shorten(sources[0][0].result.name)
+    said = [
+        f"These runs go by {names}, and are spread out in case this campaign differs.",
+        f"No prediction, error or chance can be given until {result} has been measured at "
+        f"{limits.MIN_SETTINGS} settings, and has varied.",
+    ]
+    if batch.campaign.limited or any(aim.goal.kind == "value" for aim in batch.campaign.aims):
+        said.append("Limits and values to hit are judged as if the results kept their old scale.")
+    if unheeded:
+        said.append(f"No related campaign has {listing(unheeded)}, so that goal is left aside.")
+    if has_their_ranges and batch.barred is None:
+        said.append(f"A factor with no stated range may take any value within those of {names}.")
+    return " ".join(said)
+
+
+def reasons(batch: FirstBatch, sources: Sources) -> tuple[str, ...]:
+    lender, source = max(sources, key=lambda loan: len(loan[1].samples))
+    samples, x = source.samples, batch.campaign.objectives[0].own(batch.x)
+    first = np.unique(samples.setting, return_index=True)[1]
+    nearest = first[applicability_of(samples).nearest(x)]
+    is_opening = not len(batch.campaign.runs.measured) + len(batch.campaign.runs.pending)
+    said = []
+    for place, row in enumerate(nearest.tolist()):
+        why = "Promising, and unlike the other runs."
+        if is_opening and not place:
+            why = "The most promising."
+        said.append(
+            f"{why} Row {lender.row_numbers[row]} of {shorten(lender.name)} is nearest, and gave "
+            f"{lender.result.amount(samples.y[row])}."
+        )
+    return tuple(said)
