@@ -36,6 +36,8 @@ RingDecomposerLib, copyright University of Hamburg, ZBH, Niek Andresen, Florian 
 Matthias Rarey (BSD-3-Clause), https://github.com/rareylab/RingDecomposerLib
 A reader of ChemDraw's files (BSD-3-Clause), https://github.com/Glysade/chemdraw
 Eigen (MPL 2.0, https://mozilla.org/MPL/2.0), whose source is at https://eigen.tuxfamily.org
+On Windows they also use Cairo (MPL 1.1), whose source is at https://cairographics.org, and the work
+of the FreeType Team, https://freetype.org.
 The fonts Roboto (Apache-2.0) and Telex, whose notices are with RDKit's own.
 """
 RUST = """\

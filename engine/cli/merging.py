@@ -13,7 +13,7 @@ from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
 from engine.edits.doubts import Answers, Doubt
 from engine.edits.known_rows import likeliest_key
-from engine.edits.merging import Merged, append_rows, join_table
+from engine.edits.merging import Merged, append_rows, join_in_order, join_table
 from engine.edits.reload import reload as merge_source
 from engine.edits.run_sheet import FOREIGN, Sheet
 from engine.project.project import Project, Source
@@ -100,14 +100,19 @@ def join(args: Namespace) -> Output:
     def merge(project: Project, sheet: Sheet, source: Source) -> Merged:
         sheet.check_owner(project)
         other, ours = sheet.table, project.table
+        matching = sheet.match(project, corrections_from(args.match, other, ours))
+        if args.by_order:
+            return join_in_order(project, matching, source, args.clash, sheet=sheet)
         if args.key:
             theirs, _, own = args.key.partition("=")
             key = other.columns[other.index(theirs)], ours.columns[ours.index(own or theirs)]
         elif found := likeliest_key(other, project):
             key = found
         else:
-            raise InputError("No column names the rows in both tables. Give one with --key.")
-        matching = sheet.match(project, corrections_from(args.match, other, ours))
+            raise InputError(
+                "No column names the rows in both tables. Give one with --key, or add --by-order "
+                "if the rows are in the same order."
+            )
         return join_table(project, matching, key, source, args.clash, sheet=sheet)
 
     return _update(args, merge)

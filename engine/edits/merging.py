@@ -148,9 +148,7 @@ def join_table(
     merge = _Merge(file, rows, places, clash == "replace")
     merge.write(originals)
     merge.note_added_as_readings()
-    said = merge.summary(f", found by {key[1].name}", " as repeats")
-    if matching.new:
-        said.append(f"New columns: {listing([c.name for c in matching.new])}.")
+    said = [*merge.summary(f", found by {key[1].name}", " as repeats"), *_new_columns(matching)]
     if len(alone := np.setdiff1d(np.arange(len(project.table)), places)):
         numbers = listing([str(place + 1) for place in alone], 6)
         said.append(f"The file has nothing for {'rows' if len(alone) > 1 else 'row'} {numbers}.")
@@ -161,6 +159,36 @@ def join_table(
     said += [] if is_look_up else merge.hold_back_readings(project)
     done: Clash = "replace" if clash == "replace" else "keep"
     return merge.finish(project, matching, source, said, merge.cells.conflicts, done)
+
+
+def join_in_order(
+    project: Project,
+    matching: Matching,
+    source: Source = UNNAMED,
+    clash: Clash | None = None,
+    *,
+    sheet: Sheet | None = None,
+) -> Merged:
+    """Our first row gets the cells of their first, and so on, as for separate X and Y files."""
+    if len(matching.other) != len(project.table):
+        raise InputError(
+            f"The file has {count_of(len(matching.other), 'row')} and the table has "
+            f"{len(project.table):,}, so their order does not say which go together."
+        )
+    rows = np.arange(len(project.table))
+    file = _file_rows(project, matching, matching.new, sheet)
+    merge = _Merge(file, rows, rows, clash == "replace")
+    merge.write(rows)
+    merge.note_added_as_readings()
+    said = [*merge.summary(", paired by their order"), *_new_columns(matching)]
+    said += merge.hold_back_readings(project)
+    done: Clash = "replace" if clash == "replace" else "keep"
+    return merge.finish(project, matching, source, said, merge.cells.conflicts, done)
+
+
+def _new_columns(matching: Matching) -> list[str]:
+    names = [column.name for column in matching.new]
+    return [f"New columns: {listing(names)}."] if names else []
 
 
 def _file_rows(

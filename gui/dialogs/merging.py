@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QWidget
 
 from engine.base import InputError
 from engine.edits.known_rows import key_columns, likeliest_key
-from engine.edits.merging import Merged, append_rows, join_table
+from engine.edits.merging import Merged, append_rows, join_in_order, join_table
 from engine.edits.pasting import Pasted
 from engine.edits.run_sheet import FOREIGN, Sheet
 from engine.project.project import Project, ReadChoices, Source
@@ -173,8 +173,12 @@ class JoinForm(_MergeForm):
         self.their_key, self.our_key = Choice("Key in the file"), Choice("Key here")
         keys = across(self.their_key, "in the file is the same as", self.our_key, "here", None)
         self.rows.insertRow(0, "Rows go together where", keys)
+        self.in_order = QCheckBox("No column names the rows, but they are in the same order")
+        self.rows.insertRow(1, self.in_order)
+        self.in_order.clicked.connect(self.update_outcome)
         for picker in (self.their_key, self.our_key):
             picker.chosen.connect(self.update_outcome)
+            self.in_order.toggled.connect(picker.setDisabled)
         self.take(reading)
 
     def take(self, reading: Reading) -> None:
@@ -182,6 +186,9 @@ class JoinForm(_MergeForm):
         tables = (self.run_sheet.table, self.ours)
         found = wait_for("Comparing", lambda _: likeliest_key(tables[0], self.project))
         likeliest = found or (None, None)
+        is_as_long = len(tables[0]) == len(tables[1])
+        self.rows.setRowVisible(self.in_order, is_as_long)
+        self.in_order.setChecked(is_as_long and not found)
         for picker, table, key in zip(
             (self.their_key, self.our_key), tables, likeliest, strict=True
         ):
@@ -192,9 +199,12 @@ class JoinForm(_MergeForm):
     def work(self) -> Work[Merged]:
         project, source, clash = self.project, _source(self.reading), self.clash.value
         key, sheet = (self.their_key.value, self.our_key.value), self.run_sheet
-        self.key = key[0].name if key[0] else ""
+        is_in_order = self.in_order.isChecked()
+        self.key = key[0].name if key[0] and not is_in_order else ""
 
         def join(matching: Matching) -> tuple[Merged, list[str]]:
+            if is_in_order:
+                return _noted(join_in_order(project, matching, source, clash, sheet=sheet))
             if not all(key):
                 raise InputError("Choose the column that names the rows, in the file and here.")
             return _noted(join_table(project, matching, key, source, clash, sheet=sheet))

@@ -97,3 +97,15 @@ def test_a_pasted_block_with_an_unknown_header_asks(opened):
     opened.in_dialog(lambda: opened.paste('Catalyst\tHeat\nPd-B\t45\n"\t55\n'), correct)
     assert cells(opened, "Temp") == "40 60 80 50 70 45 55"
     assert cells(opened, "Catalyst").endswith("Pd-A Pd-B Pd-B")
+
+
+def test_a_file_with_no_names_is_joined_by_the_order_of_its_rows(opened):
+    opened.paths.append(written(opened, "Y.csv", "Yield\n30.5\n10.5\n20.5\n41.5\n7.5\n"))
+
+    def look(dialog):
+        ready(dialog)
+        assert dialog.in_order.isChecked()
+        assert not dialog.our_key.isEnabled()
+
+    opened.in_dialog(lambda: opened.menu("Join a file"), look)
+    assert cells(opened, "Yield") == "30.5 10.5 20.5 41.5 7.5"

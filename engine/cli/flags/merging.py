@@ -27,4 +27,6 @@ def add_merge_flags(append: ArgumentParser, join: ArgumentParser, reload: Argume
     append.add_argument(
         "--any-sheet", action="store_true", help="take a run sheet of another project"
     )
-    join.add_argument("--key", metavar="C", help="a column of both, or THEIRS=OURS")
+    pairing = join.add_mutually_exclusive_group()
+    pairing.add_argument("--key", metavar="C", help="a column of both, or THEIRS=OURS")
+    pairing.add_argument("--by-order", action="store_true", help="the rows are in the same order")
