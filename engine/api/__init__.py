@@ -14,7 +14,7 @@ from engine.dataset import Dataset
 from engine.dataset.groups import with_course_codes
 from engine.findings import diagnose
 from engine.findings.finding import Evidence, Finding
-from engine.findings.structured import preprocessings
+from engine.findings.spectra import preprocessings, ranges
 from engine.numerics import fitting
 from engine.numerics.model import Model
 from engine.numerics.options import Options
@@ -29,6 +29,7 @@ class Fitted:
     def __init__(self, data: Dataset, coding: frames.Coding, core: Model) -> None:
         self.data, self.coding, self.core = data, coding, core
         self.preprocessing = preprocessings(core)  # in words, for each spectrum
+        self.spectrum_ranges = ranges(core)  # the regions used, likewise
         self.sigma, self.lam, self.classes = core.spec.sigma, core.lam, coding.classes
 
     @property
@@ -103,6 +104,10 @@ def _options(chosen: dict[str, Any]) -> Options:
     """Naming a kernel asks for the Textbook model, the only one that has a choice of them."""
     is_textbook = "kernel" in chosen or not chosen.get("standardize", True)
     usual: dict[str, Any] = {"scale": "linear", "model": "textbook" if is_textbook else "auto"}
+    chosen = dict(chosen)
+    if (ranges := chosen.pop("spectrum_range", None)) is not None:  # one pair, or several
+        pairs = np.atleast_2d(np.asarray(ranges, float)).tolist()
+        chosen["spectrum_regions"] = tuple(tuple(pair) for pair in pairs if pair)
     return Options(**usual | chosen)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from engine.base import phrases
 from engine.cli.output import Output, findings_json, findings_text
 from engine.explanation.differences import input_name
-from engine.findings.structured import preprocessings
+from engine.findings.spectra import preprocessings, ranges, treatments
 from engine.project import roles
 from engine.study.study import Study
 
@@ -18,6 +18,7 @@ def summary_of(study: Study) -> Output:
         "rows": len(study.data.samples),
         "features": [field.name for field in study.data.features],
         "preprocessing": preprocessings(study.model),
+        "spectrum_ranges": ranges(study.model),
         "sigma": spec.sigma,
         "lambda": study.model.lam,
         **{f"{key}rmse": None if has_classes else s.error.value for key, s in scores.items()},
@@ -35,7 +36,7 @@ def summary_of(study: Study) -> Output:
         "findings": findings_json(study.findings),
     }
     names = [input_name(study.data, one) for one in study.data.samples.inputs.each]
-    treated = (f" Pre-processing: {said}." for said in content["preprocessing"])
+    treated = (f" {said}" for said in treatments(study.model))
     used = f"Features: {phrases.listing(names, 20)}.{''.join(treated)}"
     values = f"σ = {phrases.figure(spec.sigma)}, λ = {phrases.figure(study.model.lam)}."
     text = [

@@ -15,6 +15,7 @@ from engine.edits.columns import set_kind
 from engine.edits.forms import set_form, set_hold_out
 from engine.edits.measurements import set_detection_limit, set_meaning, trust_rows
 from engine.edits.roles import mark_results, set_role
+from engine.edits.spectra import set_ordinates, set_regions
 from engine.examples import EXAMPLES
 from engine.numerics.options import Options
 from engine.project import roles
@@ -190,7 +191,10 @@ def _with_trusted(project: Project, numbers: list[int]) -> Project:
 def _with_model_flags(project: Project, flags: dict[str, Any]) -> Project:
     chosen = {field.name: flags.get(field.name) for field in fields(Options)}
     chosen["model"] = flags["model"] or ("textbook" if flags["kernel"] else None)
-    chosen["spectrum_range"] = flags["spectrum_range"] and tuple(sorted(flags["spectrum_range"]))
+    if flags["spectrum_range"]:
+        project = set_regions(project, flags["spectrum_range"])
+    if flags["spectrum_as"]:
+        project = set_ordinates(project, flags["spectrum_values"], flags["spectrum_as"])
     if flags["kernel"] and flags["model"] == "auto":
         raise InputError("Auto learns its own kernel. Use --kernel with --model textbook.")
     if (noise := flags.get("noise_value")) is not None and not 0 < noise < np.inf:

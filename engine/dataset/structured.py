@@ -1,6 +1,7 @@
 """The spectra and structures among some fields, as inputs of the model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -35,9 +36,12 @@ def spectra_in(fields: Sequence[Field]) -> list[Spectrum]:
 
 
 def structured_inputs(fields: Sequence[Field], options: Options) -> tuple[Input, ...]:
-    steps, span = options.preprocessing, options.spectrum_range
-    spectra = [spectrum.set_by_hand(steps, span) for spectrum in spectra_in(fields)]
-    if span and spectra and not any(spectrum.span for spectrum in spectra):
+    regions, ordinates = options.spectrum_regions, (options.spectrum_values, options.spectrum_as)
+    spectra = [
+        replace(spectrum, steps=options.preprocessing, ordinates=ordinates).within(regions)
+        for spectrum in spectra_in(fields)
+    ]
+    if regions and spectra and not any(spectrum.regions for spectrum in spectra):
         raise InputError(f"The range lies outside {spectra[0].title()}.")
     structures = [
         Structures(np.array([column]), field.notation, field.levels)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from engine.base import InputError
 from engine.chemistry.notation import identity
 from engine.edits.settle import with_table
@@ -38,23 +36,6 @@ def set_spectrum(project: Project, indices: Sequence[int]) -> Project:
             "their places in order, such as 900, 902, 904. Select those columns first."
         )
     return with_table(project, project.table.with_array(array))
-
-
-def set_spectrum_range(project: Project, low: float | None, high: float | None) -> Project:
-    """An end that is not given is the axis's own."""
-    spectra = project.table.spectra
-    if not spectra:
-        raise InputError("The table has no spectrum.")
-    if low is None and high is None:
-        return project.with_options(spectrum_range=None)
-    axis = np.concatenate([spectrum.axis for spectrum in spectra])
-    ends = (axis.min() if low is None else low, axis.max() if high is None else high)
-    span = (float(min(ends)), float(max(ends)))
-    if ((axis >= span[0]) & (axis <= span[1])).sum() < FEWEST_CHANNELS:
-        raise InputError(
-            f"The range must hold at least {FEWEST_CHANNELS} channels of {spectra[0].title}."
-        )
-    return project.with_options(spectrum_range=span)
 
 
 def set_hold_out(project: Project, index: int | None, by_scaffold: bool = False) -> Project:

@@ -20,6 +20,8 @@ def apply_fix(project: Project, finding: Finding, fix: Fix | None = None) -> Pro
         return project
     if fix.rule:
         return answer_offer(project, fix.rule, is_accepted=fix.action == "accept-rule")
+    if fix.action == "options":
+        return project.with_options(**dict(fix.options))
     if fix.action == "trust":
         return trust_rows(project, frozenset(finding.row_ids[:1]))
     if fix.action == "exclude":

@@ -6,9 +6,9 @@ import numpy as np
 
 from engine.base import Floats, Progress, phrases, share, silent
 from engine.dataset import Dataset
-from engine.numerics.auto.structured import chosen_preprocessing
+from engine.numerics.auto.spectra import chosen
 from engine.numerics.inputs.preprocessing import Preprocessing
-from engine.numerics.inputs.spectrum import Spectrum, bridged, shape_gaps
+from engine.numerics.inputs.spectrum import Spectrum, shape_gaps
 from engine.numerics.model import Model
 
 POSITIONS, PROBED_ROWS = 90, 8
@@ -34,22 +34,30 @@ class BandEffects:
 
 def lead_preprocessing(model: Model, spectrum: Spectrum) -> Preprocessing:
     """The likeliest of those that Auto averages, or the one that Textbook uses."""
-    own = replace(spectrum.own_preprocessing, is_scaled=model.spec.options.standardize)
-    return next(iter(chosen_preprocessing(model.spec.tuned.parameters)), own)
+    if choices := chosen(model.spec.tuned.parameters):
+        return choices[0].preprocessing
+    return replace(spectrum.own_preprocessing, is_scaled=model.spec.options.standardize)
+
+
+def in_use(model: Model, spectrum: Spectrum) -> Spectrum:
+    """The spectrum with the regions that this model uses, whoever chose them."""
+    choices = chosen(model.spec.tuned.parameters)
+    return choices[0].in_use(spectrum) if choices else spectrum
 
 
 def band_effects(model: Model, spectrum: Spectrum, progress: Progress = silent) -> BandEffects:
     """In the target's unit, averaged over some measured rows; for classes, in their scores."""
-    x, used = model.samples.x, spectrum.used
+    kept = in_use(model, spectrum)
+    x, used = model.samples.x, kept.used
     x = x[np.unique(model.samples.setting, return_index=True)[1]]
-    curves = bridged(x[:, used])
+    curves = kept.measured(x)
     x, curves = (rows[~np.isnan(curves[:, 0])] for rows in (x, curves))
     x[:, used] = curves
     along, count = np.arange(len(used)), min(POSITIONS, len(used) // 2)
     centres = np.linspace(0, len(used) - 1, count).round().astype(np.int64)
     bumps = np.exp(-(((along - centres[:, None]) * count / len(used)) ** 2).clip(max=80) / 2)
     # Drift, and scatter that the model removes, would make every band seem to vary.
-    rescaled = lead_preprocessing(model, spectrum).has_snv
+    rescaled = lead_preprocessing(model, spectrum).removes_scatter
     varied = shape_gaps(curves.mean(axis=0), curves, rescaled=rescaled)
     heights = (varied @ bumps.T / bumps.sum(axis=1)).std(axis=0)
     rows = x[np.random.default_rng(0).permutation(len(x))[:PROBED_ROWS]]
@@ -60,7 +68,7 @@ def band_effects(model: Model, spectrum: Spectrum, progress: Progress = silent) 
         mean = model.mean(moved, share(progress, done / len(rows), (done + 1) / len(rows)))
         mean = model.target.inverse(mean) if model.samples.outcome.is_numeric else mean
         effects += (mean[1:] - mean[0]) / (NUDGE * len(rows))
-    return BandEffects(spectrum, spectrum.axis[spectrum.is_used][centres], effects)
+    return BandEffects(spectrum, kept.axis[kept.is_used][centres], effects)
 
 
 def about_bands(data: Dataset, found: BandEffects) -> str:

@@ -9,7 +9,7 @@ from engine.base import Bools, Floats, Ints
 from engine.base.phrases import shorten
 from engine.chemistry import formulas
 from engine.numerics.inputs.layout import Input
-from engine.numerics.inputs.spectrum import Spectrum, bridged
+from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.inputs.structures import StructureBlock, Structures
 from engine.numerics.terms.geometry import squared_distances
 
@@ -113,7 +113,7 @@ class SpectrumNovelty:
         return f"this spectrum is unlike the measured ones {self.where(detail)}"
 
     def _curves(self, features: Floats) -> tuple[Floats, Bools]:
-        curves = bridged(features.take(self._spectrum.used, axis=1))
+        curves = self._spectrum.measured(features)
         if self._step > 1:
             curves = np.add.reduceat(curves, np.arange(0, curves.shape[1], self._step), axis=1)
         return np.nan_to_num(curves).clip(-1e70, 1e70), ~np.isnan(curves[:, 0])

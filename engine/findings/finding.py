@@ -33,9 +33,11 @@ class Fix:
         "accept-rule",
         "decline-rule",
         "edit-rules",
+        "options",
     ]
     column: str = ""
     rule: str = ""  # the text of the offered rule that it answers
+    options: tuple[tuple[str, object], ...] = ()  # by name, the model's options that it sets
 
 
 @dataclass(frozen=True)

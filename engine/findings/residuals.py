@@ -37,8 +37,13 @@ def _fix(evidence: Evidence, wants_log: bool) -> Fix | None:
     if wants_log:
         usable = can_take_log(evidence.data.samples) and not target.log
         return Fix("Use a log scale", "log") if usable else None
-    has_line = evidence.validation.options.linear_baseline
-    return None if has_line else Fix("Add a linear baseline", "linear-baseline")
+    if evidence.validation.options.linear_baseline or _has_spectrum(evidence):
+        return None
+    return Fix("Add a linear baseline", "linear-baseline")
+
+
+def _has_spectrum(evidence: Evidence) -> bool:
+    return any(one.kind == "spectrum" for one in evidence.data.samples.structured)
 
 
 def shape(evidence: Evidence) -> Iterator[Finding]:
@@ -85,12 +90,13 @@ def trend(evidence: Evidence) -> Iterator[Finding]:
     chances = [_chance_of_pattern(values, z) * len(along) for _, values in along]
     if chances and min(chances) < RARE:
         name = along[int(np.argmin(chances))][0]
+        remedy = "other regions of the spectrum" if _has_spectrum(evidence) else "a baseline"
         yield Finding(
             "residual-trend",
             "warning",
             f"The misses follow a pattern along {name or 'the prediction'}, which the model has "
             "not captured.",
-            "Try a baseline or a log scale, or return σ and λ to their tuned values.",
+            f"Try {remedy} or a log scale, or return σ and λ to their tuned values.",
             "errors",
             column=name,
             fix=_fix(evidence, wants_log=False),

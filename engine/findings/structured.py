@@ -8,10 +8,8 @@ from engine.base import Floats, Ints, phrases
 from engine.chemistry.notation import identity
 from engine.dataset import Dataset
 from engine.explanation.applicability import NOVEL, OUTSIDE, Standing, applicability_of
-from engine.explanation.band_effects import lead_preprocessing
-from engine.explanation.novelty import SpectrumNovelty
-from engine.findings.finding import Evidence, Finding, Fix
-from engine.numerics.auto.structured import chosen_preprocessing
+from engine.findings import spectra
+from engine.findings.finding import Evidence, Finding
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.inputs.structures import Structures
 from engine.numerics.model import Model
@@ -22,28 +20,6 @@ DESCRIPTIONS = {
     "molecule": "RDKit descriptors and Morgan count fingerprints (Tanimoto kernel)",
     "formula": "element fractions and statistics of element properties",
 }
-
-
-def odd_spectra(evidence: Evidence) -> Iterator[Finding]:
-    data = evidence.data
-    of_row = np.unique(data.samples.setting, return_inverse=True)[1]
-    for novelty in applicability_of(data.samples).novelties.values():
-        if not isinstance(novelty, SpectrumNovelty):
-            continue
-        score, detail = novelty.own.score[of_row], novelty.own.detail[of_row]
-        if rows := [int(row) for row in np.argsort(-score, kind="stable") if score[row] > 1]:
-            named = [f"{data.name_row(row)} {novelty.where(detail[row])}" for row in rows]
-            subject = "A spectrum is" if len(rows) == 1 else f"{len(rows)} spectra are"
-            yield Finding(
-                "odd-spectrum",
-                "warning",
-                f"{subject} unlike the others: {phrases.listing(named, MOST_NAMED)}.",
-                "Look for a spike, a bubble or a wrong sample. Scan again, or exclude the row; "
-                "keep it if the sample really differs.",
-                "spectra",
-                tuple(data.row_ids[rows].tolist()),
-                fix=Fix("Exclude it" if len(rows) == 1 else "Exclude them", "exclude"),
-            )
 
 
 def unreadable_structures(evidence: Evidence) -> Iterator[Finding]:
@@ -137,34 +113,10 @@ def question(data: Dataset) -> str:
     return f"on new settings of {structures[0].kind}s that it has seen"
 
 
-def preprocessing_text(model: Model, spectrum: Spectrum) -> str:
-    """Which pre-processing this model uses, and who chose it."""
-    said = lead_preprocessing(model, spectrum).title(len(spectrum.used))
-    others = len(chosen_preprocessing(model.spec.tuned.parameters)) - 1
-    if others > 0:
-        said += f", averaged with {phrases.count_of(others, 'other')}"
-        said += ", as the evidence chose" * (spectrum.steps == "auto")
-    return said
-
-
-def preprocessings(model: Model) -> list[str]:
-    """Of each spectrum."""
-    spectra = (one for one in model.samples.structured if isinstance(one, Spectrum))
-    return [preprocessing_text(model, one) for one in spectra]
-
-
 def input_methods(data: Dataset, model: Model) -> Iterator[str]:
     """Sentences for the methods paragraph."""
     for one in data.samples.structured:
         if isinstance(one, Structures):
             yield f"{data.fields[one.columns[0]].name} was described by {DESCRIPTIONS[one.kind]}."
         elif isinstance(one, Spectrum):
-            chosen = chosen_preprocessing(model.spec.tuned.parameters)
-            titles = [each.title(len(one.used)) for each in chosen]
-            said = f"{one.title()} ({len(one.used):,} channels) was pre-processed by"
-            yield (
-                f"{said} Savitzky-Golay filters or SNV as the marginal likelihood of each fold "
-                f"favoured; the final model averages: {'; '.join(titles)}."
-                if chosen and one.steps == "auto"
-                else f"{said}: {'; '.join(titles) or preprocessing_text(model, one)}."
-            )
+            yield from spectra.methods(model, one)

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.base import Floats, InputError
 from engine.base.limits import LARGEST
+from engine.numerics.inputs.ordinates import ORDINATES
 from engine.numerics.inputs.preprocessing import BY_HAND
 from engine.numerics.working import Adjustment
 
@@ -34,18 +35,15 @@ class Options:
     folds: int = 10
     seed: int = 0
     preprocessing: str = "auto"  # of spectra; or a key of BY_HAND
-    spectrum_range: tuple[float, float] | None = None  # the part of the axis to use
+    spectrum_regions: tuple[tuple[float, float], ...] = ()  # with none, Auto leaves out any junk
+    spectrum_values: str = ""  # what was measured: a key of ORDINATES
+    spectrum_as: str = ""  # what that is converted to, likewise
 
     def __post_init__(self) -> None:
         for name, value in (("model", self.model), ("scale", self.scale)):
             if value not in (allowed := get_args(Options.__annotations__[name])):
                 raise InputError(f"The {name} must be one of {', '.join(allowed)}.")
-        if self.preprocessing not in (allowed := ("auto", *BY_HAND)):
-            raise InputError(f"The pre-processing must be one of {', '.join(allowed)}.")
-        if (ends := self.spectrum_range) and not (
-            len(ends) == 2 and -LARGEST < ends[0] < ends[1] < LARGEST
-        ):
-            raise InputError("The spectrum's range must run from a lower number to a higher one.")
+        self._check_spectra()
         positive = (self.sigma, self.lam, self.sigma_factor, self.lam_factor)
         if not all(value is None or 1e-100 < value < 1e100 for value in positive):
             raise InputError("σ and λ must be finite numbers above zero.")
@@ -54,6 +52,17 @@ class Options:
             raise InputError("The bounds must be finite, with the lower below the upper.")
         if self.folds < 2 or self.inner_folds == 1 or min(self.seed, self.inner_folds) < 0:
             raise InputError("There must be at least 2 folds, and the seed cannot be negative.")
+
+    def _check_spectra(self) -> None:
+        if self.preprocessing not in (allowed := ("auto", *BY_HAND)):
+            raise InputError(f"The pre-processing must be one of {', '.join(allowed)}.")
+        for ends in self.spectrum_regions:
+            if not (len(ends) == 2 and -LARGEST < ends[0] < ends[1] < LARGEST):
+                raise InputError("A spectrum's range must run from a lower number to a higher one.")
+        if not {self.spectrum_values, self.spectrum_as} <= {"", *ORDINATES}:
+            raise InputError(f"A spectrum's values must be one of {', '.join(ORDINATES)}.")
+        if self.spectrum_as and not self.spectrum_values:
+            raise InputError(f"To convert a spectrum, say if it holds {' or '.join(ORDINATES)}.")
 
     @property
     def by_hand(self) -> bool:

@@ -37,7 +37,7 @@ def digest_of(samples: Samples) -> str:
         if isinstance(one, Structures):
             digest.update(f"{one.columns}{one.distinct(samples.x)[0]}".encode(errors="replace"))
         elif isinstance(one, Spectrum):
-            digest.update(f"{one.used.tolist()}{one.steps}{one.span}".encode())
+            digest.update(f"{one.used.tolist()}{one.steps}{one.regions}{one.ordinates}".encode())
     for source in samples.related:
         ties = (codes for tie in source.ties for codes in (tie.own, tie.theirs))
         parts = (source.name, source.is_result, digest_of(source.samples), source.rows, *ties)

@@ -4,14 +4,14 @@ import numpy as np
 
 from engine.base import Floats, Progress
 from engine.numerics.inputs.preprocessing import Preprocessing
-from engine.numerics.inputs.spectrum import SpectrumBlock
+from engine.numerics.inputs.spectrum import SpectrumBlock, view_of
 from engine.numerics.model import encode
 from engine.numerics.samples import Samples
 from engine.validation.folds import Fold
 
 MOST_COMPONENTS = 20
 TRIED = (
-    *(Preprocessing(steps, is_scaled=False) for steps in ("none", "snv")),
+    *(Preprocessing(steps, is_scaled=False, is_fine=True) for steps in ("none", "snv")),
     *(Preprocessing(steps, True, False) for steps in ("d1", "snv+d1", "d2", "snv+d2")),
 )
 
@@ -33,7 +33,7 @@ def predict(train: Samples, x: Floats, inner: list[Fold], progress: Progress) ->
     for preprocessing in TRIED if has_spectrum else TRIED[:1]:
         progress(0, "")
         parts = [
-            block.view(preprocessing, train.features).coordinates(both)
+            view_of(block.source, preprocessing, train.features).coordinates(both)
             if isinstance(block, SpectrumBlock)
             else (block(both) - block.mean) / block.spread
             for block in encoding.blocks

@@ -7,13 +7,13 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from engine.base import Progress
-from engine.edits.forms import set_spectrum_range
+from engine.edits.spectra import set_regions
 from engine.explanation.band_effects import (
     BandEffects,
     about_bands,
     lead_preprocessing,
 )
-from engine.findings.structured import preprocessing_text
+from engine.findings.spectra import treatment_text
 from engine.numerics.inputs.preprocessing import BY_HAND
 from engine.project.forms import has_spectrum
 from engine.project.project import Project
@@ -73,7 +73,7 @@ class SpectraPane(WorkingPane):
         options = self.document.project.options
         self.steps.pick(options.preprocessing)
         for field, end in zip(
-            (self.low, self.high), options.spectrum_range or (None, None), strict=True
+            (self.low, self.high), (*options.spectrum_regions, (None, None))[0], strict=True
         ):
             field.put(end)
         super().catch_up()
@@ -103,8 +103,8 @@ class SpectraPane(WorkingPane):
         data, drawn, spectrum = study.data, result[at], result[at].effects.spectrum
         for field, end in ((self.low, spectrum.axis.min()), (self.high, spectrum.axis.max())):
             field.setPlaceholderText(f"{end:.5g}")
-        treatment = preprocessing_text(study.model, spectrum)
-        self.say(f"{about_bands(data, drawn.effects)} Pre-processing: {treatment}.")
+        treatment = treatment_text(study.model, spectrum)
+        self.say(f"{about_bands(data, drawn.effects)} {treatment}")
         figures.spectra(self.curves, data, drawn.measured if is_raw else drawn.treated)
         figures.effects(self.effects, data, drawn.effects)
 
@@ -114,5 +114,8 @@ class SpectraPane(WorkingPane):
 
     def _set_range(self) -> None:
         low, high = self.low.value, self.high.value
-        if not self.document.edit("Set the range", lambda p: set_spectrum_range(p, low, high)):
+        axis = self.document.project.table.spectra[0].axis
+        span = (axis.min() if low is None else low, axis.max() if high is None else high)
+        regions = [] if low is None and high is None else [span]
+        if not self.document.edit("Set the range", lambda p: set_regions(p, regions)):
             self.refresh()

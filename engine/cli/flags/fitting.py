@@ -68,8 +68,21 @@ def add_fit_flags(parser: argparse.ArgumentParser) -> None:
     add("--formula", action="append", metavar="C", help="chemical formulas, likewise")
     add("--hold-out", metavar="C", help="test on whole molecules or formulas of this column")
     add("--hold-out-scaffolds", metavar="C", help="test on whole scaffolds of its molecules")
-    add("--preprocessing", metavar="P", help="of spectra: auto, none, snv, smooth, d1, snv+d2…")
-    add("--spectrum-range", nargs=2, type=float, metavar=("FROM", "TO"))
+    add(
+        "--preprocessing",
+        metavar="P",
+        help="of spectra: auto, none, snv, msc, baseline, d1, snv+d2…",
+    )
+    add(
+        "--spectrum-range",
+        action="append",
+        nargs=2,
+        type=float,
+        metavar=("FROM", "TO"),
+        help="a region to use; repeat it for several",
+    )
+    add("--spectrum-values", metavar="Q", help="absorbance, transmittance or percent, as measured")
+    add("--spectrum-as", metavar="Q", help="which of those three to model")
     add("--group", action="append", metavar="C", help="what runs share, such as a day or a batch")
     add(
         "--scans",

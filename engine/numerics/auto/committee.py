@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.base import InputError, Progress
-from engine.numerics.auto import kernels, quadratic, structured
+from engine.numerics.auto import kernels, quadratic, spectra, structured
 from engine.numerics.auto.screening import screen, screened_rows
 from engine.numerics.auto.search import search
 from engine.numerics.inputs.encoding import Encoding
@@ -30,7 +30,9 @@ def _names(columns: int, settings: int, has_classes: bool) -> list[str]:
 
 def kernel_named(name: str, training: Rows) -> Kernel:
     """Raises KeyError for a name that these inputs have no kernel for."""
-    if structured.has_structured(training.encoding):
+    if spectra.spectra_of(training.encoding):
+        kernel = spectra.kernel(name, training)
+    elif structured.has_structured(training.encoding):
         kernel = structured.named(name, training)
     elif name == quadratic.NAME:
         kernel = quadratic.kernel(training)
@@ -46,8 +48,8 @@ def _chosen(
 ) -> dict[str, tuple[Kernel, Values]]:
     """By name, each with its start. The first is the likeliest."""
     encoding, has_classes = training.encoding, settings.y.shape[1] > 1
-    if structured.has_spectra(encoding):
-        starts = structured.likely_spectrum_kernels(encoding, settings, seed, progress)
+    if spectra.spectra_of(encoding):
+        starts = spectra.likely_kernels(encoding, settings, seed, progress)
         return {name: (kernel_named(name, training), start) for name, start in starts.items()}
     if structured.has_structured(encoding):
         names = structured.names_for_structures(encoding, has_classes)

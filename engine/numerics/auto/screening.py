@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.base import Ints
+from engine.base import Floats, Ints
 from engine.numerics.kernel import Kernel, Member
 from engine.numerics.neighbourhoods import shuffled
 from engine.numerics.samples import Settings
@@ -32,11 +32,17 @@ def screen(
 
 def _scan(member: Member, settings: Settings, rows: Ints) -> tuple[float, Values]:
     groups = None if settings.groups is None else settings.groups[rows]
-    points, y = member.locate(settings.features[rows], groups), settings.y[rows]
-    values, vectors = np.linalg.eigh(points.between(points))
+    points = member.locate(settings.features[rows], groups)
+    cost, found = at_best_lambda(points.between(points), settings.y[rows])
+    return cost, {**member.values, **found}
+
+
+def at_best_lambda(matrix: Floats, y: Floats) -> tuple[float, Values]:
+    """The negative log marginal likelihood of (rows, outputs) `y`, and its λ and s²."""
+    values, vectors = np.linalg.eigh(matrix)
     spread = np.maximum(values, 0)[:, None] + np.exp(LOG_LAMBDAS)
     power = ((vectors.T @ y) ** 2).mean(axis=1) @ (1 / spread) / len(y) + 1e-12
     costs = y.shape[1] * (len(y) * np.log(power) + np.log(spread).sum(axis=0)) / 2
     best = int(costs.round(6).argmin())
     found = {"noise": LOG_LAMBDAS[[best]], "power": np.log(power[[best]]).clip(-10, 14)}
-    return float(costs[best]), {**member.values, **found}
+    return float(costs[best]), found

@@ -1,45 +1,25 @@
-"""The kernels that Auto averages where the inputs include spectra or structures."""
+"""The kernels that Auto averages where the inputs include structures, and views of plain inputs."""
 
-from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
 
-from engine.base import Bools, Floats, Ints, Progress
+from engine.base import Bools, Floats, Ints
 from engine.numerics.auto import kernels
-from engine.numerics.auto.screening import screen, screened_rows
-from engine.numerics.auto.search import WHOLE_UP_TO
-from engine.numerics.inputs import preprocessing
 from engine.numerics.inputs.block import Block, Private, View
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.inputs.layout import MANY
-from engine.numerics.inputs.preprocessing import Preprocessing
 from engine.numerics.inputs.similar_levels import SimilarLevels
 from engine.numerics.inputs.spectrum import SpectrumBlock
 from engine.numerics.inputs.structures import StructureBlock
 from engine.numerics.kernel import Kernel
-from engine.numerics.samples import Settings
-from engine.numerics.terms.parameters import Values
 from engine.numerics.terms.term import Rows
-
-AVERAGED = 4  # pre-processings; the best alone swings from fold to fold, and is less accurate
-SAMENESS_COST = 12.0  # nats
-SPECTRUM = "spectrum: "
-_PREPROCESSING = {
-    SPECTRUM + one.code: one
-    for steps in preprocessing.BY_HAND
-    for one in preprocessing.candidates(steps)
-}
 
 
 def has_structured(encoding: Encoding) -> bool:
     return any(
         isinstance(b, SpectrumBlock | StructureBlock) and len(b.owner) for b in encoding.blocks
     )
-
-
-def has_spectra(encoding: Encoding) -> bool:
-    return bool(_spectra(encoding))
 
 
 def names_for_structures(encoding: Encoding, has_classes: bool) -> list[str]:
@@ -49,68 +29,27 @@ def names_for_structures(encoding: Encoding, has_classes: bool) -> list[str]:
     return ["factors", "summed"]
 
 
-def likely_spectrum_kernels(
-    encoding: Encoding, settings: Settings, seed: int, progress: Progress
-) -> dict[str, Values]:
-    """By name, where to start each one's search. The first is the likeliest."""
-    rows, looks = screened_rows(settings, seed), {}
-    screened = Rows(encoding, settings.features[rows])
-    for one in preprocessing.candidates(_spectra(encoding)[0].source.steps):
-        progress(0, "Choosing the pre-processing")
-        kernel = named(SPECTRUM + one.code, screened)
-        looks[SPECTRUM + one.code] = screen(
-            kernel, kernels.starts_to_screen(kernel), settings, rows
-        )
-    chosen = _varied({name: cost for name, (cost, _) in looks.items()}, len(settings))
-    return {name: looks[name][1] for name in chosen}
-
-
-def _varied(costs: dict[str, float], settings: int) -> list[str]:
-    """The likeliest, and then likely ones that differ from it: unlike kernels err differently."""
-    chosen: list[str] = []
-
-    def handicapped(name: str) -> float:
-        alike = sum(_PREPROCESSING[name].likeness(_PREPROCESSING[other]) for other in chosen)
-        return round(costs[name] + SAMENESS_COST * alike, 4)
-
-    while len(chosen) < min(AVERAGED if settings <= WHOLE_UP_TO else 2, len(costs)):
-        chosen.append(min((name for name in costs if name not in chosen), key=handicapped))
-    return chosen
-
-
 def named(name: str, training: Rows) -> Kernel:
     """Raises KeyError for a name that these inputs have no kernel for."""
     encoding = training.encoding
-    if has_spectra(encoding):
-        return kernels.of_spectra(encoding, _views(training, _PREPROCESSING[name]))
     if name == "factors":
         return _as_factors(training)
     if name == "summed":
-        return kernels.of_structures(encoding, _views(training, None))
+        return kernels.of_structures(encoding, views(training))
     raise KeyError(name)
 
 
-def chosen_preprocessing(members: Iterable[str]) -> list[Preprocessing]:
-    """Those that a tuning averages, the likeliest first."""
-    return [_PREPROCESSING[name] for name in members if name in _PREPROCESSING]
-
-
-def _spectra(encoding: Encoding) -> list[SpectrumBlock]:
-    return [b for b in encoding.blocks if isinstance(b, SpectrumBlock) and len(b.owner)]
-
-
-def _views(training: Rows, treatment: Preprocessing | None) -> list[View]:
-    views: list[View] = []
+def views(training: Rows) -> list[View]:
+    """Of every input but the spectra."""
+    found: list[View] = []
     for block in (block for block in training.encoding.blocks if len(block.owner)):
-        if isinstance(block, SpectrumBlock) and treatment:
-            views.append(block.view(treatment, training.features))
-        elif isinstance(block, StructureBlock):
-            views += block.views()
-        else:
+        if isinstance(block, StructureBlock):
+            found += block.views()
+        elif not isinstance(block, SpectrumBlock):
             columns = np.unique(block.owner)
             sets = [columns] if len(columns) > MANY else np.split(columns, len(columns))
-            views += [_plain_view(block, some) for some in sets]
-    return views
+            found += [_plain_view(block, some) for some in sets]
+    return found
 
 
 def _plain_view(block: Block, columns: Ints) -> View:

@@ -1,5 +1,6 @@
 """A spectrum, or any curve: a run of columns on an ordered axis, taken as one input."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import ClassVar
@@ -9,11 +10,25 @@ import numpy as np
 from engine.base import Bools, Floats, InputError, Ints, phrases
 from engine.numerics.inputs.block import RangeScaled, View
 from engine.numerics.inputs.layout import Input
-from engine.numerics.inputs.preprocessing import FEWEST_CHANNELS, Preprocessing
+from engine.numerics.inputs.ordinates import converted
+from engine.numerics.inputs.preprocessing import FEWEST_CHANNELS, Bins, Preprocessing
 
 WEIGHT = 4  # beside other inputs, the channels together count as this many columns
 BANDS = 25
 OVERALL = 0.1  # a difference is one of size alone if its shape is no more than this of it
+
+Span = tuple[float, float]  # a stretch of an axis, from its lower end to its higher
+
+
+def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """In order, with those that overlap made one. The ends may come either way round."""
+    found: list[Span] = []
+    for low, high in sorted((float(min(span)), float(max(span))) for span in spans):
+        if found and low <= found[-1][1]:
+            found[-1] = (found[-1][0], max(found[-1][1], high))
+        else:
+            found.append((low, high))
+    return tuple(found)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,30 +37,50 @@ class Spectrum(Input):
     unit: str = ""  # of the axis
     name: str = "Spectrum"
     steps: str = "auto"  # pre-processing, as in `Options`
-    span: tuple[float, float] | None = None  # the part of the axis that is used
+    regions: tuple[Span, ...] = ()  # the parts of the axis that are used; none for all of it
+    ordinates: tuple[str, str] = ("", "")  # what the values are, and what they are modelled as
     is_single: ClassVar[bool] = False
 
-    def set_by_hand(self, steps: str, span: tuple[float, float] | None) -> "Spectrum":
-        """A span that misses this axis altogether is meant for another spectrum."""
-        misses = span and (span[1] < self.axis.min() or span[0] > self.axis.max())
-        changed = replace(self, steps=steps, span=None if misses else span)
-        if changed.is_used.sum() < FEWEST_CHANNELS:
-            raise InputError(f"The range must hold at least {FEWEST_CHANNELS} channels.")
-        return changed
+    def within(self, regions: Iterable[Span]) -> "Spectrum":
+        """A region that misses this axis altogether is meant for another spectrum."""
+        low, high = self.axis.min(), self.axis.max()
+        own = tuple(span for span in merged(regions) if span[1] >= low and span[0] <= high)
+        if any(self.is_in(span).sum() < FEWEST_CHANNELS for span in own):
+            raise InputError(f"A range must hold at least {FEWEST_CHANNELS} channels.")
+        return replace(self, regions=own)
+
+    def is_in(self, span: Span) -> Bools:
+        return (self.axis >= span[0]) & (self.axis <= span[1])
 
     @cached_property
     def is_used(self) -> Bools:
-        low, high = self.span or (-np.inf, np.inf)
-        return (self.axis >= low) & (self.axis <= high)
+        spans = self.regions or [(-np.inf, np.inf)]
+        return np.asarray(np.any([self.is_in(span) for span in spans], axis=0))
 
-    @property
+    @cached_property
     def used(self) -> Ints:
         return self.columns[self.is_used]
 
+    def span_of(self, channels: Ints | Bools) -> Span:
+        return float(self.axis[channels].min()), float(self.axis[channels].max())
+
+    def runs_of(self, is_in: Bools) -> tuple[Span, ...]:
+        """The stretches that these channels make up, each from its first channel to its last."""
+        channels = np.flatnonzero(is_in)
+        runs = np.split(channels, np.flatnonzero(np.diff(channels) > 1) + 1)
+        return tuple(sorted(self.span_of(run) for run in runs if len(run)))
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        return self.runs_of(self.is_used)
+
     def place(self, first: float, last: float | None = None) -> str:
         """A position or a band on the axis, in words."""
-        ends = sorted({first, first if last is None else last})
-        return f"{'–'.join(f'{end:.5g}' for end in ends)} {self.unit}".rstrip()
+        return self.places([(first, first if last is None else last)])
+
+    def places(self, spans: Iterable[Span]) -> str:
+        named = ["–".join(f"{end:.5g}" for end in sorted(set(span))) for span in spans]
+        return f"{phrases.listing(named, 6)} {self.unit}".rstrip()
 
     def bands(self) -> list[Ints]:
         """The used channels in neighbouring runs, as positions on the axis."""
@@ -55,22 +90,21 @@ class Spectrum(Input):
     @property
     def own_preprocessing(self) -> Preprocessing:
         """Where the evidence has no say."""
-        return Preprocessing("none" if self.steps == "auto" else self.steps)
+        binned = Preprocessing("none" if self.steps == "auto" else self.steps)
+        return replace(binned, is_fine=not binned.filter)
 
-    def treated(self, features: Floats, preprocessing: Preprocessing) -> Floats:
-        """(rows, bins) over the range used. A row with no spectrum at all stays NaN."""
-        spectra = bridged(features.take(self.used, axis=1))
-        is_absent = np.isnan(spectra[:, 0])
-        spectra[is_absent] = 0
-        treated = preprocessing(spectra)
-        treated[is_absent] = np.nan
-        return treated
+    def bins(self, preprocessing: Preprocessing) -> Bins:
+        return Bins.of(self.axis, self.is_used, preprocessing.bin_size(len(self.used)))
 
-    def bin_centres(self, preprocessing: Preprocessing) -> Ints:
-        """As positions on the axis."""
-        used = np.flatnonzero(self.is_used)
-        size = preprocessing.bin_size(len(used))
-        return used[size // 2 :: size][: len(used) // size]
+    def measured(self, features: Floats) -> Floats:
+        """(rows, channels in use), with blanks bridged. It may be a view of `features`."""
+        if (np.diff(self.used) == 1).all():
+            return bridged(features[:, self.used[0] : self.used[-1] + 1])
+        return bridged(features.take(self.used, axis=1))
+
+    def binned(self, features: Floats, bins: Bins) -> Floats:
+        """(rows, bins), as the quantity that is modelled. A row with no spectrum stays NaN."""
+        return bins.means(converted(self.measured(features), *self.ordinates))
 
     def block(self, features: Floats, count: Floats) -> "SpectrumBlock":
         return SpectrumBlock(self, features, count)
@@ -91,7 +125,7 @@ class Spectrum(Input):
         return f"{'higher' if gap[peak] > 0 else 'lower'} near {where}"
 
     def title(self) -> str:
-        return f"{phrases.shorten(self.name, 20)} {self.place(*self.axis[self.is_used][[0, -1]])}"
+        return f"{phrases.shorten(self.name, 20)} {self.place(*self.span_of(self.is_used))}"
 
 
 def shape_gaps(own: Floats, others: Floats, *, rescaled: bool) -> Floats:
@@ -121,36 +155,77 @@ def bridged(spectra: Floats, longest: float = np.inf) -> Floats:
     return spectra
 
 
+class Treatment:
+    """A pre-processing of one spectrum. MSC's reference is the mean of the `training` rows."""
+
+    def __init__(self, spectrum: Spectrum, preprocessing: Preprocessing, training: Floats) -> None:
+        self.spectrum, self.preprocessing = spectrum, preprocessing
+        self.bins, self._reference = spectrum.bins(preprocessing), None
+        if preprocessing.has("msc"):
+            self._reference = _known(spectrum.binned(training, self.bins)).mean(axis=0)
+
+    @property
+    def owner(self) -> Ints:
+        """Per bin, the feature column at its centre."""
+        return self.spectrum.columns[self.bins.centres]
+
+    def __call__(self, features: Floats) -> Floats:
+        """(rows, bins). A row with no spectrum at all stays NaN."""
+        return self.of_binned(self.spectrum.binned(features, self.bins))
+
+    def of_binned(self, binned: Floats) -> Floats:
+        is_absent = np.isnan(binned[:, :1])
+        if not is_absent.any():
+            return self.preprocessing(binned, self.bins, self._reference)
+        return np.where(is_absent, np.nan, self.of_binned(np.nan_to_num(binned)))
+
+
+def _known(curves: Floats) -> Floats:
+    """The rows that have a spectrum, or else one of zeros."""
+    is_known = ~np.isnan(curves[:, 0])
+    if is_known.all():
+        return curves
+    return curves[is_known] if is_known.any() else np.zeros((1, curves.shape[1]))
+
+
+class Scaling:
+    """Centres treated spectra and brings them to a mean square norm of 1, as these rows teach."""
+
+    def __init__(self, treated: Floats, is_autoscaled: bool) -> None:
+        known = _known(treated)
+        self._centre = known.mean(axis=0)
+        centred = known - self._centre
+        sd = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(known))
+        # A channel that hardly varies holds rounding, which scaling would blow up.
+        factor = 1 / np.maximum(sd, 1e-4 * sd.max() or 1) if is_autoscaled else 1.0
+        self._factor = factor / (np.linalg.norm(sd * factor) or 1.0)
+
+    def __call__(self, treated: Floats) -> Floats:
+        place: Floats = treated - self._centre
+        place *= self._factor
+        place[np.isnan(place[:, 0])] = 0
+        return place.clip(-1e6, 1e6, out=place)
+
+
+def view_of(spectrum: Spectrum, preprocessing: Preprocessing, training: Floats) -> View:
+    treatment = Treatment(spectrum, preprocessing, training)
+    scaling = Scaling(treatment(training), preprocessing.is_scaled)
+    return View(treatment.owner, partial(_placed, treatment, scaling))
+
+
+def _placed(treatment: Treatment, scaling: Scaling, features: Floats) -> Floats:
+    return scaling(treatment(features))
+
+
 class SpectrumBlock(RangeScaled):
     """Each channel standardised, after any pre-processing that was set by hand."""
 
     def __init__(self, source: Spectrum, features: Floats, count: Floats) -> None:
         self.source = source
-        super().__init__(
-            source.columns[source.bin_centres(source.own_preprocessing)], features, count
-        )
+        self._treatment = Treatment(source, source.own_preprocessing, features)
+        super().__init__(self._treatment.owner, features, count)
         if len(source.columns) < features.shape[1]:
             self.spread *= max(len(self.owner) / WEIGHT, 1) ** 0.5
 
     def raw(self, features: Floats) -> Floats:
-        return self.source.treated(features, self.source.own_preprocessing)
-
-    def view(self, preprocessing: Preprocessing, training: Floats) -> View:
-        """Centred and scaled by the `training` rows, to a mean square norm of 1."""
-        treated = self.source.treated(training, preprocessing)
-        known = treated[~np.isnan(treated[:, 0])]
-        known = known if len(known) else np.zeros((1, treated.shape[1]))
-        centre, sd = known.mean(axis=0), known.std(axis=0)
-        # A channel that hardly varies holds rounding, which scaling would blow up.
-        factor = 1 / np.maximum(sd, 1e-4 * sd.max() or 1) if preprocessing.is_scaled else 1.0
-        factor /= np.linalg.norm(sd * factor) or 1.0
-
-        coordinates = partial(self._placed, preprocessing, centre, factor)
-        return View(self.source.columns[self.source.bin_centres(preprocessing)], coordinates)
-
-    def _placed(
-        self, preprocessing: Preprocessing, centre: Floats, factor: Floats | float, features: Floats
-    ) -> Floats:
-        place = (self.source.treated(features, preprocessing) - centre) * factor
-        place[np.isnan(place[:, 0])] = 0
-        return np.asarray(place.clip(-1e6, 1e6, out=place))
+        return self._treatment(features)

@@ -14,7 +14,7 @@ from engine.dataset import Dataset
 from engine.explanation.band_effects import BandEffects, lead_preprocessing
 from engine.explanation.neighbours import Explanation, Neighbour
 from engine.numerics.inputs.preprocessing import Preprocessing
-from engine.numerics.inputs.spectrum import Spectrum, bridged, shape_gaps
+from engine.numerics.inputs.spectrum import Spectrum, Treatment, bridged, shape_gaps
 from gui.plotting.axis import Scale
 from gui.plotting.canvas import Canvas
 from gui.plotting.marks import Stroke, pen
@@ -62,9 +62,8 @@ class Traces:
         def treated(x: Floats) -> tuple[Floats, Floats]:
             if preprocessing is None:
                 return spectrum.axis, x[:, spectrum.columns]
-            return spectrum.axis[spectrum.bin_centres(preprocessing)], spectrum.treated(
-                x, preprocessing
-            )
+            treatment = Treatment(spectrum, preprocessing, data.samples.x)
+            return treatment.bins.positions, treatment(x)
 
         axis, curves = treated(data.samples.x)
         centre = np.nan_to_num(curves).sum(axis=0) / max((~np.isnan(curves[:, 0])).sum(), 1)
@@ -140,7 +139,7 @@ def spectra(plot: Plot, data: Dataset, traces: Traces) -> None:
     picks = np.unique(np.linspace(0, len(y) - 1, MOST_CURVES).round().astype(np.int64))
     rows = np.random.default_rng(0).permutation(np.argsort(y, kind="stable")[picks])
     said = f"{len(rows)} of the {len(y):,} spectra are drawn. " * (len(rows) < len(y))
-    said += "The shaded range is not used." * bool(spectrum.span)
+    said += "The shaded range is not used." * bool(spectrum.regions)
     plot.begin(axis_scale(spectrum), Scale(traces.title), caption=said.strip())
     plot.include(
         traces.axis, [np.fmin.reduce(traces.curves, None), np.fmax.reduce(traces.curves, None)]
@@ -153,9 +152,9 @@ def spectra(plot: Plot, data: Dataset, traces: Traces) -> None:
     for row in rows:
         path = pg.arrayToQPath(*plot.placed(traces.axis, traces.curves[row]), connect="finite")
         plot.add(Stroke(colours[row], path, 1.0, False, 0.7))
-    if spectrum.span:
+    if spectrum.regions:
         (low, high), far = _limits(spectrum), 2 * np.fmax.reduce(np.abs(traces.curves), None)
-        left, right = np.clip(spectrum.span, low, high)
+        left, right = spectrum.span_of(spectrum.is_used)
         plot.boxes([low, right], -far, [left, high], far, plot.colours.muted, 0.2)
     if isinstance(plot, SpectraPlot):
         plot.data, plot.traces = data, traces
@@ -185,7 +184,7 @@ def spectrum_differences(
     rows = data.samples.x[[own.rows[0] for own in (first, *others)]]
     own, rescaled = (
         bridged(why.x[None, spectrum.used])[0],
-        lead_preprocessing(why.model, spectrum).has_snv,
+        lead_preprocessing(why.model, spectrum).removes_scatter,
     )
     gaps = -shape_gaps(own, bridged(rows[:, spectrum.used]), rescaled=rescaled)
     axis, gaps_drawn = outline(spectrum.axis[spectrum.is_used], gaps)

@@ -5,7 +5,7 @@ from functools import partial
 
 from engine.base import Progress
 from engine.explanation.band_effects import about_bands
-from engine.findings.structured import preprocessing_text
+from engine.findings.spectra import treatment_text
 from engine.study import questions
 from engine.study.study import Study
 from gui.plotting.figures import spectra as figures
@@ -18,7 +18,7 @@ def spectra(study: Study, progress: Progress) -> Iterator[Section]:
         one = found.spectrum
         yield Section(
             one.title(),
-            [f"{about_bands(data, found)} Pre-processing: {preprocessing_text(model, one)}."],
+            [f"{about_bands(data, found)} {treatment_text(model, one)}"],
             [
                 partial(figures.spectra, data=data, traces=figures.Traces.of(data, one)),
                 partial(figures.effects, data=data, found=found),

@@ -55,7 +55,9 @@ def test_whole_molecules_or_scaffolds_are_held_out(by_scaffold):
 
 def test_forms_and_choices_survive_saving(tmp_path):
     frame = mixtures(36).assign(Ligand=screen().Ligand)
-    project = project_of(frame, preprocessing="snv", spectrum_range=(1100.0, 1550.0), folds=2)
+    project = project_of(
+        frame, preprocessing="snv", spectrum_regions=((1100, 1250), (1350, 1550)), folds=2
+    )
     study = StudyCache().study(project := set_hold_out(project, len(frame.columns) - 1))
     save_project(tmp_path / "p.ridgelab", project, study.tunings)
     again, tunings = load_project(tmp_path / "p.ridgelab")

@@ -10,7 +10,7 @@ from engine.api import frames
 from engine.dataset.structured import structured_inputs
 from engine.explanation.applicability import INSIDE, OUTSIDE, applicability_of
 from engine.explanation.band_effects import band_effects
-from engine.numerics.auto import structured
+from engine.numerics.auto import spectra
 from engine.numerics.options import Options
 from engine.table.channels import Channel, channel_of
 from engine.validation import pls
@@ -68,7 +68,7 @@ def test_scatter_is_removed_without_being_asked(fitted):
     X, y = split(mixtures(200, seed=5))
     ridge = RidgeCV(np.logspace(-8, 2, 21)).fit(*split(mixtures()))
     assert rms(fitted.predict(X) - y) < 0.3 * rms(ridge.predict(X) - y)
-    assert "snv" in structured.chosen_preprocessing(fitted.core.spec.tuned.parameters)[0].steps
+    assert "snv" in spectra.chosen(fitted.core.spec.tuned.parameters)[0].preprocessing.steps
 
 
 def test_a_factor_beside_the_spectrum_keeps_its_effect():
@@ -85,8 +85,8 @@ def test_channels_outside_the_range_have_no_say():
     model = engine.fit(X, y, spectrum_range=(1100, 1450), preprocessing="d1")
     spoiled = X + 5 * (AXIS > 1450)
     np.testing.assert_array_equal(model.predict(spoiled), model.predict(X))
-    chosen = structured.chosen_preprocessing(model.core.spec.tuned.parameters)
-    assert {one.steps for one in chosen} == {"d1"}
+    chosen = spectra.chosen(model.core.spec.tuned.parameters)
+    assert {one.preprocessing.steps for one in chosen} == {"d1"}
     with pytest.raises(engine.InputError, match="outside Spectrum 1000–1595"):
         engine.fit(X, y, spectrum_range=(3000, 4000))
 

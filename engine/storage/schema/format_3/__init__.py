@@ -10,7 +10,7 @@ from engine.storage.schema.format_3.domain import Domain
 from engine.storage.schema.format_3.exchange import Exchange
 from engine.storage.schema.format_3.recipe import Recipe
 from engine.storage.schema.format_3.related import RelatedCampaign
-from engine.storage.schema.format_3.responses import Response
+from engine.storage.schema.format_3.responses import Response, with_regions
 from engine.storage.schema.format_3.table import ArrayColumn, Column, Table, upgraded_table
 
 __all__ = ["ArrayColumn", "Column", "Decisions", "File", "Table", "upgrade"]
@@ -40,7 +40,8 @@ def upgrade(file: old.File) -> File:
     decisions = msgspec.convert(msgspec.to_builtins(file.decisions), Decisions)
     # Someone who has worked with a result has seen its roles, and need not be asked about them.
     has_result = any(column.role == "result" for column in file.table.columns)
-    decisions = msgspec.structs.replace(decisions, is_set_up=has_result)
+    responses = tuple(map(with_regions, decisions.responses))
+    decisions = msgspec.structs.replace(decisions, responses=responses, is_set_up=has_result)
     table = upgraded_table(file.table)
     as_read = None if file.as_read is None else upgraded_table(file.as_read)
     return File(3, file.written_by, table, as_read, file.texts, decisions)

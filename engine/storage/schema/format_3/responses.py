@@ -1,10 +1,15 @@
 """What was decided about each result."""
 
+from msgspec.structs import replace
+
 from engine.storage.schema import format_2 as old
 
 
 class Options(old.Options, frozen=True):
     curves: bool = True
+    spectrum_regions: tuple[tuple[float, float], ...] = ()  # in place of `spectrum_range`
+    spectrum_values: str = ""
+    spectrum_as: str = ""
 
 
 class Goal(old.Goal, frozen=True):
@@ -17,3 +22,11 @@ class Goal(old.Goal, frozen=True):
 class Response(old.Response, frozen=True):
     options: Options = Options()
     goal: Goal = Goal()
+
+
+def with_regions(response: Response) -> Response:
+    """Format 2 had a single range."""
+    if (span := response.options.spectrum_range) is None:
+        return response
+    options = replace(response.options, spectrum_range=None, spectrum_regions=(span,))
+    return replace(response, options=options)

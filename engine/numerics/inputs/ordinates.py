@@ -1,0 +1,46 @@
+"""What a spectrum's values are: absorbance, transmittance or its percentage."""
+
+import numpy as np
+
+from engine.base import Floats
+
+ORDINATES = {"absorbance": "Absorbance", "transmittance": "Transmittance", "percent": "%T"}
+CLEAR = {"transmittance": 1.0, "percent": 100.0}  # what a sample that absorbs nothing reads
+LEAST_TRANSMITTANCE = 1e-5  # noise takes an opaque band to zero or below, which has no logarithm
+HIGHEST_ABSORBANCE = 8.0
+OVERSHOOT = 0.15  # of the scale: how far noise and a poor background take a transmittance beyond it
+
+
+def converted(values: Floats, given: str, wanted: str) -> Floats:
+    """A = −log₁₀ T. An empty name leaves the values as they are."""
+    if not (given and wanted) or given == wanted:
+        return values
+    if given == "absorbance":
+        return np.asarray(CLEAR[wanted] * 10 ** -np.maximum(values, -HIGHEST_ABSORBANCE))
+    transmittance = values / CLEAR[given]
+    if wanted == "absorbance":
+        return np.asarray(-np.log10(np.maximum(transmittance, LEAST_TRANSMITTANCE)))
+    return transmittance * CLEAR[wanted]
+
+
+def likely_ordinate(curves: Floats) -> str:
+    """By the size of (rows, channels) values and the way their bands point. Empty if none fits."""
+    curves = curves[~np.isnan(curves).any(axis=1)]
+    if not len(curves):
+        return ""
+    typical = np.median(curves, axis=0)
+    low, high = np.quantile(typical, [0.01, 0.99])
+    if _points_down(typical):
+        for name, clear in CLEAR.items():
+            if low > -OVERSHOOT * clear and OVERSHOOT * clear < high < (1 + OVERSHOOT) * clear:
+                return name
+        return ""
+    return "absorbance" if low > -1 and high < HIGHEST_ABSORBANCE else ""
+
+
+def _points_down(curve: Floats) -> bool:
+    """A band's tip is sharper than its feet, so it lies further from the running mean."""
+    width = max(len(curve) // 8, 3) | 1
+    running = np.convolve(curve, np.ones(width) / width, "valid")
+    detail = curve[width // 2 : -(width // 2)] - running
+    return bool(np.sum(detail**3) < 0)
