@@ -158,7 +158,7 @@ def samples_of(
         has_shifts=project.options.model == "auto",
         tied=tied,
         has_scans=scans is not None and tied is scans,
-        time=_coded(time, rows, _field(time, rows)) if time else None,
+        time=as_field(time, rows)[1] if time else None,
         classes=len(target.levels),
         natural_bounds=natural_bounds(project.target) if project.target else UNBOUNDED,
         structured=structured_inputs(fields, project.options),
@@ -235,6 +235,12 @@ def input_fields(project: Project, rows: Ints) -> tuple[Field, ...]:
     return tuple(fields)
 
 
+def as_field(column: Column, rows: Ints) -> tuple[Field, Floats]:
+    """Any column, and its values in these rows as that field codes them."""
+    field = _field(column, rows)
+    return field, _coded(column, rows, field)
+
+
 def _field(column: Column, rows: Ints, is_computed: bool = False, is_target: bool = False) -> Field:
     levels = () if column.is_numeric else tuple(sorted(set(column.values[rows].tolist()) - {""}))
     if not column.is_numeric and not levels and not is_target:
@@ -263,7 +269,7 @@ def _scans_column(project: Project) -> Column | None:
 
 def _sample_codes(column: Column, rows: Ints) -> Ints:
     """A row with no name is a sample of its own."""
-    codes = np.unique(_coded(column, rows, _field(column, rows)), return_inverse=True)[1]
+    codes = np.unique(as_field(column, rows)[1], return_inverse=True)[1]
     return np.where(column.missing[rows], len(rows) + np.arange(len(rows)), codes)
 
 

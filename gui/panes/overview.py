@@ -1,23 +1,27 @@
-"""What each column holds. It stands in for the plots until a target is chosen."""
+"""What each column holds, and any spectra. It stands in for the plots until a target is chosen."""
 
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QBoxLayout, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.base.phrases import count_of, shorten
 from engine.edits.roles import show
+from engine.project.forms import has_spectrum
 from engine.project.project import Project
 from engine.study import questions
 from engine.study.overview import EDGE_COLUMNS, ColumnOverview
+from engine.table.table import Table
 from gui.panes.base import WorkingPane
+from gui.panes.survey import SpectraSurvey
 from gui.state.session import Session
 from gui.theme import theme, tint
-from gui.widgets import Sheet, across, button, caption, down, tip
+from gui.widgets import Sheet, button, caption, down, tip
 
 NAMES = ["Column", "Values", "Gaps", "Goes with", "Spread"]
 SPREAD_WIDTH = 100  # pixels
+LINES_ABOVE_SPECTRA = 3
 
 
 class _Histograms(QStyledItemDelegate):
@@ -40,6 +44,13 @@ class _Histograms(QStyledItemDelegate):
             painter.fillRect(bar, tint(theme().colours.data, 0.8))
 
 
+def _invitation(table: Table) -> str:
+    size = f"{count_of(len(table), 'row')} and {count_of(len(table.whole_columns), 'column')}"
+    if len(table.without_spectra) > 2 * EDGE_COLUMNS:
+        size += ", with those in the middle left out here"
+    return f"{size}. Choose the result that you want to predict."
+
+
 class OverviewPane(WorkingPane):
     title, topic = "The columns", "overview"
 
@@ -57,7 +68,13 @@ class OverviewPane(WorkingPane):
         self.predict = button("", self._choose, primary=True)
         self.sheet.itemSelectionChanged.connect(self._offer)
         self.sheet.cellActivated.connect(self._choose)
-        self.lay_out(down(across(self.predict, None), self.sheet, grow=[self.sheet]))
+        self.survey = SpectraSurvey(session)
+        self.survey.hide()
+        self._choice = down(self.predict, self.sheet, grow=[self.sheet])
+        self._choice.setAlignment(
+            self.predict, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
+        )
+        self.lay_out(down(self._choice, self.survey, grow=[self._choice, self.survey]))
 
     @classmethod
     def suits(cls, project: Project) -> bool:
@@ -71,15 +88,11 @@ class OverviewPane(WorkingPane):
             self._list(project, self.result)
 
     def _list(self, project: Project, columns: list[ColumnOverview]) -> None:
-        self._histograms.columns, total = columns, len(project.table.columns)
+        self._histograms.columns = columns
         lines = [[one.title, one.values, one.gaps, one.partner, ""] for one in columns]
         self.sheet.fill([NAMES, *lines], stretch=1, extra=SPREAD_WIDTH - 40)
-        is_cut = 2 * EDGE_COLUMNS <= len(columns) < total
-        some = ", with those in the middle left out here" if is_cut else ""
-        self.say(
-            f"{count_of(len(project.table), 'row')} and {count_of(total, 'column')}{some}. "
-            "Choose the result that you want to predict."
-        )
+        self._share_room(has_spectrum(project))
+        self.say("" if has_spectrum(project) else _invitation(project.table))
         if self.sheet.selected_line is None:
             results = {column.id for column in project.table.columns if column.role == "result"}
             usable = [line for line, one in enumerate(columns) if one.can_be_predicted]
@@ -87,6 +100,17 @@ class OverviewPane(WorkingPane):
             likely = [line for line in usable if columns[line].id in results] or usable[-1:]
             self.sheet.selectRow(likely[0] if likely else 0)
         self._offer()
+
+    def _share_room(self, has_spectra: bool) -> None:
+        """Spectra take all but a few lines of the list."""
+        self.survey.setVisible(has_spectra)
+        lines = min(self.sheet.rowCount(), LINES_ABOVE_SPECTRA)
+        height = lines * self.sheet.verticalHeader().defaultSectionSize()
+        height += self.sheet.horizontalHeader().sizeHint().height() + 2 * self.sheet.frameWidth()
+        way = QBoxLayout.Direction
+        self._choice.setDirection(way.RightToLeft if has_spectra else way.TopToBottom)
+        self.sheet.setMinimumHeight(height if has_spectra else 0)
+        self.sheet.setMaximumHeight(height if has_spectra else self.maximumHeight())
 
     def _picked(self) -> ColumnOverview | None:
         line = self.sheet.selected_line

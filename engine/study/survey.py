@@ -1,0 +1,141 @@
+"""A table's spectra on their own, with no result: their principal components, and the odd ones."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.base import Bools, Floats, InputError, Ints, phrases
+from engine.dataset import Dataset, Field
+from engine.dataset.structured import structured_inputs
+from engine.numerics.inputs.spectrum import Spectrum
+from engine.numerics.principal import ROUNDING, Components, q_limit, t2_limit
+from engine.numerics.samples import Samples
+from engine.project.project import Project
+from engine.project.row_names import RowNames
+from engine.study import arrays
+from engine.table.table import Column
+
+LEVEL = 0.99  # of each limit
+MOST_COMPONENTS, ROWS_PER_COMPONENT = 20, 3
+USUAL_SHARE, USUAL_MOST = 0.99, 10  # of the variance, and of components, until the user chooses
+FEWEST_ROWS = 2 * ROWS_PER_COMPONENT
+MOST_COLOURINGS, MOST_LEVELS = 60, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Distances:
+    """How far each spectrum lies from the centre within some components (T²), and from them (Q)."""
+
+    count: int  # of those components
+    t2: Floats
+    q: Floats
+    t2_limit: float
+    q_limit: float
+
+    @property
+    def times_limit(self) -> Floats:
+        return np.maximum(self.t2 / self.t2_limit, self.q / self.q_limit)
+
+    @property
+    def is_beyond(self) -> Bools:
+        return self.times_limit > 1
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    data: Dataset  # the rows that have the spectrum; it has no target
+    spectrum: Spectrum
+    axis: Floats  # of the loadings
+    components: Components
+    scores: Floats  # (rows, components), as are the next two
+    t2: Floats
+    q: Floats
+
+    @property
+    def shares(self) -> Floats:
+        """Of the variance, in each component."""
+        return self.components.variances / self.components.total_variance
+
+    @property
+    def usual_count(self) -> int:
+        enough = int(np.searchsorted(np.cumsum(self.shares), USUAL_SHARE)) + 1
+        return min(max(enough, 2), USUAL_MOST, len(self.components))
+
+    def distances(self, count: int) -> Distances:
+        q, rounding = self.q[:, count - 1], ROUNDING * self.components.total_variance
+        limits = t2_limit(len(q), count, LEVEL), max(q_limit(q, LEVEL), rounding)
+        return Distances(count, self.t2[:, count - 1], q, *limits)
+
+    def text(self, found: Distances) -> str:
+        rows, beyond = len(found.q), int(found.is_beyond.sum())
+        held = f"{100 * self.shares[: found.count].sum():.1f}%"
+        said = f"{held} of the variation lies in {phrases.count_of(found.count, 'component')}."
+        if not beyond:
+            return f"{said} All {rows:,} spectra are within both limits."
+        furthest = np.argsort(-found.times_limit)[:beyond]
+        names = phrases.listing([self.data.name_row(row) for row in furthest], 3)
+        by_chance = max(round(rows * (1 - LEVEL**2)), 1)
+        return (
+            f"{said} Beyond a limit: {names}. "
+            f"That is {beyond:,} of {rows:,}; chance gives about {by_chance:,}."
+        )
+
+    def coloured_by(self, column: Column | None) -> Dataset:
+        """With this column of the table in the place of a target."""
+        if column is None:
+            return self.data
+        field, values = arrays.as_field(column, self.data.row_numbers - 1)
+        samples = replace(self.data.samples, y=values, classes=len(field.levels))
+        return replace(self.data, samples=samples, target=field)
+
+
+def surveys(project: Project, steps: str) -> list[Survey]:
+    """One for each spectrum in use, over the model's range, after the pre-processing `steps`.
+
+    Rows that are excluded, or set aside for the final test, are not looked at.
+    """
+    table = project.table
+    rows = np.flatnonzero(~table.is_among(project.excluded | project.sealed))
+    fields = tuple(
+        Field(column.name, id=column.id, spectrum=table.array_of(column.id))
+        for column in project.features
+        if column.id in table.channel_ids
+    )
+    data = _dataset(project, rows, fields)
+    inputs = structured_inputs(fields, replace(project.options, preprocessing=steps))
+    if not inputs:
+        raise InputError("Too few channels are in use to make a spectrum.")
+    return [_survey(data, one) for one in inputs if isinstance(one, Spectrum)]
+
+
+def colour_columns(project: Project) -> list[Column]:
+    """Those that a colour bar or a short key can show, the target first."""
+    columns = [
+        column
+        for column in project.table.without_spectra[:MOST_COLOURINGS]
+        if not column.missing.all()
+        and (column.is_numeric or len(set(column.values.tolist())) <= MOST_LEVELS)
+    ]
+    return list(dict.fromkeys([*project.columns_as("target"), *columns]))
+
+
+def _dataset(project: Project, rows: Ints, fields: tuple[Field, ...]) -> Dataset:
+    x, names = arrays.matrix(project.table, rows, fields), RowNames(project)
+    samples = Samples(x, np.zeros(len(rows)), np.zeros(len(fields), bool), np.arange(len(rows)))
+    row_names = [names.name(row) for row in rows.tolist()]
+    return Dataset(samples, fields, Field(""), project.table.row_ids[rows], rows + 1, row_names)
+
+
+def _survey(data: Dataset, spectrum: Spectrum) -> Survey:
+    preprocessing = spectrum.own_preprocessing
+    curves = spectrum.treated(data.samples.x, preprocessing)
+    rows = np.flatnonzero(~np.isnan(curves[:, 0]))
+    if len(rows) < FEWEST_ROWS:
+        raise InputError(f"Principal components need at least {FEWEST_ROWS} spectra.")
+    if len(rows) < len(curves):
+        data, curves = data.take(rows), curves[rows]
+    components = Components.of(curves, min(MOST_COMPONENTS, len(rows) // ROWS_PER_COMPONENT))
+    if len(components) < 2:
+        raise InputError("The spectra differ in one way at most, so there is nothing to map.")
+    axis, scores = spectrum.axis[spectrum.bin_centres(preprocessing)], components.project(curves)[0]
+    return Survey(data, spectrum, axis, components, scores, *components.distances(curves))
