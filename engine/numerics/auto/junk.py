@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base import Floats, Ints
-from engine.numerics.auto.screening import at_best_lambda
+from engine.numerics.auto.screening import linear_cost
 from engine.numerics.inputs.preprocessing import FEWEST_CHANNELS, Preprocessing
 from engine.numerics.inputs.spectrum import Spectrum
 
@@ -57,8 +57,7 @@ def likely_junk(spectrum: Spectrum, features: Floats, y: Floats) -> Parts:
     grams = np.array([piece @ piece.T for piece in pieces])
 
     def cost(junk: set[int]) -> float:
-        gram = np.delete(grams, list(junk), axis=0).sum(axis=0)
-        return at_best_lambda(gram / (gram.diagonal().mean() or 1.0), y)[0]
+        return linear_cost(np.delete(grams, list(junk), axis=0).sum(axis=0), y)
 
     junk = set(noisy)
     now = cost(junk)

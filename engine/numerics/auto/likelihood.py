@@ -29,7 +29,9 @@ class Likelihood:
 
     def __init__(self, kernel: Kernel, settings: Settings, block: Ints) -> None:
         groups = None if settings.groups is None else settings.groups[block]
-        rows = Rows(kernel.encoding, settings.features[block], groups)
+        is_whole = np.array_equal(block, np.arange(len(settings)))  # spectra are slow to copy
+        features = settings.features if is_whole else settings.features[block]
+        rows = Rows(kernel.encoding, features, groups)
         self._kernel, self._y = kernel, settings.y[block]
         self._known = None if settings.known is None else settings.known[block]
         self._summands = [term.on(rows) for term in kernel.terms]

@@ -46,3 +46,9 @@ def at_best_lambda(matrix: Floats, y: Floats) -> tuple[float, Values]:
     best = int(costs.round(6).argmin())
     found = {"noise": LOG_LAMBDAS[[best]], "power": np.log(power[[best]]).clip(-10, 14)}
     return float(costs[best]), found
+
+
+def linear_cost(gram: Floats, y: Floats) -> float:
+    """The same cost for a linear kernel, from the dot products of rows that need not be centred."""
+    gram = gram - gram.mean(axis=0) - gram.mean(axis=1, keepdims=True) + gram.mean()
+    return at_best_lambda(1 + gram / (gram.diagonal().mean() or 1.0), y)[0]

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from engine.base import Floats, Progress
 from engine.numerics.auto import junk, kernels, structured
-from engine.numerics.auto.screening import at_best_lambda, screened_rows
+from engine.numerics.auto.screening import at_best_lambda, linear_cost, screened_rows
 from engine.numerics.auto.search import WHOLE_UP_TO
 from engine.numerics.inputs.block import View
 from engine.numerics.inputs.encoding import Encoding
@@ -88,8 +90,10 @@ def likely_kernels(
         trimmed = screen.looks(Choice(one, left_out) for one in tried)
         if _lowest(trimmed) < _lowest(looks) - junk.CLEAR:
             looks = trimmed
-    if any(len(spectrum.used) > MOST_BINS for spectrum in spectra):
-        looks |= _in_detail(screen, looks)
+    first = next(iter(looks))
+    fine = [replace(one, is_fine=True) for one in tried if not one.filter]
+    if fine and any(_needs_detail(first.in_use(one), screened.features, y) for one in spectra):
+        looks |= screen.looks(Choice(one, first.left_out) for one in fine)
     varied = _varied({choice: cost for choice, (cost, _) in looks.items()}, len(settings))
     return {choice.name: looks[choice][1] for choice in varied}
 
@@ -98,13 +102,17 @@ def _lowest(looks: Looks) -> float:
     return min(cost for cost, _ in looks.values())
 
 
-def _in_detail(screen: "_Screen", binned: Looks) -> Looks:
-    """Every channel is slow to work with, so it must clearly beat the bins that merge them."""
-    plain = sorted((c for c in binned if not c.preprocessing.filter), key=lambda c: binned[c][0])
-    fine = [replace(c, preprocessing=replace(c.preprocessing, is_fine=True)) for c in plain]
-    if not fine or _lowest(first := screen.looks(fine[:1])) > _lowest(binned) - junk.CLEAR:
-        return {}
-    return first | screen.looks(fine[1:])
+def _needs_detail(spectrum: Spectrum, features: Floats, y: Floats) -> bool:
+    """Single channels are slow to work with, so they must clearly beat the bins that merge them."""
+    if len(spectrum.used) <= MOST_BINS:
+        return False
+    fine = spectrum.binned(features, spectrum.bins(Preprocessing(is_fine=True)))
+    if not (is_known := ~np.isnan(fine[:, 0])).all():
+        fine, y = fine[is_known], y[is_known]
+    binned = spectrum.bins(Preprocessing()).means(fine)
+    return len(y) > 1 and (
+        linear_cost(fine @ fine.T, y) < linear_cost(binned @ binned.T, y) - junk.CLEAR
+    )
 
 
 class _Screen:

@@ -9,6 +9,8 @@ import numpy as np
 
 from engine.base import Floats, Ints
 
+CHUNK = 256  # coordinates scaled at a time, so that a long spectrum stays in the processor's cache
+
 
 class Implicit(Protocol):
     """Rows as vectors that are known only by their dot products."""
@@ -133,6 +135,17 @@ class Block(ABC):
         return None
 
 
+def _moments(scaled: Floats, count: Floats) -> tuple[Floats, Floats]:
+    """Each column's mean, and its variance once the gaps hold that mean."""
+    gaps = np.isnan(scaled)
+    if gaps.any():
+        mean = count @ np.where(gaps, 0, scaled) / (count @ ~gaps)
+        np.copyto(scaled, mean, where=gaps)
+    else:
+        mean = count @ scaled / count.sum()
+    return mean, np.einsum("i,ij,ij->j", count, scaled, scaled) / count.sum() - mean**2
+
+
 class RangeScaled(Block):
     """Each coordinate runs from 0 to 1 over the training rows. Constant ones are dropped."""
 
@@ -142,14 +155,11 @@ class RangeScaled(Block):
         varies = high - low > 4 * np.finfo(float).eps * np.maximum(np.abs(low), np.abs(high))
         self._kept = slice(None) if varies.all() else varies
         self.owner, self._low, self.span = owner[varies], low[varies], (high - low)[varies]
-        scaled = self._scaled(raw)
-        gaps = np.isnan(scaled)
-        if gaps.any():
-            self.mean = count @ np.where(gaps, 0, scaled) / (count @ ~gaps)
-            np.copyto(scaled, self.mean, where=gaps)
-        else:
-            self.mean = count @ scaled / count.sum()
-        variance = np.einsum("i,ij,ij->j", count, scaled, scaled) / count.sum() - self.mean**2
+        kept, moments = raw[:, self._kept], np.empty((2, len(self.owner)))
+        for first in range(0, len(self.owner), CHUNK):
+            some = slice(first, first + CHUNK)
+            moments[:, some] = _moments((kept[:, some] - self._low[some]) / self.span[some], count)
+        self.mean, variance = moments
         self.spread = np.ones(len(variance)) if self.is_level else np.sqrt(variance)
 
     @abstractmethod

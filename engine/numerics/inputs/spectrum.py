@@ -143,7 +143,7 @@ def shape_gaps(own: Floats, others: Floats, *, rescaled: bool) -> Floats:
 
 def bridged(spectra: Floats, longest: float = np.inf) -> Floats:
     """With runs of up to `longest` blank channels interpolated from their own row."""
-    rows = np.flatnonzero(np.isnan(spectra.sum(axis=1)))
+    rows = np.flatnonzero(np.isnan(spectra @ np.ones(spectra.shape[1])))
     spectra = spectra.copy() if len(rows) else spectra
     for row in rows:
         is_blank = np.isnan(spectra[row])
