@@ -16,6 +16,7 @@ from engine.cli.flags.history import add_history_flags
 from engine.cli.flags.merging import add_merge_flags
 from engine.cli.flags.reading import add_reading_flags
 from engine.cli.flags.recipe import add_recipe_flags
+from engine.cli.flags.related import add_related_flags
 from engine.cli.flags.suggesting import add_suggest_flags
 from engine.cli.flags.testing import add_test_flags
 from engine.cli.streams import prepare_streams, silence
@@ -95,6 +96,7 @@ def _parser() -> argparse.ArgumentParser:
     add_recipe_flags(verbs["recipe"])
     add_merge_flags(verbs["append"], verbs["join"], verbs["reload"])
     add_campaign_arguments(verbs)
+    add_related_flags(verbs)
     add_history_flags(verbs["history"])
     verbs["export"].add_argument(
         "--calculator", action="store_true", help="a workbook of formulas that predicts"

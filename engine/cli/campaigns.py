@@ -1,6 +1,8 @@
 """The commands that need no model: design and sheet."""
 
 from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +10,16 @@ from engine.base import InputError
 from engine.base.phrases import count_of
 from engine.cli.domain import check_save, with_domain_arguments, with_hard_factors
 from engine.cli.output import Output, aligned, show_progress
+from engine.cli.related import advice_from_related, first_batch_lines, with_related
 from engine.cli.rules import rule_lines, rules_json
 from engine.cli.writing import save_changes
 from engine.edits.campaign import add_plan, described_campaign, set_blocks
+from engine.edits.related import add_first_batch
 from engine.edits.roles import set_role
+from engine.numerics.options import Tuning
 from engine.planning.designs.plan import usual_size
 from engine.planning.designs.power import Assessment, Signal
-from engine.planning.designs.request import Plan, Request
+from engine.planning.designs.request import Request
 from engine.project.project import Project
 from engine.project.runs import (
     blank_conditions,
@@ -26,6 +31,7 @@ from engine.project.runs import (
 from engine.storage.opening import open_any
 from engine.storage.project_file import is_project
 from engine.storage.run_sheet import write_run_sheet
+from engine.study.first_batch import plans_from_related
 from engine.study.plans import assess_plan, plan_for
 from engine.table.table import Column
 from engine.wording import plans as wording
@@ -51,27 +57,53 @@ def design(args: Namespace) -> Output:
         project = set_blocks(project, args.block_size or None, args.block_name.capitalize())
     if args.hard and not project.domain.block_size:
         raise InputError("--hard needs --block-size: how many runs share one value of the factor.")
+    project, notes = with_related(project, args)
+    is_plain = not (args.kind or args.repeats or args.centre_points)
+    if args.related and is_plain and plans_from_related(project):
+        return _first_batch(project, tunings, args, notes)
     request = Request(
         args.kind or "space-filling", args.runs, args.repeats, args.centre_points, seed=args.seed
     )
     signal, plan = _signal(args), plan_for(project, request, show_progress)
     planned, region = add_plan(project, plan), plan.region
-    if args.out:
-        write_run_sheet(args.out, planned, is_saved=bool(args.save) or _is_saved(args.file))
-    if args.save:
-        save_changes(args, args.save, planned, tunings)
-    runs, table = _runs(planned, plan)
+    written = _write(planned, tunings, args)
+    runs, table = _runs(planned, len(plan.x), has_blocks=plan.blocks is not None)
     size = usual_size(region, plan.request)
     content = {"design": plan.name, "runs": runs, "recommended": size, "rules": rules_json(region)}
-    text = [*aligned(table), *rule_lines(region)]
+    text = [*notes, *aligned(table), *rule_lines(region)]
     if not len(project.table) and len(runs) < size:
         text.append(f"{size} runs are recommended for a first design.")
     if signal:
         found, block = assess_plan(project, plan, signal), block_word(planned)
         content |= _assessment_json(found)
         text += ["", wording.plan_text(plan, block), *_assessment_lines(found, block)]
-    text += [f"Wrote {path}." for path in (args.save, args.out) if path]
-    return Output(content, text)
+    return Output(content, [*text, *written])
+
+
+def _first_batch(
+    project: Project, tunings: Sequence[Tuning], args: Namespace, notes: list[str]
+) -> Output:
+    size = project.domain.block_size
+    count = size or project.batch_size if args.runs is None else args.runs
+    if args.hard and size and count > size:
+        raise InputError("A first batch with --hard is one block. Lower --runs, or name a --kind.")
+    start = replace(project, candidates="ranges").with_options(seed=args.seed)
+    advice = advice_from_related(start, count)
+    planned = add_first_batch(project, advice.batch)
+    written = _write(planned, tunings, args)
+    runs, table = _runs(planned, len(advice.batch.x), has_blocks=size is not None)
+    rules = rules_json(advice.batch.campaign.region)
+    content = {"design": "From related campaigns", "runs": runs, "rules": rules}
+    return Output(content, [*notes, *first_batch_lines(advice, table), *written])
+
+
+def _write(planned: Project, tunings: Sequence[Tuning], args: Namespace) -> list[str]:
+    """The run sheet and the project, where asked for, and a line on each."""
+    if args.out:
+        write_run_sheet(args.out, planned, is_saved=bool(args.save) or _is_saved(args.file))
+    if args.save:
+        save_changes(args, args.save, planned, tunings)
+    return [f"Wrote {path}." for path in (args.save, args.out) if path]
 
 
 def _is_saved(path: Path | None) -> bool:
@@ -85,10 +117,12 @@ def _signal(args: Namespace) -> Signal | None:
     return Signal(**given) if given or args.kind or args.block_size else None
 
 
-def _runs(project: Project, plan: Plan) -> tuple[list[dict[str, Any]], list[list[str]]]:
-    """The plan's runs, which are the project's last rows: for JSON, and as a table."""
-    rows, counter = range(len(project.table))[-len(plan.x) :], run_column(project)
-    blocks = block_column(project) if plan.blocks is not None else None
+def _runs(
+    project: Project, count: int, *, has_blocks: bool
+) -> tuple[list[dict[str, Any]], list[list[str]]]:
+    """The new runs, which are the project's last rows: for JSON, and as a table."""
+    rows, counter = range(len(project.table))[-count:], run_column(project)
+    blocks = block_column(project) if has_blocks else None
     blank = blank_conditions(project)
     columns = [column for column in project.features if column not in blank]
     assert counter

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.base import InputError
+from engine.base import Floats, InputError
 from engine.cli.domain import check_save, factor_column, with_domain_arguments, with_hard_factors
 from engine.cli.goals import with_goals
 from engine.cli.models import answers_of, open_project
 from engine.cli.output import Output, aligned, findings_json, findings_text, show_progress, warn
+from engine.cli.related import advice_from_related, first_batch_lines, with_related
 from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
 from engine.dataset import Field
@@ -23,10 +24,12 @@ from engine.planning.tradeoff import leading_pair, trade_off
 from engine.project.project import Project
 from engine.storage.opening import read_for_model
 from engine.study import arrays
+from engine.study.first_batch import plans_from_related
 from engine.study.planning import Planning, complete_planning
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
 from engine.study.words import unclear_in_results
+from engine.table.table import Table
 from engine.wording import advice as wording
 
 
@@ -38,14 +41,18 @@ def suggest(args: Namespace) -> Output:
     count = (project.domain.block_size or 1) if args.count is None else args.count
     if args.source or args.rule or _sets_a_range(project, args):
         project = replace(project, candidates=args.source or "ranges")
+    project, notes = with_related(project, args)
+    if plans_from_related(project):
+        output = _first_batch(project, count, args, notes)
+        if args.save:
+            save_changes(args, args.save, project, tunings)
+        return output
     studies = StudyCache(tunings).studies(project, show_progress, warn)
     planning = complete_planning(studies)
-    campaign, candidates, numbers, notes = planning.campaign, None, None, list[str]()
+    campaign, candidates, numbers = planning.campaign, None, None
     campaign.check_rules()
     if args.candidates:
-        table, _ = read_for_model(
-            args.candidates, project, read_choices(args), matches=args.match, as_candidates=True
-        )
+        table = _candidates(project, args)
         numbers = np.arange(1, len(table) + 1)
         candidates = arrays.matrix(table, numbers - 1, campaign.region.fields)
     elif planning.picks_from_rows(count):
@@ -101,6 +108,45 @@ def suggest(args: Namespace) -> Output:
     return Output(content, [line.rstrip() for line in lines if line])
 
 
+def _candidates(project: Project, args: Namespace) -> Table:
+    choices = read_choices(args)
+    return read_for_model(
+        args.candidates, project, choices, matches=args.match, as_candidates=True
+    )[0]
+
+
+def _first_batch(project: Project, count: int, args: Namespace, notes: list[str]) -> Output:
+    """Its runs have no prediction, and no chance of anything."""
+    if args.robust or args.trade_off:
+        raise InputError("--robust and --trade-off need a model, and there are too few results.")
+    listed = _candidates(project, args) if args.candidates else None
+    advice = advice_from_related(project, count, listed)
+    batch, campaign = advice.batch, advice.batch.campaign
+    places = batch.positions if advice.rows is None else advice.rows
+    entries = [
+        {"settings": _settings(campaign, x), "row": None if place < 0 else place + 1, "reason": why}
+        for x, place, why in zip(batch.x, places.tolist(), advice.reasons, strict=True)
+    ]
+    in_force = campaign.region if batch.barred is None else campaign.as_stated
+    content = {
+        "goal": campaign.text,
+        "suggestions": entries,
+        "conditions": _named(campaign, campaign.region.conditions),
+        "rules": [rule.text for rule in in_force.rules],
+        "ranges": campaign.stated_range_texts,
+        "candidates_left_out": batch.barred or 0,
+        "cautions": [advice.statement],
+        "best": None,
+        "outlook": None,
+    }
+    return Output(content, [*notes, *first_batch_lines(advice, advice.table)])
+
+
+def _settings(campaign: Campaign, x: Floats) -> dict[str, float | str]:
+    columns = (c for c in range(campaign.features) if c not in campaign.region.conditions)
+    return _named(campaign, {column: float(x[column]) for column in columns})
+
+
 def with_goal_arguments(project: Project, args: Namespace) -> Project:
     return _with_tolerances(with_domain_arguments(with_goals(project, args), args), args)
 
@@ -136,9 +182,8 @@ def setting_entries(planning: Planning, found: Forecast) -> list[dict[str, Any]]
     by_id = {one.data.target.id: predicted for one, predicted in found.predictions.items()}
     targets = [draft.data.target for draft in planning.drafts]
     entries = answers_of(planning.drafts, [by_id[target.id] for target in targets])
-    columns = [c for c in range(campaign.features) if c not in campaign.region.conditions]
     for row, entry in enumerate(entries):
-        entry["settings"] = _named(campaign, {c: float(found.x[row, c]) for c in columns})
+        entry["settings"] = _settings(campaign, found.x[row])
         entry["chance_in_spec"] = float(found.chance_in_spec[row])
         entry["chance_of_failure"] = float(1 - found.success[row])
     return entries

@@ -36,7 +36,7 @@ def guarded_outputs(args: Namespace) -> Iterator[None]:
         # A project that is saved back where it was read keeps its typed work, and its protection.
         is_update = is_project(path) and is_among(path, read)
         if not (is_update or args.overwrite) and (
-            loss := loss_from_replacing(path, _sources(read))
+            loss := loss_from_replacing(path, _sources([*read, *getattr(args, "related", ())]))
         ):
             raise InputError(f"{loss} Choose another name, or add --overwrite to replace it.")
         if not is_update or is_output(path):

@@ -8,10 +8,14 @@ import numpy as np
 from engine.base import InputError, Ints, limits
 from engine.base.phrases import count_of, listing
 from engine.dataset import Field, check_finite
+from engine.edits.campaign import add_runs, with_run_numbers
+from engine.edits.rows import delete_rows
 from engine.edits.settle import free_name
+from engine.planning.first_batch import FirstBatch
 from engine.project.project import Project
 from engine.project.related import RelatedCampaign, RelatedColumn
 from engine.study import arrays, detection
+from engine.study.first_batch import waiting_ids
 from engine.table.cells import units
 from engine.table.matching import Corrections, Matching, Pair, match
 from engine.table.table import Column, Table
@@ -71,6 +75,14 @@ def remove_related(project: Project, name: str) -> Project:
         known = listing([one.name for one in project.related]) or "none"
         raise InputError(f"There is no related campaign “{name}”. This project has {known}.")
     return replace(project, related=kept)
+
+
+def add_first_batch(project: Project, batch: FirstBatch, in_place: bool = False) -> Project:
+    """As numbered runs: after those that are waiting, or in their place."""
+    if in_place:
+        project = delete_rows(project, waiting_ids(project))
+    project = add_runs(with_run_numbers(project), batch.x, batch.campaign.region.fields)
+    return replace(project, candidates="ranges")
 
 
 def _foreign_units(matching: Matching) -> dict[int, str]:

@@ -2,18 +2,14 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
-import numpy as np
-
 from engine.base import Progress
 from engine.planning.advice import Advice, advise
 from engine.planning.best import Best, best_setting
 from engine.planning.campaign import Campaign
 from engine.planning.tradeoff import TradeOff, trade_off
-from engine.study import arrays
 from engine.study.planning import Planning
 from engine.study.store import FEW, Question, T
 from engine.study.study import Study
-from engine.table.matching import matched
 from engine.table.table import Table
 
 # A forecast is read through the objectives that it was made for, so its campaign comes with it.
@@ -42,10 +38,7 @@ def next_round(planning: Planning, count: int, listed: Table | None = None) -> Q
         if listed is None:
             campaign, candidates = planning.next_round(count)
         else:
-            campaign = planning.campaign
-            needed = arrays.needed_ids(project) - arrays.condition_ids(project)
-            table = matched(listed, project.table, needed)
-            candidates = arrays.matrix(table, np.arange(len(table)), campaign.region.fields)
+            campaign, candidates = planning.campaign, planning.listed_settings(listed)
         return advise(campaign, count, candidates, progress, project.options.seed)
 
     return about_campaign(planning, "next round", work, count, listed)

@@ -18,6 +18,7 @@ from engine.planning.campaign import Runs
 from engine.planning.first_batch import FirstBatch, first_batch
 from engine.planning.objective import Objective
 from engine.project.project import Project
+from engine.project.runs import waiting_rows
 from engine.study import arrays, detection, related
 from engine.study.fingerprints import digest_of
 from engine.study.planning import Planning, goals_of
@@ -27,6 +28,7 @@ from engine.study.study import Draft
 from engine.table.matching import joined
 from engine.table.table import Table
 from engine.wording import first_batch as wording
+from engine.wording.advice import factor_columns
 
 
 def plans_from_related(project: Project) -> bool:
@@ -42,6 +44,10 @@ def plans_from_related(project: Project) -> bool:
     return bool(related.lending_campaigns(project))
 
 
+def waiting_ids(project: Project) -> frozenset[int]:
+    return frozenset(project.table.row_ids[waiting_rows(project)].tolist())
+
+
 @dataclass(frozen=True, eq=False)
 class FirstAdvice:
     batch: FirstBatch
@@ -49,19 +55,32 @@ class FirstAdvice:
     reasons: tuple[str, ...]
     rows: Ints | None  # the places of the picks, if they are blank rows of the table
 
+    @property
+    def table(self) -> list[list[str]]:
+        columns = [*factor_columns(self.batch.campaign, self.batch.x), ["Why", *self.reasons]]
+        if self.rows is not None:
+            columns.insert(0, ["Row", *(str(row + 1) for row in self.rows)])
+        return [list(line) for line in zip(*columns, strict=True)]
+
 
 def first_advice(
-    store: Store, project: Project, count: int, listed: Table | None = None
+    store: Store, project: Project, count: int, listed: Table | None = None, in_place: bool = False
 ) -> Question[FirstAdvice]:
-    """From the rows `listed`, which have the project's columns, or from where the project says."""
+    """From the rows of another file if one is `listed`, or else from where the project says.
+
+    With `in_place`, the batch is to replace the runs that are waiting, so it ignores them.
+    """
 
     def work(progress: Progress) -> Iterator[FirstAdvice]:
-        planning = _FirstPlanning(store, project, share(progress, 0, 0.7))
-        campaign, candidates = planning.next_round(count)
+        start = project
+        if in_place:
+            start = replace(project, excluded=project.excluded | waiting_ids(project))
+        planning = _FirstPlanning(store, start, share(progress, 0, 0.7))
+        if listed is None:
+            campaign, candidates = planning.next_round(count)
+        else:
+            campaign, candidates = planning.campaign, planning.listed_settings(listed)
         is_from_rows = candidates is not None and listed is None
-        if listed is not None:
-            campaign = planning.campaign
-            candidates = arrays.matrix(listed, np.arange(len(listed)), campaign.region.fields)
         batch = first_batch(
             campaign, count, candidates, share(progress, 0.7, 1), project.options.seed
         )
@@ -73,7 +92,7 @@ def first_advice(
             planning.blank_rows[batch.positions] if is_from_rows else None,
         )
 
-    choices = (project.responses, project.domain, project.candidates, count, listed)
+    choices = (project.responses, project.domain, project.candidates, count, listed, in_place)
     return Question(store, "first batch", (project.model_inputs, choices), work, FEW)
 
 

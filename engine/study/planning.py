@@ -23,7 +23,8 @@ from engine.study import arrays, questions
 from engine.study.region import region_of, with_baseline
 from engine.study.study import Draft, Study
 from engine.table.cells.states import State
-from engine.table.table import Column
+from engine.table.matching import matched
+from engine.table.table import Column, Table
 
 
 def goals_of(project: Project) -> dict[int, Goal]:
@@ -166,6 +167,12 @@ class Planning:
 
     def settings(self, rows: Ints) -> Floats:
         return arrays.matrix(self.project.table, rows, self.region.fields)
+
+    def listed_settings(self, listed: Table) -> Floats:
+        """Of another file's rows, which need not have the conditions."""
+        needed = arrays.needed_ids(self.project) - arrays.condition_ids(self.project)
+        table = matched(listed, self.project.table, needed)
+        return arrays.matrix(table, np.arange(len(table)), self.region.fields)
 
     @cached_property
     def _wanted_columns(self) -> list[Column]:

@@ -75,10 +75,17 @@ def forecast_table(campaign: Campaign, found: Forecast) -> Rows:
         columns.append([one.data.target.title, *texts])
     if campaign.limited:
         columns.append(["In spec", *map(never_certain, found.chance_in_spec)])
+    columns += factor_columns(campaign, found.x)
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def factor_columns(campaign: Campaign, x: Floats) -> list[list[str]]:
+    """For each factor, its title and then its value in each setting."""
+    columns = []
     for column in _factors(campaign)[:MOST_TABULATED]:
         field = campaign.region.fields[column]
-        columns.append([field.title, *(value_text(field, value) for value in found.x[:, column])])
-    return [list(row) for row in zip(*columns, strict=True)]
+        columns.append([field.title, *(value_text(field, value) for value in x[:, column])])
+    return columns
 
 
 def suggestions_table(campaign: Campaign, found: Suggestions) -> Rows:

@@ -29,10 +29,14 @@ Result = TypeVar("Result")
 Work = Callable[[Matching], tuple[Result, list[str]]]  # to the outcome, and the notes on it
 MOST_PLAIN, MOST_SHOWN, MOST_LEVELS = 30, 80, 15  # lines
 MOST_OFFERED = 300
+LEAVE_OUT = ("Nowhere: leave it out", LEFT_OUT)
 
 
 class MatchingForm(Form, Generic[Result]):
     """Keeps the outcome of the matching on show up to date, on a worker."""
+
+    # Where a column may go, besides one of ours. The first is where an unmatched one goes.
+    spare_choices: tuple[tuple[str, str | None], ...] = (("A new column", NEW), LEAVE_OUT)
 
     def __init__(
         self,
@@ -132,8 +136,8 @@ class MatchingForm(Form, Generic[Result]):
         offered = own if len(own) <= MOST_OFFERED else matching.lacking[:MOST_OFFERED]
         for pair in [pair for pair in shown if pair.theirs.name != self.key][:MOST_SHOWN]:
             columns = dict.fromkeys([*offered, *filter(None, [pair.ours])])
-            items = [*((c.title, c.name) for c in columns), ("A new column", NEW)]
-            self._add_column(pair, [*items, ("Nowhere: leave it out", LEFT_OUT)], matching)
+            items = [*((c.title, c.name) for c in columns), *self.spare_choices]
+            self._add_column(pair, items, matching)
             if pair.ours and has_two_units(pair.theirs, pair.ours):
                 self._add_unit(pair, pair.ours)
             for level in pair.levels[:MOST_LEVELS]:
@@ -147,7 +151,8 @@ class MatchingForm(Form, Generic[Result]):
     ) -> None:
         theirs, ours = pair.theirs, pair.ours
         picker = self.pickers[theirs.name] = Choice(f"Where {theirs.name} goes", items)
-        picker.pick(ours.name if ours else LEFT_OUT if pair.is_left_out else NEW)
+        spare = LEFT_OUT if pair.is_left_out else self.spare_choices[0][1]
+        picker.pick(ours.name if ours else spare)
         picker.chosen.connect(partial(self._correct_column, theirs.name, picker))
         is_lost = not (ours or pair.is_left_out or theirs.name in self.told.columns)
         is_lost = is_lost and self.key is None

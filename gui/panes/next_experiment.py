@@ -1,11 +1,21 @@
 """Which experiments to run next, the best setting now, and what another round may gain."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from PySide6.QtWidgets import QCheckBox
+
+from engine.base.phrases import count_of
+from engine.dataset import Field
 from engine.edits.goals import set_goals
+from engine.edits.related import add_first_batch
 from engine.planning.advice import Advice
+from engine.planning.goals import Goal
+from engine.project.project import Project
+from engine.project.runs import waiting_rows
 from engine.study import campaign_questions
+from engine.study.first_batch import FirstAdvice, first_advice, plans_from_related
 from engine.study.planning import Planning, goals_of
 from engine.study.store import Question
 from engine.study.study import Study
@@ -45,7 +55,9 @@ class NextPane(PlanningPane):
         self.why = button(
             "Why the best?", self._explain_best, "See the rows behind the best setting"
         )
-        self.today = Today(self.document)
+        self.today, self.in_place = Today(self.document), QCheckBox()
+        self.in_place.setAccessibleName("In place of the runs with no result yet")
+        self.in_place.clicked.connect(self.refresh)
         self._file, self._uses_file = OtherFile(self), False
         self.goal.chosen.connect(lambda: self._wish(kind=self.goal.value))
         self.label.chosen.connect(lambda: self._wish(wanted=self.label.value))
@@ -61,12 +73,54 @@ class NextPane(PlanningPane):
         texts = down(self.reason, self.best, self.outlook)
         texts.setSpacing(2)
         below = across(texts, down(self.add, self.why, None), grow=[texts])
-        self.lay_out(down(self.sheet, below, grow=[self.sheet]), (down(choices, self.today),))
+        self.lay_out(
+            down(self.sheet, below, grow=[self.sheet]), (down(choices, self.today, self.in_place),)
+        )
+
+    def catch_up(self) -> None:
+        project = self.document.project
+        if self.session.study is None and plans_from_related(project):
+            self._show_first_batch(project)
+            return
+        if isinstance(self.result, FirstAdvice):
+            self.forget()
+        self.in_place.hide()
+        super().catch_up()
+
+    def _show_first_batch(self, project: Project) -> None:
+        """With too few results for a model, the related campaigns choose."""
+        assert project.target
+        self._show_wishes(Field(project.target.name, id=project.target.id), goals_of(project))
+        waiting = count_of(len(waiting_rows(project)), "run")
+        self.in_place.setText(f"In place of the {waiting} with no result yet")
+        is_replaceable = project.candidates != "rows" and len(waiting_rows(project)) > 0
+        self.in_place.setVisible(is_replaceable)
+        self.in_place.setChecked(is_replaceable and self.in_place.isChecked())
+        listed = self._file.table if self._uses_file else None
+        store, count = self.session.store, project.batch_size
+        if not self.ask(first_advice(store, project, count, listed, self.in_place.isChecked())):
+            return
+        advice, campaign = self.result, self.result.batch.campaign
+        self.today.show_region(campaign.region)
+        source = "ranges" if advice.rows is None else "rows"
+        self.source.pick("file" if self._uses_file else source)
+        self.say(f"{campaign.text}. {wording.rules_text(campaign, advice.batch.barred)}".rstrip())
+        self.sheet.fill(advice.table)
+        self.add.setEnabled(advice.rows is None)
+        self.reason.say(advice.reasons[self.sheet.selected_line or 0])
+        self.best.say("")
+        self.why.hide()
+        self.outlook.say(advice.statement, "")
 
     def prepare(self, planning: Planning) -> None:
-        target, count = planning.data.target, self.document.project.batch_size
-        goal = planning.goals[target.id]
-        is_alone = bool(goal.kind) and sum(one.is_set for one in planning.goals.values()) == 1
+        self._show_wishes(planning.data.target, planning.goals)
+        self.today.show_region(planning.region)
+        source = "rows" if planning.picks_from_rows(self.count.value()) else "ranges"
+        self.source.pick("file" if self._uses_file else source)
+
+    def _show_wishes(self, target: Field, goals: dict[int, Goal]) -> None:
+        goal = goals[target.id]
+        is_alone = bool(goal.kind) and sum(one.is_set for one in goals.values()) == 1
         is_graded = goal.is_graded(target.levels)
         kinds = CLASS_KINDS if target.levels else KINDS
         self.goal.offer([*(GRADE_KINDS if is_graded else kinds), LEARN])
@@ -78,10 +132,7 @@ class NextPane(PlanningPane):
         self.label.setVisible(is_alone and names_class)
         self.value.put(goal.value)
         self.value.setVisible(is_alone and goal.kind == "value")
-        self.count.setValue(count)
-        self.today.show_region(planning.region)
-        source = "rows" if planning.picks_from_rows(count) else "ranges"
-        self.source.pick(source := "file" if self._uses_file else source)
+        self.count.setValue(self.document.project.batch_size)
 
     def plan(self, planning: Planning) -> Question[Advice]:
         listed = self._file.table if self._uses_file else None
@@ -145,7 +196,9 @@ class NextPane(PlanningPane):
 
     def _explain(self) -> None:
         study, line = self.session.current, self.sheet.selected_line
-        if study and self.result and line is not None:
+        if isinstance(self.result, FirstAdvice):
+            self.reason.say(self.result.reasons[line or 0])
+        elif study and self.result and line is not None:
             self._say_reason()
             if self.source.value == "rows":
                 self.selection.select([int(study.project.table.row_ids[self._table_rows()[line]])])
@@ -153,6 +206,13 @@ class NextPane(PlanningPane):
                 self.selection.point_at(self.result.suggestions.x[line])
 
     def _add(self) -> None:
-        if self.session.current and self.result:
+        if isinstance(advice := self.result, FirstAdvice):
+            change = partial(
+                add_first_batch, batch=advice.batch, in_place=self.in_place.isChecked()
+            )
+            self.in_place.setChecked(False)
+            if self.document.edit(f"Add {count_of(len(advice.batch.x), 'run')}", change):
+                self.referred.emit("runs")
+        elif self.session.current and self.result:
             found = self.result.suggestions
             self.add_runs(self.result.campaign, found.forecast, list(range(len(found.x))))

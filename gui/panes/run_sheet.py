@@ -6,6 +6,7 @@ from engine.edits.campaign import is_only_planned
 from engine.edits.run_sheet import bench_text, sheet_columns
 from engine.examples import coupling
 from engine.project.runs import unfinished_rows, waiting_rows
+from engine.study.first_batch import plans_from_related
 from gui.dialogs.merging import append_file
 from gui.dialogs.planning.campaign import add_designed_runs, change_plan
 from gui.dialogs.planning.domain import edit_domain
@@ -66,12 +67,13 @@ class RunSheetPane(Pane):
     def catch_up(self) -> None:
         project = self.document.project
         self.onward.hide()
+        is_guided = self.session.study is None and plans_from_related(project)
         self.replan.setVisible(is_planned := is_only_planned(project))
         self.rules.setVisible(not is_planned)
         try:
             given, measured = sheet_columns(project)
         except InputError as error:
-            self.onward.setVisible(self.session.study is not None)
+            self.onward.setVisible(is_guided or self.session.study is not None)
             self.show_need(str(error) if project.modelled else "")
             return
         columns, count = given[:MOST_COLUMNS] + measured, len(given[0].values)
@@ -82,7 +84,7 @@ class RunSheetPane(Pane):
         self.simulating.setVisible(coupling.can_simulate(project))
         self.sheet.fill([[column.title for column in columns], *rows])
         waiting, said = len(waiting_rows(project)), []
-        self.onward.setVisible(not waiting and self.session.study is not None)
+        self.onward.setVisible(is_guided or (not waiting and self.session.study is not None))
         if waiting:
             said.append(f"{count_of(waiting, 'run')} to make, in this order.")
         if count > waiting:

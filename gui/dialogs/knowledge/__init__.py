@@ -9,11 +9,12 @@ from gui.dialogs.ask import Form
 from gui.dialogs.knowledge.bounds import BoundsSection
 from gui.dialogs.knowledge.estimate import EstimateSection
 from gui.dialogs.knowledge.noise import NoiseSection
+from gui.dialogs.knowledge.related import RelatedSection
 from gui.dialogs.knowledge.section import Section
 from gui.state.document import Document
 
 TITLE = "Tell it what you know"
-SECTIONS: tuple[type[Section], ...] = (EstimateSection, NoiseSection, BoundsSection)
+SECTIONS: tuple[type[Section], ...] = (RelatedSection, EstimateSection, NoiseSection, BoundsSection)
 
 
 def sections_for(project: Project) -> list[type[Section]]:

@@ -1,0 +1,111 @@
+"""Earlier campaigns, and the table's other results, to borrow from."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from engine.base.phrases import count_of, listing, shorten
+from engine.edits.related import add_related, match_related, remove_related
+from engine.project.project import Project
+from engine.storage.opening import open_related
+from engine.storage.project_file import SUFFIX
+from engine.study.related import lending_results
+from engine.table.matching import Matching
+from gui.dialogs import ask
+from gui.dialogs.knowledge.section import Section
+from gui.dialogs.matching import LEAVE_OUT, MatchingForm, Work
+from gui.state.waiting import wait_for
+from gui.widgets import Sheet, Text, across, button, caption
+
+TITLE = "Add a related campaign"
+
+
+class RelatedForm(MatchingForm[Project]):
+    spare_choices = (LEAVE_OUT,)
+
+    def __init__(self, parent: QWidget, project: Project, other: Project) -> None:
+        match = partial(match_related, project, other)
+        super().__init__(parent, f"{TITLE}: {other.source.name}", match)
+        self._project, self._other = project, other
+
+    def work(self) -> Work[Project]:
+        project, other = self._project, self._other
+
+        def add(matching: Matching) -> tuple[Project, list[str]]:
+            changed = add_related(project, other, matching)
+            added = changed.related[-1]
+            said = f"Will keep {count_of(len(added), 'row')} to learn from, apart from your table."
+            return changed, [said, *added.notes]
+
+        return add
+
+
+class RelatedSection(Section):
+    title = "Related work"
+    purpose = (
+        "An earlier campaign with the same factors can save runs, even on another substrate or "
+        "scale. ridgelab learns how alike the two are, and plans your first runs from it."
+    )
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._project = project
+        self.sheet, self.notes = Sheet("Related campaigns", selectable=True), Text(tone="muted")
+        self.adding = button("Add a table or project…", self._ask_for_file)
+        self.removing = button("Remove", self._remove)
+        self.sheet.itemSelectionChanged.connect(self._show_selected)
+        self.rows.addRow(self.sheet)
+        self.rows.addRow(self.notes)
+        self.rows.addRow(across(self.adding, self.removing, None))
+        names = listing([shorten(column.name, 20) for column in lending_results(project)])
+        self.borrows = QCheckBox(caption(f"Borrow from {names}, measured on more rows", 100))
+        self.borrows.setChecked(project.response.borrows)
+        if names:
+            self.rows.addRow(self.borrows)
+        self._fill()
+
+    @staticmethod
+    def suits(project: Project) -> bool:
+        return project.target is not None and project.target.kind == "number"
+
+    def applied(self, project: Project) -> Project:
+        project = replace(project, related=self._project.related)
+        return project.with_response(borrows=self.borrows.isChecked())
+
+    def add(self, path: Path) -> None:
+        with ask.explaining(self):
+            table = self._project.table
+            other = wait_for(
+                "Reading", lambda progress: open_related(path, table, progress=progress)
+            )
+            if changed := RelatedForm(self, self._project, other).ask():
+                self._project = changed
+                self._fill()
+
+    def _ask_for_file(self) -> None:
+        if path := ask.file_to_read(self, TITLE, f"{ask.TABLES} *{SUFFIX}"):
+            self.add(path)
+
+    def _remove(self) -> None:
+        if (line := self.sheet.selected_line) is not None:
+            self._project = remove_related(self._project, self._project.related[line].name)
+            self._fill()
+
+    def _fill(self) -> None:
+        related = self._project.related
+        self.sheet.fill(
+            [["Campaign", "Rows"], *([one.name, f"{len(one):,}"] for one in related)], 0
+        )
+        self.sheet.fit_rows(4)
+        self.sheet.setVisible(bool(related))
+        self.removing.setVisible(bool(related))
+        self.sheet.selectRow(len(related) - 1)
+        self._show_selected()
+
+    def _show_selected(self) -> None:
+        line, related = self.sheet.selected_line, self._project.related
+        self.removing.setEnabled(line is not None)
+        notes = related[line].notes if line is not None and line < len(related) else ()
+        self.notes.say_or_hide(shorten(" ".join(notes), 400))
