@@ -4,6 +4,7 @@ from typing import Any
 
 from engine.base import phrases
 from engine.cli.output import Output, findings_json, findings_text
+from engine.cli.related import related_json
 from engine.explanation.differences import input_name
 from engine.findings.spectra import preprocessings, ranges, treatments
 from engine.project import roles
@@ -33,6 +34,7 @@ def summary_of(study: Study) -> Output:
         "coverage": errors.coverage,
         "scale": "log" if spec.target.log else "linear",
         "verdict": study.verdict,
+        "related": related_json(study),
         "findings": findings_json(study.findings),
     }
     names = [input_name(study.data, one) for one in study.data.samples.inputs.each]
@@ -40,7 +42,7 @@ def summary_of(study: Study) -> Output:
     used = f"Features: {phrases.listing(names, 20)}.{''.join(treated)}"
     values = f"σ = {phrases.figure(spec.sigma)}, λ = {phrases.figure(study.model.lam)}."
     text = [
-        study.verdict,
+        study.full_verdict,
         " ".join(filter(None, [used, roles.unused(study.project), values])),
         *findings_text(study.findings),
     ]

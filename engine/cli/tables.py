@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.base import InputError, phrases
 from engine.cli.output import Output, aligned, show_progress, warn
+from engine.cli.related import before_any_model, with_related
 from engine.cli.summary import summary_of
 from engine.cli.writing import save_changes
 from engine.edits.columns import set_kind
@@ -24,6 +25,7 @@ from engine.project.sealing import visible_table
 from engine.storage.export import write_table
 from engine.storage.opening import open_any
 from engine.storage.project_file import SUFFIX, is_project
+from engine.study.first_batch import plans_from_related
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
 from engine.table.arrays import ArrayColumn
@@ -111,14 +113,18 @@ def fit(args: Namespace) -> Output:
     if args.save and not is_project(args.save):
         raise InputError(f"The name after --save must end in {SUFFIX}.")
     project, tunings = open_any(args.file, read_choices(args), show_progress)
-    project = _as_asked(project, args)
+    project, matched = with_related(_as_asked(project, args), args)
+    notes = (*project.source.notes, *matched)
+    if plans_from_related(project):
+        if args.save:
+            save_changes(args, args.save, project, tunings)
+        return before_any_model(project, notes)
     studies = StudyCache(tunings).studies(project, show_progress, None if args.target else warn)
     if args.save:
         save_changes(args, args.save, project, tunings_of(studies))
     each = [summary_of(study) for study in studies]
     named = [{"name": s.data.target.name} | one.json for s, one in zip(studies, each, strict=True)]
     text = [line for place, one in enumerate(each) for line in [*[""] * bool(place), *one.text]]
-    notes = project.source.notes
     return Output(each[0].json | {"notes": notes, "responses": named}, [*notes, *text])
 
 

@@ -77,6 +77,18 @@ def remove_related(project: Project, name: str) -> Project:
     return replace(project, related=kept)
 
 
+def with_related_of(old: Project, new: Project) -> Project:
+    """For a campaign that is planned anew. Cells go with the columns that kept their titles."""
+    by_title = {column.title: column.id for column in new.table.columns}
+    new_ids = {c.id: by_title[c.title] for c in old.table.columns if c.title in by_title}
+    carried = []
+    for campaign in old.related:
+        kept = campaign.within(new_ids).columns
+        columns = tuple(replace(one, column=new_ids[one.column]) for one in kept)
+        carried.append(replace(campaign, columns=columns))
+    return replace(new, related=tuple(carried))
+
+
 def add_first_batch(project: Project, batch: FirstBatch, in_place: bool = False) -> Project:
     """As numbered runs: after those that are waiting, or in their place."""
     if in_place:

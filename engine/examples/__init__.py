@@ -76,6 +76,16 @@ EXAMPLES = {
             "Go round again until Best so far says to stop. The numbers are generated.",
         ),
     ),
+    "second": Example(
+        coupling.SECOND_TITLE,
+        "Another substrate: an earlier campaign plans the first runs, and saves many more.",
+        coupling.second_project,
+        (
+            "Try: add the runs under What next?, and simulate them. Then remove the earlier "
+            "campaign, under Tell it what you know, to see what it was worth.",
+            "The numbers are generated.",
+        ),
+    ),
     "diabetes": Example(
         "Diabetes progression",
         "Real, noisy measurements: does a straight line do as well?",

@@ -6,14 +6,18 @@ import numpy as np
 
 from engine.base import Floats
 from engine.edits.campaign import add_design, described_campaign
+from engine.edits.related import add_first_batch, add_related, match_related
 from engine.edits.settle import with_table
 from engine.numerics.options import Options
+from engine.planning.designs.request import Request
 from engine.planning.goals import Goal
-from engine.project.project import Project
+from engine.project.project import Project, Source
 from engine.project.runs import waiting_rows
+from engine.study.first_batch import first_advice
+from engine.study.store import Store
 from engine.table.table import Column
 
-TITLE = "A whole campaign"
+TITLE, SECOND_TITLE = "A whole campaign", "A second campaign"
 FACTORS = (
     "Temperature (°C)=40..110:5",
     "Time (h)=1..12:0.5",
@@ -26,6 +30,7 @@ RULES = ("Water + Ethanol + THF = 100", "never Temperature > 80 and THF > 50")
 RESULTS = ("Yield (%)", "Impurity (%)")
 LIGANDS = {"PPh3": (0.7, 1.2), "SPhos": (1.0, 1.0), "dppf": (0.85, 0.7)}  # on yield, and impurity
 IMPURITY_LIMIT = 0.5
+EARLIER_RUNS, FIRST_RUNS = 48, 6
 _NAMES = ("Temperature", "Time", "Water", "THF", "Ligand", "Yield", "Impurity")
 
 
@@ -42,8 +47,32 @@ def true_results(
     return 96 * activity * solvent * conversion, impurity
 
 
+def second_results(
+    temperature: Floats, hours: Floats, water: Floats, thf: Floats, ligand: list[str]
+) -> tuple[Floats, Floats]:
+    """Of a slower substrate, which needs more heat and less water, and yields less."""
+    made, impurity = true_results(temperature - 6, hours, water + 5, thf, ligand)
+    return 0.8 * made, 0.9 * impurity
+
+
+BENCHES = {TITLE: true_results, SECOND_TITLE: second_results}
+
+
 def project() -> Project:
     """The first design, measured."""
+    return simulate(add_design(_planned(TITLE)))
+
+
+def second_project() -> Project:
+    """A first batch that an earlier campaign has planned, measured."""
+    earlier = simulate(add_design(_planned(TITLE), Request(runs=EARLIER_RUNS)))
+    earlier, planned = replace(earlier, source=Source("First substrate")), _planned(SECOND_TITLE)
+    planned = add_related(planned, earlier, match_related(planned, earlier))
+    advice = first_advice(Store(), planned, FIRST_RUNS).answer()
+    return simulate(add_first_batch(planned, advice.batch))
+
+
+def _planned(title: str) -> Project:
     planned = described_campaign(FACTORS, RULES, RESULTS)
     impurity = planned.modelled[1].id
     limited = planned.showing(impurity).with_response(
@@ -52,11 +81,11 @@ def project() -> Project:
     planned = limited.showing(planned.modelled[0].id).with_response(
         goal=Goal("max"), options=Options(lower=0.0, upper=100.0)
     )
-    return simulate(add_design(replace(planned, batch_size=4)))
+    return replace(planned, source=Source(title), batch_size=4)
 
 
 def can_simulate(project: Project) -> bool:
-    return project.source.name == TITLE and not project.source.path and bool(_columns(project))
+    return project.source.name in BENCHES and not project.source.path and bool(_columns(project))
 
 
 def simulate(project: Project) -> Project:
@@ -66,7 +95,8 @@ def simulate(project: Project) -> Project:
         c.origin.conversion.inverse.values(c.values[rows]) for c in factors
     )
     with np.errstate(all="ignore"):
-        made, impurity = true_results(temperature, hours, water, thf, ligand.values[rows].tolist())
+        bench = BENCHES[project.source.name]
+        made, impurity = bench(temperature, hours, water, thf, ligand.values[rows].tolist())
     noise = np.random.default_rng(len(project.table)).normal(size=(2, len(rows)))
     measured = []
     for column, values in (

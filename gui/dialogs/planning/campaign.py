@@ -12,6 +12,7 @@ from engine.base.phrases import count_of
 from engine.domain.values import Domain, Factor
 from engine.edits.campaign import new_campaign
 from engine.edits.goals import set_goals
+from engine.edits.related import with_related_of
 from engine.planning.designs.recognition import request_behind
 from engine.planning.designs.request import Request
 from engine.planning.goals import Goal
@@ -166,7 +167,7 @@ def plan_experiments(parent: QWidget, planned: Project | None = None) -> Project
 
 def change_plan(parent: QWidget, document: Document) -> None:
     if project := plan_experiments(parent, document.project):
-        document.put("Change the plan", project)
+        document.put("Change the plan", with_related_of(document.project, project))
 
 
 class MoreRunsForm(Form):

@@ -22,6 +22,7 @@ class Goal(old.Goal, frozen=True):
 class Response(old.Response, frozen=True):
     options: Options = Options()
     goal: Goal = Goal()
+    borrows: bool = True
 
 
 def with_regions(response: Response) -> Response:
