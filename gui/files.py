@@ -28,7 +28,7 @@ from engine.storage.reading.spectrum_files import SUFFIXES
 from engine.storage.run_sheet import home_of_sheet
 from engine.study.results import with_predictions
 from engine.study.study import Study
-from gui.dialogs import ask, merging, recovering
+from gui.dialogs import arrivals, ask, merging, recovering
 from gui.dialogs.importing import ask_choices
 from gui.dialogs.planning.campaign import plan_experiments
 from gui.dialogs.reloading import reloaded
@@ -78,6 +78,11 @@ class Files:
                 self._adopt(
                     wait_for("Opening", lambda _: new_project(reading.table, reading.source))
                 )
+
+    def take_dropped(self, origin: Path | str) -> None:
+        """New samples and lab values join the open table. Anything else is opened."""
+        if not arrivals.take_in(self._window, self._document, origin):
+            self.open(origin)
 
     def paste_new(self) -> None:
         self.open(QGuiApplication.clipboard().text())

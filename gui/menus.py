@@ -178,13 +178,22 @@ class Menus:
         self._tell = action(
             menu, "Tell it what you &know…", partial(self._after_typing, edit_knowledge), "Ctrl+K"
         )
-        action(menu, "&Settings…", model.settings.click, "Ctrl+,")
-        action(menu, "Use the &tuned σ and λ", model.use_tuned)
+        self._settings = [
+            action(menu, "&Settings…", model.settings.click, "Ctrl+,"),
+            action(menu, "Use the &tuned σ and λ", model.use_tuned),
+        ]
+        menu.addSeparator()
+        menu.addActions(model.freezer.actions)
         menu.addSeparator()
         action(menu, "&Cancel the running work", session.cancel, "Ctrl+.")
         action(menu, "&Resume", session.resume)
-        for_results = (self._ask_set_up, self._tell)
+        self._document.changed.connect(self._lock_if_frozen)
+        for_results = (self._ask_set_up, self._tell, *self._settings, *model.freezer.actions)
         self.for_tables += [item for item in menu.actions() if item not in for_results]
+
+    def _lock_if_frozen(self) -> None:
+        for setting in self._settings:
+            setting.setEnabled(self._document.project.frozen_model is None)
 
     def _view(self, menu: QMenu) -> None:
         panes = self._window.workspace.panes
@@ -269,8 +278,9 @@ class Menus:
         made = button("Tell it what you know…", self._tell.trigger, hint)
 
         def follow() -> None:
+            project = self._document.project
             for way in (made, self._tell):
-                way.setEnabled(bool(sections_for(self._document.project)))
+                way.setEnabled(bool(sections_for(project)) and project.frozen_model is None)
 
         self._document.changed.connect(follow)
         follow()

@@ -76,9 +76,8 @@ class Window(QMainWindow):
             QTimer.singleShot(0, self, lambda: self.files.read_spectra(paths))
             return
         origin = Path(urls[0].toLocalFile()) if urls else event.mimeData().text()
-        QTimer.singleShot(
-            0, self, lambda: self.files.open(origin)
-        )  # first let the drag's source go
+        # First let the drag's source go.
+        QTimer.singleShot(0, self, lambda: self.files.take_dropped(origin))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -41,6 +41,7 @@ class Workspace(QWidget):
         self.panes.suspected.connect(self.table.view.go_to_cell)
         self._document = session.document
         self._document.changed.connect(self._follow)
+        self._document.received.connect(self._show_arrivals)
         left = boxed(down(self.table, self.set_up, self.model, grow=[self.table]))
         self._right = right = _split(Qt.Orientation.Vertical, {self.panes: 61, self.why: 39})
         self._is_shared_by_hand = False
@@ -72,6 +73,10 @@ class Workspace(QWidget):
     def _follow(self) -> None:
         has_target = self._document.project.target is not None
         self.why.setVisible(has_target and not self.panes.current.is_whole)
+
+    def _show_arrivals(self) -> None:
+        if self._document.project.frozen_model:
+            self.panes.show_pane("drift")
 
     def focus_next_part(self) -> None:
         """Tab moves between cells, so leaving the table by keyboard needs a key of its own."""

@@ -2,18 +2,20 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
 
+from engine.base.phrases import shorten
 from engine.cli.output import Output, aligned, findings_json, findings_text, show_progress, warn
 from engine.cli.tables import read_choices
 from engine.dataset import error_text
+from engine.edits.by_name import names_of_file
 from engine.edits.roles import show
 from engine.explanation.applicability import OUTSIDE, STATUS
 from engine.explanation.prediction import Predictions
 from engine.findings.curve import diagnose_curve
-from engine.findings.finding import Finding
 from engine.findings.structured import odd_queries
 from engine.numerics.options import Tuning
 from engine.numerics.outcome import fold_change
@@ -24,6 +26,7 @@ from engine.storage.project_file import load_project
 from engine.study import arrays
 from engine.study.answers import answers_for
 from engine.study.results import prediction_columns, side_by_side, with_predictions
+from engine.study.routine import flags_of
 from engine.study.study import Draft, Study
 from engine.study.study_cache import StudyCache
 from engine.table.table import Column
@@ -31,6 +34,8 @@ from engine.validation import comparison
 from engine.validation.curve import learning_curves
 from engine.wording import tabulation
 from engine.wording.borrowing import leaning_note
+
+ABOUT_FROZEN_MODELS = ("frozen-model-moved", "drifted")
 
 
 def open_project(args: Namespace) -> tuple[Project, tuple[Tuning, ...]]:
@@ -71,6 +76,8 @@ def _answers(study: Draft, found: Predictions) -> list[dict[str, Any]]:
         }
         for value, low, high, status in zip(*(part.tolist() for part in parts), strict=True)
     ]
+    for answer, flag in zip(answers, flags_of(study, found), strict=True):
+        answer["flag"] = flag
     for answer, chances in zip(
         answers, () if found.chances is None else found.chances, strict=False
     ):
@@ -86,7 +93,13 @@ def _answers(study: Draft, found: Predictions) -> list[dict[str, Any]]:
 
 def predict(args: Namespace) -> Output:
     studies, batches, notes = open_studies(args), list[list[Predictions]](), dict[str, None]()
-    study, odd = studies[0], list[Finding]()
+    study, names = studies[0], list[list[str]]()
+    odd = [f for one in studies for f in one.findings if f.code in ABOUT_FROZEN_MODELS]
+    frozen = {
+        one.data.target.name: model.when for one in studies if (model := one.project.frozen_model)
+    }
+    for name, when in frozen.items():
+        notes[f"The model of {name} is frozen since {when}."] = None
 
     def predicted() -> Iterator[list[Column]]:
         read = batches_for_model(args.file, study.project, read_choices(args), args.match)
@@ -99,6 +112,7 @@ def predict(args: Namespace) -> Output:
                 x = arrays.matrix(ours, rows, one.data.fields)
                 found.append(answers_for(one.data, one.validation, ours, rows, x))
             batches.append(found)
+            names.append(names_of_file(study.project, table))
             leanings = (
                 leaning_note(one.data, own) for one, own in zip(studies, found, strict=True)
             )
@@ -120,17 +134,24 @@ def predict(args: Namespace) -> Output:
             return
         if studies[1:]:
             yield "\t".join(["Row", *(f"{one.data.target.name}\t" for one in studies)]).rstrip()
-        rows = (row for b in batches for row in zip(*map(texts, studies, b), strict=True))
-        yield from ("\t".join([str(number), *row]) for number, row in enumerate(rows, 1))
+        numbers = count(1)
+        for batch, named in zip(batches, names, strict=True):
+            flags, parts = flags_of(study, batch[0]), map(texts, studies, batch)
+            for name, flag, *row in zip(named, flags, *parts, strict=True):
+                called = f"{next(numbers)} ({shorten(name)})" if name else str(next(numbers))
+                yield "\t".join([called, *row, flag]).rstrip()
 
     def texts(one: Study, found: Predictions) -> Iterator[str]:
         for row, status in enumerate(found.standing.status):
             yield f"{found.text(row, one.data.target)}\t{STATUS[status]}"
 
-    answers = (answers_of(studies, batch) for batch in batches)
-    return Output(
-        {"predictions": answers, "notes": list(notes), "findings": findings_json(odd)}, lines()
-    )
+    def answers() -> Iterator[list[dict[str, Any]]]:
+        for batch, named in zip(batches, names, strict=True):
+            rows = zip(named, answers_of(studies, batch), strict=True)
+            yield [{"name": name} | answer for name, answer in rows]
+
+    content = {"predictions": answers(), "frozen": frozen, "notes": list(notes)}
+    return Output(content | {"findings": findings_json(odd)}, lines())
 
 
 def export(args: Namespace) -> Output:

@@ -16,7 +16,7 @@ from engine.table.cells.states import State
 from engine.table.matching import LIKELY, MOST_GUESSED, Matching, Pair
 from engine.table.names import likeness
 from engine.table.sample_names import name_key, same_names, scans_of
-from engine.table.table import Column
+from engine.table.table import Column, Table
 
 JUDGED_COLUMNS = 10
 _ANY_RESULT = re.compile(r"(?:(?:lab|ref(?:erence)?|measured|value|result)s?[\W_]*)+", re.I)
@@ -43,6 +43,17 @@ def names_in(project: Project, matching: Matching) -> Column | None:
             ):
                 return column
     return None
+
+
+def names_of_file(project: Project, other: Table) -> list[str]:
+    """Per row of a file to predict: its name, or nothing."""
+    ours = name_column(project)
+    for column in other.columns:
+        known = project.table.names.find(column.name, column.unit)
+        is_new_name = known is None and NAMING.search(column.name)
+        if is_new_name or (ours is not None and known is ours):
+            return texts_of(column)
+    return [""] * len(other)
 
 
 def guessed_columns(project: Project, matching: Matching) -> dict[str, str]:
@@ -77,10 +88,14 @@ def _has_inputs(project: Project, matching: Matching) -> bool:
 
 
 def _known_share(ours: Column, theirs: Column) -> float:
+    return known_share(texts_of(ours), texts_of(theirs))
+
+
+def known_share(ours: list[str], theirs: list[str]) -> float:
     """Of their names: those that a row here has."""
-    given = list(dict.fromkeys(filter(None, texts_of(theirs))))
-    own = texts_of(ours)
-    return len({*same_names(own, given), *scans_of(own, given)} - {ABSENT}) / max(len(given), 1)
+    given = list(dict.fromkeys(filter(None, theirs)))
+    known = {*same_names(ours, given), *scans_of(ours, given)} - {ABSENT}
+    return len(known) / max(len(given), 1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -76,6 +76,13 @@ class FileRows:
         matcher.take({new: old for new, old in likely.items() if not is_named[new]}, True)
         matcher.is_unsure |= np.isin(matcher.places, self._replaced_runs(is_printed))
 
+    def take_named(self, key: Column, places: Ints) -> None:
+        """The rows that were found by their names in `key`. Of the rest, some may be deleted."""
+        rows = np.flatnonzero(places != ABSENT)
+        self.matcher.take(dict(zip(rows.tolist(), places[rows].tolist(), strict=True)))
+        self.matcher.take(self.matcher.by_identity(self.known.is_deleted))
+        self.key, self.way = key, key.name
+
     def find_joined(self, ours: list[str], theirs: list[str], name: str) -> list[tuple[int, int]]:
         """Pairs of their row and a known row. Of their repeats, those that are new get ABSENT."""
         known_rows, pairs = rows_by_key(ours), list[tuple[int, int]]()

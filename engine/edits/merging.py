@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.base import Bools, InputError, Ints
 from engine.base.phrases import count_of, listing, shorten
+from engine.edits.by_name import brings_values_only, filling, names_in
 from engine.edits.doubts import Answers, Doubt, answered, doubts_about
 from engine.edits.known_rows import FileRows
 from engine.edits.rows import grown
@@ -80,9 +81,16 @@ def append_rows(
     """
     if not matching.shared:
         raise InputError("None of the file's columns has the name of a column here.")
-    new = [replace(column, role="ignored", reason="chosen") for column in matching.new]
+    has_codes = sheet is not None and sheet.has_codes
+    values = None
+    if brings_values_only(project, matching) and not (all_new or has_codes):
+        values = filling(project, matching)
+        matching = values.matching
+    new = _added_columns(project, matching)
     file = _file_rows(project, matching, new, sheet)
-    if not all_new:
+    if values:
+        file.take_named(values.key, values.places)
+    elif not all_new:
         file.find_appended()
     doubts = doubts_about(file.project, file.theirs.values(), file.ids, file.partners)
     places = answered(file.matcher.places, doubts, answers or {})
@@ -101,13 +109,29 @@ def append_rows(
     said = merge.summary(f", found by {file.way}")
     if merge.unchanged:
         said.append(f"{count_of(merge.unchanged, 'row')} had nothing new.")
-    lacking = matching.lacking if (originals[merge.rows[merge.is_new]] == ABSENT).any() else []
-    if lacking:
-        said.append(f"Not in the file, so left blank: {listing([c.name for c in lacking])}.")
-    if new:
-        said.append(f"New, and ignored for now: {listing([c.name for c in new])}.")
+    has_new_runs = not values and (originals[merge.rows[merge.is_new]] == ABSENT).any()
+    lacking = matching.lacking if has_new_runs else []
+    said += [*(values.notes if values else ()), *_about_columns(lacking, new)]
     merged = merge.finish(project, matching, source, said, clashes, clash)
     return replace(merged, unset=tuple(c for c in lacking if c in project.features), doubts=doubts)
+
+
+def _added_columns(project: Project, matching: Matching) -> list[Column]:
+    """Those that only the file has. One that names its samples goes on naming them."""
+    names = names_in(project, matching)
+    return [
+        replace(c, role="label" if names and c.name == names.name else "ignored", reason="chosen")
+        for c in matching.new
+    ]
+
+
+def _about_columns(lacking: Sequence[Column], new: Sequence[Column]) -> list[str]:
+    kinds = {
+        "Not in the file, so left blank": lacking,
+        "New, for the samples' names": [column for column in new if column.role == "label"],
+        "New, and ignored for now": [column for column in new if column.role == "ignored"],
+    }
+    return [f"{kind}: {listing([c.name for c in own])}." for kind, own in kinds.items() if own]
 
 
 def append_sealed(project: Project, other: Table, source: Source = UNNAMED) -> Project:

@@ -8,7 +8,7 @@ import numpy as np
 from engine.base import Bools, Floats, Ints, Progress
 from engine.base.phrases import count_of, listing
 from engine.explanation.applicability import INSIDE, OUTSIDE, applicability_of
-from engine.explanation.prediction import Predictions, predict
+from engine.explanation.prediction import Predictions
 from engine.findings.finding import Finding
 from engine.findings.monitoring import about_chart, mostly_outside
 from engine.numerics.samples import Samples, number_settings
@@ -18,7 +18,7 @@ from engine.project.project import Project
 from engine.project.row_names import RowNames, sample_names
 from engine.project.runs import run_rows
 from engine.study import arrays, detection
-from engine.study.groups import asked_groups
+from engine.study.answers import answers_for
 from engine.study.store import FEW, Question
 from engine.study.study import Draft, Study
 from engine.table.sample_names import name_key, sample_key
@@ -76,9 +76,7 @@ def _routine(study: Study, frozen: Frozen, progress: Progress) -> Routine:
     project, data, table = study.project, study.data, study.project.table
     rows = _later_rows(project, frozen)
     samples = arrays.samples_of(project, table, rows, data.fields, data.target, data.groups)
-    found = predict(
-        study.validation, samples.x, progress, asked_groups(table, rows, data, samples.x)
-    )
+    found = answers_for(data, study.validation, table, rows, samples.x, progress)
     names = sample_names(project, rows)
     is_outside = found.standing.status == OUTSIDE
     is_counted, left_out = detection.has_result(table.column(frozen.column))[rows], []
@@ -92,8 +90,7 @@ def _routine(study: Study, frozen: Frozen, progress: Progress) -> Routine:
         is_counted &= ~is_out
     left_out += _about_lone_values(project, frozen)
     counted = np.flatnonzero(is_counted)
-    measured = samples.take(counted)
-    chart, first = _chart(study, measured, found.value[counted], [names[at] for at in counted])
+    chart, first = _chart(study, samples.take(counted), [names[at] for at in counted])
     charted = counted[first]
     called = [names[at] or f"in row {rows[at] + 1}" for at in charted]
     judgement = about_chart(data, chart, called, table.row_ids[rows[charted]].tolist())
@@ -146,9 +143,7 @@ def _is_seen(study: Study, frozen: Frozen, later: Samples, names: list[str]) -> 
     return np.asarray(is_copy | np.array(is_rescan, bool))
 
 
-def _chart(
-    study: Study, measured: Samples, predicted: Floats, names: list[str]
-) -> tuple[ControlChart, Ints]:
+def _chart(study: Study, measured: Samples, names: list[str]) -> tuple[ControlChart, Ints]:
     """With each sample's first row. Scans, repeats and the rows of a group count once."""
     stated = StatedError.of(study.validation, study.errors)
     if not len(measured):
@@ -162,7 +157,9 @@ def _chart(
     )
     first = first_rows(unit)
     outcome = replace(measured, ratio_floor=study.validation.samples.ratio_floor).outcome
-    misses = outcome.misses(predicted)
+    # As for the stated error: in a new group, and with no help from the row's other results.
+    groups = study.validation.like_tested(measured).groups
+    misses = outcome.misses(study.model.predict(measured.x, groups=groups))
     signed = -misses if outcome.is_numeric else misses
     in_order = unit[first]
     means = (unit_means(unit, values)[in_order] for values in (signed, misses**2))

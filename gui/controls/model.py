@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QButtonGroup
 
 from engine.numerics.kernels import KERNELS
 from engine.validation.sigma_lambda import ranges
+from gui.controls.freezing import Freezer
 from gui.controls.slider import LogSlider
 from gui.dialogs.model_options import edit_settings
 from gui.state.session import Session
@@ -47,6 +48,7 @@ class ModelControls(Card):
             lambda: edit_settings(self, self._document),
             "The scale, and how the model is tested",
         )
+        self.freezer = Freezer(self, session)
         self.sliders, self.typed, lines = dict[str, LogSlider](), dict[str, NumberField](), []
         self._labels: dict[str, Text] = {}
         for name, (title, meaning) in KNOBS.items():
@@ -61,7 +63,8 @@ class ModelControls(Card):
             typed.entered.connect(partial(self._type, name))
             self.sliders[name], self.typed[name] = slider, typed
             lines.append(across(label, slider, typed, grow=[slider]))
-        choices = across(*self.models.values(), self.kernel, None, self.tuned, self.settings)
+        commands = (self.tuned, self.settings, self.freezer.button)
+        choices = across(*self.models.values(), self.kernel, None, *commands)
         self.hold(layout := down(choices, across(*lines, grow=lines)), 6)
         layout.setSpacing(3)
         self.setStyleSheet("QPushButton { padding: 2px 9px }")
@@ -110,9 +113,12 @@ class ModelControls(Card):
             tip(KERNELS[options.kernel].formula if options.kernel in KERNELS else "")
         )
         self.kernel.setVisible(options.model == "textbook")
-        self.tuned.setEnabled(options.by_hand)
+        is_open = self._document.project.frozen_model is None
+        self.tuned.setEnabled(is_open and options.by_hand)
+        for choice in (*self.models.values(), self.kernel, self.settings):
+            choice.setEnabled(is_open)
         for part in (*self.sliders.values(), *self.typed.values()):
-            part.setEnabled(draft is not None)
+            part.setEnabled(is_open and draft is not None)
         if draft is None:
             for name in KNOBS:
                 self.typed[name].put(None)

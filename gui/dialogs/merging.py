@@ -14,6 +14,7 @@ from engine.edits.merging import Merged, append_rows, join_in_order, join_table
 from engine.edits.pasting import Pasted
 from engine.edits.run_sheet import FOREIGN, Sheet
 from engine.project.project import Project, ReadChoices, Source
+from engine.project.row_names import name_column
 from engine.project.sealing import hidden_ids
 from engine.storage.files import is_file
 from engine.storage.reading import NO_CHOICES, Reading, read_spectra, read_table
@@ -240,26 +241,32 @@ def _noted(merged: Merged) -> tuple[Merged, list[str]]:
 
 def append_file(parent: QWidget, document: Document, path: Path | None = None) -> None:
     """Its results fill in the runs that are known here, and its other rows are added."""
+    if path := path or ask.file_to_read(parent, "Append rows"):
+        with ask.explaining(parent):
+            append_reading(parent, document, _read_for(parent, path, document.project))
+
+
+def append_reading(
+    parent: QWidget, document: Document, reading: Reading, label: str = "Append rows"
+) -> None:
     project = document.project
-    if not (path := path or ask.file_to_read(parent, "Append rows")):
-        return
-    with ask.explaining(parent):
-        reading = _read_for(parent, path, project)
 
-        def unasked(_progress: object) -> Merged | None:
-            try:
-                matching = (sheet := Sheet.of(reading.table)).match(project)
-                merged = append_rows(project, matching, _source(reading), sheet=sheet)
-            except InputError:  # the form says why, and offers a way out
-                return None
-            has_levels = any(pair.levels for pair in matching.pairs)
-            is_unsure = reading.is_unsure or matching.has_guesses or has_levels
-            is_idle = not (merged.filled or merged.added)  # the form offers to add them anyway
-            has_questions = merged.unset or merged.clashes or merged.doubts
-            return None if is_unsure or is_idle or has_questions else merged
+    def unasked(_progress: object) -> Merged | None:
+        try:
+            matching = (sheet := Sheet.of(reading.table)).match(project)
+            merged = append_rows(project, matching, _source(reading), sheet=sheet)
+        except InputError:  # the form says why, and offers a way out
+            return None
+        names = name_column(project)  # a new name is no new level
+        pairs = tuple(pair for pair in matching.pairs if not (names and pair.ours is names))
+        has_guesses = replace(matching, pairs=pairs).has_guesses or any(p.levels for p in pairs)
+        is_idle = not (merged.filled or merged.added)  # the form offers to add them anyway
+        has_questions = merged.unset or merged.clashes or merged.doubts
+        return None if reading.is_unsure or has_guesses or is_idle or has_questions else merged
 
-        if merged := wait_for("Comparing", unasked) or AppendForm(parent, reading, project).ask():
-            document.put("Append rows", merged.project, by="file")
+    if merged := wait_for("Comparing", unasked) or AppendForm(parent, reading, project).ask():
+        document.put(label, merged.project, by="file")
+        document.received.emit()
 
 
 def join_file(parent: QWidget, document: Document) -> None:
@@ -272,15 +279,15 @@ def join_file(parent: QWidget, document: Document) -> None:
 
 
 def add_spectra(parent: QWidget, document: Document, paths: Sequence[Path]) -> None:
-    """Each goes to the row that bears its file's name. If none does, they are new rows."""
+    """Each goes to the row that bears its file's name or, beside other spectra, to a new row."""
     project = document.project
     with ask.explaining(parent):
         read = partial(read_spectra, paths, NO_CHOICES, like=project.table)
         reading = wait_for("Reading spectra", read)
-        is_named = wait_for("Comparing", lambda _: likeliest_key(reading.table, project))
-        is_new = project.table.spectra and not is_named
-        form = AppendForm if is_new else JoinForm
-        if merged := form(parent, reading, project).ask():
+        ours = project.table.names.find(reading.table.columns[-1].name)
+        if ours and ours.id in project.table.channel_ids:
+            append_reading(parent, document, reading, "Add spectra")
+        elif merged := JoinForm(parent, reading, project).ask():
             document.put("Add spectra", merged.project, by="file")
 
 

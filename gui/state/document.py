@@ -73,6 +73,7 @@ class Document(QObject):
     changed = Signal()
     opened = Signal()  # another project altogether; comes before `changed`
     refused = Signal(str)
+    received = Signal()  # rows or results were appended from a file
     noted = Signal(str)  # something to tell the user that is not part of the project
 
     def __init__(self, parent: QObject) -> None:

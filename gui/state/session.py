@@ -340,6 +340,9 @@ class Session(QObject):
         if spot is None and len(row_ids) != 1:
             self._explainer.cancel()
             selection.show(None, f"{len(row_ids):,} rows are selected." if row_ids else "")
+        elif not row_ids <= self.document.project.table.place_of_id.keys():
+            self._explainer.cancel()
+            selection.show(None, "That row has been deleted, but the frozen model keeps it.")
         elif study is None:
             if selection.focus and {selection.focus.row_id} != (row_ids or {None}):
                 selection.show(None, "Waiting for the model…")

@@ -11,11 +11,13 @@ from PySide6.QtGui import QGuiApplication
 
 from engine.base import InputError
 from engine.edits.cells import fill_down, set_cells
+from engine.edits.pasted_values import pasted_values
 from engine.edits.pasting import Pasted, paste
 from engine.project.project import Project
 from engine.storage.reading.delimited import clipboard_rows
 from engine.table.cells.labels import guard
 from engine.table.table import Column
+from gui.dialogs.arrivals import append_text
 from gui.dialogs.merging import PasteForm
 from gui.state.waiting import wait_for
 from gui.table.view import TableView
@@ -109,6 +111,9 @@ def paste_into(view: TableView, text: str) -> None:
         _set_marked(view, "Paste", block[0][0])
         return
     project, places = document.project, [model.place(top + n) for n in range(len(block))]
+    if values := pasted_values(project, block, places, left):
+        append_text(view, document, values)
+        return
     pasted = Pasted(block, left, project.table)
 
     change = partial(paste, project, places, decimal=decimal)
