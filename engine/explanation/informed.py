@@ -1,11 +1,24 @@
-"""Predictions for runs that already have some of their other results."""
+"""Predictions for runs that already have some of their other results.
+
+A run's other result tells where the related surface lies at its setting. It also tells how that
+one run strayed from the surface, and a run that strays in one result may stray in both.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.base import Bools, Floats, Ints
+from engine.numerics import calibration
+from engine.numerics.leave_out import leave_one_out
+from engine.numerics.loans.lender import Lender
+from engine.numerics.model import Model
+from engine.numerics.related import Related
+from engine.numerics.samples import Samples
 from engine.validation.nested import LEVEL, Validation
+
+FEWEST_TESTED = 6  # held-out runs that have the same other results, to judge an interval by
+CHANCE_T = 2.0  # a link whose squared t is below this is left out, and one near it is shrunk
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +40,100 @@ def informed(
 ) -> Informed:
     """`others` is (queries, sources), in the order of `samples.related`: each query's own result
     there, or NaN. The query may be among the source's rows or not.
+
+    They are leaned on only if that helped the held-out runs, whose misses then set the interval.
     """
-    posterior = validation.model.posterior(x, groups=groups)
-    value = validation.model.spec.decide(posterior.mean)
-    return Informed(value, *validation.interval(posterior, level), np.zeros(others.shape, bool))
+    model = validation.model
+    posterior = model.posterior(x, groups=groups)
+    mean, reach = posterior.mean[:, 0], validation.quantile(level) * posterior.predictive_sd
+    shifts = _shifts(model, x, others)
+    leans_on = shifts != 0
+    for sources in np.unique(leans_on[leans_on.any(axis=1)], axis=0):
+        rows = np.flatnonzero((leans_on == sources).all(axis=1))
+        z = _held_out_z(validation, sources)
+        if z is None:
+            leans_on[rows] = False
+            continue
+        mean[rows] += shifts[rows].sum(axis=1)
+        reach[rows] = calibration.conformal_quantile(z, len(z), level) * _own_sd(model, x[rows])
+    back = model.target.back
+    return Informed(back(mean), back(mean - reach), back(mean + reach), leans_on)
+
+
+def _held_out_z(validation: Validation, sources: Bools) -> Floats | None:
+    """Of the tested runs that have these other results. None if knowing them did not help."""
+    others = np.where(sources, _other_results(validation.model.samples), np.nan)
+    is_tested = validation.calibrating & np.isfinite(others[:, sources]).all(axis=1)
+    if is_tested.sum() < FEWEST_TESTED:
+        return None
+    z, plain_z = [], []
+    for index in np.unique(validation.fold_of_row[is_tested]).tolist():
+        rows = np.flatnonzero(is_tested & (validation.fold_of_row == index))
+        model, tested = validation.fold_model(index), validation.samples.take(rows)
+        measured, sd = model.spec.measured(tested), _own_sd(model, tested.x)
+        mean = validation.held_out.mean[rows, 0]
+        plain_z.append(measured.misses(mean) / sd)
+        z.append(measured.misses(mean + _shifts(model, tested.x, others[rows]).sum(axis=1)) / sd)
+    with_others, without = np.concatenate(z), np.concatenate(plain_z)
+    return with_others if np.sum(with_others**2) < np.sum(without**2) else None
+
+
+def _own_sd(model: Model, x: Floats) -> Floats:
+    """Of one measurement, by the lead member: that knows nothing of a source's uncertainty."""
+    answer = model.ridges[0].ask(model.spec.features(x), None)
+    variance = answer.variance + answer.noise_variance + model.known_variance
+    return np.asarray(model.settings.spread * np.sqrt(variance))
+
+
+def _shifts(model: Model, x: Floats, others: Floats) -> Floats:
+    """(queries, sources): how far each other result moves a prediction, on the modelled scale."""
+    shifts = np.zeros(others.shape)
+    lenders = [lender for lender in model.spec.lenders if lender.is_result]
+    if not lenders:
+        return shifts
+    slopes = {loan.lender: loan.slope for loan in model.target.loans}
+    own = _other_results(model.samples)
+    misses = model.spec.measured(model.samples).misses(leave_one_out(model).mean[:, 0])
+    for lender in lenders:
+        _, strays = _news(lender, model.samples.features, own[:, lender.place])
+        strays[model.is_doubted] = 0
+        link = _link(strays[strays != 0], misses[strays != 0])
+        misses = misses - link * strays
+        moved, strayed = _news(lender, model.spec.features(x), others[:, lender.place])
+        shifts[:, lender.place] = slopes.get(lender, 0.0) * moved + link * strayed
+    return shifts
+
+
+def _news(lender: Lender, features: Floats, results: Floats) -> tuple[Floats, Floats]:
+    """How far each result moves the lender's surface, and how far from that it then lies."""
+    model = lender.model
+    is_known = results > 0 if model.target.log else np.isfinite(results)
+    posterior = model.posterior(features)
+    surprise = np.where(is_known, model.target.forward(results) - posterior.mean[:, 0], 0.0)
+    trust = (posterior.latent_sd / posterior.predictive_sd) ** 2
+    trust[lender.has_learned(features, results)] = 0
+    return trust * surprise, (1 - trust) * surprise
+
+
+def _link(strays: Floats, misses: Floats) -> float:
+    """The least-squares slope, less the part of it that chance would give."""
+    if len(strays) < FEWEST_TESTED - 1:
+        return 0.0
+    slope = strays @ misses / (strays @ strays)
+    variance = np.sum((misses - slope * strays) ** 2) / (len(strays) - 1) / (strays @ strays)
+    if slope**2 <= CHANCE_T * variance:
+        return 0.0
+    return float(slope - CHANCE_T * variance / slope)
+
+
+def _other_results(samples: Samples) -> Floats:
+    """(rows, sources): what each of these runs measured in each other result, or NaN."""
+    return np.column_stack([_of_same_run(source, len(samples)) for source in samples.related])
+
+
+def _of_same_run(source: Related, rows: int) -> Floats:
+    results = np.full(rows, np.nan)
+    for runs in source.ties[:1]:
+        _, own, theirs = np.intersect1d(runs.own, runs.theirs, return_indices=True)
+        results[own] = np.where(source.samples.side == 0, source.samples.y, np.nan)[theirs]
+    return results

@@ -38,19 +38,15 @@ class Lender:
     def mean(self, features: Floats) -> Floats:
         return self.model.mean(features)[:, 0]
 
-    def row_at(self, features: Floats) -> Ints:
-        """Per query: one of the model's rows that has its setting, or −1."""
-        own = self.model.samples.features
-        queries = np.where(self._is_constant, own[0], features)
-        setting = number_settings(np.vstack([own, queries]))
-        row = np.full(setting.max() + 1, -1)
-        row[setting[: len(own)]] = np.arange(len(own))
-        return row[setting[len(own) :]]
-
     def unseen_mean(self, features: Floats) -> Floats:
         """As `mean`, but each setting's own results are left out."""
-        row = self.row_at(features)
+        row = _row_like(self.model.samples.features, self._as_known(features))
         return self.mean(features) - np.where(row >= 0, self._own_pull[row], 0.0)
+
+    def has_learned(self, features: Floats, results: Floats) -> Bools:
+        """Per run: whether it is among the model's rows."""
+        own = np.column_stack([self.model.samples.features, self.model.samples.y])
+        return _row_like(own, np.column_stack([self._as_known(features), results])) >= 0
 
     def shape(self, features: Floats) -> Floats:
         """The prior covariance among these rows, of a surface of unit variance like its own."""
@@ -74,10 +70,10 @@ class Lender:
             covariances.append(ridge.power * gains * points.between(points))
         return self.model.spec.average(covariances)
 
-    @cached_property
-    def _is_constant(self) -> Bools:
-        features = self.model.samples.features
-        return np.asarray((features == features[0]).all(axis=0))
+    def _as_known(self, features: Floats) -> Floats:
+        """Without the factors that its rows lack, or never vary."""
+        own = self.model.samples.features
+        return np.where((own == own[0]).all(axis=0), own[0], features)
 
     @cached_property
     def _own_pull(self) -> Floats:
@@ -88,6 +84,14 @@ class Lender:
         first = np.unique(model.settings.of_row, return_index=True)[1]
         without = leave_groups_out(model, samples.setting[first]).mean
         return np.asarray(model.mean(samples.x, groups=samples.groups) - without)[:, 0]
+
+
+def _row_like(rows: Floats, queries: Floats) -> Ints:
+    """Per query: one of the rows that equals it, or −1."""
+    code = number_settings(np.vstack([rows, queries]))
+    row = np.full(code.max() + 1, -1)
+    row[code[: len(rows)]] = np.arange(len(rows))
+    return row[code[len(rows) :]]
 
 
 def variance_across(covariance: Floats) -> float:
@@ -155,13 +159,18 @@ def _affordable(samples: Samples) -> Ints:
 
 
 def learnable(samples: Samples, rows: Ints) -> Samples | None:
-    """These rows of a source, if a model can be made of them. A factor it lacks is constant."""
+    """These rows of a source, if a model can be made of them."""
     samples = replace(samples.in_unit, related=()).take(rows)
     if samples.classes or samples.distinct < FEWEST_SETTINGS or samples.side.all():
         return None
     samples = samples.with_limits_from(samples)
     if not np.ptp(samples.y) > 0:
         return None
+    return without_lacking(samples)
+
+
+def without_lacking(samples: Samples) -> Samples:
+    """A factor that no row has becomes a constant, which a model ignores."""
     is_lacking = np.asarray(np.isnan(samples.x).all(axis=0))
     structured = tuple(one for one in samples.structured if not is_lacking[one.columns].all())
     return replace(samples, x=np.where(is_lacking, 0.0, samples.x), structured=structured)
