@@ -10,12 +10,13 @@ import numpy as np
 
 from engine.api import frames
 from engine.base import Bools, Floats, InputError, Ints, Progress, share, silent
+from engine.base.limits import MIN_SETTINGS
 from engine.dataset import Dataset
 from engine.dataset.groups import with_course_codes
 from engine.findings import diagnose
 from engine.findings.finding import Evidence, Finding
 from engine.findings.spectra import preprocessings, ranges
-from engine.numerics import fitting
+from engine.numerics import borrowing, fitting
 from engine.numerics.model import Model
 from engine.numerics.options import Options
 from engine.planning.from_models import Wishes, campaign_of
@@ -31,6 +32,20 @@ class Fitted:
         self.preprocessing = preprocessings(core)  # in words, for each spectrum
         self.spectrum_ranges = ranges(core)  # the regions used, likewise
         self.sigma, self.lam, self.classes = core.spec.sigma, core.lam, coding.classes
+        self.is_stand_in = borrowing.needs_stand_in(data.samples)
+
+    @property
+    def related(self) -> tuple[borrowing.Likeness, ...]:
+        """Per related table: how alike it is, and what it is worth in runs."""
+        self.check_own()
+        return borrowing.likenesses(self.core)
+
+    def check_own(self) -> None:
+        if self.is_stand_in:
+            raise InputError(
+                "This model rests on the related tables, so it can only predict and suggest. "
+                f"It needs different results at {MIN_SETTINGS} settings of its own."
+            )
 
     @property
     def doubted(self) -> Bools:
@@ -51,6 +66,12 @@ class Fitted:
         """(queries, training rows). Each row sums to 1."""
         return np.asarray(self.per_given_row(self.core.influence(*self.coded(X, groups)), 0.0))
 
+    def borrowed_influence(self, X: Any, groups: Any = None) -> tuple[Floats, ...]:
+        """Per related table, (queries, its rows): the rest of each prediction. Rows sum to 0."""
+        self.check_own()
+        x, codes = self.coded(X, groups)
+        return borrowing.borrowed_weights(self.core, x, self.core.influence(x, codes))
+
     def coded(self, X: Any, groups: Any) -> tuple[Floats, Ints | None]:
         x = self.coding.x(X)
         return x, with_course_codes(self.data, x, self.coding.groups(groups, len(x)))
@@ -62,6 +83,7 @@ class Fitted:
 
     def per_given_row(self, values: Any, blank: Any) -> Any:
         """Rows with no target took no part, and get `blank`."""
+        self.check_own()
         if len(self.coding.rows) == self.coding.given_rows:
             return values
         kind = object if blank is None else float
@@ -118,27 +140,37 @@ def fit(
     noise: Any = None,
     groups: Any = None,
     trusted: Any = None,
+    related: Sequence[tuple[Any, Any]] = (),
     progress: Progress = silent,
     **options: Any,
 ) -> Fitted:
     """Tune and solve a model. `options` are the fields of `Options`; the scale is linear.
 
     Time courses that `groups` does not name are looked for only with `curves=True`.
+    `related` holds the (X, y) of earlier campaigns to borrow from.
     """
     options = {"curves": False} | options
-    data, coding = frames.dataset(X, y, noise, groups, _options(options), trusted)
-    return Fitted(data, coding, fitting.fit(data.samples, _options(options), progress))
+    data, coding = frames.dataset(X, y, noise, groups, _options(options), trusted, related)
+    solve = borrowing.stand_in if borrowing.needs_stand_in(data.samples) else fitting.fit
+    return Fitted(data, coding, solve(data.samples, _options(options), progress))
+
+
+def _fit_to_judge(X: Any, y: Any, progress: Progress, options: dict[str, Any]) -> Fitted:
+    options = {"curves": True} | options
+    model = fit(X, y, progress=progress, **options)
+    model.check_own()
+    return model
 
 
 def validate(X: Any, y: Any, *, progress: Progress = silent, **options: Any) -> Validated:
     """`fit`, and its error on rows that none of its steps has seen."""
-    model = fit(X, y, progress=share(progress, 0, 0.15), **{"curves": True} | options)
+    model = _fit_to_judge(X, y, share(progress, 0, 0.15), options)
     return Validated(model, Validation(model.core, progress=share(progress, 0.15, 1)))
 
 
 def learning_curve(X: Any, y: Any, *, progress: Progress = silent, **options: Any) -> LearningCurve:
     """Takes what `fit` takes."""
-    model = fit(X, y, progress=share(progress, 0, 0.05), **{"curves": True} | options)
+    model = _fit_to_judge(X, y, share(progress, 0, 0.05), options)
     core, step = model.core, share(progress, 0.05, 1)
     *_, curve = learning_curves(model.data, core.spec.options, core.is_doubted, step)
     return curve

@@ -1,6 +1,7 @@
 """Arrays and DataFrames as datasets, for the Python interface."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +13,9 @@ from engine.dataset import Dataset, Field, check_finite, check_learnable, ingred
 from engine.dataset.groups import codes_of, field_of
 from engine.dataset.structured import bridge_gaps, structured_inputs
 from engine.edits.settle import check_size
+from engine.numerics.borrowing import needs_stand_in
 from engine.numerics.options import Options
+from engine.numerics.related import Related
 from engine.numerics.samples import Samples, number_settings
 from engine.study import detection
 from engine.table.cells.columns import Hints, parse_column
@@ -215,11 +218,67 @@ def _labelled(name: str, texts: list[str]) -> Field:
     return Field(name, levels=tuple(sorted(set(texts) - {""})) or ("",))
 
 
+def _coded_alike(X: Any, others: Sequence[Any]) -> tuple[list[Field], list[Floats]]:
+    """X's columns, and the rows of each table. A level has the same code in all of them."""
+    if not others:
+        fields, x = features(X)
+        return fields, [x]
+    import pandas as pd
+
+    own = X if hasattr(X, "columns") else _as_frame(X)
+    if not own.columns.is_unique:
+        raise InputError("To match a related table's columns, X must name each of its own once.")
+    tables = [own, *(_under(own, other, hasattr(X, "columns")) for other in others)]
+    stacked = pd.concat([table.astype(object) for table in tables], ignore_index=True)
+    categories = [name for name in own.columns if str(own[name].dtype) == "category"]
+    fields, x = features(stacked.infer_objects().astype(dict.fromkeys(categories, "category")))
+    return fields, np.split(x, np.cumsum([len(table) for table in tables[:-1]]))
+
+
+def _as_frame(X: Any) -> Any:
+    import pandas as pd
+
+    if (X := _array(X)).ndim not in (1, 2):
+        raise InputError("X must have a row per measurement and some columns.")
+    return pd.DataFrame(X).rename(columns=lambda n: f"Column {n + 1}")
+
+
+def _under(own: Any, other: Any, by_name: bool) -> Any:
+    """A related table in the columns of `own`. One that it lacks is blank."""
+    if by_name and hasattr(other, "columns"):
+        if not other.columns.is_unique or not other.columns.isin(own.columns).any():
+            raise InputError("A related table must share a column with X, and name each once.")
+        return other.reindex(columns=own.columns)
+    if (other := _as_frame(other)).shape[1] != own.shape[1]:
+        raise InputError(f"A related array must have the {own.shape[1]} columns of X.")
+    return other.set_axis(own.columns, axis=1)
+
+
+def _related(name: str, x: Floats, y: Any, own: Samples) -> Related:
+    column, target, classes = _target(y)
+    if classes is not None:
+        raise InputError("A related table's results must be numbers.")
+    values = _per_row(column.values, len(x), f"The y of {name}")
+    has_result = detection.has_result(column)
+    samples = Samples(x, values, own.is_category, number_settings(x), structured=own.structured)
+    samples = detection.with_bounds(samples, column, np.arange(len(x)), target)
+    check_finite(samples.y[:, None], [target], np.arange(1, len(x) + 1))
+    return Related(name, samples, withheld=~has_result)
+
+
 def dataset(
-    X: Any, y: Any, noise: Any, groups: Any, options: Options, trusted: Any = None
+    X: Any,
+    y: Any,
+    noise: Any,
+    groups: Any,
+    options: Options,
+    trusted: Any = None,
+    related: Sequence[tuple[Any, Any]] = (),
 ) -> tuple[Dataset, Coding]:
     """Rows whose target is missing are left out."""
-    fields, x = features(X)
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in related):
+        raise InputError("related must be a list of pairs, such as [(X0, y0)].")
+    fields, (x, *theirs) = _coded_alike(X, [table for table, _ in related])
     keys = tuple(X.columns.tolist()) if hasattr(X, "columns") else None
     column, target, classes = _target(y)
     values = _per_row(column.values, len(x), "y")
@@ -246,10 +305,16 @@ def dataset(
     samples = detection.with_bounds(samples, column, rows, target)
     codes = codes_of(group_fields, [labels[field.name] for field in group_fields])
     samples = replace(samples, groups=codes, has_shifts=options.model == "auto")
+    sources = (
+        _related(f"related table {n}", own, results, samples)
+        for n, (own, (_, results)) in enumerate(zip(theirs, related, strict=True), 1)
+    )
+    samples = replace(samples, related=tuple(sources))
     data = Dataset(
         samples, tuple(fields), target, rows, rows + 1, (), "" if noise is None else "column"
     )
     data = with_unit_named(replace(data, groups=group_fields))
-    check_learnable(data)
-    data = with_courses_grouped(with_scans_grouped(data, options), options)
+    if not needs_stand_in(samples):
+        check_learnable(data)
+        data = with_courses_grouped(with_scans_grouped(data, options), options)
     return data, Coding(tuple(fields), keys, classes, rows, len(x), data.groups, len(labels))

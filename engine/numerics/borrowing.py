@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.base import Floats, InputError, Ints, Progress, share, silent
+from engine.base import Floats, InputError, Ints, Progress, limits, share, silent
 from engine.numerics import fitting
 from engine.numerics.loans.lender import FEWEST_SETTINGS, Lender, learnable, without_lacking
 from engine.numerics.loans.loan import Comparison, Loan
@@ -96,6 +96,15 @@ def _exchange_rate(model: Model, loan: Loan) -> float:
     return float(np.copysign((spread or 1.0) / loan.lender.spread, loan.slope))
 
 
+def needs_stand_in(samples: Samples) -> bool:
+    """Whether it has a related campaign, and too little of its own for a model."""
+    if all(one.is_result for one in samples.related):
+        return False
+    return bool(
+        samples.distinct < limits.MIN_SETTINGS or samples.side.all() or not np.ptp(samples.y)
+    )
+
+
 def stand_in(samples: Samples, options: Options, progress: Progress = silent) -> Model:
     """A model to plan with, for a campaign with too few results for one of its own, or none.
 
@@ -103,7 +112,7 @@ def stand_in(samples: Samples, options: Options, progress: Progress = silent) ->
     results. Its error says nothing about the new campaign, and must not be shown.
     """
     sources = [one for one in samples.related if not one.is_result]
-    usable = [one.samples for one in sources if learnable(one.samples, one.rows)]
+    usable = [one.samples.take(one.rows) for one in sources if learnable(one.samples, one.rows)]
     if not usable or samples.classes:
         raise InputError(
             f"To plan from a related campaign, it needs at least {FEWEST_SETTINGS} different "

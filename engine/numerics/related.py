@@ -35,7 +35,7 @@ class Related:
     samples: "Samples"
     is_result: bool = False  # of the same table, and borrowed from only on evidence
     ties: tuple[Tie, ...] = ()
-    withheld: Bools | None = None  # per row: it went with a run that is held out
+    withheld: Bools | None = None  # per row: it has no result, or went with a held-out run
     tunings: dict[Any, Any] = field(default_factory=dict, repr=False)  # shared by all folds
 
     @cached_property
