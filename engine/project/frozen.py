@@ -34,6 +34,10 @@ class Frozen:
         has_result = table.column(self.column).states.state != State.PENDING
         return frozenset(table.row_ids[has_result].tolist())
 
+    @cached_property
+    def learned_ids(self) -> frozenset[int]:
+        return self.measured_ids - self.basis.sealed - self.basis.excluded
+
     def role_of(self, column: Column) -> Role:
         """A column that the model was frozen without cannot join it."""
         table = self.basis.table

@@ -18,7 +18,7 @@ def check_locks(old: Project, new: Project) -> None:
 
 
 def _refusal(frozen: Frozen, old: Project, new: Project) -> str:
-    if _learned_from(frozen, new.sealed - old.sealed):
+    if frozen.learned_ids & (new.sealed - old.sealed):
         return "the rows that it has learned from cannot be set aside for a test"
     is_shown = old.shown == new.shown == frozen.column
     if new.table is not old.table:
@@ -27,10 +27,6 @@ def _refusal(frozen: Frozen, old: Project, new: Project) -> str:
     if is_shown and replace(alike, frozen=old.frozen).model_inputs != old.model_inputs:
         return "its settings are locked"
     return ""
-
-
-def _learned_from(frozen: Frozen, row_ids: frozenset[int]) -> bool:
-    return bool(row_ids & frozen.measured_ids - frozen.basis.sealed - frozen.basis.excluded)
 
 
 def why_unusable(frozen: Frozen, new: Project) -> str:

@@ -17,6 +17,7 @@ from engine.project.project import Project
 from engine.study.routine import since_freeze
 from engine.study.study import Study
 from engine.table.conversion import SAME, Conversion
+from engine.table.table import Table
 from engine.validation.nested import Validation
 
 CHECKED_ROWS = 8
@@ -55,6 +56,13 @@ def basis_of(frozen: Frozen, project: Project) -> Project:
         if was.name != now.name
     ]
     return replace(basis, table=basis.table.with_columns(*renamed)) if renamed else basis
+
+
+def training_table(study: Study) -> Table:
+    """The rows that any study's model learned from, as they were then."""
+    project, frozen = study.project, study.project.frozen_model
+    table = basis_of(frozen, project).table if frozen else project.table
+    return table.take(np.array([table.place_of_id[own] for own in study.data.row_ids.tolist()]))
 
 
 def pinned_for(frozen: Frozen, project: Project) -> Pinned:

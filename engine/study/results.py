@@ -12,7 +12,7 @@ from engine.explanation.prediction import Predictions, held_out_interval
 from engine.explanation.top_shares import held_out_shares, query_shares
 from engine.planning import decisions
 from engine.project.row_names import RowNames
-from engine.project.runs import has_failed
+from engine.project.runs import has_failed, run_rows
 from engine.project.sealing import visible_table
 from engine.study import arrays
 from engine.study.answers import answers_for
@@ -24,6 +24,7 @@ from engine.table.table import Column
 from engine.wording.borrowing import leaning_text
 
 MOST_DECISIONS = 500
+UNSEEN = "unseen by the frozen model"
 
 
 def _labels(name: str, codes: Floats | Ints, levels: tuple[str, ...]) -> Column:
@@ -132,16 +133,23 @@ def _predictions_of(study: Study, progress: Progress) -> list[Column]:
     use[study.asked] = "predicted"
     use[table.is_among(study.project.excluded)] = "excluded"
     use[table.is_among(study.project.sealed)] = "set aside"
-    trained = data.row_numbers - 1
-    use[trained] = np.where(validation.counted, "held out", "held out, seen by tuning")
-    anchors = trained[validation.is_anchor]  # never held out, so the whole model predicts them
+    is_here = data.row_numbers > 0  # a frozen model keeps the rows that were deleted since
+    trained = data.row_numbers[is_here] - 1
+    use[trained] = np.where(validation.counted[is_here], "held out", "held out, seen by tuning")
+    # These are never held out, so the whole model predicts them.
+    anchors = trained[validation.is_anchor[is_here]]
     use[anchors] = "centre run, trained on"
-    use[trained[study.model.is_doubted]] += ", doubted"
-    others = np.unique(np.concatenate([study.asked, np.flatnonzero(use == "excluded"), anchors]))
+    use[trained[study.model.is_doubted[is_here]]] += ", doubted"
+    if study.project.frozen_model:
+        runs = run_rows(study.project)
+        use[runs[use[runs] == ""]] = UNSEEN
+    is_other = (use == "excluded") | (use == UNSEEN)
+    others = np.unique(np.concatenate([study.asked, np.flatnonzero(is_other), anchors]))
     x, near = arrays.matrix(table, others, data.fields), np.full(len(table), "", object)
     groups = asked_groups(table, others, data, x)
     validation.prepare(share(progress, 0, 0.3))
-    near[trained], status = held_out_shares(data, validation, share(progress, 0.3, 0.7))
+    shares, status = held_out_shares(data, validation, share(progress, 0.3, 0.7))
+    near[trained] = np.array(shares, object)[is_here]
     near[others] = query_shares(data, study.model, x, groups, share(progress, 0.7, 0.9))
     chances = validation.held_out.chances if not data.samples.outcome.is_numeric else None
     held = _answer_columns(
@@ -154,6 +162,6 @@ def _predictions_of(study: Study, progress: Progress) -> list[Column]:
             use[place] += f", given {known}"
     columns = [blank_like(column, len(table)) for column in held]
     for column, first, second in zip(columns, held, asked, strict=True):
-        column.values[trained], column.values[others] = first.values, second.values
+        column.values[trained], column.values[others] = first.values[is_here], second.values
     extra = [Column("Top neighbours", "text", near), Column("Prediction", "category", use)]
     return [*columns, *extra]

@@ -11,6 +11,7 @@ from engine.dataset import Field
 from engine.dataset.totals import ROUNDING
 from engine.storage.calculator import spelling
 from engine.storage.calculator.sheets import EPOCH, Constants, Working, number, total
+from engine.study.frozen import training_table
 from engine.study.study import Study
 from engine.table.computed import recompute, sources
 from engine.table.table import Column, Table
@@ -120,8 +121,8 @@ class Entries:
     def example(self) -> Table:
         """One typical measured row, with what the first model took for any bound or blank part."""
         study = self._studies[0]
-        table, typical = study.project.table, study.profiler.metadata.typical_row
-        row = table.take(study.data.row_numbers[[typical]] - 1)
+        typical = study.profiler.metadata.typical_row
+        row = training_table(study).take(np.array([typical]))
         numbers = (column for column in self.columns if column.is_numeric)
         taken = (replace(c, values=_learned(study, c)[[typical]], odd=None) for c in numbers)
         return recompute(row.with_columns(*taken))
@@ -147,7 +148,7 @@ def _learned(study: Study, column: Column) -> Any:
     for place, field in enumerate(study.data.fields):
         if field.id == column.id and column.is_numeric:
             return field.from_column.inverse.values(study.data.samples.x[:, place])
-    return column.values[study.data.row_numbers - 1]
+    return training_table(study).column(column.id).values
 
 
 def _widened(low: float, high: float) -> tuple[float, float]:

@@ -169,7 +169,8 @@ def _odd_cells(studies: Sequence[Study]) -> Iterator[list[str]]:
 def _doubted(study: Study) -> Iterator[list[str]]:
     project = study.project
     column = project.table.column(study.data.target.id)
-    for row in (study.data.row_numbers[study.model.is_doubted] - 1).tolist():
+    numbers = study.data.row_numbers[study.model.is_doubted]
+    for row in (numbers[numbers > 0] - 1).tolist():
         yield ["Doubted", column.name, cell_text(column, row), row_text(project, row)]
 
 
