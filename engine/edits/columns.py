@@ -8,12 +8,11 @@ import numpy as np
 from engine.base import InputError
 from engine.edits.roles import set_role
 from engine.edits.settle import free_name, with_columns, with_table
-from engine.project.patches import NO_TABLE
 from engine.project.project import Project, Source
 from engine.project.sealing import check_open
 from engine.table import computed
 from engine.table.cells.columns import Hints, Parsed, parse_column
-from engine.table.table import Column, Kind, Table
+from engine.table.table import NO_TABLE, Column, Kind, Table
 
 
 def new_project(table: Table, source: Source) -> Project:

@@ -15,7 +15,9 @@ def dependents(project: Project, column_ids: Collection[int]) -> list[str]:
 
 
 def _names(project: Project, column_ids: Collection[int]) -> str:
-    return listing([column.name for column in project.table.columns if column.id in column_ids])
+    return listing(
+        project.table.names_of(own for own in project.table.index_of_id if own in column_ids)
+    )
 
 
 def _rules(project: Project, gone: set[int]) -> Iterator[str]:

@@ -22,6 +22,7 @@ from engine.edits.three_way import (
     places_in,
     written,
 )
+from engine.project.forms import with_axes_read_again
 from engine.project.project import Project, Source
 from engine.project.sealing import hidden_ids, without_sealed
 from engine.table import matching
@@ -71,7 +72,7 @@ def reload(
     merge = _Merge(project, base, fresh, pairs, takes, answers or {}, units or {})
     merged = replace(project, source=source, as_read=merge.as_read)
     if not merge.is_unchanged:  # else no guess is made again
-        merged = with_table(merged, merge.table)
+        merged = with_table(merged, with_axes_read_again(project.table, merge.table))
     hidden = hidden_ids(project) | hidden_ids(merged)  # a new column may be a result
     names = [column.name for column in merge.as_read.columns if column.id in hidden]
     notes = (*merge.summary, *without_sealed(source.notes, names))
@@ -141,11 +142,9 @@ class _Merge:
         renamed = [(table.column(own).name, column.name) for own, column in self._ours.items()]
         if names := [f"{old} is now {new}" for old, new in renamed if old != new]:
             notes.append(f"Renamed in the file: {listing(names)}.")
-        if gone := [c for c in table.columns if c.id not in self.table.index_of_id]:
-            notes.append(
-                f"Gone from the file, and so from here: {listing([c.name for c in gone])}."
-            )
-            notes += dependents(self._project, [column.id for column in gone])
+        if gone := [own for own in table.index_of_id if own not in self.table.index_of_id]:
+            notes.append(f"Gone from the file, and so from here: {listing(table.names_of(gone))}.")
+            notes += dependents(self._project, gone)
         return notes
 
     def _lost_marks(self) -> list[str]:
@@ -209,15 +208,21 @@ class _Merge:
                 columns.append(self._merged(self._ours[column.id]))
             elif column.formula or column.id not in self._base.index_of_id or self._stays(column):
                 columns.append(cells_at(column, self._mine))
-        at = 0
+        arrivals: dict[int | None, list[Column]] = {}  # by the id of the column that they follow
+        kept, names = {c.id for c in columns}, {c.name for c in columns}
+        last = None
         for column in self._fresh.columns:  # a new column stands where the file has it
-            if column.id in self._back:
-                at = next((n + 1 for n, c in enumerate(columns) if c.id == column.id), at)
-            else:
-                name = free_name(column.name, (other.name for other in columns))
-                columns.insert(at, replace(cells_at(column, self._now), name=name))
-                at += 1
-        return tuple(columns)
+            if column.id not in self._back:
+                names.add(name := free_name(column.name, names))
+                arrivals.setdefault(last, []).append(
+                    replace(cells_at(column, self._now), name=name)
+                )
+            elif column.id in kept:
+                last = column.id
+        placed = arrivals.get(None, [])
+        for column in columns:
+            placed += [column, *arrivals.get(column.id, ())]
+        return tuple(placed)
 
     def _stays(self, column: Column) -> bool:
         """Whether to keep a column that the file no longer has."""

@@ -185,8 +185,10 @@ class Sheet:
             columns, conversions = self._as_printed(project.table, told)
         else:
             columns, conversions = self._renamed(project, told), self._relabelled(project.table)
-        corrections = Corrections(
-            {**columns, **told.columns}, told.levels, {**conversions, **told.conversions}
+        corrections = replace(
+            told,
+            columns={**columns, **told.columns},
+            conversions={**conversions, **told.conversions},
         )
         matching = match(self.table, project.table, corrections)
         if not (named := guessed_columns(project, matching)):

@@ -99,7 +99,7 @@ class CellMerge:
 
     def __init__(self, project: Project, row_ids: Ints, takes: Callable[[str], bool]) -> None:
         """`takes` says whether a conflict, given in words, goes the file's way."""
-        self._takes, self._hidden = takes, hidden_ids(project)
+        self._takes, self._hidden, self._table = takes, hidden_ids(project), project.table
         self._places = places_in(project.table.row_ids, row_ids)
         self._is_sealed = np.isin(row_ids, list(project.sealed))
         self._sizes: dict[str, float] = {}
@@ -124,7 +124,7 @@ class CellMerge:
 
     def _size(self, mine: Column, theirs: Column, row: int) -> float:
         """Relative, and 1 for a change that has no size or must not show it."""
-        if mine.kind != "number" or self.is_hidden(mine, row):
+        if mine.kind != "number" or not self.is_quoted(mine, row):
             return 1.0
         a, b = mine.values[row], theirs.values[row]
         return float(abs(a - b) / (abs(a) + abs(b))) if abs(a - b) > 0 else 1.0
@@ -132,9 +132,17 @@ class CellMerge:
     def is_hidden(self, column: Column, row: int) -> bool:
         return bool(self._is_sealed[row]) and column.id in self._hidden
 
+    def is_quoted(self, column: Column, row: int) -> bool:
+        """A spectrum is spoken of, and kept or taken, as a whole."""
+        return not (self.is_hidden(column, row) or column.id in self._table.channel_ids)
+
+    def where(self, column: Column, row: int) -> str:
+        spectrum = self._table.array_of(column.id) if column.id in self._table.channel_ids else None
+        return f"{spectrum.title if spectrum else column.name} in row {self._places[row] + 1}"
+
     def _difference(self, mine: Column, theirs: Column, row: int) -> str:
-        where = f"{mine.name} in row {self._places[row] + 1}"
-        if self.is_hidden(mine, row):
+        where = self.where(mine, row)
+        if not self.is_quoted(mine, row):
             return f"{where} differs in the file"
         here, there = (
             f"“{shorten(text, 20)}”" if text else "blank"

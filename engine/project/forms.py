@@ -3,17 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from engine.base import Floats, Ints
 from engine.chemistry.notation import Notation, notation_of, one_spelling_each
 from engine.dataset import Field
 from engine.project.project import Project
 from engine.table.arrays import ArrayColumn
-from engine.table.channels import Channel, arrays_named_by, header_of, is_spectrum
+from engine.table.channels import Channel, arrays_named_by, header_of, is_spectrum, sampled
 from engine.table.table import Column, Table
-
-JUDGED_ROWS = 200
 
 
 def notation(column: Column) -> Notation | None:
@@ -43,10 +39,10 @@ def _with_spectra(table: Table) -> Table:
     }
     if not headers:
         return table
-    unplaced, rows = set(headers), slice(None, None, len(table) // JUDGED_ROWS + 1)
+    unplaced = set(headers)
 
     def sample(array: ArrayColumn) -> Floats:
-        return np.array([column.values[rows] for column in table.columns_of(array)]).T
+        return sampled(table.columns_of(array))
 
     for known in table.spectra:
         channels = (Channel(known.name, at, known.axis_unit) for at in known.axis.tolist())
@@ -59,6 +55,17 @@ def _with_spectra(table: Table) -> Table:
         if is_extended or (unplaced.issuperset(array.ids) and is_spectrum(array, sample)):
             table = table.with_array(array)
     return table
+
+
+def with_axes_read_again(old: Table, new: Table) -> Table:
+    """Where the source has renamed a spectrum's channels, their new headers give its axis."""
+    for spectrum in new.spectra:
+        columns = new.columns_of(spectrum)
+        if any(column.origin.name != old.column(column.id).origin.name for column in columns):
+            new = new.apart(spectrum.ids)
+            for array in arrays_named_by(list(map(header_of, columns)), spectrum.ids):
+                new = new.with_array(array)
+    return new
 
 
 def has_spectrum(project: Project) -> bool:

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.project.project import Project
-from engine.table.table import Column, Table
+from engine.table.table import NO_TABLE, Column, Table
 
 SPLICED_FROM_ROWS = 500  # a shorter column is no larger than its patch
-NO_TABLE = Table((), np.empty(0, np.int64))
 
 
 @dataclass(frozen=True, eq=False, slots=True)

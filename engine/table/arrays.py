@@ -42,6 +42,10 @@ class ArrayColumn:
         low, high = sorted(self.axis[[0, -1]])
         return f"{phrases.shorten(self.label, 20)} {low:.5g}–{high:.5g} {self.axis_unit}".rstrip()
 
+    def part_title(self, count: int) -> str:
+        """For so many of its columns."""
+        return self.title if count == len(self) else f"{count:,} points of {self.title}"
+
     @cached_property
     def point_of_id(self) -> dict[int, int]:
         """Where each of its columns stands on the axis."""

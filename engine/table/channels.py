@@ -13,7 +13,7 @@ from engine.table.arrays import ArrayColumn
 from engine.table.table import Column
 
 SHORTEST, SHORTEST_IF_NOISY, SHORTEST_IF_COUNTED = 12, 50, 40  # channels
-LONG, JUDGED_ROWS = 2000, 60
+LONG, SAMPLED_ROWS, JUDGED_ROWS = 2000, 200, 60
 _UNITS = {"nm", "µm", "um", "cm⁻¹", "ppm", "min", "s", "eV", "keV", "Hz", "m/z", "°2θ", "°C", "V"}
 _SPELLINGS = ((r"cm\s*\^?\s*[-−⁻][1¹]|1/cm", "cm⁻¹"), (r"°?\s*2\s*-?(?:θ|theta)", "°\x00θ"))
 _HEADER = re.compile(r"(.*?)((?:^[-−])?[0-9]+(?:[.,][0-9]+)?(?:[eE][-+][0-9]+)?)([^0-9]*)")
@@ -70,6 +70,12 @@ def arrays_named_by(headers: Sequence[Channel | None], ids: Sequence[int]) -> It
         own = [header for header in headers[run.start : run.stop] if header]
         axis = np.array([header.position for header in own])
         yield ArrayColumn(own[0].spectrum, axis, own[0].unit, tuple(ids[run.start : run.stop]))
+
+
+def sampled(columns: Sequence[Column]) -> Floats:
+    """(rows, columns), with rows enough to judge them by."""
+    step = len(columns[0].values) // SAMPLED_ROWS + 1
+    return np.array([column.values[::step] for column in columns]).T
 
 
 def is_spectrum(array: ArrayColumn, values: Callable[[ArrayColumn], Floats]) -> bool:

@@ -15,12 +15,11 @@ from engine.table.cells import labels, units
 from engine.table.cells.columns import Hints, parse_column
 from engine.table.conversion import SAME, Conversion
 from engine.table.names import level_key, likeness
-from engine.table.regridding import on_our_grid
+from engine.table.regridding import LEFT_OUT, NEW, FileSpectrum, file_spectra, in_place
 from engine.table.table import INPUT_ROLES, NO_ID, Column, Kind, Table, odd_cells
 
 LIKELY = 0.8  # likeness of two names
 MOST_GUESSED = 100  # columns, or levels, on each side
-NEW, LEFT_OUT = "", None  # what a column can go to, besides one of ours
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,8 @@ class Corrections:
     levels: Mapping[tuple[str, str], str] = field(default_factory=dict)  # their column and level
     # By their name: how its values become ours, whatever unit its header gives or lacks.
     conversions: Mapping[str, Conversion] = field(default_factory=dict)
+    # From the name of the first channel of a spectrum of theirs to that of one of ours.
+    spectra: Mapping[str, str | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Matching:
     other: Table
     ours: Table
     pairs: tuple[Pair, ...]
-    regridded: tuple[str, ...] = ()
+    spectra: tuple[FileSpectrum, ...] = ()  # their channels are among the pairs too
 
     @cached_property
     def shared(self) -> dict[int, Column]:
@@ -85,6 +86,12 @@ class Matching:
     def new(self) -> list[Column]:
         kept = (p.theirs for p in self.pairs if not (p.ours or p.is_left_out))
         return [replace(column, id=NO_ID) for column in kept]
+
+    @property
+    def new_names(self) -> list[str]:
+        """Of the `new` columns, with a spectrum named once."""
+        titles = {c.name: one.array.title for one in self.spectra for c in one.columns}
+        return list(dict.fromkeys(titles.get(column.name, column.name) for column in self.new))
 
     @property
     def lacking(self) -> list[Column]:
@@ -105,7 +112,12 @@ class Matching:
         return is_unsure or any(level.is_guess or level.near for level in levels)
 
     def check_units(self, needed: Collection[int] | None = None) -> None:
-        """Refuse to guess the unit of any column, or of those that are `needed`."""
+        """Refuse to guess the unit of any column, or of those that are `needed`.
+
+        A spectrum whose axis does not cover ours is refused too.
+        """
+        if problem := next((one.problem for one in self.spectra if one.problem), ""):
+            raise InputError(problem)
         for pair in self.pairs:
             if pair.ours and pair.is_unit_unsure and (needed is None or pair.ours.id in needed):
                 raise UnsureUnit(pair.theirs, pair.ours)
@@ -133,18 +145,18 @@ class Matching:
                 notes.append(f"{ours.name}: took {listing(taken)}.")
             if new := [level.text for level in pair.levels if not level.ours]:
                 notes.append(f"{ours.name}: new here: {listing(new)}.")
-        return [*notes, *self.regridded]
+        return [*notes, *(one.note for one in self.spectra if one.note)]
 
     def aligned(self, needed: Iterable[int] = ()) -> Table:
         """Their rows with exactly our columns. Those they lack are blank, unless `needed`."""
         wanted = set(needed)
+        self.check_units(wanted)
         if missing := next((column for column in self.lacking if column.id in wanted), None):
             guess = next((theirs for theirs, _ in _guesses(self.new, [missing])), None)
             hint = f" Is it “{guess.name}”?" if guess else ""
             raise InputError(
                 f"The file has no column “{missing.name}”, which the model needs.{hint}"
             )
-        self.check_units(wanted)
         columns = (
             self.shared.get(c.id) or blank_like(c, len(self.other)) for c in self.ours.columns
         )
@@ -160,7 +172,10 @@ def match(
 ) -> Matching:
     """By what the user `told`, then by name; then, if it `may_guess`, by likeness."""
     told = told or Corrections()
-    columns, regridded = on_our_grid(other.columns, ours.columns if may_regrid else ())
+    spectra = file_spectra(other.columns, ours, told.spectra, may_regrid)
+    columns = in_place(other.columns, spectra)
+    for one in spectra:
+        told = replace(told, columns={**told.columns, **one.goes_to})
     found: dict[Column, Column] = {}  # ours to theirs
     free = [column for column in columns if column.name not in told.columns]
     for column in columns:
@@ -185,7 +200,7 @@ def match(
             pairs.append(Pair(column, None, is_left_out=is_left_out))
         else:
             pairs.append(_pair(_as_kind_of(column, own), own, column in guessed, told))
-    return Matching(other, ours, tuple(pairs), tuple(regridded))
+    return Matching(other, ours, tuple(pairs), tuple(spectra))
 
 
 def _pair(theirs: Column, ours: Column, is_guess: bool, told: Corrections) -> Pair:

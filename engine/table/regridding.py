@@ -1,65 +1,179 @@
-"""Bring spectra that were recorded on another grid onto ours."""
+"""Pair another file's spectra with ours, and bring those on another grid onto ours."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.base import InputError
-from engine.table.channels import SHORTEST, channel_of, runs
-from engine.table.table import Column
+from engine.base import Floats, InputError
+from engine.table.arrays import ArrayColumn
+from engine.table.channels import (
+    SHORTEST,
+    SHORTEST_IF_NOISY,
+    arrays_named_by,
+    header_of,
+    is_spectrum,
+    sampled,
+)
+from engine.table.table import NO_TABLE, Column, Table
 
 WIDEST_GAP = 3.0  # in the other grid's usual steps; nothing is made up across a wider one
+NEW, LEFT_OUT = "", None  # what a column can go to, besides one of ours
 
-Grid = list[tuple[float, Column]]
+
+@dataclass(frozen=True, eq=False)
+class FileSpectrum:
+    """A spectrum of the other file, which is matched, shown and corrected as a whole."""
+
+    array: ArrayColumn  # its ids are places among the file's columns
+    given: tuple[Column, ...]  # its channels, as the file has them
+    columns: tuple[Column, ...]  # what is matched in their place
+    goes_to: Mapping[str, str | None] = field(default_factory=dict)  # where names do not say
+    note: str = ""  # on its interpolation
+    problem: str = ""  # why it cannot go where it should
+
+    @property
+    def key(self) -> str:
+        """Its name in `Corrections.spectra`."""
+        return self.given[0].name
 
 
-def _grids(columns: Sequence[Column]) -> dict[tuple[str, str], Grid]:
-    """The runs of columns that are named by a place on an axis, by their spectrum and its unit."""
-    channels = [
-        channel_of(c.origin.name, c.origin.unit) if c.kind == "number" and not c.formula else None
-        for c in columns
-    ]
-    found = {}
-    for run in (run for run in runs(channels) if len(run) >= SHORTEST):
-        own = [(channel, columns[place]) for place in run if (channel := channels[place])]
-        grid = sorted(((channel.position, c) for channel, c in own), key=lambda pair: pair[0])
-        if not (grid[0][0] < 10 and grid[1][0] == grid[0][0] + 1):  # x1, x2, x3 only count
-            found[own[0][0].spectrum.casefold(), own[0][0].unit] = grid
+def file_spectra(
+    theirs: Sequence[Column], ours: Table, told: Mapping[str, str | None], may_regrid: bool = True
+) -> list[FileSpectrum]:
+    """`told` goes from the name of a first channel of theirs to that of ours, NEW or LEFT_OUT."""
+    found, runs = [], _runs(theirs)
+    taken = {ours.array_of(ours.columns[ours.index(said)].id) for said in told.values() if said}
+    for run in runs:
+        given = tuple(theirs[place] for place in run.ids)
+        one, goal = FileSpectrum(run, given, given), _goal(run, runs, ours)
+        if one.key in told:
+            found.append(_as_told(one, told[one.key], ours, may_regrid))
+        elif goal and goal not in taken and may_regrid and not _is_counted(run):
+            found.append(_regridded(one, goal, ours))
+        elif _is_one_thing(one, ours):
+            found.append(one)
     return found
 
 
-def _may_be_same(ours: tuple[str, str], theirs: tuple[str, str]) -> bool:
+def in_place(theirs: Sequence[Column], spectra: Sequence[FileSpectrum]) -> list[Column]:
+    """The file's columns, with what is matched in the place of each spectrum's."""
+    columns = list(theirs)
+    for one in reversed(spectra):
+        columns[one.array.ids[0] : one.array.ids[-1] + 1] = one.columns
+    return columns
+
+
+def whole_columns(theirs: Sequence[Column]) -> list[Column | ArrayColumn]:
+    """Of a file that is in no project yet, with each spectrum as one."""
+    wholes: list[Column | ArrayColumn] = list(theirs)
+    for one in reversed(file_spectra(theirs, NO_TABLE, {})):
+        wholes[one.array.ids[0] : one.array.ids[-1] + 1] = [one.array]
+    return wholes
+
+
+def _runs(columns: Sequence[Column]) -> list[ArrayColumn]:
+    runs = arrays_named_by([header_of(column) for column in columns], range(len(columns)))
+    return [run for run in runs if len(run) >= SHORTEST]
+
+
+def _is_counted(array: ArrayColumn) -> bool:
+    """x1, x2, x3 name no places between which to interpolate."""
+    first, second = np.sort(array.axis)[:2]
+    return bool(first < 10 and second == first + 1)
+
+
+def _is_one_thing(one: FileSpectrum, ours: Table) -> bool:
+    """Its columns have the names of our channels, or else it would open as a spectrum."""
+    if named := [own for c in one.given if (own := ours.names.find(c.name, c.unit))]:
+        return all(own.id in ours.channel_ids for own in named)
+    if len(one.given[0].values) < 2:
+        return len(one.array) >= SHORTEST_IF_NOISY
+    return is_spectrum(one.array, lambda _: sampled(one.given))
+
+
+def _may_be_same(a: ArrayColumn, b: ArrayColumn) -> bool:
     """900, NIR 900 and 900 nm may be one channel, but not 900 nm and 900 cm⁻¹."""
-    return all(a == b or not (a and b) for a, b in zip(ours, theirs, strict=True))
+    pairs = zip(_naming(a), _naming(b), strict=True)
+    return all(one == other or not (one and other) for one, other in pairs)
 
 
-def on_our_grid(theirs: Sequence[Column], ours: Sequence[Column]) -> tuple[list[Column], list[str]]:
-    """Their columns, with each spectrum interpolated to our channels, and notes on that."""
-    columns, notes = list(theirs), []
-    their_grids, our_grids = _grids(theirs), _grids(ours)
-    for name, grid in our_grids.items():
-        alike = [key for key in their_grids if _may_be_same(name, key)]
-        is_alone = len(alike) == 1 and sum(_may_be_same(key, alike[0]) for key in our_grids) == 1
-        other = their_grids[alike[0]] if is_alone else their_grids.get(name)
-        if other is None or {c.name for _, c in grid} <= {c.name for _, c in other}:
-            continue
-        gone = {column for _, column in other}
-        columns = [*(c for c in columns if c not in gone), *_interpolated(other, grid)]
-        if not dict(grid).keys() <= dict(other).keys():
-            notes.append(
-                f"The file's {len(other):,} channels were interpolated to the {len(grid):,} here, "
-                f"{grid[0][1].name} to {grid[-1][1].name}."
-            )
-    return columns, notes
+def _is_named_alike(a: ArrayColumn, b: ArrayColumn) -> bool:
+    return _naming(a) == _naming(b)
 
 
-def _interpolated(theirs: Grid, ours: Grid) -> Iterator[Column]:
+def _naming(array: ArrayColumn) -> tuple[str, str]:
+    return array.name.casefold(), array.axis_unit
+
+
+def _goal(run: ArrayColumn, runs: Sequence[ArrayColumn], ours: Table) -> ArrayColumn | None:
+    """The one spectrum of ours that it may be, if no other run may be that one too."""
+    spectra = [spectrum for spectrum in ours.spectra if not _is_counted(spectrum)]
+    for is_alike in (_may_be_same, _is_named_alike):
+        alike = [spectrum for spectrum in spectra if is_alike(spectrum, run)]
+        if len(alike) == 1 and sum(is_alike(alike[0], other) for other in runs) == 1:
+            return alike[0]
+    return None
+
+
+def _as_told(one: FileSpectrum, said: str | None, ours: Table, may_regrid: bool) -> FileSpectrum:
+    if said is LEFT_OUT:
+        return _sent(one, LEFT_OUT)
+    if said == NEW:
+        # Numbered as other new columns are, “900 2”, its channels would name no axis.
+        while may_regrid and any(ours.names.find(column.name) for column in one.columns):
+            renamed = (replace(c, name=f"New {c.name}", first=None) for c in one.columns)
+            one = replace(one, columns=tuple(renamed))
+        return _sent(one, NEW)
+    goal = ours.array_of(ours.columns[ours.index(said)].id)
+    assert goal is not None
+    if may_regrid and not (_is_counted(goal) or _is_counted(one.array)):
+        return _regridded(one, goal, ours)
+    if len(goal) != len(one.array):
+        problem = f"{one.array.title} has {len(one.array):,} channels, not {len(goal):,}."
+        return replace(_sent(one, LEFT_OUT), problem=problem)
+    pairs = zip(one.given, ours.columns_of(goal), strict=True)
+    return replace(one, goes_to={theirs.name: own.name for theirs, own in pairs})
+
+
+def _sent(one: FileSpectrum, to: str | None) -> FileSpectrum:
+    return replace(one, goes_to=dict.fromkeys((column.name for column in one.columns), to))
+
+
+def _regridded(one: FileSpectrum, goal: ArrayColumn, ours: Table) -> FileSpectrum:
+    channels = ours.columns_of(goal)
+    if {column.name for column in channels} <= {column.name for column in one.given}:
+        return one
+    try:
+        one = replace(one, columns=tuple(_interpolated(one, goal, channels)))
+    except InputError as error:  # raised when the cells are wanted, so that a form can show it
+        return replace(one, problem=str(error))
+    if np.isin(goal.axis, one.array.axis).all():
+        return one
+    note = (
+        f"The file's {len(one.array):,} channels were interpolated to the {len(goal):,} here, "
+        f"{_extent(goal, channels)}."
+    )
+    return replace(one, note=note)
+
+
+def _extent(array: ArrayColumn, channels: Sequence[Column]) -> str:
+    return f"{channels[array.axis.argmin()].name} to {channels[array.axis.argmax()].name}"
+
+
+def _interpolated(
+    one: FileSpectrum, goal: ArrayColumn, channels: Sequence[Column]
+) -> Iterator[Column]:
     """Linearly. An end may fall short by half a step, as rounding leaves it."""
-    places = np.array([place for place, _ in theirs])
+    if one.array.axis_unit and goal.axis_unit not in ("", one.array.axis_unit):
+        raise InputError(f"{one.array.title} and {goal.title} have axes in different units.")
+    order = np.argsort(one.array.axis)
+    places, given = one.array.axis[order].tolist(), [one.given[point] for point in order]
     step = float(np.median(np.diff(places)))
-    for place, column in ours:
-        above = int(np.clip(np.searchsorted(places, place), 1, len(places) - 1))
-        (low, left), (high, right) = theirs[above - 1], theirs[above]
+    aboves = np.searchsorted(places, goal.axis).clip(1, len(places) - 1).tolist()
+    unit = "" if _is_axis_unit(given[0]) else given[0].unit
+    for place, above, column in zip(goal.axis.tolist(), aboves, channels, strict=True):
+        low, high = places[above - 1], places[above]
         is_beyond = not places[0] - step / 2 <= place <= places[-1] + step / 2
         if column.role == "ignored" and is_beyond:
             continue
@@ -68,10 +182,22 @@ def _interpolated(theirs: Grid, ours: Grid) -> Iterator[Column]:
             lack = covered if is_beyond else f"has nothing between {low:g} and {high:g}"
             raise InputError(
                 f"The file's spectrum {lack}, but the one here needs {column.name}: it runs from "
-                f"{ours[0][1].name} to {ours[-1][1].name}."
+                f"{_extent(goal, channels)}."
             )
-        share = min(max((place - low) / ((high - low) or 1), 0), 1)
-        between = (1 - share) * left.values + share * right.values
-        values = left.values if share == 0 else right.values if share == 1 else between
-        is_axis_unit = (own := channel_of(left.name, left.unit)) and own.unit == left.unit
-        yield Column(column.name, "number", values, "" if is_axis_unit else left.unit)
+        share = (place - low) / (high - low)
+        yield Column(column.name, "number", _between(given[above - 1], given[above], share), unit)
+
+
+def _is_axis_unit(column: Column) -> bool:
+    """As in “900 (nm)”, where it says nothing about the cells."""
+    header = header_of(column)
+    return header is not None and header.unit == column.unit
+
+
+def _between(left: Column, right: Column, share: float) -> Floats:
+    """A blank on the far side does not spoil a channel that the file has itself."""
+    if share <= 0:
+        return left.values
+    if share >= 1:
+        return right.values
+    return (1 - share) * left.values + share * right.values

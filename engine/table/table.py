@@ -219,6 +219,18 @@ class Table:
         """An array's, in the order of its axis."""
         return [whole] if isinstance(whole, Column) else [self.column(own) for own in whole.ids]
 
+    def names_of(self, column_ids: Iterable[int]) -> list[str]:
+        """For a sentence. Several channels of a spectrum are named once, by its title."""
+        wholes: dict[Column | ArrayColumn, list[int]] = {}
+        for own in column_ids:
+            wholes.setdefault(self.array_of(own) or self.column(own), []).append(own)
+        return [
+            whole.part_title(len(ids))
+            if isinstance(whole, ArrayColumn) and len(ids) > 1
+            else self.column(ids[0]).name
+            for whole, ids in wholes.items()
+        ]
+
     def form_of(self, column: Column) -> str:
         """Such as “spectrum” or “molecule”; empty for an ordinary column."""
         if array := self.array_of(column.id):
@@ -260,13 +272,20 @@ class Table:
     def index(self, name: str) -> int:
         """Find a column by its header text, with or without its unit."""
         if found := self.names.find(name, any_case=True):
-            return self.columns.index(found)
-        known = listing([column.name for column in self.columns], 12)
+            return self.columns.index(found) if found.id == NO_ID else self.index_of_id[found.id]
+        known = listing([_name(whole) for whole in self.whole_columns], 12)
         raise InputError(f"There is no column “{name}”. The columns are {known}.")
 
     def take(self, rows: Ints) -> "Table":
         columns = tuple(column.take(rows) for column in self.columns)
         return Table(columns, self.row_ids[rows], self.arrays)
+
+
+def _name(whole: Column | ArrayColumn) -> str:
+    return whole.name if isinstance(whole, Column) else whole.title
+
+
+NO_TABLE = Table((), np.empty(0, np.int64))
 
 
 def odd_cells(column: Column) -> Texts:

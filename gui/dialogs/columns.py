@@ -22,7 +22,7 @@ def confirm_deletion(parent: QWidget, project: Project, column_ids: Collection[i
     """Says what would go with these columns, and asks. If nothing would, it asks nothing."""
     if not (losses := dependents(project, column_ids)):
         return True
-    names = listing([shorten(project.table.column(own).name) for own in column_ids], 4)
+    names = listing([shorten(name) for name in project.table.names_of(column_ids)], 4)
     lines = [f"• {loss}" for loss in losses[:MOST_LISTED]]
     if len(losses) > MOST_LISTED:
         lines.append(f"• And {len(losses) - MOST_LISTED} more.")
@@ -66,7 +66,11 @@ def edit_formula(parent: QWidget, document: Document, index: int | None = None) 
     )
     name.setPlaceholderText("The formula itself")
     text.setPlaceholderText("log(weight), or a / b")
-    names = [(c.name, formula.quote(c.name)) for c in table.columns[:index] if c.is_numeric]
+    earlier = [c for c in table.columns[:index] if c.id not in table.channel_ids]
+    names = [(c.name, formula.quote(c.name)) for c in earlier if c.is_numeric]
+    for spectrum in table.spectra:  # one channel shows how any of them is written
+        first = table.column(spectrum.ids[0]).name
+        names.append((f"A channel of {spectrum.title}", formula.quote(first)))
     insert = Choice("Insert a column", [("Choose…", ""), *names])
 
     def add_name() -> None:

@@ -13,7 +13,9 @@ from engine.project.project import ReadChoices
 from engine.storage.reading import Reading, open_layout, read_layout
 from engine.storage.reading.delimited import DELIMITERS
 from engine.storage.reading.layout import Layout, describe
-from engine.table.table import Table
+from engine.table.arrays import ArrayColumn
+from engine.table.regridding import whole_columns
+from engine.table.table import Column, Table
 from gui.dialogs.ask import Form
 from gui.dialogs.raw_file import RawFile
 from gui.state.worker import LatestWorker
@@ -53,6 +55,23 @@ class _Found:
     layout: Layout
     tables: list[str]
     alike: int
+
+
+@dataclass(frozen=True)
+class _Read:
+    reading: Reading  # of the first rows
+    height: int  # of the whole table
+    columns: list[Column | ArrayColumn]
+
+
+def _preview(table: Table, whole: Column | ArrayColumn) -> list[str]:
+    """Its title, its kind and its first cells."""
+    rows = range(min(len(table), PREVIEW_ROWS))
+    if isinstance(whole, Column):
+        return [whole.title, whole.kind, *map(whole.text, rows)]
+    first, second, last = (table.columns[whole.ids[point]] for point in (0, 1, -1))
+    cells = (f"{first.text(row)}, {second.text(row)} … {last.text(row)}" for row in rows)
+    return [whole.title, f"spectrum of {len(whole):,} channels", *cells]
 
 
 class Importing(Form):
@@ -124,20 +143,20 @@ class Importing(Form):
     def _read(self) -> None:
         origin, choices, like = self._origin, self.choices, self._like
 
-        def job(progress: Progress) -> Iterator[_Found | tuple[Reading, int]]:
+        def job(progress: Progress) -> Iterator[_Found | _Read]:
             layout, source = open_layout(origin, choices, progress)
             tables = [f"{n}. {describe(block)}" for n, block in enumerate(layout.blocks, 1)]
             yield _Found(layout, tables, len(layout.alike))
             reading = read_layout(layout, source, progress, like, JUDGED_ROWS)
-            yield reading, len(layout.cells.lines)
+            yield _Read(reading, len(layout.cells.lines), whole_columns(reading.table.columns))
 
         self._reader.submit(job)
 
-    def _show(self, result: _Found | tuple[Reading, int]) -> None:
+    def _show(self, result: _Found | _Read) -> None:
         if isinstance(result, _Found):
             self._show_file(result)
         else:
-            self._show_table(*result)
+            self._show_table(result)
 
     def _show_file(self, found: _Found) -> None:
         sheets = found.layout.grid.sheets
@@ -150,15 +169,14 @@ class Importing(Form):
         for name in ("sheet", "delimiter", "encoding"):
             self._options.setRowVisible(self.pickers[name], (name == "sheet") == bool(sheets))
 
-    def _show_table(self, reading: Reading, height: int) -> None:
-        table = reading.table
-        columns, rows = table.columns[:PREVIEW_COLUMNS], range(min(len(table), PREVIEW_ROWS))
-        cells = ([c.text(row) for c in columns] for row in rows)
-        self.preview.fill([[c.title for c in columns], [c.kind for c in columns], *cells])
+    def _show_table(self, read: _Read) -> None:
+        reading = read.reading
+        columns = [_preview(reading.table, whole) for whole in read.columns[:PREVIEW_COLUMNS]]
+        self.preview.fill(list(zip(*columns, strict=True)))
         for place in range(len(columns)):
             if kind := self.preview.item(0, place):
                 kind.setForeground(QColor(theme().colours.accent))
-        size = f"{count_of(height, 'row')}, {count_of(len(table.columns), 'column')}"
+        size = f"{count_of(read.height, 'row')}, {count_of(len(read.columns), 'column')}"
         self._size.say(f"As it will be read: {size}")
         self._notes.say("\n".join(shorten(note, 200) for note in reading.source.notes[:5]))
         self._refuse("")

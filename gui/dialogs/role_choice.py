@@ -23,7 +23,7 @@ class RoleChoice(Choice):
     def __init__(self, name: str, project: Project, role: Role, nothing: str) -> None:
         offered = [
             (_caption(column), column.id)
-            for column in project.table.columns
+            for column in dict.fromkeys([*project.table.without_spectra, *project.columns_as(role)])
             if column.id != project.shown and (column.is_numeric or role == "baseline")
         ]
         super().__init__(name, [(nothing, None), *offered], 28)

@@ -6,10 +6,9 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.base import Floats
-from engine.project.patches import NO_TABLE
 from engine.project.project import Project
 from engine.table.arrays import ArrayColumn
-from engine.table.table import INPUT_ROLES, Table
+from engine.table.table import INPUT_ROLES, NO_TABLE, Table
 
 POINTS = 120
 

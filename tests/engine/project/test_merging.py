@@ -15,6 +15,7 @@ from engine.edits.known_rows import likeliest_key
 from engine.edits.merging import append_rows, join_table
 from engine.edits.pasting import Pasted, paste
 from engine.edits.remedies import apply_fix
+from engine.project.forms import guess_forms
 from engine.storage.reading import read_table
 from engine.study.study_cache import StudyCache
 from engine.table.matching import Corrections, match, matched
@@ -185,14 +186,14 @@ def spectra(places, pattern="{}"):
     ],
 )
 def test_a_spectrum_on_another_grid_is_interpolated(other):
-    ours = spectra(range(900, 940, 2)).with_ids()
+    ours = guess_forms(spectra(range(900, 940, 2)).with_ids())
     for own, theirs in zip(ours.columns[1:], matched(other, ours).columns[1:], strict=True):
         np.testing.assert_allclose(theirs.values, own.values)
 
 
 def test_nothing_is_made_up_beyond_a_spectrum_or_between_counted_columns():
     with pytest.raises(InputError, match="runs from 910 to 950, but the one here needs 900"):
-        matched(spectra(range(910, 952, 2)), spectra(range(900, 940, 2)).with_ids())
+        matched(spectra(range(910, 952, 2)), guess_forms(spectra(range(900, 940, 2)).with_ids()))
     ours = spectra(range(1, 15), "x{}").with_ids()
     lacking = spectra([n for n in range(1, 15) if n != 5], "x{}")
     with pytest.raises(InputError, match="no column “x5”"):
