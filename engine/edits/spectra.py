@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from engine.base import InputError
 from engine.numerics.inputs.ordinates import likely_ordinate
 from engine.numerics.inputs.preprocessing import FEWEST_CHANNELS
 from engine.numerics.inputs.spectrum import Span, merged
-from engine.project.forms import JUDGED_ROWS
 from engine.project.project import Project
 from engine.table.arrays import ArrayColumn
+from engine.table.channels import sampled
 from engine.table.table import Table
 
 
@@ -34,9 +32,9 @@ def set_regions(project: Project, regions: Iterable[Span]) -> Project:
 
 def likely_values(table: Table) -> str:
     """What the first spectrum seems to hold: a key of `ORDINATES`, or nothing."""
-    spectrum, rows = _spectra(table)[0], slice(None, None, len(table) // JUDGED_ROWS + 1)
+    spectrum = _spectra(table)[0]
     columns = table.columns_of(spectrum)[:: len(spectrum) // 2000 + 1]
-    return likely_ordinate(np.array([column.values[rows] for column in columns]).T)
+    return likely_ordinate(sampled(columns))
 
 
 def set_ordinates(project: Project, values: str | None, modelled: str) -> Project:

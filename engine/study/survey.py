@@ -7,7 +7,7 @@ import numpy as np
 from engine.base import Bools, Floats, InputError, Ints, phrases
 from engine.dataset import Dataset, Field
 from engine.dataset.structured import structured_inputs
-from engine.numerics.inputs.spectrum import Spectrum
+from engine.numerics.inputs.spectrum import Spectrum, Treatment
 from engine.numerics.principal import ROUNDING, Components, q_limit, t2_limit
 from engine.numerics.samples import Samples
 from engine.project.project import Project
@@ -127,8 +127,8 @@ def _dataset(project: Project, rows: Ints, fields: tuple[Field, ...]) -> Dataset
 
 
 def _survey(data: Dataset, spectrum: Spectrum) -> Survey:
-    preprocessing = spectrum.own_preprocessing
-    curves = spectrum.treated(data.samples.x, preprocessing)
+    treatment = Treatment(spectrum, spectrum.own_preprocessing, data.samples.x)
+    curves = treatment(data.samples.x)
     rows = np.flatnonzero(~np.isnan(curves[:, 0]))
     if len(rows) < FEWEST_ROWS:
         raise InputError(f"Principal components need at least {FEWEST_ROWS} spectra.")
@@ -137,5 +137,5 @@ def _survey(data: Dataset, spectrum: Spectrum) -> Survey:
     components = Components.of(curves, min(MOST_COMPONENTS, len(rows) // ROWS_PER_COMPONENT))
     if len(components) < 2:
         raise InputError("The spectra differ in one way at most, so there is nothing to map.")
-    axis, scores = spectrum.axis[spectrum.bin_centres(preprocessing)], components.project(curves)[0]
+    axis, scores = treatment.bins.positions, components.project(curves)[0]
     return Survey(data, spectrum, axis, components, scores, *components.distances(curves))

@@ -93,7 +93,7 @@ class Matching:
         titles = {c.name: one.array.title for one in self.spectra for c in one.columns}
         return list(dict.fromkeys(titles.get(column.name, column.name) for column in self.new))
 
-    @property
+    @cached_property
     def lacking(self) -> list[Column]:
         given = {pair.ours for pair in self.pairs}
         return [c for c in self.ours.columns if c not in given and not c.formula]

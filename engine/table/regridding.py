@@ -28,6 +28,7 @@ class FileSpectrum:
     array: ArrayColumn  # its ids are places among the file's columns
     given: tuple[Column, ...]  # its channels, as the file has them
     columns: tuple[Column, ...]  # what is matched in their place
+    goal: ArrayColumn | None = None  # our spectrum that it goes to
     goes_to: Mapping[str, str | None] = field(default_factory=dict)  # where names do not say
     note: str = ""  # on its interpolation
     problem: str = ""  # why it cannot go where it should
@@ -51,7 +52,10 @@ def file_spectra(
             found.append(_as_told(one, told[one.key], ours, may_regrid))
         elif goal and goal not in taken and may_regrid and not _is_counted(run):
             found.append(_regridded(one, goal, ours))
-        elif _is_one_thing(one, ours):
+        elif named := [own for c in given if (own := ours.names.find(c.name, c.unit))]:
+            if all(own.id in ours.channel_ids for own in named):
+                found.append(replace(one, goal=ours.array_of(named[0].id)))
+        elif _looks_like_one(one):
             found.append(one)
     return found
 
@@ -83,10 +87,8 @@ def _is_counted(array: ArrayColumn) -> bool:
     return bool(first < 10 and second == first + 1)
 
 
-def _is_one_thing(one: FileSpectrum, ours: Table) -> bool:
-    """Its columns have the names of our channels, or else it would open as a spectrum."""
-    if named := [own for c in one.given if (own := ours.names.find(c.name, c.unit))]:
-        return all(own.id in ours.channel_ids for own in named)
+def _looks_like_one(one: FileSpectrum) -> bool:
+    """A single row cannot show that its columns go together, so its length must."""
     if len(one.given[0].values) < 2:
         return len(one.array) >= SHORTEST_IF_NOISY
     return is_spectrum(one.array, lambda _: sampled(one.given))
@@ -133,7 +135,7 @@ def _as_told(one: FileSpectrum, said: str | None, ours: Table, may_regrid: bool)
         problem = f"{one.array.title} has {len(one.array):,} channels, not {len(goal):,}."
         return replace(_sent(one, LEFT_OUT), problem=problem)
     pairs = zip(one.given, ours.columns_of(goal), strict=True)
-    return replace(one, goes_to={theirs.name: own.name for theirs, own in pairs})
+    return replace(one, goal=goal, goes_to={theirs.name: own.name for theirs, own in pairs})
 
 
 def _sent(one: FileSpectrum, to: str | None) -> FileSpectrum:
@@ -141,7 +143,7 @@ def _sent(one: FileSpectrum, to: str | None) -> FileSpectrum:
 
 
 def _regridded(one: FileSpectrum, goal: ArrayColumn, ours: Table) -> FileSpectrum:
-    channels = ours.columns_of(goal)
+    one, channels = replace(one, goal=goal), ours.columns_of(goal)
     if {column.name for column in channels} <= {column.name for column in one.given}:
         return one
     try:
@@ -168,7 +170,7 @@ def _interpolated(
     if one.array.axis_unit and goal.axis_unit not in ("", one.array.axis_unit):
         raise InputError(f"{one.array.title} and {goal.title} have axes in different units.")
     order = np.argsort(one.array.axis)
-    places, given = one.array.axis[order].tolist(), [one.given[point] for point in order]
+    places, given = one.array.axis[order].tolist(), [one.given[point] for point in order.tolist()]
     step = float(np.median(np.diff(places)))
     aboves = np.searchsorted(places, goal.axis).clip(1, len(places) - 1).tolist()
     unit = "" if _is_axis_unit(given[0]) else given[0].unit
@@ -200,4 +202,4 @@ def _between(left: Column, right: Column, share: float) -> Floats:
         return left.values
     if share >= 1:
         return right.values
-    return (1 - share) * left.values + share * right.values
+    return np.asarray((1 - share) * left.values + share * right.values)

@@ -64,7 +64,8 @@ class HistoryDialog(QDialog):
         self._document, table = document, document.project.table
         self.model = _Lines(history := History(document.project))
         self.row = counter("Row", history.row_number(row_id) or 0, 0, len(table), "All")
-        columns = [(column.name, column.id) for column in table.columns]
+        listed = (c for c in table.columns if c.id not in table.channel_ids or c.id == column_id)
+        columns = [(column.name, column.id) for column in listed]
         columns += [(f"{name} (deleted)", own) for own, name in history.deleted_columns.items()]
         self.column = Choice("Column", [("All", None), *columns], 20)
         self.column.pick(column_id)

@@ -1,6 +1,6 @@
 """Show how another table's columns and levels were matched to ours, and let the user correct it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Generic, TypeVar
@@ -16,9 +16,10 @@ from PySide6.QtWidgets import (
 )
 
 from engine.base import Progress
-from engine.base.phrases import shorten
+from engine.base.phrases import count_of, shorten
 from engine.table.bare_units import has_two_units, readings_of
-from engine.table.matching import LEFT_OUT, NEW, Corrections, Level, Matching, Pair
+from engine.table.matching import Corrections, Level, Matching, Pair
+from engine.table.regridding import LEFT_OUT, NEW, FileSpectrum
 from engine.table.table import INPUT_ROLES, Column
 from gui.dialogs.ask import Form
 from gui.state.worker import LatestWorker
@@ -30,6 +31,24 @@ Work = Callable[[Matching], tuple[Result, list[str]]]  # to the outcome, and the
 MOST_PLAIN, MOST_SHOWN, MOST_LEVELS = 30, 80, 15  # lines
 MOST_OFFERED = 300
 LEAVE_OUT = ("Nowhere: leave it out", LEFT_OUT)
+
+
+def _offered(matching: Matching) -> list[Column]:
+    """Ours, for a single column to go to. A channel is among them only if it alone is lacking."""
+    table = matching.ours
+    lacking = [column for column in matching.lacking if column.id not in table.channel_ids]
+    channels = [column for column in matching.lacking if column.id in table.channel_ids]
+    own = [column for column in table.without_spectra if not column.formula]
+    offered = own if len(own) <= MOST_OFFERED else lacking[:MOST_OFFERED]
+    return offered + channels if len(channels) == 1 else offered
+
+
+def _with_choice(
+    told: Mapping[str, str | None], theirs: str, ours: str | None
+) -> dict[str, str | None]:
+    """One of ours takes only one of theirs, so an earlier choice of it is undone."""
+    kept = {name: to for name, to in told.items() if not ours or to != ours}
+    return kept | {theirs: ours}
 
 
 class MatchingForm(Form, Generic[Result]):
@@ -125,15 +144,18 @@ class MatchingForm(Form, Generic[Result]):
         focused = next((key for key, picker in self.pickers.items() if picker.hasFocus()), None)
         scrolled, self.pickers = self.sheet.verticalScrollBar().value(), {}
         self.sheet.setRowCount(0)
+        in_spectra = {column.name for one in matching.spectra for column in one.columns}
+        singles = [pair for pair in matching.pairs if pair.theirs.name not in in_spectra]
         shown = [
             pair
-            for place, pair in enumerate(matching.pairs)
+            for place, pair in enumerate(singles)
             if place < MOST_PLAIN or pair.is_guess or pair.levels or not pair.ours
             or pair.is_unit_unsure
             or pair.theirs.name in self.told.columns
         ]  # fmt: skip
-        own = [column for column in matching.ours.columns if not column.formula]
-        offered = own if len(own) <= MOST_OFFERED else matching.lacking[:MOST_OFFERED]
+        for spectrum in matching.spectra:
+            self._add_spectrum(spectrum, matching)
+        offered = _offered(matching)
         for pair in [pair for pair in shown if pair.theirs.name != self.key][:MOST_SHOWN]:
             columns = dict.fromkeys([*offered, *filter(None, [pair.ours])])
             items = [*((c.title, c.name) for c in columns), *self.spare_choices]
@@ -145,6 +167,20 @@ class MatchingForm(Form, Generic[Result]):
         self.sheet.verticalScrollBar().setValue(scrolled)
         if focused in self.pickers:
             self.pickers[focused].setFocus()
+
+    def _add_spectrum(self, spectrum: FileSpectrum, matching: Matching) -> None:
+        table, title = matching.ours, spectrum.array.title
+        firsts = {own: table.column(own.ids[0]).name for own in table.spectra}
+        items = [*((own.title, name) for own, name in firsts.items()), *self.spare_choices]
+        picker = self.pickers[spectrum.key] = Choice(f"Where {title} goes", items)
+        unasked = firsts[spectrum.goal] if spectrum.goal else self.spare_choices[0][1]
+        picker.pick(self.told.spectra.get(spectrum.key, unasked))
+        picker.chosen.connect(partial(self._correct_spectrum, spectrum.key, picker))
+        remark = " Interpolated to the axis here" if spectrum.note else ""
+        if spectrum.problem:
+            remark = " Its axis does not fit"
+        texts = [title, count_of(len(spectrum.array), "channel"), "", remark]
+        self._add_line(texts, picker, bool(spectrum.problem))
 
     def _add_column(
         self, pair: Pair, items: list[tuple[str, str | None]], matching: Matching
@@ -209,11 +245,13 @@ class MatchingForm(Form, Generic[Result]):
         self.sheet.setCellWidget(line, 2, picker)
 
     def _correct_column(self, name: str, picker: Choice) -> None:
-        """A column of ours takes only one of theirs, so an earlier choice of it is undone."""
-        own = picker.value
-        kept = {theirs: to for theirs, to in self.told.columns.items() if not own or to != own}
+        columns = _with_choice(self.told.columns, name, picker.value)
         conversions = {theirs: to for theirs, to in self.told.conversions.items() if theirs != name}
-        self.told = replace(self.told, columns=kept | {name: own}, conversions=conversions)
+        self.told = replace(self.told, columns=columns, conversions=conversions)
+        self.update_outcome()
+
+    def _correct_spectrum(self, key: str, picker: Choice) -> None:
+        self.told = replace(self.told, spectra=_with_choice(self.told.spectra, key, picker.value))
         self.update_outcome()
 
     def _correct_unit(self, name: str, picker: Choice) -> None:
