@@ -160,7 +160,7 @@ def _regridded(one: FileSpectrum, goal: ArrayColumn, ours: Table) -> FileSpectru
 
 
 def _extent(array: ArrayColumn, channels: Sequence[Column]) -> str:
-    return f"{channels[array.axis.argmin()].name} to {channels[array.axis.argmax()].name}"
+    return f"{channels[int(array.axis.argmin())].name} to {channels[int(array.axis.argmax())].name}"
 
 
 def _interpolated(
