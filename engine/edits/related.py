@@ -11,6 +11,7 @@ from engine.dataset import Field, check_finite
 from engine.edits.campaign import add_runs, with_run_numbers
 from engine.edits.rows import delete_rows
 from engine.edits.settle import free_name
+from engine.numerics.loans.lender import FEWEST_SETTINGS, MOST_ROWS
 from engine.planning.first_batch import FirstBatch
 from engine.project.project import Project
 from engine.project.related import RelatedCampaign, RelatedColumn
@@ -30,7 +31,7 @@ def open_rows(other: Project) -> Table:
 def match_related(project: Project, other: Project, told: Corrections | None = None) -> Matching:
     """As for appending. A result under quite another name is guessed, if only one column fits."""
     told = told or Corrections()
-    matching = match(open_rows(other), project.table, told)
+    matching = _without_idle_levels(project, match(open_rows(other), project.table, told))
     target = project.target
     if target is None or target not in matching.lacking:
         return matching
@@ -45,6 +46,18 @@ def match_related(project: Project, other: Project, told: Corrections | None = N
         return matching
     guess = Pair(spare[0].theirs, target, is_guess=True)
     return replace(matching, pairs=tuple(guess if p is spare[0] else p for p in matching.pairs))
+
+
+def _without_idle_levels(project: Project, matching: Matching) -> Matching:
+    """A new level of a column that is no feature, such as the substrate, raises no question."""
+    features = {None, *project.features}
+    pairs = (
+        pair
+        if pair.ours in features
+        else replace(pair, levels=tuple(level for level in pair.levels if level.ours))
+        for pair in matching.pairs
+    )
+    return replace(matching, pairs=tuple(pairs))
 
 
 def add_related(project: Project, other: Project, matching: Matching) -> Project:
@@ -125,10 +138,12 @@ def _measured_rows(project: Project, table: Table) -> Ints:
     names = " or ".join(column.name for column in results)
     if not is_measured.any():
         raise InputError(f"It has no results for {names}. Say which of its columns holds them.")
-    if (most := int(is_measured.sum(axis=1).max())) < limits.MIN_SETTINGS:
+    if (most := int(is_measured.sum(axis=1).max())) < FEWEST_SETTINGS:
         raise InputError(
-            f"It has {names} in only {count_of(most, 'row')}, and needs {limits.MIN_SETTINGS}."
+            f"It has {names} in only {count_of(most, 'row')}, and needs {FEWEST_SETTINGS}."
         )
+    if most > limits.MAX_SETTINGS:
+        raise InputError(f"It has {most:,} rows, and the limit is {limits.MAX_SETTINGS:,}.")
     return np.flatnonzero(is_measured.any(axis=0))
 
 
@@ -155,7 +170,16 @@ def _notes(
         yield f"It lacks {listing(lacking)}, so it says nothing about that."
     if extra := [column.name for column in matching.new if column.role != "label"]:
         yield f"Left out, since this project has no such column: {listing(extra)}."
+    unused = (pair.ours for pair in matching.pairs if pair.ours and _is_varied(pair.theirs))
+    if idle := [column.name for column in unused if column.role in ("label", "ignored")]:
+        yield f"It varies {listing(idle)}, which is no feature here, so that counts as scatter."
     if withheld := len(other.table) - len(matching.other):
         yield f"Left out {count_of(withheld, 'row')} that it excludes or sets aside."
     if unmeasured := len(matching.other) - count:
         yield f"Left out {count_of(unmeasured, 'row')} with no result."
+    if count > MOST_ROWS:
+        yield f"The model learns from {MOST_ROWS:,} of its rows, drawn at random."
+
+
+def _is_varied(column: Column) -> bool:
+    return column.role == "feature" and len(np.unique(column.values[~column.missing])) > 1

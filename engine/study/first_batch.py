@@ -6,18 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.base import Floats, InputError, Ints, Progress, limits, share, silent
+from engine.base import Floats, InputError, Ints, Progress, share, silent
 from engine.dataset import Dataset, Field
-from engine.dataset.lenders import Lender
 from engine.domain.region import Region
 from engine.explanation.profile import ProfileMetadata, Profiler
-from engine.numerics.borrowing import stand_in
-from engine.numerics.related import Related
-from engine.numerics.samples import number_settings
+from engine.numerics.borrowing import needs_stand_in, stand_in
+from engine.numerics.samples import Samples
 from engine.planning.campaign import Runs
 from engine.planning.first_batch import FirstBatch, first_batch
 from engine.planning.objective import Objective
 from engine.project.project import Project
+from engine.project.related import RelatedCampaign
 from engine.project.runs import waiting_rows
 from engine.study import arrays, detection, related
 from engine.study.fingerprints import digest_of
@@ -33,15 +32,30 @@ from engine.wording.advice import factor_columns
 
 def plans_from_related(project: Project) -> bool:
     """Whether the target has too few results for a model, and a related campaign has enough."""
-    target = project.target
-    if target is None or not (project.related and project.features):
+    if project.target is None or not (project.related and project.features):
         return False
-    rows = arrays.training_rows(project)
-    if len(np.unique(target.values[rows])) > 1:
-        x = arrays.matrix(project.table, rows, arrays.input_fields(project, rows))
-        if len(np.unique(number_settings(x[:, : len(project.features)]))) >= limits.MIN_SETTINGS:
-            return False
-    return bool(related.lending_campaigns(project))
+    campaigns = related.lending_campaigns(project)
+    if not campaigns:
+        return False
+    fields = arrays.input_fields(project, arrays.training_rows(project))
+    return needs_stand_in(_own_runs(project, campaigns, fields[: len(project.features)])[0])
+
+
+def _own_runs(
+    project: Project, campaigns: Sequence[tuple[RelatedCampaign, Table]], fields: Sequence[Field]
+) -> tuple[Samples, list[related.Loan]]:
+    """The target's few results, or none, with the related campaigns to borrow from."""
+    target, rows = _target_field(project), arrays.training_rows(project)
+    loans = list(related.campaign_loans(project, campaigns, fields, target))
+    own = related.plain_samples(project, project.table, rows, fields, target)
+    return replace(own, related=tuple(source for _, source in loans)), loans
+
+
+def _target_field(project: Project) -> Field:
+    column = project.target
+    assert column is not None
+    limit = detection.detection_limit(column)
+    return Field(column.name, column.unit, id=column.id, detection_limit=limit)
 
 
 def waiting_ids(project: Project) -> frozenset[int]:
@@ -102,7 +116,7 @@ class _FirstPlanning(Planning):
     def __init__(self, store: Store, project: Project, progress: Progress = silent) -> None:
         self._region = _first_region(project)
         self._fields = related.with_related_levels(project, self._region.fields)
-        self.sources: list[tuple[Lender, Related]] = []  # of the first result that has any
+        self.sources: list[related.Loan] = []  # of the first result that has any
         self.unheeded: list[str] = []  # the results that have a goal, and nothing to go by
         wanted = [own for own, goal in goals_of(project).items() if goal.is_set]
         drafts = []
@@ -116,24 +130,18 @@ class _FirstPlanning(Planning):
         super().__init__(drafts)
 
     def _draft(self, store: Store, project: Project, progress: Progress) -> Draft | None:
-        column, campaigns = project.target, related.lending_campaigns(project)
-        if column is None or not campaigns:
+        if not (campaigns := related.lending_campaigns(project)):
             return None
-        limit = detection.detection_limit(column)
-        target = Field(column.name, column.unit, id=column.id, detection_limit=limit)
         by_id = {field.id: field for field in self._fields}
         fields = tuple(by_id[one.id] for one in project.features if one.id in by_id)
-        loans = list(related.campaign_loans(project, campaigns, fields, target))
+        own, loans = _own_runs(project, campaigns, fields)
         self.sources = self.sources or loans
-        rows = arrays.training_rows(project)
-        own = related.plain_samples(project, project.table, rows, fields, target)
-        own = replace(own, related=tuple(source for _, source in loans))
         options = replace(project.options.as_tuned(), model="auto")
         key = (digest_of(own), options)
         question = Question(store, "stand-in", key, lambda p: [stand_in(own, options, p)], FEW)
         model = question.answer(progress)
         numbers = np.arange(len(model.samples))
-        data = Dataset(model.samples, fields, target, numbers, numbers + 1)
+        data = Dataset(model.samples, fields, _target_field(project), numbers, numbers + 1)
         return Draft(
             project, data, model, Profiler(data, model, ProfileMetadata.of(data, model)), ""
         )

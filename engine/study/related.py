@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.base import InputError, Ints, limits
+from engine.base import Ints
 from engine.dataset import Dataset, Field, check_finite
 from engine.dataset.lenders import Lender
+from engine.numerics.loans.lender import FEWEST_SETTINGS, MORE_TIMES, MOST_OWN
 from engine.numerics.related import Related, Tie
 from engine.numerics.samples import Samples
 from engine.project.natural_bounds import natural_bounds
 from engine.project.project import Project
 from engine.project.related import RelatedCampaign
 from engine.study import arrays, detection
+from engine.study.fingerprints import digest_of
 from engine.study.groups import asked_groups
 from engine.table.table import Column, Table
 
-MORE_ROWS = 1.5  # times as many as the target has, for another result to be worth asking
-MOST_OWN_ROWS = 300  # a result with more asks no other, which would take long for little gain
 MOST_RESULTS = 3  # that are asked: those with the most rows
 
 Loan = tuple[Lender, Related]
@@ -38,6 +38,18 @@ def borrowing_dataset(project: Project) -> Dataset:
         return data
     lenders, related = zip(*loans, strict=True)
     return replace(data, samples=replace(data.samples, related=related), lenders=lenders)
+
+
+def with_fits_from(earlier: Dataset, data: Dataset) -> Dataset:
+    """A related campaign that has not changed keeps the models that were fitted to it."""
+    if not data.samples.related:
+        return data
+    kept = {(one.name, digest_of(one.samples)): one for one in earlier.samples.related}
+    related = tuple(
+        one if one.is_result else kept.get((one.name, digest_of(one.samples)), one)
+        for one in data.samples.related
+    )
+    return replace(data, samples=replace(data.samples, related=related))
 
 
 def may_borrow(project: Project) -> bool:
@@ -60,19 +72,19 @@ def lending_campaigns(project: Project) -> list[tuple[RelatedCampaign, Table]]:
 def lending_results(project: Project) -> list[Column]:
     """The other results that are measured on many more rows than the target."""
     others = [column for column in project.columns_as("result") if column.kind == "number"]
-    if not others or (own := len(arrays.training_rows(project))) > MOST_OWN_ROWS:
+    if not others or (own := len(arrays.training_rows(project))) > MOST_OWN:
         return []
     counts = {}
     for column in others:
         rows = arrays.training_rows(shown := project.showing(column.id))
-        if len(rows) >= MORE_ROWS * own and _can_teach(shown, rows):
+        if len(rows) >= MORE_TIMES * own and _can_teach(shown, rows):
             counts[column] = len(rows)
     return sorted(counts, key=lambda column: -counts[column])[:MOST_RESULTS]
 
 
 def _can_teach(project: Project, rows: Ints) -> bool:
     target = project.target
-    if target is None or target.kind != "number" or len(rows) < limits.MIN_SETTINGS:
+    if target is None or target.kind != "number" or len(rows) < FEWEST_SETTINGS:
         return False
     results = target.values[rows]
     if len(np.unique(results[np.isfinite(results)])) < 2:
@@ -102,8 +114,6 @@ def campaign_loans(
 ) -> Iterator[Loan]:
     """Their days and batches are not ours, so each of their rows counts as a run of its own."""
     for campaign, table in campaigns:
-        if len(table) > limits.MAX_SETTINGS:
-            raise InputError(f"{campaign.name} has over {limits.MAX_SETTINGS:,} rows. Remove it.")
         samples = plain_samples(project, table, np.arange(len(table)), fields, target)
         result = replace(target, unit=campaign.foreign_unit(target.id) or target.unit)
         lender = Lender(campaign.name, result, tuple(table.row_ids.tolist()))

@@ -31,7 +31,7 @@ from engine.study.fingerprints import (
     with_folds,
 )
 from engine.study.frozen import Pinned, as_frozen, basis_of, pinned_for
-from engine.study.related import borrowing_dataset
+from engine.study.related import borrowing_dataset, with_fits_from
 from engine.study.searches import Searches
 from engine.study.store import Question, Store
 from engine.study.study import NO_TARGET, Draft, Recalled, Study
@@ -212,6 +212,8 @@ class _Fitter:
         named = named_digest(rows, data)
         if last and last.named == named:
             data = last.data
+        elif last:
+            data = with_fits_from(last.data, data)
         self._prepared = _Prepared(inputs, data, digest, rows, named, table_digest(project.table))
         return self._prepared
 

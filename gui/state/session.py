@@ -14,6 +14,7 @@ from engine.explanation.neighbours import explain_query
 from engine.numerics.options import Tuning
 from engine.project.project import Project
 from engine.project.runs import awaiting
+from engine.study.first_batch import plans_from_related
 from engine.study.planning import Planning
 from engine.study.store import Store
 from engine.study.study import Draft, Recalled, Study, tunings_of
@@ -23,6 +24,8 @@ from gui.state.selection import Focus, Selection
 from gui.state.worker import LatestWorker
 
 QUICKLY_VALIDATED = 150  # settings
+TOO_FEW = "There are too few results for a model."
+PLAN_MEANWHILE = "Until then, What next? plans runs from the related work."
 FRAME_MS = 30
 DRAG_MS = 120  # between explanations during a drag, which leaves the curves their frames
 
@@ -169,6 +172,8 @@ class Session(QObject):
     @property
     def lack(self) -> str:
         """Why there is no study to show."""
+        if self.study is None and plans_from_related(self.document.project):
+            return f"{awaiting(self.document.project) or TOO_FEW} {PLAN_MEANWHILE}"
         if not len(self.document.project.table):
             return (
                 "Paste a table with its column names, or type one in. Double-click a name to "
