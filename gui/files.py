@@ -23,7 +23,7 @@ from engine.storage.files import digest_of, is_file, remove_abandoned_drafts
 from engine.storage.opening import open_any
 from engine.storage.overwriting import is_among
 from engine.storage.project_file import SUFFIX, is_project, load_project, save_project, upgrade_note
-from engine.storage.reading import NO_CHOICES, read_spectra, read_table
+from engine.storage.reading import NO_CHOICES, read_spectra, read_table, sd_file
 from engine.storage.reading.spectrum_files import SUFFIXES
 from engine.storage.run_sheet import home_of_sheet
 from engine.study.results import with_predictions
@@ -83,6 +83,11 @@ class Files:
         """New samples and lab values join the open table. Anything else is opened."""
         if not arrivals.take_in(self._window, self._document, origin):
             self.open(origin)
+
+    def take_structures(self, paths: Sequence[Path]) -> None:
+        """Several molfiles or SD files make one table."""
+        with ask.explaining(self._window):
+            self.take_dropped(wait_for("Reading structures", lambda _: sd_file.joined(paths)))
 
     def paste_new(self) -> None:
         self.open(QGuiApplication.clipboard().text())

@@ -8,6 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from engine.edits.columns import blank_project
+from engine.storage.reading.sd_file import are_sd_files
 from engine.storage.reading.spectrum_files import holds_spectra
 from gui.controls.status import Status
 from gui.dialogs import ask
@@ -72,6 +73,9 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         urls = event.mimeData().urls()
         paths = [Path(url.toLocalFile()) for url in urls]
+        if len(paths) > 1 and are_sd_files(paths):
+            QTimer.singleShot(0, self, lambda: self.files.take_structures(paths))
+            return
         if len(paths) > 1 or any(map(holds_spectra, paths)):
             QTimer.singleShot(0, self, lambda: self.files.read_spectra(paths))
             return

@@ -70,6 +70,12 @@ def _from_inchi(text: str) -> Any:
         return molecule
 
 
+def from_molfile(text: str) -> str:
+    """Its SMILES; empty if it cannot be read, or has no atoms."""
+    molecule = _toolkit().MolFromMolBlock(text, strictParsing=False)
+    return "" if molecule is None else written(molecule)
+
+
 def written(molecule: Any) -> str:
     """The canonical SMILES, with the extension that marks a racemate or an unknown enantiomer."""
     toolkit = _toolkit()

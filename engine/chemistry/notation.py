@@ -14,9 +14,11 @@ _NO_WORD = re.compile(r"[=#(\[]|c\d|C\d.*\d|CC|CO$")
 _CODE = re.compile(r"(?:[A-Z]+ ?\d*)|(?:[A-Z][a-z]? ?[\d.]+)|(?:[A-Z]\d){2,}")  # NP12, Co3, B1S2
 
 
-def identity(notation: Notation, label: str) -> str:
+def identity(notation: Notation, label: str, as_parent: bool = False) -> str:
     """Equal for all spellings of one substance; empty for a label that cannot be read."""
-    return (molecules.identity if notation == "molecule" else formulas.identity)(label)
+    if notation == "formula":
+        return formulas.identity(label)
+    return molecules.parent(label) if as_parent else molecules.identity(label)
 
 
 def notation_of(labels: Iterable[str], name: str = "") -> Notation | None:
@@ -25,7 +27,7 @@ def notation_of(labels: Iterable[str], name: str = "") -> Notation | None:
     sample = distinct[:: len(distinct) // SAMPLE + 1]
     if len(sample) < 2:
         return None
-    if _are_smiles(sample, "smiles" in name.casefold()):
+    if _are_smiles(sample, bool(re.search("smiles|inchi(?!.?key)", name.casefold()))):
         return "molecule"
     is_named = re.search("formula|composition", name.casefold())
     return "formula" if _are_formulas(sample, VALID_SHARE_IF_NAMED if is_named else 0.85) else None
@@ -34,11 +36,18 @@ def notation_of(labels: Iterable[str], name: str = "") -> Notation | None:
 def _are_smiles(labels: list[str], is_named: bool) -> bool:
     share = VALID_SHARE_IF_NAMED if is_named else VALID_SHARE
     # Grades such as B, C and F are valid SMILES too. Looking first spares loading RDKit.
-    likely = [label for label in labels if _SMILES.fullmatch(label)]
+    likely = [label for label in labels if _may_be_molecule(label)]
     telling = [label for label in likely if is_named or (len(label) > 2 and _NO_WORD.search(label))]
     if len(likely) < share * len(labels) or len(telling) < max(0.4 * len(likely), 2):
         return False
     return sum(bool(molecules.identity(label)) for label in likely) >= share * len(labels)
+
+
+def _may_be_molecule(label: str) -> bool:
+    smiles, _, extension = label.partition(" ")
+    if extension and not molecules.EXTENSION.fullmatch(extension):
+        return False
+    return label.startswith(molecules.INCHI) or bool(_SMILES.fullmatch(smiles))
 
 
 def _are_formulas(labels: list[str], share: float) -> bool:
@@ -53,9 +62,11 @@ def _are_formulas(labels: list[str], share: float) -> bool:
     return sum(len(found) > 1 for found in read) >= len(read) / 2 or len(set(read)) >= 6
 
 
-def one_spelling_each(notation: Notation, labels: Iterable[str]) -> tuple[str, ...]:
+def one_spelling_each(
+    notation: Notation, labels: Iterable[str], as_parent: bool = False
+) -> tuple[str, ...]:
     """The first spelling of each substance, in an order that no spelling changes."""
     first: dict[str, str] = {}
     for label in filter(None, dict.fromkeys(labels)):
-        first.setdefault(identity(notation, label) or label, label)
+        first.setdefault(identity(notation, label, as_parent) or label, label)
     return tuple(first[key] for key in sorted(first))

@@ -141,6 +141,10 @@ def _is_whole(molecule: Any) -> bool:
     return not molecule.HasSubstructMatch(tools.carbon) or molecule.HasSubstructMatch(tools.metal)
 
 
+def charge(molecule: Any) -> int:
+    return int(_tools().chem.GetFormalCharge(molecule))
+
+
 def flat_smiles(parts: list[Any]) -> str:
     """The distinct parts, without charges or stereochemistry."""
     return ".".join(sorted(set(map(_tools().flat, parts))))

@@ -21,7 +21,7 @@ from engine.storage.overwriting import is_among, source_paths
 from gui.state.waiting import Stopped
 from gui.widgets import Part, Text, down
 
-TABLES = "*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods *.gz"
+TABLES = "*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls *.ods *.sdf *.sd *.mol *.gz"
 
 
 def choose(parent: QWidget, question: str, answers: Sequence[str]) -> str:

@@ -89,7 +89,7 @@ def open_layout(
 ) -> tuple[Layout, Source]:
     """The file's lines and the tables among them, before any cell is read."""
     progress(0, "Reading")
-    grid, source = open_source(origin, choices, is_streamed)
+    grid, source = open_source(origin, choices, progress, is_streamed)
     return find_layout(grid, choices, progress), source
 
 

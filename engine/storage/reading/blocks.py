@@ -77,6 +77,13 @@ def find_blocks(rows: Rows, progress: Progress) -> list[Block]:
     return [block for block in found if block in tables or block is likeliest]
 
 
+def whole_block(rows: Rows) -> Block:
+    """Names in the first line, and a row in every other, however empty."""
+    page, lines = Page(rows), list(range(1, len(rows)))
+    usual = usual_shape([page.shape(line) for line in lines[:SETTLED] or [0]])
+    return Block(page, (0,), lines, usual, len(rows[0]))
+
+
 def block_under(rows: Rows, line: int, progress: Progress) -> Block:
     """The table whose names are in this line, whatever the line looks like."""
     page = Page(rows)

@@ -50,3 +50,4 @@ class Grid:
     hidden_lines: frozenset[int] = frozenset()
     hidden_columns: frozenset[int] = frozenset()
     errors: frozenset[tuple[int, int]] = frozenset()  # line and column of cells with no value
+    is_one_table: bool = False  # a line of names, and then nothing but rows

@@ -11,7 +11,7 @@ from engine.base.phrases import count_of, listing, shorten
 from engine.edits.settle import check_size, free_name
 from engine.project.project import ReadChoices
 from engine.storage.reading import plates, turning
-from engine.storage.reading.blocks import Block, block_under, find_blocks
+from engine.storage.reading.blocks import Block, block_under, find_blocks, whole_block
 from engine.storage.reading.grid import Grid, Row, Rows, SheetRows
 from engine.storage.reading.header import Header, header_of, lines_above, named, title_of
 from engine.storage.reading.shapes import pattern_of, sort_of
@@ -131,6 +131,9 @@ class Layout:
 
 
 def find_layout(grid: Grid, choices: ReadChoices, progress: Progress) -> Layout:
+    if grid.is_one_table:
+        whole = whole_block(grid.rows)
+        return Layout(grid, (whole,), whole, replace(choices, turn=False))
     blocks, line = find_blocks(grid.rows, progress), choices.header_row
     if line and line > len(grid.rows):
         raise InputError(f"The header cannot be in line {line}: there are {len(grid.rows):,}.")

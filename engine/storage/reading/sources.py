@@ -8,11 +8,11 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
-from engine.base import InputError, limits
+from engine.base import InputError, Progress, limits
 from engine.edits.settle import check_size
 from engine.project.project import ReadChoices, Source
 from engine.storage.files import explained
-from engine.storage.reading import delimited, workbook
+from engine.storage.reading import delimited, sd_file, workbook
 from engine.storage.reading.grid import Grid
 
 PIECE_BYTES, JUDGED_BYTES = 16_000_000, 100_000
@@ -20,12 +20,14 @@ _SEPARATORS = (rb"\n", rb"[\n,]", rb"[\n;]", rb"[\n\t]", rb"\s+")
 
 
 def open_source(
-    origin: Path | str, choices: ReadChoices, is_streamed: bool = False
+    origin: Path | str, choices: ReadChoices, progress: Progress, is_streamed: bool = False
 ) -> tuple[Grid, Source]:
     """A `str` is pasted text. A file that `is_streamed` may have any number of cells."""
     if isinstance(origin, str):
         data = origin.encode(errors="replace")
-        return delimited.open_text(data, replace(choices, encoding="utf-8")), Source("Pasted table")
+        return _open_text(data, replace(choices, encoding="utf-8"), progress), Source(
+            "Pasted table"
+        )
     with explained("read", origin):
         if (size := origin.stat().st_size) > limits.MAX_FILE_BYTES:
             raise InputError(
@@ -39,9 +41,15 @@ def open_source(
         data = _unzipped(data, is_streamed)
     if data.startswith(workbook.SIGNATURES):
         return workbook.open_workbook(data, choices), source
-    if not is_streamed:
+    if not (is_streamed or sd_file.is_sd(data)):
         _check_cells(data, len(data))
-    return delimited.open_text(data, choices), source
+    return _open_text(data, choices, progress), source
+
+
+def _open_text(data: bytes, choices: ReadChoices, progress: Progress) -> Grid:
+    if sd_file.is_sd(data):
+        return sd_file.open_sd(data, choices, progress)
+    return delimited.open_text(data, choices)
 
 
 def _check_cells(piece: bytes, size: int) -> None:
@@ -63,7 +71,7 @@ def _unzipped(data: bytes, is_streamed: bool) -> bytes:
                     raise InputError(f"The file unpacks to over {most:,.0f} MB. Split it.")
                 if size == len(piece) < PIECE_BYTES:
                     return piece
-                if not is_streamed:
+                if not (is_streamed or sd_file.is_sd(piece)):
                     _check_cells(piece, size)
             file.rewind()
             return file.read()
