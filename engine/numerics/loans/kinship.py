@@ -19,6 +19,8 @@ SCEPTICAL = np.array([0.02, 0.03, 0.04, 0.04, 0.02, 0.7, 0.02, 0.02, 0.03, 0.03,
 SHAPED_ALIKE = np.array([0.0, 0.5, 0.95])  # shares of δ's variance
 NOISES = np.array([0.01, 0.08, 0.3])  # variances, where there is no correlation
 LEAST_NOISE = 0.1  # of those: what stays at a correlation of 1
+# A faint correlation teaches less than a tuned kernel can learn, once that has enough settings.
+FAINT, ENOUGH_ALONE = 0.3, 16
 SIZES = np.geomspace(0.4, 6, 80)  # s, over the results' own standard deviation
 
 
@@ -29,6 +31,7 @@ class Kinship:
     slope: float  # ρ = r s
     correlation: float
     chance: float  # that the correlation is not zero
+    trust: float  # the weight of borrowing, beside that of going it alone
     squared_slope: float
     difference: float  # the variance of δ
     shaped_alike: float  # the share of that
@@ -67,6 +70,7 @@ def kinship(y: Floats, surface: Floats, alike: Floats, unlike: Floats, prior: Fl
         slope=expected(r * size),
         correlation=expected(r),
         chance=expected(np.abs(np.sign(r))),
+        trust=1 - expected(1.0 * (np.abs(r) <= FAINT)) * min(len(y) / ENOUGH_ALONE, 1),
         squared_slope=expected((r * size) ** 2),
         difference=expected(difference * size**2),
         shaped_alike=expected(share * difference * size**2) / expected(difference * size**2),

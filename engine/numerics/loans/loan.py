@@ -25,7 +25,8 @@ from engine.numerics.terms.term import Rows
 NAME = "borrowing"  # of the member, among the weights
 MOST_COMPARED = 150  # settings; so many settle a slope
 CONVINCED = 0.9  # the chance that another result is related, from which it is borrowed from
-ODDS, SHARPNESS = 4.0, 0.25
+# A tuned member's left-out misses flatter it, the more so the fewer settings it was tuned on.
+EVEN_ODDS_AT, SETTINGS_PER_POWER = 50, 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Loan:
     @property
     def slope(self) -> float:
         """From the lender's modelled scale to the borrower's."""
-        return self.kinship.slope / self.lender.spread
+        return self.kinship.trust * self.kinship.slope / self.lender.spread
 
     def at(self, features: Floats) -> Floats:
         return self.slope * (self.lender.mean(features) - self.centre)
@@ -131,8 +132,9 @@ def with_share(
     training = Rows(encoding, settings.features, settings.groups)
     ours = _squared_misses([_borrowing_member(loans, training, settings)], settings)
     theirs = _squared_misses(committee.members(training, tuned), settings)
-    log_odds = np.log(ODDS) + SHARPNESS * len(settings) * np.log(theirs / ours)
-    share = float(1 / (1 + np.exp(-log_odds.clip(-30, 30))))
+    advantage = float(np.clip(theirs / ours, 1e-9, 1e9)) ** (len(settings) / SETTINGS_PER_POWER)
+    odds = advantage * (EVEN_ODDS_AT / len(settings)) ** 2
+    share = loans[0].kinship.trust * odds / (1 + odds)
     return replace(tuned, weights={**tuned.weights, NAME: share})
 
 
