@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from engine.project.runs import run_rows
 from gui.controls.model import ModelControls
 from gui.controls.notice import Notice
 from gui.controls.pane_tabs import PaneTabs
@@ -39,7 +40,7 @@ class Workspace(QWidget):
         self.set_up = SetUpCard(session.document)
         self.verdict.referred.connect(self.panes.refer)
         self.panes.suspected.connect(self.table.view.go_to_cell)
-        self._document = session.document
+        self._document, self._selection = session.document, session.selection
         self._document.changed.connect(self._follow)
         self._document.received.connect(self._show_arrivals)
         left = boxed(down(self.table, self.set_up, self.model, grow=[self.table]))
@@ -75,8 +76,11 @@ class Workspace(QWidget):
         self.why.setVisible(has_target and not self.panes.current.is_whole)
 
     def _show_arrivals(self) -> None:
-        if self._document.project.frozen_model:
+        """A frozen model's answers, with the newest sample in view."""
+        project = self._document.project
+        if project.frozen_model:
             self.panes.show_pane("drift")
+            self._selection.select(project.table.row_ids[run_rows(project)[-1:]].tolist())
 
     def focus_next_part(self) -> None:
         """Tab moves between cells, so leaving the table by keyboard needs a key of its own."""

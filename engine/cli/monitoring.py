@@ -59,8 +59,8 @@ def _points(study: Study, routine: Routine) -> list[dict[str, Any]]:
     if is_dated and times is not None:
         when = [date_text(day) for day in when]
     figures = np.column_stack([chart.misses, *(getattr(chart, key) for key in RUNNING)]).tolist()
+    samples = zip(routine.charted.row_numbers.tolist(), routine.charted.row_names, strict=True)
     return [
-        {"row": int(routine.rows[at]) + 1, "name": routine.names[at], "when": moment}
-        | dict(zip(("miss", *RUNNING), own, strict=True))
-        for at, moment, own in zip(routine.charted.tolist(), when, figures, strict=True)
+        {"row": row, "name": name, "when": moment} | dict(zip(("miss", *RUNNING), own, strict=True))
+        for (row, name), moment, own in zip(samples, when, figures, strict=True)
     ]

@@ -118,7 +118,7 @@ class Dataset:
     fields: tuple[Field, ...]  # one per column of `samples.x`
     target: Field
     row_ids: Ints
-    row_numbers: Ints
+    row_numbers: Ints  # negative for a row that only a frozen model still has
     row_names: Sequence[str] = ()
     noise_source: Literal["", "column", "stated"] = ""
     groups: tuple[Field, ...] = ()  # one per column of `samples.groups`
@@ -163,9 +163,13 @@ class Dataset:
             row_names=[self.row_names[row] for row in rows] if self.row_names else (),
         )
 
+    def number_text(self, position: int) -> str:
+        number = int(self.row_numbers[position])
+        return str(number) if number > 0 else f"{-number} (deleted)"
+
     def name_row(self, position: int) -> str:
         name = phrases.shorten(self.row_names[position]) if self.row_names else ""
-        return f"row {self.row_numbers[position]}" + (f" ({name})" if name else "")
+        return f"row {self.number_text(position)}" + (f" ({name})" if name else "")
 
     def result_text(self, position: int) -> str:
         """Without the unit: “12.5”, or for a bound “<0.05” or “n.d.”."""

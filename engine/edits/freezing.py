@@ -1,6 +1,6 @@
 """Freeze a result's model, so that it predicts the same for good, and release it again."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -12,11 +12,15 @@ from engine.study.frozen import check_predictions
 from engine.study.study import Study
 
 
-def freeze(project: Project, studies: Iterable[Study]) -> Project:
-    """`studies` are of `project` as it is. A model that is frozen already keeps its date."""
+def freeze(project: Project, studies: Sequence[Study]) -> Project:
+    """`studies` are of `project` as it is. A model that is frozen already keeps its date.
+
+    Freezing confirms the set-up, unless a verdict still doubts an input.
+    """
     when = datetime.now().isoformat(sep=" ", timespec="minutes")
     added = (_frozen(study, when) for study in studies if study.project.frozen_model is None)
-    return replace(project, frozen=(*project.frozen, *added))
+    is_set_up = project.is_set_up or not any(study.doubt for study in studies)
+    return replace(project, frozen=(*project.frozen, *added), is_set_up=is_set_up)
 
 
 def unfreeze(project: Project, column_ids: Collection[int]) -> Project:

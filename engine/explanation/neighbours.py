@@ -33,7 +33,7 @@ class Neighbour:
     measured: float  # the repeats' weighted mean, or their commonest class
 
     def name(self, data: Dataset) -> str:
-        numbers = ", ".join(map(str, data.row_numbers[self.rows[:3]]))
+        numbers = ", ".join(map(data.number_text, self.rows[:3]))
         more = f" +{len(self.rows) - 3}" if len(self.rows) > 3 else ""
         label = phrases.shorten(data.row_names[self.rows[0]], 30) if data.row_names else ""
         return f"{numbers}{more}  {label}".rstrip()
@@ -176,7 +176,7 @@ class Explanation:
 
         widest = max(self.neighbours, key=lambda neighbour: np.ptp(y[neighbour.rows]))
         if len(widest.rows) > 1 and np.std(y[widest.rows], ddof=1) > width / 2:
-            first = self.data.row_numbers[widest.rows[0]]
+            first = self.data.number_text(widest.rows[0])
             return f"The repeats of row {first} disagree, from {span(y[widest.rows])}."
         if np.ptp(seen) > width and np.std(seen) > np.std(y) / 2:
             return f"The neighbours disagree, from {span(seen)}."

@@ -23,8 +23,8 @@ def _texts(data: Dataset, model: Model, x: Floats, influence: Floats) -> list[st
         shares, parts = np.bincount(of_row, own).astype(float), []
         for setting in choose_neighbours(model, shares, distance):
             rows = np.flatnonzero(of_row == setting)
-            numbers = data.row_numbers[rows[own[rows] != 0][:NAMED]]
-            parts.append(f"row {'+'.join(map(str, numbers))} ({shares[setting]:.0%})")
+            numbers = map(data.number_text, rows[own[rows] != 0][:NAMED])
+            parts.append(f"row {'+'.join(numbers)} ({shares[setting]:.0%})")
         texts.append("; ".join(parts))
     return texts
 

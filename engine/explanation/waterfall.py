@@ -66,7 +66,7 @@ class Waterfall:
         data, rows = self.why.data, self.neighbour.rows
         if len(rows) == 1:
             return f"R{data.name_row(rows[0])[1:]}"
-        return f"Rows {phrases.listing([str(n) for n in data.row_numbers[rows]], 3)}"
+        return f"Rows {phrases.listing([data.number_text(row) for row in rows], 3)}"
 
     def sentence(self) -> str:
         data, rows, (start, *changes, end) = self.why.data, self.neighbour.rows, self.numbers()

@@ -1,7 +1,5 @@
 """What the control chart of a frozen model says, and what to do about it."""
 
-from collections.abc import Sequence
-
 from engine.base.phrases import count_of
 from engine.dataset import Dataset, error_text
 from engine.findings.finding import Finding
@@ -10,10 +8,8 @@ from engine.validation.monitoring import FEWEST, ControlChart
 RENEW = "unfreeze the model so that it learns from the new samples, and freeze it again."
 
 
-def about_chart(
-    data: Dataset, chart: ControlChart, names: Sequence[str], row_ids: Sequence[int]
-) -> Finding:
-    """`names` and `row_ids` are per sample of the chart. It is a note if all is well."""
+def about_chart(data: Dataset, chart: ControlChart) -> Finding:
+    """`data` has a row for each sample of the chart. It is a note if all is well."""
     if len(chart) < FEWEST:
         return Finding(
             "too-few-to-monitor",
@@ -29,10 +25,10 @@ def about_chart(
         return Finding(
             "missed-sample",
             "warning",
-            f"One sample, {names[culprit]}, was missed by {miss}. {figures}",
+            f"One sample, in {data.name_row(culprit)}, was missed by {miss}. {figures}",
             "Check its lab value and its name. Without it, the model is within its limits.",
             "drift",
-            (row_ids[culprit],),
+            (int(data.row_ids[culprit]),),
         )
     if not chart.has_drifted:
         return Finding("no-drift", "note", f"No sign of drift. {figures}", "", "drift")

@@ -14,6 +14,7 @@ from engine.numerics.options import Hyperparameters, Tuning
 from engine.project.converting import conversion_between, converted
 from engine.project.frozen import Frozen
 from engine.project.project import Project
+from engine.study import arrays
 from engine.study.routine import since_freeze
 from engine.study.study import Study
 from engine.table.conversion import SAME, Conversion
@@ -118,7 +119,29 @@ def as_frozen(study: Study, frozen: Frozen, progress: Progress) -> Study:
     return replace(
         study,
         about_error=f"Frozen since {frozen.day}. {study.about_error}",
-        diagnoses=tuple(filter(None, [moved, *drifted, *own])),
+        diagnoses=tuple(filter(None, [moved, *drifted, _about_edits(study), *own])),
+    )
+
+
+def _about_edits(study: Study) -> Finding | None:
+    """A note on the model's rows that the table no longer holds as they were."""
+    project, data = study.project, study.data
+    here = np.flatnonzero(data.row_numbers > 0)
+    rows, then = data.row_numbers[here] - 1, data.samples.take(here)
+    now = arrays.samples_of(project, project.table, rows, data.fields, data.target, data.groups)
+    cells = (np.column_stack([samples.x, samples.y]) for samples in (then, now))
+    is_same = np.isclose(next(cells), next(cells), 1e-9, 0, equal_nan=True).all(axis=1)
+    changed = rows[~is_same | project.table.is_among(project.excluded)[rows]]
+    if not (count := len(changed) + len(data.samples) - len(here)):
+        return None
+    return Finding(
+        "frozen-rows-changed",
+        "note",
+        f"Of the frozen model's rows, {count:,} {'was' if count == 1 else 'were'} edited, excluded "
+        "or deleted since. It still uses the rows as they were.",
+        "To let it learn from the changes, unfreeze it and freeze it again.",
+        "fit",
+        tuple(project.table.row_ids[changed].tolist()),
     )
 
 

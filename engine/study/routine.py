@@ -7,11 +7,12 @@ import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress
 from engine.base.phrases import count_of, listing
+from engine.dataset import Dataset
 from engine.explanation.applicability import INSIDE, OUTSIDE, applicability_of
 from engine.explanation.prediction import Predictions
 from engine.findings.finding import Finding
 from engine.findings.monitoring import about_chart, mostly_outside
-from engine.numerics.samples import Samples, number_settings
+from engine.numerics.samples import number_settings
 from engine.project.forms import has_spectrum
 from engine.project.frozen import Frozen
 from engine.project.project import Project
@@ -35,11 +36,23 @@ class Routine:
     predictions: Predictions
     flags: list[str]  # why a row is not inside the data
     chart: ControlChart
-    charted: Ints  # per sample of the chart: its first row, as a position in `rows`
-    times: Floats | None  # per sample of the chart, if a time column dates them all
+    charted: Dataset  # the first row of each sample of the chart
     judgement: Finding  # of the chart
-    warnings: tuple[Finding, ...]
-    left_out: tuple[str, ...]  # sentences on measured rows that the chart lacks
+    left_out: tuple[str, ...]  # sentences on lab values that the chart lacks
+
+    @property
+    def times(self) -> Floats | None:
+        """Per sample of the chart, if a time column dates them all."""
+        times = self.charted.samples.time
+        return None if times is None or np.isnan(times).any() else times
+
+    @property
+    def warnings(self) -> list[Finding]:
+        found = [self.judgement] if self.judgement.severity == "warning" else []
+        latest = self.is_outside[-WINDOW:]
+        if latest.sum() >= max(FEWEST, len(latest) / 2):
+            found.append(mostly_outside(int(latest.sum()), len(latest)))
+        return found
 
     @property
     def is_outside(self) -> Bools:
@@ -78,31 +91,23 @@ def _routine(study: Study, frozen: Frozen, progress: Progress) -> Routine:
     samples = arrays.samples_of(project, table, rows, data.fields, data.target, data.groups)
     found = answers_for(data, study.validation, table, rows, samples.x, progress)
     names = sample_names(project, rows)
-    is_outside = found.standing.status == OUTSIDE
-    is_counted, left_out = detection.has_result(table.column(frozen.column))[rows], []
+    later = replace(
+        data, samples=samples, row_ids=table.row_ids[rows], row_numbers=rows + 1, row_names=names
+    )
+    is_counted, uncounted = detection.has_result(table.column(frozen.column))[rows], []
     for is_out, why in (
-        (_is_seen(study, frozen, samples, names), "that the model had learned from"),
+        (_is_seen(study, frozen, later), "that the model had learned from"),
         (samples.side != 0, "with only a bound as the result"),
-        (is_outside, "flagged as outside the data"),
+        (found.standing.status == OUTSIDE, "flagged as outside the data"),
     ):
         if count := int((is_out & is_counted).sum()):
-            left_out.append(f"Not counted: {count_of(count, 'row')} {why}.")
+            uncounted.append(f"{count_of(count, 'row')} {why}")
         is_counted &= ~is_out
+    left_out = [f"Not counted: {listing(uncounted)}."] if uncounted else []
     left_out += _about_lone_values(project, frozen)
-    counted = np.flatnonzero(is_counted)
-    chart, first = _chart(study, samples.take(counted), [names[at] for at in counted])
-    charted = counted[first]
-    called = [names[at] or f"in row {rows[at] + 1}" for at in charted]
-    judgement = about_chart(data, chart, called, table.row_ids[rows[charted]].tolist())
-    warnings = [judgement] if judgement.severity == "warning" else []
-    latest = is_outside[-WINDOW:]
-    if latest.sum() >= max(FEWEST, len(latest) / 2):
-        warnings.append(mostly_outside(int(latest.sum()), len(latest)))
-    times = None if samples.time is None or np.isnan(samples.time).any() else samples.time[charted]
-    flags = flags_of(study, found)
-    return Routine(
-        rows, names, found, flags, chart, charted, times, judgement, (*warnings,), (*left_out,)
-    )
+    chart, charted = _chart(study, later.take(np.flatnonzero(is_counted)))
+    judgement, flags = about_chart(charted, chart), flags_of(study, found)
+    return Routine(rows, names, found, flags, chart, charted, judgement, tuple(left_out))
 
 
 def _later_rows(project: Project, frozen: Frozen) -> Ints:
@@ -125,9 +130,9 @@ def _about_lone_values(project: Project, frozen: Frozen) -> list[str]:
     return [f"A lab value still waits for its sample in row {named}."]
 
 
-def _is_seen(study: Study, frozen: Frozen, later: Samples, names: list[str]) -> Bools:
+def _is_seen(study: Study, frozen: Frozen, rows: Dataset) -> Bools:
     """Per row: a training row again, or another scan of a sample that was trained on."""
-    training = study.data.samples
+    training, later = study.data.samples, rows.samples
     both = np.vstack([training.features, later.features])
     if not has_spectrum(study.project):  # a setting can be run anew, but no spectrum comes twice
         both = np.column_stack([both, np.concatenate([training.y, later.y])])
@@ -138,32 +143,31 @@ def _is_seen(study: Study, frozen: Frozen, later: Samples, names: list[str]) -> 
     known = {(key(name), y) for name, y in trained if name for key in (name_key, sample_key)}
     is_rescan = [
         (name_key(name), y) in known or (sample_key(name), y) in known
-        for name, y in zip(names, later.y.tolist(), strict=True)
+        for name, y in zip(rows.row_names, later.y.tolist(), strict=True)
     ]
     return np.asarray(is_copy | np.array(is_rescan, bool))
 
 
-def _chart(study: Study, measured: Samples, names: list[str]) -> tuple[ControlChart, Ints]:
+def _chart(study: Study, measured: Dataset) -> tuple[ControlChart, Dataset]:
     """With each sample's first row. Scans, repeats and the rows of a group count once."""
-    stated = StatedError.of(study.validation, study.errors)
-    if not len(measured):
-        return control_chart(np.empty(0), np.empty(0), stated), np.empty(0, np.int64)
+    validation, samples = study.validation, measured.samples
+    stated = StatedError.of(validation, study.errors)
+    if not len(samples):
+        return control_chart(np.empty(0), np.empty(0), stated), measured
     scans = [
         f"{sample_key(name)} {y}" if name else str(row)
-        for row, (name, y) in enumerate(zip(names, measured.y.tolist(), strict=True))
+        for row, (name, y) in enumerate(zip(measured.row_names, samples.y.tolist(), strict=True))
     ]
-    unit = joined(
-        units_among(measured, study.validation.units), np.unique(scans, return_inverse=True)[1]
-    )
-    first = first_rows(unit)
-    outcome = replace(measured, ratio_floor=study.validation.samples.ratio_floor).outcome
+    of_scans = np.unique(scans, return_inverse=True)[1]
+    unit = joined(units_among(samples, validation.units), of_scans)
     # As for the stated error: in a new group, and with no help from the row's other results.
-    groups = study.validation.like_tested(measured).groups
-    misses = outcome.misses(study.model.predict(measured.x, groups=groups))
-    signed = -misses if outcome.is_numeric else misses
-    in_order = unit[first]
-    means = (unit_means(unit, values)[in_order] for values in (signed, misses**2))
-    return control_chart(next(means), next(means), stated), first
+    predicted = study.model.predict(samples.x, groups=validation.like_tested(samples).groups)
+    samples = replace(samples, ratio_floor=validation.samples.ratio_floor)
+    misses, first = samples.outcome.misses(predicted), first_rows(unit)
+    too_high = unit_means(unit, -misses if samples.outcome.is_numeric else misses)
+    losses = unit_means(unit, misses**2)
+    chart = control_chart(too_high[unit[first]], losses[unit[first]], stated)
+    return chart, replace(measured, samples=samples).take(first)
 
 
 def samples_table(study: Study, routine: Routine) -> list[list[str]]:

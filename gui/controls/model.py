@@ -115,8 +115,10 @@ class ModelControls(Card):
         self.kernel.setVisible(options.model == "textbook")
         is_open = self._document.project.frozen_model is None
         self.tuned.setEnabled(is_open and options.by_hand)
-        for choice in (*self.models.values(), self.kernel, self.settings):
-            choice.setEnabled(is_open)
+        for name, choice in self.models.items():  # the one in use still shows which it is
+            choice.setEnabled(is_open or name == options.model)
+        self.kernel.setEnabled(is_open)
+        self.settings.setEnabled(is_open)
         for part in (*self.sliders.values(), *self.typed.values()):
             part.setEnabled(is_open and draft is not None)
         if draft is None:

@@ -30,7 +30,7 @@ def _bias(plot: Plot, study: Study, routine: Routine) -> None:
     across, x = _along(study, routine)
     plot.begin(across, error_scale(data, f"Predicted {sign} measured"), "Bias")
     plot.level(0, colours.muted, "")
-    plot.dots(x, chart.misses, colours.data, "sample", size=5, opacity=0.5)
+    plot.rows(routine.charted, x, chart.misses, label="sample", opacity=np.full(len(x), 0.5))
     _running(plot, x, chart.bias, chart.bias_limit, np.abs(chart.bias) > chart.bias_limit)
     plot.line(x, -chart.bias_limit, colours.warn, width=1.5, dashed=True)
     plot.finish()
