@@ -23,6 +23,7 @@ from engine.table.alignment import (
     texts_of,
 )
 from engine.table.fingerprints import BLANK
+from engine.table.regridding import single_columns
 from engine.table.table import Column, Table
 
 MOST_KEYS = 30  # columns
@@ -220,7 +221,7 @@ class FileRows:
 
 def key_columns(table: Table) -> list[Column]:
     """Those that could name rows: labels, dates and whole numbers."""
-    whole = (c for c in table.columns if c.kind != "number" or not (c.values % 1 > 0).any())
+    whole = (c for c in single_columns(table) if c.kind != "number" or not (c.values % 1 > 0).any())
     return [column for column in whole if not column.missing.all()][:MOST_KEYS]
 
 

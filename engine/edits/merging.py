@@ -111,7 +111,7 @@ def append_rows(
         said.append(f"{count_of(merge.unchanged, 'row')} had nothing new.")
     has_new_runs = not values and (originals[merge.rows[merge.is_new]] == ABSENT).any()
     lacking = matching.lacking if has_new_runs else []
-    said += [*(values.notes if values else ()), *_about_columns(lacking, new)]
+    said += [*(values.notes if values else ()), *_about_columns(matching, lacking, new)]
     merged = merge.finish(project, matching, source, said, clashes, clash)
     return replace(merged, unset=tuple(c for c in lacking if c in project.features), doubts=doubts)
 
@@ -125,13 +125,16 @@ def _added_columns(project: Project, matching: Matching) -> list[Column]:
     ]
 
 
-def _about_columns(lacking: Sequence[Column], new: Sequence[Column]) -> list[str]:
+def _about_columns(
+    matching: Matching, lacking: Sequence[Column], new: Sequence[Column]
+) -> list[str]:
+    labels = [column.name for column in new if column.role == "label"]
     kinds = {
-        "Not in the file, so left blank": lacking,
-        "New, for the samples' names": [column for column in new if column.role == "label"],
-        "New, and ignored for now": [column for column in new if column.role == "ignored"],
+        "Not in the file, so left blank": matching.ours.names_of(c.id for c in lacking),
+        "New, for the samples' names": labels,
+        "New, and ignored for now": [name for name in matching.new_names if name not in labels],
     }
-    return [f"{kind}: {listing([c.name for c in own])}." for kind, own in kinds.items() if own]
+    return [f"{kind}: {listing(names)}." for kind, names in kinds.items() if names]
 
 
 def append_sealed(project: Project, other: Table, source: Source = UNNAMED) -> Project:
@@ -211,7 +214,7 @@ def join_in_order(
 
 
 def _new_columns(matching: Matching) -> list[str]:
-    names = [column.name for column in matching.new]
+    names = matching.new_names
     return [f"New columns: {listing(names)}."] if names else []
 
 
@@ -225,7 +228,7 @@ def _file_rows(
     """Against the table with a blank column for each of the file's `new` ones."""
     sheet = sheet or Sheet(matching.other)
     sheet.check_owner(project)
-    matching.check_units()
+    matching.check()
     table, names = project.table, {column.name for column in project.table.columns}
     blanks = []
     for column in new:
@@ -303,12 +306,13 @@ class _Merge:
         is_news = is_other & ~is_stale & (is_unedited | ~is_rounded)
         taken = self.cells.taken(mine, theirs, is_news, is_unedited)
         for n in np.flatnonzero(is_news & is_unedited & ~_is_open(mine)).tolist():
-            where = f"{mine.name} in row {self._places[n] + 1}"
-            if not self.cells.is_hidden(mine, n):
+            where = self.cells.where(mine, n)
+            if self.cells.is_quoted(mine, n):
                 where += f" ({theirs.text(n)} for {mine.text(n)})"
             self._corrected.append(where)
-        stale = self._places[is_other & is_stale].tolist()
-        self._kept += [f"{mine.name} in row {place + 1}" for place in stale]
+        self._kept += [
+            self.cells.where(mine, n) for n in np.flatnonzero(is_other & is_stale).tolist()
+        ]
         self._taken[column.id] = taken | self.is_new & ~(theirs.missing & (theirs.odd is None))
         return np.asarray(is_news & ~taken)
 
@@ -380,9 +384,11 @@ class _Merge:
             span = f"{count - self.added + 1} to {count}" if self.added > 1 else f"{count}"
             parts.append(f"Added {count_of(self.added, 'row')}{what}: {span}.")
         if self._corrected:
-            parts.append(f"Took the file's correction of {listing(self._corrected)}.")
+            parts.append(
+                f"Took the file's correction of {listing(list(dict.fromkeys(self._corrected)))}."
+            )
         if self._kept:
-            parts.append(f"Kept your correction of {listing(self._kept)}.")
+            parts.append(f"Kept your correction of {listing(list(dict.fromkeys(self._kept)))}.")
         if left_out := len(self._left_out[0]):
             parts.append(f"Left out {count_of(left_out, 'row')} that you had deleted here.")
         return parts

@@ -118,7 +118,7 @@ def paste(
     project: Project, rows: Sequence[int], pasted: Pasted, matching: Matching, decimal: str
 ) -> Project:
     """Into the rows at these places. Columns that go to none of ours are added."""
-    matching.check_units()
+    matching.check()
     texts: dict[int, Sequence[str]] = {
         project.table.index_of_id[pair.ours.id]: _cells(pasted, pair, decimal)
         for pair in matching.pairs

@@ -67,7 +67,7 @@ def add_related(project: Project, other: Project, matching: Matching) -> Project
     foreign = _foreign_units(matching)
     matching = _without_units(matching, foreign)
     table = matching.aligned()
-    matching.check_units({column.id for column in project.features})
+    matching.check({column.id for column in project.features})
     rows = _measured_rows(project, table)
     if all(table.column(column.id).missing[rows].all() for column in project.features):
         factors = listing([column.name for column in project.features])

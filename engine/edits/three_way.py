@@ -129,12 +129,10 @@ class CellMerge:
         a, b = mine.values[row], theirs.values[row]
         return float(abs(a - b) / (abs(a) + abs(b))) if abs(a - b) > 0 else 1.0
 
-    def is_hidden(self, column: Column, row: int) -> bool:
-        return bool(self._is_sealed[row]) and column.id in self._hidden
-
     def is_quoted(self, column: Column, row: int) -> bool:
-        """A spectrum is spoken of, and kept or taken, as a whole."""
-        return not (self.is_hidden(column, row) or column.id in self._table.channel_ids)
+        """A sealed result is not, nor a channel: a spectrum is kept or taken as a whole."""
+        is_hidden = self._is_sealed[row] and column.id in self._hidden
+        return not (is_hidden or column.id in self._table.channel_ids)
 
     def where(self, column: Column, row: int) -> str:
         spectrum = self._table.array_of(column.id) if column.id in self._table.channel_ids else None

@@ -101,7 +101,7 @@ class Matching:
     @property
     def table(self) -> Table:
         """Their table, with nothing left to guess."""
-        self.check_units()
+        self.check()
         new = (column for column in self.new if not self.ours.names.find(column.name, column.unit))
         return Table((*self.shared.values(), *new), self.other.row_ids)
 
@@ -111,11 +111,8 @@ class Matching:
         is_unsure = any(pair.is_guess or pair.is_unit_unsure for pair in self.pairs)
         return is_unsure or any(level.is_guess or level.near for level in levels)
 
-    def check_units(self, needed: Collection[int] | None = None) -> None:
-        """Refuse to guess the unit of any column, or of those that are `needed`.
-
-        A spectrum whose axis does not cover ours is refused too.
-        """
+    def check(self, needed: Collection[int] | None = None) -> None:
+        """Refuse a spectrum that does not fit ours, and an unsure unit in any `needed` column."""
         if problem := next((one.problem for one in self.spectra if one.problem), ""):
             raise InputError(problem)
         for pair in self.pairs:
@@ -150,7 +147,7 @@ class Matching:
     def aligned(self, needed: Iterable[int] = ()) -> Table:
         """Their rows with exactly our columns. Those they lack are blank, unless `needed`."""
         wanted = set(needed)
-        self.check_units(wanted)
+        self.check(wanted)
         if missing := next((column for column in self.lacking if column.id in wanted), None):
             guess = next((theirs for theirs, _ in _guesses(self.new, [missing])), None)
             hint = f" Is it “{guess.name}”?" if guess else ""

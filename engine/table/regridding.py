@@ -76,6 +76,11 @@ def whole_columns(theirs: Sequence[Column]) -> list[Column | ArrayColumn]:
     return wholes
 
 
+def single_columns(table: Table) -> list[Column]:
+    """Those that are in no spectrum, whether the table is a project's or a file's."""
+    return [whole for whole in whole_columns(table.without_spectra) if isinstance(whole, Column)]
+
+
 def _runs(columns: Sequence[Column]) -> list[ArrayColumn]:
     runs = arrays_named_by([header_of(column) for column in columns], range(len(columns)))
     return [run for run in runs if len(run) >= SHORTEST]
@@ -108,12 +113,21 @@ def _naming(array: ArrayColumn) -> tuple[str, str]:
     return array.name.casefold(), array.axis_unit
 
 
+def _overlap(a: ArrayColumn, b: ArrayColumn) -> bool:
+    return bool(a.axis.min() < b.axis.max() and b.axis.min() < a.axis.max())
+
+
 def _goal(run: ArrayColumn, runs: Sequence[ArrayColumn], ours: Table) -> ArrayColumn | None:
     """The one spectrum of ours that it may be, if no other run may be that one too."""
-    spectra = [spectrum for spectrum in ours.spectra if not _is_counted(spectrum)]
+    spectra = [own for own in ours.spectra if _overlap(own, run) and not _is_counted(own)]
     for is_alike in (_may_be_same, _is_named_alike):
         alike = [spectrum for spectrum in spectra if is_alike(spectrum, run)]
-        if len(alike) == 1 and sum(is_alike(alike[0], other) for other in runs) == 1:
+        if len(alike) != 1:
+            continue
+        rivals = [
+            other for other in runs if is_alike(alike[0], other) and _overlap(alike[0], other)
+        ]
+        if rivals == [run]:
             return alike[0]
     return None
 

@@ -19,6 +19,7 @@ from engine.project.sealing import hidden_ids
 from engine.storage.files import is_file
 from engine.storage.reading import NO_CHOICES, Reading, read_spectra, read_table
 from engine.table.matching import Corrections, Matching, Pair, match
+from engine.table.regridding import single_columns
 from engine.table.table import INPUT_ROLES, Column, Table
 from gui.dialogs import ask
 from gui.dialogs.doubts import DoubtList
@@ -193,7 +194,7 @@ class JoinForm(_MergeForm):
         for picker, table, key in zip(
             (self.their_key, self.our_key), tables, likeliest, strict=True
         ):
-            columns = dict.fromkeys([*key_columns(table), *table.columns[:50]])
+            columns = dict.fromkeys([*key_columns(table), *single_columns(table)[:50]])
             picker.offer([("Choose…", None), *((column.title, column) for column in columns)])
             picker.pick(key)
 
