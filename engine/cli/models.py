@@ -94,7 +94,7 @@ def _answers(study: Draft, found: Predictions) -> list[dict[str, Any]]:
 def predict(args: Namespace) -> Output:
     studies, batches, notes = open_studies(args), list[list[Predictions]](), dict[str, None]()
     study, names = studies[0], list[list[str]]()
-    odd = [f for one in studies for f in one.findings if f.code in ABOUT_FROZEN_MODELS]
+    odd = [f for one in studies for f in one.diagnoses if f.code in ABOUT_FROZEN_MODELS]
     frozen = {
         one.data.target.name: model.when for one in studies if (model := one.project.frozen_model)
     }

@@ -79,10 +79,13 @@ def since_freeze(study: Study) -> Question[Routine]:
 def flags_of(study: Draft, found: Predictions) -> list[str]:
     """Per query: why it lies at the data's edge or outside, or nothing."""
     domain, standing = applicability_of(study.model.samples), found.standing
-    return [
-        "" if status == INSIDE else domain.describe(standing, query, study.data.fields)
-        for query, status in enumerate(standing.status.tolist())
+    reasons = np.column_stack([standing.status, standing.cause, standing.column, standing.detail])
+    _, first, of_query = np.unique(reasons, axis=0, return_index=True, return_inverse=True)
+    texts = [  # each once, since a file to predict may have a million rows
+        "" if standing.status[at] == INSIDE else domain.describe(standing, at, study.data.fields)
+        for at in first.tolist()
     ]
+    return [texts[at] for at in of_query.ravel().tolist()]
 
 
 def _routine(study: Study, frozen: Frozen, progress: Progress) -> Routine:
