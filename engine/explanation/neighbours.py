@@ -192,7 +192,8 @@ class Explanation:
         base = float(target.baseline(self.x[None])[0])
         start = field.amount(float(np.exp(base)) if target.log else base)
         change = f"multiply it by {phrases.figure(np.exp(learned))}" if target.log else ""
-        return f"The baseline gives {start}; the rows {change or f'add {field.size(learned)}'}."
+        source = "With what is borrowed, the baseline" if target.loans else "The baseline"
+        return f"{source} gives {start}; the rows {change or f'add {field.size(learned)}'}."
 
     def _groups(self) -> str:
         if self.model.settings.groups is None:

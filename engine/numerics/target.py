@@ -115,7 +115,8 @@ class Target:
 
     @property
     def has_baseline(self) -> bool:
-        return bool(self._kind or self.loans) or self._slopes is not None
+        """Whether the user has stated one. What is borrowed is explained by its rows."""
+        return bool(self._kind) or self._slopes is not None
 
     def forward(self, values: Floats) -> Floats:
         return np.log(np.maximum(values, 1e-300)) if self.log else values

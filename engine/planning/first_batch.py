@@ -13,8 +13,9 @@ from engine.numerics.samples import number_settings
 from engine.planning.campaign import Campaign
 from engine.planning.optimisation import MOVES, SAMPLED, around
 
-DIFFERENCE = 1.5  # what a quite new setting may gain, in standard deviations of the results
+DIFFERENCE = 2.0  # what a quite new setting may gain, in standard deviations of the results
 REACH = 0.5  # of a factor's range: the length over which two campaigns' difference changes
+APART = 0.4  # the least novelty of a pick, if any has it: a fifth of one factor's range
 LEADERS = 6  # settings around which the search looks closer
 
 
@@ -76,7 +77,9 @@ def _choose(campaign: Campaign, x: Floats, count: int) -> Ints:
     for place in taken:
         novelty = np.minimum(novelty, _novelty(places, place))
     while len(picks) < count and is_open.any():
-        pick = int(np.where(is_open, promise + DIFFERENCE * novelty, -np.inf).argmax())
+        is_apart = is_open & (novelty >= APART)
+        eligible = is_apart if is_apart.any() else is_open
+        pick = int(np.where(eligible, promise + DIFFERENCE * novelty, -np.inf).argmax())
         picks.append(pick)
         is_open &= setting != setting[pick]
         is_open &= (x[:, campaign.hard] == x[pick, campaign.hard]).all(axis=1)

@@ -87,6 +87,8 @@ class Study(Draft):
     @property
     def borrowing(self) -> str:
         """How alike each source of borrowed rows is, and what it is worth."""
+        if self.project.related and self.validation.options.model == "textbook":
+            return "Only Auto borrows from related campaigns."
         return borrowing_text(self.data, self.likenesses)
 
     @property

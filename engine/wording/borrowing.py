@@ -1,6 +1,6 @@
 """What a model borrows from related campaigns and results, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from engine.base.phrases import count_of, listing, shorten
 from engine.dataset import Dataset
 from engine.explanation.prediction import Predictions
 from engine.numerics.borrowing import Likeness
+from engine.numerics.model import Model
 
 SURE, UNLIKELY = 0.8, 0.35  # chances that the two are related at all
 DEGREES = ((0.9, "very like"), (0.7, "much like"), (0.4, "somewhat like"), (0.0, "little like"))
@@ -39,6 +40,21 @@ def _worth(one: Likeness) -> str:
         return "worth less than one run"
     runs = int(float(f"{one.runs:.2g}") + 0.5)
     return f"worth about {count_of(runs, 'more run')}"
+
+
+def borrowing_methods(data: Dataset, model: Model) -> Iterator[str]:
+    for loan in model.target.loans:
+        lender, rows = data.lenders[loan.lender.place], count_of(len(loan.lender.rows), "row")
+        if lender.is_result:
+            yield (
+                f"It borrowed from a model of {lender.name} in {rows}, with a learned scale. A "
+                f"run that was held out took its {lender.name} with it."
+            )
+        else:
+            yield (
+                f"It borrowed from a model of the related campaign {lender.name}, of {rows}, with "
+                "a learned scale. None of those rows counts in the error."
+            )
 
 
 def leaning_text(data: Dataset, found: Predictions, row: int) -> str:

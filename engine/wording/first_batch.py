@@ -39,13 +39,9 @@ def reasons(batch: FirstBatch, sources: Sources) -> tuple[str, ...]:
     first = np.unique(samples.setting, return_index=True)[1]
     nearest = first[applicability_of(samples).nearest(x)]
     is_opening = not len(batch.campaign.runs.measured) + len(batch.campaign.runs.pending)
-    said = []
+    said, where = [], f" of {shorten(lender.name)}" if len(sources) > 1 else ""
     for place, row in enumerate(nearest.tolist()):
-        why = "Promising, and unlike the other runs."
-        if is_opening and not place:
-            why = "The most promising."
-        said.append(
-            f"{why} Row {lender.row_numbers[row]} of {shorten(lender.name)} is nearest, and gave "
-            f"{lender.result.amount(samples.y[row])}."
-        )
+        why = "The most promising." if is_opening and not place else "Promising, and new."
+        gave, number = lender.result.amount(samples.y[row]), lender.row_numbers[row]
+        said.append(f"{why} The nearest earlier run gave {gave} (row {number}{where}).")
     return tuple(said)

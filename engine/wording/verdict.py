@@ -17,6 +17,7 @@ from engine.numerics.outcome import factor_text
 from engine.validation.errors import NOISE_SOURCES, Errors, Noise
 from engine.validation.nested import Validation
 from engine.validation.skill import skill_of
+from engine.wording.borrowing import borrowing_methods
 
 FEW_UNITS = 20  # held-out settings or groups
 MOSTLY = 0.8  # the share of the model that is a quadratic
@@ -135,6 +136,7 @@ def methods(data: Dataset, validation: Validation, errors: Errors) -> str:
             f"ridgelab {engine.__version__}, from {features}, using {len(samples):,} rows at "
             f"{samples.distinct:,} distinct settings.",
             *_baselines(data, validation),
+            *borrowing_methods(data, validation.model),
             *structured.input_methods(data, validation.model),
             _kernel(data, validation),
             *_treatment(data, validation),

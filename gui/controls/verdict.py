@@ -6,7 +6,9 @@ from PySide6.QtCore import Signal
 
 from engine.base.phrases import count_of
 from engine.findings.finding import Finding
+from engine.project.project import Project
 from engine.project.runs import awaiting
+from engine.study.first_batch import plans_from_related
 from gui.dialogs.remedies import remedy
 from gui.state.session import Session
 from gui.widgets import Card, Lines, Text, across, boxed, button, caption, down
@@ -43,7 +45,7 @@ class VerdictBar(Card):
         project = session.document.project
         tone = (
             ""
-            if session.is_current or not project.target or awaiting(project)
+            if session.is_current or not project.target or _is_early(project)
             else "bad"
             if session.problem
             else "muted"
@@ -79,3 +81,8 @@ class VerdictBar(Card):
 
     def _remedy(self, at: int) -> None:
         remedy(self, self._session.document, self._top[0], self._top[0].fixes[at])
+
+
+def _is_early(project: Project) -> bool:
+    """Whether a lack of results is to be expected, and so no fault."""
+    return bool(awaiting(project)) or plans_from_related(project)

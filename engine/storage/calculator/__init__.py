@@ -30,9 +30,9 @@ MOST_ROWS, FEWEST_ROWS, MOST_FORMULAS = 500, 20, 60_000
 DATE, TEXT = "yyyy-mm-dd", "@"
 LIMITS = (
     f"A calculator holds up to {MOST_SETTINGS:,} distinct settings, and {MOST_COORDINATES} number "
-    "columns and category levels. It cannot carry spectra, SMILES, chemical formulas or the "
-    "Matérn ν kernel. It gives no intervals or neighbours, and checks each column's range but "
-    "not untried combinations: ridgelab itself does all those."
+    "columns and category levels. It cannot carry spectra, SMILES, chemical formulas, borrowed "
+    "rows or the Matérn ν kernel. It gives no intervals or neighbours, and checks each column's "
+    "range but not untried combinations: ridgelab itself does all those."
 )
 
 
@@ -55,6 +55,13 @@ def check_carried(studies: Sequence[Study]) -> None:
             problem = f"uses {kinds}, which a spreadsheet cannot work out"
             if all(one.is_single for one in structured):
                 remedy = "Set that column's kind to Category, or hand on the project file."
+        elif model.target.loans:
+            names = listing([data.lenders[loan.lender.place].name for loan in model.target.loans])
+            problem = f"borrows from {names}, whose own model a spreadsheet cannot carry"
+            remedy = (
+                "Stop the borrowing under Tell it what you know (fit --no-borrow or "
+                "--drop-related), or hand on the project file."
+            )
         elif len(model.settings) > MOST_SETTINGS:
             problem = f"has {len(model.settings):,} settings, and the limit is {MOST_SETTINGS:,}"
         elif model.spec.encoding.width > MOST_COORDINATES or not is_plain(model):

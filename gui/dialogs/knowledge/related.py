@@ -17,7 +17,7 @@ from gui.dialogs import ask
 from gui.dialogs.knowledge.section import Section
 from gui.dialogs.matching import LEAVE_OUT, MatchingForm, Work
 from gui.state.waiting import wait_for
-from gui.widgets import Sheet, Text, across, button, caption
+from gui.widgets import Lines, Sheet, across, button, caption
 
 TITLE = "Add a related campaign"
 
@@ -52,7 +52,7 @@ class RelatedSection(Section):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self._project = project
-        self.sheet, self.notes = Sheet("Related campaigns", selectable=True), Text(tone="muted")
+        self.sheet, self.notes = Sheet("Related campaigns", selectable=True), Lines(3, "muted")
         self.adding = button("Add a table or project…", self._ask_for_file)
         self.removing = button("Remove", self._remove)
         self.sheet.itemSelectionChanged.connect(self._show_selected)
@@ -108,4 +108,4 @@ class RelatedSection(Section):
         line, related = self.sheet.selected_line, self._project.related
         self.removing.setEnabled(line is not None)
         notes = related[line].notes if line is not None and line < len(related) else ()
-        self.notes.say_or_hide(shorten(" ".join(notes), 400))
+        self.notes.say_or_hide(" ".join(notes))

@@ -119,6 +119,10 @@ def _sources(project: Project) -> Iterator[str]:
         if entry.filled and entry.filled.rows:
             runs = count_of(len(entry.filled.rows), "run")
             yield f"{runs} planned in ridgelab {_stamp(entry)}.{note}"
+    for campaign in project.related:
+        checksum = f"\nSHA-256: {campaign.sha256}" if campaign.sha256 else ""
+        about = f"{campaign.name}: a related campaign of {count_of(len(campaign), 'row')}."
+        yield " ".join([about, *campaign.notes]) + checksum
 
 
 def _about(entry: Entry, file: File) -> str:
