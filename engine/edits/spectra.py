@@ -1,5 +1,6 @@
 """Say which regions of a spectrum a result's model uses, and what its values are."""
 
+import re
 from collections.abc import Iterable
 
 from engine.base import InputError
@@ -30,8 +31,22 @@ def set_regions(project: Project, regions: Iterable[Span]) -> Project:
     return project.with_options(spectrum_regions=regions)
 
 
+def regions_text(regions: Iterable[Span]) -> str:
+    return "; ".join(f"{low:.7g}–{high:.7g}" for low, high in regions)
+
+
+def regions_in(text: str) -> list[Span]:
+    """As `regions_text` writes them. A comma is a decimal mark only where it can be one."""
+    for number in (r"-?\d+(?:[.,]\d+)?", r"-?\d+(?:\.\d+)?"):
+        pair = re.compile(rf"({number})\s*(?:[-–—]|to)\s*({number})")
+        if not pair.sub("", text).replace("and", "").strip(",; "):
+            pairs = ([float(end.replace(",", ".")) for end in ends] for ends in pair.findall(text))
+            return [(low, high) for low, high in pairs]
+    raise InputError("Write each region as two numbers, such as 950-1200; 1400-1550.")
+
+
 def likely_values(table: Table) -> str:
-    """What the first spectrum seems to hold: a key of `ORDINATES`, or nothing."""
+    """What the first spectrum seems to hold: a key of `ORDINATES`, or `OTHER`."""
     spectrum = _spectra(table)[0]
     columns = table.columns_of(spectrum)[:: len(spectrum) // 2000 + 1]
     return likely_ordinate(sampled(columns))

@@ -7,8 +7,9 @@ import numpy as np
 from engine.base import Floats, Progress, phrases, share, silent
 from engine.dataset import Dataset
 from engine.numerics.auto.spectra import chosen
+from engine.numerics.inputs.drift import Drift
 from engine.numerics.inputs.preprocessing import Preprocessing
-from engine.numerics.inputs.spectrum import Spectrum, shape_gaps
+from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.model import Model
 
 POSITIONS, PROBED_ROWS = 90, 8
@@ -21,6 +22,7 @@ class BandEffects:
     """A smoothed regression vector, scaled by how much the spectra vary at each place."""
 
     spectrum: Spectrum
+    in_use: Spectrum  # the same, with the regions that the model uses
     positions: Floats  # on the axis
     effects: Floats  # (positions, outputs), for a band one standard deviation higher
 
@@ -57,8 +59,7 @@ def band_effects(model: Model, spectrum: Spectrum, progress: Progress = silent) 
     centres = np.linspace(0, len(used) - 1, count).round().astype(np.int64)
     bumps = np.exp(-(((along - centres[:, None]) * count / len(used)) ** 2).clip(max=80) / 2)
     # Drift, and scatter that the model removes, would make every band seem to vary.
-    rescaled = lead_preprocessing(model, spectrum).removes_scatter
-    varied = shape_gaps(curves.mean(axis=0), curves, rescaled=rescaled)
+    varied = curves - Drift.of(curves, kept, lead_preprocessing(model, spectrum))(curves)
     heights = (varied @ bumps.T / bumps.sum(axis=1)).std(axis=0)
     rows = x[np.random.default_rng(0).permutation(len(x))[:PROBED_ROWS]]
     effects = np.zeros((count, model.settings.y.shape[1]))
@@ -68,7 +69,7 @@ def band_effects(model: Model, spectrum: Spectrum, progress: Progress = silent) 
         mean = model.mean(moved, share(progress, done / len(rows), (done + 1) / len(rows)))
         mean = model.target.inverse(mean) if model.samples.outcome.is_numeric else mean
         effects += (mean[1:] - mean[0]) / (NUDGE * len(rows))
-    return BandEffects(spectrum, kept.axis[kept.is_used][centres], effects)
+    return BandEffects(spectrum, kept, kept.axis[kept.is_used][centres], effects)
 
 
 def about_bands(data: Dataset, found: BandEffects) -> str:

@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.base import Bools, Floats, phrases
 from engine.dataset import Dataset
+from engine.explanation.contributions import difference_text
 from engine.numerics.inputs.layout import Input
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.model import Model
@@ -32,12 +33,15 @@ def unequal(x: Floats, others: Floats) -> Bools:
     return np.asarray(~np.isclose(x, others, rtol=1e-10, atol=0, equal_nan=True))
 
 
-def input_text(data: Dataset, one: Input, x: Floats, other: Floats) -> str:
+def input_text(data: Dataset, model: Model, one: Input, x: Floats, other: Floats) -> str:
     """What the row `other` has in this input, for a cell beneath that of `x`."""
     if one.is_single:
         return data.fields[column := int(one.columns[0])].show(other[column])
-    differs = unequal(x[one.columns], other[one.columns]).any()
-    return one.difference(x[one.columns], other[one.columns]) if differs else ""
+    if not unequal(x[one.columns], other[one.columns]).any():
+        return ""
+    if isinstance(one, Spectrum):
+        return difference_text(model, one, other, x)
+    return one.difference(x[one.columns], other[one.columns])
 
 
 def input_change(data: Dataset, one: Input, origin: Floats, x: Floats) -> str:

@@ -13,10 +13,12 @@ import numpy as np
 
 from engine.base import Bools, Floats, Ints, phrases
 from engine.dataset import Dataset
+from engine.explanation.contributions import NOTHING_TO_COMPARE, Contributions, contributions
 from engine.explanation.differences import input_change, input_name, unequal
 from engine.explanation.neighbours import Explanation, Neighbour
 from engine.numerics import calibration
 from engine.numerics.inputs.layout import WIDE, Input
+from engine.numerics.inputs.spectrum import Spectrum
 
 MOST_STEPS = 5  # of inputs; the lesser ones share the last
 LONGEST_NOUN = 10  # letters of a grouping's name that fit in a step's label
@@ -28,6 +30,7 @@ class Step:
     text: str
     change: float
     inputs: tuple[str, ...] = ()
+    contributions: Contributions | None = None  # of a spectrum's bands
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,21 +48,57 @@ class Waterfall:
         """The start, and the running total after each step."""
         return np.cumsum([self.start, *(step.change for step in self.steps)])
 
+    @property
+    def _error(self) -> float:
+        """It sets the digits that are shown. Chances are shown in percent."""
+        if self.why.chances is not None:
+            return 10.0
+        reach = (self.why.high - self.why.low) / 2 or abs(self.end) / 100 or 1.0
+        return float(np.clip(np.ptp(self.levels) / 3, reach / 10, reach))
+
+    def _rounded(self, values: Floats) -> Floats:
+        decimals = 1 - math.floor(math.log10(self._error))
+        shown = values if self.why.chances is None else 100 * values
+        return np.array([round(value, decimals) for value in shown.tolist()])
+
+    def _signed(self, rounded: float) -> str:
+        sign = "+" if rounded > 0 else ""
+        return sign + phrases.justified(rounded, self._error)
+
+    def size(self, change: float) -> str:
+        """Any change, with the digits of the steps."""
+        return self._signed(float(self._rounded(np.array([change]))[0]))
+
     def numbers(self) -> list[str]:
         """The start, each step and the end. Totals are rounded, not steps, so they still add up."""
-        why, is_chance = self.why, self.why.chances is not None
-        reach = (why.high - why.low) / 2 or abs(self.end) / 100 or 1.0
-        error = 10.0 if is_chance else float(np.clip(np.ptp(self.levels) / 3, reach / 10, reach))
-        totals = np.append(self.levels[:-1], self.end) * (100 if is_chance else 1)
-        decimals = 1 - math.floor(math.log10(error))
-        start, *_, end = totals = [round(total, decimals) for total in totals.tolist()]
-        changes = [
-            f"{'+' * (change > 0)}{phrases.justified(change, error)}"
-            for change in np.diff(totals).tolist()
-        ]
-        if is_chance:
+        totals = self._rounded(np.append(self.levels[:-1], self.end))
+        changes, (start, end) = (
+            map(self._signed, np.diff(totals).tolist()),
+            totals[[0, -1]].tolist(),
+        )
+        if self.why.chances is not None:
             return [f"{start:.0f}%", *changes, f"{end:.0f}%"]
-        return [why.data.target.show(start, error), *changes, why.data.target.show(end, error)]
+        show = self.why.data.target.show
+        return [show(start, self._error), *changes, show(end, self._error)]
+
+    def _step_sentence(self, place: int, size: str) -> str:
+        """A spectrum's step names its bands, and the rest takes up their rounding."""
+        step = self.steps[place]
+        if not (step.contributions and (parts := step.contributions.parts())):
+            return f"{step.text}: {size}."
+        sizes = self._rounded(np.array([change for _, change in parts]))
+        whole = np.diff(self._rounded(self.levels[place : place + 2]))[0]
+        named = [*zip((name for name, _ in parts), sizes.tolist(), strict=True)]
+        if abs(rest := float(whole - sizes.sum())) > self._error / 1000:
+            named.append(("the rest", rest))
+        shares = phrases.listing([f"{self._signed(own)} from {name}" for name, own in named], 6)
+        name = step.contributions.name
+        return f"{name}, against that of {self.reference}: {size}, with {shares}."
+
+    @property
+    def reference(self) -> str:
+        """The row whose inputs the steps start from."""
+        return f"row {self.why.data.number_text(self.neighbour.rows[0])}"
 
     @property
     def origin(self) -> str:
@@ -79,7 +118,7 @@ class Waterfall:
             likeliest = phrases.shorten(data.target.show(self.why.value))
             first = f"{self.origin}: {measured}, which is {start} {likeliest}."
             last = f"So {likeliest} is {end} likely."
-        steps = [f"{step.text}: {size}." for step, size in zip(self.steps, changes, strict=True)]
+        steps = [self._step_sentence(place, size) for place, size in enumerate(changes)]
         return " ".join([first, *steps, last])
 
 
@@ -106,7 +145,7 @@ def waterfall(why: Explanation, neighbour: Neighbour, most: int = MOST_STEPS) ->
     subsets = np.arange(2 ** len(players))[:, None] >> np.arange(len(players)) & 1
     values = predict_moved(subsets @ masks.astype(float) > 0)
     steps = [
-        _step(data, inputs, origin, why.x, change)
+        _step(why, predict, inputs, origin, change)
         for inputs, change in zip(players, _shapley(values, subsets), strict=True)
     ]
     steps.sort(key=lambda step: (step.kind == "others", -abs(step.change)))
@@ -171,8 +210,19 @@ def _shapley(values: Floats, subsets: Ints) -> list[float]:
     return found
 
 
-def _step(data: Dataset, inputs: list[Input], origin: Floats, x: Floats, change: float) -> Step:
+def _step(
+    why: Explanation,
+    predict: Callable[[Floats], Floats],
+    inputs: list[Input],
+    origin: Floats,
+    change: float,
+) -> Step:
+    data, x = why.data, why.x
     names = tuple(input_name(data, one) for one in inputs)
+    if len(inputs) == 1 and isinstance(spectrum := inputs[0], Spectrum):
+        found = contributions(why.model, spectrum, predict, (origin, x), change)
+        said = found.summary() if found else NOTHING_TO_COMPARE
+        return Step("input", f"{phrases.shorten(spectrum.name, 24)} ({said})", change, names, found)
     if len(inputs) == 1:
         return Step("input", input_change(data, inputs[0], origin, x), change, names)
     other = "" if len(inputs) > WIDE else "other "

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.base import Floats, InputError
 from engine.base.limits import LARGEST
-from engine.numerics.inputs.ordinates import ORDINATES
+from engine.numerics.inputs.ordinates import ORDINATES, OTHER
 from engine.numerics.inputs.preprocessing import BY_HAND
 from engine.numerics.working import Adjustment
 
@@ -36,8 +36,8 @@ class Options:
     seed: int = 0
     preprocessing: str = "auto"  # of spectra; or a key of BY_HAND
     spectrum_regions: tuple[tuple[float, float], ...] = ()  # with none, Auto leaves out any junk
-    spectrum_values: str = ""  # what was measured: a key of ORDINATES
-    spectrum_as: str = ""  # what that is converted to, likewise
+    spectrum_values: str = ""  # what was measured: a key of ORDINATES, or OTHER
+    spectrum_as: str = ""  # what that is converted to
 
     def __post_init__(self) -> None:
         for name, value in (("model", self.model), ("scale", self.scale)):
@@ -59,9 +59,9 @@ class Options:
         for ends in self.spectrum_regions:
             if not (len(ends) == 2 and -LARGEST < ends[0] < ends[1] < LARGEST):
                 raise InputError("A spectrum's range must run from a lower number to a higher one.")
-        if not {self.spectrum_values, self.spectrum_as} <= {"", *ORDINATES}:
+        if not {self.spectrum_values, self.spectrum_as} <= {"", OTHER, *ORDINATES}:
             raise InputError(f"A spectrum's values must be one of {', '.join(ORDINATES)}.")
-        if self.spectrum_as and not self.spectrum_values:
+        if self.spectrum_as and not {self.spectrum_values, self.spectrum_as} <= ORDINATES.keys():
             raise InputError(f"To convert a spectrum, say if it holds {' or '.join(ORDINATES)}.")
 
     @property

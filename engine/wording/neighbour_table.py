@@ -83,7 +83,7 @@ class NeighbourTable:
             return self._borrowed_line(borrowed)
         if not line:
             value = data.target.show(why.value, (why.high - why.low) / 2)
-            own = [input_text(data, one, why.x, why.x) for one in self.inputs]
+            own = [input_text(data, why.model, one, why.x, why.x) for one in self.inputs]
             return list(map(Cell, ["Predicted", value, "", *own]))
         listed = np.append(why.shares[self._settings], [row.influence for row in self._borrowed])
         rest = 1 - listed.round(2).sum()  # so that the shares add up as they are written
@@ -127,7 +127,7 @@ class NeighbourTable:
         differs = unequal(x, row)
         return [
             Cell(
-                input_text(self._data, one, x, row),
+                input_text(self._data, self.why.model, one, x, row),
                 float(np.clip(gap, 0.01, 1)) if differs[one.columns].any() else 0.0,
             )
             for one, gap in zip(self.inputs, gaps[self._places] / self._widest_gap, strict=True)

@@ -1,20 +1,18 @@
 """The spectra, how they are pre-processed, and what matters along their axis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QLineEdit
 
 from engine.base import Progress
-from engine.edits.spectra import set_regions
-from engine.explanation.band_effects import (
-    BandEffects,
-    about_bands,
-    lead_preprocessing,
-)
+from engine.edits.spectra import likely_values, regions_in, regions_text, set_ordinates, set_regions
+from engine.explanation.band_effects import BandEffects, about_bands, lead_preprocessing
 from engine.findings.spectra import treatment_text
+from engine.numerics.inputs.ordinates import ORDINATES, OTHER
 from engine.numerics.inputs.preprocessing import BY_HAND
+from engine.numerics.inputs.spectrum import Span
 from engine.project.forms import has_spectrum
 from engine.project.project import Project
 from engine.study import questions
@@ -22,16 +20,19 @@ from engine.study.store import FEW, Question
 from engine.study.study import Study
 from gui.panes.base import WorkingPane
 from gui.plotting.figures import spectra as figures
-from gui.plotting.figures.spectra import SpectraPlot, Traces
+from gui.plotting.figures.spectra import Traces
+from gui.plotting.regions import RegionsPlot
 from gui.state.session import Session
-from gui.widgets import Choice, NumberField, down
+from gui.widgets import Choice, across, button, down, tip
 
 TALL_LINES = 29
+HOW_TO_DRAG = "Drag out a region to use. Drag it or its edges to change it; its cross removes it."
 
 
 @dataclass(frozen=True, eq=False)
 class Drawn:
-    measured: Traces
+    whole: Traces
+    in_use: Traces
     treated: Traces
     effects: BandEffects
 
@@ -41,23 +42,33 @@ class SpectraPane(WorkingPane):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.curves = SpectraPlot("Spectra", self.selection)
+        self.curves = RegionsPlot("Spectra", self.selection)
         self.effects = self.plot("What matters along the spectrum")
-        self.shown = Choice("Spectra shown", width=12)
+        self.shown = Choice("Spectra shown", width=11)
         steps = [("Automatic", "auto"), *((title, name) for name, title in BY_HAND.items())]
         self.steps = Choice("Pre-processing", steps, 13)
-        self.low, self.high = (NumberField(f"Range used, {end}", width=6) for end in ("from", "to"))
+        ordinates = [(title, name) for name, title in ORDINATES.items()]
+        self.values = Choice("What the values are", [*ordinates, ("Other", OTHER)], 10)
+        self.modelled = Choice("What is modelled", [("They are", ""), *ordinates], 10)
+        self.regions = QLineEdit(placeholderText="Automatic")
+        self.regions.setAccessibleName("Regions used")
+        self.regions.setToolTip(tip("Such as 950-1200; 1400-1550. Left blank, noise is left out."))
+        self.dragging = button("Drag out", self.refresh, HOW_TO_DRAG)
+        self.dragging.setCheckable(True)
         self.shown.chosen.connect(self.refresh)
         self.steps.chosen.connect(self._set_steps)
-        for end in (self.low, self.high):
-            end.entered.connect(self._set_range)
+        self.values.chosen.connect(self._set_ordinates)
+        self.modelled.chosen.connect(self._set_ordinates)
+        self.regions.editingFinished.connect(self._type_regions)
+        self.curves.regions_set.connect(self._set_regions)
         self._both = both = down(self.curves, self.effects)
         both.setStretch(0, 3)
         both.setStretch(1, 2)
-        self.lay_out(
-            both,
-            ["Pre-processing", self.steps, "Range", self.low, "to", self.high, None, self.shown],
+        treatment = across(
+            "Values", self.values, "modelled as", self.modelled, "Pre-processing", self.steps, None
         )
+        extent = across("Regions", self.regions, self.dragging, self.shown, grow=[self.regions])
+        self.lay_out(both, [down(treatment, extent)])
 
     @classmethod
     def suits(cls, project: Project) -> bool:
@@ -70,12 +81,17 @@ class SpectraPane(WorkingPane):
         self._both.setDirection(way.TopToBottom if is_tall else way.LeftToRight)
 
     def catch_up(self) -> None:
-        options = self.document.project.options
+        project = self.document.project
+        options = project.options
         self.steps.pick(options.preprocessing)
-        for field, end in zip(
-            (self.low, self.high), (*options.spectrum_regions, (None, None))[0], strict=True
-        ):
-            field.put(end)
+        if project.table.spectra:
+            self.values.pick(options.spectrum_values or likely_values(project.table))
+        self.modelled.pick(options.spectrum_as)
+        self.modelled.setEnabled(self.values.value != OTHER)
+        if not (self.regions.hasFocus() and self.regions.isModified()):
+            self.regions.setText(regions_text(options.spectrum_regions))
+        is_dragging = self.dragging.isChecked()
+        self.curves.edit(options.spectrum_regions if is_dragging else None)
         super().catch_up()
 
     def question(self, study: Study) -> Question[list[Drawn]]:
@@ -84,8 +100,9 @@ class SpectraPane(WorkingPane):
         def work(progress: Progress) -> Iterator[list[Drawn]]:
             yield [
                 Drawn(
-                    Traces.of(data, found.spectrum),
-                    Traces.of(data, found.spectrum, lead_preprocessing(model, found.spectrum)),
+                    Traces.whole(data, found.in_use),
+                    Traces.of(data, found.in_use),
+                    Traces.of(data, found.in_use, lead_preprocessing(model, found.spectrum)),
                     found,
                 )
                 for found in questions.bands(study).answer(progress)
@@ -100,22 +117,30 @@ class SpectraPane(WorkingPane):
             for way, is_raw in (("As measured", True), ("Pre-processed", False))
         )
         at, is_raw = self.shown.value
-        data, drawn, spectrum = study.data, result[at], result[at].effects.spectrum
-        for field, end in ((self.low, spectrum.axis.min()), (self.high, spectrum.axis.max())):
-            field.setPlaceholderText(f"{end:.5g}")
-        treatment = treatment_text(study.model, spectrum)
-        self.say(f"{about_bands(data, drawn.effects)} {treatment}")
-        figures.spectra(self.curves, data, drawn.measured if is_raw else drawn.treated)
-        figures.effects(self.effects, data, drawn.effects)
+        data, drawn = study.data, result[at]
+        traces, said = drawn.in_use if is_raw else drawn.treated, about_bands(data, drawn.effects)
+        if self.dragging.isChecked():
+            traces, said = drawn.whole, HOW_TO_DRAG
+        self.say(f"{said} {treatment_text(study.model, drawn.effects.spectrum)}")
+        figures.spectra(self.curves, data, traces)
+        figures.effects(self.effects, data, drawn.effects, traces.limits)
 
     def _set_steps(self) -> None:
         steps = self.steps.value
         self.document.edit("Set the pre-processing", lambda p: p.with_options(preprocessing=steps))
 
-    def _set_range(self) -> None:
-        low, high = self.low.value, self.high.value
-        axis = self.document.project.table.spectra[0].axis
-        span = (axis.min() if low is None else low, axis.max() if high is None else high)
-        regions = [] if low is None and high is None else [span]
-        if not self.document.edit("Set the range", lambda p: set_regions(p, regions)):
+    def _set_ordinates(self) -> None:
+        values = self.values.value
+        modelled = "" if values == OTHER else self.modelled.value
+        self.document.edit("Convert the spectra", lambda p: set_ordinates(p, values, modelled))
+        self.refresh()
+
+    def _type_regions(self) -> None:
+        if self.regions.isModified():
+            self.regions.setModified(False)
+            text = self.regions.text()
+            self.document.edit("Set the regions", lambda p: set_regions(p, regions_in(text)))
             self.refresh()
+
+    def _set_regions(self, regions: Iterable[Span]) -> None:
+        self.document.edit("Set the regions", lambda p: set_regions(p, regions))

@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction
 
 from engine.base import Floats
 from engine.dataset import Dataset
+from engine.explanation.bands import prepare_bands
 from engine.explanation.neighbours import Explanation
 
 
@@ -24,6 +25,7 @@ class Focus:
 
     def __post_init__(self) -> None:
         _ = self.why.notes  # they need the neighbours: find both on the worker that makes this
+        prepare_bands(self.why.model)
 
     @property
     def data(self) -> Dataset:

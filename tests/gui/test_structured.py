@@ -34,11 +34,11 @@ def test_the_pane_selects_a_curve_and_sets_the_treatment(user):
     user.click(pane.curves.viewport(), user.pixel(pane.curves, 1300, frame["1300"][top]))
     assert user.selection.row_ids == {top}
     user.choose(pane.steps, "1st derivative")
-    user.enter(pane.high, "1450")
+    user.enter(pane.regions, "1000-1450")
     assert user.study.data.samples.structured[0].title() == "Spectrum 1000–1450"
     user.rest()
     assert "Pre-processing: 1st derivative" in pane.statement.text()
-    assert user.space.why.steps.title == "This spectrum less"
+    assert user.space.why.steps.title.startswith("Against row")
     assert not user.pane("fit").curve.isVisible()
     assert "No input here" in user.pane("what-if").message.text()
 

@@ -5,6 +5,7 @@ import numpy as np
 from engine.base import Floats
 
 ORDINATES = {"absorbance": "Absorbance", "transmittance": "Transmittance", "percent": "%T"}
+OTHER = "other"  # such as counts, which cannot be converted
 CLEAR = {"transmittance": 1.0, "percent": 100.0}  # what a sample that absorbs nothing reads
 LEAST_TRANSMITTANCE = 1e-5  # noise takes an opaque band to zero or below, which has no logarithm
 HIGHEST_ABSORBANCE = 8.0
@@ -12,8 +13,8 @@ OVERSHOOT = 0.15  # of the scale: how far noise and a poor background take a tra
 
 
 def converted(values: Floats, given: str, wanted: str) -> Floats:
-    """A = −log₁₀ T. An empty name leaves the values as they are."""
-    if not (given and wanted) or given == wanted:
+    """A = −log₁₀ T. Any other name leaves the values as they are."""
+    if given == wanted or not {given, wanted} <= ORDINATES.keys():
         return values
     if given == "absorbance":
         return np.asarray(CLEAR[wanted] * 10 ** -np.maximum(values, -HIGHEST_ABSORBANCE))
@@ -24,18 +25,18 @@ def converted(values: Floats, given: str, wanted: str) -> Floats:
 
 
 def likely_ordinate(curves: Floats) -> str:
-    """By the size of (rows, channels) values and the way their bands point. Empty if none fits."""
+    """By the size of (rows, channels) values and the way their bands point."""
     curves = curves[~np.isnan(curves).any(axis=1)]
     if not len(curves):
-        return ""
+        return OTHER
     typical = np.median(curves, axis=0)
     low, high = np.quantile(typical, [0.01, 0.99])
     if _points_down(typical):
         for name, clear in CLEAR.items():
             if low > -OVERSHOOT * clear and OVERSHOOT * clear < high < (1 + OVERSHOOT) * clear:
                 return name
-        return ""
-    return "absorbance" if low > -1 and high < HIGHEST_ABSORBANCE else ""
+        return OTHER
+    return "absorbance" if low > -1 and high < HIGHEST_ABSORBANCE else OTHER
 
 
 def _points_down(curve: Floats) -> bool:

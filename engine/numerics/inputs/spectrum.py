@@ -15,7 +15,6 @@ from engine.numerics.inputs.preprocessing import FEWEST_CHANNELS, Bins, Preproce
 
 WEIGHT = 4  # beside other inputs, the channels together count as this many columns
 BANDS = 25
-OVERALL = 0.1  # a difference is one of size alone if its shape is no more than this of it
 
 Span = tuple[float, float]  # a stretch of an axis, from its lower end to its higher
 
@@ -109,36 +108,8 @@ class Spectrum(Input):
     def block(self, features: Floats, count: Floats) -> "SpectrumBlock":
         return SpectrumBlock(self, features, count)
 
-    def difference(self, own: Floats, other: Floats) -> str:
-        own, other = bridged(np.array([own, other])[:, self.is_used])
-        if np.isnan(other[0]) or np.isnan(own[0]):
-            return "no spectrum to compare"
-        whole, gap = (shape_gaps(own, other[None], rescaled=way)[0] for way in (False, True))
-        if np.abs(whole).max() <= 1e-9 * np.abs(other).max():
-            return "the same shape"
-        if np.abs(gap).max() < OVERALL * np.abs(whole).max():
-            return f"{'stronger' if whole @ own > 0 else 'weaker'} overall"
-        if len(gap) >= 100:  # or noise would pick the place
-            gap = np.convolve(gap, np.ones(5), "same")
-        peak = np.abs(gap).argmax()
-        where = self.place(self.axis[self.is_used][peak])
-        return f"{'higher' if gap[peak] > 0 else 'lower'} near {where}"
-
     def title(self) -> str:
         return f"{phrases.shorten(self.name, 20)} {self.place(*self.span_of(self.is_used))}"
-
-
-def shape_gaps(own: Floats, others: Floats, *, rescaled: bool) -> Floats:
-    """Each of `others` less `own`, whose level and slope are matched to it first (EMSC).
-
-    Scatter and drift move whole curves by far more than composition does. If `rescaled`, its size
-    is matched too.
-    """
-    own = np.nan_to_num(own)
-    gaps, along = np.nan_to_num(others - own), np.linspace(-1, 1, len(own))
-    shapes = [np.ones(len(own)), along, *[own / (np.abs(own).max() or 1.0)] * rescaled]
-    basis = np.column_stack(shapes)
-    return np.asarray(gaps - (basis @ np.linalg.lstsq(basis, gaps.T)[0]).T)
 
 
 def bridged(spectra: Floats, longest: float = np.inf) -> Floats:

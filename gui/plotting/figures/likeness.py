@@ -3,20 +3,22 @@
 from collections.abc import Callable
 from functools import partial
 
-from engine.explanation.neighbours import Explanation, Neighbour
+from engine.explanation.differences import input_name
+from engine.explanation.waterfall import Waterfall
 from engine.numerics.inputs.spectrum import Spectrum
 from gui.plotting.canvas import Canvas
-from gui.plotting.figures.spectra import spectrum_differences
+from gui.plotting.figures.contributions import contributions
 from gui.plotting.figures.structures import molecule_inputs, neighbour_structures
 
 
-def pictures(
-    why: Explanation, first: Neighbour, most_molecules: int = 4
-) -> list[Callable[[Canvas], None]]:
+def pictures(steps: Waterfall, most_molecules: int = 4) -> list[Callable[[Canvas], None]]:
+    why, first = steps.why, steps.neighbour
     found: list[Callable[[Canvas], None]] = [
-        partial(spectrum_differences, why=why, spectrum=one, first=first)
+        partial(contributions, found=steps, step=step, spectrum=one, shares=step.contributions)
         for one in why.data.samples.structured
-        if isinstance(one, Spectrum)
+        for step in steps.steps
+        if isinstance(one, Spectrum) and step.contributions
+        if step.inputs == (input_name(why.data, one),)
     ]
     if molecule_inputs(why):
         found.append(

@@ -1,7 +1,8 @@
-"""Spectra coloured by the result, what matters along their axis, and where two differ."""
+"""Spectra coloured by the result, and what matters along their axis."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -9,12 +10,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from engine.base import Floats
+from engine.base import Bools, Floats
 from engine.dataset import Dataset
-from engine.explanation.band_effects import BandEffects, lead_preprocessing
-from engine.explanation.neighbours import Explanation, Neighbour
-from engine.numerics.inputs.preprocessing import Preprocessing
-from engine.numerics.inputs.spectrum import Spectrum, Treatment, bridged, shape_gaps
+from engine.explanation.band_effects import BandEffects
+from engine.numerics.inputs.ordinates import ORDINATES
+from engine.numerics.inputs.preprocessing import Bins, Preprocessing
+from engine.numerics.inputs.spectrum import Span, Spectrum, Treatment
 from gui.plotting.axis import Scale
 from gui.plotting.canvas import Canvas
 from gui.plotting.marks import Stroke, pen
@@ -23,6 +24,8 @@ from gui.plotting.shading import colours_for
 from gui.theme import LIGHT, SERIES
 
 MOST_CURVES, MOST_POINTS, MOST_ON_TOP = 120, 400, 12
+OFF_SCALE = 10.0  # times the largest value in view
+FEWEST_POINTS = 40  # of one region
 AXES = {"nm": "Wavelength", "µm": "Wavelength", "cm⁻¹": "Wavenumber", "min": "Time", "s": "Time"}
 
 
@@ -43,6 +46,18 @@ def outline(axis: Floats, curves: Floats, points: int = MOST_POINTS) -> tuple[Fl
     return axis[np.column_stack([starts, ends]).ravel()], both.reshape(len(curves), -1)
 
 
+def outline_by_region(bins: Bins, curves: Floats) -> tuple[Floats, Floats]:
+    """A blank point between two regions breaks the line there."""
+    axes, parts = [], []
+    for piece in bins.pieces:
+        positions = bins.positions[piece]
+        points = max(MOST_POINTS * len(positions) // len(bins.positions), FEWEST_POINTS)
+        axis, part = outline(positions, curves[:, piece], points)
+        axes += [axis, axis[-1:]]
+        parts += [part, np.full((len(curves), 1), np.nan)]
+    return np.concatenate(axes[:-1]), np.hstack(parts[:-1])
+
+
 @dataclass(frozen=True, eq=False)
 class Traces:
     """A dataset's spectra, ready to draw."""
@@ -57,24 +72,42 @@ class Traces:
     def of(
         cls, data: Dataset, spectrum: Spectrum, preprocessing: Preprocessing | None = None
     ) -> "Traces":
-        """With a `preprocessing`, over the range used, and less the average spectrum."""
-
-        def treated(x: Floats) -> tuple[Floats, Floats]:
-            if preprocessing is None:
-                return spectrum.axis, x[:, spectrum.columns]
-            treatment = Treatment(spectrum, preprocessing, data.samples.x)
-            return treatment.bins.positions, treatment(x)
-
-        axis, curves = treated(data.samples.x)
+        """Over the regions in use. With a `preprocessing`, less the average spectrum."""
+        if preprocessing is None:
+            bins = spectrum.bins(Preprocessing(is_fine=True))
+            title = ORDINATES.get(spectrum.ordinates[1] or spectrum.ordinates[0], "As measured")
+            return cls._drawn(data, spectrum, bins, title, partial(spectrum.binned, bins=bins))
+        treatment = Treatment(spectrum, preprocessing, data.samples.x)
+        curves = treatment(data.samples.x)
         centre = np.nan_to_num(curves).sum(axis=0) / max((~np.isnan(curves[:, 0])).sum(), 1)
-        centre = centre if preprocessing else np.zeros(len(axis))
-        title = "Pre-processed, less the average" if preprocessing else "As measured"
-        return cls(
-            spectrum,
-            *outline(axis, curves - centre),
-            title,
-            lambda x: outline(axis, treated(x)[1] - centre)[1],
-        )
+        title = "Pre-processed, less the average"
+        return cls._drawn(data, spectrum, treatment.bins, title, lambda x: treatment(x) - centre)
+
+    @classmethod
+    def whole(cls, data: Dataset, spectrum: Spectrum) -> "Traces":
+        """With the parts that are not in use."""
+        return replace(cls.of(data, spectrum.within(())), spectrum=spectrum)
+
+    @classmethod
+    def _drawn(
+        cls,
+        data: Dataset,
+        spectrum: Spectrum,
+        bins: Bins,
+        title: str,
+        values: Callable[[Floats], Floats],
+    ) -> "Traces":
+        axis, curves = outline_by_region(bins, values(data.samples.x))
+        return cls(spectrum, axis, curves, title, lambda x: outline_by_region(bins, values(x))[1])
+
+    @property
+    def limits(self) -> Span:
+        return float(self.axis.min()), float(self.axis.max())
+
+    @property
+    def is_used(self) -> Bools:
+        inside = [(self.axis >= low) & (self.axis <= high) for low, high in self.spectrum.spans]
+        return np.asarray(np.any(inside, axis=0))
 
 
 class SpectraPlot(Plot):
@@ -130,71 +163,57 @@ class SpectraPlot(Plot):
             )
 
 
-def _limits(spectrum: Spectrum) -> tuple[float, float]:
-    return float(spectrum.axis.min()), float(spectrum.axis.max())
+def shade_unused(canvas: Canvas, spectrum: Spectrum, height: float) -> None:
+    """From `height` below zero to as far above it."""
+    low, high = float(spectrum.axis.min()), float(spectrum.axis.max())
+    edges = np.array([low, *np.ravel(spectrum.spans), high]).reshape(-1, 2)
+    edges = edges[edges[:, 0] < edges[:, 1]]
+    canvas.boxes(edges[:, 0], -height, edges[:, 1], height, canvas.colours.muted, 0.2)
 
 
 def spectra(plot: Plot, data: Dataset, traces: Traces) -> None:
+    """Its height suits the regions in use, whatever lies outside them."""
     spectrum, y = traces.spectrum, data.samples.y
     picks = np.unique(np.linspace(0, len(y) - 1, MOST_CURVES).round().astype(np.int64))
     rows = np.random.default_rng(0).permutation(np.argsort(y, kind="stable")[picks])
-    said = f"{len(rows)} of the {len(y):,} spectra are drawn. " * (len(rows) < len(y))
-    said += "The shaded range is not used." * bool(spectrum.regions)
-    plot.begin(axis_scale(spectrum), Scale(traces.title), caption=said.strip())
-    plot.include(
-        traces.axis, [np.fmin.reduce(traces.curves, None), np.fmax.reduce(traces.curves, None)]
-    )
+    said = [f"{len(rows)} of the {len(y):,} spectra are drawn."] if len(rows) < len(y) else []
+    if len(spectrum.spans) > 1 or not traces.is_used.all():
+        said.append("What is shaded is not used.")
+    plot.begin(axis_scale(spectrum), Scale(traces.title), caption=" ".join(said))
+    used = traces.curves[:, traces.is_used] if traces.is_used.any() else traces.curves
+    low, high = np.fmin.reduce(used, None), np.fmax.reduce(used, None)
+    plot.include(traces.axis, [low, high])
     colours = (
         colours_for(plot, data.target, y, is_log=data.samples.outcome.is_by_ratio)
         if data.target.name
         else [plot.colours.data] * len(y)
     )
+    far = OFF_SCALE * (max(abs(low), abs(high)) or 1.0)
     for row in rows:
-        path = pg.arrayToQPath(*plot.placed(traces.axis, traces.curves[row]), connect="finite")
+        curve = traces.curves[row].clip(-far, far)
+        path = pg.arrayToQPath(*plot.placed(traces.axis, curve), connect="finite")
         plot.add(Stroke(colours[row], path, 1.0, False, 0.7))
-    if spectrum.regions:
-        (low, high), far = _limits(spectrum), 2 * np.fmax.reduce(np.abs(traces.curves), None)
-        left, right = spectrum.span_of(spectrum.is_used)
-        plot.boxes([low, right], -far, [left, high], far, plot.colours.muted, 0.2)
+    shade_unused(plot, spectrum, far)
     if isinstance(plot, SpectraPlot):
         plot.data, plot.traces = data, traces
         plot.cut_at(traces.axis[len(traces.axis) // 2])
-    plot.finish(_limits(spectrum))
+    plot.finish(traces.limits)
 
 
-def effects(canvas: Canvas, data: Dataset, found: BandEffects) -> None:
-    target, colours, axis = data.target, canvas.colours, found.positions
+def effects(canvas: Canvas, data: Dataset, found: BandEffects, limits: Span | None = None) -> None:
+    """Over the regions in use, unless `limits` are given."""
+    target, colours, spectrum = data.target, canvas.colours, found.in_use
     title = "Change in the class's score" if target.levels else f"Change in {target.title}"
-    canvas.begin(axis_scale(found.spectrum), Scale(title), "If a band were 1 SD higher")
+    canvas.begin(axis_scale(spectrum), Scale(title), "If a band were 1 SD higher")
     canvas.level(0, colours.muted, "")
-    for level, colour, own in zip(target.levels, SERIES, found.effects.T, strict=False):
-        canvas.line(axis, own, colour, level, width=1.5)
-    if not target.levels:
-        canvas.band(axis, 0 * axis, found.effects[:, 0], colours.data, opacity=0.25)
-        canvas.line(axis, found.effects[:, 0], colours.data, width=1.5)
-    canvas.finish(_limits(found.spectrum))
-
-
-def spectrum_differences(
-    canvas: Canvas, why: Explanation, spectrum: Spectrum, first: Neighbour
-) -> None:
-    """The query less each neighbour, without what drift and scatter account for."""
-    data, colours = why.data, canvas.colours
-    others = [own for own in why.neighbours[:5] if own.setting != first.setting]
-    rows = data.samples.x[[own.rows[0] for own in (first, *others)]]
-    own, rescaled = (
-        bridged(why.x[None, spectrum.used])[0],
-        lead_preprocessing(why.model, spectrum).removes_scatter,
-    )
-    gaps = -shape_gaps(own, bridged(rows[:, spectrum.used]), rescaled=rescaled)
-    axis, gaps_drawn = outline(spectrum.axis[spectrum.is_used], gaps)
-    canvas.begin(axis_scale(spectrum), Scale("Difference"), "This spectrum less")
-    canvas.level(0, colours.muted, "")
-    for curve in gaps_drawn[1:]:
-        path = pg.arrayToQPath(*canvas.placed(axis, curve), connect="finite")
-        canvas.add(Stroke(colours.muted, path, 1.0, False, 0.35))
-    canvas.include(y=[gaps_drawn.min(), gaps_drawn.max()])
-    name = f"row {data.row_numbers[first.rows[0]]}"
-    canvas.line(axis, gaps_drawn[0], colours.pull, name, width=1.5)
-    canvas.key("━━", colours.muted, "other neighbours" * bool(others), 0.5)
-    canvas.finish()
+    for level, colour in zip(target.levels, SERIES, strict=False):
+        canvas.key("━━", colour, level)
+    for low, high in spectrum.spans:
+        is_in = (found.positions >= low) & (found.positions <= high)
+        axis, own = found.positions[is_in], found.effects[is_in].T
+        if not target.levels:
+            canvas.band(axis, 0 * axis, own[0], colours.data, opacity=0.25)
+        for colour, curve in zip(SERIES if target.levels else [colours.data], own, strict=False):
+            canvas.line(axis, curve, colour, width=1.5)
+    shade_unused(canvas, spectrum, OFF_SCALE * (float(np.abs(found.effects).max()) or 1.0))
+    canvas.finish(limits or spectrum.span_of(spectrum.is_used))

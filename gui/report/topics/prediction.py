@@ -88,7 +88,7 @@ def blank_rows(study: Study, progress: Progress) -> Iterator[Section]:
         progress(done / EXPLAINED, "Explaining")
         why = study.explain(int(row))
         steps = waterfall(why, why.neighbours[0])
-        drawn: list[Callable[[Plot], None]] = [*pictures(why, why.neighbours[0])]
+        drawn: list[Callable[[Plot], None]] = [*pictures(steps)]
         if len(data.samples.inputs) > 1 or not drawn:
             drawn.append(partial(waterfall_figure, found=steps))
         yield Section(

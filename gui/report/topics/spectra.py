@@ -20,7 +20,7 @@ def spectra(study: Study, progress: Progress) -> Iterator[Section]:
             one.title(),
             [f"{about_bands(data, found)} {treatment_text(model, one)}"],
             [
-                partial(figures.spectra, data=data, traces=figures.Traces.of(data, one)),
+                partial(figures.spectra, data=data, traces=figures.Traces.of(data, found.in_use)),
                 partial(figures.effects, data=data, found=found),
             ],
         )

@@ -1,0 +1,41 @@
+"""What moves whole spectra, and far more than composition does: level, slope and size (EMSC)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.base import Floats
+from engine.numerics.inputs.preprocessing import Preprocessing
+from engine.numerics.inputs.spectrum import Spectrum
+
+MOST_ROWS = 100
+REWEIGHTINGS = 3  # after each shape is added
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    shapes: Floats  # (shapes, channels)
+    solver: Floats  # (shapes, channels): from a curve to its amount of each
+
+    @classmethod
+    def of(cls, curves: Floats, spectrum: Spectrum, preprocessing: Preprocessing) -> "Drift":
+        """Fitted mostly where little else varies, so that a large band does not pass for drift.
+
+        `curves` is (rows, channels in use). Size is drift only to a model that removes scatter.
+        """
+        centre, along = curves.mean(axis=0), spectrum.axis[spectrum.is_used]
+        listed = [np.ones(len(along)), (along - along.mean()) / np.ptp(along)]
+        if preprocessing.removes_scatter:
+            listed.append(centre / (np.abs(centre).max() or 1.0))
+        shapes, centred = np.array(listed), curves[:: len(curves) // MOST_ROWS + 1] - centre
+        weights = np.ones(len(along))
+        for count in np.repeat(range(1, len(shapes) + 1), REWEIGHTINGS):
+            drift = cls(shapes[:count], np.linalg.pinv((shapes[:count] * weights).T) * weights)
+            left = (centred - drift(centred)).std(axis=0)
+            weights = 1 / np.maximum(left, np.quantile(left, 0.1) + 1e-3 * left.max() + 1e-300)
+            weights /= weights.max()
+        return drift
+
+    def __call__(self, curves: Floats) -> Floats:
+        """The part of each that is drift."""
+        return curves @ self.solver.T @ self.shapes
