@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from engine.api import frames
+from engine.api.monotone import signs_of
 from engine.base import Bools, Floats, InputError, Ints, Progress, share, silent
 from engine.base.limits import MIN_SETTINGS
 from engine.dataset import Dataset
 from engine.dataset.groups import with_course_codes
+from engine.dataset.monotone import with_monotone
 from engine.findings import diagnose
 from engine.findings.finding import Evidence, Finding
 from engine.findings.spectra import preprocessings, ranges
@@ -141,6 +143,8 @@ def fit(
     groups: Any = None,
     trusted: Any = None,
     related: Sequence[tuple[Any, Any]] = (),
+    rises: Any = (),
+    falls: Any = (),
     progress: Progress = silent,
     **options: Any,
 ) -> Fitted:
@@ -148,9 +152,11 @@ def fit(
 
     Time courses that `groups` does not name are looked for only with `curves=True`.
     `related` holds the (X, y) of earlier campaigns to borrow from.
+    `rises` and `falls` name the columns that `y` only goes up, or down, with.
     """
     options = {"curves": False} | options
     data, coding = frames.dataset(X, y, noise, groups, _options(options), trusted, related)
+    data = with_monotone(data, signs_of(data, coding, rises, falls))
     solve = borrowing.stand_in if borrowing.needs_stand_in(data.samples) else fitting.fit
     return Fitted(data, coding, solve(data.samples, _options(options), progress))
 

@@ -15,6 +15,7 @@ from engine.cli.writing import save_changes
 from engine.edits.columns import set_kind
 from engine.edits.forms import set_form, set_hold_out
 from engine.edits.measurements import set_detection_limit, set_meaning, trust_rows
+from engine.edits.monotone import set_direction
 from engine.edits.roles import mark_results, set_role
 from engine.edits.spectra import set_ordinates, set_regions
 from engine.examples import EXAMPLES
@@ -41,6 +42,7 @@ ROLE_FLAGS: dict[str, Role] = {
     "time": "time",
 }
 FORM_FLAGS: dict[str, Form] = {"plain": "plain", "smiles": "molecule", "formula": "formula"}
+DIRECTION_FLAGS = {"rises": 1, "falls": -1, "either_way": 0}
 RESULT_ROLE_FLAGS: tuple[Role, ...] = ("noise", "baseline")
 
 
@@ -165,6 +167,7 @@ def _as_asked(project: Project, args: Namespace) -> Project:
             if indices := indices_for(role, flags.get(role)):
                 project = set_role(project, indices, role)
         project = _with_trusted(_with_model_flags(project, flags), flags.get("trust", []))
+        project = _with_directions(project, flags)
         if name := args.hold_out_scaffolds or args.hold_out:
             project = set_hold_out(project, table.index(name), bool(args.hold_out_scaffolds))
     return project
@@ -184,6 +187,17 @@ def _with_meaning(project: Project, word: str, meaning: words.Meaning) -> Projec
         warn(f"No column of numbers holds “{word}”, so --word changes nothing.")
     for index in indices:
         project = set_meaning(project, index, word, meaning)
+    return project
+
+
+def _with_directions(project: Project, flags: dict[str, Any]) -> Project:
+    table, signs = project.table, dict[int, int]()
+    for flag, sign in DIRECTION_FLAGS.items():
+        for index in map(table.index, flags.get(flag, [])):
+            column = table.columns[index]
+            if signs.setdefault(index, sign) != sign:
+                raise InputError(f"Give {column.name} only one of --rises, --falls, --either-way.")
+            project = set_direction(project, column, sign)
     return project
 
 

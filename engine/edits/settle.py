@@ -52,6 +52,8 @@ def fitted_to(table: Table, response: Response) -> Response:
         response,
         trusted=frozenset(row for row in response.trusted if row in table.place_of_id),
         baseline=response.baseline if response.baseline in table.index_of_id else None,
+        rises=response.rises.intersection(table.index_of_id),
+        falls=response.falls.intersection(table.index_of_id),
         giveaways=roles.giveaways(table, table.columns, target)
         if target and is_apart
         else frozenset(),

@@ -35,6 +35,7 @@ class Scaling:
     span: float
     blank: float
     slope: float  # of the linear baseline, in s
+    is_held: bool  # s stays within the reach of a stated rise or fall
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,11 +106,12 @@ class ClosedForm:
             return target.baseline(_moved(blank, column, values)) - target.baseline(blank)
 
         scalings = {}
+        stated = dict(model.samples.monotone.signs) if model.samples.monotone else {}
         for at in np.flatnonzero(~encoding.is_level):
             column, span = int(encoding.owner[at]), float(encoding.span[at])
             low = float(np.nanmin(features[:, column]))
             slope = float(np.diff(baseline(column, [low, low + span]))[0])
-            scalings[column] = Scaling(low, span, float(encoding.mean[at]), slope)
+            scalings[column] = Scaling(low, span, float(encoding.mean[at]), slope, column in stated)
         codes = {c: np.append(np.arange(n + 1.0), np.nan) for c, n in enumerate(levels) if n}
         estimate = None
         if model.samples.baseline == "estimate" and model.samples.outcome.is_numeric:
@@ -136,11 +138,21 @@ def _moved(blank: Floats, column: int, values: Floats | list[float]) -> Floats:
     return rows
 
 
+def _expansion(model: Model, ridge: Ridge) -> tuple[Floats, Floats]:
+    """The settings that a ridge's mean sums over, virtual ones included, and their weights."""
+    if (found := model.constraints()) is None:
+        return model.settings.features, ridge.weights
+    on_settings, on_ends = found.pulls[model.ridges.index(ridge)].weights(found.forces)
+    features = np.vstack([model.settings.features, model.spec.features(found.ends)])
+    return features, np.vstack([ridge.weights + on_settings, on_ends])
+
+
 def _member(
     model: Model, ridge: Ridge, scalings: dict[int, Scaling], codes: dict[int, Floats]
 ) -> Member:
     member, kernel, encoding = ridge.member, ridge.member.kernel, model.spec.encoding
-    weights = ridge.weights * model.settings.spread * member.weight
+    features, weights = _expansion(model, ridge)
+    points, weights = member.locate(features), weights * model.settings.spread * member.weight
     blank = np.full((1, model.settings.features.shape[1]), np.nan)
     terms = {type(term): term for term in kernel.terms}
     trend, peaks = terms.get(Trend), terms.get(Peaks)
@@ -152,7 +164,7 @@ def _member(
         assert isinstance(vectors, Vectors)
         return vectors.explicit
 
-    slopes = basis(trend, model.settings.features).T @ weights
+    slopes = basis(trend, features).T @ weights
 
     def trend_at(features: Floats) -> Floats:
         return (basis(trend, features) - basis(trend, blank)) @ slopes
@@ -184,8 +196,8 @@ def _member(
             )
     bumps = None
     if isinstance(peaks, Peaks):
-        bumps = (peaks, peaks.height[:, None] * (basis(peaks, model.settings.features).T @ weights))
-    places = ridge.points.places
+        bumps = (peaks, peaks.height[:, None] * (basis(peaks, features).T @ weights))
+    places = points.places
     return Member(
         parts,
         places.vectors.explicit,
@@ -194,17 +206,17 @@ def _member(
         places.stretch,
         places.linear * places.vectors.explicit.T @ weights,
         basis(trend, blank)[0] @ slopes,
-        kernel.level**2 / ridge.points.gain @ weights,
+        kernel.level**2 / points.gain @ weights,
         kernel.gain.reach(member.values) if kernel.gain else (0.0, 0.0),
         bumps,
-        _quadratic(model, ridge, weights[:, 0], codes),
+        _quadratic(ridge, features, weights[:, 0], codes),
     )
 
 
 def _quadratic(
-    model: Model, ridge: Ridge, weights: Floats, codes: dict[int, Floats]
+    ridge: Ridge, features: Floats, weights: Floats, codes: dict[int, Floats]
 ) -> Quadratic | None:
-    member, features = ridge.member, model.settings.features
+    member = ridge.member
     term = next((one for one in member.kernel.terms if isinstance(one, SecondOrder)), None)
     if term is None:
         return None

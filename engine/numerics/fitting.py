@@ -37,14 +37,18 @@ def fit(
         lenders(samples, options, log, share(progress, 0, 0.3))
         progress = share(progress, 0.3, 1)
     encoding = encode(samples)
+    model = None
     if tuned is None:
         # Setting the limit once spares each of a small table's searches the cost of doing so.
         with one_blas_thread() if len(samples) <= SMALL else nullcontext():
             spec, model = _tuned(samples, options, encoding, share(progress, 0, 0.6), warm)
-        if spec.options == options:
-            return model or Model(spec, share(progress, 0.6, 1))
-        tuned = spec.tuned
-    return Model(ModelSpec(samples, options, tuned, encoding), share(progress, 0.6, 1))
+        if spec.options != options:
+            spec, model = ModelSpec(samples, options, spec.tuned, encoding), None
+    else:
+        spec = ModelSpec(samples, options, tuned, encoding)
+    model = model or Model(spec, share(progress, 0.6, 1))
+    model.constraints(share(progress, 1, 1))  # found here, where the work can be cancelled
+    return model
 
 
 def tune(samples: Samples, options: Options, progress: Progress = silent) -> Hyperparameters:

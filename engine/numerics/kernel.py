@@ -13,6 +13,7 @@ import numpy as np
 from engine.base import Floats, Ints, Progress, silent
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.samples import Settings
+from engine.numerics.terms.blend import CUSPLESS_BLEND
 from engine.numerics.terms.geometry import NEW_GROUP, Grouped, Places, Vectors
 from engine.numerics.terms.groups import GroupEffect
 from engine.numerics.terms.parameters import Normal, Parameter, Values, normal
@@ -47,6 +48,7 @@ class Kernel:
     noise_tilt: Tilt | None = None
     power: Parameter = USUAL_POWER
     noise: Parameter = USUAL_NOISE
+    is_cuspless: bool = False  # the search gives the exponential kernel no share
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -54,7 +56,9 @@ class Kernel:
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
-        of_terms = (parameter for term in self.terms for parameter in term.parameters)
+        of_terms = [parameter for term in self.terms for parameter in term.parameters]
+        if self.is_cuspless:
+            of_terms = [CUSPLESS_BLEND if one.name == "blend" else one for one in of_terms]
         tilts = (tilt.parameter for tilt in (self.gain, self.noise_tilt) if tilt)
         return (*of_terms, *tilts, self.power, self.noise)
 

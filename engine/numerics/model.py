@@ -12,10 +12,12 @@ from engine.base import Bools, Floats, Ints, Progress, share, silent
 from engine.numerics import textbook
 from engine.numerics.auto import committee, quadratic
 from engine.numerics.centre_point import Hollow
+from engine.numerics.constraints import Constraints, constrain, rises
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.kernel import Member
 from engine.numerics.loans import loan
 from engine.numerics.loans.lender import lenders
+from engine.numerics.monotone import within_reach
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.outcome import Numeric
 from engine.numerics.ridge import Answer, Ridge
@@ -161,6 +163,35 @@ class Model:
             for index, member in enumerate(spec.members)
         ]
         self._lead = self.ridges[0]
+        self._constraints: Constraints | None = None
+        self._is_constrained = spec.samples.monotone is None
+
+    def constraints(self, progress: Progress = silent) -> Constraints | None:
+        """What keeps the mean monotone. Tuning never asks, and so is spared finding them."""
+        if not self._is_constrained:
+            self._constraints = constrain(self.ridges, self.unconstrained, self.samples, progress)
+            self._is_constrained = True
+        return self._constraints
+
+    def unconstrained(self, x: Floats) -> tuple[list[Answer], Floats]:
+        """The ridges' answers, and the mean that they give, in units of the results' spread."""
+        answers = self.ask(x)
+        mean = self.spec.restore(self.spec.average([answer.mean for answer in answers]), x)
+        return answers, mean[:, 0] / self.settings.spread
+
+    def _scaled_mean(self, answers: list[Answer]) -> Floats:
+        mean = self.spec.average([answer.mean for answer in answers])
+        found = self.constraints()
+        return mean + found.shift(answers) if found else mean
+
+    def steered(
+        self, part: Callable[[Floats], Floats], x: Floats, groups: Ints | None = None
+    ) -> Floats:
+        """A part of the mean, such as the baseline, with what the constraints make of it."""
+        x = within_reach(self.samples, x)
+        if (found := self.constraints()) is None:
+            return part(x)
+        return part(x) - found.leverage(self.ask(x, groups)) @ rises(part(found.ends))
 
     @property
     def lam(self) -> float:
@@ -218,10 +249,8 @@ class Model:
 
     def mean(self, x: Floats, progress: Progress = silent, groups: Ints | None = None) -> Floats:
         """(queries, outputs) on the modelled scale."""
-        parts = [
-            self.spec.average([answer.mean for answer in answers])
-            for answers in self._in_batches(x, groups, progress)
-        ]
+        x = within_reach(self.samples, x)
+        parts = [self._scaled_mean(answers) for answers in self._in_batches(x, groups, progress)]
         return self.spec.restore(np.concatenate(parts), x)
 
     def predict(self, x: Floats, progress: Progress = silent, groups: Ints | None = None) -> Floats:
@@ -231,9 +260,10 @@ class Model:
         self, x: Floats, progress: Progress = silent, groups: Ints | None = None
     ) -> Posterior:
         means, variances, average = [], [], self.spec.average
+        x = within_reach(self.samples, x)
         for answers in self._in_batches(x, groups, progress):
             opinions = [answer.mean for answer in answers]
-            means.append(average(opinions))
+            means.append(self._scaled_mean(answers))
             latent = average([one.variance for one in answers]) + self.spec.disagreement(opinions)
             noise = average([one.noise_variance for one in answers]) + self.known_variance
             noise = np.maximum(
@@ -250,6 +280,7 @@ class Model:
 
     def covariance(self, x: Floats) -> Callable[[int], Floats]:
         """Gives one query's covariance with each of them. With itself, that is `latent_sd`²."""
+        x = within_reach(self.samples, x)
         answers, average = self.ask(x), self.spec.average
         means = np.array([answer.mean for answer in answers])
         apart, departure = means - average(means), self._departure(x)
@@ -276,18 +307,36 @@ class Model:
         if len(rows) and not self.samples.classes:
             first = np.unique(self.samples.setting, return_index=True)[1]
             donors = self.samples.x[np.random.default_rng(0).permutation(first)[:DONORS]]
-            step = share(progress, 1, 1)
-            filled = [
-                self.mean(np.where(np.isnan(x[rows]), donor, x[rows]), step) for donor in donors
-            ]
-            variance[rows] = np.mean((np.array(filled) - self.mean(x[rows], step)) ** 2, axis=0)[
-                :, 0
-            ]
+
+            def mean(x: Floats) -> Floats:
+                batches = self._in_batches(x, None, share(progress, 1, 1))
+                parts = [self.spec.average([one.mean for one in answers]) for answers in batches]
+                return self.spec.restore(np.concatenate(parts), x)[:, 0]
+
+            filled = [mean(np.where(np.isnan(x[rows]), donor, x[rows])) for donor in donors]
+            variance[rows] = np.mean((np.array(filled) - mean(x[rows])) ** 2, axis=0)
         return variance
 
     def influence(self, x: Floats, groups: Ints | None = None) -> Floats:
         """(queries, training rows). Each row sums to 1 and weights the modelled target."""
-        leverage = self.spec.average([answer.leverage for answer in self.ask(x, groups)])
+        answers = self.ask(within_reach(self.samples, x), groups)
+        shares = self._shares(answers)
+        if (found := self.constraints()) is None:
+            return shares
+        margins = np.outer(found.margins, self._spread_shares)
+        return shares + found.leverage(answers) @ (
+            margins - rises(self._shares(self.ask(found.ends)))
+        )
+
+    @property
+    def _spread_shares(self) -> Floats:
+        """Per training row. They sum to 0, and weight the modelled target to give its spread."""
+        apart = (self.spec.modelled - self.settings.centre)[:, 0]
+        shares = self.settings.centre_share * apart
+        return shares * self.settings.spread / (float(shares @ apart) or np.inf)
+
+    def _shares(self, answers: list[Answer]) -> Floats:
+        leverage = self.spec.average([answer.leverage for answer in answers])
         on_rows = leverage[:, self.settings.of_row] * self.settings.row_share
         return np.asarray(
             on_rows + (1 - leverage.sum(axis=1, keepdims=True)) * self.settings.centre_share
@@ -314,6 +363,8 @@ class Model:
 
     def fitted(self) -> Floats:
         """What the model says of the rows that it was fitted on, in their own groups."""
+        if self.constraints():
+            return self.predict(self.samples.x, groups=self.samples.groups)
         scaled = self.spec.average([ridge.fitted() for ridge in self.ridges])
         return self.spec.decide(self.spec.restore(scaled[self.settings.of_row], self.samples.x))
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from engine.base import Bools, Floats, Ints
 from engine.numerics.centre_point import is_centre_point
 from engine.numerics.inputs.layout import Input, Inputs
+from engine.numerics.monotone import Monotone
 from engine.numerics.outcome import Classes, Numeric, Outcome, Ratios
 from engine.numerics.related import Related
 from engine.numerics.repeats import MIN_REPEATS, Scatter, replicate_scatter
@@ -46,6 +47,7 @@ class Samples:
     failed: Floats | None = None  # (other runs, features): the settings that gave no result
     ratio_floor: float | None = None  # the smallest result above zero, if misses are ratios
     related: tuple[Related, ...] = ()  # rows to borrow from
+    monotone: Monotone | None = None  # the columns that the result only rises or falls with
 
     def __len__(self) -> int:
         return len(self.y)
@@ -122,6 +124,7 @@ class Samples:
             censoring=some(self.censoring),
             unstated=some(self.unstated),
             trusted=some(self.trusted),
+            monotone=replace(self.monotone, is_thorough=False) if self.monotone else None,
             related=tuple(one.beside(self, rows) for one in self.related),
         )
 
@@ -173,6 +176,7 @@ class Settings:
     centre: Floats
     spread: float
     scatter: Scatter | None  # of repeats, where no noise is stated
+    is_monotone: bool = False
 
     def __len__(self) -> int:
         return len(self.y)
@@ -241,4 +245,5 @@ def collapse(
         centre=centre,
         spread=spread,
         scatter=scatter,
+        is_monotone=samples.monotone is not None,
     )

@@ -33,6 +33,14 @@ class Response:
     trusted: frozenset[int] = frozenset()  # ids of the rows whose result is never doubted
     hold_out: HoldOut | None = None
     borrows: bool = True  # from the other results, where they are measured on more rows
+    rises: frozenset[int] = frozenset()  # the columns that it only goes up with
+    falls: frozenset[int] = frozenset()
+
+    def direction(self, column: int) -> int:
+        """1 if it is said to rise with the column, −1 if to fall, and otherwise 0."""
+        if column in self.rises:
+            return 1
+        return -1 if column in self.falls else 0
 
     def converted(self, conversion: Conversion) -> "Response":
         """The same decisions after the column has been converted to another unit."""

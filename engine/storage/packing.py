@@ -131,6 +131,7 @@ def _check_references(project: Project) -> None:
     named = {
         *predicted,
         *(r.baseline for r in project.responses),
+        *(own for r in project.responses for own in r.rises | r.falls),
         *(c.other for c in table.columns),
     }
     is_domain = project.domain.within(table.index_of_id) == project.domain

@@ -9,11 +9,13 @@ import numpy as np
 from engine.base import Floats, InputError, Ints
 from engine.base.phrases import date_text
 from engine.dataset import Dataset, Field, LeftOut, check_finite, check_learnable, ingredients
+from engine.dataset.monotone import with_monotone
 from engine.dataset.structured import bridge_gaps, structured_inputs
 from engine.numerics.samples import Samples, number_settings
 from engine.project import forms, roles
 from engine.project.natural_bounds import UNBOUNDED, natural_bounds
 from engine.project.project import Project
+from engine.project.response import Response
 from engine.project.runs import has_failed
 from engine.study import detection, hold_out
 from engine.study.groups import group_codes, group_fields
@@ -89,9 +91,17 @@ def dataset(project: Project) -> Dataset:
         data = replace(data, samples=replace(data.samples, turn=turn, failed=failed))
         data = with_scans_grouped(data, project.options)
         data = with_courses_grouped(data, project.options, len(project.sealed))
-    if not any(field.is_computed for field in fields):
-        return data
-    return replace(data, complete=completion(project, fields))
+    if any(field.is_computed for field in fields):
+        data = replace(data, complete=completion(project, fields))
+    return with_monotone(data, _signs(project.response, data))
+
+
+def _signs(response: Response, data: Dataset) -> dict[int, int]:
+    """By feature. A statement waits while its column, or the result, is not a number in use."""
+    if not (response.rises or response.falls) or data.samples.classes:
+        return {}
+    ids = {column: data.fields[column].id for column in data.samples.inputs.numbers.tolist()}
+    return {column: sign for column, own in ids.items() if (sign := response.direction(own))}
 
 
 def _failed_settings(project: Project, features: Sequence[Field]) -> Floats | None:

@@ -38,6 +38,8 @@ def digest_of(samples: Samples) -> str:
             digest.update(f"{one.columns}{one.distinct(samples.x)[0]}".encode(errors="replace"))
         elif isinstance(one, Spectrum):
             digest.update(f"{one.used.tolist()}{one.steps}{one.regions}{one.ordinates}".encode())
+    if samples.monotone:
+        digest.update(f"monotone {samples.monotone.signs}".encode())
     for source in samples.related:
         ties = (codes for tie in source.ties for codes in (tie.own, tie.theirs))
         parts = (source.name, source.is_result, digest_of(source.samples), source.rows, *ties)

@@ -25,6 +25,8 @@ def in_closed_form(samples: Samples, units: Units) -> bool:
     """Whether there are too many rows to refit for every fold, and a way round it."""
     if samples.size <= NESTED_UP_TO or samples.time is not None:
         return False
+    if samples.monotone:  # its constraints depend on every row, so each fold must find its own
+        return False
     if units.of_row.max() + 1 < FEWEST_HALVED:
         return False
     repeat = np.where(units.is_standard, -1 - samples.repeat, samples.setting)

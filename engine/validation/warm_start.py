@@ -39,6 +39,7 @@ def warm_start(before: Dataset, last: Validation, now: Dataset, changed: int) ->
         == (now.fields, now.target, now.group, len(now.groups))
         and old.time is None is new.time
         and not new.structured
+        and bool(old.monotone) == bool(new.monotone)
         and last.counted.all()
         and np.isin(before.row_ids, now.row_ids).all()
     ):

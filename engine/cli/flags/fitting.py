@@ -3,6 +3,7 @@
 import argparse
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from engine.cli.flags import count, row_numbers
 from engine.table.cells.words import MEANINGS
@@ -32,7 +33,15 @@ class _OfOneResult(argparse.Action):
         self, parser: argparse.ArgumentParser, args: argparse.Namespace, value: object, *_: object
     ) -> None:
         own = args.by_result = args.by_result or {}
-        own.setdefault(max(len(args.target or ()) - 1, 0), {})[self.dest] = value
+        self.store(own.setdefault(max(len(args.target or ()) - 1, 0), {}), value)
+
+    def store(self, flags: dict[str, Any], value: object) -> None:
+        flags[self.dest] = value
+
+
+class _RepeatedOfOneResult(_OfOneResult):
+    def store(self, flags: dict[str, Any], value: object) -> None:
+        flags.setdefault(self.dest, []).append(value)
 
 
 def _result_flags(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +51,10 @@ def _result_flags(parser: argparse.ArgumentParser) -> None:
     add("--noise", metavar="C", help="a column of standard deviations")
     add("--noise-value", type=float, metavar="SD", help="one standard deviation for every row")
     add("--baseline", metavar="C", help="a cheap estimate, or categories whose means are one")
+    add_several = partial(add, action=_RepeatedOfOneResult, metavar="C")
+    add_several("--rises", help="the result only goes up with this column; may be repeated")
+    add_several("--falls", help="it only goes down")
+    add_several("--either-way", help="withdraw what a project says of this column")
     add("--scale", choices=["auto", "linear", "log"])
     add("--lower", type=float, metavar="L", help="physical bound of the target")
     add("--upper", type=float, metavar="U")

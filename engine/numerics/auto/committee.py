@@ -1,5 +1,7 @@
 """Which kernels Auto averages. An average of weighted sums of rows is still one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.base import InputError, Progress
@@ -78,6 +80,8 @@ def tune(
 
     def tuned(name: str) -> Member:
         kernel, start = chosen[name]
+        if settings.is_monotone:
+            kernel = replace(kernel, is_cuspless=True)
         earlier = warm.values(name) if warm and name in warm.parameters else {}
         is_warm = kernel.fits(earlier)
         start = earlier if is_warm else kernel.start | dict(start)

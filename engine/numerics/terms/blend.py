@@ -17,6 +17,9 @@ BLEND = Parameter("blend", Normal(np.array([-2.0, -1.0]), 2.0))
 # For a design with a centre point. A rough kernel draws a cone from there to the other runs.
 ROUNDED_BLEND = Parameter("blend", Normal(np.array([3.0, -4.0]), 2.0))
 
+# For a monotone result. The exponential puts a cusp at each row, with a drop on one side of it.
+CUSPLESS_BLEND = Parameter("blend", Normal(np.array([-1.0, -14.0]), np.array([2.0, 0.5])), low=-15)
+
 
 class Blend:
     def __init__(self, logits: Floats) -> None:

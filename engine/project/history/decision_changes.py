@@ -23,7 +23,7 @@ BOOKKEEPING = ("as_read", "exchange", "giveaways", "journal", "last_row_id", "la
 RECORDED_APART = ("table", "excluded", "sealed", "filled", "kept_cells")
 # As paths, since a field further down may share a name with one of these: a goal has an order.
 LEFT_OUT = {(name,) for name in (*VIEW, *BOOKKEEPING, *RECORDED_APART)} | {("responses", "trusted")}
-COLUMN_IDS = ("column", "columns", "baseline")  # the fields that hold them
+COLUMN_IDS = ("column", "columns", "baseline", "rises", "falls")  # the fields that hold them
 # Where a field's name would mean nothing to the user. An empty one adds nothing to its parts'.
 WORDS = {
     "responses": "",
@@ -55,6 +55,8 @@ WORDS = {
     "is_log": "log scale",
     "low": "lower limit",
     "high": "upper limit",
+    "rises": "only rises with",
+    "falls": "only falls with",
     "sigma": "σ",
     "lam": "λ",
     "sigma_factor": "σ slider",

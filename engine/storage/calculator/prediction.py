@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from engine.base import Floats
+from engine.numerics import monotone
 from engine.numerics.closed_form import ClosedForm, LevelPart, Member, NumberPart, Quadratic
 from engine.numerics.terms.geometry import OWN_COPY
 from engine.numerics.terms.second_order import REACH
@@ -28,6 +29,8 @@ class Prediction:
         for column, scaling in form.scalings.items():
             x = entries.value(fields[column])
             scaled = f"({x}-{number(scaling.low)})/{number(scaling.span)}"
+            if scaling.is_held:
+                scaled = held(scaled, -monotone.REACH, 1 + monotone.REACH)
             self._cells[column] = self._step(
                 f"{fields[column].name} from 0 to 1",
                 f"IF(ISNUMBER({x}),{scaled},{number(scaling.blank)})",

@@ -23,6 +23,8 @@ class Response(old.Response, frozen=True):
     options: Options = Options()
     goal: Goal = Goal()
     borrows: bool = True
+    rises: frozenset[int] = frozenset()
+    falls: frozenset[int] = frozenset()
 
 
 def with_regions(response: Response) -> Response:

@@ -1,0 +1,171 @@
+"""Make the mean monotone, by virtual observations of the difference between pairs of settings.
+
+This is a cutting-plane method. Each round looks along random lines for drops, adds their ends as
+pairs, and finds the likeliest mean that rises over every pair. The pairs that bind act as exact
+observations, so the mean stays a weighted sum of rows. They narrow no interval.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.base import Floats, Ints, Progress
+from engine.numerics import lapack
+from engine.numerics.kernel import Points
+from engine.numerics.monotone import Lines
+from engine.numerics.ridge import Answer, Ridge
+from engine.numerics.samples import Samples
+
+# The rise asked of a pair, in its posterior SD. A rise that is known to be positive is expected to
+# be of this order, and pairs that were merely levelled would leave dips all around them.
+MARGIN = 0.3
+TOLERANCE = 1e-4  # a drop that is let be, in SDs of the results
+NEW_PAIRS, FOLLOWED_UP = 40, 10  # the worst drops of a round
+JITTER = 1e-5  # of each pair's variance
+
+
+@dataclass(frozen=True)
+class Effort:
+    lines: int  # per round and stated column
+    rounds: int
+    patience: int  # rounds in a row without a drop
+
+
+QUICK, THOROUGH = Effort(32, 6, 1), Effort(64, 60, 8)
+
+
+def rises(at_ends: Floats) -> Floats:
+    """Per pair, from values at each pair's start and end in turn."""
+    return at_ends[1::2] - at_ends[::2]
+
+
+def _ends_of(pairs: Ints) -> Ints:
+    return np.column_stack([2 * pairs, 2 * pairs + 1]).ravel()
+
+
+@dataclass(frozen=True, eq=False)
+class Pull:
+    """How some pairs move one ridge."""
+
+    ridge: Ridge
+    ends: Points
+    shared: Floats  # (pairs, settings): the kernel between each rise and each setting
+    solved: Floats  # the same, times A⁻¹
+
+    @classmethod
+    def of(cls, ridge: Ridge, answer: Answer) -> "Pull":
+        """`answer` is the ridge's, at the ends."""
+        shared = rises(answer.kernel * answer.points.gain[:, None])
+        return cls(ridge, answer.points, shared, lapack.solve(ridge.factor, shared))
+
+    def take(self, pairs: Ints) -> "Pull":
+        ends = self.ends.take(_ends_of(pairs))
+        return replace(self, ends=ends, shared=self.shared[pairs], solved=self.solved[pairs])
+
+    def covariance(self) -> Floats:
+        """(pairs, pairs): of the rises, given the measured rows."""
+        prior = self.ends.between(self.ends) * np.outer(self.ends.gain, self.ends.gain)
+        return self.ridge.power * (rises(rises(prior).T) - self.shared @ self.solved.T)
+
+    def weights(self, forces: Floats) -> tuple[Floats, Floats]:
+        """What `forces`, (pairs, columns), add to the ridge's weights, and put on the ends."""
+        forces = self.ridge.power * forces
+        signed = np.stack([-forces, forces], axis=1).reshape(-1, forces.shape[1])
+        return -self.solved.T @ forces, self.ends.gain[:, None] * signed
+
+    def shift(self, answer: Answer, forces: Floats) -> Floats:
+        on_settings, on_ends = self.weights(forces)
+        moved = answer.kernel @ on_settings + answer.points.between(self.ends) @ on_ends
+        return answer.points.gain[:, None] * moved
+
+
+@dataclass(frozen=True, eq=False)
+class Constraints:
+    """The pairs that bind. Everything is on the ridges' scale."""
+
+    ends: Floats  # (2 × pairs, columns of x)
+    pulls: tuple[Pull, ...]  # per ridge
+    covariance: Floats  # of the rises
+    margins: Floats
+    forces: Floats  # (pairs, 1): the Lagrange multipliers
+
+    def shift(self, answers: Sequence[Answer], forces: Floats | None = None) -> Floats:
+        """(queries, columns of `forces`): what they add to the mean."""
+        forces = self.forces if forces is None else forces
+        both = zip(self.pulls, answers, strict=True)
+        parts = [pull.ridge.member.weight * pull.shift(answer, forces) for pull, answer in both]
+        return np.asarray(sum(parts))
+
+    def leverage(self, answers: Sequence[Answer]) -> Floats:
+        """(queries, pairs): the shift is this times what each pair's rise lacks of its margin."""
+        return self.shift(answers, np.linalg.inv(self.covariance).astype(float))
+
+
+# Gives each ridge's answer at some rows, and the mean there, (rows,), with any baseline.
+Ask = Callable[[Floats], tuple[list[Answer], Floats]]
+
+
+def constrain(
+    ridges: Sequence[Ridge], ask: Ask, samples: Samples, progress: Progress
+) -> Constraints | None:
+    """None if the mean has no drop to begin with."""
+    if (monotone := samples.monotone) is None:
+        return None
+    lines, effort = Lines(monotone, samples), THOROUGH if monotone.is_thorough else QUICK
+    found: Constraints | None = None
+    near, clean = samples.x[:0], 0
+
+    def mean(x: Floats) -> Floats:
+        answers, free = ask(x)
+        return free + found.shift(answers)[:, 0] if found else free
+
+    for done in range(effort.rounds if lines.signs else 0):
+        progress(done / effort.rounds, "Solving")
+        drawn = [lines.draw(effort.lines, column, sign, near) for column, sign in lines.signs]
+        if len(ends := _worst_drops(drawn, mean)):
+            near, clean = ends[: 2 * FOLLOWED_UP], 0
+            found = _solved(ridges, ask, np.vstack([found.ends, ends]) if found else ends)
+        elif (clean := clean + 1) == effort.patience:
+            break
+    return found
+
+
+def _worst_drops(drawn: Sequence[Floats], mean: Callable[[Floats], Floats]) -> Floats:
+    """The top and the foot of each stretch of a line along which the mean falls, worst first."""
+    pairs, sizes = [], []
+    for x in drawn:
+        height = mean(x.reshape(-1, x.shape[2])).reshape(x.shape[:2])
+        is_falling = np.pad(np.diff(height, axis=1) <= 0, ((0, 0), (1, 1)))
+        turns = np.diff(is_falling.astype(int), axis=1)
+        (line, top), (_, foot) = np.nonzero(turns == 1), np.nonzero(turns == -1)
+        pairs.append(np.stack([x[line, top], x[line, foot]], axis=1))
+        sizes.append(height[line, top] - height[line, foot])
+    size = np.concatenate(sizes)
+    worst = np.argsort(-size, kind="stable")[: min(NEW_PAIRS, np.sum(size > TOLERANCE))]
+    return np.concatenate(pairs)[worst].reshape(-1, drawn[0].shape[2])
+
+
+def _solved(ridges: Sequence[Ridge], ask: Ask, ends: Floats) -> Constraints:
+    """The dual of the quadratic programme is a non-negative least squares in the forces."""
+    from scipy.optimize import nnls
+
+    answers, free = ask(ends)
+    pulls = [Pull.of(ridge, answer) for ridge, answer in zip(ridges, answers, strict=True)]
+    covariance = np.asarray(sum(pull.ridge.member.weight * pull.covariance() for pull in pulls))
+    sd = np.sqrt(np.maximum(covariance.diagonal(), TOLERANCE**2))
+    # Rounding can leave it indefinite where the rows pin a rise down.
+    values, vectors = np.linalg.eigh(covariance / np.outer(sd, sd))
+    root = np.sqrt(values + JITTER - 2 * min(values[0], 0))
+    lacking = MARGIN - rises(free) / sd
+    factor = root[:, None] * vectors.T
+    forces = nnls(factor, lacking @ vectors / root, maxiter=30 * len(sd))[0] / sd
+    binding = np.flatnonzero(forces)
+    kept = factor[:, binding] * sd[binding]
+    return Constraints(
+        ends[_ends_of(binding)],
+        tuple(pull.take(binding) for pull in pulls),
+        kept.T @ kept,
+        MARGIN * sd[binding],
+        forces[binding, None],
+    )
