@@ -17,6 +17,7 @@ from engine.project.project import Project
 from engine.project.related import RelatedCampaign, RelatedColumn
 from engine.study import arrays, detection
 from engine.study.first_batch import waiting_ids
+from engine.study.related import is_own_run
 from engine.table.cells import units
 from engine.table.matching import Corrections, Matching, Pair, match
 from engine.table.table import Column, Table
@@ -78,6 +79,8 @@ def add_related(project: Project, other: Project, matching: Matching) -> Project
     others = [one for one in project.related if not (digest and one.sha256 == digest)]
     name = free_name(other.source.name, (one.name for one in others))
     notes = tuple(_notes(project, other, matching, len(rows), foreign))
+    if project.target and (copies := int(is_own_run(project, table).sum())):
+        notes += (f"It has {count_of(copies, 'row')} of your own table, which it will not lend.",)
     added = RelatedCampaign(name, tuple(table.row_ids[rows].tolist()), columns, digest, notes)
     return replace(project, related=(*others, added))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.base import Ints
+from engine.base import Bools, Ints
 from engine.dataset import Dataset, Field, check_finite
 from engine.dataset.lenders import Lender
 from engine.numerics.loans.lender import FEWEST_SETTINGS, MORE_TIMES, MOST_OWN
@@ -17,6 +17,7 @@ from engine.project.related import RelatedCampaign
 from engine.study import arrays, detection
 from engine.study.fingerprints import digest_of
 from engine.study.groups import asked_groups
+from engine.table.alignment import MOST_COMPARED
 from engine.table.table import Column, Table
 
 MOST_RESULTS = 3  # that are asked: those with the most rows
@@ -64,9 +65,40 @@ def lending_campaigns(project: Project) -> list[tuple[RelatedCampaign, Table]]:
         table = campaign.table_like(project.table)
         unmarked = replace(project, table=table, excluded=frozenset(), sealed=frozenset())
         rows = arrays.training_rows(unmarked)
+        rows = rows[~is_own_run(project, table)[rows]]
         if _can_teach(unmarked, rows):
             found.append((campaign, table.take(rows)))
     return found
+
+
+def is_own_run(project: Project, table: Table) -> Bools:
+    """Per row of a related campaign: it is in our table too, and would give its result away.
+
+    Two campaigns may agree by chance, as where both yield nothing. It takes a copy for most of
+    the settings that they share to have the same results, and not all of those one value.
+    """
+    target = project.target
+    assert target is not None
+    shared = [c.id for c in project.features if not table.column(c.id).missing.all()]
+    ours, theirs = (_runs(one, shared[:MOST_COMPARED], target.id) for one in (project.table, table))
+    measured, tried = {run for run in ours if run[1]}, {setting for setting, _ in theirs}
+    comparable = {run for run in measured if run[0] in tried}
+    copies = comparable.intersection(theirs)
+    if 2 * len(copies) <= len(comparable) or len({result for _, result in copies}) < 2:
+        return np.zeros(len(table), bool)
+    return np.array([run in copies for run in theirs])
+
+
+def _runs(table: Table, features: Sequence[int], result: int) -> list[tuple[tuple[str, ...], str]]:
+    """Each row's setting and result as text, to the digits that any export keeps."""
+
+    def texts(column: Column) -> list[str]:
+        if not column.is_numeric:
+            return list(column.values.tolist())
+        return ["" if np.isnan(value) else f"{value:.6g}" for value in column.values.tolist()]
+
+    *settings, results = (texts(table.column(own)) for own in (*features, result))
+    return [(tuple(cells[row] for cells in settings), one) for row, one in enumerate(results)]
 
 
 def lending_results(project: Project) -> list[Column]:

@@ -26,7 +26,7 @@ from engine.study.store import Store
 from engine.study.words import about_written_cells
 from engine.validation.errors import Errors, summarize
 from engine.validation.nested import Validation
-from engine.wording.borrowing import borrowing_text, informed_text
+from engine.wording.borrowing import borrowing_text, idle_text, informed_text
 
 NO_TARGET = "Choose the column to predict."
 SMALL_UP_TO = 300  # settings, whose models and those of their folds take some tens of megabytes
@@ -87,9 +87,11 @@ class Study(Draft):
     @property
     def borrowing(self) -> str:
         """How alike each source of borrowed rows is, and what it is worth."""
-        if self.project.related and self.validation.options.model == "textbook":
-            return "Only Auto borrows from related campaigns."
-        return borrowing_text(self.data, self.likenesses)
+        said = borrowing_text(self.data, self.likenesses)
+        lending = {lender.name for lender in self.data.lenders}
+        if idle := [one.name for one in self.project.related if one.name not in lending]:
+            said += f" {idle_text(idle, self.validation.options)}"
+        return said.strip()
 
     @property
     def full_verdict(self) -> str:

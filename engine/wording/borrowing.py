@@ -9,6 +9,7 @@ from engine.dataset import Dataset
 from engine.explanation.prediction import Predictions
 from engine.numerics.borrowing import Likeness
 from engine.numerics.model import Model
+from engine.numerics.options import Options
 
 SURE, UNLIKELY = 0.8, 0.35  # chances that the two are related at all
 DEGREES = ((0.9, "very like"), (0.7, "much like"), (0.4, "somewhat like"), (0.0, "little like"))
@@ -18,6 +19,12 @@ def borrowing_text(data: Dataset, likenesses: Sequence[Likeness]) -> str:
     """Nobody asked for the other results, so one that is not used goes unmentioned."""
     told = (one for one in likenesses if one.is_used or not one.is_result)
     return " ".join(likeness_text(data, one) for one in told)
+
+
+def idle_text(names: Sequence[str], options: Options) -> str:
+    """Of related campaigns that lend this result no rows at all."""
+    why = ", since only Auto borrows" if options.model == "textbook" else " for this result"
+    return f"Nothing is borrowed from {listing([shorten(name) for name in names])}{why}."
 
 
 def likeness_text(data: Dataset, one: Likeness) -> str:

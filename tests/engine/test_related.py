@@ -118,6 +118,21 @@ def test_rows_that_the_other_project_withholds_stay_out(new, old):
     np.testing.assert_array_equal(lent(project).y, old["Yield (%)"].drop([0, 2, 3]))
 
 
+def test_runs_of_our_own_in_a_master_sheet_are_not_lent(new, old):
+    sealed = rows.seal_rows(new, frozenset({7}))
+    project = with_earlier(sealed, pd.concat([old, campaign(8, 2)]))
+    np.testing.assert_array_equal(lent(project).y, old["Yield (%)"])
+    assert "8 rows of your own" in project.related[0].notes[-1]
+    only_ours = StudyCache().study(with_earlier(new, campaign(8, 2)))
+    assert only_ours.borrowing == "Nothing is borrowed from old.csv for this result."
+
+
+def test_the_same_design_run_twice_is_lent_whole_though_some_results_agree():
+    first, second = campaign(12, 2), campaign(12, 2, level=5, scale=40)
+    first.loc[:7, "Yield (%)"] = second.loc[:7, "Yield (%)"] = 0
+    assert len(lent(with_earlier(project_of(first, "Yield"), second))) == 12
+
+
 def test_it_follows_renames_units_kinds_and_deleted_columns(new, old):
     project = naming.rename_column(with_earlier(new, old), 0, "Warmth")
     project = naming.set_unit(project, 1, "min", convert=True)
