@@ -5,13 +5,19 @@ from dataclasses import replace
 
 from engine.base import InputError
 from engine.dataset import Field
+from engine.edits.curves import joined
 from engine.edits.goals import set_goals
 from engine.edits.result_formulas import read_formula, with_result_formula
+from engine.edits.roles import show
+from engine.planning.curve_goals import field_at, one_for_each_place, read_place, split_place
 from engine.planning.goals import Goal, read_goals
 from engine.planning.grades import read_order
+from engine.project.curves import curve_called
 from engine.project.project import Project
+from engine.study import arrays
 from engine.study.planning import goals_of
 from engine.study.study import NO_TARGET
+from engine.table.curves import curve_of, lead_of
 from engine.table.table import Column
 
 
@@ -30,14 +36,20 @@ def with_goals(project: Project, args: Namespace) -> Project:
             raise InputError(f"{target.name} holds numbers, which have their order already.")
         orders[target.id] = read_order(grades, target.name, target.levels)
     if args.goal:
-        goals = read_goals(args.goal, _as_result(project.target), results.find, args.value, orders)
+        texts = [one for text in args.goal for one in one_for_each_place(text)]
+        first = _as_result(project.whole(project.target))
+        goals = read_goals(texts, first, results.find, args.value, orders)
+        for own, unit in results.axis_units.items():
+            goals[own] = replace(goals.get(own, Goal()), axis_unit=unit)
     for own, order in orders.items():
         goals[own] = replace(goals.get(own, Goal()), order=order)
     for text in args.weight or ():
         target, weight = results.named_in(text, "--weight", "Yield=3")
-        if goals.get(target.id, Goal()).kind not in ("max", "min", "value"):
+        part = goals.get(target.id, Goal()).part_at(target.at)
+        if part.kind not in ("max", "min", "value"):
             raise InputError(f"{target.name} has no goal to weigh. A limit must simply be met.")
-        goals[target.id] = replace(goals[target.id], weight=Field(target.name).read(weight))
+        part = replace(part, weight=Field(target.name).read(weight))
+        goals[target.id] = goals[target.id].with_part(part)
     return set_goals(results.project, goals)
 
 
@@ -46,9 +58,19 @@ class _Results:
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        self.axis_units: dict[int, str] = {}  # of the curves that a place was named on
 
     def find(self, text: str) -> Field | None:
-        column = self.project.table.names.find(text.strip().strip("[]`\"'"))
+        name, table = text.strip().strip("[]`\"'"), self.project.table
+        if curve := curve_called(table, name):
+            self.project, lead = joined(self.project, curve)
+            return _as_result(self.project.whole(lead))
+        column = table.names.find(name)
+        if column and (curve := curve_of(table, column.id)):
+            at = curve.axis[curve.point_of_id[column.id]]
+            return self._on_curve(lead_of(table, curve).id, f"{at:.17g}")
+        if column is None and (parts := split_place(name)) and (whole := self.find(parts[0])):
+            return self._on_curve(whole.id, parts[1])
         if column and self.project.role_of(column) == "feature":
             raise InputError(
                 f"{column.name} is a factor here, so limit it with --factor or --rule. If it is "
@@ -61,6 +83,13 @@ class _Results:
                 return None
             self.project, column = with_result_formula(self.project, formula)
         return _as_result(column)
+
+    def _on_curve(self, column_id: int, place: str) -> Field:
+        data = arrays.dataset(show(self.project, column_id))
+        at = read_place(place, data)
+        assert data.axis is not None
+        self.axis_units[column_id] = data.axis.unit
+        return field_at(data, at)
 
     def named_in(self, text: str, flag: str, example: str) -> tuple[Field, str]:
         name, _, rest = text.rpartition("=")

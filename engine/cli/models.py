@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -12,6 +13,7 @@ from engine.cli.output import Output, aligned, findings_json, findings_text, sho
 from engine.cli.tables import read_choices
 from engine.dataset import error_text
 from engine.edits.by_name import names_of_file
+from engine.edits.curves import result_called
 from engine.edits.roles import show
 from engine.explanation.applicability import OUTSIDE, STATUS
 from engine.explanation.prediction import Predictions
@@ -25,11 +27,13 @@ from engine.storage.opening import batches_for_model
 from engine.storage.project_file import load_project
 from engine.study import arrays
 from engine.study.answers import answers_for
+from engine.study.curve_results import curves_at
+from engine.study.groups import asked_groups
 from engine.study.results import prediction_columns, side_by_side, with_predictions
 from engine.study.routine import flags_of
 from engine.study.study import Draft, Study
 from engine.study.study_cache import StudyCache
-from engine.table.table import Column
+from engine.table.table import Column, Table
 from engine.validation import comparison
 from engine.validation.curve import learning_curves
 from engine.wording import tabulation
@@ -42,7 +46,8 @@ def open_project(args: Namespace) -> tuple[Project, tuple[Tuning, ...]]:
     """With the result that --target names as its target."""
     project, tunings = load_project(args.project)
     if args.target:
-        project = show(project, project.table.columns[project.table.index(args.target)].id)
+        project, column = result_called(project, args.target)
+        project = show(project, column.id)
     return project, tunings
 
 
@@ -88,7 +93,22 @@ def _answers(study: Draft, found: Predictions) -> list[dict[str, Any]]:
     ):
         used = zip(study.data.lenders, np.isfinite(known), strict=True)
         answer["given"] = [lender.name for lender, is_used in used if is_used]
+    if found.curves:
+        for row, answer in enumerate(answers):
+            answer["curve"] = found.curves.points(row)
     return answers
+
+
+def _predictions(study: Study, table: Table, with_every_curve: bool) -> Predictions:
+    """A row that names its own place on a curve has no need of the whole, unless that is asked."""
+    data, rows = study.data, np.arange(len(table))
+    x, needs_curves = arrays.matrix(table, rows, data.fields), data.point_ids is not None
+    if data.samples.has_curves and (is_unplaced := np.isnan(x[:, data.samples.axis])).any():
+        x[is_unplaced, data.samples.axis], needs_curves = data.times[-1], True
+    found = answers_for(data, study.validation, table, rows, x)
+    if data.axis is None or not (needs_curves or with_every_curve):
+        return found
+    return replace(found, curves=curves_at(study, x, asked_groups(table, rows, data, x)))
 
 
 def predict(args: Namespace) -> Output:
@@ -102,15 +122,14 @@ def predict(args: Namespace) -> Output:
         notes[f"The model of {name} is frozen since {when}."] = None
 
     def predicted() -> Iterator[list[Column]]:
-        read = batches_for_model(args.file, study.project, read_choices(args), args.match)
+        axes = {
+            one.data.axis.id for one in studies if one.data.samples.has_curves and one.data.axis
+        }
+        read = batches_for_model(args.file, study.project, read_choices(args), args.match, axes)
         for table, ours, said in read:
             show_progress(0, f"Predicting from row {table.row_ids[0] + 1:,}")
             notes.update(dict.fromkeys(said if len(notes) < 30 else ()))
-            rows = np.arange(len(ours))
-            found = []
-            for one in studies:
-                x = arrays.matrix(ours, rows, one.data.fields)
-                found.append(answers_for(one.data, one.validation, ours, rows, x))
+            found = [_predictions(one, ours, args.json) for one in studies]
             batches.append(found)
             names.append(names_of_file(study.project, table))
             leanings = (
@@ -143,7 +162,10 @@ def predict(args: Namespace) -> Output:
 
     def texts(one: Study, found: Predictions) -> Iterator[str]:
         for row, status in enumerate(found.standing.status):
-            yield f"{found.text(row, one.data.target)}\t{STATUS[status]}"
+            said = found.text(row, one.data.target)
+            if found.curves:
+                said = found.curves.text(row, one.data)
+            yield f"{said}\t{STATUS[status]}"
 
     def answers() -> Iterator[list[dict[str, Any]]]:
         for batch, named in zip(batches, names, strict=True):

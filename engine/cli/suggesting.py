@@ -16,10 +16,13 @@ from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
 from engine.dataset import Field
 from engine.edits.goals import set_tolerances
+from engine.explanation.curves import predict_curves
+from engine.explanation.prediction import Predictions
 from engine.planning.advice import advise
 from engine.planning.best import best_setting
 from engine.planning.campaign import Campaign
 from engine.planning.forecast import Forecast
+from engine.planning.objective import Objective
 from engine.planning.tradeoff import leading_pair, trade_off
 from engine.project.project import Project
 from engine.storage.opening import read_for_model
@@ -143,7 +146,8 @@ def _first_batch(project: Project, count: int, args: Namespace, notes: list[str]
 
 
 def _settings(campaign: Campaign, x: Floats) -> dict[str, float | str]:
-    columns = (c for c in range(campaign.features) if c not in campaign.region.conditions)
+    fields = campaign.region.fields[: campaign.features]
+    columns = (column for column, field in enumerate(fields) if not field.is_condition)
     return _named(campaign, {column: float(x[column]) for column in columns})
 
 
@@ -167,6 +171,21 @@ def _with_tolerances(project: Project, args: Namespace) -> Project:
     return project
 
 
+def _whole(objective: Objective, found: Forecast) -> Predictions:
+    """With the whole curve, if it is one place on that."""
+    predicted, data = found.predictions[objective], objective.data
+    if not objective.is_of_point or objective.validation is None:
+        return predicted
+    at = np.union1d(data.times, _places(found, data.target.id))
+    curves = predict_curves(data, objective.validation, objective.own(found.x), at)
+    return replace(predicted, curves=curves)
+
+
+def _places(found: Forecast, result_id: int) -> list[float]:
+    targets = (one.data.target for one in found.predictions)
+    return [target.at for target in targets if target.id == result_id and target.at is not None]
+
+
 def _named(campaign: Campaign, values: dict[int, float]) -> dict[str, float | str]:
     named: dict[str, float | str] = {}
     for column, value in values.items():
@@ -179,7 +198,7 @@ def _named(campaign: Campaign, values: dict[int, float]) -> dict[str, float | st
 def setting_entries(planning: Planning, found: Forecast) -> list[dict[str, Any]]:
     """The plain keys describe the target."""
     campaign: Campaign = planning.campaign
-    by_id = {one.data.target.id: predicted for one, predicted in found.predictions.items()}
+    by_id = {one.data.target.id: _whole(one, found) for one in found.predictions}
     targets = [draft.data.target for draft in planning.drafts]
     entries = answers_of(planning.drafts, [by_id[target.id] for target in targets])
     for row, entry in enumerate(entries):

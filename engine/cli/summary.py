@@ -2,9 +2,12 @@
 
 from typing import Any
 
+import numpy as np
+
 from engine.base import phrases
 from engine.cli.output import Output, findings_json, findings_text
 from engine.cli.related import related_json
+from engine.dataset import Dataset
 from engine.explanation.differences import input_name
 from engine.findings.spectra import preprocessings, ranges, treatments
 from engine.project import roles
@@ -16,8 +19,9 @@ def summary_of(study: Study) -> Output:
     has_classes = bool(study.data.samples.classes)
     scores = {"": errors.test, "null_": errors.null, "train_": errors.training}
     content: dict[str, Any] = {
-        "rows": len(study.data.samples),
-        "features": [field.name for field in study.data.features],
+        "rows": len(study.data.position_of_id),
+        "features": [field.name for field in study.data.features if not field.is_axis],
+        "curve": _curve(study.data),
         "preprocessing": preprocessings(study.model),
         "spectrum_ranges": ranges(study.model),
         "sigma": spec.sigma,
@@ -27,8 +31,8 @@ def summary_of(study: Study) -> Output:
         "rmse_undoubted": None if has_classes else errors.usual.error.value,
         "fold_error": study.validation.fold_error,
         "error_range": errors.likely,
-        "doubted_rows": study.data.row_numbers[study.model.is_doubted].tolist(),
-        "censored_rows": study.data.row_numbers[study.data.samples.side != 0].tolist(),
+        "doubted_rows": np.unique(study.data.row_numbers[study.model.is_doubted]).tolist(),
+        "censored_rows": np.unique(study.data.row_numbers[study.data.samples.side != 0]).tolist(),
         "noise": errors.noise and errors.noise.value,
         "noise_source": errors.noise and errors.noise.source,
         "coverage": errors.coverage,
@@ -47,3 +51,10 @@ def summary_of(study: Study) -> Output:
         *findings_text(study.findings),
     ]
     return Output(content, text)
+
+
+def _curve(data: Dataset) -> dict[str, Any] | None:
+    if data.axis is None:
+        return None
+    runs, axis = len(data.samples.rows_of_runs), data.axis
+    return {"axis": axis.name, "unit": axis.unit or None, "at": data.times, "runs": runs}

@@ -13,6 +13,7 @@ from engine.cli.related import before_any_model, with_related
 from engine.cli.summary import summary_of
 from engine.cli.writing import save_changes
 from engine.edits.columns import set_kind
+from engine.edits.curves import result_called
 from engine.edits.forms import set_form, set_hold_out
 from engine.edits.measurements import set_detection_limit, set_meaning, trust_rows
 from engine.edits.monotone import set_direction
@@ -132,7 +133,10 @@ def fit(args: Namespace) -> Output:
 
 def _as_asked(project: Project, args: Namespace) -> Project:
     table, own = project.table, args.by_result or {}
-    targets = [table.index(name) for name in args.target or ()]
+    targets = []
+    for name in args.target or ():
+        project, column = result_called(project, name)
+        targets.append(table.index_of_id[column.id])
     given = dict.fromkeys(targets, "target")
 
     def indices_for(flag: str, names: str | list[str] | None) -> list[int]:

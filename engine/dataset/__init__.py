@@ -16,6 +16,7 @@ from engine.numerics.samples import Samples
 from engine.table.arrays import ArrayColumn
 from engine.table.conversion import SAME, Conversion
 
+MOST_TIMES = 24  # at which a curve is given, if its runs were read at times of their own
 _NUMBERING = re.compile(r"[\W_]+(?:id|no|nr|number)\W*$|\W*#$", re.I)
 _PLURAL = re.compile(r"(?<=block)s$", re.I)
 
@@ -48,10 +49,17 @@ class Field:
     stand_ins: tuple[tuple[float, str], ...] = ()  # the values of a feature's bounds, as written
     whole: Whole | None = None  # it is an ingredient
     is_condition: bool = False  # known before a run, but nobody can set it
+    times: tuple[float, ...] = ()  # it is a curve's axis, and every run is read at these places
+    at: float | None = None  # the place on a curve's axis where it is read, or an axis is held
 
     @property
     def title(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    @property
+    def is_axis(self) -> bool:
+        """Whether a run goes through all its values, so that nobody sets it."""
+        return bool(self.times)
 
     @property
     def noun(self) -> str:
@@ -124,6 +132,7 @@ class Dataset:
     groups: tuple[Field, ...] = ()  # one per column of `samples.groups`
     group: str = ""  # the noun for what is held out whole; empty if that is a setting
     course_axis: int | None = None  # what the last of the groups run along, if no column names them
+    point_ids: Ints | None = None  # of a curve in columns: the column that holds each result
     time: str = ""
     left_out: tuple[LeftOut, ...] = ()
     worded_bounds: dict[int, str] | None = None  # by row id, results such as “n.d.”
@@ -147,9 +156,29 @@ class Dataset:
     def in_unit(self) -> "Dataset":
         return replace(self, samples=self.samples.in_unit)
 
+    @property
+    def axis(self) -> Field | None:
+        """What the result goes along, if it is a curve."""
+        return None if self.samples.axis is None else self.fields[self.samples.axis]
+
+    @cached_property
+    def times(self) -> Floats:
+        """The places on the axis at which to give a curve: those measured, or a spread of them."""
+        assert self.axis is not None
+        if self.axis.times:
+            return np.array(self.axis.times)
+        measured = self.samples.along
+        if len(distinct := np.unique(measured)) <= MOST_TIMES:
+            return distinct
+        return np.unique(np.quantile(measured, np.linspace(0, 1, MOST_TIMES), method="nearest"))
+
     @cached_property
     def position_of_id(self) -> dict[int, int]:
-        return {row_id: position for position, row_id in enumerate(self.row_ids.tolist())}
+        """A row that holds a curve goes by its last point, or that nearest to the target's."""
+        order = np.arange(len(self.row_ids))
+        if self.point_ids is not None and self.target.at is not None:
+            order = np.argsort(-np.abs(self.samples.along - self.target.at))
+        return dict(zip(self.row_ids[order].tolist(), order.tolist(), strict=True))
 
     def column_named(self, name: str) -> int | None:
         return next((c for c, field in enumerate(self.fields) if field.name == name), None)
@@ -160,6 +189,7 @@ class Dataset:
             samples=self.samples.take(rows),
             row_ids=self.row_ids[rows],
             row_numbers=self.row_numbers[rows],
+            point_ids=None if self.point_ids is None else self.point_ids[rows],
             row_names=[self.row_names[row] for row in rows] if self.row_names else (),
         )
 
@@ -168,6 +198,13 @@ class Dataset:
         return str(number) if number > 0 else f"{-number} (deleted)"
 
     def name_row(self, position: int) -> str:
+        """With the point, if the row holds a whole curve."""
+        if self.point_ids is None or self.axis is None:
+            return self.name_run(position)
+        at = self.samples.along[position]
+        return f"{self.name_run(position)} at {self.axis.amount(at)}"
+
+    def name_run(self, position: int) -> str:
         name = phrases.shorten(self.row_names[position]) if self.row_names else ""
         return f"row {self.number_text(position)}" + (f" ({name})" if name else "")
 

@@ -81,6 +81,8 @@ def bind(
 
 def _held_value(field: Field, factor: Factor, values: Floats) -> float:
     """A condition's value today, if that was given; or else its commonest level or its median."""
+    if field.at is not None:
+        return field.at
     if factor.is_fixed:
         return float(stated_axis(field, factor).low)
     if not len(values := values[~np.isnan(values)]):

@@ -108,12 +108,16 @@ class Region:
 
     @property
     def conditions(self) -> dict[int, float]:
-        """The held columns that nobody can set."""
+        """The held columns that nobody can set, but for the axis of a curve."""
+        return {c: value for c, value in self._given.items() if not self.fields[c].is_axis}
+
+    @property
+    def _given(self) -> dict[int, float]:
         return {c: value for c, value in self.held.items() if self.fields[c].is_condition}
 
     def under_conditions(self, x: Floats) -> Floats:
         """The same recipes, with each condition at the value that it is held at."""
-        if not (conditions := self.conditions):
+        if not (conditions := self._given):
             return x
         x = x.copy()
         x[:, list(conditions)] = list(conditions.values())

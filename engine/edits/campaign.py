@@ -177,15 +177,18 @@ def add_runs(
 
     So do days or batches: by `blocks`, or else filled one after another.
     """
+    x, run = _row_for_each_point(project, x, fields)
     table, start = grown(project, len(x)), len(project.table)
     added: dict[int, object] = {}
+    if len(run) and run[-1] < len(run) - 1 and (names := _curve_names(project)):
+        added[names.id] = _next_blocks(names, run)
     for column in project.table.columns:
         if column.reason == "constant" and not column.missing.all():
             added[column.id] = column.values[~column.missing][0]
     if counter := run_column(project):
         added[counter.id] = np.fmax.reduce(counter.values, initial=0) + 1 + np.arange(len(x))
     if (size := project.domain.block_size) and (days := block_column(project)):
-        added[days.id] = _next_blocks(days, np.arange(len(x)) // size if blocks is None else blocks)
+        added[days.id] = _next_blocks(days, run // size if blocks is None else blocks[run])
     features = {column.id for column in project.features}
     features -= {column.id for column in blank_conditions(project)}
     for field, values in zip(fields, x.T, strict=True):
@@ -196,6 +199,26 @@ def add_runs(
     for own, values in added.items():
         table.column(own).values[start:] = values  # of arrays that nothing shares yet
     return with_table(project, table).with_filled(rows=table.row_ids[start:].tolist())
+
+
+def _row_for_each_point(
+    project: Project, x: Floats, fields: Sequence[Field]
+) -> tuple[Floats, Ints]:
+    """The rows that these settings take, and whose each is. A curve in rows takes several."""
+    run = np.arange(len(x))
+    for column, field in enumerate(fields):
+        if field.is_axis and field.id in project.table.index_of_id:
+            run = np.repeat(run, len(field.times))
+            rows = x[run]
+            rows[:, column] = np.tile(field.times, len(x))
+            return rows, run
+    return x, run
+
+
+def _curve_names(project: Project) -> Column | None:
+    """The finest of the group columns."""
+    groups = (c for c in project.columns_as("group") if c.kind != "date" and not c.formula)
+    return max(groups, key=lambda column: len(set(column.values.tolist())), default=None)
 
 
 def with_run_numbers(project: Project) -> Project:

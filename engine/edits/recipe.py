@@ -58,8 +58,8 @@ def confirm(project: Project, found: Proposal, repeats: int = REPEATS) -> Projec
     if not 1 <= repeats <= MOST_REPEATS:
         raise InputError(f"A confirmation takes from 1 to {MOST_REPEATS} runs.")
     x, fields = np.tile(found.x, (repeats, 1)), found.campaign.region.fields
-    project = add_runs(with_run_numbers(project), x, fields)
-    row_ids = tuple(project.table.row_ids[-repeats:].tolist())
+    start, project = len(project.table), add_runs(with_run_numbers(project), x, fields)
+    row_ids = tuple(project.table.row_ids[start:].tolist())
     frozen = Confirmation(
         date.today().isoformat(), row_ids, found.setpoints, found.spans, found.expected
     )

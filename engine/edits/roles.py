@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.base import InputError
+from engine.edits.curves import curve_around, joined, with_one_point
 from engine.edits.settle import fitted_to, with_table
 from engine.project.project import Project
 from engine.project.roles import guess_roles
+from engine.table.arrays import ArrayColumn
+from engine.table.curves import curves_of
 from engine.table.table import Column, Role, Table
 
 OF_ONE_RESULT = ("noise", "baseline")
@@ -17,7 +20,9 @@ def set_role(project: Project, indices: Sequence[int], role: Role) -> Project:
     if role == "target":
         return show(project, columns[0].id)
     if role == "result":
-        return mark_results(project, columns)
+        points = {own for curve in curves_of(project.table) for own in curve.ids}
+        marked = [c for c in columns if c.reason != "point" or c.id not in points]
+        return mark_results(project, marked) if marked else project
     if role in OF_ONE_RESULT and project.shown in (None, columns[0].id):
         raise InputError(f"Choose the column to predict first, and then another as its {role}.")
     if role == "baseline":
@@ -51,7 +56,7 @@ def release_role(project: Project, role: Role) -> Project:
     if role == "target":
         is_sole = project.modelled == (column,) and column.role == "result"
         project = replace(project, shown=None)
-        if not is_sole or project.is_set_up:
+        if not is_sole or project.is_set_up or project.table.array_of(column.id):
             return project
         return _guessed_again(project, project.table.with_columns(_unassigned(column)))
     table = guess_roles(project.table.with_columns(_unassigned(column)), [column.id])
@@ -66,6 +71,8 @@ def show(project: Project, column_id: int) -> Project:
     Any other column keeps its role, so that a look at it changes no result's model.
     """
     column, table = project.table.column(column_id), project.table
+    if curve_around(table, column):
+        return mark_results(project, [column]).showing(column_id)
     project = _with_response_for(project, column).showing(column_id)
     if column.role == "result":
         is_marked = column.reason == "chosen"
@@ -75,6 +82,12 @@ def show(project: Project, column_id: int) -> Project:
     return project
 
 
+def show_curve(project: Project, curve: ArrayColumn) -> Project:
+    """Make all these columns one result, and the target."""
+    project, lead = joined(project, curve)
+    return mark_results(project, [lead]).showing(lead.id)
+
+
 def mark_results(project: Project, columns: Sequence[Column]) -> Project:
     """Each gets a model of its own. With no target yet, the first is shown.
 
@@ -82,7 +95,7 @@ def mark_results(project: Project, columns: Sequence[Column]) -> Project:
     """
     is_first = not any(column.role == "result" for column in project.modelled)
     for column in columns:
-        project = _with_response_for(project, column)
+        project = _with_response_for(with_one_point(project, column), column)
     project = project.showing(columns[0].id) if project.shown is None else project
     marked = project.table.with_columns(*map(_marked, columns))
     if is_first and all(column.reason == "chosen" for column in marked.columns):

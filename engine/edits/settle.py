@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from engine.base import InputError, limits
 from engine.edits.guessing import with_roles
+from engine.edits.points import with_points_settled
 from engine.project import roles
 from engine.project.forms import guess_forms
 from engine.project.project import Project
@@ -17,8 +18,9 @@ from engine.table.table import Column, Table
 def with_table(project: Project, table: Table, notes: Sequence[str] = ()) -> Project:
     """Recompute formulas, guess what new columns are, and forget what is gone."""
     check_size(len(table), len(table.columns))
-    table = guess_forms(computed.recompute(table.with_ids(taken_ids(project))))
-    table = with_roles(project, table)
+    table = computed.recompute(table.with_ids(taken_ids(project)))
+    project, table = with_points_settled(project, table)
+    table = with_roles(project, guess_forms(table))
     present = dict.fromkeys(table.row_ids.tolist())
     kept = dict.fromkeys(row_id for row_id in project.order if row_id in present)
     responses = [r for r in project.responses if r.column is None or r.column in table.index_of_id]

@@ -7,13 +7,36 @@ import numpy as np
 
 from engine.base import Floats, Ints, Progress, silent
 from engine.base.phrases import percent, shared_errors, shorten
-from engine.dataset import Field
+from engine.dataset import Dataset, Field
 from engine.explanation.applicability import Standing, applicability_of
 from engine.numerics.model import Posterior
 from engine.validation.nested import LEVEL, Validation
 
 SIZES = 40  # quantiles that stand for the misses
 GRID = 6 * np.sinh(np.linspace(-5, 5, 301))  # in widths of the blur, close near the middle
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """`value` and the ends of its 90% interval are (queries, points)."""
+
+    at: Floats
+    value: Floats
+    low: Floats
+    high: Floats
+
+    def points(self, row: int) -> list[dict[str, float]]:
+        parts = np.column_stack([self.at, self.value[row], self.low[row], self.high[row]])
+        return [dict(zip(("at", "value", "low", "high"), p, strict=True)) for p in parts.tolist()]
+
+    def text(self, row: int, data: Dataset) -> str:
+        """As “2 h: 18 (15 to 21); 4 h: …”."""
+        assert data.axis is not None
+        parts = zip(self.at, self.value[row], self.low[row], self.high[row], strict=True)
+        return "; ".join(
+            f"{data.axis.amount(at)}: {answer_text(data.target, value, low, high, None)}"
+            for at, value, low, high in parts
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +48,7 @@ class Predictions:
     standing: Standing
     posterior: Posterior  # from the inputs alone
     leaned_on: Floats | None = None  # (queries, lenders): a run's own other results, where used
+    curves: Curves | None = None  # the whole of each query's, if the result is a curve
 
     @cached_property
     def digits_by(self) -> Floats:

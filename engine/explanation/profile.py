@@ -108,11 +108,13 @@ class Profiler:
 
     @cached_property
     def settable(self) -> list[int]:
-        """The metadata's ranking, without the columns that follow from others."""
+        """The metadata's ranking, without the columns that follow others, or a curve's axis."""
         rules = self.region.rules if self.region else ()
         following = {
             c for r in rules if isinstance(r.condition, Dependence) for c in r.condition.dependents
         }
+        fields = self.region.fields if self.region else ()
+        following |= {column for column, field in enumerate(fields) if field.is_axis}
         return [c for c in self.metadata.ranking if c not in following] or self.metadata.ranking
 
     @cached_property

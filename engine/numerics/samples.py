@@ -46,6 +46,7 @@ class Samples:
     natural_bounds: tuple[float, float] = (-np.inf, np.inf)  # of this kind of result, by its unit
     failed: Floats | None = None  # (other runs, features): the settings that gave no result
     ratio_floor: float | None = None  # the smallest result above zero, if misses are ratios
+    axis: int | None = None  # the feature that each run's curve goes along, if results are curves
     related: tuple[Related, ...] = ()  # rows to borrow from
     monotone: Monotone | None = None  # the columns that the result only rises or falls with
 
@@ -97,6 +98,30 @@ class Samples:
         if self.groups is None:
             return self.setting
         return number_settings(np.column_stack([self.setting, self.groups]).astype(float))
+
+    @property
+    def has_curves(self) -> bool:
+        """With no factor beside the axis, there is but one curve to learn, like any other line."""
+        return self.axis is not None and len(self.inputs) > 1
+
+    @property
+    def along(self) -> Floats:
+        """Of curves: each row's place on the axis."""
+        assert self.axis is not None
+        return self.x[:, self.axis]
+
+    @cached_property
+    def run(self) -> Ints:
+        """Of curves: equal for the points of one, which differ only along the axis."""
+        assert self.axis is not None
+        shared = [codes for codes in (self.groups, self.tied) if codes is not None]
+        return number_settings(np.column_stack([*shared, np.delete(self.features, self.axis, 1)]))
+
+    @cached_property
+    def rows_of_runs(self) -> list[Ints]:
+        """Of curves: each one's rows, in order along the axis."""
+        order = np.lexsort([self.along, self.run])
+        return np.split(order, np.cumsum(np.bincount(self.run))[:-1])
 
     @cached_property
     def size(self) -> int:

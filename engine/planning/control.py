@@ -27,7 +27,7 @@ def control_of(campaign: Campaign, count: int) -> Control | None:
         return None
     run = eligible[campaign.promise(campaign.measured_score)[eligible].argmax()]
     data = campaign.objectives[0].data
-    row = data.name_row(data.position_of_id[int(campaign.runs.row_ids[run])])
+    row = data.name_run(data.position_of_id[int(campaign.runs.row_ids[run])])
     reason = f"A control: it repeats {row}, to show how far the new day or batch has shifted."
     return Control(campaign.recipes[run], places, reason)
 

@@ -31,6 +31,9 @@ class Goal:
     order: tuple[str, ...] = ()  # of grades, lowest first, if the user has stated it
     low_grade: str = ""  # the spec limits of grades
     high_grade: str = ""
+    timed: "tuple[Goal, ...]" = ()  # of a curve: what is wanted at given places, in their order
+    at: float | None = None  # the place of one of those
+    axis_unit: str = ""  # that their places are in
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(GoalKind):
@@ -63,7 +66,20 @@ class Goal:
 
     @property
     def is_set(self) -> bool:
-        return bool(self.kind or self.limits or self.has_grade_limits)
+        return bool(self.kind or self.limits or self.has_grade_limits or self.timed)
+
+    def part_at(self, at: float | None) -> "Goal":
+        """What is wanted at one place on a curve. With none, it is this goal."""
+        if at is None:
+            return self
+        return next((part for part in self.timed if part.at == at), Goal(at=at))
+
+    def with_part(self, part: "Goal") -> "Goal":
+        """In place of what `part_at` gave."""
+        if part.at is None:
+            return part
+        parts = [*(other for other in self.timed if other.at != part.at), part]
+        return replace(self, timed=tuple(sorted(parts, key=lambda one: one.at or 0.0)))
 
     def grades(self, classes: Sequence[str]) -> tuple[str, ...]:
         """Lowest first, as stated or as is usual. Empty if the classes have no order."""
@@ -96,7 +112,8 @@ class Goal:
 
     def converted(self, conversion: Conversion) -> "Goal":
         low, high = map(conversion.if_given, (self.low, self.high))
-        return replace(self, value=conversion.value(self.value), low=low, high=high)
+        timed = tuple(part.converted(conversion) for part in self.timed)
+        return replace(self, value=conversion.value(self.value), low=low, high=high, timed=timed)
 
     def code(self, target: Field) -> int:
         """Of the wanted class."""
@@ -177,12 +194,13 @@ def read_goals(
     goals: dict[int, Goal] = {}
     for text in map(str.strip, texts):
         target, changes = _read_goal(text, first, find, value)
-        before = goals.get(target.id, Goal(order=(orders or {}).get(target.id, ())))
+        whole = goals.get(target.id, Goal(order=(orders or {}).get(target.id, ())))
+        before = whole.part_at(target.at)
         for side in changes.keys() & {"low_grade", "high_grade"}:
             changes[side] = _grade_limit(target, before, *changes[side])
         if before.kind and changes.get("kind", before.kind) != before.kind:
             raise InputError(f"{target.name} has two goals. Give it one, and any limits.")
-        goals[target.id] = replace(before, **changes)
+        goals[target.id] = whole.with_part(replace(before, **changes))
     return goals
 
 

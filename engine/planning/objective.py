@@ -1,6 +1,6 @@
 """One result's model with its goal: how good a prediction is, and how likely it is in spec."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -38,6 +38,27 @@ class Objective:
     validation: Validation | None = None  # the Python interface chooses without one
     own: Callable[[Floats], Floats] = lambda x: x
     """From the campaign's columns to this model's."""
+
+    @property
+    def key(self) -> Hashable:
+        """Tells it from the campaign's others: its column's id, with any place on a curve."""
+        target = self.data.target
+        return target.id if self.goal.at is None else (target.id, self.goal.at)
+
+    @property
+    def is_of_point(self) -> bool:
+        """Whether it is a curve's value at one place."""
+        return self.data.target.at is not None
+
+    @cached_property
+    def is_own_row(self) -> Bools:
+        """Per row of the model: whether it bears on this. Of a curve, its nearest point does."""
+        samples, at = self.data.samples, self.data.target.at
+        if at is None:
+            return np.ones(len(samples), bool)
+        apart = np.abs(samples.along - at)
+        nearest = [rows[apart[rows].argmin()] for rows in samples.rows_of_runs]
+        return np.isin(np.arange(len(samples)), nearest)
 
     @property
     def is_class(self) -> bool:
@@ -228,7 +249,7 @@ class Objective:
     @cached_property
     def capped(self) -> "Objective | None":
         """The same with the results far out of spec capped, if that judges the chance better."""
-        if self.validation is None or self.is_class:
+        if self.validation is None or self.is_class or self.is_of_point:
             return None
         found = cliffs.capped(self.validation, *self.goal.ends)
         return replace(self, model=found.model, validation=found) if found else None
@@ -253,14 +274,16 @@ class Objective:
         if self.is_class:
             is_in = self.admits(self.model.samples.y)
             return float((is_in.sum() + 0.5) / (len(is_in) + 1))
-        scores = self.model.target.forward(self.model.working_y[~self.model.is_doubted])
+        is_counted = self.is_own_row & ~self.model.is_doubted
+        scores = self.model.target.forward(self.model.working_y[is_counted])
         blur = max(float(scores.std()), 1e-150) * len(scores) ** -0.5
         low, high = ((end - scores) / blur for end in self.window)
         return float(np.mean(stdtr(2, high) - stdtr(2, low)))
 
     @cached_property
     def surprises(self) -> tuple[Surprise, ...]:
-        return surprises_of(self.model, self._is_odd)
+        found = surprises_of(self.model, self._is_odd)
+        return tuple(surprise for surprise in found if self.is_own_row[surprise.position])
 
     @cached_property
     def _is_odd(self) -> Bools:

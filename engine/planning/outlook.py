@@ -112,7 +112,7 @@ def _goes_by_ratio(aim: Objective) -> bool:
 def _slight(aim: Objective) -> float:
     """The gain that is not worth a round: one measurement's scatter, or a sliver of the range."""
     model = aim.model
-    y, noise = aim.data.samples.y[~model.is_doubted], model.fitted_noise
+    y, noise = aim.data.samples.y[aim.is_own_row & ~model.is_doubted], model.fitted_noise
     if _goes_by_ratio(aim):
         y = np.log(y)
         noise = float(np.sqrt(np.sum(model.noise_variance * model.settings.centre_share)))

@@ -19,7 +19,7 @@ def warped(aim: Objective) -> Objective:
     model, samples, options = aim.model, aim.model.samples, aim.model.spec.options
     is_plain = options.model == "auto" and not options.by_hand and not options.linear_baseline
     is_squeezed = model.target.log and aim.goal.kind == "min"
-    is_plain &= not (aim.is_class or samples.baseline or is_squeezed)
+    is_plain &= not (aim.is_class or aim.is_of_point or samples.baseline or is_squeezed)
     if not is_plain or len(model.settings) > MOST_SETTINGS:
         return aim
     # The warp stretches the good end, which must not make a fine result look like an accident.

@@ -12,6 +12,7 @@ from engine.explanation.plane import Plane, plane
 from engine.explanation.prediction import answer_text
 from engine.explanation.profile import Profiler, Slice
 from engine.planning.campaign import Campaign
+from engine.planning.curve_goals import field_at
 from engine.planning.goals import Goal
 from engine.planning.objective import Objective
 from engine.planning.tolerance import DRAWS
@@ -61,11 +62,17 @@ def layers(
 ) -> list[Layer]:
     """The target, and then the other results, those with a goal first."""
     slices = profiler.slices(anchor, columns, POINTS, OVERSHOOT)
-    target, *others = sorted(
-        campaign.objectives, key=lambda one: (one.data is not profiler.data, not one.goal.is_set)
+    data, own_id = profiler.data, profiler.data.target.id
+    others = sorted(
+        campaign.objectives, key=lambda one: (one.data.target.id != own_id, not one.goal.is_set)
     )
-    found = [Layer(target.data, target.goal, slices, True, target.is_log)]
-    for one in others[: most - 1]:
+    found, target = list[Layer](), others[0]
+    # A curve is cut where the anchor is, unless a goal or a limit says where to look.
+    if not target.is_of_point or (target.goal.at is None and not target.goal.limits):
+        if target.is_of_point:
+            data = replace(data, target=field_at(data, float(anchor[data.samples.axis])))
+        found.append(Layer(data, others.pop(0).goal, slices, True, target.is_log))
+    for one in others[: most - len(found)]:
         own = Profiler(one.data, one.model, profiler.metadata, one.validation)
         found.append(Layer(one.data, one.goal, _redrawn(slices, one, own), False, one.is_log))
     return found

@@ -14,6 +14,7 @@ from engine.project.frozen import Frozen
 from engine.project.journal import Cells, Filled, Journal
 from engine.project.related import RelatedCampaign
 from engine.project.response import Response
+from engine.table import curves
 from engine.table.table import INPUT_ROLES, Column, Role, Table
 from engine.validation.claim import Look
 
@@ -106,6 +107,15 @@ class Project:
         """Equal for two projects whose targets have the same model and verdict."""
         rows = (self.table, self.excluded, self.sealed, self.related)
         return (*rows, self.response.as_modelled(), self.is_set_up, self.frozen_model)
+
+    def whole(self, result: Column) -> Column:
+        """For its name, and for what became of each run. Of a curve, one point says neither."""
+        return curves.whole(self.table, result)
+
+    @property
+    def results(self) -> tuple[Column, ...]:
+        """The columns that are measured, but for the target. A curve is there by its lead alone."""
+        return tuple(column for column in self.columns_as("result") if column.reason != "point")
 
     def showing(self, column_id: int) -> "Project":
         """With one of the `modelled` columns as the target."""

@@ -77,7 +77,7 @@ def waiting_rows(project: Project) -> Ints:
 
 def has_failed(project: Project) -> Bools:
     """Per row. A run that failed in one result has failed for all of them."""
-    states = [column.states.state for column in project.modelled]
+    states = [project.whole(column).states.state for column in project.modelled]
     return np.asarray(np.equal(states, State.FAILED).any(axis=0))
 
 
@@ -102,7 +102,8 @@ def last_finished_id(project: Project) -> int:
 def _awaits(project: Project, result: Column) -> Bools:
     """Per row. A blank in an old run is a gap in the data, and no work for the bench."""
     ids = project.table.row_ids
-    is_awaited = (result.states.state == State.PENDING) & ~np.isin(ids, _gaps(project, result))
+    is_pending = project.whole(result).states.state == State.PENDING
+    is_awaited = is_pending & ~np.isin(ids, _gaps(project, result))
     for brought in project.exchange.brought:
         if brought.column == result.id:
             is_awaited &= ids > brought.after_row
@@ -126,7 +127,8 @@ def _gaps(project: Project, result: Column) -> Ints:
 
 def awaiting(project: Project) -> str:
     """What to do, if the target has too few results for a model only because runs are waiting."""
-    if (target := project.target) is None or (~target.missing).sum() >= MIN_SETTINGS:
+    target = project.target and project.whole(project.target)
+    if target is None or (~target.missing).sum() >= MIN_SETTINGS:
         return ""
     if (waiting := len(waiting_rows(project))) + (~target.missing).sum() < MIN_SETTINGS:
         return ""
@@ -137,7 +139,8 @@ def awaiting(project: Project) -> str:
 
 
 def _is_waiting(project: Project) -> Bools:
-    pending = [c.states.state == State.PENDING for c in project.modelled if not c.formula]
+    measured = (project.whole(column) for column in project.modelled if not column.formula)
+    pending = [column.states.state == State.PENDING for column in measured]
     if not pending:
         return np.zeros(len(project.table), bool)
     return np.asarray(np.all(pending, axis=0) & ~project.table.is_among(project.exchange.readings))

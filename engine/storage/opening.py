@@ -1,6 +1,6 @@
 """Open whatever the user points at, and read other files against a project."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -120,9 +120,13 @@ def _needed_ids(project: Project) -> set[int]:
 
 
 def batches_for_model(
-    path: Path, project: Project, choices: ReadChoices, matches: Sequence[str] = ()
+    path: Path,
+    project: Project,
+    choices: ReadChoices,
+    matches: Sequence[str] = (),
+    optional_ids: Iterable[int] = (),
 ) -> Iterator[tuple[Table, Table, tuple[str, ...]]]:
     """Each batch as it was read, the same with the project's columns, and the notes on it."""
-    needed = _needed_ids(project)
+    needed = _needed_ids(project).difference(optional_ids)
     for reading in read_batches(path, choices, project.table):
         yield reading.table, *_for_model(reading, project, needed, matches)

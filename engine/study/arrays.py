@@ -17,13 +17,13 @@ from engine.project.natural_bounds import UNBOUNDED, natural_bounds
 from engine.project.project import Project
 from engine.project.response import Response
 from engine.project.runs import has_failed
-from engine.study import detection, hold_out
+from engine.study import curves, detection, hold_out
 from engine.study.groups import group_codes, group_fields
 from engine.table import computed
 from engine.table.cells import units
 from engine.table.conversion import SAME
 from engine.table.table import Column, Role, Table
-from engine.validation.courses import with_courses_grouped
+from engine.validation.courses import with_axis_found, with_courses_grouped
 from engine.validation.folds import turns
 from engine.validation.scans import with_scans_grouped
 from engine.validation.units import units_of, with_unit_named
@@ -36,7 +36,7 @@ def training_rows(project: Project) -> Ints:
         if not (is_blank := is_blank & ~detection.has_result(column)).any():
             break
     is_used &= ~is_blank
-    target = project.target
+    target = project.target and project.whole(project.target)
     return np.flatnonzero(is_used & detection.has_result(target) if target else is_used)
 
 
@@ -57,7 +57,8 @@ def condition_ids(project: Project) -> set[int]:
 
 def dataset(project: Project) -> Dataset:
     """With no target, `y` is zero: such a dataset serves only to map the rows."""
-    table, target, rows = project.table, project.target, training_rows(project)
+    table, rows = project.table, training_rows(project)
+    target = project.target and project.whole(project.target)
     if target:
         _check_target(project, target)
     if not project.features:
@@ -85,12 +86,15 @@ def dataset(project: Project) -> Dataset:
         worded_bounds=detection.worded_bounds(target, table.row_ids, rows) if target else None,
     )
     if target:
-        data = with_unit_named(data)
+        data = runs = with_unit_named(data)
+        if curves.axis_fields(project):
+            data = with_unit_named(curves.unfolded_dataset(project, runs))
         check_learnable(data, _advice(project))
-        turn, failed = _turns(project, data), _failed_settings(project, data.features)
+        turn = _turns(project, runs)[np.searchsorted(runs.row_numbers, data.row_numbers)]
+        failed = _failed_settings(project, data.features)
         data = replace(data, samples=replace(data.samples, turn=turn, failed=failed))
         data = with_scans_grouped(data, project.options)
-        data = with_courses_grouped(data, project.options, len(project.sealed))
+        data = with_axis_found(with_courses_grouped(data, project.options, len(project.sealed)))
     if any(field.is_computed for field in fields):
         data = replace(data, complete=completion(project, fields))
     return with_monotone(data, _signs(project.response, data))
@@ -148,7 +152,8 @@ def samples_of(
     def only(role: Role) -> Column | None:
         return next((table.column(column.id) for column in project.columns_as(role)), None)
 
-    x, features = matrix(table, rows, fields), project.features
+    x, is_category = matrix(table, rows, fields), [not c.is_numeric for c in project.features]
+    is_category += [False for field in fields if field.is_axis]
     measured, estimate, time = only("target"), only("baseline"), only("time")
     baseline: Literal["", "estimate", "strata"] = ""
     if estimate:
@@ -160,8 +165,8 @@ def samples_of(
     samples = Samples(
         x=x,
         y=_coded(measured, rows, target) if measured else np.zeros(len(rows)),
-        is_category=np.array([not column.is_numeric for column in features]),
-        setting=number_settings(x[:, : len(features)]),
+        is_category=np.array(is_category),
+        setting=number_settings(x[:, : len(is_category)]),
         baseline=baseline,
         noise=_noise(only("noise"), measured, rows, project.response.noise),
         groups=group_codes(table, rows, groups),
@@ -170,7 +175,9 @@ def samples_of(
         has_scans=scans is not None and tied is scans,
         time=as_field(time, rows)[1] if time else None,
         classes=len(target.levels),
-        natural_bounds=natural_bounds(project.target) if project.target else UNBOUNDED,
+        natural_bounds=natural_bounds(project.whole(project.target))
+        if project.target
+        else UNBOUNDED,
         structured=structured_inputs(fields, project.options),
     )
     if project.response.trusted and table is project.table:
@@ -178,10 +185,18 @@ def samples_of(
     return detection.with_bounds(samples, measured, rows, target) if measured else samples
 
 
+def tested_samples(project: Project, table: Table, rows: Ints, data: Dataset) -> Samples:
+    """Every result in these rows, to test the model of `data` on. A curve gives several."""
+    samples = samples_of(project, table, rows, data.fields, data.target, data.groups)
+    if data.point_ids is None:
+        return samples
+    return curves.unfolded(project, table, rows, samples, data.target)
+
+
 def matrix(table: Table, rows: Ints, fields: Sequence[Field]) -> Floats:
     x = np.empty((len(rows), len(fields)))
     for left in range(0, len(fields), 256):  # in strips, which transposes far faster
-        strip = [_coded(table.column(field.id), rows, field) for field in fields[left : left + 256]]
+        strip = [_values(table, rows, field) for field in fields[left : left + 256]]
         x[:, left : left + 256] = np.array(strip).T
     check_finite(x, fields, rows + 1)
     bridge_gaps(x, fields)
@@ -199,10 +214,8 @@ def cell_texts(x: Floats, fields: Sequence[Field]) -> list[dict[int, str]]:
         value = field.from_column.inverse.value(value)
         return date_text(value) if field.is_date else f"{value:.14e}"
 
-    return [
-        {f.id: text(f, value) for f, value in zip(fields, row, strict=True) if not f.is_computed}
-        for row in x.tolist()
-    ]
+    given = [(c, f) for c, f in enumerate(fields) if not (f.is_computed or f.is_axis)]
+    return [{field.id: text(field, row[column]) for column, field in given} for row in x.tolist()]
 
 
 def _advice(project: Project) -> str:
@@ -242,7 +255,7 @@ def input_fields(project: Project, rows: Ints) -> tuple[Field, ...]:
     if count <= ingredients.MOST_COLUMNS:
         features = fields[:count]
         fields[:count] = ingredients.with_wholes(features, matrix(table, rows, features))
-    return tuple(fields)
+    return (*fields[:count], *curves.axis_fields(project), *fields[count:])
 
 
 def as_field(column: Column, rows: Ints) -> tuple[Field, Floats]:
@@ -264,6 +277,13 @@ def _field(column: Column, rows: Ints, is_computed: bool = False, is_target: boo
     if column.first:
         field = replace(field, to_origin=back, origin_unit=column.origin.unit)
     return field if column.odd is None else detection.described(field, column, rows, is_target)
+
+
+def _values(table: Table, rows: Ints, field: Field) -> Floats:
+    """A row that holds a whole curve is asked about at one place on its axis."""
+    if field.is_axis and field.id not in table.index_of_id:
+        return np.full(len(rows), field.at)
+    return _coded(table.column(field.id), rows, field)
 
 
 def _coded(column: Column, rows: Ints, field: Field) -> Floats:

@@ -53,12 +53,12 @@ def best(planning: Planning) -> Question[Optimum]:
     return about_campaign(planning, "best setting", work)
 
 
-def front(planning: Planning, first: int, second: int) -> Question[Front]:
-    """The trade-off between the results in the columns with these ids."""
+def front(planning: Planning, first: Hashable, second: Hashable) -> Question[Front]:
+    """The trade-off between the objectives with these keys."""
 
     def work(progress: Progress) -> Iterator[Front]:
         campaign = planning.campaign
-        by_id = {one.data.target.id: one for one in campaign.objectives}
-        yield campaign, trade_off(campaign, (by_id[first], by_id[second]), progress)
+        by_key = {one.key: one for one in campaign.objectives}
+        yield campaign, trade_off(campaign, (by_key[first], by_key[second]), progress)
 
     return about_campaign(planning, "trade-off", work, first, second)

@@ -3,12 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from engine.base.phrases import count_of, listing
+from engine.base.phrases import count_of, figure, listing
 from engine.dataset import Field
 from engine.explanation.prediction import answer_text
 from engine.planning.goals import Goal
@@ -18,6 +18,7 @@ from engine.project.project import Project
 from engine.project.specs import Spec
 from engine.study.detection import detection_limit
 from engine.table.cells.states import State
+from engine.table.curves import at_place, curve_of
 from engine.table.table import Column
 from engine.wording.tabulation import Rows
 
@@ -40,7 +41,7 @@ def judgements(project: Project, setpoints: Sequence[Setpoint]) -> list[Judgemen
 
 def judge(project: Project, frozen: Confirmation, setpoints: Sequence[Setpoint]) -> Judgement:
     places, dropped = _repeats(project, frozen)
-    checks = [_Check(project.table.column(one.column), one, places) for one in frozen.expected]
+    checks = [_check_of(project, one, places) for one in frozen.expected]
     counted = [check for check in checks if check.counts]
     outcome, said = _verdict(counted, len(places))
     dropped += [
@@ -153,6 +154,22 @@ class _Check:
         return [self.column.name, self.predicted, ", ".join(self.cells(self.places))]
 
 
+def _check_of(project: Project, expected: Expectation, places: list[int]) -> _Check:
+    """A curve is read at the place that was predicted: across its columns, or in that row."""
+    table, column, point = project.table, project.table.column(expected.column), expected.point
+    if point is None or point.value is None:
+        return _Check(column, expected, places)
+    if curve := curve_of(table, column.id):
+        column, unit = at_place(table, column, point.value), curve.axis_unit
+    elif point.column in table.index_of_id:
+        axis = table.column(point.column)
+        places, unit = [p for p in places if np.isclose(axis.values[p], point.value)], axis.unit
+    else:
+        return _Check(column, expected, [])
+    name = f"{column.name} at {figure(point.value, 4)} {unit}".rstrip()
+    return _Check(replace(column, name=name), expected, places)
+
+
 def _verdict(checks: list[_Check], runs: int) -> tuple[Outcome, str]:
     """One miss settles it, whatever is still to come."""
     faults = [
@@ -187,13 +204,21 @@ def _verdict(checks: list[_Check], runs: int) -> tuple[Outcome, str]:
 
 def _changed_specs(project: Project, frozen: Confirmation) -> list[str]:
     now = project.goals
-    then = {one.column: one.goal for one in frozen.expected}
+    then: dict[int, Goal] = {}
+    for one in frozen.expected:
+        whole = then.get(one.column, Goal())
+        then[one.column] = replace(one.goal, timed=whole.timed)
+        if one.goal.at is not None:
+            then[one.column] = whole.with_part(one.goal)
     changed = [own for own in now if _spec_of(now[own]) != _spec_of(then.get(own, Goal()))]
     if not changed:
         return []
-    names = listing([project.table.column(own).name for own in changed], len(changed))
+    names = listing(
+        [project.whole(project.table.column(own)).name for own in changed], len(changed)
+    )
     return [f"The spec of {names} has changed since; the runs are judged by the earlier one."]
 
 
 def _spec_of(goal: Goal) -> tuple[object, ...]:
-    return goal.low, goal.high, goal.low_grade, goal.high_grade, goal.wanted
+    timed = [(part.at, part.low, part.high) for part in goal.timed if part.limits]
+    return goal.low, goal.high, goal.low_grade, goal.high_grade, goal.wanted, timed

@@ -61,7 +61,7 @@ class FinalTest:
 def run_test(study: Study, table: Table, rows: Ints, claim: Claim) -> FinalTest:
     """`table` has the project's columns. Numbers get a claim only if it has a limit."""
     data, validation = study.data, study.validation
-    tested = arrays.samples_of(study.project, table, rows, data.fields, data.target, data.groups)
+    tested = arrays.tested_samples(study.project, table, rows, data)
     plain = plain_test(data, validation, tested)
     figures, judgement = figures_text(data, plain), judgement_text(data, validation, plain)
     test = FinalTest(plain, figures, judgement, tuple(caveats(data, plain)))

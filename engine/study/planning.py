@@ -7,19 +7,21 @@ from functools import cached_property, partial
 import numpy as np
 
 from engine.base import Bools, Floats, InputError, Ints
-from engine.dataset import Dataset
+from engine.dataset import Dataset, Field
 from engine.domain.axis import Axis
 from engine.domain.binding import stated_axis
 from engine.domain.region import Region
 from engine.explanation.effects_table import share_one_bend
 from engine.explanation.profile import Profiler
 from engine.planning.campaign import Campaign, Runs
+from engine.planning.curve_goals import parts_of
 from engine.planning.goals import Goal
 from engine.planning.objective import Objective
 from engine.planning.tolerance import Tolerances
 from engine.project.project import Project
 from engine.project.runs import block_column, hard_columns, has_failed, run_column, run_rows
 from engine.study import arrays, questions
+from engine.study.curve_planning import held_at, held_axis, later_points, measured_at
 from engine.study.region import region_of, with_baseline
 from engine.study.study import Draft, Study
 from engine.table.cells.states import State
@@ -68,7 +70,15 @@ class Planning:
 
     @cached_property
     def region(self) -> Region:
-        return region_of(self.project, self.data)
+        return region_of(self.project, self.data, list(filter(None, self._axes.values())))
+
+    @cached_property
+    def _axes(self) -> dict[int, Field | None]:
+        """By result: the axis of its curve, if it has one that nobody sets."""
+        return {
+            draft.data.target.id: held_axis(draft.data, self.goals[draft.data.target.id])
+            for draft in self.drafts
+        }
 
     @cached_property
     def profiler(self) -> Profiler:
@@ -76,18 +86,25 @@ class Planning:
         return replace(self.drafts[0].profiler, region=self.region)
 
     @cached_property
-    def campaign(self) -> Campaign:
-        order = list(self.goals)
-        objectives = tuple(
+    def objectives(self) -> tuple[Objective, ...]:
+        """One for each result, or for each place on a curve that has a goal."""
+        drafts = {draft.data.target.id: draft for draft in self.drafts}
+        return tuple(
             Objective(
-                draft.data,
+                data,
                 draft.model,
-                self.goals[draft.data.target.id],
+                goal,
                 draft.validation if isinstance(draft, Study) else None,
-                partial(_in_own_columns, self.region, draft.data),
+                partial(_in_own_columns, self.region, data),
             )
-            for draft in sorted(self.drafts, key=lambda draft: order.index(draft.data.target.id))
+            for own, whole in self.goals.items()
+            if (draft := drafts.get(own))
+            for data, goal in parts_of(draft.data, whole, self._axes[own])
         )
+
+    @cached_property
+    def campaign(self) -> Campaign:
+        objectives = self.objectives
         factors = {c: self.project.domain.factor(self.data.fields[c].id) for c in self.region.axes}
         widths = {c: factor.tolerance for c, factor in factors.items() if factor.tolerance}
         tolerances = Tolerances(self.region, widths) if widths else None
@@ -176,7 +193,8 @@ class Planning:
 
     @cached_property
     def _wanted_columns(self) -> list[Column]:
-        return [self.project.table.column(own) for own, goal in self.goals.items() if goal.is_set]
+        project, wanted = self.project, (own for own, goal in self.goals.items() if goal.is_set)
+        return [project.whole(project.table.column(own)) for own in wanted]
 
     @cached_property
     def _is_listed(self) -> Bools:
@@ -212,6 +230,8 @@ class Planning:
             raise InputError(
                 "Every run so far failed in some result, so there is none to build on."
             )
+        for one in (one for one in objectives if one.is_of_point):
+            rows = rows[~np.isin(rows, later_points(one.data))]
         results = np.full((len(rows), len(objectives)), np.nan)
         is_bound, is_doubted = np.zeros((2, *results.shape), bool)
         row_ids = table.row_ids[rows]
@@ -219,6 +239,9 @@ class Planning:
             positions = np.array([one.data.position_of_id.get(i, -1) for i in row_ids.tolist()])
             is_known, states = positions >= 0, table.column(one.data.target.id).states
             results[is_known, place] = one.data.samples.y[positions[is_known]]
+            if one.is_of_point:
+                column = measured_at(self.project, one.data)
+                results[:, place], states = column.values[rows], column.states
             is_doubted[is_known, place] = one.model.is_doubted[positions[is_known]]
             is_bound[:, place] = states.is_bound[rows] & one.goal.is_set
         failed, pending, sealed = map(self.settings, others)
@@ -231,7 +254,7 @@ class Planning:
 def complete_planning(studies: Sequence[Study]) -> Planning:
     """Refused unless every result that has a goal has its model."""
     if (planning := Planning(studies)).lacking:
-        name = planning.project.table.column(planning.lacking[0]).name
+        name = planning.project.whole(planning.project.table.column(planning.lacking[0])).name
         raise InputError(f"{name} has a goal, but cannot be predicted.")
     return planning
 
@@ -250,5 +273,5 @@ def _in_own_columns(region: Region, data: Dataset, x: Floats) -> Floats:
     if region.fields != data.fields:
         x = region.recoded(x, data.fields)
     elif not data.samples.baseline:
-        return x
-    return with_baseline(data)(x)
+        return held_at(data, x)
+    return with_baseline(data)(held_at(data, x))

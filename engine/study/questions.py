@@ -91,7 +91,7 @@ def drift_in(study: Study, newer: Table) -> Question[drift.Drift]:
     def work(progress: Progress) -> Iterator[drift.Drift]:
         table = matched(newer, project.table, arrays.needed_ids(project))
         rows = np.arange(len(table))
-        samples = arrays.samples_of(project, table, rows, data.fields, data.target, data.groups)
+        samples = arrays.tested_samples(project, table, rows, data)
         yield drift.against(data, study.validation, samples)
 
     return replace(about(study, "drift in a file", work, project.model_inputs, newer), most=1)

@@ -1,6 +1,6 @@
 """A project's experimental region: its factors and rules, bound to its columns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,20 +16,23 @@ from engine.study import arrays
 from engine.study.unusable_rules import unusable_rules
 
 
-def region_of(project: Project, data: Dataset | None = None) -> Region:
+def region_of(project: Project, data: Dataset | None = None, axes: Sequence[Field] = ()) -> Region:
     """In the columns and level codes of `data`, if given. It needs no result, and never refuses:
     what stands in the way of making up settings is the region's `obstacle`. If that is a
     stated rule that cannot be applied, it is also its `unusable_rule`, and stops all advice.
+
+    `axes` take the places of the fields with their ids: those that curves go along.
     """
     runs, made = run_rows(project), made_rows(project)
     fields = data.fields if data else arrays.input_fields(project, runs)
-    fields = tuple(_with_every_level(project, field, runs) for field in fields)
+    held = {axis.id: axis for axis in axes}
+    fields = tuple(held.get(f.id) or _with_every_level(project, f, runs) for f in fields)
     shown = made if len(made) > 1 else runs
     seen = arrays.matrix(
         project.table, shown if len(fields) <= MOST_FACTORS + 1 else shown[:0], fields
     )
     complete = with_baseline(data) if data else arrays.completion(project, fields)
-    unset = range(len(project.features), len(fields))
+    unset = range(len(fields) - len(project.columns_as("baseline")), len(fields))
     origins = {column.id: column.origin for column in project.features}
     domain, unusable = project.domain, tuple(unusable_rules(project, fields))
     for rule in unusable:

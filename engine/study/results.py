@@ -16,6 +16,7 @@ from engine.project.runs import has_failed, run_rows
 from engine.project.sealing import visible_table
 from engine.study import arrays
 from engine.study.answers import answers_for
+from engine.study.curve_results import curve_columns, curves_of_table
 from engine.study.groups import asked_groups
 from engine.study.study import Study
 from engine.table.cells.states import State
@@ -111,7 +112,11 @@ def side_by_side(studies: Sequence[Study], parts: Sequence[Sequence[Column]]) ->
 
 def prediction_columns(study: Study, found: Predictions) -> list[Column]:
     parts = (found.value, found.low, found.high, found.chances, found.standing.status)
-    return _answer_columns(study, *parts)
+    columns = _answer_columns(study, *parts)
+    if found.curves is None:
+        return columns
+    kept = columns if study.data.point_ids is None else columns[-1:]
+    return [*curve_columns(study, found.curves), *kept]
 
 
 def with_predictions(studies: Sequence[Study], progress: Progress) -> list[Column]:
@@ -127,9 +132,9 @@ def _predictions_of(study: Study, progress: Progress) -> list[Column]:
     """Training rows get held-out predictions, and rows set aside get none."""
     table, data, validation = study.project.table, study.data, study.validation
     use = np.full(len(table), "", object)
-    state = table.column(data.target.id).states.state
-    use[has_failed(study.project) & table.column(data.target.id).missing] = "failed"
-    use[state == State.LOST] = "no result"
+    result = study.project.whole(table.column(data.target.id))
+    use[has_failed(study.project) & result.missing] = "failed"
+    use[result.states.state == State.LOST] = "no result"
     use[study.asked] = "predicted"
     use[table.is_among(study.project.excluded)] = "excluded"
     use[table.is_among(study.project.sealed)] = "set aside"
@@ -147,6 +152,9 @@ def _predictions_of(study: Study, progress: Progress) -> list[Column]:
     others = np.unique(np.concatenate([study.asked, np.flatnonzero(is_other), anchors]))
     x, near = arrays.matrix(table, others, data.fields), np.full(len(table), "", object)
     groups = asked_groups(table, others, data, x)
+    if data.point_ids is not None:
+        curves = curve_columns(study, curves_of_table(study, others, x))
+        return [*curves, Column("Prediction", "category", use)]
     validation.prepare(share(progress, 0, 0.3))
     shares, status = held_out_shares(data, validation, share(progress, 0.3, 0.7))
     near[trained] = np.array(shares, object)[is_here]

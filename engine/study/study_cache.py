@@ -326,7 +326,7 @@ def _asked_anew(study: Study, project: Project, progress: Progress) -> Study:
 def _questions(project: Project, data: Dataset) -> tuple[Ints, Floats]:
     """Rows with no result yet, no failure in any result, and at least one feature filled in."""
     table = project.table
-    is_open = table.column(data.target.id).states.state == State.PENDING
+    is_open = project.whole(table.column(data.target.id)).states.state == State.PENDING
     is_open &= ~has_failed(project)
     rows = np.flatnonzero(is_open & ~table.is_among(project.excluded | project.sealed))
     x = arrays.matrix(table, rows, data.fields) if len(rows) else data.samples.x[:0]

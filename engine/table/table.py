@@ -58,6 +58,7 @@ Reason = Literal[
     "subject",
     "scans",
     "repeat",
+    "point",
 ]
 
 

@@ -97,7 +97,7 @@ def compare(data: Dataset, validation: Validation, progress: Progress) -> Iterat
 
     with_known_groups = _with_groups_as_features(validation)
     other: Kind = "textbook" if options.model == "auto" else "auto"
-    guess = samples.outcome.guess.capitalize()
+    guess = validation.guess_text.capitalize()
     methods: list[tuple[str, Callable[[Progress], Floats]]] = [
         (OURS[options.model], partial(ours, options.model)),
         (guess, lambda _: validation.null_predictions[rows]),

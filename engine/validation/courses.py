@@ -15,7 +15,7 @@ from engine.numerics import fitting
 from engine.numerics.leave_out import leave_groups_out, leave_one_out
 from engine.numerics.options import Options
 from engine.numerics.samples import Samples, number_settings
-from engine.validation.units import first_rows, with_unit_named
+from engine.validation.units import first_rows, units_of, with_unit_named
 
 FEWEST_COURSES, FEWEST_POINTS = 6, 4
 MOSTLY = 0.8  # of the settings must lie in a course
@@ -41,16 +41,39 @@ def with_courses_grouped(data: Dataset, options: Options, sealed_rows: int = 0) 
     axis, course = found
     if not _miss_together(samples, course):
         return data
-    names = tuple(f"of row {number}" for number in data.row_numbers[first_rows(course)])
     arrival = np.argsort(np.argsort(np.unique(course, return_index=True)[1]))[course]
     groups = np.column_stack([*([] if samples.groups is None else samples.groups.T), arrival])
     grouped = replace(
         data,
         samples=replace(samples, groups=groups, turn=None),
-        groups=(*data.groups, Field(NAME, levels=names)),
+        groups=(*data.groups, run_field(data.row_numbers[first_rows(course)])),
         course_axis=axis,
     )
     return with_unit_named(grouped)
+
+
+def run_field(row_numbers: Ints) -> Field:
+    """For curves that no column names, by the row that each starts in."""
+    return Field(NAME, levels=tuple(f"of row {number}" for number in row_numbers))
+
+
+def with_axis_found(data: Dataset) -> Dataset:
+    """Groups that are held out whole, and each go along one number alone, are curves."""
+    samples = data.samples
+    is_open = samples.axis is None and samples.outcome.is_numeric and not samples.inputs.is_many
+    if not is_open or samples.groups is None or not units_of(samples).is_held.any():
+        return data
+    group = number_settings(samples.groups.astype(float))
+    first = samples.features[np.unique(group, return_index=True)[1][group]]
+    is_blank = np.isnan(first) & np.isnan(samples.features)
+    changing = np.flatnonzero(((samples.features != first) & ~is_blank).any(axis=0))
+    if len(changing) != 1 or changing[0] not in samples.inputs.numbers:
+        return data
+    along = samples.features[:, changing[0]]
+    points = np.bincount(np.unique(np.column_stack([group, along]), axis=0)[:, 0].astype(int))
+    if np.isnan(along).any() or np.median(points) < FEWEST_POINTS:
+        return data
+    return replace(data, samples=replace(samples, axis=int(changing[0])))
 
 
 def _candidate(data: Dataset, fewest: int) -> tuple[int, Ints] | None:

@@ -13,6 +13,7 @@ from engine.numerics.options import Options
 from engine.numerics.samples import Samples
 from engine.numerics.threads import side_by_side
 from engine.validation import loss
+from engine.validation.average_curve import null_guess
 from engine.validation.errors import measured_noise
 from engine.validation.folds import Fold, make_folds, shuffled_folds
 from engine.validation.power_law import PowerLaw
@@ -56,7 +57,9 @@ def learning_curves(
     folds = [f for f in _trials(samples, options) if not is_doubted[f.test].all()]
     random = np.random.default_rng(options.seed)
     cluster = units_of(samples).of_row
-    orders = [_growth_order(samples, cluster, fold.train, random) for fold in folds]
+    # A row of the table that holds a whole curve is added whole, and counts once.
+    entry = samples.repeat if data.point_ids is None else data.row_numbers
+    orders = [_growth_order(samples, entry, cluster, fold.train, random) for fold in folds]
     most = int(np.median([len(order) for order in orders]))
     fewest = min(max(most // 40, 6), max(most // 2, 2))
     steps = min(MOST_SIZES, max(3, round(2 * np.log2(most / fewest)) + 1))
@@ -74,9 +77,11 @@ def learning_curves(
                 progress(done / counts.sum(), f"Learning curve, size {step + 1} of {len(counts)}")
 
             train, test = folds[index].train, samples.take(tested[index])
-            rows = train[np.isin(samples.repeat[train], orders[index][:count])]
+            rows = train[np.isin(entry[train], orders[index][:count])]
             model = fitting.fit(samples.take(rows), options, report)
-            return len(rows), model.predict(test.x, report, test.groups)
+            return len(np.unique(data.row_numbers[rows])), model.predict(
+                test.x, report, test.groups
+            )
 
         results = side_by_side(trial, range(1 if count > 2500 else len(folds)), count)
         is_complete = step == len(counts) - 1
@@ -93,10 +98,11 @@ class _Tally:
         self, data: Dataset, folds: list[Fold], tested: list[Ints], is_doubted: Bools
     ) -> None:
         self._samples = samples = data.samples
+        self._rows = len(np.unique(data.row_numbers))
         self._tests = [samples.take(rows).outcome for rows in tested]
         nulls = [
-            test.losses(np.array(samples.take(fold.train).outcome.null_prediction()))
-            for fold, test in zip(folds, self._tests, strict=True)
+            test.losses(null_guess(samples, fold.train, rows))
+            for fold, rows, test in zip(folds, tested, self._tests, strict=True)
         ]
         self._null = float(samples.outcome.error(np.concatenate(nulls).mean()))
         self._noise = floor.value if (floor := measured_noise(data, is_doubted)) else None
@@ -111,8 +117,7 @@ class _Tally:
         se = error.se if len(trials) > 1 else error.value / len(trial) ** 0.5
         self._points.append((round(np.mean([rows for rows, _ in trials])), error.value, se))
         sizes, rmse, ses = np.array(self._points).T
-        rows = len(self._samples)
-        return LearningCurve(sizes, rmse, ses, self._null, self._noise, rows, is_complete)
+        return LearningCurve(sizes, rmse, ses, self._null, self._noise, self._rows, is_complete)
 
 
 def without_baseline(data: Dataset, options: Options) -> tuple[Dataset, Options] | None:
@@ -140,10 +145,10 @@ def _trials(samples: Samples, options: Options) -> list[Fold]:
 
 
 def _growth_order(
-    samples: Samples, cluster: Ints, train: Ints, random: np.random.Generator
+    samples: Samples, entry: Ints, cluster: Ints, train: Ints, random: np.random.Generator
 ) -> Ints:
     """Settings in the order they are added: group by group, and each class early."""
-    rows = train[np.unique(samples.repeat[train], return_index=True)[1]]
+    rows = train[np.unique(entry[train], return_index=True)[1]]
     rows = rows[
         np.lexsort([random.random(len(rows)), random.random(cluster.max() + 1)[cluster[rows]]])
     ]
@@ -151,4 +156,4 @@ def _growth_order(
     for stratum in np.unique(strata):
         own = strata == stratum
         rank[own] = np.arange(own.sum()) / own.sum()
-    return samples.repeat[rows[np.argsort(rank, kind="stable")]]
+    return entry[rows[np.argsort(rank, kind="stable")]]

@@ -143,7 +143,13 @@ def summarize(data: Dataset, validation: Validation, progress: Progress = silent
         score("Training", "Rows that the model was fitted to", model.fitted(), every, 0),
         score("Validation", "Left out, but used to choose σ and λ", left_out, tuned_on, between),
         test,
-        score("Guessing", f"Always {outcome.guess}", validation.null_predictions, counted, between),
+        score(
+            "Guessing",
+            f"Always {validation.guess_text}",
+            validation.null_predictions,
+            counted,
+            between,
+        ),
         noise,
         coverage(validation) if outcome.is_numeric else None,
         undoubted,
@@ -187,7 +193,7 @@ def worst_first(data: Dataset, validation: Validation) -> list[int]:
         else -validation.chance_of_truth
     )
     miss = np.where(validation.is_anchor, -np.inf, miss)
-    return list(data.row_ids[np.argsort(-miss, kind="stable")].tolist())
+    return list(dict.fromkeys(data.row_ids[np.argsort(-miss, kind="stable")].tolist()))
 
 
 def coverage(validation: Validation, level: float = LEVEL) -> float | None:

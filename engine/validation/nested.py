@@ -24,6 +24,7 @@ from engine.numerics.samples import Samples, number_settings
 from engine.numerics.terms.geometry import NEW_GROUP
 from engine.numerics.threads import side_by_side
 from engine.validation import loss
+from engine.validation.average_curve import null_guess
 from engine.validation.folds import anchors, in_closed_form, make_folds
 from engine.validation.held_out import HeldOut
 from engine.validation.units import units_of
@@ -125,11 +126,14 @@ class Validation:
             return others
         return replace(others, groups=np.where(self.units.is_held, NEW_GROUP, others.groups))
 
+    @property
+    def guess_text(self) -> str:
+        return "the average curve" if self.samples.has_curves else self.samples.outcome.guess
+
     def guess(self, train: Ints, test: Ints) -> Floats:
         """The null prediction: the average, or that of the row's own group if the model knew it."""
-        outcome = self.samples.take(train).outcome
-        guess = np.full(len(test), outcome.null_prediction())
-        if self.known_groups is None or not outcome.is_numeric:
+        samples, guess = self.samples, null_guess(self.samples, train, test)
+        if self.known_groups is None or not samples.outcome.is_numeric or samples.has_curves:
             return guess
         group = number_settings(self.known_groups.astype(float))
         for code in np.intersect1d(group[test], group[train]):

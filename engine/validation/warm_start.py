@@ -40,6 +40,7 @@ def warm_start(before: Dataset, last: Validation, now: Dataset, changed: int) ->
         and old.time is None is new.time
         and not new.structured
         and bool(old.monotone) == bool(new.monotone)
+        and now.point_ids is None  # a row's id does not tell its points apart
         and last.counted.all()
         and np.isin(before.row_ids, now.row_ids).all()
     ):

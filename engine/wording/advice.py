@@ -240,7 +240,7 @@ def _why_passed_over(campaign: Campaign, best: Best) -> str:
     if not (run := best.passed_over):
         return ""
     data = campaign.aims[0].data
-    name = data.name_row(data.position_of_id[int(campaign.runs.row_ids[run.place])])
+    name = data.name_run(data.position_of_id[int(campaign.runs.row_ids[run.place])])
     reason = "the models expect less of a repeat"
     if run.chance < best.least_chance:
         reason = (
@@ -281,9 +281,11 @@ def record_text(campaign: Campaign, aim: Objective) -> str:
     data, since = aim.data, len(campaign.runs.measured) - place - 1
     position = data.position_of_id[int(campaign.runs.row_ids[place])]
     value = data.result_amount(position)
+    if aim.is_of_point:
+        value = data.target.amount(campaign.results_of(aim)[place])
     stood = f"unbeaten in the {count_of(since, 'run')} since" if since else "the latest run"
     which = f"{data.target.name} {record_scope(campaign)}"
-    return f"The best {which}so far is {value}, in {data.name_row(position)}, {stood}."
+    return f"The best {which}so far is {value}, in {data.name_run(position)}, {stood}."
 
 
 def trade_off_text(found: TradeOff) -> str:

@@ -33,8 +33,11 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
         guess = f"guessing the commonest class gets {phrases.percent(1 - null)}"
     else:
         ours = f"predicts {name} to {_typical_miss(data, error, 'about ')} {unseen}"
-        guess = f"guessing the average misses by {_size(data, null)}"
+        guess = f"guessing {validation.guess_text} misses by {_size(data, null)}"
     said = [f"{ours[0].upper()}{ours[1:]}; {guess}."]
+    if data.samples.has_curves:
+        runs = phrases.count_of(len(data.samples.rows_of_runs), "run")
+        said.append(f"The error is over whole curves, from {runs}.")
     if known := errors.in_known_groups:
         nouns = _with_article(nouns_of(data, ~validation.units.is_held))
         said.append(f"For {nouns} already measured it is {_typical_miss(data, known.error.value)}.")
@@ -135,6 +138,7 @@ def methods(data: Dataset, validation: Validation, errors: Errors) -> str:
             f"{data.target.title} was modelled{scale} by kernel ridge {samples.outcome.task} in "
             f"ridgelab {engine.__version__}, from {features}, using {len(samples):,} rows at "
             f"{samples.distinct:,} distinct settings.",
+            *_curves(data),
             *_baselines(data, validation),
             *borrowing_methods(data, validation.model),
             *structured.input_methods(data, validation.model),
@@ -144,6 +148,13 @@ def methods(data: Dataset, validation: Validation, errors: Errors) -> str:
             *_outcome(data, validation, errors),
         ]
     )
+
+
+def _curves(data: Dataset) -> list[str]:
+    if data.axis is None:
+        return []
+    runs = len(data.samples.rows_of_runs)
+    return [f"Each of those rows was one point along {data.axis.name}, of one of {runs:,} curves."]
 
 
 def _baselines(data: Dataset, validation: Validation) -> list[str]:
@@ -246,10 +257,11 @@ def _outcome(data: Dataset, validation: Validation, errors: Errors) -> list[str]
             f"{phrases.percent(error.se)}), against {phrases.percent(null)} for the commonest "
             "class. Probabilities were calibrated on held-out scores."
         ]
+    guess = "the mean curve" if data.samples.has_curves else "the mean"
     covered = f" and covered {phrases.percent(errors.coverage)}" if errors.coverage else ""
     return [
         f"The held-out RMSE was {size(error.value)} (standard error {size(error.se)}), against "
-        f"{size(null)} for the mean; the noise was {size(errors.noise.value)} "
+        f"{size(null)} for {guess}; the noise was {size(errors.noise.value)} "
         f"({NOISE_SOURCES[errors.noise.source].replace('you stated it', 'stated')}).",
         *(
             f"Without the down-weighted rows it was {size(score.error.value)}."

@@ -60,7 +60,9 @@ class Proposal:
                 )
             else:
                 low, high = float(predicted.low[0]), float(predicted.high[0])
-                expected.append(Expectation(target.id, one.goal, value, low, high))
+                axis = one.data.axis
+                point = Setpoint(axis.id, target.at) if axis and one.is_of_point else None
+                expected.append(Expectation(target.id, one.goal, value, low, high, point=point))
         return tuple(expected)
 
 

@@ -48,10 +48,11 @@ class Expectation:
     high: float | None = None
     level: str = ""
     admitted: tuple[str, ...] = ()  # the classes that meet the goal
+    point: Setpoint | None = None  # of a curve: its axis, and the place on that
 
     def converted(self, column: int, conversion: Conversion) -> "Expectation":
         if column != self.column:
-            return self
+            return replace(self, point=self.point and self.point.converted(column, conversion))
         value, low, high = map(conversion.if_given, (self.value, self.low, self.high))
         return replace(self, goal=self.goal.converted(conversion), value=value, low=low, high=high)
 

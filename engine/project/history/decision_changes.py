@@ -13,6 +13,7 @@ from engine.project.journal import Mark, Marks, Setting, text_of
 from engine.project.project import Project, Source
 from engine.project.related import RelatedCampaign
 from engine.project.response import Response
+from engine.table.curves import curve_of
 from engine.table.formula import Formula
 from engine.table.table import Table
 from engine.validation.claim import Look
@@ -38,6 +39,7 @@ WORDS = {
     "block_size": "runs per block",
     "kind": "",
     "wanted": "class",
+    "timed": "on the curve",
     "order": "order of grades",
     "low_grade": "lowest grade in spec",
     "high_grade": "highest grade in spec",
@@ -192,6 +194,10 @@ class _Comparison:
 
     def _expected(self, one: Expectation) -> str:
         name = self._name(one.column)
+        if one.point:
+            curves = (curve_of(table, one.column) for table in self._tables)
+            name = next((curve.label for curve in curves if curve), name)
+            name += f" at {self._phrase(one.point)}"
         if one.value is None or one.low is None or one.high is None:
             return f"{name} = {one.level}"
         return f"{name} = {figure(one.value, 4)} ({figure(one.low, 4)} to {figure(one.high, 4)})"

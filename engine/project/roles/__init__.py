@@ -9,6 +9,7 @@ from engine.project.roles import copies, groups, hints, measured
 from engine.project.roles.alone import own_role
 from engine.project.roles.copies import giveaways
 from engine.project.roles.reasons import MEASURED, ROLES, unused, why
+from engine.table.curves import curves_of
 from engine.table.table import INPUT_ROLES, Column, Reason, Role, Table
 
 __all__ = [
@@ -77,6 +78,8 @@ class _Guess:
         self._table, self._columns = table, {column.id: column for column in table.columns}
         self.open = {c.id for c in table.columns if c.id in ids and c.reason != "chosen"}
         self.open -= {c.id for c in table.columns if c.reason == "joined"}
+        self.open -= {c.id for c in table.columns if c.reason == "point" and c.form != "plain"}
+        self.open -= {own for curve in curves_of(table) for own in curve.ids}
         self._results = [c for c in table.columns if (c.role, c.reason) == ("result", "chosen")]
 
     def table(self) -> Table:
@@ -95,7 +98,7 @@ class _Guess:
                 has_noise.add(other)
 
     def leave_out_giveaways(self) -> None:
-        for result in self._having("result"):
+        for result in (c for c in self._having("result") if c.reason != "point"):
             for own in giveaways(self._table, list(self._columns.values()), result):
                 self._give(own, "ignored", "copy", result.id)
 

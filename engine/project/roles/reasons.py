@@ -36,6 +36,7 @@ _REASONS: dict[Reason, str] = {
     "subject": "shared by several runs",
     "scans": "names a sample scanned several times",
     "repeat": "counts the repeats",
+    "point": "a point of a curve",
     **MEASURED,
 }
 
@@ -57,9 +58,10 @@ def why(project: Project, column: Column) -> str:
 def unused(project: Project) -> str:
     """A sentence on the columns that were guessed not to be features, and the other results."""
     reasons = {
-        column.name: "another result" if role == "result" else why(project, column)
+        project.whole(column).name: "another result" if role == "result" else why(project, column)
         for column in project.table.columns
         if (role := project.role_of(column)) != "noise"
+        if column.reason != "point" or not project.table.array_of(column.id)
     }
     guessed = [f"{name} ({reason})" for name, reason in reasons.items() if reason]
     return f"Not used as features: {listing(guessed, 6)}." if guessed else ""

@@ -24,7 +24,7 @@ class Entries:
 
     def __init__(self, studies: Sequence[Study], working: Working, constants: Constants) -> None:
         self._studies, self._working, self._constants = studies, working, constants
-        table = studies[0].project.table
+        table = _with_axes(studies[0].project.table, studies)
         used = {field.id for study in studies for field in study.data.fields}
         needed = set().union(*(sources(table, table.column(own)) for own in used))
         self.columns = [c for c in table.columns if c.id in needed and not c.formula]
@@ -122,7 +122,7 @@ class Entries:
         """One typical measured row, with what the first model took for any bound or blank part."""
         study = self._studies[0]
         typical = study.profiler.metadata.typical_row
-        row = training_table(study).take(np.array([typical]))
+        row = _with_axes(training_table(study).take(np.array([typical])), self._studies)
         numbers = (column for column in self.columns if column.is_numeric)
         taken = (replace(c, values=_learned(study, c)[[typical]], odd=None) for c in numbers)
         return recompute(row.with_columns(*taken))
@@ -139,6 +139,13 @@ class Entries:
         return said.strip() or IN_RANGE
 
 
+def _with_axes(table: Table, studies: Sequence[Study]) -> Table:
+    """The place on a curve is typed like a setting, though no column of the table holds it."""
+    axes = [field for study in studies for field in study.data.fields if field.is_axis]
+    added = (Column(f.name, "number", np.full(len(table), f.at), f.unit, id=f.id) for f in axes)
+    return replace(table, columns=(*table.columns, *added))
+
+
 def _name(place: int) -> str:
     return f"INDEX(Predict!$1:$1,{place + 1})"
 
@@ -148,7 +155,8 @@ def _learned(study: Study, column: Column) -> Any:
     for place, field in enumerate(study.data.fields):
         if field.id == column.id and column.is_numeric:
             return field.from_column.inverse.values(study.data.samples.x[:, place])
-    return training_table(study).column(column.id).values
+    table = training_table(study)
+    return table.column(column.id).values if column.id in table.index_of_id else column.values
 
 
 def _widened(low: float, high: float) -> tuple[float, float]:

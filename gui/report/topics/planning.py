@@ -58,7 +58,7 @@ def goals_and_profiles(studies: Sequence[Study], progress: Progress) -> Iterator
     history = [partial(figures.best_so_far, campaign=campaign, objective=aim) for aim in aims]
     yield Section("Goals", said, history)
     if rivals := leading_pair(campaign):
-        front = campaign_questions.front(planning, *(one.data.target.id for one in rivals))
+        front = campaign_questions.front(planning, *(one.key for one in rivals))
         traded, found = front.answer(share(progress, 0, 0.7))
         figure = partial(figures.trade_off, campaign=traded, found=found)
         yield Section("Trade-off", [wording.trade_off_text(found)], [figure], is_minor=True)

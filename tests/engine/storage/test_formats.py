@@ -102,14 +102,16 @@ def test_an_upgraded_project_saves_and_opens_unchanged(path, tmp_path):
     assert (contents(again), kept) == (contents(project), tunings)
 
 
-def values_within(kind):
+def values_within(kind, around=()):
+    if kind in around:  # a goal holds the goals at places on its curve
+        return
     if is_dataclass(kind) or isinstance(kind, type(msgspec.Struct)):
         yield kind
         parts = get_type_hints(kind).values()
     else:
         parts = get_args(kind)
     for part in parts:
-        yield from values_within(part)
+        yield from values_within(part, (*around, kind))
 
 
 def test_the_schema_has_every_field_of_every_value():

@@ -26,6 +26,7 @@ class Expectation(Record, frozen=True):
     high: float | None = None
     level: str = ""
     admitted: tuple[str, ...] = ()
+    point: Setpoint | None = None
 
 
 class Confirmation(Record, frozen=True):

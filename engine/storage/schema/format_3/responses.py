@@ -17,6 +17,9 @@ class Goal(old.Goal, frozen=True):
     order: tuple[str, ...] = ()
     low_grade: str = ""
     high_grade: str = ""
+    timed: "tuple[Goal, ...]" = ()
+    at: float | None = None
+    axis_unit: str = ""
 
 
 class Response(old.Response, frozen=True):

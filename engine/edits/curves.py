@@ -1,0 +1,66 @@
+"""Make some columns one result that is a curve."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.base import InputError
+from engine.edits.points import as_point, with_curve
+from engine.project import curves
+from engine.project.project import Project
+from engine.table.arrays import ArrayColumn
+from engine.table.curve_headers import FEWEST_POINTS, curves_named_by, point_in
+from engine.table.curves import curve_of, lead_of
+from engine.table.table import Column, Table
+
+
+def curve_from(table: Table, indices: Sequence[int]) -> ArrayColumn:
+    """Of just these columns, whatever their cells hold."""
+    curve = next(curves_named_by(table.columns[index] for index in indices), None)
+    if curve is None or len(curve) < len(indices):
+        raise InputError(
+            f"A curve is {FEWEST_POINTS} or more columns of numbers whose headers give their "
+            "places, such as Release 1 h, Release 2 h, Release 4 h. Select those columns first."
+        )
+    return curve
+
+
+def joined(project: Project, curve: ArrayColumn) -> tuple[Project, Column]:
+    """With the curve in its table, and its lead, which is yet to be marked as a result."""
+    table = project.table
+    if curve not in table.arrays:
+        table = _with_those_beside(with_curve(table, curve, "outcome"), curve)
+    return replace(project, table=table), lead_of(table, curve)
+
+
+def result_called(project: Project, name: str) -> tuple[Project, Column]:
+    """A column, or the lead of a curve, which is then in the table."""
+    if curve := curves.curve_called(project.table, name):
+        return joined(project, curve)
+    return project, project.table.columns[project.table.index(name)]
+
+
+def curve_around(table: Table, column: Column) -> ArrayColumn | None:
+    """The curve that this column is a mere point of, unless it has been singled out."""
+    if known := curve_of(table, column.id):
+        return known if column.reason == "point" else None
+    if column.reason in ("chosen", "point") or point_in(column) is None:
+        return None
+    return next((one for one in curves.possible_curves(table) if column.id in one.ids), None)
+
+
+def with_one_point(project: Project, column: Column) -> Project:
+    """Before one point becomes a result of its own: the others were measured too."""
+    table = project.table
+    if (curve := curve_around(table, column)) is None:
+        return project
+    is_known = curve in table.arrays
+    points = [c for c in table.columns_of(curve) if is_known or c.reason != "chosen"]
+    table = table.apart(curve.ids).with_columns(*map(as_point, points))
+    return replace(project, table=table if is_known else _with_those_beside(table, curve))
+
+
+def _with_those_beside(table: Table, curve: ArrayColumn) -> Table:
+    for other in curves.measured_beside(table, curve):
+        if set(other.ids).isdisjoint(curve.ids):
+            table = with_curve(table, other, "outcome")
+    return table
