@@ -9,7 +9,7 @@ from engine.base import InputError, Ints, limits
 from engine.base.phrases import count_of, listing
 from engine.dataset import Field, check_finite
 from engine.edits.campaign import add_runs, with_run_numbers
-from engine.edits.rows import delete_rows
+from engine.edits.rows import delete_rows, grown
 from engine.edits.settle import free_name
 from engine.numerics.loans.lender import FEWEST_SETTINGS, MOST_ROWS
 from engine.planning.first_batch import FirstBatch
@@ -32,9 +32,10 @@ def open_rows(other: Project) -> Table:
 def match_related(project: Project, other: Project, told: Corrections | None = None) -> Matching:
     """As for appending. A result under quite another name is guessed, if only one column fits."""
     told = told or Corrections()
-    matching = _without_idle_levels(project, match(open_rows(other), project.table, told))
-    target = project.target
-    if target is None or target not in matching.lacking:
+    matching = match(open_rows(other), _with_stated_levels(project), told)
+    matching = _without_idle_levels(project, matching)
+    target = next((column for column in matching.lacking if column.id == project.shown), None)
+    if target is None:
         return matching
     spare = [
         pair
@@ -49,12 +50,24 @@ def match_related(project: Project, other: Project, told: Corrections | None = N
     return replace(matching, pairs=tuple(guess if p is spare[0] else p for p in matching.pairs))
 
 
+def _with_stated_levels(project: Project) -> Table:
+    """With further rows that hold the stated levels, since no run may have tried those yet."""
+    stated = {factor.column: factor.levels for factor in project.domain.factors if factor.levels}
+    if not stated:
+        return project.table
+    table = grown(project, max(map(len, stated.values())))
+    for own, levels in stated.items():
+        if not (column := table.column(own)).is_numeric:
+            column.values[-len(levels) :] = levels  # of an array that nothing shares yet
+    return table
+
+
 def _without_idle_levels(project: Project, matching: Matching) -> Matching:
     """A new level of a column that is no feature, such as the substrate, raises no question."""
-    features = {None, *project.features}
+    features = {column.id for column in project.features}
     pairs = (
         pair
-        if pair.ours in features
+        if pair.ours is None or pair.ours.id in features
         else replace(pair, levels=tuple(level for level in pair.levels if level.ours))
         for pair in matching.pairs
     )
@@ -168,7 +181,7 @@ def _notes(
     for own, unit in foreign.items():
         result = project.table.column(own)
         yield f"Its {result.name} is in {unit}, not {result.unit}, so the scale is learned."
-    needed = arrays.needed_ids(project)
+    needed = arrays.needed_ids(project) - {project.response.baseline}
     if lacking := [column.name for column in matching.lacking if column.id in needed]:
         yield f"It lacks {listing(lacking)}, so it says nothing about that."
     if extra := [column.name for column in matching.new if column.role != "label"]:

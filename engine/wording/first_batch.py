@@ -42,6 +42,8 @@ def reasons(batch: FirstBatch, sources: Sources) -> tuple[str, ...]:
     said, where = [], f" of {shorten(lender.name)}" if len(sources) > 1 else ""
     for place, row in enumerate(nearest.tolist()):
         why = "The most promising." if is_opening and not place else "Promising, and new."
+        if batch.campaign.studied:
+            why = "Unlike the other runs."
         gave, number = lender.result.amount(samples.y[row]), lender.row_numbers[row]
         said.append(f"{why} The nearest earlier run gave {gave} (row {number}{where}).")
     return tuple(said)

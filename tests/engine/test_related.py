@@ -236,6 +236,14 @@ def test_first_batches_keep_to_the_rules_and_repeat_nothing(old, store, limit, c
     assert len(set(zip(heat, time, strict=True))) == 2 * count
 
 
+def test_levels_are_matched_to_those_of_a_plan_with_no_rows_yet(old):
+    earlier = old.assign(Solvent=["WATER", "Ethanol"] * 20)
+    earlier["Yield (%)"] += 5 * (earlier.Solvent == "WATER")
+    plan = described_campaign([*FACTORS, "Solvent=ethanol,water"], [], ["Yield (%)"])
+    advice = first_advice(Store(), with_earlier(plan, earlier), 1).answer()
+    assert advice.table[1][2] == "water"
+
+
 def test_a_hard_factor_has_one_value_in_the_first_batch(old, store):
     project = planned(old)
     project = set_hard(project, [project.features[0].id])
