@@ -17,7 +17,7 @@ from engine.project.project import Project
 from engine.project.related import RelatedCampaign, RelatedColumn
 from engine.study import arrays, detection
 from engine.study.first_batch import waiting_ids
-from engine.study.related import is_own_run
+from engine.study.related import is_one_number, is_own_run
 from engine.table.cells import units
 from engine.table.matching import Corrections, Matching, Pair, match
 from engine.table.table import Column, Table
@@ -147,9 +147,9 @@ def _without_units(matching: Matching, foreign: dict[int, str]) -> Matching:
 
 
 def _measured_rows(project: Project, table: Table) -> Ints:
-    results = [column for column in project.modelled if column.kind == "number"]
+    results = [column for column in project.modelled if is_one_number(project, column)]
     if not results:
-        raise InputError("Only a result that is a number can learn from a related campaign.")
+        raise InputError("Only a result that is one number can learn from a related campaign.")
     is_measured = np.array([detection.has_result(table.column(one.id)) for one in results])
     names = " or ".join(column.name for column in results)
     if not is_measured.any():

@@ -16,6 +16,8 @@ from engine.planning.optimisation import MOVES, SAMPLED, around
 DIFFERENCE = 2.0  # what a quite new setting may gain, in standard deviations of the results
 REACH = 0.5  # of a factor's range: the length over which two campaigns' difference changes
 APART = 0.4  # the least novelty of a pick, if any has it: a fifth of one factor's range
+CONTRAST_FROM = 5  # runs in an opening batch, from which one is spent on a contrast
+CONTRAST = 2.0  # standard deviations of a result: a difference beyond it teaches little more
 LEADERS = 6  # settings around which the search looks closer
 
 
@@ -24,6 +26,7 @@ class FirstBatch:
     campaign: Campaign
     x: Floats
     positions: Ints  # in the candidates; -1 for a run that is not from a list of them
+    ends_in_contrast: bool
     barred: int | None = None  # of listed candidates: how many break a stated rule or range
 
 
@@ -42,11 +45,14 @@ def first_batch(
     if candidates is None:
         x = _made_up(campaign, np.random.default_rng(seed))
         picks = _choose(campaign, x, count)
-        return FirstBatch(campaign, x[picks], np.full(len(picks), -1))
-    x = campaign.region.under_conditions(candidates)
-    pool = campaign.permitted(x, "candidate")
-    picks = pool[_choose(campaign, x[pool], count)]
-    return FirstBatch(campaign, x[picks], picks, len(x) - len(pool))
+        positions, barred = np.full(len(picks), -1), None
+    else:
+        x = campaign.region.under_conditions(candidates)
+        pool = campaign.permitted(x, "candidate")
+        positions = picks = pool[_choose(campaign, x[pool], count)]
+        barred = len(x) - len(pool)
+    ends_in_contrast = len(picks) == count and _wants_contrast(campaign, count)
+    return FirstBatch(campaign, x[picks], positions, ends_in_contrast, barred)
 
 
 def _made_up(campaign: Campaign, random: np.random.Generator) -> Floats:
@@ -79,12 +85,34 @@ def _choose(campaign: Campaign, x: Floats, count: int) -> Ints:
     while len(picks) < count and is_open.any():
         is_apart = is_open & (novelty >= APART)
         eligible = is_apart if is_apart.any() else is_open
-        pick = int(np.where(eligible, promise + DIFFERENCE * novelty, -np.inf).argmax())
+        worth = promise + DIFFERENCE * novelty
+        if len(picks) == count - 1 and _wants_contrast(campaign, count):
+            worth = _contrast(campaign, x, picks) + promise / 10
+        pick = int(np.where(eligible, worth, -np.inf).argmax())
         picks.append(pick)
         is_open &= setting != setting[pick]
         is_open &= (x[:, campaign.hard] == x[pick, campaign.hard]).all(axis=1)
         novelty = np.minimum(novelty, _novelty(places, places[pick]))
     return np.array(picks, np.int64)
+
+
+def is_opening(campaign: Campaign) -> bool:
+    return not (len(campaign.runs.measured) or len(campaign.runs.pending))
+
+
+def _wants_contrast(campaign: Campaign, count: int) -> bool:
+    """Runs that are all promising have much the same results, which no slope can be fitted to."""
+    return count >= CONTRAST_FROM and is_opening(campaign) and not campaign.studied
+
+
+def _contrast(campaign: Campaign, x: Floats, picks: list[int]) -> Floats:
+    """Per setting: how far its results should lie from those of the picks, within the limits."""
+    total = np.zeros(len(x))
+    for one in campaign.objectives:
+        score = one.score_at(x)
+        apart = np.abs(score - score[picks].mean()) / one.model.settings.spread
+        total += np.where(one.overstep(score) > 0, -CONTRAST, np.minimum(apart, CONTRAST))
+    return total
 
 
 def _scaled(campaign: Campaign, x: Floats) -> Floats:

@@ -28,7 +28,7 @@ Loan = tuple[Lender, Related]
 def borrowing_dataset(project: Project) -> Dataset:
     """The target's dataset, with whatever it may borrow from."""
     data = arrays.dataset(project)
-    if not may_borrow(project):
+    if project.options.model != "auto" or not is_one_number(project, project.target):
         return data
     if campaigns := lending_campaigns(project):
         data = replace(data, fields=with_related_levels(project, data.fields))
@@ -53,15 +53,15 @@ def with_fits_from(earlier: Dataset, data: Dataset) -> Dataset:
     return replace(data, samples=replace(data.samples, related=related))
 
 
-def may_borrow(project: Project) -> bool:
-    target = project.target
-    return target is not None and target.kind == "number" and project.options.model == "auto"
+def is_one_number(project: Project, column: Column | None) -> bool:
+    """Classes and curves neither borrow nor lend."""
+    return column is not None and column.kind == "number" and not project.table.array_of(column.id)
 
 
 def lending_campaigns(project: Project) -> list[tuple[RelatedCampaign, Table]]:
     """Those that can teach the target, each with its rows that have that result and a setting."""
     found = []
-    for campaign in project.related if project.target else ():
+    for campaign in project.related if is_one_number(project, project.target) else ():
         table = campaign.table_like(project.table)
         unmarked = replace(project, table=table, excluded=frozenset(), sealed=frozenset())
         rows = arrays.training_rows(unmarked)
@@ -103,7 +103,7 @@ def _runs(table: Table, features: Sequence[int], result: int) -> list[tuple[tupl
 
 def lending_results(project: Project) -> list[Column]:
     """The other results that are measured on many more rows than the target."""
-    others = [column for column in project.columns_as("result") if column.kind == "number"]
+    others = [column for column in project.columns_as("result") if is_one_number(project, column)]
     if not others or (own := len(arrays.training_rows(project))) > MOST_OWN:
         return []
     counts = {}
@@ -116,7 +116,7 @@ def lending_results(project: Project) -> list[Column]:
 
 def _can_teach(project: Project, rows: Ints) -> bool:
     target = project.target
-    if target is None or target.kind != "number" or len(rows) < FEWEST_SETTINGS:
+    if target is None or len(rows) < FEWEST_SETTINGS:
         return False
     results = target.values[rows]
     if len(np.unique(results[np.isfinite(results)])) < 2:

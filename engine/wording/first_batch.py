@@ -9,7 +9,7 @@ from engine.base.phrases import listing, shorten
 from engine.dataset.lenders import Lender
 from engine.explanation.applicability import applicability_of
 from engine.numerics.related import Related
-from engine.planning.first_batch import FirstBatch
+from engine.planning.first_batch import FirstBatch, is_opening
 
 Sources = Sequence[tuple[Lender, Related]]
 
@@ -38,12 +38,20 @@ def reasons(batch: FirstBatch, sources: Sources) -> tuple[str, ...]:
     samples, x = source.samples, batch.campaign.objectives[0].own(batch.x)
     first = np.unique(samples.setting, return_index=True)[1]
     nearest = first[applicability_of(samples).nearest(x)]
-    is_opening = not len(batch.campaign.runs.measured) + len(batch.campaign.runs.pending)
     said, where = [], f" of {shorten(lender.name)}" if len(sources) > 1 else ""
     for place, row in enumerate(nearest.tolist()):
-        why = "The most promising." if is_opening and not place else "Promising, and new."
-        if batch.campaign.studied:
-            why = "Unlike the other runs."
         gave, number = lender.result.amount(samples.y[row]), lender.row_numbers[row]
-        said.append(f"{why} The nearest earlier run gave {gave} (row {number}{where}).")
+        said.append(
+            f"{_purpose(batch, place)} The nearest earlier run gave {gave} (row {number}{where})."
+        )
     return tuple(said)
+
+
+def _purpose(batch: FirstBatch, place: int) -> str:
+    if batch.campaign.studied:
+        return "Unlike the other runs."
+    if batch.ends_in_contrast and place == len(batch.x) - 1:
+        return "A contrast, to learn the likeness."
+    if is_opening(batch.campaign) and not place:
+        return "The most promising."
+    return "Promising, and new."

@@ -219,10 +219,11 @@ def test_the_first_batch_starts_at_the_earlier_best_and_spreads(old, store):
     project = planned(old)
     assert plans_from_related(project)
     x = first_advice(store, project, 5).answer().batch.x
-    assert surface(*x[0]) > 0.95 and surface(*x.T).mean() > 0.6
-    assert np.ptp(x[:, 0]) > 15 and np.ptp(x[:, 1]) > 0.8
+    assert surface(*x[0]) > 0.95 and surface(*x[:4].T).min() > 0.55
+    assert surface(*x[4]) < 0.35  # the contrast
+    assert np.ptp(x[:4, 0]) > 10 and np.ptp(x[:4, 1]) > 0.8
     lowest = set_goals(project, {project.shown: Goal("min")})
-    assert surface(*first_advice(store, lowest, 5).answer().batch.x.T).max() < 0.15
+    assert surface(*first_advice(store, lowest, 4).answer().batch.x.T).max() < 0.15
 
 
 @settings(max_examples=6, deadline=None, derandomize=True)

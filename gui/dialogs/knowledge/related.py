@@ -11,7 +11,7 @@ from engine.edits.related import add_related, match_related, remove_related
 from engine.project.project import Project
 from engine.storage.opening import open_related
 from engine.storage.project_file import SUFFIX
-from engine.study.related import lending_results
+from engine.study.related import is_one_number, lending_results
 from engine.table.matching import Matching
 from gui.dialogs import ask
 from gui.dialogs.knowledge.section import Section
@@ -68,7 +68,7 @@ class RelatedSection(Section):
 
     @staticmethod
     def suits(project: Project) -> bool:
-        return project.target is not None and project.target.kind == "number"
+        return is_one_number(project, project.target)
 
     def applied(self, project: Project) -> Project:
         project = replace(project, related=self._project.related)
