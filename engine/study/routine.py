@@ -49,8 +49,8 @@ class Routine:
     @property
     def warnings(self) -> list[Finding]:
         found = [self.judgement] if self.judgement.severity == "warning" else []
-        latest = self.is_outside[-WINDOW:]
-        if latest.sum() >= max(FEWEST, len(latest) / 2):
+        if _is_mostly(self.is_outside):
+            latest = self.is_outside[-WINDOW:]
             found.append(mostly_outside(int(latest.sum()), len(latest)))
         return found
 
@@ -98,10 +98,13 @@ def _routine(study: Study, frozen: Frozen, progress: Progress) -> Routine:
         data, samples=samples, row_ids=table.row_ids[rows], row_numbers=rows + 1, row_names=names
     )
     is_counted, uncounted = detection.has_result(table.column(frozen.column))[rows], []
+    is_odd = found.standing.status == OUTSIDE
+    if _is_mostly(is_odd[is_counted]):  # then they are the routine, and must be judged
+        is_odd[:] = False
     for is_out, why in (
         (_is_seen(study, frozen, later), "that the model had learned from"),
         (samples.side != 0, "with only a bound as the result"),
-        (found.standing.status == OUTSIDE, "flagged as outside the data"),
+        (is_odd, "flagged as outside the data"),
     ):
         if count := int((is_out & is_counted).sum()):
             uncounted.append(f"{count_of(count, 'row')} {why}")
@@ -111,6 +114,12 @@ def _routine(study: Study, frozen: Frozen, progress: Progress) -> Routine:
     chart, charted = _chart(study, later.take(np.flatnonzero(is_counted)))
     judgement, flags = about_chart(charted, chart), flags_of(study, found)
     return Routine(rows, names, found, flags, chart, charted, judgement, tuple(left_out))
+
+
+def _is_mostly(is_outside: Bools) -> bool:
+    """Of the latest rows."""
+    latest = is_outside[-WINDOW:]
+    return bool(latest.sum() >= max(FEWEST, len(latest) / 2))
 
 
 def _later_rows(project: Project, frozen: Frozen) -> Ints:
