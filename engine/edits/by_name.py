@@ -24,25 +24,31 @@ _ANY_RESULT = re.compile(r"(?:(?:lab|ref(?:erence)?|measured|value|result)s?[\W_
 
 def names_in(project: Project, matching: Matching) -> Column | None:
     """Of the file's columns that go to none of ours, the one that names its samples."""
+    ours, has_inputs = name_column(project), _has_inputs(project, matching)
+    if ours and ours.id in matching.shared:
+        return None
     spare = [pair.theirs for pair in matching.pairs if not (pair.ours or pair.is_left_out)]
     spare = [column for column in spare if column.kind != "date"][:JUDGED_COLUMNS]
-    has_inputs = _has_inputs(project, matching)
-    if (ours := name_column(project)) and ours.id in matching.shared:
-        return None
-    for column in spare if ours else ():
+    known = {c: known_share(texts_of(ours), texts_of(c)) if ours else 0.0 for c in spare}
+    for column in spare:
         # Any two columns of small numbers share some.
-        may_name = not column.is_numeric or not has_inputs or NAMING.search(column.name)
-        if ours and may_name and _known_share(ours, column) >= 0.5:
+        may_be_chance = column.is_numeric and has_inputs and not NAMING.search(column.name)
+        if known[column] >= 0.5 and not may_be_chance:
             return column
     for column in spare:
-        if NAMING.search(column.name) and not column.is_numeric:
-            is_each_own = 2 * len(set(column.values.tolist()) - {""}) > len(column.values)
-            says_sample = re.search("sample|file", column.name, re.I)
-            if (has_inputs and (is_each_own or says_sample)) or (
-                ours and _known_share(ours, column)
-            ):
-                return column
+        if NAMING.search(column.name) and (
+            _names_new_rows(column) if has_inputs else known[column]
+        ):
+            return column
     return None
+
+
+def _names_new_rows(column: Column) -> bool:
+    """Scans of one sample may share its name. Otherwise, most rows have their own."""
+    if column.is_numeric and (column.values % 1 > 0).any():
+        return False
+    is_each_own = 2 * len(set(texts_of(column)) - {""}) > len(column.values)
+    return is_each_own or bool(re.search("sample|file", column.name, re.I))
 
 
 def names_of_file(project: Project, other: Table) -> list[str]:
@@ -59,7 +65,7 @@ def names_of_file(project: Project, other: Table) -> list[str]:
 def guessed_columns(project: Project, matching: Matching) -> dict[str, str]:
     """Their name to ours: for the samples' names and, in a file of lab values, for the result."""
     ours, theirs, found = name_column(project), names_in(project, matching), dict[str, str]()
-    if ours and theirs and (not ours.is_numeric or _known_share(ours, theirs)):
+    if ours and theirs and _can_hold(ours, theirs):
         found[theirs.name] = ours.name
     is_named = bool(found) or (ours is not None and ours.id in matching.shared)
     if not is_named or _has_inputs(project, matching):
@@ -87,8 +93,10 @@ def _has_inputs(project: Project, matching: Matching) -> bool:
     return any(pair.ours and project.role_of(pair.ours) == "feature" for pair in matching.pairs)
 
 
-def _known_share(ours: Column, theirs: Column) -> float:
-    return known_share(texts_of(ours), texts_of(theirs))
+def _can_hold(ours: Column, theirs: Column) -> bool:
+    """A column of numbers takes no words."""
+    names = filter(None, texts_of(theirs))
+    return not ours.is_numeric or all(name_key(name).isdecimal() for name in names)
 
 
 def known_share(ours: list[str], theirs: list[str]) -> float:

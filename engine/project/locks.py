@@ -11,8 +11,10 @@ from engine.table.table import Column
 
 
 def check_locks(old: Project, new: Project) -> None:
+    """The two may be separate readings of one file, so nothing is told by its identity."""
+    was_frozen = {frozen.column for frozen in old.frozen}
     for frozen in new.frozen:
-        if frozen in old.frozen and (why := _refusal(frozen, old, new)):
+        if frozen.column in was_frozen and (why := _refusal(frozen, old, new)):
             name = old.table.column(frozen.column).name
             raise InputError(f"The model of {name} is frozen, so {why}. Unfreeze it first.")
 
@@ -20,13 +22,30 @@ def check_locks(old: Project, new: Project) -> None:
 def _refusal(frozen: Frozen, old: Project, new: Project) -> str:
     if frozen.learned_ids & (new.sealed - old.sealed):
         return "the rows that it has learned from cannot be set aside for a test"
-    is_shown = old.shown == new.shown == frozen.column
-    if new.table is not old.table:
-        return why_unusable(frozen, new) or (_about_roles(old, new) if is_shown else "")
-    alike = replace(new, excluded=old.excluded, sealed=old.sealed, is_set_up=old.is_set_up)
-    if is_shown and replace(alike, frozen=old.frozen).model_inputs != old.model_inputs:
+    if why := why_unusable(frozen, new):
+        return why
+    if new.shown != frozen.column:  # the edit is meant for another result
+        return ""
+    if _has_other_settings(old.showing(frozen.column), new):
         return "its settings are locked"
-    return ""
+    return _about_roles(old, new)
+
+
+def _has_other_settings(old: Project, new: Project) -> bool:
+    """Apart from what merely follows a change to the rows, the columns or their units."""
+    was, now = ({c.id: c.unit for c in project.table.columns} for project in (old, new))
+    if not was.items() <= now.items():
+        return False
+    deleted = old.response.trusted - new.table.place_of_id.keys()
+    alike = replace(
+        new.with_response(giveaways=old.response.giveaways, trusted=new.response.trusted | deleted),
+        table=old.table,
+        excluded=old.excluded,
+        sealed=old.sealed,
+        is_set_up=old.is_set_up,
+        frozen=old.frozen,
+    )
+    return alike.model_inputs != old.model_inputs
 
 
 def why_unusable(frozen: Frozen, new: Project) -> str:
@@ -64,6 +83,6 @@ def _about_roles(old: Project, new: Project) -> str:
     for column in new.table.columns:
         if column.reason == "chosen" and column.id in old.table.index_of_id:
             is_changed = column.role != old.table.column(column.id).role
-            if is_changed and new.role_of(column) != column.role:
+            if is_changed and new.role_of(column) not in (column.role, "target"):
                 return f"{column.name} keeps its role"
     return ""
