@@ -22,6 +22,7 @@ from engine.edits.spectra import set_ordinates, set_regions
 from engine.examples import EXAMPLES
 from engine.numerics.options import Options
 from engine.project import roles
+from engine.project.locks import check_locks
 from engine.project.project import Project, ReadChoices
 from engine.project.sealing import visible_table
 from engine.storage.export import write_table
@@ -115,8 +116,9 @@ def _summary(described: dict[str, Any]) -> str:
 def fit(args: Namespace) -> Output:
     if args.save and not is_project(args.save):
         raise InputError(f"The name after --save must end in {SUFFIX}.")
-    project, tunings = open_any(args.file, read_choices(args), show_progress)
-    project, matched = with_related(_as_asked(project, args), args)
+    opened, tunings = open_any(args.file, read_choices(args), show_progress)
+    project, matched = with_related(_as_asked(opened, args), args)
+    check_locks(opened, project)
     notes = (*project.source.notes, *matched)
     if plans_from_related(project):
         if args.save:

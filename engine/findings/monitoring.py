@@ -1,5 +1,8 @@
-"""What the control chart of a frozen model says, and what to do about it."""
+"""Findings about a frozen model: its control chart, its rows, and whether it is still the same."""
 
+from collections.abc import Sequence
+
+import engine
 from engine.base.phrases import count_of
 from engine.dataset import Dataset, error_text
 from engine.findings.finding import Finding
@@ -65,4 +68,29 @@ def mostly_outside(outside: int, latest: int) -> Finding:
         "with, so their predictions cannot be relied on.",
         f"Check the instrument. If the samples really differ, have them measured, {RENEW}",
         "drift",
+    )
+
+
+def model_moved(version: str, gap: str) -> Finding:
+    """`gap` is the largest change in a check prediction, if they can be compared."""
+    amount = f", by up to {gap}" if gap else ""
+    return Finding(
+        "frozen-model-moved",
+        "warning",
+        f"The model no longer predicts as it did when it was frozen{amount}. It was frozen by "
+        f"ridgelab {version}, and this is {engine.__version__}.",
+        "Use the program that froze it. Or unfreeze the model, check it and freeze it again.",
+        "drift",
+    )
+
+
+def rows_changed(count: int, row_ids: Sequence[int]) -> Finding:
+    return Finding(
+        "frozen-rows-changed",
+        "note",
+        f"Of the frozen model's rows, {count:,} {'was' if count == 1 else 'were'} edited, excluded "
+        "or deleted since. It still uses the rows as they were.",
+        "To let it learn from the changes, unfreeze it and freeze it again.",
+        "fit",
+        tuple(row_ids),
     )

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-import engine
 from engine.base import Floats, Progress
 from engine.base.phrases import percent
 from engine.dataset import Dataset
 from engine.explanation.prediction import predict
 from engine.findings.finding import Finding
+from engine.findings.monitoring import model_moved, rows_changed
 from engine.numerics.options import Hyperparameters, Tuning
 from engine.project.converting import conversion_between, converted
 from engine.project.frozen import Frozen
@@ -134,15 +134,7 @@ def _about_edits(study: Study) -> Finding | None:
     changed = rows[~is_same | project.table.is_among(project.excluded)[rows]]
     if not (count := len(changed) + len(data.samples) - len(here)):
         return None
-    return Finding(
-        "frozen-rows-changed",
-        "note",
-        f"Of the frozen model's rows, {count:,} {'was' if count == 1 else 'were'} edited, excluded "
-        "or deleted since. It still uses the rows as they were.",
-        "To let it learn from the changes, unfreeze it and freeze it again.",
-        "fit",
-        tuple(project.table.row_ids[changed].tolist()),
-    )
+    return rows_changed(count, project.table.row_ids[changed].tolist())
 
 
 def _about_checks(
@@ -151,18 +143,9 @@ def _about_checks(
     """A warning if the model, as it is solved here and now, is not the one that was frozen."""
     then = _target_conversion(frozen, project).values(np.array(frozen.checks))
     now, is_numeric = check_predictions(validation), data.samples.outcome.is_numeric
-    amount = ""
-    if len(now) == len(then):
-        gap = float(np.abs(now - then).max())
-        if gap <= ROUNDING * (validation.in_unit.error.value if is_numeric else 1.0):
-            return None
-        amount = f", by up to {data.target.size(gap) if is_numeric else percent(gap)}"
-    return Finding(
-        "frozen-model-moved",
-        "warning",
-        f"The model no longer predicts as it did when it was frozen{amount}. It was frozen by "
-        f"ridgelab {frozen.version}, and this is {engine.__version__}.",
-        "Use the program that froze it, with the units that it had then. Or unfreeze it, check it "
-        "and freeze it again.",
-        "drift",
-    )
+    if len(now) != len(then):
+        return model_moved(frozen.version, "")
+    gap = float(np.abs(now - then).max())
+    if gap <= ROUNDING * (validation.in_unit.error.value if is_numeric else 1.0):
+        return None
+    return model_moved(frozen.version, data.target.size(gap) if is_numeric else percent(gap))
