@@ -6,23 +6,24 @@ observations, so the mean stays a weighted sum of rows. They narrow no interval.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.base import Floats, Ints, Progress
+from engine.base import Floats, InputError, Ints, Progress
 from engine.numerics import lapack
 from engine.numerics.kernel import Points
 from engine.numerics.monotone import Lines
 from engine.numerics.ridge import Answer, Ridge
 from engine.numerics.samples import Samples
 
-# The rise asked of a pair, in its posterior SD. A rise that is known to be positive is expected to
-# be of this order, and pairs that were merely levelled would leave dips all around them.
-MARGIN = 0.3
+# The rise asked of a new pair, in its SD given the rows and the pairs before it. Pairs that were
+# merely levelled would leave dips all around them, and a larger margin would tilt a plateau.
+MARGIN = 0.1
 TOLERANCE = 1e-4  # a drop that is let be, in SDs of the results
 NEW_PAIRS, FOLLOWED_UP = 40, 10  # the worst drops of a round
-JITTER = 1e-5  # of each pair's variance
+JITTERS = (1e-8, 1e-6, 1e-4, 1e-2, 1.0)  # of each pair's variance
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ def constrain(
         drawn = [lines.draw(effort.lines, column, sign, near) for column, sign in lines.signs]
         if len(ends := _worst_drops(drawn, mean)):
             near, clean = ends[: 2 * FOLLOWED_UP], 0
-            found = _solved(ridges, ask, np.vstack([found.ends, ends]) if found else ends)
+            found = _solved(ridges, ask, found, ends)
         elif (clean := clean + 1) == effort.patience:
             break
     return found
@@ -146,26 +147,39 @@ def _worst_drops(drawn: Sequence[Floats], mean: Callable[[Floats], Floats]) -> F
     return np.concatenate(pairs)[worst].reshape(-1, drawn[0].shape[2])
 
 
-def _solved(ridges: Sequence[Ridge], ask: Ask, ends: Floats) -> Constraints:
+def _solved(
+    ridges: Sequence[Ridge], ask: Ask, earlier: Constraints | None, ends: Floats
+) -> Constraints:
     """The dual of the quadratic programme is a non-negative least squares in the forces."""
     from scipy.optimize import nnls
 
+    if earlier:
+        ends = np.vstack([earlier.ends, ends])
     answers, free = ask(ends)
     pulls = [Pull.of(ridge, answer) for ridge, answer in zip(ridges, answers, strict=True)]
     covariance = np.asarray(sum(pull.ridge.member.weight * pull.covariance() for pull in pulls))
     sd = np.sqrt(np.maximum(covariance.diagonal(), TOLERANCE**2))
-    # Rounding can leave it indefinite where the rows pin a rise down.
-    values, vectors = np.linalg.eigh(covariance / np.outer(sd, sd))
-    root = np.sqrt(values + JITTER - 2 * min(values[0], 0))
-    lacking = MARGIN - rises(free) / sd
-    factor = root[:, None] * vectors.T
-    forces = nnls(factor, lacking @ vectors / root, maxiter=30 * len(sd))[0] / sd
+    root = _root(covariance / np.outer(sd, sd))
+    margins = MARGIN * sd * root.diagonal()
+    if earlier:
+        margins[: len(earlier.margins)] = earlier.margins
+    lacking = lapack.whiten(root, ((margins - rises(free)) / sd)[None])[0]
+    forces = nnls(root.T, lacking, maxiter=30 * len(sd))[0] / sd
     binding = np.flatnonzero(forces)
-    kept = factor[:, binding] * sd[binding]
+    kept = root[binding] * sd[binding, None]
     return Constraints(
         ends[_ends_of(binding)],
         tuple(pull.take(binding) for pull in pulls),
-        kept.T @ kept,
-        MARGIN * sd[binding],
+        kept @ kept.T,
+        margins[binding],
         forces[binding, None],
     )
+
+
+def _root(correlation: Floats) -> Floats:
+    """Its Cholesky factor. Rounding can leave it indefinite where the rows pin a rise down."""
+    for jitter in JITTERS:
+        with suppress(np.linalg.LinAlgError):
+            root = np.linalg.cholesky(correlation + jitter * np.eye(len(correlation)))
+            return np.ascontiguousarray(root, float)
+    raise InputError("The model cannot be made to only rise or fall. Withdraw that, or raise λ.")

@@ -88,20 +88,29 @@ class Lines:
         return x
 
     def _stops(self, count: int, column: int) -> Floats:
-        """(lines, points), rising: at tried values, among them, evenly, and beyond both ends."""
+        """(lines, points), rising: at tried values, among them, evenly, and beyond both ends.
+
+        Each has a close companion, to catch a short dip.
+        """
+        random, values = self._random, self._x[:, column]
 
         def strata(parts: int) -> Floats:
-            return (np.arange(parts) + self._random.random((count, parts))) / parts
+            return (np.arange(parts) + random.random((count, parts))) / parts
 
-        values = self._x[:, column]
         tried = np.unique(values[~np.isnan(values)])
         low, high, span = self._low[column], self._high[column], self._span[column]
-        stops = [
-            np.quantile(tried, strata(5), method="nearest"),
-            np.quantile(tried, strata(4)),
-            low + span * strata(6),
-            low - REACH * span * strata(2) ** 2,
-            high + REACH * span * strata(2) ** 2,
-            np.tile([self._least[column], low, high, self._most[column]], (count, 1)),
-        ]
-        return np.sort(np.hstack(stops), axis=1)
+        ends = np.array([self._least[column], low, high, self._most[column]])
+        stops = np.hstack(
+            [
+                np.quantile(tried, strata(3), method="nearest"),
+                np.quantile(tried, strata(2)),
+                low + span * strata(3),
+                low - REACH * span * strata(1) ** 2,
+                high + REACH * span * strata(1) ** 2,
+                np.tile(ends, (count, 1)),
+            ]
+        )
+        steps = random.choice([-span, span], stops.shape) * 10 ** random.uniform(
+            -3, -1, stops.shape
+        )
+        return np.sort(np.hstack([stops, (stops + steps).clip(ends[0], ends[-1])]), axis=1)
