@@ -12,7 +12,7 @@ from engine.numerics.inputs.preprocessing import Preprocessing
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.model import Model
 
-POSITIONS, PROBED_ROWS = 90, 8
+POSITIONS, PROBED_ROWS, MOST_ROWS = 90, 8, 200
 NUDGE = 0.01  # of a band's usual variation: so small that the spectrum stays a real one
 NAMED_SHARE = 0.5  # of the largest effect
 
@@ -47,24 +47,33 @@ def in_use(model: Model, spectrum: Spectrum) -> Spectrum:
     return choices[0].in_use(spectrum) if choices else spectrum
 
 
+def measured(model: Model, spectrum: Spectrum) -> tuple[Floats, Floats, Drift]:
+    """Some distinct rows that have this spectrum, its channels in use there, and their drift."""
+    kept, settings = in_use(model, spectrum), model.settings
+    first = np.unique(settings.of_row, return_index=True)[1]
+    is_known = ~np.isnan(settings.features[:, kept.used]).all(axis=1)
+    own = np.flatnonzero(is_known) if is_known.any() else np.arange(1)
+    own = own[:: len(own) // MOST_ROWS + 1]
+    x = model.samples.x[first[own]]
+    curves = np.nan_to_num(kept.measured(x))
+    return x, curves, Drift.of(curves, settings.y[own], kept, lead_preprocessing(model, spectrum))
+
+
 def band_effects(model: Model, spectrum: Spectrum, progress: Progress = silent) -> BandEffects:
     """In the target's unit, averaged over some measured rows; for classes, in their scores."""
     kept = in_use(model, spectrum)
-    x, used = model.samples.x, kept.used
-    x = x[np.unique(model.samples.setting, return_index=True)[1]]
-    curves = kept.measured(x)
-    x, curves = (rows[~np.isnan(curves[:, 0])] for rows in (x, curves))
-    x[:, used] = curves
+    (x, curves, drift), used = measured(model, spectrum), kept.used
     along, count = np.arange(len(used)), min(POSITIONS, len(used) // 2)
     centres = np.linspace(0, len(used) - 1, count).round().astype(np.int64)
     bumps = np.exp(-(((along - centres[:, None]) * count / len(used)) ** 2).clip(max=80) / 2)
     # Drift, and scatter that the model removes, would make every band seem to vary.
-    varied = curves - Drift.of(curves, kept, lead_preprocessing(model, spectrum))(curves)
+    varied = curves - drift(curves)
     heights = (varied @ bumps.T / bumps.sum(axis=1)).std(axis=0)
     rows = x[np.random.default_rng(0).permutation(len(x))[:PROBED_ROWS]]
     effects = np.zeros((count, model.settings.y.shape[1]))
     for done, row in enumerate(rows):
         moved = np.tile(row, (count + 1, 1))
+        moved[:, used] = kept.measured(row[None])
         moved[1:, used] += NUDGE * heights[:, None] * bumps
         mean = model.mean(moved, share(progress, done / len(rows), (done + 1) / len(rows)))
         mean = model.target.inverse(mean) if model.samples.outcome.is_numeric else mean

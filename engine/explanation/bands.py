@@ -7,13 +7,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.base import Floats, Ints
-from engine.explanation.band_effects import in_use, lead_preprocessing
+from engine.explanation.band_effects import in_use, measured
 from engine.numerics.inputs.drift import Drift
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.model import Model
 from engine.numerics.principal import Components
 
-MOST_ROWS, MOST_COMPONENTS = 200, 20
+MOST_COMPONENTS = 20
 NUDGE = 0.01  # of a component's standard deviation
 SMOOTHING = 0.006  # of the channels
 MOST_PEAKS, FAINTEST = 6, 0.15  # places that the model follows; of the strongest
@@ -66,10 +66,7 @@ def prepare_bands(model: Model) -> None:
 def _find(model: Model, spectrum: Spectrum) -> Bands:
     """Bands that overlap stay together: the model plays them off, so apart they would mislead."""
     kept = in_use(model, spectrum)
-    rows = model.samples.x[:: len(model.samples) // MOST_ROWS + 1]
-    curves = kept.measured(rows)
-    curves = np.nan_to_num(curves[~np.isnan(curves[:, 0]) | np.isnan(curves[:, 0]).all()])
-    drift = Drift.of(curves, kept, lead_preprocessing(model, spectrum))
+    rows, curves, drift = measured(model, spectrum)
     spread = (curves - drift(curves)).std(axis=0)
     spread += 1e-3 * spread.max() + 1e-300
     followed = _smoothed(_followed(model, kept, rows[0], curves, drift) / spread)

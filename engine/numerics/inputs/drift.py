@@ -18,23 +18,28 @@ class Drift:
     solver: Floats  # (shapes, channels): from a curve to its amount of each
 
     @classmethod
-    def of(cls, curves: Floats, spectrum: Spectrum, preprocessing: Preprocessing) -> "Drift":
-        """Fitted mostly where little else varies, so that a large band does not pass for drift.
+    def of(
+        cls, curves: Floats, results: Floats, spectrum: Spectrum, preprocessing: Preprocessing
+    ) -> "Drift":
+        """From (rows, channels in use) and (rows, outputs). Size counts if scatter is removed.
 
-        `curves` is (rows, channels in use). Size is drift only to a model that removes scatter.
+        It is fitted mostly where little else varies, and beside the pattern that goes with the
+        results, so that neither a large band nor a broad one passes for drift.
         """
         centre, along = curves.mean(axis=0), spectrum.axis[spectrum.is_used]
         listed = [np.ones(len(along)), (along - along.mean()) / np.ptp(along)]
         if preprocessing.removes_scatter:
             listed.append(centre / (np.abs(centre).max() or 1.0))
-        shapes, centred = np.array(listed), curves[:: len(curves) // MOST_ROWS + 1] - centre
-        weights = np.ones(len(along))
+        shapes, patterns = np.array(listed), results.T @ (curves - centre)
+        patterns /= np.abs(patterns).max() or 1.0
+        centred, weights = curves[:: len(curves) // MOST_ROWS + 1] - centre, np.ones(len(along))
         for count in np.repeat(range(1, len(shapes) + 1), REWEIGHTINGS):
-            drift = cls(shapes[:count], np.linalg.pinv((shapes[:count] * weights).T) * weights)
-            left = (centred - drift(centred)).std(axis=0)
+            basis = np.vstack([shapes[:count], patterns])
+            solver = np.linalg.pinv((basis * weights).T, 1e-8) * weights
+            left = (centred - centred @ solver.T @ basis).std(axis=0)
             weights = 1 / np.maximum(left, np.quantile(left, 0.1) + 1e-3 * left.max() + 1e-300)
             weights /= weights.max()
-        return drift
+        return cls(shapes, solver[: len(shapes)])
 
     def __call__(self, curves: Floats) -> Floats:
         """The part of each that is drift."""

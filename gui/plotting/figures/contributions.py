@@ -25,14 +25,14 @@ def contributions(
     is_chance = why.chances is not None
     heights = np.array([band.change for band in bands]) * (100 if is_chance else 1)
     caption = (
-        f"{found.size(step.change)} in all, with {found.size(shares.drift)} "
-        "from the level and size of the whole curve."
+        f"{found.size(step.change)} in all, most for being {shares.summary()}. "
+        f"Level and size add {found.size(shares.drift)}."
     )
     canvas.begin(
         axis_scale(spectrum),
         Scale("Added chance (%)" if is_chance else f"Added to {why.data.target.title}"),
         f"Against {found.reference}",
-        caption,
+        caption if shares.named() else "",
     )
     tallest = float(np.abs(heights).max()) or 1.0
     origin = why.data.samples.x[found.neighbour.rows[0]]
