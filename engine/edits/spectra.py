@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from engine.base import InputError
 from engine.numerics.inputs.ordinates import likely_ordinate
-from engine.numerics.inputs.preprocessing import FEWEST_CHANNELS
+from engine.numerics.inputs.preprocessing import FEWEST_CHANNELS, MOST_BINS
 from engine.numerics.inputs.spectrum import Span, merged
 from engine.project.project import Project
 from engine.table.arrays import ArrayColumn
@@ -48,8 +48,8 @@ def regions_in(text: str) -> list[Span]:
 def likely_values(table: Table) -> str:
     """What the first spectrum seems to hold: a key of `ORDINATES`, or `OTHER`."""
     spectrum = _spectra(table)[0]
-    columns = table.columns_of(spectrum)[:: len(spectrum) // 2000 + 1]
-    return likely_ordinate(sampled(columns))
+    columns = table.columns_of(spectrum)[:: len(spectrum) // MOST_BINS + 1]
+    return likely_ordinate(sampled(columns), spectrum.quantity)
 
 
 def set_ordinates(project: Project, values: str | None, modelled: str) -> Project:

@@ -12,20 +12,15 @@ from engine.findings.finding import Evidence, Finding, Fix
 from engine.numerics.auto import junk
 from engine.numerics.auto.screening import screened_rows
 from engine.numerics.auto.spectra import chosen
-from engine.numerics.inputs.ordinates import CLEAR, likely_ordinate
+from engine.numerics.inputs.ordinates import CLEAR, likely_ordinate, ordinate_text
 from engine.numerics.inputs.spectrum import Span, Spectrum, merged
 from engine.numerics.model import Model
 
 MOST_NAMED, FEW_ROWS = 4, 40
-QUANTITIES = {"percent": "percent transmittance"}
 
 
 def _spectra(model: Model) -> list[Spectrum]:
     return [one for one in model.samples.structured if isinstance(one, Spectrum)]
-
-
-def _quantity(ordinate: str) -> str:
-    return QUANTITIES.get(ordinate, ordinate)
 
 
 def odd_spectra(evidence: Evidence) -> Iterator[Finding]:
@@ -96,12 +91,12 @@ def transmittances(evidence: Evidence) -> Iterator[Finding]:
         return
     spectrum = in_use(model, spectra[0])
     curves = spectrum.measured(model.settings.features[:FEW_ROWS])
-    if (ordinate := likely_ordinate(curves)) in CLEAR:
+    array = evidence.data.fields[spectrum.columns[0]].spectrum
+    if (ordinate := likely_ordinate(curves, array.quantity if array else "")) in CLEAR:
         yield Finding(
             "transmittance",
             "note",
-            f"{phrases.shorten(spectrum.name)} looks like {_quantity(ordinate)}: its bands point "
-            f"down from about {phrases.figure(np.nanquantile(curves, 0.99), 2)}.",
+            f"{phrases.shorten(spectrum.name)} seems to hold {ordinate_text(ordinate)}.",
             "Amounts are proportional to absorbance, so a model of that usually does better.",
             "spectra",
             fix=Fix(
@@ -127,7 +122,7 @@ def preprocessing_text(model: Model, spectrum: Spectrum) -> str:
 
 def _conversion_text(spectrum: Spectrum) -> str:
     given, wanted = spectrum.ordinates
-    return f"{_quantity(given)} to {_quantity(wanted)}" if wanted not in ("", given) else ""
+    return f"{ordinate_text(given)} to {ordinate_text(wanted)}" if wanted not in ("", given) else ""
 
 
 def range_text(model: Model, spectrum: Spectrum) -> str:

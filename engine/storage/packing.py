@@ -51,7 +51,9 @@ def pack(project: Project) -> tuple[schema.File, list[Floats]]:
             for column in table.columns
         ]
         arrays = [
-            schema.ArrayColumn(a.name, tuple(a.axis.tolist()), a.axis_unit, a.ids, a.form)
+            schema.ArrayColumn(
+                a.name, tuple(a.axis.tolist()), a.axis_unit, a.ids, a.form, a.quantity
+            )
             for a in table.arrays
         ]
         record = {"columns": columns, "row_ids": table.row_ids.tolist(), "arrays": arrays}
@@ -109,7 +111,11 @@ def _arrays(table: schema.Table) -> tuple[ArrayColumn, ...]:
         if not (is_ordered and len(axis) == len(record.ids) == len(ids) and ids <= free):
             raise ValueError("an axis that does not fit its columns")
         free -= ids
-        arrays.append(ArrayColumn(record.name, axis, record.axis_unit, record.ids, record.form))
+        arrays.append(
+            ArrayColumn(
+                record.name, axis, record.axis_unit, record.ids, record.form, record.quantity
+            )
+        )
     return tuple(arrays)
 
 

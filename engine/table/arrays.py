@@ -22,6 +22,7 @@ class ArrayColumn:
     axis_unit: str
     ids: tuple[int, ...]  # of its columns, one for each point of the axis
     form: ArrayForm = "spectrum"
+    quantity: str = ""  # such as absorbance, if the files that it was read from said
 
     def __repr__(self) -> str:
         """Short, since thousands of fields may refer to one array."""

@@ -43,6 +43,42 @@ def test_the_pane_selects_a_curve_and_sets_the_treatment(user):
     assert "No input here" in user.pane("what-if").message.text()
 
 
+def test_regions_are_dragged_out_moved_resized_and_removed(user):
+    user.open(mixtures(14))
+    pane = user.pane("spectra")
+    plot = pane.curves
+
+    def after_dragging(start, end):
+        points = (user.pixel(plot, at, 2) for at in (start, (start + end) / 2, end))
+        user.drag(plot.viewport(), *points)
+        user.rest()
+        return user.project.options.spectrum_regions
+
+    user.click(pane.dragging)
+    assert after_dragging(1250, 1100) == ((1100, 1250),)
+    assert after_dragging(1350, 1450) == ((1100, 1250), (1350, 1450))
+    assert after_dragging(1400, 1420) == ((1100, 1250), (1370, 1470))
+    assert after_dragging(1100, 1150) == ((1150, 1250), (1370, 1470))
+    assert pane.regions.text() == "1150–1250; 1370–1470"
+    user.click(plot.viewport(), plot.closer((1370, 1470)).center().toPoint())
+    user.rest()
+    user.click(pane.dragging)
+    user.rest()
+    across, up = plot.view.viewRange()
+    assert across == [1150, 1250]
+    assert up[1] < 3  # the band at 1520 reaches 4
+
+
+def test_the_pane_guesses_what_the_values_are_and_converts_them(user):
+    frame = mixtures(14, scatter=0)
+    user.open((100 * 10 ** -(frame / 4)).assign(y=frame.y))
+    pane = user.pane("spectra")
+    assert pane.values.currentText() == "%T"
+    user.choose(pane.modelled, "Absorbance")
+    user.rest()
+    np.testing.assert_allclose(pane.curves.traces.curves, frame.iloc[:, :-1] / 4, atol=1e-9)
+
+
 def test_molecules_are_drawn_and_an_invalid_one_is_marked(user):
     user.open(pd.concat([alcohols(3), pd.DataFrame({"SMILES": ["CC(", "CCCCO"]})]).assign(Temp=20))
     assert "<img" in user.cells.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)

@@ -19,6 +19,7 @@ from engine.numerics.terms.parameters import Values
 from engine.numerics.terms.term import Rows
 
 AVERAGED = 4  # pre-processings; the best alone swings from fold to fold, and is less accurate
+HOPELESS = 0.7  # nats per result behind the best, which is about twice its error
 SAMENESS_COST = 12.0  # nats
 PREFIX, WITHOUT = "spectrum: ", " without "
 
@@ -94,7 +95,9 @@ def likely_kernels(
     fine = [replace(one, is_fine=True) for one in tried if not one.filter]
     if fine and any(_needs_detail(first.in_use(one), screened.features, y) for one in spectra):
         looks |= screen.looks(Choice(one, first.left_out) for one in fine)
-    varied = _varied({choice: cost for choice, (cost, _) in looks.items()}, len(settings))
+    worst = _lowest(looks) + HOPELESS * y.size
+    costs = {choice: cost for choice, (cost, _) in looks.items() if cost <= worst}
+    varied = _varied(costs, len(settings))
     return {choice.name: looks[choice][1] for choice in varied}
 
 

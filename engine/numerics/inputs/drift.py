@@ -9,6 +9,7 @@ from engine.numerics.inputs.preprocessing import Preprocessing
 from engine.numerics.inputs.spectrum import Spectrum
 
 MOST_ROWS = 100
+DISTINCT = 0.3  # of a pattern, that drift must leave unexplained
 REWEIGHTINGS = 3  # after each shape is added
 
 
@@ -32,6 +33,9 @@ class Drift:
             listed.append(centre / (np.abs(centre).max() or 1.0))
         shapes, patterns = np.array(listed), results.T @ (curves - centre)
         patterns /= np.abs(patterns).max() or 1.0
+        beyond = patterns - patterns @ np.linalg.pinv(shapes) @ shapes
+        if np.linalg.norm(beyond) < DISTINCT * np.linalg.norm(patterns):  # it is drift itself
+            patterns = patterns[:0]
         centred, weights = curves[:: len(curves) // MOST_ROWS + 1] - centre, np.ones(len(along))
         for count in np.repeat(range(1, len(shapes) + 1), REWEIGHTINGS):
             basis = np.vstack([shapes[:count], patterns])

@@ -24,17 +24,32 @@ def converted(values: Floats, given: str, wanted: str) -> Floats:
     return transmittance * CLEAR[wanted]
 
 
-def likely_ordinate(curves: Floats) -> str:
-    """By the size of (rows, channels) values and the way their bands point."""
+def ordinate_text(ordinate: str) -> str:
+    return "percent transmittance" if ordinate == "percent" else ordinate
+
+
+def likely_ordinate(curves: Floats, quantity: str = "") -> str:
+    """By the `quantity` that a file names, or else by (rows, channels) values and their bands.
+
+    Files write a transmittance as a fraction or in percent, and do not say which.
+    """
+    if quantity == "absorbance":
+        return quantity
+    if quantity in ("transmittance", "reflectance"):  # log(1/R) is NIR's absorbance
+        return "percent" if np.nanquantile(curves, 0.75) > 1 + 4 * OVERSHOOT else "transmittance"
     curves = curves[~np.isnan(curves).any(axis=1)]
     if not len(curves):
         return OTHER
     typical = np.median(curves, axis=0)
     low, high = np.quantile(typical, [0.01, 0.99])
-    if _points_down(typical):
-        for name, clear in CLEAR.items():
-            if low > -OVERSHOOT * clear and OVERSHOOT * clear < high < (1 + OVERSHOOT) * clear:
-                return name
+    points_down = _points_down(typical)
+    for name, clear in CLEAR.items():
+        fits = low > -OVERSHOOT * clear and OVERSHOOT * clear < high < (1 + OVERSHOOT) * clear
+        # Bands that absorb nearly all are blunt, but what lies between them is clear.
+        has_ceiling = np.mean(np.abs(typical / clear - 1) < 0.05) > 0.15 and high < 1.05 * clear
+        if fits and (points_down or has_ceiling):
+            return name
+    if points_down:
         return OTHER
     return "absorbance" if low > -1 and high < HIGHEST_ABSORBANCE else OTHER
 

@@ -13,7 +13,7 @@ from engine.base import Floats, InputError, Progress
 from engine.base.phrases import count_of, listing
 from engine.edits.settle import check_size
 from engine.project.project import Source
-from engine.storage.reading import spectrum_grid
+from engine.storage.reading import quantities, spectrum_grid
 from engine.storage.reading.instruments.scan import Scan
 from engine.storage.reading.spectrum_files import ReadText, contents, files_in, scans_in
 from engine.table.table import Column, Table
@@ -69,11 +69,19 @@ def as_table(
     if like or len(files) > 1:  # the blocks of a lone file are all kept, with blanks
         gathered.leave_out(lambda scan: spectrum_grid.shortfall(scan, axis))
     check_size(len(gathered.found), len(axis) + 2)
-    values = np.array([spectrum_grid.on_grid(scan, axis) for scan in gathered.scans]).T.copy()
+    curves = np.array([spectrum_grid.on_grid(scan, axis) for scan in gathered.scans])
+    quantity = next((scan.quantity for scan in gathered.scans if scan.quantity), "")
+    curves, conversion = quantities.like_the_table(curves, axis, quantity, like)
+    values = curves.T.copy()
     channels = (Column(name, "number", own) for name, own in zip(names, values, strict=True))
     table = Table((*_labels(gathered.found, like), *channels), np.arange(len(gathered.found)))
     name, origin = _origin(paths)
-    return table, Source(name, origin, gathered.sha256, notes=_notes(gathered, axis, names))
+    notes = _notes(gathered, axis, names)
+    if conversion:
+        notes += (conversion,)
+    elif like is None:
+        table = quantities.with_quantity(table, quantity)
+    return table, Source(name, origin, gathered.sha256, notes=notes)
 
 
 def _natural_order(path: Path) -> str:

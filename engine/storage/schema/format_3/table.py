@@ -18,6 +18,7 @@ class ArrayColumn(old.Record, frozen=True):
     axis_unit: str
     ids: tuple[int, ...]
     form: Literal["spectrum", "curve"] = "spectrum"
+    quantity: str = ""
 
 
 class Table(old.Table, frozen=True):
