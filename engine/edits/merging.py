@@ -294,7 +294,11 @@ class _Merge:
 
     def _compare(self, column: Column) -> Bools:
         """Decides which of its cells are taken, and gives the conflicts that were not."""
-        mine, theirs = cells_at(self._table.column(column.id), self._places), column.take(self.rows)
+        theirs = column.take(self.rows)
+        self._taken[column.id] = self.is_new & ~(theirs.missing & (theirs.odd is None))
+        if self.is_new.all():
+            return np.zeros(len(self.rows), bool)
+        mine = cells_at(self._table.column(column.id), self._places)
         is_other = differs(_without_remarks(mine), _without_remarks(theirs), TOLERANCE)
         is_other &= ~_is_open(theirs) & ~self.is_new
         if not column.is_numeric and is_other.any():
@@ -313,7 +317,7 @@ class _Merge:
         self._kept += [
             self.cells.where(mine, n) for n in np.flatnonzero(is_other & is_stale).tolist()
         ]
-        self._taken[column.id] = taken | self.is_new & ~(theirs.missing & (theirs.odd is None))
+        self._taken[column.id] |= taken
         return np.asarray(is_news & ~taken)
 
     def _against_the_base(self, own: int) -> tuple[Bools, Bools, Bools, Bools]:
@@ -322,7 +326,7 @@ class _Merge:
         Only a cell that is still as it was planned or printed is replaced unasked.
         """
         file, known = self._file, self._file.known
-        if own not in known.columns or self.is_new.all():
+        if own not in known.columns:
             nowhere = np.zeros(len(self.rows), bool)
             return nowhere, nowhere, self._is_waiting.copy(), nowhere
         n = known.columns.index(own)

@@ -23,6 +23,8 @@ def places_in(ids: Ints, wanted: Ints) -> Ints:
 
 def cells_at(column: Column, places: Ints) -> Column:
     """Those cells, and a blank for each that is ABSENT."""
+    if (places != ABSENT).all():
+        return column.take(places)
     return joined(column, blank_like(column, 1)).take(places)
 
 
@@ -32,6 +34,8 @@ def differs(a: Column, b: Column, tolerance: float = 1e-11) -> Bools:
         return np.asarray(a.values != b.values)
     slack = 1e-9 * abs(a.origin.conversion.offset)
     is_close = np.isclose(a.values, b.values, tolerance if a.kind == "number" else 0, slack, True)
+    if a.odd is None and b.odd is None:
+        return np.asarray(~is_close)
     return np.asarray(~is_close | (odd_cells(a) != odd_cells(b)))
 
 
@@ -151,6 +155,8 @@ class CellMerge:
 
 def written(column: Column, places: Ints, cells: Column) -> Column:
     """With `cells` at these places."""
+    if not len(places) and cells.odd is None:
+        return column
     source = np.arange(len(column.values))
     source[places] = len(source) + np.arange(len(places))
     return joined(column, cells).take(source)

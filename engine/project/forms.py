@@ -81,17 +81,15 @@ def structure_columns(project: Project) -> list[Column]:
     return [column for column in project.features if notation(column)]
 
 
-def with_forms(project: Project, fields: Sequence[Field], rows: Ints) -> list[Field]:
-    """The features' fields as channels and structures.
+def with_structures(project: Project, fields: Sequence[Field], rows: Ints) -> list[Field]:
+    """The features' fields, with those of molecules and formulas as such.
 
     A structure's levels are those of `rows`, and then every other that the project lists, so
     that each has a code and can be planned with.
     """
     found = list(fields)
     for place, column in enumerate(project.features):
-        if column.id in project.table.channel_ids:
-            found[place] = replace(fields[place], spectrum=project.table.array_of(column.id))
-        elif kind := notation(column):
+        if kind := notation(column):
             measured = one_spelling_each(kind, column.values[rows].tolist())
             listed = [*column.values.tolist(), *project.domain.factor(column.id).levels]
             every = one_spelling_each(kind, [*measured, *listed])

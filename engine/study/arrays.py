@@ -20,6 +20,7 @@ from engine.project.runs import has_failed
 from engine.study import curves, detection, hold_out
 from engine.study.groups import group_codes, group_fields
 from engine.table import computed
+from engine.table.arrays import ArrayColumn
 from engine.table.cells import units
 from engine.table.conversion import SAME
 from engine.table.table import Column, Role, Table
@@ -195,12 +196,36 @@ def tested_samples(project: Project, table: Table, rows: Ints, data: Dataset) ->
 
 def matrix(table: Table, rows: Ints, fields: Sequence[Field]) -> Floats:
     x = np.empty((len(rows), len(fields)))
-    for left in range(0, len(fields), 256):  # in strips, which transposes far faster
-        strip = [_values(table, rows, field) for field in fields[left : left + 256]]
-        x[:, left : left + 256] = np.array(strip).T
+    others = sorted(set(range(len(fields))).difference(_put_spectra(x, table, rows, fields)))
+    for left in range(0, len(others), 256):  # in strips, which transposes far faster
+        strip = others[left : left + 256]
+        coded = [_coded(table.column(fields[c].id), rows, fields[c]) for c in strip]
+        x[:, _as_slice(strip)] = np.array(coded).T
     check_finite(x, fields, rows + 1)
     bridge_gaps(x, fields)
     return ingredients.filled(x, fields)
+
+
+def _put_spectra(x: Floats, table: Table, rows: Ints, fields: Sequence[Field]) -> list[int]:
+    """Fills the columns of `x` that are channels with plain numbers, and gives those columns."""
+    filled = []
+    for array in table.spectra:
+        columns = [
+            column
+            for column, field in enumerate(fields)
+            if field.spectrum is array and table.column(field.id).odd is None
+        ]
+        if columns:
+            points = [array.point_of_id[fields[column].id] for column in columns]
+            x[:, _as_slice(columns)] = table.matrix(array)[rows][:, _as_slice(points)]
+        filled += columns
+    return filled
+
+
+def _as_slice(places: list[int]) -> slice | list[int]:
+    """If they run on without a gap, since a slice is copied several times faster."""
+    is_run = places == list(range(places[0], places[-1] + 1))
+    return slice(places[0], places[-1] + 1) if is_run else places
 
 
 def cell_texts(x: Floats, fields: Sequence[Field]) -> list[dict[int, str]]:
@@ -242,16 +267,18 @@ def input_fields(project: Project, rows: Ints) -> tuple[Field, ...]:
     table, target, columns = project.table, project.target, inputs(project)
     known = {column.id for column in columns} | {c.id for c in table.columns if c.formula}
     # A formula over columns that the model lacks cannot follow them, so it is set directly.
-    fields = [
-        _field(column, rows, bool(column.formula) and computed.sources(table, column) <= known)
-        for column in columns
-    ]
+    fields = []
+    for column in columns:
+        is_computed = bool(column.formula) and computed.sources(table, column) <= known
+        is_channel = column.id in table.channel_ids and column.id != project.response.baseline
+        spectrum = table.array_of(column.id) if is_channel else None
+        fields.append(_field(column, rows, is_computed, spectrum=spectrum))
     if target and project.columns_as("baseline") and target.unit and columns[-1].unit:
         into = units.conversion(columns[-1].unit, target.unit) or SAME
         if into != SAME and columns[-1].kind == "number":
             back = into.inverse.then(fields[-1].to_origin)
             fields[-1] = replace(fields[-1], unit=target.unit, from_column=into, to_origin=back)
-    fields, count = forms.with_forms(project, fields, rows), len(project.features)
+    fields, count = forms.with_structures(project, fields, rows), len(project.features)
     if count <= ingredients.MOST_COLUMNS:
         features = fields[:count]
         fields[:count] = ingredients.with_wholes(features, matrix(table, rows, features))
@@ -264,7 +291,13 @@ def as_field(column: Column, rows: Ints) -> tuple[Field, Floats]:
     return field, _coded(column, rows, field)
 
 
-def _field(column: Column, rows: Ints, is_computed: bool = False, is_target: bool = False) -> Field:
+def _field(
+    column: Column,
+    rows: Ints,
+    is_computed: bool = False,
+    is_target: bool = False,
+    spectrum: ArrayColumn | None = None,
+) -> Field:
     levels = () if column.is_numeric else tuple(sorted(set(column.values[rows].tolist()) - {""}))
     if not column.is_numeric and not levels and not is_target:
         levels = ("blank",)
@@ -272,7 +305,14 @@ def _field(column: Column, rows: Ints, is_computed: bool = False, is_target: boo
     is_date = column.kind == "date"
     is_condition = column.role == "condition"
     field = Field(
-        column.name, column.unit, levels, is_date, is_computed, column.id, is_condition=is_condition
+        column.name,
+        column.unit,
+        levels,
+        is_date,
+        is_computed,
+        column.id,
+        spectrum=spectrum,
+        is_condition=is_condition,
     )
     if column.first:
         field = replace(field, to_origin=back, origin_unit=column.origin.unit)

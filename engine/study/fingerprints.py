@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.inputs.structures import Structures
 from engine.numerics.options import Options
 from engine.numerics.samples import Samples
-from engine.table.table import Table
+from engine.table.table import Column, Table
+
+_description = attrgetter(*(f.name for f in fields(Column) if f.name not in ("values", "odd")))
 
 
 def digest_of(samples: Samples) -> str:
@@ -72,9 +75,10 @@ def named_digest(rows: str, data: Dataset) -> str:
 
 def table_digest(table: Table) -> str:
     """Of every cell, and of all that was decided about each column."""
-    parts = (getattr(column, field.name) for column in table.columns for field in fields(column))
+    cells = (part for column in table.columns for part in (column.values, column.odd))
+    described = list(map(_description, table.columns))
     arrays = (getattr(array, field.name) for array in table.arrays for field in fields(array))
-    return digest_of_values(table.row_ids, *parts, *arrays)
+    return digest_of_values(table.row_ids, described, *cells, *arrays)
 
 
 def digest_of_values(*values: Any) -> str:

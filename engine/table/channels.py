@@ -15,7 +15,8 @@ from engine.table.table import Column
 SHORTEST, SHORTEST_IF_NOISY, SHORTEST_IF_COUNTED = 12, 50, 40  # channels
 LONG, SAMPLED_ROWS, JUDGED_ROWS = 2000, 200, 60
 _UNITS = {"nm", "µm", "um", "cm⁻¹", "ppm", "min", "s", "eV", "keV", "Hz", "m/z", "°2θ", "°C", "V"}
-_SPELLINGS = ((r"cm\s*\^?\s*[-−⁻][1¹]|1/cm", "cm⁻¹"), (r"°?\s*2\s*-?(?:θ|theta)", "°\x00θ"))
+_PER_CM = re.compile(r"cm\s*\^?\s*[-−⁻][1¹]|1/cm", re.I)
+_TWO_THETA = re.compile(r"°?\s*2\s*-?(?:θ|theta)", re.I)
 _HEADER = re.compile(r"(.*?)((?:^[-−])?[0-9]+(?:[.,][0-9]+)?(?:[eE][-+][0-9]+)?)([^0-9]*)")
 
 
@@ -30,17 +31,27 @@ class Channel:
 
 @lru_cache(maxsize=2 * limits.MAX_COLUMNS)
 def channel_of(name: str, unit: str = "") -> Channel | None:
-    if not name.replace(".", "").isdecimal():
-        for spelling, usual in _SPELLINGS:
-            name, unit = (re.sub(spelling, usual, text, flags=re.I) for text in (name, unit))
-    if not (parts := _HEADER.fullmatch(name)):
+    if not (parts := _HEADER.fullmatch(_respelled(name))):
         return None
-    words = [text.strip(" _.=:@()[]-").replace("\x00", "2") for text in (parts[1], parts[3], unit)]
-    own = next(
-        (word for word in words if word in _UNITS and word != "V"), words[1] * (words[1] in _UNITS)
-    )
-    title = " ".join(word for word in words[:2] if word and word != own)
-    return Channel(title, float(parts[2].replace(",", ".").replace("−", "-")), own)
+    title, axis_unit = _title_and_unit(parts[1], parts[3], unit)
+    return Channel(title, float(parts[2].replace(",", ".").replace("−", "-")), axis_unit)
+
+
+def _respelled(text: str) -> str:
+    """With no digit in a unit, where it would pass for the position: NUL stands for θ's 2."""
+    return _TWO_THETA.sub("°\x00θ", _PER_CM.sub("cm⁻¹", text))
+
+
+@lru_cache(maxsize=256)
+def _title_and_unit(before: str, after: str, unit: str) -> tuple[str, str]:
+    """From the words around a position. A V before it names a variable, and after it volts."""
+    texts = (before, after, _respelled(unit))
+    words = [text.strip(" _.=:@()[]-").replace("\x00", "2") for text in texts]
+    units = [word for word in words if word in _UNITS and word != "V"]
+    if words[1] == "V":
+        units.append("V")
+    own = units[0] if units else ""
+    return " ".join(word for word in words[:2] if word and word != own), own
 
 
 def runs(channels: Sequence[Channel | None]) -> Iterator[range]:
@@ -61,7 +72,8 @@ def runs(channels: Sequence[Channel | None]) -> Iterator[range]:
 def header_of(column: Column) -> Channel | None:
     """What the name that it arrived with says, if it holds measured numbers."""
     is_measured = column.kind == "number" and not column.formula
-    return channel_of(column.origin.name, column.origin.unit) if is_measured else None
+    first = column.first or column
+    return channel_of(first.name, first.unit) if is_measured else None
 
 
 def arrays_named_by(headers: Sequence[Channel | None], ids: Sequence[int]) -> Iterator[ArrayColumn]:

@@ -1,6 +1,7 @@
 """Adjust the columns in view a little, so that the last of them is not cut to a sliver."""
 
 import math
+from collections.abc import Container
 
 from gui.table.pinning import PinningView
 
@@ -26,9 +27,9 @@ class Squeezer:
             if self._view.columnWidth(column) == width:
                 self._view.setColumnWidth(column, self._widths[column][0])
 
-    def squeeze(self) -> None:
+    def squeeze(self, hidden: Container[int]) -> None:
         self.release()
-        view, columns = self._view, self._in_view()
+        view, columns = self._view, self._in_view(hidden)
         excess = sum(map(view.columnWidth, columns)) - view.viewport().width()
         slack = {
             column: fitted - least
@@ -49,7 +50,7 @@ class Squeezer:
         self._squeezed[column] = self._view.columnWidth(column) + pixels
         self._view.setColumnWidth(column, self._squeezed[column])
 
-    def _in_view(self) -> list[int]:
+    def _in_view(self, hidden: Container[int]) -> list[int]:
         """Wholly or in part, before any scrolling. The pinned ones come first."""
         view = self._view
         columns = [column for column, _, _ in view.pins()]
@@ -57,7 +58,7 @@ class Squeezer:
         for column in range(view.horizontalHeader().count()):
             if room <= 0:
                 break
-            if column not in columns:
+            if column not in hidden and column not in columns:
                 columns.append(column)
                 room -= view.columnWidth(column)
         return columns

@@ -155,7 +155,7 @@ class TableView(PinningView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
-            self._squeezer.squeeze()
+            self._squeezer.squeeze(self._folded)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         line, column = max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
@@ -258,7 +258,7 @@ class TableView(PinningView):
         self.verticalHeader().setDefaultSectionSize(round(lines * self.fontMetrics().height()) + 7)
         self.header.viewport().update()
         self.updateGeometries()
-        self._squeezer.squeeze()
+        self._squeezer.squeeze(self._folded)
         self._repaint()
 
     def _fold(self) -> None:

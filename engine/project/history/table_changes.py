@@ -73,9 +73,11 @@ def _property_changes(old: Table, new: Table) -> Iterator[Setting]:
         if column.id not in old.index_of_id:
             continue
         before = old.column(column.id)
-        if has_same_arrays and (before is column or _properties(before) == _properties(column)):
+        is_same = before is column or _properties(before) == _properties(column)
+        if is_same and has_same_arrays:
             continue
-        for name in PROPERTIES:
+        # A column's form is also that of the array that it is in.
+        for name in ("form",) if is_same else PROPERTIES:
             if name != "form" and getattr(before, name) == getattr(column, name):
                 continue
             was, now = _text(old, before, name), _text(new, column, name)
