@@ -23,7 +23,7 @@ from engine.table import computed
 from engine.table.arrays import ArrayColumn
 from engine.table.cells import units
 from engine.table.conversion import SAME
-from engine.table.table import Column, Role, Table
+from engine.table.table import STRIP, Column, Role, Table
 from engine.validation.courses import with_axis_found, with_courses_grouped
 from engine.validation.folds import turns
 from engine.validation.scans import with_scans_grouped
@@ -197,8 +197,8 @@ def tested_samples(project: Project, table: Table, rows: Ints, data: Dataset) ->
 def matrix(table: Table, rows: Ints, fields: Sequence[Field]) -> Floats:
     x = np.empty((len(rows), len(fields)))
     others = sorted(set(range(len(fields))).difference(_put_spectra(x, table, rows, fields)))
-    for left in range(0, len(others), 256):  # in strips, which transposes far faster
-        strip = others[left : left + 256]
+    for left in range(0, len(others), STRIP):
+        strip = others[left : left + STRIP]
         coded = [_coded(table.column(fields[c].id), rows, fields[c]) for c in strip]
         x[:, _as_slice(strip)] = np.array(coded).T
     check_finite(x, fields, rows + 1)
@@ -217,15 +217,17 @@ def _put_spectra(x: Floats, table: Table, rows: Ints, fields: Sequence[Field]) -
         ]
         if columns:
             points = [array.point_of_id[fields[column].id] for column in columns]
-            x[:, _as_slice(columns)] = table.matrix(array)[rows][:, _as_slice(points)]
+            values, source, goal = table.matrix(array), _as_slice(points), _as_slice(columns)
+            for line, row in enumerate(rows.tolist()):  # with no copy of the whole between
+                x[line, goal] = values[row, source]
         filled += columns
     return filled
 
 
-def _as_slice(places: list[int]) -> slice | list[int]:
+def _as_slice(places: list[int]) -> slice | Ints:
     """If they run on without a gap, since a slice is copied several times faster."""
     is_run = places == list(range(places[0], places[-1] + 1))
-    return slice(places[0], places[-1] + 1) if is_run else places
+    return slice(places[0], places[-1] + 1) if is_run else np.array(places)
 
 
 def cell_texts(x: Floats, fields: Sequence[Field]) -> list[dict[int, str]]:

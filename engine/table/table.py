@@ -62,6 +62,7 @@ Reason = Literal[
 ]
 
 
+STRIP = 256  # columns; so many at a time transpose far faster than all at once
 NO_ID = -1  # of a column that has not joined a project yet
 
 
@@ -243,7 +244,9 @@ class Table:
         cells = [column.values for column in self.columns_of(array)]
         known = _matrices.get(array)
         if known is None or not all(map(is_, cells, known[0])):
-            values = np.ascontiguousarray(np.array(cells).T)
+            values = np.empty((len(self), len(cells)))
+            for left in range(0, len(cells), STRIP):
+                values[:, left : left + STRIP] = np.array(cells[left : left + STRIP]).T
             values.flags.writeable = False
             known = _matrices[array] = (cells, values)
         return known[1]
