@@ -1,7 +1,7 @@
 """Text as molecules, by RDKit. Each is described once, however many folds and studies use it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -29,6 +29,15 @@ _SKIPPED = ("Ipc", "AvgIpc", "BCUT2D", "qed", "SPS")  # the first overflows; the
 class Molecule:
     descriptors: Floats  # NaN where one is not defined
     bits: tuple[Ints, Ints]  # Morgan environments to radius 1 and 2, a bit for each occurrence
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """Atoms to colour in a drawing, as `parse` numbers them, and a note to write beside them."""
+
+    atoms: tuple[int, ...]
+    colour: tuple[float, float, float]  # red, green and blue, from 0 to 1
+    note: str = ""
 
 
 @cache
@@ -169,7 +178,13 @@ def difference(own: str, other: str) -> str:
     return f"{min(similarity(own, other), 0.99):.0%} alike"
 
 
-def drawing(smiles: str, width: int, height: int, is_dark: bool = False) -> str:
+def drawing(
+    smiles: str,
+    width: int,
+    height: int,
+    is_dark: bool = False,
+    highlights: Sequence[Highlight] = (),
+) -> str:
     """An SVG picture with no background; empty if it is not a molecule."""
     molecule = parse(smiles)
     if molecule is None:
@@ -182,7 +197,26 @@ def drawing(smiles: str, width: int, height: int, is_dark: bool = False) -> str:
         rdMolDraw2D.SetDarkMode(options)
     options.clearBackground, options.padding = False, 0.04
     options.bondLineWidth, options.minFontSize = (1.0, 7) if height < 80 else (1.4, 9)
-    options.fixedBondLength = 22  # at most: small molecules are not blown up
-    rdMolDraw2D.PrepareAndDrawMolecule(canvas, molecule)
+    options.fixedBondLength = 22 if height < 80 else 32  # at most: small molecules are not blown up
+    colours = {atom: own.colour for own in highlights for atom in own.atoms}
+    bonds = {
+        bond.GetIdx(): colours[bond.GetBeginAtomIdx()]
+        for bond in molecule.GetBonds()
+        if colours.get(bond.GetBeginAtomIdx(), "") == colours.get(bond.GetEndAtomIdx())
+    }
+    if colours:  # red for oxygen would give a colour two meanings
+        options.setAtomPalette({-1: (0.9, 0.9, 0.9) if is_dark else (0.0, 0.0, 0.0)})
+        options.annotationFontScale, options.highlightRadius = 0.9, 0.4
+    for own in highlights:
+        if own.atoms and own.note:
+            molecule.GetAtomWithIdx(own.atoms[-1]).SetProp("atomNote", own.note)
+    rdMolDraw2D.PrepareAndDrawMolecule(
+        canvas,
+        molecule,
+        highlightAtoms=list(colours),
+        highlightAtomColors=colours,
+        highlightBonds=list(bonds),
+        highlightBondColors=bonds,
+    )
     canvas.FinishDrawing()
     return str(canvas.GetDrawingText())

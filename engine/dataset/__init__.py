@@ -1,5 +1,6 @@
 """Samples with the user's names for things, checked to be enough to learn from."""
 
+import dataclasses
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ import numpy as np
 from engine.base import Floats, InputError, Ints, limits, phrases
 from engine.chemistry.notation import Notation, identity
 from engine.dataset.lenders import Lender
-from engine.numerics.inputs.structures import structure_codes, structure_label
+from engine.numerics.inputs.structures import Structures, Unlisted
 from engine.numerics.samples import Samples
 from engine.table.arrays import ArrayColumn
 from engine.table.conversion import SAME, Conversion
@@ -43,6 +44,11 @@ class Field:
     from_column: Conversion = SAME  # a baseline is brought into the target's unit
     to_origin: Conversion = SAME  # back to the unit it came in, where its values are round
     notation: Notation | None = None  # its levels are molecules or formulas
+    as_parent: bool = False  # each molecule is modelled as its standardised parent
+    redrawn: tuple[int, ...] = ()  # ids of the measured rows whose molecule that changes
+    unlisted: Unlisted = dataclasses.field(default_factory=Unlisted, compare=False, repr=False)
+    part: int = 0  # of a mixture of molecules, from 1: it holds that part, or its share
+    rest_of: float = 0.0  # for such a share: the whole that a part with no share makes up
     spectrum: ArrayColumn | None = None  # it is one of this one's channels
     origin_unit: str = ""
     detection_limit: float | None = None  # for cells such as “n.d.”, which name none
@@ -73,14 +79,20 @@ class Field:
     def codes(self, labels: Sequence[str]) -> Floats:
         """Blank is NaN. Labels that the field lacks get codes past its last level."""
         if self.notation:
-            return structure_codes(self.notation, self.levels, labels)
+            return self.structures(0).codes(labels)
         code: dict[str, float] = {level: place for place, level in enumerate(self.levels)}
         code[""] = np.nan
         return np.array([code.setdefault(label, len(code)) for label in labels], float)
 
     def label(self, code: float) -> str:
         """Empty for a blank, and for a new level unless it is a structure."""
-        return structure_label(self.levels, code)
+        return self.levels[int(code)] if 0 <= code < len(self.levels) else self.unlisted.label(code)
+
+    def structures(self, column: int) -> Structures:
+        """Its molecules or formulas as an input, in this column of the features."""
+        assert self.notation
+        columns = np.array([column])
+        return Structures(columns, self.notation, self.levels, self.as_parent, self.unlisted)
 
     def read(self, text: str) -> float:
         if self.notation and identity(self.notation, text):

@@ -7,10 +7,10 @@ import numpy as np
 
 from engine.base import Floats, InputError
 from engine.dataset import Field
+from engine.dataset.substances import structures_in
 from engine.numerics.inputs.layout import Input
 from engine.numerics.inputs.preprocessing import FEWEST_CHANNELS
 from engine.numerics.inputs.spectrum import Spectrum, bridged
-from engine.numerics.inputs.structures import Structures
 from engine.numerics.options import Options
 from engine.table.arrays import ArrayColumn
 
@@ -43,12 +43,7 @@ def structured_inputs(fields: Sequence[Field], options: Options) -> tuple[Input,
     ]
     if regions and spectra and not any(spectrum.regions for spectrum in spectra):
         raise InputError(f"The range lies outside {spectra[0].title()}.")
-    structures = [
-        Structures(np.array([column]), field.notation, field.levels)
-        for column, field in enumerate(fields)
-        if field.notation
-    ]
-    return (*spectra, *structures)
+    return (*spectra, *structures_in(fields))
 
 
 def bridge_gaps(x: Floats, fields: Sequence[Field]) -> None:

@@ -13,6 +13,7 @@ from engine.dataset.relations import distinct_features, kept_apart
 from engine.explanation.novelty import EDGE_FROM, novelty_of
 from engine.explanation.voids import Voids
 from engine.numerics.inputs.layout import MANY
+from engine.numerics.inputs.mixture import in_each_order
 from engine.numerics.model import encode
 from engine.numerics.samples import Samples
 from engine.numerics.terms.geometry import squared_distances
@@ -50,22 +51,22 @@ class ApplicabilityDomain:
     def __init__(self, samples: Samples) -> None:
         self._encoding, features = encode(samples), distinct_features(samples)
         self._is_category = samples.is_category
+        # A mixture that was measured in one order is known in all of them.
+        known = in_each_order(features, samples.structured)
         is_plain = samples.inputs.is_plain
         self._numbers = np.flatnonzero(is_plain & ~samples.is_category)
         self._categories = np.flatnonzero(is_plain & samples.is_category)
         # By first column. Spectra and structures are judged whole, apart from the other inputs.
-        self.novelties = {
-            int(one.columns[0]): novelty_of(one, features) for one in samples.structured
-        }
+        self.novelties = {int(one.columns[0]): novelty_of(one, known) for one in samples.structured}
         self._is_judged = is_plain[self._encoding.owner]
         # Among many columns, most new rows overstep some range by chance.
         self._is_narrow = not samples.inputs.is_many
-        self.low, self.high = np.fmin.reduce(features), np.fmax.reduce(features)
+        self.low, self.high = np.fmin.reduce(known), np.fmax.reduce(known)
         listed = np.flatnonzero(is_plain) if self._is_narrow else self._categories
-        self._values = {int(c): np.unique(features[~np.isnan(features[:, c]), c]) for c in listed}
-        self._kept_apart = kept_apart(features, np.flatnonzero(self._is_category)[:MANY])
+        self._values = {int(c): np.unique(known[~np.isnan(known[:, c]), c]) for c in listed}
+        self._kept_apart = kept_apart(known, np.flatnonzero(self._is_category)[:MANY])
         paired = np.flatnonzero(samples.inputs.is_plain)[: MANY * self._is_narrow]
-        self._voids = Voids(features, self._is_category, paired)
+        self._voids = Voids(known, self._is_category, paired)
         self._place = self._encoding.standardized(features)
         self._failed = None
         if samples.failed is not None:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.base import Floats, Ints, phrases
+from engine.chemistry.routes import composition_text
 from engine.dataset import Dataset
 from engine.explanation.applicability import Standing, applicability_of
 from engine.explanation.borrowed import MARK, BorrowedRow, borrowed_rows, few_to_list
@@ -147,7 +148,12 @@ class Explanation:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        about_rows = [self._borrowing(), self._remoteness(), self._disagreement()]
+        about_rows = [
+            self._borrowing(),
+            self._remoteness(),
+            self._disagreement(),
+            *self._compositions(),
+        ]
         return tuple(filter(None, [self.remark, self._scale(), self._groups(), *about_rows]))
 
     def _borrowing(self) -> str:
@@ -157,6 +163,15 @@ class Explanation:
         if not names:
             return ""
         return f"Rows marked {MARK} are borrowed from {phrases.listing(list(names))}, and rescaled."
+
+    def _compositions(self) -> list[str]:
+        fields = zip(self.data.fields, self.x.tolist(), strict=True)
+        held = (field.label(code) for field, code in fields if field.notation == "formula")
+        return [
+            f"{phrases.shorten(formula, 24)} is read as {text}."
+            for formula in held
+            if (text := composition_text(formula))
+        ]
 
     def _disagreement(self) -> str:
         """Whether the neighbours differ by more than the prediction's interval would allow."""

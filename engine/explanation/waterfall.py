@@ -6,21 +6,26 @@ which the inputs could be moved from the neighbour's values to the query's.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, phrases
 from engine.dataset import Dataset
+from engine.explanation.alignment import beside
 from engine.explanation.contributions import NOTHING_TO_COMPARE, Contributions, contributions
 from engine.explanation.differences import input_change, input_name, unequal
 from engine.explanation.neighbours import Explanation, Neighbour
+from engine.explanation.pieces import PieceShare, piece_shares
 from engine.numerics import calibration
 from engine.numerics.inputs.layout import WIDE, Input
 from engine.numerics.inputs.spectrum import Spectrum
+from engine.numerics.inputs.structures import Structures
 
 MOST_STEPS = 5  # of inputs; the lesser ones share the last
+MOST_PIECES = 3  # of a structure, that the sentence names
 LONGEST_NOUN = 10  # letters of a grouping's name that fit in a step's label
 
 
@@ -31,6 +36,7 @@ class Step:
     change: float
     inputs: tuple[str, ...] = ()
     contributions: Contributions | None = None  # of a spectrum's bands
+    pieces: tuple[PieceShare, ...] = ()  # of a structure; their changes add up to this one
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +75,19 @@ class Waterfall:
         """Any change, with the digits of the steps."""
         return self._signed(float(self._rounded(np.array([change]))[0]))
 
+    def in_pieces(self, most: int) -> "Waterfall":
+        """With each structure's step as those of its elements or groups, at most so many each."""
+        steps = []
+        for step in self.steps:
+            named = step.pieces if len(step.pieces) <= most else step.pieces[: most - 1]
+            steps += [Step("input", piece.text, piece.change, step.inputs) for piece in named]
+            if not step.pieces:
+                steps.append(step)
+            elif rest := step.pieces[len(named) :]:
+                change = sum(piece.change for piece in rest)
+                steps.append(Step("others", f"{len(rest)} other changes", change, step.inputs))
+        return replace(self, steps=tuple(steps))
+
     def numbers(self) -> list[str]:
         """The start, each step and the end. Totals are rounded, not steps, so they still add up."""
         totals = self._rounded(np.append(self.levels[:-1], self.end))
@@ -82,9 +101,15 @@ class Waterfall:
         return [show(start, self._error), *changes, show(end, self._error)]
 
     def _step_sentence(self, place: int, size: str) -> str:
-        """A spectrum's step names its bands, and the rest takes up their rounding."""
+        """It names a spectrum's bands or a structure's pieces. The rest takes up their rounding."""
         step = self.steps[place]
-        if not (step.contributions and (parts := step.contributions.parts())):
+        if step.contributions:
+            subject = f"{step.contributions.name}, against that of {self.reference}"
+            parts = list(step.contributions.parts())
+        else:
+            subject = step.text
+            parts = [(piece.text, piece.change) for piece in step.pieces[:MOST_PIECES]]
+        if not parts:
             return f"{step.text}: {size}."
         sizes = self._rounded(np.array([change for _, change in parts]))
         whole = np.diff(self._rounded(self.levels[place : place + 2]))[0]
@@ -92,8 +117,7 @@ class Waterfall:
         if abs(rest := float(whole - sizes.sum())) > self._error / 1000:
             named.append(("the rest", rest))
         shares = phrases.listing([f"{self._signed(own)} from {name}" for name, own in named], 6)
-        name = step.contributions.name
-        return f"{name}, against that of {self.reference}: {size}, with {shares}."
+        return f"{subject}: {size}, with {shares}."
 
     @property
     def reference(self) -> str:
@@ -125,15 +149,15 @@ class Waterfall:
 def waterfall(why: Explanation, neighbour: Neighbour, most: int = MOST_STEPS) -> Waterfall:
     """With at most so many steps for the inputs, and one more for the neighbour's scatter."""
     data, predict = why.data, _predictor(why)
-    origin = data.samples.x[neighbour.rows[0]]
+    origin = beside(data, neighbour.rows[0], why.x)
     start, end = neighbour.measured, why.value
     if why.chances is not None:
         start = float(np.mean(data.samples.y[neighbour.rows] == why.value))
         end = float(why.chances[int(why.value)])
 
-    def predict_moved(moved: Bools) -> Floats:
+    def predict_moved(moved: Bools, query: Floats = why.x) -> Floats:
         """`moved` is (rows, fields): true where a row takes the query's value."""
-        x = np.where(moved, why.x, origin)
+        x = np.where(moved, query, origin)
         return predict(np.where(follows, data.complete(x), x) if follows.any() else x)
 
     differs = unequal(why.x, origin)
@@ -143,11 +167,27 @@ def waterfall(why: Explanation, neighbour: Neighbour, most: int = MOST_STEPS) ->
     for mask, inputs in zip(masks, players, strict=True):
         mask[np.concatenate([one.columns for one in inputs])] = True
     subsets = np.arange(2 ** len(players))[:, None] >> np.arange(len(players)) & 1
-    values = predict_moved(subsets @ masks.astype(float) > 0)
-    steps = [
-        _step(why, predict, inputs, origin, change)
-        for inputs, change in zip(players, _shapley(values, subsets), strict=True)
-    ]
+    moved = subsets @ masks.astype(float) > 0
+    values = predict_moved(moved)
+
+    def value_of(player: int, column: int, codes: Floats) -> Floats:
+        """With each code in this column, averaged over the other inputs as Shapley's value is."""
+        lacking, weights = _coalitions(subsets, player)
+        queries = np.tile(why.x, (len(codes) * len(lacking), 1))
+        queries[:, column] = codes.repeat(len(lacking))
+        found = predict_moved(np.tile(moved[lacking + 2**player], (len(codes), 1)), queries)
+        return found.reshape(len(codes), -1) @ weights
+
+    steps = []
+    for player, inputs in enumerate(players):
+        lacking, weights = _coalitions(subsets, player)
+        change = float(weights @ (values[lacking + 2**player] - values[lacking]))
+        step = _step(why, predict, inputs, origin, change)
+        if len(inputs) == 1 and isinstance(one := inputs[0], Structures):
+            column = int(one.columns[0])
+            value = partial(value_of, player, column)
+            step = replace(step, pieces=piece_shares(one, origin[column], why.x[column], value))
+        steps.append(step)
     steps.sort(key=lambda step: (step.kind == "others", -abs(step.change)))
     steps.append(Step("scatter", _scatter_text(why, neighbour), float(values[0] - start)))
     return Waterfall(why, neighbour, start, tuple(steps), end)
@@ -200,14 +240,14 @@ def _players(
     return [*([one] for one in ranked[: most - 1]), ranked[most - 1 :]]
 
 
-def _shapley(values: Floats, subsets: Ints) -> list[float]:
-    """`values` are those of the `subsets`, (2^players, players), which count up in binary."""
-    count, size, found = subsets.shape[1], subsets.sum(axis=1), []
-    for player in range(count):
-        lacking = np.flatnonzero(subsets[:, player] == 0)
-        weights = [1 / (count * math.comb(count - 1, int(others))) for others in size[lacking]]
-        found.append(float(weights @ (values[lacking + 2**player] - values[lacking])))
-    return found
+def _coalitions(subsets: Ints, player: int) -> tuple[Ints, Floats]:
+    """Those that lack this player, and Shapley's weight for each.
+
+    `subsets` is (2^players, players), and counts up in binary.
+    """
+    count, lacking = subsets.shape[1], np.flatnonzero(subsets[:, player] == 0)
+    sizes = subsets[lacking].sum(axis=1).tolist()
+    return lacking, np.array([1 / (count * math.comb(count - 1, size)) for size in sizes])
 
 
 def _step(

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.base import Floats, Ints, phrases
+from engine.chemistry import molecules
 from engine.chemistry.notation import identity
 from engine.dataset import Dataset
 from engine.explanation.applicability import NOVEL, OUTSIDE, Standing, applicability_of
-from engine.findings import spectra
+from engine.findings import spectra, substances
 from engine.findings.finding import Evidence, Finding
+from engine.numerics.inputs.mixture import in_each_order
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.inputs.structures import Structures
 from engine.numerics.model import Model
@@ -17,7 +19,7 @@ from engine.numerics.model import Model
 MOST_NAMED = 4
 NOTATIONS = {"molecule": "SMILES", "formula": "a chemical formula"}
 DESCRIPTIONS = {
-    "molecule": "RDKit descriptors and Morgan count fingerprints (Tanimoto kernel)",
+    "molecule": "descriptors and Morgan count fingerprints (Tanimoto kernel)",
     "formula": "element fractions and statistics of element properties",
 }
 
@@ -75,11 +77,12 @@ def untried_queries(data: Dataset, x: Floats, numbers: Ints, row_ids: Ints) -> I
     """Rows to predict that hold a new structure, while the stated error is for known ones."""
     if data.samples.tied is not None or data.time:
         return
+    measured = in_each_order(data.samples.x, data.samples.structured)
     for one in data.samples.structured:
         if not isinstance(one, Structures) or _is_new_in_each_setting(data, one):
             continue
         column = one.columns[0]
-        is_new = ~np.isnan(x[:, column]) & ~np.isin(x[:, column], data.samples.x[:, column])
+        is_new = ~np.isnan(x[:, column]) & ~np.isin(x[:, column], measured[:, column])
         if len(rows := np.flatnonzero(is_new)):
             name, named = data.fields[column].name, [str(number) for number in numbers[rows]]
             yield Finding(
@@ -115,8 +118,14 @@ def question(data: Dataset) -> str:
 
 def input_methods(data: Dataset, model: Model) -> Iterator[str]:
     """Sentences for the methods paragraph."""
+    yield from substances.methods(data)
     for one in data.samples.structured:
         if isinstance(one, Structures):
-            yield f"{data.fields[one.columns[0]].name} was described by {DESCRIPTIONS[one.kind]}."
+            said = f"{data.fields[one.columns[0]].name} was described by {DESCRIPTIONS[one.kind]}"
+            yield (
+                f"{said}, from RDKit {molecules.version()}."
+                if one.kind == "molecule"
+                else f"{said}."
+            )
         elif isinstance(one, Spectrum):
             yield from spectra.methods(model, one)

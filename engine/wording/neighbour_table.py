@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Floats, phrases
+from engine.explanation.alignment import beside
 from engine.explanation.borrowed import BorrowedRow, few_to_list
 from engine.explanation.differences import input_gaps, input_name, input_text, unequal
 from engine.explanation.neighbours import Explanation, Neighbour
@@ -29,8 +30,8 @@ class NeighbourTable:
         few = [neighbour.setting for neighbour in why.neighbours]
         self._settings = why.ranking if every_share else np.array(few)
         self._borrowed = why.borrowed if every_share else few_to_list(why.borrowed)
-        inputs, x = why.data.samples.inputs, why.data.samples.x
-        others = x[[neighbour.rows[0] for neighbour in why.neighbours]]
+        inputs = why.data.samples.inputs
+        others = np.array([beside(why.data, own.rows[0], why.x) for own in why.neighbours])
         each_gaps = input_gaps(why.model, why.x, others)
         gaps = each_gaps.max(axis=0)
         cells = unequal(why.x, others)[:, : len(inputs.of_column)]
@@ -117,7 +118,7 @@ class NeighbourTable:
         return [*map(Cell, lead), *self._differences(row.x, gaps)]
 
     def _cells(self, neighbour: Neighbour) -> list[Cell]:
-        row = self._data.samples.x[neighbour.rows[0]]
+        row = beside(self._data, neighbour.rows[0], self.why.x)
         if neighbour.setting not in self._gaps:
             self._gaps[neighbour.setting] = input_gaps(self.why.model, self.why.x, row[None])[0]
         return self._differences(row, self._gaps[neighbour.setting])

@@ -144,7 +144,10 @@ class WhyPanel(Card):
         self.waterfall, said = found, found.sentence() if found else ""
         if found is None:
             self.standing.say("")
-        focus, drawn = self._selection.focus, pictures(found, 2) if found else []
+        focus, drawn = (
+            self._selection.focus,
+            pictures(found, 2, self._most_steps()) if found else [],
+        )
         if found and focus:  # a single input makes a single step, and its picture says more
             self.as_steps.setVisible(bool(drawn) and len(focus.data.samples.inputs) > 1)
         if drawn and not (self.as_steps.isVisibleTo(self) and self.as_steps.isChecked()):

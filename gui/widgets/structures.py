@@ -8,23 +8,31 @@ from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from engine.chemistry.molecules import drawing
+from engine.chemistry.molecules import Highlight, drawing
 from gui.widgets.text import tip
 
-HOVER_WIDTH, HOVER_HEIGHT, MOST_HOVERED = 230, 150, 4
+HOVER_WIDTH, HOVER_HEIGHT, MOST_HOVERED = 300, 200, 4
 
 
 @lru_cache(maxsize=500)
-def _svg(smiles: str, width: int, height: int, is_dark: bool) -> bytes:
-    return drawing(smiles, width, height, is_dark).encode()
+def _svg(
+    smiles: str, width: int, height: int, is_dark: bool, highlights: tuple[Highlight, ...]
+) -> bytes:
+    return drawing(smiles, width, height, is_dark, highlights).encode()
 
 
-def paint_structure(painter: QPainter, area: QRectF, smiles: str, ink: QColor | str) -> bool:
+def paint_structure(
+    painter: QPainter,
+    area: QRectF,
+    smiles: str,
+    ink: QColor | str,
+    highlights: tuple[Highlight, ...] = (),
+) -> bool:
     """In colours that suit text of `ink`. False if it is not a molecule, or there is no room."""
     size, is_dark = area.size().toSize(), QColor(ink).lightness() > 128
     if min(size.width(), size.height()) < 12:
         return False
-    if svg := _svg(smiles, size.width(), size.height(), is_dark):
+    if svg := _svg(smiles, size.width(), size.height(), is_dark, highlights):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         QSvgRenderer(svg).render(painter, area)

@@ -87,9 +87,9 @@ def test_molecules_are_drawn_and_an_invalid_one_is_marked(user):
     user.click_cell(16, 0)
     user.rest()
     (lineup,) = user.space.why.steps.marks
-    query, *neighbours = (molecules for _, molecules in lineup.cases)
-    assert query == ["CCCCO"]
-    assert ["CCCO"] in neighbours
+    (neighbour,), (query,) = (molecules for _, molecules in lineup.cases)
+    assert query.smiles == "CCCCO" != neighbour.smiles
+    assert any(highlight.atoms for highlight in query.highlights + neighbour.highlights)
 
 
 def test_spectrum_files_join_the_open_table_by_name(user, monkeypatch):

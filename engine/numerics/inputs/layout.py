@@ -26,6 +26,11 @@ class Input:
     kind: Kind
     is_single: ClassVar[bool] = True  # its column can be varied, or examined, on its own
 
+    @property
+    def absorbed(self) -> tuple[int, ...]:
+        """Columns of numbers that reach the model only through its block."""
+        return ()
+
     def block(self, features: Floats, count: Floats) -> Block | None:
         """Its own transform. Plain numbers and categories have none: each kind shares one."""
         return None
@@ -97,6 +102,8 @@ class Inputs:
     def encode(self, features: Floats, count: Floats) -> Encoding:
         """`features` is (settings, columns), and `count` the rows behind each setting."""
         numbers = np.flatnonzero(self.is_plain & ~self.is_category)
+        if absorbed := [column for one in self.structured for column in one.absorbed]:
+            numbers = np.setdiff1d(numbers, absorbed)
         categories = np.flatnonzero(self.is_plain & self.is_category)
         blocks = [
             Numbers(numbers, features, count) if len(numbers) else None,

@@ -1,6 +1,5 @@
 """A column of molecules or formulas. Its cells are level codes, which stand for descriptions."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -18,29 +17,27 @@ CLIP = 5.0  # standard deviations: one exotic molecule must not be far from ever
 OWN_PART = 0.1  # of a described level's distance from others, so that no two coincide
 FEW_LEVELS = 60
 STEPS = 16
-FIRST_UNLISTED = 2**40
-
-# A structure that no table lists, such as a typed query, has a hash of itself as its code.
-_unlisted: dict[float, str] = {}
+FIRST_UNLISTED = 10_000_000  # past the levels of any table
 
 
-def structure_codes(notation: Notation, levels: Sequence[str], labels: Sequence[str]) -> Floats:
-    """Positions in `levels`, whatever the spelling. Blank is NaN."""
-    position = {identity(notation, level) or level: place for place, level in enumerate(levels)}
-    code = {"": np.nan}
-    for label in set(labels) - {""}:
-        if (key := identity(notation, label) or label) in position:
-            code[label] = position[key]
-        else:
-            digest = hashlib.sha256(f"{notation} {key}".encode(errors="replace")).digest()
-            code[label] = float(FIRST_UNLISTED + int.from_bytes(digest[:6]))
-            _unlisted[code[label]] = label
-    return np.array([code[label] for label in labels], float)
+class Unlisted:
+    """The structures that one field was asked about, and no table lists, such as a typed query."""
 
+    def __init__(self) -> None:
+        self._codes: dict[str, int] = {}
+        self._labels: dict[float, str] = {}
 
-def structure_label(levels: Sequence[str], code: float) -> str:
-    """What a code stands for; empty for a blank."""
-    return levels[int(code)] if 0 <= code < len(levels) else _unlisted.get(code, "")
+    def code(self, key: str, label: str) -> int:
+        """Workers ask side by side, so a code is claimed in one step."""
+        code = FIRST_UNLISTED + len(self._labels)
+        while key not in self._codes:
+            if self._labels.setdefault(code, label) == label:
+                self._codes.setdefault(key, code)
+            code += 1
+        return self._codes[key]
+
+    def label(self, code: float) -> str:
+        return self._labels.get(code, "")
 
 
 @lru_cache(maxsize=molecules.REMEMBERED)
@@ -61,28 +58,48 @@ def _description(notation: Notation, label: str) -> Floats:
 class Structures(Input):
     kind: Notation
     levels: tuple[str, ...]
+    as_parent: bool
+    unlisted: Unlisted
+
+    def key(self, label: str) -> str:
+        """Equal for the labels that the model takes for one substance."""
+        return identity(self.kind, label, self.as_parent) or label
+
+    def codes(self, labels: Sequence[str]) -> Floats:
+        """Positions in `levels`, whatever the spelling. Blank is NaN."""
+        position = {self.key(level): place for place, level in enumerate(self.levels)}
+        code = {"": np.nan}
+        for label in filter(None, dict.fromkeys(labels)):
+            key = self.key(label)
+            code[label] = position[key] if key in position else self.unlisted.code(key, label)
+        return np.array([code[label] for label in labels], float)
 
     def label(self, code: float) -> str:
-        return structure_label(self.levels, code)
+        """As the user wrote it; empty for a blank."""
+        return self.levels[int(code)] if 0 <= code < len(self.levels) else self.unlisted.label(code)
+
+    def modelled(self, code: float) -> str:
+        """What the model describes: for a salt, that may be its parent."""
+        return self.key(self.label(code)) if self.kind == "molecule" else self.label(code)
 
     def prepare(self, features: Floats, progress: Progress) -> None:
-        codes = np.unique(features[:, self.columns[0]]).tolist()
-        for done, code in enumerate(codes):
+        labels, _ = self.distinct(features)
+        for done, label in enumerate(labels):
             if done % 25 == 0:
-                progress(done / len(codes), f"Describing {self.kind}s")
-            _description(self.kind, self.label(code))
+                progress(done / len(labels), f"Describing {self.kind}s")
+            _description(self.kind, label)
 
-    def block(self, features: Floats, count: Floats) -> "StructureBlock":
+    def block(self, features: Floats, count: Floats) -> "StructureBlock | None":
         return StructureBlock(self, features)
 
     def difference(self, own: Floats, other: Floats) -> str:
         word = molecules.difference if self.kind == "molecule" else formulas.difference
-        return word(self.label(own[0]), self.label(other[0]))
+        return word(self.modelled(own[0]), self.modelled(other[0]))
 
     def distinct(self, features: Floats) -> tuple[list[str], Ints]:
-        """The labels among these rows, and which one each row has."""
+        """The structures that are modelled among these rows, and which one each row has."""
         codes, of_row = np.unique(features[:, self.columns[0]], return_inverse=True)
-        return [self.label(code) for code in codes.tolist()], of_row
+        return [self.modelled(code) for code in codes.tolist()], of_row
 
     def described(self, labels: Sequence[str]) -> Floats:
         """(labels, descriptors), NaN for a label that cannot be read."""
@@ -136,7 +153,7 @@ class StructureBlock(Block):
         labels, of_row = self.source.distinct(features)
         return np.array([bool(identity(self.source.kind, text)) for text in labels], bool)[of_row]
 
-    def private(self, features: Floats) -> Private:
+    def private(self, features: Floats) -> Private | None:
         return self._own(features, OWN_PART)
 
     def views(self) -> list[View]:

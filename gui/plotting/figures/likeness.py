@@ -6,14 +6,17 @@ from functools import partial
 from engine.explanation.differences import input_name
 from engine.explanation.waterfall import Waterfall
 from engine.numerics.inputs.spectrum import Spectrum
-from gui.plotting.canvas import Canvas
 from gui.plotting.figures.contributions import contributions
-from gui.plotting.figures.structures import molecule_inputs, neighbour_structures
+from gui.plotting.figures.structures import molecule_inputs, moved_atoms
+from gui.plotting.figures.waterfall import waterfall
+from gui.plotting.plot import Plot
 
 
-def pictures(steps: Waterfall, most_molecules: int = 4) -> list[Callable[[Canvas], None]]:
-    why, first = steps.why, steps.neighbour
-    found: list[Callable[[Canvas], None]] = [
+def pictures(
+    steps: Waterfall, most_molecules: int = 4, most_steps: int = 8
+) -> list[Callable[[Plot], None]]:
+    why = steps.why
+    found: list[Callable[[Plot], None]] = [
         partial(contributions, found=steps, step=step, spectrum=one, shares=step.contributions)
         for one in why.data.samples.structured
         for step in steps.steps
@@ -21,7 +24,8 @@ def pictures(steps: Waterfall, most_molecules: int = 4) -> list[Callable[[Canvas
         if step.inputs == (input_name(why.data, one),)
     ]
     if molecule_inputs(why):
-        found.append(
-            partial(neighbour_structures, why=why, first=first, most_columns=most_molecules)
-        )
+        found.append(partial(moved_atoms, found=steps, most_columns=most_molecules))
+    elif any(step.pieces for step in steps.steps):
+        room = most_steps + 1 - sum(bool(step.inputs) for step in steps.steps)
+        found.append(partial(waterfall, found=steps.in_pieces(max(room, 2))))
     return found

@@ -1,50 +1,60 @@
-"""A query's molecules beside those of its neighbours."""
+"""A neighbour's molecules beside the query's, with the atoms that moved the prediction coloured."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QTransform
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTransform
 
-from engine.explanation.neighbours import Explanation, Neighbour
+from engine.base.phrases import shorten
+from engine.chemistry.molecules import Highlight
+from engine.explanation.alignment import beside
+from engine.explanation.neighbours import Explanation
+from engine.explanation.pieces import PieceShare
+from engine.explanation.waterfall import Waterfall
 from engine.numerics.inputs.structures import Structures
 from gui.plotting.axis import Scale
 from gui.plotting.canvas import Canvas
 from gui.plotting.marks import Mark
-from gui.theme import tint
+from gui.theme import Colours, tint
 from gui.widgets.structures import paint_structure
 
-NARROWEST = 105  # pixels, of a drawing
+FAINTEST, STRONGEST = 0.12, 0.75  # of a colour, over the paper's
+CHANCE_RANGE = 0.1
+NUMBERED_FROM = 0.1  # of the largest change
+
+
+@dataclass(frozen=True)
+class Drawn:
+    smiles: str
+    highlights: tuple[Highlight, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Lineup(Mark):
-    """As many cases side by side as fit in the view, each a caption under its molecules."""
+    """Cases side by side, each a caption under its molecules."""
 
-    cases: Sequence[tuple[str, Sequence[str]]]
+    cases: Sequence[tuple[str, Sequence[Drawn]]]
     font: QFont
 
     def paint(self, painter: QPainter, to_pixels: QTransform, area: QRectF) -> None:
-        metrics = QFontMetricsF(self.font)
-        shown = self.cases[: max(int(area.width() // NARROWEST), 2)]
-        width, words = area.width() / len(shown), 2 * metrics.height()
+        width, words = area.width() / len(self.cases), QFontMetricsF(self.font).height()
         painter.setFont(self.font)
-        for place, (caption, molecules) in enumerate(shown):
+        for place, (caption, molecules) in enumerate(self.cases):
             left, height = area.left() + place * width, (area.height() - words) / len(molecules)
-            if not place:
-                own = QRectF(left, area.top(), width, area.height())
-                painter.fillRect(own, tint(self.colour, 0.05))
-            for row, smiles in enumerate(molecules):
-                box = QRectF(left + 3, area.top() + row * height + 2, width - 6, height - 4)
-                if not paint_structure(painter, box, smiles, self.colour):
-                    self._write(painter, box, smiles)
+            if place:
+                painter.setPen(tint(self.colour, 0.15))
+                painter.drawLine(round(left), round(area.top()), round(left), round(area.bottom()))
+            for row, one in enumerate(molecules):
+                box = QRectF(left + 3, area.top() + row * height + 1, width - 6, height - 2)
+                if not paint_structure(painter, box, one.smiles, self.colour, one.highlights):
+                    self._write(painter, box, one.smiles)
             self._write(painter, QRectF(left, area.bottom() - words, width, words), caption)
 
     def _write(self, painter: QPainter, box: QRectF, text: str) -> None:
-        metrics, cut = QFontMetricsF(self.font), Qt.TextElideMode.ElideRight
-        lines = (metrics.elidedText(line, cut, box.width() - 4) for line in text.split("\n"))
+        line = QFontMetricsF(self.font).elidedText(text, Qt.TextElideMode.ElideRight, box.width())
         painter.setPen(tint(self.colour, 1.0))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "\n".join(lines))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, line)
 
 
 def molecule_inputs(why: Explanation) -> list[Structures]:
@@ -52,27 +62,51 @@ def molecule_inputs(why: Explanation) -> list[Structures]:
     return [one for one in structured if isinstance(one, Structures) and one.kind == "molecule"]
 
 
-def neighbour_structures(
-    canvas: Canvas, why: Explanation, first: Neighbour, most_columns: int
-) -> None:
-    """Of several molecule columns, those in which the `first` neighbour differs lead."""
-    data, x = why.data, why.data.samples.x
-    neighbours = [first, *(own for own in why.neighbours if own.setting != first.setting)]
-    inputs = molecule_inputs(why)
-
-    def differs(one: Structures, among: Sequence[Neighbour]) -> bool:
-        return any(x[own.rows[0], one.columns[0]] != why.x[one.columns[0]] for own in among)
-
-    inputs.sort(key=lambda one: (not differs(one, neighbours[:1]), not differs(one, neighbours)))
-    inputs = inputs[:most_columns]
-    value = data.target.amount(why.value, (why.high - why.low) / 2)
-    cases = [(f"Predicted\n{value}", why.x)]
-    for own in neighbours:
-        measured = f"{why.result_text(own.rows[0])} {data.target.unit}".rstrip()
-        cases.append((f"Row {data.row_numbers[own.rows[0]]}\n{measured}", x[own.rows[0]]))
-    drawn = [(text, [one.label(row[one.columns[0]]) for one in inputs]) for text, row in cases]
-    names = ", ".join(data.fields[one.columns[0]].name for one in inputs)
+def moved_atoms(canvas: Canvas, found: Waterfall, most_columns: int) -> None:
+    """Of several molecule columns, those that moved the prediction most are drawn."""
+    why, data, colours = found.why, found.why.data, canvas.colours
+    origin = beside(data, found.neighbour.rows[0], why.x)
+    by_name = {data.fields[one.columns[0]].name: one for one in molecule_inputs(why)}
+    pieces = {s.inputs[0]: s.pieces for s in found.steps if s.pieces and s.inputs[0] in by_name}
+    names = list(pieces or by_name)[:most_columns]
+    largest = max((abs(own[0].change) for own in pieces.values()), default=0.0)
+    # A change that is small beside the prediction's own range stays pale, even as the largest.
+    scale = max(largest, _half_range(why) / 2) or 1.0
+    old, new = list[Drawn](), list[Drawn]()
+    for name in names:
+        one, lost, gained = by_name[name], list[Highlight](), list[Highlight]()
+        for piece in pieces.get(name, ()):
+            colour = _colour(colours, piece, scale)
+            is_large = abs(piece.change) >= NUMBERED_FROM * largest
+            number = found.size(piece.change).replace("−", "-") if is_large else ""
+            lost.append(Highlight(piece.old_atoms, colour, "" if piece.new_atoms else number))
+            gained.append(Highlight(piece.new_atoms, colour, number))
+        old.append(Drawn(one.modelled(origin[one.columns[0]]), tuple(lost)))
+        new.append(Drawn(one.modelled(why.x[one.columns[0]]), tuple(gained)))
+    start, *_, end = found.numbers()
+    unit = f" {data.target.unit}".rstrip() if why.chances is None else ""
+    cases = [(f"{found.origin}: {start}{unit}", old), (f"Predicted: {end}{unit}", new)]
     bare = Scale(is_bare=True)
-    canvas.begin(bare, bare, names if len(molecule_inputs(why)) > 1 else "")
-    canvas.add(Lineup(canvas.colours.ink, drawn, QFont(canvas.font())))
+    canvas.begin(bare, bare, ", ".join(names) if len(by_name) > 1 else "")
+    canvas.add(Lineup(colours.ink, cases, QFont(canvas.font())))
+    if pieces:
+        result = shorten(data.target.name, 16) if why.chances is None else "the chance"
+        canvas.key("●", colours.pull, f"This change raises {result}")
+        canvas.key("●", colours.push, "lowers it")
     canvas.finish((0, 1), (0, 1))
+
+
+def _half_range(why: Explanation) -> float:
+    return (why.high - why.low) / 2 if why.chances is None else CHANCE_RANGE
+
+
+def _colour(colours: Colours, piece: PieceShare, scale: float) -> tuple[float, float, float]:
+    strength = FAINTEST + (STRONGEST - FAINTEST) * abs(piece.change) / scale
+    ink, paper = QColor(colours.of_influence(piece.change)), QColor(colours.paper)
+    pairs = (
+        (ink.redF(), paper.redF()),
+        (ink.greenF(), paper.greenF()),
+        (ink.blueF(), paper.blueF()),
+    )
+    red, green, blue = (strength * own + (1 - strength) * under for own, under in pairs)
+    return red, green, blue
