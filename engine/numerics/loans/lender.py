@@ -155,7 +155,8 @@ def _has_clearly_more(source: Related, own: Samples) -> bool:
 
 def _affordable(samples: Samples) -> Ints:
     """The same rows in every fold."""
-    return np.random.default_rng(0).permutation(len(samples))[:MOST_ROWS]
+    measured = np.flatnonzero(np.isfinite(samples.y))
+    return np.random.default_rng(0).permutation(measured)[:MOST_ROWS]
 
 
 def learnable(samples: Samples, rows: Ints) -> Samples | None:
