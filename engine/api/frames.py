@@ -229,6 +229,9 @@ def _coded_alike(X: Any, others: Sequence[Any]) -> tuple[list[Field], list[Float
     if not own.columns.is_unique:
         raise InputError("To match a related table's columns, X must name each of its own once.")
     tables = [own, *(_under(own, other, hasattr(X, "columns")) for other in others)]
+    for name in own.select_dtypes("number").columns:
+        if any(_is_labelled(table[name]) for table in tables):
+            raise InputError(f"“{name}” must hold numbers in a related table, as it does in X.")
     stacked = pd.concat([table.astype(object) for table in tables], ignore_index=True)
     categories = [name for name in own.columns if str(own[name].dtype) == "category"]
     fields, x = features(stacked.infer_objects().astype(dict.fromkeys(categories, "category")))
