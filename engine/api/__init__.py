@@ -21,6 +21,7 @@ from engine.findings.spectra import preprocessings, ranges
 from engine.numerics import borrowing, fitting
 from engine.numerics.model import Model
 from engine.numerics.options import Options
+from engine.planning.first_batch import first_batch
 from engine.planning.from_models import Wishes, campaign_of
 from engine.planning.suggestion import choose_among
 from engine.validation import errors
@@ -215,4 +216,6 @@ def suggest(
     fitted = [(one.data, one.core) for one in models]
     rules = [rules] if isinstance(rules, str) else rules
     campaign = campaign_of(fitted, wishes, value, waiting, lost, rules, weights)
+    if any(one.is_stand_in for one in models):
+        return first_batch(campaign, count, x).positions
     return choose_among(campaign, x, count, silent)

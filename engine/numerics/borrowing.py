@@ -1,6 +1,7 @@
 """What a fitted model took from `samples.related`. Every tuple here is in that order."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -20,7 +21,7 @@ class Likeness:
     name: str
     is_result: bool
     rows: int  # that it has to lend
-    is_used: bool = False  # Textbook and classes never borrow, and a result needs evidence
+    is_used: bool = False  # a result needs evidence, and a small campaign can be outgrown
     correlation: float = 0.0  # of the two surfaces, from −1 to 1
     chance: float = 0.0  # that they are related at all
     runs: float = 0.0  # how many more runs of its own would have taught the model as much
@@ -29,20 +30,18 @@ class Likeness:
 def likenesses(model: Model) -> tuple[Likeness, ...]:
     """How alike each source is, and what it would be worth if it were the only one."""
     found = [Likeness(one.name, one.is_result, len(one.rows)) for one in model.samples.related]
-    if not (loans := model.target.loans):
+    if not model.spec.lenders:
         return tuple(found)
-    sound = ~model.spec.working.is_aside
+    loans, sound = model.target.loans, ~model.spec.working.is_aside
     y = model.spec.modelled[:, 0] + sum(loan.at(model.samples.features) for loan in loans)
     comparison = Comparison(model.samples.take(sound), y[sound], model.spec.encoding)
-    for lender in (loan.lender for loan in loans):
+    for lender in model.spec.lenders if comparison.can_tell else ():
         own = comparison.alone(lender)
-        found[lender.place] = replace(
-            found[lender.place],
-            is_used=True,
-            correlation=own.correlation,
-            chance=own.chance,
-            runs=_worth(lender, comparison.features, own.correlation),
-        )
+        likeness = replace(found[lender.place], correlation=own.correlation, chance=own.chance)
+        if any(loan.lender is lender for loan in loans):
+            runs = _worth(lender, comparison.features, own.correlation)
+            likeness = replace(likeness, is_used=True, runs=runs)
+        found[lender.place] = likeness
     return tuple(found)
 
 
@@ -74,10 +73,14 @@ def borrowed_weights(model: Model, x: Floats, influence: Floats) -> tuple[Floats
     """
     weights = [np.zeros((len(x), len(one.samples))) for one in model.samples.related]
     for loan in model.target.loans:
-        lender = loan.lender
-        here, at_own = map(lender.model.influence, (model.spec.features(x), model.samples.features))
-        weights[lender.place][:, lender.rows] = loan.slope * (here - influence @ at_own)
+        shares_at = partial(_lender_shares, model, loan.lender)
+        apart = model.steered(shares_at, x) - influence @ shares_at(model.samples.x)
+        weights[loan.lender.place][:, loan.lender.rows] = loan.slope * apart
     return tuple(weights)
+
+
+def _lender_shares(model: Model, lender: Lender, x: Floats) -> Floats:
+    return lender.model.influence(model.spec.features(x))
 
 
 def borrowed_influence(model: Model, x: Floats, influence: Floats) -> tuple[Floats, ...]:

@@ -1,6 +1,7 @@
 """Tune a model on some rows, choosing the target's scale on the way, and solve it."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 
 from engine.base import Progress, share, silent
 from engine.numerics.inputs.encoding import Encoding
@@ -9,9 +10,9 @@ from engine.numerics.model import Model, ModelSpec, Problem, encode
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.robust import tune_robustly
 from engine.numerics.samples import Samples
-from engine.numerics.scale import may_suit_log, tune_on_better_scale
+from engine.numerics.scale import may_suit_log, misses_more, tune_on_better_scale
 from engine.numerics.threads import one_blas_thread
-from engine.numerics.tuner import Tuner, search
+from engine.numerics.tuner import Examined, Tuner, search
 from engine.numerics.working import Working
 
 SMALL = 400  # rows
@@ -67,9 +68,26 @@ def _tuned(
     if not samples.outcome.is_numeric:
         problem = Problem(samples, options, False, Working.of(samples.y), encoding)
         return ModelSpec(samples, options, search(problem, progress, warm), encoding), None
+    found = _examined(samples, options, encoding, progress, warm)
+    lent = [loan.lender.model.samples.distinct for loan in found.spec.target.loans]
+    if lent and samples.distinct >= max(lent):
+        # A source that is no larger may bring more of its own errors than it has to teach.
+        alone = _examined(
+            replace(samples, related=()), options, encoding, share(progress, 1, 1), warm
+        )
+        if misses_more(found, alone, margin=0, allowed=1):
+            return ModelSpec(samples, options, alone.spec.tuned, encoding), None
+    return found.spec, found.model
+
+
+def _examined(
+    samples: Samples,
+    options: Options,
+    encoding: Encoding,
+    progress: Progress,
+    warm: Hyperparameters | None,
+) -> Examined:
     if warm or options.scale != "auto" or not may_suit_log(samples):
         log = warm.log_scale if warm else options.scale == "log"
-        found = tune_robustly(Tuner(samples, options, log, encoding), progress, warm)
-    else:
-        found = tune_on_better_scale(samples, options, encoding, progress)
-    return found.spec, found.model
+        return tune_robustly(Tuner(samples, options, log, encoding), progress, warm)
+    return tune_on_better_scale(samples, options, encoding, progress)

@@ -57,6 +57,7 @@ class Problem:
         log: bool,
         working: Working,
         encoding: Encoding | None = None,
+        borrows: bool = True,
     ) -> None:
         self.options, self.floor = options, log_floor(samples, log)
         self.encoding = encoding or encode(samples)
@@ -65,8 +66,8 @@ class Problem:
         bounded = with_natural_bounds(options, sound)
         sound = replace(sound, y=working.value[~working.is_aside])
         self.lenders = lenders(samples, options, log)
-        borrow = partial(loan.loans, self.lenders, sound, self.encoding) if self.lenders else None
-        self.target = Target(sound, self.encoding, bounded, log, borrow)
+        borrow = partial(loan.loans, self.lenders if borrows else [], sound, self.encoding)
+        self.target = Target(sound, self.encoding, bounded, log, borrow if self.lenders else None)
         self._hold(samples, working, None)
 
     def on(self, samples: Samples, working: Working) -> Self:
@@ -96,7 +97,9 @@ class ModelSpec(Problem):
     ) -> None:
         samples = samples.with_limits_from(samples)
         working = Working.of(samples.y, tuned.adjustments)
-        super().__init__(samples, options, tuned.log_scale, working, encoding)
+        super().__init__(
+            samples, options, tuned.log_scale, working, encoding, loan.NAME in tuned.weights
+        )
         self.tuned = tuned
         self.sigma = (options.sigma or tuned.sigma) * options.sigma_factor
         self.lam = (options.lam or tuned.lam) * options.lam_factor

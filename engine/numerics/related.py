@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine.base import Bools, Ints
+from engine.base import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from engine.numerics.samples import Samples
+
+FEWEST_COPIES = 3  # different results, each equal at an equal setting
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,7 @@ class Related:
         those of its repeats, of its groups and of its future.
         """
         if not self.is_result:
-            return self
+            return self.without_copies(own)
         is_kept = np.zeros(len(own), bool)
         is_kept[rows] = True
         withheld = self.going_with(own, ~is_kept)
@@ -66,11 +68,31 @@ class Related:
         ties = tuple(replace(tie, own=tie.own[rows]) for tie in self.ties)
         return replace(self, ties=ties, withheld=withheld)
 
+    def without_copies(self, own: "Samples") -> "Related":
+        """An earlier file may hold some of the borrower's own runs, which no fold may see.
+
+        Results that are equal by chance are all alike, or are few of those at shared settings.
+        """
+        theirs = self.samples
+        is_had = ~np.isnan(theirs.features).all(axis=0)
+        if not np.any(is_had):
+            return self
+        ours = np.column_stack([own.features[:, is_had], own.y])
+        others = np.column_stack([theirs.features[:, is_had], theirs.y])[self.rows]
+        runs, settings = _tie(ours, others), _tie(ours[:, :-1], others[:, :-1])
+        is_copied = np.isin(runs.own, runs.theirs)
+        is_most = is_copied.sum() > np.isin(settings.own, settings.theirs).sum() / 2
+        if not is_most or len(np.unique(own.y[is_copied])) < FEWEST_COPIES:
+            return self
+        withheld = np.ones(len(theirs), bool)
+        withheld[self.rows] = np.isin(runs.theirs, runs.own)
+        return replace(self, withheld=withheld)
+
     def going_with(self, own: "Samples", is_held: Bools) -> Bools:
         """Per row: whether it belongs to a run, a setting or a group that is held out whole."""
         theirs = self.samples
         goes = np.zeros(len(theirs), bool)
-        for tie in (self.same_setting(own), *self.ties):
+        for tie in (_tie(own.features, theirs.features), *self.ties):
             goes |= np.isin(tie.theirs, np.setdiff1d(tie.own[is_held], tie.own[~is_held]))
         if own.time is not None and theirs.time is not None:
             present = np.fmax.reduce(own.time[~is_held], initial=-np.inf)
@@ -80,8 +102,9 @@ class Related:
             goes = np.isin(theirs.tied, theirs.tied[goes])
         return goes
 
-    def same_setting(self, own: "Samples") -> Tie:
-        from engine.numerics.samples import number_settings
 
-        setting = number_settings(np.vstack([own.features, self.samples.features]))
-        return Tie(setting[: len(own)], setting[len(own) :])
+def _tie(own: Floats, theirs: Floats) -> Tie:
+    """Of the rows that are equal."""
+    from engine.numerics.samples import number_settings  # which imports this module
+
+    return Tie(*np.split(number_settings(np.vstack([own, theirs])), [len(own)]))

@@ -47,8 +47,8 @@ def tune_on_better_scale(
     if is_wide and _is_likelier(logged, linear, margin=DECISIVE):
         return logged
     is_likelier = _is_likelier(logged, linear, margin=0 if is_wide else CLEAR)
-    misses_more = _misses_more(logged, linear, margin=CLEAR if is_wide else 0)
-    return logged if is_likelier and not misses_more else linear
+    is_worse = misses_more(logged, linear, CLEAR if is_wide else 0, allowed=LOG_MAY_COST)
+    return logged if is_likelier and not is_worse else linear
 
 
 def _suits_a_sample(samples: Samples, options: Options, progress: Progress) -> bool:
@@ -74,14 +74,14 @@ def _is_likelier(logged: Examined, linear: Examined, margin: float) -> bool:
     return len(rows) > 1 and _is_above_zero(surprises(linear) - surprises(logged), margin)
 
 
-def _misses_more(logged: Examined, linear: Examined, margin: float) -> bool:
-    """In the result's own unit, where the largest results decide."""
-    rows = ~(logged.spec.working.is_doubted & linear.spec.working.is_doubted)
+def misses_more(first: Examined, second: Examined, margin: float, allowed: float) -> bool:
+    """In the result's own unit, where the largest results decide. `allowed` is a ratio of RMSEs."""
+    rows = ~(first.spec.working.is_doubted & second.spec.working.is_doubted)
     ours, theirs = (
         trial.samples.outcome.losses(trial.spec.target.back(trial.cavity.mean))[rows]
-        for trial in (logged, linear)
+        for trial in (first, second)
     )
-    excess = ours - LOG_MAY_COST**2 * theirs
+    excess = ours - allowed**2 * theirs
     return _is_above_zero(excess / (np.abs(excess).max() or 1.0), margin)
 
 

@@ -31,6 +31,8 @@ def likeness_text(data: Dataset, one: Likeness) -> str:
     name, target = shorten(one.name), shorten(data.target.name)
     ours = target if one.is_result else "this campaign"
     source = f"{name} ({count_of(one.rows, 'row')})"
+    if not one.is_used and one.chance >= SURE:
+        return f"{source} resembles {ours}, but your own runs now predict better without it."
     if not one.is_used or one.chance < UNLIKELY:
         taken = "next to nothing" if one.is_used else "nothing"
         return f"{source} shows no likeness to {ours} so far, so {taken} is borrowed from it."

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.base import Floats
+from engine.base import Bools, Floats
 
 CORRELATIONS = np.array([-0.995, -0.97, -0.85, -0.6, -0.3, 0, 0.3, 0.5, 0.7, 0.85, 0.95, 0.995])
 # The user who names a campaign as related has a reason. Nobody has vouched for another result.
@@ -62,15 +62,15 @@ def kinship(y: Floats, surface: Floats, alike: Floats, unlike: Floats, prior: Fl
     posterior = np.exp(log_odds - log_odds.max())
     posterior /= posterior.sum()
 
-    def expected(values: Floats) -> float:
+    def expected(values: Floats | Bools) -> float:
         return float(np.sum(posterior * values))
 
     size = size * y.std()
     return Kinship(
         slope=expected(r * size),
         correlation=expected(r),
-        chance=expected(np.abs(np.sign(r))),
-        trust=1 - expected(1.0 * (np.abs(r) <= FAINT)) * min(len(y) / ENOUGH_ALONE, 1),
+        chance=1 - expected(r == 0),
+        trust=1 - expected(np.abs(r) <= FAINT) * min(len(y) / ENOUGH_ALONE, 1),
         squared_slope=expected((r * size) ** 2),
         difference=expected(difference * size**2),
         shaped_alike=expected(share * difference * size**2) / expected(difference * size**2),

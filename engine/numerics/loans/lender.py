@@ -125,6 +125,8 @@ def _lender(
     from engine.numerics.robust import extended
 
     source = own.related[place]
+    if not source.is_result:
+        source = source.without_copies(own)
     rows = np.intersect1d(source.rows, _affordable(source.samples))
     if source.is_result and not _has_clearly_more(source, own):
         return None

@@ -22,7 +22,7 @@ from engine.numerics.samples import Samples, Settings
 from engine.numerics.terms.borrowed import Borrowed
 from engine.numerics.terms.term import Rows
 
-NAME = "borrowing"  # of the member, among the weights
+NAME = "borrowing"  # of the member. A tuning with no such weight is one that borrows nothing
 MOST_COMPARED = 150  # settings; so many settle a slope
 CONVINCED = 0.9  # the chance that another result is related, from which it is borrowed from
 # A tuned member's left-out misses flatter it, the more so the fewer settings it was tuned on.
@@ -89,7 +89,7 @@ def loans(
     lenders: Sequence[Lender], samples: Samples, encoding: Encoding, y: Floats
 ) -> tuple[Loan, ...]:
     """`y` is per row, on the modelled scale."""
-    return Comparison(samples, y, encoding).loans(lenders)
+    return Comparison(samples, y, encoding).loans(lenders) if lenders else ()
 
 
 def _untuned(training: Rows) -> Member:
@@ -127,8 +127,10 @@ def with_share(
     loans: Sequence[Loan], tuned: Hyperparameters, encoding: Encoding, settings: Settings
 ) -> Hyperparameters:
     """With the weight of the further member, by how well it predicts settings left out."""
-    if not loans or len(settings) > MOST_COMPARED:
+    if not loans:
         return tuned
+    if len(settings) > MOST_COMPARED:
+        return replace(tuned, weights={**tuned.weights, NAME: 0.0})
     training = Rows(encoding, settings.features, settings.groups)
     ours = _squared_misses([_borrowing_member(loans, training, settings)], settings)
     theirs = _squared_misses(committee.members(training, tuned), settings)

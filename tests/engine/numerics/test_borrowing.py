@@ -264,3 +264,35 @@ def test_the_grid_is_bayes_rule_written_out():
                 weight *= np.exp(-(np.log(grid.SIZES) ** 2) / 2)
                 total, slope = total + weight.sum(), slope + weight @ (r * s)
     assert grid.kinship(y, f, alike, unlike, grid.HOPEFUL).slope == pytest.approx(slope / total)
+
+
+def test_a_small_campaign_is_outgrown():
+    own = runs(48, 0)
+    model = engine.fit(*own, related=[earlier(12, 9)])
+    np.testing.assert_allclose(model.predict(NEW), engine.fit(*own).predict(NEW))
+    assert not model.related[0].is_used and model.related[0].correlation > 0.3
+
+
+def test_own_runs_in_the_earlier_file_do_not_flatter_the_error():
+    (X, y), (X0, y0) = runs(12, 0, noise=3), runs(20, 1, noise=3)
+    with_copies = (pd.concat([X0, X]), np.append(y0, y))
+    copied, clean = (engine.validate(X, y, folds=3, related=[r]) for r in (with_copies, (X0, y0)))
+    np.testing.assert_allclose(copied.predictions, clean.predictions)
+    np.testing.assert_allclose(copied.model.predict(NEW), clean.model.predict(NEW))
+
+
+def test_a_borrowed_shape_obeys_a_stated_rise_and_stays_an_exact_sum():
+    (X, y), (X0, y0) = runs(12, 0), earlier()
+    model = engine.fit(X, y, related=[(X0, y0)], rises=["Dope"])
+    line = pd.DataFrame({"Heat": 0.5, "Flow": 0.5, "Dope": np.linspace(0.1, 0.9, 20)})
+    assert np.diff(model.predict(line)).min() > -0.02
+    total = model.influence(line) @ y + model.borrowed_influence(line)[0] @ y0
+    np.testing.assert_allclose(total, model.predict(line), atol=1e-5)
+
+
+def test_scores_that_agree_by_chance_are_no_copies():
+    X, y = runs(60, 0, noise=4)
+    scores, others = ((y + np.random.default_rng(s).normal(0, 8, 60)) // 5 for s in (1, 2))
+    assert len(np.unique(scores[:40][scores[:40] == others[:40]])) >= 3
+    model = engine.fit(X[:40], scores[:40], related=[(X, others)])
+    assert len(model.core.spec.lenders[0].rows) == 60
