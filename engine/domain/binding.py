@@ -115,12 +115,14 @@ def _no_factors(count: int) -> str:
 
 
 def with_stated_levels(field: Field, factor: Factor) -> Field:
+    if not field.levels:
+        return field
     added = factor.levels
     if field.notation:  # another spelling is no new level
         codes = zip(added, field.codes(added), strict=True)
         added = tuple(level for level, code in codes if code >= len(field.levels))
     levels = tuple(dict.fromkeys(field.levels + added))
-    return replace(field, levels=levels) if field.levels else field
+    return replace(field, levels=levels)
 
 
 def _unspoken(runs: Runs, stated: Sequence[BoundRule], domain: Domain) -> list[BoundRule]:

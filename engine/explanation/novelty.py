@@ -11,6 +11,7 @@ from engine.chemistry import formulas
 from engine.numerics.inputs.layout import Input
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.inputs.structures import StructureBlock, Structures
+from engine.numerics.principal import Components
 from engine.numerics.terms.geometry import squared_distances
 
 EDGE_FROM = 0.6  # of a score of 1, beyond which a row is outside the data
@@ -46,22 +47,17 @@ class _Components:
     """The leading principal components of some curves."""
 
     def __init__(self, curves: Floats) -> None:
-        self.centre = curves.mean(axis=0)
+        self._principal = Components.of(curves, min(COMPONENTS, len(curves) // 3))
+        self._sd = np.sqrt(self._principal.variances * (len(curves) - 1) / len(curves))
         self._least_height = np.quantile(np.ptp(curves, axis=1), 0.25)
-        centred = curves - self.centre
-        values, vectors = np.linalg.eigh(centred @ centred.T)
-        kept = np.flatnonzero(values > 1e-12 * values[-1])[-min(COMPONENTS, len(curves) // 3) :]
-        self.axes = (vectors[:, kept] / np.sqrt(values[kept])).T @ centred
-        self.sd = np.sqrt(values[kept] / len(curves))
 
     def split(self, curves: Floats) -> tuple[Floats, Floats]:
         """What they leave of each curve (Q), and its largest score in standard deviations."""
-        centred = curves - self.centre
-        scores = centred @ self.axes.T
-        far = np.abs(scores / self.sd).max(axis=1, initial=0)
+        scores, residuals = self._principal.project(curves)
+        far = np.abs(scores / self._sd).max(axis=1, initial=0)
         # A dead scan is every curve scaled to nothing, which scatter's component would excuse.
         is_flat = np.ptp(curves, axis=1) < FLAT * self._least_height
-        return centred - scores @ self.axes, np.where(is_flat, 10 * ODD_SCORE, far)
+        return residuals, np.where(is_flat, 10 * ODD_SCORE, far)
 
 
 class SpectrumNovelty:

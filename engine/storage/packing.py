@@ -1,6 +1,8 @@
 """A project as the records of the current file format, and back, with every reference checked."""
 
 from dataclasses import fields
+from itertools import repeat
+from types import GenericAlias
 from typing import Any, get_type_hints
 
 import msgspec
@@ -18,6 +20,8 @@ from engine.table.table import Column, Table
 
 CELLS = ("values", "odd")  # the fields of a column that hold its cells
 DESCRIPTION = {name: kind for name, kind in get_type_hints(Column).items() if name not in CELLS}
+# Converting a spectrum's thousands of columns in one call is many times quicker than one by one.
+_DESCRIPTIONS = GenericAlias(list, msgspec.defstruct("Description", list(DESCRIPTION.items())))
 
 
 class _Cells:
@@ -70,9 +74,7 @@ def unpack(stored: schema.File, numbers: Floats) -> Project:
     texts = [np.array(cells, object) for cells in stored.texts]
     spans: dict[tuple[int, int], Floats] = {}
 
-    def column(record: schema.Column, rows: int) -> Column:
-        own = _without_defaults(record)
-        described = {n: _as(kind, own[n]) for n, kind in DESCRIPTION.items() if n in own}
+    def column(record: schema.Column, described: Any, rows: int) -> Column:
         start = record.values
         values = (
             spans.setdefault((start, rows), numbers[start : start + rows])
@@ -82,11 +84,12 @@ def unpack(stored: schema.File, numbers: Floats) -> Project:
         odd = None if record.odd is None else texts[record.odd]
         if start < 0 or len(values) != rows or (odd is not None and len(odd) != rows):
             raise ValueError("cells that do not fit the rows")
-        return Column(values=values, odd=odd, **described)
+        return Column(values=values, odd=odd, **msgspec.structs.asdict(described))
 
     def table(record: schema.Table) -> Table:
         check_size(rows := len(record.row_ids), len(record.columns))
-        columns = tuple(column(one, rows) for one in record.columns)
+        described = _as(_DESCRIPTIONS, record.columns)
+        columns = tuple(map(column, record.columns, described, repeat(rows)))
         distinct = {len({c.id for c in columns}), len({c.name for c in columns}), len(columns)}
         if len(distinct) > 1 or len(set(record.row_ids)) < rows or not columns:
             raise ValueError("rows or columns that cannot be told apart")
@@ -121,11 +124,6 @@ def _arrays(table: schema.Table) -> tuple[ArrayColumn, ...]:
 
 def _as(kind: Any, value: object) -> Any:
     return msgspec.convert(value, kind, from_attributes=True)
-
-
-def _without_defaults(record: schema.Column) -> dict[str, Any]:
-    """Most of a spectrum's thousands of columns say nothing, and converting that takes time."""
-    return {name: v for name, v in msgspec.structs.asdict(record).items() if v is not None}
 
 
 def _check_references(project: Project) -> None:
