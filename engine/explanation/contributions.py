@@ -53,7 +53,7 @@ class Contributions:
             for band in self.named()
         ]
         if abs(self.drift) > max(abs(band.change) for band in self.bands):
-            parts.append(("the level and size of the whole curve", self.drift))
+            parts.insert(0, ("the level and size of the whole curve", self.drift))
         return parts
 
     def summary(self) -> str:

@@ -49,7 +49,7 @@ class SpectraPane(WorkingPane):
         self.steps = Choice("Pre-processing", steps, 13)
         ordinates = [(title, name) for name, title in ORDINATES.items()]
         self.values = Choice("What the values are", [*ordinates, ("Other", OTHER)], 10)
-        self.modelled = Choice("What is modelled", [("They are", ""), *ordinates], 10)
+        self.modelled = Choice("What is modelled", [("they are", ""), *ordinates], 10)
         self.regions = QLineEdit(placeholderText="Automatic")
         self.regions.setAccessibleName("Regions used")
         self.regions.setToolTip(tip("Such as 950-1200; 1400-1550. Left blank, noise is left out."))

@@ -27,9 +27,9 @@ def parts_of(spectrum: Spectrum) -> list[Ints]:
 def without(spectrum: Spectrum, junk: Parts) -> Spectrum:
     if not junk:
         return spectrum
-    is_kept, parts = spectrum.is_used.copy(), parts_of(spectrum)
-    for part in junk:
-        is_kept[parts[part]] = False
+    is_kept = spectrum.is_used.copy()
+    for part, channels in enumerate(parts_of(spectrum)):
+        is_kept[channels] = part not in junk
     return replace(spectrum, regions=spectrum.runs_of(is_kept))
 
 

@@ -24,15 +24,15 @@ def contributions(
     low, high = min(low, bands[0].low), max(high, bands[-1].high)
     is_chance = why.chances is not None
     heights = np.array([band.change for band in bands]) * (100 if is_chance else 1)
-    caption = (
-        f"{found.size(step.change)} in all, most for being {shares.summary()}. "
-        f"Level and size add {found.size(shares.drift)}."
-    )
+    caption = f"{found.size(step.change)} in all"
+    if parts := shares.parts():
+        caption += f", most from {parts[0][0]}"
+    caption += f". Level and size add {found.size(shares.drift)}."
     canvas.begin(
         axis_scale(spectrum),
         Scale("Added chance (%)" if is_chance else f"Added to {why.data.target.title}"),
         f"Against {found.reference}",
-        caption if shares.named() else "",
+        caption,
     )
     tallest = float(np.abs(heights).max()) or 1.0
     origin = why.data.samples.x[found.neighbour.rows[0]]
