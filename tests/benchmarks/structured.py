@@ -29,7 +29,7 @@ def splits(rows):
 
 
 def one_split(X, y, train, test):
-    """Our error over the peer's, the same for CPU time, coverage, and the stated and true errors."""
+    """Our error over the peer's, likewise CPU time; coverage; the stated and true errors."""
     model, seconds = timed(lambda: engine.fit(X.iloc[train], y[train]))
     samples = model.data.samples
     if pls.suits(samples):
