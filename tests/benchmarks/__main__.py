@@ -11,6 +11,7 @@ PARTS = (
     "accuracy",
     "honesty",
     "groups",
+    "borrowing",
     "classical",
     "advice",
     "designs",
