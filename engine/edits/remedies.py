@@ -6,10 +6,12 @@ from engine.edits.campaign import answer_offer
 from engine.edits.measurements import trust_rows
 from engine.edits.roles import set_role
 from engine.edits.rows import exclude_rows
+from engine.edits.substances import set_mixture, set_taken_as
 from engine.findings.finding import Finding, Fix
 from engine.project.project import Project
-from engine.table.table import Role
+from engine.table.table import Role, TakenAs
 
+_TAKEN_AS: dict[str, TakenAs] = {"as-drawn": "drawn", "as-parents": "parent"}
 _ROLES: dict[str, Role] = {"ignore": "ignored", "baseline": "baseline", "feature": "feature"}
 
 
@@ -26,6 +28,10 @@ def apply_fix(project: Project, finding: Finding, fix: Fix | None = None) -> Pro
         return trust_rows(project, frozenset(finding.row_ids[:1]))
     if fix.action == "exclude":
         return exclude_rows(project, frozenset(finding.row_ids[:1]))
+    if fix.action in _TAKEN_AS:
+        return set_taken_as(project, [project.table.index(fix.column)], _TAKEN_AS[fix.action])
+    if fix.action == "unmix":
+        return set_mixture(project, {})
     if fix.action in _ROLES:
         return set_role(project, [project.table.index(fix.column)], _ROLES[fix.action])
     changed = {

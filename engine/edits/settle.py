@@ -11,6 +11,7 @@ from engine.project.forms import guess_forms
 from engine.project.project import Project
 from engine.project.response import Response
 from engine.project.stated import carried_over
+from engine.project.substances import with_substances_guessed
 from engine.table import computed
 from engine.table.table import Column, Table
 
@@ -20,7 +21,7 @@ def with_table(project: Project, table: Table, notes: Sequence[str] = ()) -> Pro
     check_size(len(table), len(table.columns))
     table = computed.recompute(table.with_ids(taken_ids(project)))
     project, table = with_points_settled(project, table)
-    table = with_roles(project, guess_forms(table))
+    table = with_substances_guessed(with_roles(project, guess_forms(table)))
     present = dict.fromkeys(table.row_ids.tolist())
     kept = dict.fromkeys(row_id for row_id in project.order if row_id in present)
     responses = [r for r in project.responses if r.column is None or r.column in table.index_of_id]

@@ -11,6 +11,7 @@ from engine.findings import (
     residuals,
     spectra,
     structured,
+    substances,
     suspects,
     testing,
 )
@@ -44,6 +45,9 @@ CHECKS = (
     cells.bounds_in_results,
     cells.absent_ingredients,
     cells.blank_features,
+    substances.parents,
+    substances.counter_ions,
+    substances.mixed_parts,
 )
 
 

@@ -1,11 +1,9 @@
 """Which columns are a spectrum, molecules or formulas: guessed once, and then kept."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.base import Floats, Ints
-from engine.chemistry.notation import Notation, notation_of, one_spelling_each
-from engine.dataset import Field
+from engine.base import Floats
+from engine.chemistry.notation import Notation, notation_of
 from engine.project.project import Project
 from engine.table.arrays import ArrayColumn
 from engine.table.channels import Channel, arrays_named_by, header_of, is_spectrum, sampled
@@ -79,20 +77,3 @@ def single_features(project: Project) -> list[Column]:
 
 def structure_columns(project: Project) -> list[Column]:
     return [column for column in project.features if notation(column)]
-
-
-def with_structures(project: Project, fields: Sequence[Field], rows: Ints) -> list[Field]:
-    """The features' fields, with those of molecules and formulas as such.
-
-    A structure's levels are those of `rows`, and then every other that the project lists, so
-    that each has a code and can be planned with.
-    """
-    found = list(fields)
-    for place, column in enumerate(project.features):
-        if kind := notation(column):
-            measured = one_spelling_each(kind, column.values[rows].tolist())
-            listed = [*column.values.tolist(), *project.domain.factor(column.id).levels]
-            every = one_spelling_each(kind, [*measured, *listed])
-            levels = tuple(dict.fromkeys(measured + every)) or fields[place].levels
-            found[place] = replace(fields[place], levels=levels, notation=kind)
-    return found

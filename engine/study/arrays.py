@@ -11,12 +11,14 @@ from engine.base.phrases import date_text
 from engine.dataset import Dataset, Field, LeftOut, check_finite, check_learnable, ingredients
 from engine.dataset.monotone import with_monotone
 from engine.dataset.structured import bridge_gaps, structured_inputs
+from engine.numerics.inputs.mixture import in_canonical_order
 from engine.numerics.samples import Samples, number_settings
-from engine.project import forms, roles
+from engine.project import roles
 from engine.project.natural_bounds import UNBOUNDED, natural_bounds
 from engine.project.project import Project
 from engine.project.response import Response
 from engine.project.runs import has_failed
+from engine.project.substances import with_structures
 from engine.study import curves, detection, hold_out
 from engine.study.groups import group_codes, group_fields
 from engine.table import computed
@@ -163,11 +165,12 @@ def samples_of(
     if column := _scans_column(project):
         scans = _sample_codes(table.column(column.id), rows)
     tied = hold_out.tied_rows(project, table, rows, scans)
+    structured = structured_inputs(fields, project.options)
     samples = Samples(
         x=x,
         y=_coded(measured, rows, target) if measured else np.zeros(len(rows)),
         is_category=np.array(is_category),
-        setting=number_settings(x[:, : len(is_category)]),
+        setting=number_settings(in_canonical_order(x[:, : len(is_category)], structured)),
         baseline=baseline,
         noise=_noise(only("noise"), measured, rows, project.response.noise),
         groups=group_codes(table, rows, groups),
@@ -179,7 +182,7 @@ def samples_of(
         natural_bounds=natural_bounds(project.whole(project.target))
         if project.target
         else UNBOUNDED,
-        structured=structured_inputs(fields, project.options),
+        structured=structured,
     )
     if project.response.trusted and table is project.table:
         samples = replace(samples, trusted=table.is_among(project.response.trusted)[rows])
@@ -280,7 +283,7 @@ def input_fields(project: Project, rows: Ints) -> tuple[Field, ...]:
         if into != SAME and columns[-1].kind == "number":
             back = into.inverse.then(fields[-1].to_origin)
             fields[-1] = replace(fields[-1], unit=target.unit, from_column=into, to_origin=back)
-    fields, count = forms.with_structures(project, fields, rows), len(project.features)
+    fields, count = with_structures(project, fields, rows), len(project.features)
     if count <= ingredients.MOST_COLUMNS:
         features = fields[:count]
         fields[:count] = ingredients.with_wholes(features, matrix(table, rows, features))

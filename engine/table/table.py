@@ -24,6 +24,8 @@ from engine.table.names import Names
 Kind = Literal["number", "category", "text", "date"]
 # What the model takes the cells for, beyond their kind. Empty while that is open to a guess.
 Form = Literal["", "plain", "molecule", "formula"]
+# A molecule is modelled as its standardised parent, or as it is drawn. Empty while that is open.
+TakenAs = Literal["", "parent", "drawn"]
 # A column is the "target" or the "baseline" only for one result: see `Project.role_of`.
 Role = Literal[
     "feature",
@@ -92,6 +94,10 @@ class Column:
     first: Origin | None = None  # None until it is renamed or given another unit
     detection_limit: float | None = None  # typed, for cells such as “n.d.” that name none
     form: Form = ""
+    taken_as: TakenAs = ""
+    part: int | None = (
+        None  # of a mixture, from 1: this holds its molecule or its share; 0 for none
+    )
     meanings: Meanings = ()  # what the user has said that the words in its cells mean
 
     @property

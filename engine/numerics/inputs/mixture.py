@@ -163,7 +163,6 @@ class MixtureBlock(StructureBlock):
         self.mean = np.append(self.mean, scaled.mean(axis=0))
         self.spread = np.append(self.spread, scaled.std(axis=0))
         self.span = np.append(self.span, self._span)
-        self._contrast_size = float(np.mean(self._contrast(features) ** 2)) ** 0.5 or 1.0
 
     def __call__(self, features: Floats) -> Floats:
         scaled = np.full((len(features), self._described), 0.5)
@@ -175,9 +174,6 @@ class MixtureBlock(StructureBlock):
 
     def views(self) -> list[View]:
         found = [self._averaged_view(view) for view in super().views()]
-        if width := int(self.is_leading.sum()):
-            owner = np.resize(self._mixture.molecules, width)
-            found.append(View(owner, partial(self._of_unit_contrast, width)))
         if len(self.owner) > self._described:
             found.append(View(self.owner[self._described :], self._standardized_blending))
         return found
@@ -211,15 +207,6 @@ class MixtureBlock(StructureBlock):
         alone, shares = self._split(features)
         rest = view.rest(alone) if view.rest else None
         return None if rest is None else Averaged.of(rest, shares)
-
-    def _contrast(self, features: Floats) -> Floats:
-        """Each key descriptor's variance among the parts. Unlike parts do not mix ideally."""
-        alone, shares = self._split(features)
-        z = self._z(alone, np.flatnonzero(self.is_leading))
-        return np.asarray(shares @ z**2 - (shares @ z) ** 2)
-
-    def _of_unit_contrast(self, width: int, features: Floats) -> Floats:
-        return np.asarray(self._contrast(features) / (self._contrast_size * width**0.5))
 
     def _blending(self, features: Floats) -> Floats:
         """(rows, 2): how evenly the parts are mixed (Gini-Simpson), and their total amount."""

@@ -91,6 +91,8 @@ def _property_changes(old: Table, new: Table) -> Iterator[Setting]:
 def _is_guess(table: Table, old: Column, new: Column, name: str) -> bool:
     if name == "form":
         return not (old.form or table.array_of(old.id))
+    if name in ("taken_as", "part"):
+        return getattr(old, name) in ("", None)
     return name == "role" and new.reason != "chosen"
 
 
@@ -100,7 +102,7 @@ def _text(table: Table, column: Column, name: str) -> str:
         return formula_text(table, column)
     if name == "form":
         return table.form_of(column)
-    if value is None:
+    if value is None or (name, value) == ("part", 0):
         return ""
     if name == "meanings":
         return "; ".join(f"“{word}”: {MEANINGS[meaning]}" for word, meaning in value)

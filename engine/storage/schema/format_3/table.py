@@ -9,6 +9,8 @@ from engine.table.channels import arrays_named_by, channel_of
 
 
 class Column(old.Column, frozen=True):
+    taken_as: Literal["", "parent", "drawn"] = ""
+    part: int | None = None
     meanings: tuple[tuple[str, str], ...] = ()
 
 
