@@ -15,6 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Floats
+from engine.numerics.estimate import Estimate
 from engine.numerics.inputs.categories import Categories
 from engine.numerics.inputs.numbers import Numbers
 from engine.numerics.model import Model
@@ -92,7 +93,8 @@ class Member:
 class ClosedForm:
     scalings: dict[int, Scaling]  # by column
     level_baselines: dict[int, Floats]  # by column, with the rows of a `LevelPart`
-    estimate: float | None  # with a baseline estimate: what a blank one stands for, as modelled
+    estimate: Estimate | None
+    estimate_slope: float
     level: Floats  # (outputs,): the baseline of a blank row, and the target's centre
     members: list[Member]
 
@@ -113,13 +115,11 @@ class ClosedForm:
             slope = float(np.diff(baseline(column, [low, low + span]))[0])
             scalings[column] = Scaling(low, span, float(encoding.mean[at]), slope, column in stated)
         codes = {c: np.append(np.arange(n + 1.0), np.nan) for c, n in enumerate(levels) if n}
-        estimate = None
-        if model.samples.baseline == "estimate" and model.samples.outcome.is_numeric:
-            estimate = float((target.forward(np.ones(1)) - baseline(len(levels) - 1, [1.0]))[0])
         return cls(
             scalings,
             {column: baseline(column, values) for column, values in codes.items()},
-            estimate,
+            target.estimate,
+            model.estimate_slope,
             model.spec.restore(np.zeros((1, model.settings.y.shape[1])), blank)[0],
             [_member(model, ridge, scalings, codes) for ridge in model.ridges],
         )

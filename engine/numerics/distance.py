@@ -11,9 +11,11 @@ def kernel_distance(model: Model, x: Floats) -> Floats:
 
     Unlike the similarity, this counts the trends, which often carry most of an effect.
     """
-    squares = []
+    squares, ours, theirs = [], model.target.estimate_basis(x), model.settings.estimate
+    # Rows are not alike for having the same cheap estimate.
+    by_estimate = 0.0 if ours is None or theirs is None else (ours[:, None] - theirs) ** 2
     for ridge, answer in zip(model.ridges, model.ask(x), strict=True):
         own = (answer.points.gain**2 * answer.points.at_self)[:, None]
         shared = answer.points.gain[:, None] * answer.kernel * ridge.points.gain
-        squares.append(ridge.power * (own + ridge.prior_variance - 2 * shared))
+        squares.append(ridge.power * (own + ridge.prior_variance - 2 * shared - by_estimate))
     return np.asarray(np.sqrt(model.spec.average(squares).clip(min=0)))

@@ -1,8 +1,9 @@
 """A kernel as a sum of named terms, and a member of a model: a kernel with its tuned values.
 
-    k(a, b) = s² [gain(a) gain(b) Σ term(a, b) + level²],  with noise of variance s² gain² λ
+    k(a, b) = s² [gain(a) gain(b) Σ term(a, b) + level² + e(a) e(b)],  with noise s² gain² λ
 
-Ridges work on results divided by the gain, so the matrices here hold neither it nor s².
+where e is any cheap estimate. Ridges work on results divided by the gain, so the matrices here
+hold neither it nor s².
 """
 
 from dataclasses import dataclass, replace
@@ -162,7 +163,9 @@ class Member:
         log_gain: Floats = tilt.basis(rows) @ self.values[tilt.name]
         return np.asarray(np.exp(log_gain.clip(*tilt.reach(self.values))))
 
-    def locate(self, features: Floats, groups: Ints | None = None) -> Points:
+    def locate(
+        self, features: Floats, groups: Ints | None = None, estimate: Floats | None = None
+    ) -> Points:
         kernel, rows = self.kernel, self.rows(features, groups)
         places, *parts = (part for term in kernel.terms for part in term.locate(self.values, rows))
         assert isinstance(places, Places)
@@ -172,6 +175,8 @@ class Member:
         linear = [part for part in parts if isinstance(part, Vectors)]
         if kernel.level:
             linear.append(Vectors(kernel.level / gain[:, None]))
+        if estimate is not None:
+            linear.append(Vectors((estimate / gain)[:, None]))
         return Points(
             replace(places, stretch=self.stretch),
             Vectors.joined(linear) if linear else None,

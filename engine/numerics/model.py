@@ -21,7 +21,7 @@ from engine.numerics.monotone import within_reach
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.outcome import Numeric
 from engine.numerics.ridge import Answer, Ridge
-from engine.numerics.samples import Samples, Settings, collapse
+from engine.numerics.samples import Samples, Settings, baseline_column, collapse
 from engine.numerics.target import Target, as_measured, log_floor, with_natural_bounds
 from engine.numerics.terms.geometry import NEW_GROUP, nearest_distance
 from engine.numerics.terms.term import Rows
@@ -82,7 +82,8 @@ class Problem:
         self.modelled = self.target.modelled(learned)  # (rows, outputs): what influences weight
         if self.options.model == "textbook" or not self.encoding.width:  # no random effects
             samples = replace(samples, groups=None)
-        self.settings = collapse(samples, self.modelled, self.target.noise(learned), working, like)
+        noise, estimate = self.target.noise(learned), self.target.estimate_basis(samples.x)
+        self.settings = collapse(samples, self.modelled, noise, working, like, estimate)
 
 
 class ModelSpec(Problem):
@@ -216,6 +217,15 @@ class Model:
         """The weight of Auto's second-order member."""
         return self.spec.tuned.weights.get(quadratic.NAME, 0.0)
 
+    @cached_property
+    def estimate_slope(self) -> float:
+        """Of the mean in a cheap estimate, each on the scale that the model has it."""
+        if (estimate := self.target.estimate) is None:
+            return 0.0
+        x = self.samples.x[[0, 0]]
+        baseline_column(x)[:] = np.nan, estimate.one_above
+        return float(np.diff(self.mean(x)[:, 0])[0]) / estimate.sd
+
     @property
     def nbytes(self) -> int:
         return sum(ridge.factor.nbytes for ridge in self.ridges)
@@ -248,7 +258,8 @@ class Model:
 
     def ask(self, x: Floats, groups: Ints | None = None) -> list[Answer]:
         features, groups = self.spec.features(x), self.known(groups)
-        return [ridge.ask(features, groups) for ridge in self.ridges]
+        estimate = self.target.estimate_basis(x)
+        return [ridge.ask(features, groups, estimate) for ridge in self.ridges]
 
     def mean(self, x: Floats, progress: Progress = silent, groups: Ints | None = None) -> Floats:
         """(queries, outputs) on the modelled scale."""

@@ -22,7 +22,7 @@ class Ridge:
         self, member: Member, settings: Settings, lam_factor: float, progress: Progress
     ) -> None:
         self.member, self.lam_factor = member, lam_factor
-        self.points = member.locate(settings.features, settings.groups)
+        self.points = member.locate(settings.features, settings.groups, settings.estimate)
         self.diagonal = lam_factor * member.diagonal(self.points, settings)
         asked = self.diagonal
         self.factor, self._has_inverse = self._factorized(progress), False
@@ -44,8 +44,8 @@ class Ridge:
                 return matrix
         raise InputError("The model cannot be solved. Raise λ, or return to the tuned values.")
 
-    def ask(self, features: Floats, groups: Ints | None) -> "Answer":
-        return Answer(self, self.member.locate(features, groups))
+    def ask(self, features: Floats, groups: Ints | None, estimate: Floats | None) -> "Answer":
+        return Answer(self, self.member.locate(features, groups, estimate))
 
     @cached_property
     def prior_variance(self) -> Floats:

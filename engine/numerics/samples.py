@@ -86,7 +86,7 @@ class Samples:
     @property
     def estimate(self) -> Floats | None:
         """The baseline column, if it holds a cheap estimate of the result."""
-        return self.x[:, -1] if self.baseline == "estimate" else None
+        return baseline_column(self.x) if self.baseline == "estimate" else None
 
     @property
     def distinct(self) -> int:
@@ -94,21 +94,11 @@ class Samples:
 
     @cached_property
     def repeat(self) -> Ints:
-        """Equal for true repeats: rows with the same setting and the same groups."""
-        if self.groups is None:
+        """Equal for true repeats: rows with the same setting, groups and cheap estimate."""
+        others = [part for part in (self.groups, self.estimate) if part is not None]
+        if not others:
             return self.setting
-        return number_settings(np.column_stack([self.setting, self.groups]).astype(float))
-
-    @property
-    def has_curves(self) -> bool:
-        """With no factor beside the axis, there is but one curve to learn, like any other line."""
-        return self.axis is not None and len(self.inputs) > 1
-
-    @property
-    def along(self) -> Floats:
-        """Of curves: each row's place on the axis."""
-        assert self.axis is not None
-        return self.x[:, self.axis]
+        return number_settings(np.column_stack([self.setting, *others]).astype(float))
 
     @cached_property
     def run(self) -> Ints:
@@ -166,6 +156,11 @@ class Samples:
         return self if np.array_equal(y, self.y) else replace(self, y=y)
 
 
+def baseline_column(x: Floats) -> Floats:
+    """Of any rows for a model that has one."""
+    return x[:, -1]
+
+
 def number_settings(features: Floats) -> Ints:
     """Number the distinct rows in sorted order, which no reordering or rescaling changes."""
     ranks = _ranks(features[:, :LEADING_COLUMNS])
@@ -202,6 +197,7 @@ class Settings:
     spread: float
     scatter: Scatter | None  # of repeats, where no noise is stated
     is_monotone: bool = False
+    estimate: Floats | None = None  # see `Estimate.basis`
 
     def __len__(self) -> int:
         return len(self.y)
@@ -229,6 +225,7 @@ def collapse(
     noise: Floats | None,
     working: Working,
     like: Settings | None = None,
+    estimate: Floats | None = None,
 ) -> Settings:
     """Average the replicates. `modelled` is (rows, outputs) and `noise` is on its scale.
 
@@ -271,4 +268,5 @@ def collapse(
         spread=spread,
         scatter=scatter,
         is_monotone=samples.monotone is not None,
+        estimate=None if estimate is None else estimate[first],
     )

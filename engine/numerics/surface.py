@@ -16,8 +16,10 @@ def predict_over_lambdas(
     settings, found = spec.settings, []
     for tuned in spec.members:
         member = replace(tuned, stretch=tuned.stretch * sigma_factor)
-        points = member.locate(settings.features, settings.groups)
-        queries = member.locate(tested.features, tested.groups)
+        points = member.locate(settings.features, settings.groups, settings.estimate)
+        queries = member.locate(
+            tested.features, tested.groups, spec.target.estimate_basis(tested.x)
+        )
         root = np.sqrt(member.diagonal(points, settings) * spec.lam / spec.tuned.lam)
         values, vectors = np.linalg.eigh(points.between(points) / np.outer(root, root))
         left = queries.gain[:, None] * (queries.between(points) / root) @ vectors

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.base import Floats, InputError
+from engine.numerics.estimate import Estimate
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.options import Options
 from engine.numerics.outcome import Numeric
-from engine.numerics.samples import Samples
+from engine.numerics.samples import Samples, baseline_column
 
 if TYPE_CHECKING:
     from engine.numerics.loans.loan import Loan
@@ -21,13 +22,8 @@ MOSTLY = 0.6  # the share of results above zero that a log scale needs
 
 def can_take_log(samples: Samples) -> bool:
     """Zeros may be among the results, and so may a reading that noise took just below zero."""
-    estimate = np.ones(1) if samples.estimate is None else samples.estimate
     positive = samples.y[samples.y > 0]
-    if (
-        not samples.outcome.is_numeric
-        or (estimate <= 0).any()
-        or len(positive) < MOSTLY * len(samples)
-    ):
+    if not samples.outcome.is_numeric or len(positive) < MOSTLY * len(samples):
         return False
     return bool(-samples.y.min() <= np.quantile(positive, 0.05))
 
@@ -57,8 +53,8 @@ def log_floor(samples: Samples, log: bool) -> float | None:
     """The smallest result above zero, if the scale is logarithmic."""
     if log and not can_take_log(samples):
         raise InputError(
-            "A log scale needs a target that is mostly above zero and never clearly below it, "
-            "and any baseline above zero. Use the linear scale."
+            "A log scale needs a target that is mostly above zero and never clearly below it. "
+            "Use the linear scale."
         )
     return float(samples.y[samples.y > 0].min()) if log else None
 
@@ -95,15 +91,14 @@ class Target:
         self._has_classes, self._features = not samples.outcome.is_numeric, len(samples.is_category)
         self._kind = "" if not samples.outcome.is_numeric else samples.baseline
         self._slopes: Floats | None = None
-        if self._kind:
-            y, aside = self.forward(samples.y), samples.x[:, -1]
-            known = ~np.isnan(aside)
-            self._fallback = float(y.mean())
-            if self._kind == "strata":
-                self._strata, of_row = np.unique(aside[known], return_inverse=True)
-                self._means = np.bincount(of_row, y[known]) / np.bincount(of_row)
-            elif known.any():
-                self._fallback = float(self.forward(aside[known]).mean())
+        self.estimate: Estimate | None = None
+        y, aside = self.forward(samples.y), baseline_column(samples.x)
+        if self._kind == "estimate":
+            self.estimate = Estimate.of(aside, y, log)
+        elif self._kind == "strata":
+            known, self._fallback = ~np.isnan(aside), float(y.mean())
+            self._strata, of_row = np.unique(aside[known], return_inverse=True)
+            self._means = np.bincount(of_row, y[known]) / np.bincount(of_row)
         if borrow:
             self.loans = borrow(self.modelled(samples)[:, 0])
         if options.linear_baseline and samples.outcome.is_numeric:
@@ -134,17 +129,23 @@ class Target:
     def baseline(self, x: Floats) -> Floats:
         """On the modelled scale; zero when there is none."""
         base = np.zeros(len(x))
-        if self._kind == "estimate":
-            base = np.where(np.isnan(x[:, -1]), self._fallback, self.forward(x[:, -1]))
+        if self.estimate:
+            base = self.estimate.baseline(baseline_column(x))
         elif self._kind == "strata":
             means = dict(zip(self._strata.tolist(), self._means.tolist(), strict=True))
-            base = np.array([means.get(code, self._fallback) for code in x[:, -1].tolist()])
+            base = np.array(
+                [means.get(code, self._fallback) for code in baseline_column(x).tolist()]
+            )
         for loan in self.loans:
             base = base + loan.at(x[:, : self._features])
         if self._slopes is not None:
             standard = self._encoding.standardized(x[:, : self._features])
             base = base + self._level + standard @ self._slopes
         return base
+
+    def estimate_basis(self, x: Floats) -> Floats | None:
+        """What the kernels take of the estimate, to learn the rest of its slope."""
+        return self.estimate.basis(baseline_column(x)) if self.estimate else None
 
     def modelled(self, samples: Samples) -> Floats:
         """(rows, outputs): what is left for the kernel to learn."""

@@ -98,7 +98,10 @@ class _Trial:
 class _Grid:
     """Held-out error on some settings: one eigendecomposition per σ serves every λ."""
 
-    def __init__(self, place: Floats, y: Floats, noise: Floats, options: Options) -> None:
+    def __init__(
+        self, place: Floats, y: Floats, noise: Floats, options: Options, estimate: Floats | None
+    ) -> None:
+        self._linear = 0.0 if estimate is None else np.outer(estimate, estimate)
         self._radial = radial_kernel(options.kernel, options.kernel_shape, place.shape[1])
         self._squared, self._root = pairwise(place), np.sqrt(noise)
         self._y = y / self._root[:, None]
@@ -115,7 +118,8 @@ class _Grid:
         return min(self.trials.values(), key=lambda trial: (round(trial.error, 10), -trial.sigma))
 
     def _try(self, sigma: float) -> _Trial:
-        kernel = self._radial(self._squared / sigma**2) / np.outer(self._root, self._root)
+        kernel = self._radial(self._squared / sigma**2) + self._linear
+        kernel /= np.outer(self._root, self._root)
         values, vectors = np.linalg.eigh(kernel)
         shrink = 1 / (np.maximum(values, 0)[:, None] + self._lambdas)  # (eigenvalue, λ)
         spectrum = vectors.T @ self._y
@@ -171,7 +175,8 @@ def tune(
     def grid_of(size: int) -> _Grid:
         rows = order[:size]
         whole = np.hstack([place[rows], private.take(rows).spelled_out()[0]])
-        return _Grid(whole, settings.y[rows], noise[rows], options)
+        estimate = None if settings.estimate is None else settings.estimate[rows]
+        return _Grid(whole, settings.y[rows], noise[rows], options, estimate)
 
     if options.sigma is not None:
         grid = grid_of(TUNING_ROWS)

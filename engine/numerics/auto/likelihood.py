@@ -34,6 +34,10 @@ class Likelihood:
         rows = Rows(kernel.encoding, features, groups)
         self._kernel, self._y = kernel, settings.y[block]
         self._known = None if settings.known is None else settings.known[block]
+        self._fixed = np.full((len(block), 1), kernel.level)  # linear terms with no gain
+        if settings.estimate is not None:
+            self._fixed = np.column_stack([self._fixed, settings.estimate[block]])
+        self._fixed_scale = float((self._fixed**2).sum(axis=1).mean())
         self._summands = [term.on(rows) for term in kernel.terms]
         self._tilts = {t.name: t.basis(rows) for t in (kernel.gain, kernel.noise_tilt) if t}
         self._matrices: dict[type, Matrix] = {}
@@ -54,7 +58,7 @@ class Likelihood:
         if self._known is not None:
             power = float(np.exp(values["power"][0]))
             known = self._known / (power * gain**2)
-        scale = kernel.level**2 + sum(summand.set(values) for summand in self._summands)
+        scale = self._fixed_scale + sum(summand.set(values) for summand in self._summands)
         if size >= SINGLE_FROM_ROWS and (noise + known).min() > SINGLE_ABOVE_RIDGE * scale:
             with suppress(np.linalg.LinAlgError):
                 return self._evaluate(np.float32, gain, noise, known, power)
@@ -66,12 +70,13 @@ class Likelihood:
         kernel, (size, outputs) = self._kernel, self._y.shape
         if precision not in self._matrices:
             self._matrices[precision] = np.empty((size, size), precision)
-        matrix, y, level = self._matrices[precision], self._y, kernel.level / gain[:, None]
+        matrix, y, fixed = self._matrices[precision], self._y, self._fixed / gain[:, None]
         for summand in self._summands:
             summand.write(matrix)
         if kernel.gain:
             y = y / gain[:, None]
-            lapack.add_gram(matrix, level, 1.0)
+        if kernel.gain or fixed.shape[1] > 1:
+            lapack.add_gram(matrix, fixed, 1.0)
         elif kernel.level:
             matrix += kernel.level**2
         matrix.flat[:: size + 1] += noise + known
@@ -87,8 +92,8 @@ class Likelihood:
             slopes[tilt.name] = by_noise @ self._tilts[tilt.name]
         if tilt := kernel.gain:
             cost += outputs * np.log(gain).sum()
-            by_level = (lapack.symmetric_product(matrix, level) * level)[:, 0]
-            by_gain = outputs * (1 - by_level) - (by_y * y).sum(axis=1) - 2 * by_known
+            by_fixed = (lapack.symmetric_product(matrix, fixed) * fixed).sum(axis=1)
+            by_gain = outputs * (1 - by_fixed) - (by_y * y).sum(axis=1) - 2 * by_known
             slopes[tilt.name] = by_gain @ self._tilts[tilt.name]
         for summand in reversed(self._summands):
             for name, slope in summand.slopes(matrix).items():

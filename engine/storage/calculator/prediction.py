@@ -70,10 +70,11 @@ class Prediction:
         for column, scaling in form.scalings.items():
             moved = f"({self._cells[column]}-{number(scaling.blank)})"
             terms += [f"{number(scaling.slope)}*{moved}"] * bool(scaling.slope)
-        if form.estimate is not None:
+        if estimate := form.estimate:
             x = self._entries.value(self._study.data.fields[-1])
-            modelled = f"LN(MAX({x},1E-300))" if self._study.model.target.log else x
-            terms.append(f"IF(ISNUMBER({x}),{modelled}-{number(form.estimate)},0)")
+            e = x if estimate.floor is None else f"LN(MAX({x},{number(estimate.floor)}))"
+            centred = f"IF(ISNUMBER({x}),{e}-{number(estimate.mean)},0)"
+            terms.append(f"{number(form.estimate_slope)}*{centred}")
         return self._in_cells("baseline", terms)
 
     def _in_cells(self, title: str, terms: list[str]) -> list[str]:
