@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from engine.api import frames
+from engine.api.labels import Chemistry
 from engine.api.monotone import signs_of
 from engine.base import Bools, Floats, InputError, Ints, Progress, share, silent
 from engine.base.limits import MIN_SETTINGS
@@ -143,6 +144,8 @@ def fit(
     noise: Any = None,
     groups: Any = None,
     trusted: Any = None,
+    parents: bool | None = None,
+    mixture: dict[str, str | None] | None = None,
     related: Sequence[tuple[Any, Any]] = (),
     rises: Any = (),
     falls: Any = (),
@@ -152,11 +155,15 @@ def fit(
     """Tune and solve a model. `options` are the fields of `Options`; the scale is linear.
 
     Time courses that `groups` does not name are looked for only with `curves=True`.
+    `parents` says whether salts and tautomers are one substance, and `mixture` which columns of
+    molecules are parts in any order, each with the column of its share. Both are otherwise guessed.
     `related` holds the (X, y) of earlier campaigns to borrow from.
     `rises` and `falls` name the columns that `y` only goes up, or down, with.
     """
     options = {"curves": False} | options
-    data, coding = frames.dataset(X, y, noise, groups, _options(options), trusted, related)
+    data, coding = frames.dataset(
+        X, y, noise, groups, _options(options), trusted, related, Chemistry(parents, mixture)
+    )
     data = with_monotone(data, signs_of(data, coding, rises, falls))
     solve = borrowing.stand_in if borrowing.needs_stand_in(data.samples) else fitting.fit
     return Fitted(data, coding, solve(data.samples, _options(options), progress))

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from engine.api.labels import AS_GUESSED, Chemistry, with_labels
 from engine.base import Floats, InputError, Ints
-from engine.chemistry.notation import notation_of, one_spelling_each
 from engine.dataset import Dataset, Field, check_finite, check_learnable, ingredients
 from engine.dataset.groups import codes_of, field_of
 from engine.dataset.structured import bridge_gaps, structured_inputs
 from engine.edits.settle import check_size
 from engine.numerics.borrowing import needs_stand_in
+from engine.numerics.inputs.mixture import in_canonical_order
 from engine.numerics.options import Options
 from engine.numerics.related import Related
 from engine.numerics.samples import Samples, number_settings
@@ -192,14 +193,14 @@ def _group_labels(groups: Any, rows: int) -> dict[str, list[str]]:
     return {name: _texts(_per_row(own, rows, "groups")) for name, own in named.items()}
 
 
-def features(X: Any) -> tuple[list[Field], Floats]:
+def features(X: Any, chemistry: Chemistry = AS_GUESSED) -> tuple[list[Field], Floats]:
     """The columns, and the rows with each category as level codes."""
     x, labels = _split(X)
     check_size(0, x.shape[1])
     names = X.columns if hasattr(X, "columns") else (f"Column {n + 1}" for n in range(x.shape[1]))
     fields = [Field(str(name)) for name in names]
+    fields = with_labels(fields, labels, x, chemistry)
     for column, texts in labels.items():
-        fields[column] = _labelled(fields[column].name, texts)
         x[:, column] = fields[column].codes(texts)
     channels = [None if field.levels else channel_of(field.name) for field in fields]
     check_finite(x, fields, np.arange(1, len(x) + 1))
@@ -212,16 +213,12 @@ def features(X: Any) -> tuple[list[Field], Floats]:
     return fields, ingredients.filled(x, fields)
 
 
-def _labelled(name: str, texts: list[str]) -> Field:
-    if notation := notation_of(texts, name):
-        return Field(name, levels=one_spelling_each(notation, texts), notation=notation)
-    return Field(name, levels=tuple(sorted(set(texts) - {""})) or ("",))
-
-
-def _coded_alike(X: Any, others: Sequence[Any]) -> tuple[list[Field], list[Floats]]:
+def _coded_alike(
+    X: Any, others: Sequence[Any], chemistry: Chemistry
+) -> tuple[list[Field], list[Floats]]:
     """X's columns, and the rows of each table. A level has the same code in all of them."""
     if not others:
-        fields, x = features(X)
+        fields, x = features(X, chemistry)
         return fields, [x]
     import pandas as pd
 
@@ -234,7 +231,9 @@ def _coded_alike(X: Any, others: Sequence[Any]) -> tuple[list[Field], list[Float
             raise InputError(f"“{name}” must hold numbers in a related table, as it does in X.")
     stacked = pd.concat([table.astype(object) for table in tables], ignore_index=True)
     categories = [name for name in own.columns if str(own[name].dtype) == "category"]
-    fields, x = features(stacked.infer_objects().astype(dict.fromkeys(categories, "category")))
+    fields, x = features(
+        stacked.infer_objects().astype(dict.fromkeys(categories, "category")), chemistry
+    )
     return fields, np.split(x, np.cumsum([len(table) for table in tables[:-1]]))
 
 
@@ -277,11 +276,12 @@ def dataset(
     options: Options,
     trusted: Any = None,
     related: Sequence[tuple[Any, Any]] = (),
+    chemistry: Chemistry = AS_GUESSED,
 ) -> tuple[Dataset, Coding]:
     """Rows whose target is missing are left out."""
     if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in related):
         raise InputError("related must be a list of pairs, such as [(X0, y0)].")
-    fields, (x, *theirs) = _coded_alike(X, [table for table, _ in related])
+    fields, (x, *theirs) = _coded_alike(X, [table for table, _ in related], chemistry)
     keys = tuple(X.columns.tolist()) if hasattr(X, "columns") else None
     column, target, classes = _target(y)
     values = _per_row(column.values, len(x), "y")
@@ -296,10 +296,18 @@ def dataset(
     found = (field_of(name, own, place) for place, (name, own) in enumerate(labels.items()))
     group_fields = tuple(field for field in found if field)
     is_category = np.array([bool(field.levels) for field in fields])
+    structured = structured_inputs(fields, options)
+    setting = number_settings(in_canonical_order(x, structured))
     samples = Samples(
-        x, values, is_category, number_settings(x), "", noise, classes=len(target.levels)
+        x,
+        values,
+        is_category,
+        setting,
+        "",
+        noise,
+        classes=len(target.levels),
+        structured=structured,
     )
-    samples = replace(samples, structured=structured_inputs(fields, options))
     if trusted is not None:
         if (trusted := _per_row(trusted, len(x), "trusted")).dtype != bool:
             raise InputError("trusted must be True or False for each row.")
