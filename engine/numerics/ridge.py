@@ -44,7 +44,9 @@ class Ridge:
                 return matrix
         raise InputError("The model cannot be solved. Raise λ, or return to the tuned values.")
 
-    def ask(self, features: Floats, groups: Ints | None, estimate: Floats | None) -> "Answer":
+    def ask(
+        self, features: Floats, groups: Ints | None, estimate: Floats | None = None
+    ) -> "Answer":
         return Answer(self, self.member.locate(features, groups, estimate))
 
     @cached_property

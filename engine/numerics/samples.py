@@ -100,6 +100,17 @@ class Samples:
             return self.setting
         return number_settings(np.column_stack([self.setting, *others]).astype(float))
 
+    @property
+    def has_curves(self) -> bool:
+        """With no factor beside the axis, there is but one curve to learn, like any other line."""
+        return self.axis is not None and len(self.inputs) > 1
+
+    @property
+    def along(self) -> Floats:
+        """Of curves: each row's place on the axis."""
+        assert self.axis is not None
+        return self.x[:, self.axis]
+
     @cached_property
     def run(self) -> Ints:
         """Of curves: equal for the points of one, which differ only along the axis."""
