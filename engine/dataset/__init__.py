@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.base import Floats, InputError, Ints, limits, phrases
 from engine.chemistry.notation import Notation, identity
-from engine.dataset.lenders import Lender
+from engine.dataset.provenance import Provenance
 from engine.numerics.inputs.structures import Structures, Unlisted
 from engine.numerics.samples import Samples
 from engine.table.arrays import ArrayColumn
@@ -148,7 +148,7 @@ class Dataset:
     time: str = ""
     left_out: tuple[LeftOut, ...] = ()
     worded_bounds: dict[int, str] | None = None  # by row id, results such as “n.d.”
-    lenders: tuple[Lender, ...] = ()  # one for each of `samples.related`
+    lenders: tuple[Provenance, ...] = ()  # one for each of `samples.related`
     complete: Callable[[Floats], Floats] = np.asarray
     """Works out the computed columns of imagined rows."""
 

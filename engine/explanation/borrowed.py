@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base import Floats, phrases
 from engine.dataset import Dataset
-from engine.dataset.lenders import Lender
+from engine.dataset.provenance import Provenance
 from engine.numerics.borrowing import borrowed_influence
 from engine.numerics.model import Model
 from engine.numerics.samples import Samples
@@ -20,7 +20,7 @@ FAINTEST = 0.005  # a smaller share would be written as 0%
 class BorrowedRow:
     """One setting of a related campaign or of another result, with all its repeats."""
 
-    lender: Lender
+    lender: Provenance
     numbers: tuple[int, ...]  # of its rows, in the table that they are from
     x: Floats  # in the borrower's columns
     values: Floats  # as measured
@@ -43,7 +43,9 @@ def borrowed_rows(
     return tuple(sorted(found, key=lambda row: -abs(row.influence)))
 
 
-def _by_setting(lender: Lender, samples: Samples, shares: Floats, x: Floats) -> list[BorrowedRow]:
+def _by_setting(
+    lender: Provenance, samples: Samples, shares: Floats, x: Floats
+) -> list[BorrowedRow]:
     repeats: dict[int, list[int]] = {}
     for row in np.flatnonzero(shares).tolist():
         repeats.setdefault(int(samples.setting[row]), []).append(row)

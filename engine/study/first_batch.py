@@ -43,12 +43,12 @@ def plans_from_related(project: Project) -> bool:
 
 def _own_runs(
     project: Project, campaigns: Sequence[tuple[RelatedCampaign, Table]], fields: Sequence[Field]
-) -> tuple[Samples, list[related.Loan]]:
+) -> tuple[Samples, list[related.Offer]]:
     """The target's few results, or none, with the related campaigns to borrow from."""
     target, rows = _target_field(project), arrays.training_rows(project)
-    loans = list(related.campaign_loans(project, campaigns, fields, target))
+    offers = list(related.campaign_offers(project, campaigns, fields, target))
     own = related.plain_samples(project, project.table, rows, fields, target)
-    return replace(own, related=tuple(source for _, source in loans)), loans
+    return replace(own, related=tuple(source for _, source in offers)), offers
 
 
 def _target_field(project: Project) -> Field:
@@ -116,7 +116,7 @@ class _FirstPlanning(Planning):
     def __init__(self, store: Store, project: Project, progress: Progress = silent) -> None:
         self._region = _first_region(project)
         self._fields = related.with_related_levels(project, self._region.fields)
-        self.sources: list[related.Loan] = []  # of the first result that has any
+        self.sources: list[related.Offer] = []  # of the first result that has any
         self.unheeded: list[str] = []  # the results that have a goal, and nothing to go by
         wanted = [own for own, goal in goals_of(project).items() if goal.is_set]
         drafts = []
@@ -134,8 +134,8 @@ class _FirstPlanning(Planning):
             return None
         by_id = {field.id: field for field in self._fields}
         fields = tuple(by_id[one.id] for one in project.features if one.id in by_id)
-        own, loans = _own_runs(project, campaigns, fields)
-        self.sources = self.sources or loans
+        own, offers = _own_runs(project, campaigns, fields)
+        self.sources = self.sources or offers
         options = replace(project.options.as_tuned(), model="auto")
         key = (digest_of(own), options)
         question = Question(store, "stand-in", key, lambda p: [stand_in(own, options, p)], FEW)

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.base import Bools, Ints
 from engine.dataset import Dataset, Field, check_finite
-from engine.dataset.lenders import Lender
+from engine.dataset.provenance import Provenance
 from engine.numerics.loans.lender import FEWEST_SETTINGS, MORE_TIMES, MOST_OWN
 from engine.numerics.related import Related, Tie
 from engine.numerics.samples import Samples
@@ -22,7 +22,7 @@ from engine.table.table import Column, Table
 
 MOST_RESULTS = 3  # that are asked: those with the most rows
 
-Loan = tuple[Lender, Related]
+Offer = tuple[Provenance, Related]
 
 
 def borrowing_dataset(project: Project) -> Dataset:
@@ -32,12 +32,12 @@ def borrowing_dataset(project: Project) -> Dataset:
         return data
     if campaigns := lending_campaigns(project):
         data = replace(data, fields=with_related_levels(project, data.fields))
-    loans = list(campaign_loans(project, campaigns, data.fields, data.target))
+    offers = list(campaign_offers(project, campaigns, data.fields, data.target))
     if project.response.borrows:
-        loans += [_result_loan(project, data, result) for result in lending_results(project)]
-    if not loans:
+        offers += [_result_offer(project, data, result) for result in lending_results(project)]
+    if not offers:
         return data
-    lenders, related = zip(*loans, strict=True)
+    lenders, related = zip(*offers, strict=True)
     return replace(data, samples=replace(data.samples, related=related), lenders=lenders)
 
 
@@ -138,17 +138,17 @@ def with_related_levels(project: Project, fields: Sequence[Field]) -> tuple[Fiel
     return (*map(widened, fields[:count]), *fields[count:])
 
 
-def campaign_loans(
+def campaign_offers(
     project: Project,
     campaigns: Sequence[tuple[RelatedCampaign, Table]],
     fields: Sequence[Field],
     target: Field,
-) -> Iterator[Loan]:
+) -> Iterator[Offer]:
     """Their days and batches are not ours, so each of their rows counts as a run of its own."""
     for campaign, table in campaigns:
         samples = plain_samples(project, table, np.arange(len(table)), fields, target)
         result = replace(target, unit=campaign.foreign_unit(target.id) or target.unit)
-        lender = Lender(campaign.name, result, tuple(table.row_ids.tolist()))
+        lender = Provenance(campaign.name, result, tuple(table.row_ids.tolist()))
         yield lender, Related(campaign.name, samples)
 
 
@@ -166,7 +166,7 @@ def _without_baseline(samples: Samples) -> Samples:
     return replace(samples, x=samples.features, baseline="")
 
 
-def _result_loan(project: Project, data: Dataset, result: Column) -> Loan:
+def _result_offer(project: Project, data: Dataset, result: Column) -> Offer:
     """Both results' rows are coded together, so that equal codes mean the same group."""
     own, theirs = data.row_numbers - 1, arrays.training_rows(project.showing(result.id))
     rows = np.union1d(own, theirs)
@@ -184,4 +184,4 @@ def _result_loan(project: Project, data: Dataset, result: Column) -> Loan:
     at_own, at_theirs = np.searchsorted(rows, own), np.searchsorted(rows, theirs)
     ties = tuple(Tie(code[at_own], code[at_theirs]) for code in codes)
     related = Related(result.name, _without_baseline(both.take(at_theirs)), True, ties)
-    return Lender(result.name, field, tuple((theirs + 1).tolist()), is_result=True), related
+    return Provenance(result.name, field, tuple((theirs + 1).tolist()), is_result=True), related

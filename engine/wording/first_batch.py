@@ -6,12 +6,12 @@ import numpy as np
 
 from engine.base import limits
 from engine.base.phrases import listing, shorten
-from engine.dataset.lenders import Lender
+from engine.dataset.provenance import Provenance
 from engine.explanation.applicability import applicability_of
 from engine.numerics.related import Related
 from engine.planning.first_batch import FirstBatch, is_opening
 
-Sources = Sequence[tuple[Lender, Related]]
+Sources = Sequence[tuple[Provenance, Related]]
 
 
 def statement(
@@ -34,7 +34,7 @@ def statement(
 
 
 def reasons(batch: FirstBatch, sources: Sources) -> tuple[str, ...]:
-    lender, source = max(sources, key=lambda loan: len(loan[1].samples))
+    lender, source = max(sources, key=lambda offer: len(offer[1].samples))
     samples, x = source.samples, batch.campaign.objectives[0].own(batch.x)
     first = np.unique(samples.setting, return_index=True)[1]
     nearest = first[applicability_of(samples).nearest(x)]

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Lender:
+class Provenance:
     """A related campaign, or another result of the same table: one of `Samples.related`."""
 
     name: str
