@@ -10,6 +10,7 @@ import numpy as np
 from engine.base import InputError, phrases
 from engine.cli.output import Output, aligned, show_progress, warn
 from engine.cli.related import before_any_model, with_related
+from engine.cli.substances import with_substance_flags
 from engine.cli.summary import summary_of
 from engine.cli.writing import save_changes
 from engine.edits.columns import set_kind
@@ -164,6 +165,7 @@ def _as_asked(project: Project, args: Namespace) -> Project:
     for flag, role in ROLE_FLAGS.items():
         if indices := indices_for(flag, getattr(args, flag)):
             project = set_role(project, indices, role)
+    project = with_substance_flags(project, args)
     shown: list[int | None] = [table.columns[index].id for index in targets]
     for place, column_id in reversed(list(enumerate(shown or [project.shown]))):  # the first stays
         if column_id is None:

@@ -12,6 +12,7 @@ from engine.dataset import Field
 from engine.domain.axis import Axis
 from engine.domain.region import Region, axis_text
 from engine.numerics.inputs.layout import Inputs
+from engine.numerics.inputs.mixture import in_canonical_order
 from engine.numerics.samples import number_settings
 from engine.planning.failure import SuccessModel
 from engine.planning.goals import goals_text
@@ -257,12 +258,12 @@ class Campaign:
         if not len(x) or not len(others):
             return np.zeros(len(x), bool)
         features = np.vstack([x, others])[:, : self.features]
-        number = number_settings(features)
+        number = number_settings(in_canonical_order(features, self.inputs.structured))
         return np.isin(number[: len(x)], number[len(x) :])
 
     def distinct(self, x: Floats) -> Ints:
         """Positions of the first row of each setting."""
-        number = number_settings(x[:, : self.features])
+        number = number_settings(in_canonical_order(x[:, : self.features], self.inputs.structured))
         return np.sort(np.unique(number, return_index=True)[1])
 
     def most_complete(self, x: Floats) -> Bools:

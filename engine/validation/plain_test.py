@@ -9,6 +9,7 @@ import numpy as np
 from engine.base import Floats, InputError, Ints
 from engine.dataset import Dataset
 from engine.dataset.groups import nouns_of, with_course_codes
+from engine.numerics.inputs.mixture import in_canonical_order
 from engine.numerics.outcome import Numeric, Outcome
 from engine.numerics.samples import Samples, number_settings
 from engine.numerics.terms.geometry import NEW_GROUP
@@ -144,7 +145,7 @@ def _unseen(training: Samples, tested: Samples) -> tuple[Samples, list[str]]:
     """Leave out copies of training rows: the model has seen them."""
     if not len(tested):
         raise InputError("None of the test rows has a measured target.")
-    both = np.vstack([training.features, tested.features])
+    both = in_canonical_order(np.vstack([training.features, tested.features]), training.structured)
     whole = np.column_stack([both, np.concatenate([training.y, tested.y])])
     is_repeat, is_copy = (
         np.isin(number[len(training) :], number[: len(training)])

@@ -10,6 +10,8 @@ from engine.numerics.kernels import KERNELS
 from engine.project.forms import structure_columns
 from engine.project.project import Project
 from engine.project.response import HoldOut
+from engine.project.substances import mixture_columns
+from engine.study.hold_out import mixture_noun
 from gui.dialogs.ask import Form
 from gui.dialogs.role_choice import RoleChoice
 from gui.state.document import Document
@@ -20,7 +22,15 @@ SCALES = [("Whichever predicts better", "auto"), ("Linear", "linear"), ("Logarit
 
 def _hold_outs(project: Project) -> Iterator[tuple[str, HoldOut | None]]:
     yield "Setting", None
-    for column in structure_columns(project):
+    parts, _ = mixture_columns(project)
+    if parts:
+        noun = mixture_noun(len(parts)).capitalize()
+        held = project.response.hold_out
+        # Any of its columns stands for the mixture.
+        own = held.column if held and held.column in [c.id for c in parts] else parts[0].id
+        yield f"{noun} of molecules", HoldOut(own)
+        yield f"{noun} of scaffolds", HoldOut(own, by_scaffold=True)
+    for column in (column for column in structure_columns(project) if column not in parts):
         yield f"{column.form.capitalize()} in {column.name}", HoldOut(column.id)
         if column.form == "molecule":
             yield f"Scaffold in {column.name}", HoldOut(column.id, by_scaffold=True)

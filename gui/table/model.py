@@ -27,6 +27,7 @@ from engine.table.table import Column, Table
 from engine.wording.borrowing import leaning_text
 from gui.state.session import Session
 from gui.table.contents import Cell, without_value
+from gui.table.substances import about_structure
 from gui.table.traces import Folds
 from gui.widgets import tip, user_decimal
 from gui.widgets.structures import tip_with_structures
@@ -155,9 +156,8 @@ class TableModel(QAbstractTableModel):
             if not identity(kind, text):
                 hint = f"“{text}” cannot be read as {NOTATIONS[kind]}, so it is a plain label."
                 return Cell(shown, "odd", hint)
-            return Cell(
-                shown, "unused" if is_unused else "plain", text, text * (kind == "molecule")
-            )
+            hint, drawn = about_structure(column, text), text if kind == "molecule" else ""
+            return Cell(shown, "unused" if is_unused else "plain", hint, drawn)
         if row_id in self._doubted.get(column.id, ()):
             return Cell(f"? {shown}", "doubted", DOUBTED)
         if row_id in self._trusted.get(column.id, ()):

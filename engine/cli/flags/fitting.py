@@ -79,7 +79,11 @@ def add_fit_flags(parser: argparse.ArgumentParser) -> None:
     add("--plain", action="append", metavar="C", help="not a structure, or part of a spectrum")
     add("--smiles", action="append", metavar="C", help="molecules, if they were not recognised")
     add("--formula", action="append", metavar="C", help="chemical formulas, likewise")
-    add("--hold-out", metavar="C", help="test on whole molecules or formulas of this column")
+    add("--parent", action="append", metavar="C", help="salts and tautomers are one substance")
+    add("--as-drawn", action="append", metavar="C", help="counter-ions and tautomers count")
+    add("--part", action="append", metavar="C[=SHARE]", help="molecules that mix in any order")
+    add("--no-mixture", action="store_true", help="each column of molecules has its own role")
+    add("--hold-out", metavar="C", help="test on its new molecules or formulas, or on new mixtures")
     add("--hold-out-scaffolds", metavar="C", help="test on whole scaffolds of its molecules")
     add(
         "--preprocessing",
