@@ -5,8 +5,20 @@ from dataclasses import replace
 from engine.base import InputError
 from engine.project.converting import converted
 from engine.project.project import Project
+from engine.table.arrays import ArrayColumn
 from engine.table.cells import units
+from engine.table.channels import axis_unit_of
 from engine.table.conversion import SAME, Conversion
+
+
+def describe_spectrum(project: Project, spectrum: ArrayColumn, name: str, unit: str) -> Project:
+    """Its name and the unit of its axis. The channels keep their headers, which files go by."""
+    name, unit = " ".join(name.split()), axis_unit_of(unit)
+    if (name or spectrum.label, unit) == (spectrum.label, spectrum.axis_unit):
+        return project
+    described = replace(spectrum, name=name or spectrum.name, axis_unit=unit)
+    arrays = tuple(described if own is spectrum else own for own in project.table.arrays)
+    return replace(project, table=replace(project.table, arrays=arrays))
 
 
 def rename_column(project: Project, index: int, name: str) -> Project:

@@ -37,6 +37,11 @@ def channel_of(name: str, unit: str = "") -> Channel | None:
     return Channel(title, float(parts[2].replace(",", ".").replace("−", "-")), axis_unit)
 
 
+def axis_unit_of(typed: str) -> str:
+    """In the spelling that headers are read to: “cm-1” is “cm⁻¹”."""
+    return _respelled(typed.strip()).replace("\x00", "2")
+
+
 def _respelled(text: str) -> str:
     """With no digit in a unit, where it would pass for the position: NUL stands for θ's 2."""
     return _TWO_THETA.sub("°\x00θ", _PER_CM.sub("cm⁻¹", text))

@@ -113,6 +113,12 @@ def _naming(array: ArrayColumn) -> tuple[str, str]:
     return array.name.casefold(), array.axis_unit
 
 
+def _as_headed(spectrum: ArrayColumn, table: Table) -> ArrayColumn:
+    """Under the name in its channels' headers, which outlasts a renaming here."""
+    header = header_of(table.column(spectrum.ids[0]))
+    return replace(spectrum, name=header.spectrum) if header else spectrum
+
+
 def _overlap(a: ArrayColumn, b: ArrayColumn) -> bool:
     return bool(a.axis.min() < b.axis.max() and b.axis.min() < a.axis.max())
 
@@ -121,12 +127,11 @@ def _goal(run: ArrayColumn, runs: Sequence[ArrayColumn], ours: Table) -> ArrayCo
     """The one spectrum of ours that it may be, if no other run may be that one too."""
     spectra = [own for own in ours.spectra if _overlap(own, run) and not _is_counted(own)]
     for is_alike in (_may_be_same, _is_named_alike):
-        alike = [spectrum for spectrum in spectra if is_alike(spectrum, run)]
+        alike = [spectrum for spectrum in spectra if is_alike(_as_headed(spectrum, ours), run)]
         if len(alike) != 1:
             continue
-        rivals = [
-            other for other in runs if is_alike(alike[0], other) and _overlap(alike[0], other)
-        ]
+        own = _as_headed(alike[0], ours)
+        rivals = [other for other in runs if is_alike(own, other) and _overlap(own, other)]
         if rivals == [run]:
             return alike[0]
     return None

@@ -9,6 +9,7 @@ from engine.edits import columns, naming
 from engine.edits.dependents import dependents
 from engine.project.project import Project
 from engine.table import formula
+from engine.table.arrays import ArrayColumn
 from engine.table.computed import formula_text
 from gui.dialogs import ask
 from gui.dialogs.ask import Form
@@ -48,6 +49,21 @@ def name_and_unit(parent: QWidget, document: Document, index: int) -> None:
             "Change name or unit",
             naming.set_unit(renamed, index, unit.text(), convert.isChecked()),
         )
+
+    form.run(apply)
+
+
+def spectrum_name_and_unit(parent: QWidget, document: Document, spectrum: ArrayColumn) -> None:
+    form = Form(parent, "Name and unit")
+    name, unit = QLineEdit(spectrum.label), QLineEdit(spectrum.axis_unit)
+    unit.setPlaceholderText("Such as nm or cm-1")
+    form.rows.addRow("&Name", name)
+    form.rows.addRow("&Unit of its axis", unit)
+    name.selectAll()
+
+    def apply() -> None:
+        described = naming.describe_spectrum(document.project, spectrum, name.text(), unit.text())
+        document.put("Change name or unit", described)
 
     form.run(apply)
 

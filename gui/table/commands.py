@@ -14,7 +14,12 @@ from engine.edits.roles import set_role
 from engine.project import roles
 from engine.project.project import Project
 from engine.table.table import Form, Kind
-from gui.dialogs.columns import confirm_deletion, edit_formula, name_and_unit
+from gui.dialogs.columns import (
+    confirm_deletion,
+    edit_formula,
+    name_and_unit,
+    spectrum_name_and_unit,
+)
 from gui.dialogs.history import show_history
 from gui.dialogs.remedies import edit_detection_limit
 from gui.table.view import TableView
@@ -166,7 +171,10 @@ class Commands:
         return chosen if is_among else self._view.cells.folds.widened([index])
 
     def rename(self, index: int) -> None:
-        name_and_unit(self._view, self._document, index)
+        if spectrum := self._view.cells.folds.at(index):
+            spectrum_name_and_unit(self._view, self._document, spectrum)
+        else:
+            name_and_unit(self._view, self._document, index)
 
     def insert_rows(self) -> None:
         self._view.finish_typing()
