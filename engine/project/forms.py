@@ -6,7 +6,7 @@ from engine.base import Floats
 from engine.chemistry.notation import Notation, notation_of
 from engine.project.project import Project
 from engine.table.arrays import ArrayColumn
-from engine.table.channels import Channel, arrays_named_by, header_of, is_spectrum, sampled
+from engine.table.channels import arrays_named_by, header_of, is_spectrum, sampled
 from engine.table.table import Column, Table
 
 
@@ -37,21 +37,20 @@ def _with_spectra(table: Table) -> Table:
     }
     if not headers:
         return table
-    unplaced = set(headers)
 
     def sample(array: ArrayColumn) -> Floats:
         return sampled(table.columns_of(array))
 
-    for known in table.spectra:
-        channels = (Channel(known.name, at, known.axis_unit) for at in known.axis.tolist())
-        headers.update(zip(known.ids, channels, strict=True))
+    channels = (column for column in table.columns if column.id in table.channel_ids)
+    named = headers | {column.id: header_of(column) for column in channels}
     ids = list(table.index_of_id)
-    for array in arrays_named_by([headers.get(own) for own in ids], ids):
-        if unplaced.isdisjoint(array.ids):
+    for run in arrays_named_by([named.get(own) for own in ids], ids):
+        if headers.keys().isdisjoint(run.ids):
             continue
-        is_extended = any(array.point_of_id.keys() >= set(known.ids) for known in table.spectra)
-        if is_extended or (unplaced.issuperset(array.ids) and is_spectrum(array, sample)):
-            table = table.with_array(array)
+        if known := next((own for own in table.spectra if set(own.ids) <= set(run.ids)), None):
+            table = table.with_array(replace(known, axis=run.axis, ids=run.ids))
+        elif headers.keys() >= set(run.ids) and is_spectrum(run, sample):
+            table = table.with_array(run)
     return table
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QLineEdit
 
 from engine.storage.reading import NO_CHOICES, read_table
 from gui.dialogs.importing import Importing
@@ -62,3 +63,17 @@ def test_the_import_preview_shows_a_spectrum_as_one_column(user, qtbot):
     ]
     assert titles == ["Spectrum 1000–1595", "y", "Sample"]
     form.reject()
+
+
+def test_renaming_the_trace_renames_the_spectrum(user):
+    user.open(samples(14), target=None)
+
+    def fill(form):
+        name, unit = form.findChildren(QLineEdit)
+        name.setText("NIR")
+        unit.setText("nm")
+
+    assert not user.in_dialog(lambda: user.space.table.commands.rename(0), fill)
+    user.rest()
+    assert user.cells.title(0) == "NIR 1000–1595 nm"
+    assert user.pane("overview").survey.loadings.across.shown.title == "Wavelength (nm)"

@@ -26,6 +26,7 @@ def table_changes(old: Table, new: Table) -> Iterator[Change]:
     yield from _row_changes(old, new, rows)
     yield from _column_changes(old, new)
     yield from _property_changes(old, new)
+    yield from _renamed_spectra(old, new)
     yield from cell_changes(old, new, rows)
 
 
@@ -86,6 +87,13 @@ def _property_changes(old: Table, new: Table) -> Iterator[Setting]:
                 alike.setdefault(key, []).append(column.id)
     for (name, was, now, is_guess), ids in alike.items():
         yield Setting(name, was, now, tuple(ids), is_guess)
+
+
+def _renamed_spectra(old: Table, new: Table) -> Iterator[Setting]:
+    for spectrum in new.spectra:
+        before = old.array_of(spectrum.ids[0])
+        if before and (before.name, before.axis_unit) != (spectrum.name, spectrum.axis_unit):
+            yield Setting("spectrum", before.title, spectrum.title)
 
 
 def _is_guess(table: Table, old: Column, new: Column, name: str) -> bool:

@@ -9,7 +9,7 @@ from engine.edits.cells import set_cells
 from engine.edits.columns import delete_columns, insert_column
 from engine.edits.forms import set_form, set_spectrum
 from engine.edits.merging import append_rows, join_in_order
-from engine.edits.naming import rename_column
+from engine.edits.naming import describe_spectrum, rename_column
 from engine.edits.reload import reload
 from engine.edits.roles import set_role
 from engine.edits.rows import insert_rows
@@ -118,6 +118,16 @@ def test_a_spectrum_that_falls_short_can_join_as_a_second_one():
     merged = join_in_order(project, match(other, project.table, Corrections(spectra={"1150": ""})))
     titles = [array.title for array in merged.project.table.arrays]
     assert titles == ["Spectrum 1000–1595", "New 1150–1595"]
+
+
+def test_a_renamed_spectrum_still_takes_files_by_its_headers():
+    project = project_of(named(mixtures(14), "Abs {}"))
+    renamed = describe_spectrum(project, project.table.arrays[0], "Raman", "cm-1")
+    (change,) = table_changes(project.table, renamed.table)
+    assert (change.old, change.new) == ("Abs 1000–1595", "Raman 1000–1595 cm⁻¹")
+    assert arrays.dataset(renamed).samples.structured[0].unit == "cm⁻¹"
+    finer = named(mixtures(3, axis=np.arange(1000, 1600, 2.5)), "Abs {}")
+    assert not match(read(finer).table, renamed.table).lacking
 
 
 def test_numbered_factors_are_matched_one_by_one():
