@@ -10,6 +10,7 @@ from gui.dialogs import ask
 from gui.report.topics import sections
 from gui.table import clipboard
 from tests.curves import AXIS, alcohols, mixtures
+from tests.gui.driver import wait_until
 
 
 def test_a_spectrum_is_one_column_that_acts_as_all_its_channels(user):
@@ -99,7 +100,11 @@ def test_spectrum_files_join_the_open_table_by_name(user, monkeypatch):
     for path, row in zip(paths, frame.to_numpy(), strict=True):
         np.savetxt(path, np.column_stack([AXIS, row[:-1]]), "%.6f")
     monkeypatch.setattr(ask, "files_to_read", lambda *_: paths[::-1])
-    assert not user.in_dialog(lambda: user.menu("Read spectrum files"), lambda _: user.rest())
+
+    def wait(form):
+        wait_until(lambda: form.outcome is not None)
+
+    assert not user.in_dialog(lambda: user.menu("Read spectrum files"), wait)
     table = user.project.table
     np.testing.assert_allclose(table.columns[table.index("1200")].values, frame["1200"], atol=1e-6)
 
