@@ -1,6 +1,7 @@
 """What matters along a spectrum's axis: the model's response to a band that is a little higher."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from engine.numerics.model import Model
 
 POSITIONS, PROBED_ROWS, MOST_ROWS = 90, 8, 200
 NUDGE = 0.01  # of a band's usual variation: so small that the spectrum stays a real one
+IGNORED = 0.3  # of the results' standard deviation
 NAMED_SHARE = 0.5  # of the largest effect
 
 
@@ -56,7 +58,21 @@ def measured(model: Model, spectrum: Spectrum) -> tuple[Floats, Floats, Drift]:
     own = own[:: len(own) // MOST_ROWS + 1]
     x = model.samples.x[first[own]]
     curves = np.nan_to_num(kept.measured(x))
-    return x, curves, Drift.of(curves, settings.y[own], kept, lead_preprocessing(model, spectrum))
+    fitted = partial(Drift.of, curves, settings.y[own], kept.axis[kept.is_used])
+    # Size is drift only if the model ignores it. Under Beer's law it may be the very signal.
+    sized = fitted(with_size=True)
+    usual = np.std(curves @ sized.solver[-1]) * sized.shapes[-1]
+    effect = np.abs(responses(model, kept, x[0], curves.mean(axis=0), usual[None])).max()
+    return x, curves, sized if effect < IGNORED * settings.spread else fitted(with_size=False)
+
+
+def responses(model: Model, kept: Spectrum, row: Floats, start: Floats, moves: Floats) -> Floats:
+    """(moves, outputs): the model's slope along each move, where `row` has the spectrum `start`."""
+    probes = np.tile(row, (len(moves) + 1, 1))
+    probes[:, kept.used] = start
+    probes[1:, kept.used] += NUDGE * moves
+    mean = model.mean(probes)
+    return np.asarray((mean[1:] - mean[0]) / NUDGE)
 
 
 def band_effects(model: Model, spectrum: Spectrum, progress: Progress = silent) -> BandEffects:

@@ -7,14 +7,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.base import Floats, Ints
-from engine.explanation.band_effects import in_use, measured
+from engine.explanation.band_effects import in_use, measured, responses
 from engine.numerics.inputs.drift import Drift
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.model import Model
 from engine.numerics.principal import Components
 
 MOST_COMPONENTS = 20
-NUDGE = 0.01  # of a component's standard deviation
 SMOOTHING = 0.006  # of the channels
 MOST_PEAKS, FAINTEST = 6, 0.15  # places that the model follows; of the strongest
 MOST_VALLEYS, DEPTH = 8, 3.0  # the spectra vary so many times more on both sides of a valley
@@ -94,12 +93,8 @@ def _followed(model: Model, kept: Spectrum, row: Floats, curves: Floats, drift: 
     """
     components = Components.of(curves, min(MOST_COMPONENTS, len(curves) // 2))
     moves = np.sqrt(components.variances)[:, None] * components.loadings
-    probes = np.tile(row, (len(components) + 1, 1))
-    probes[:, kept.used] = components.centre
-    probes[1:, kept.used] += NUDGE * moves
-    mean = model.mean(probes)
-    responses = (mean[1:] - mean[0]).T  # (outputs, components)
-    whitened, covariance = responses @ components.loadings, responses @ (moves - drift(moves))
+    slopes = responses(model, kept, row, components.centre, moves).T
+    whitened, covariance = slopes @ components.loadings, slopes @ (moves - drift(moves))
     return np.asarray((whitened * covariance).sum(axis=0).clip(min=0))
 
 

@@ -64,5 +64,5 @@ def run(folder):
     ridge = RidgeCV(np.logspace(-4, 8, 37)).fit(x[:300], y[:300]).predict(x[300:])
     ratio = rmse(ours, y[300:]) / rmse(ridge, y[300:])
     yield f"300 x 20,000: error {ratio:.2f} of RidgeCV's, in {seconds:.1f} s"
-    hits = [names_the_cause(*causal_and_idle(seed)) for seed in range(1000, 1100)]
+    hits = [names_the_cause(*causal_and_idle(seed)) for seed in range(2000, 2150)]
     yield f"Beside a larger idle band, Why names the causal one {np.mean(hits):.1%} of the time"

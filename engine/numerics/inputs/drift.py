@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Floats
-from engine.numerics.inputs.preprocessing import Preprocessing
-from engine.numerics.inputs.spectrum import Spectrum
 
 MOST_ROWS = 100
 DISTINCT = 0.3  # of a pattern, that drift must leave unexplained
@@ -19,17 +17,15 @@ class Drift:
     solver: Floats  # (shapes, channels): from a curve to its amount of each
 
     @classmethod
-    def of(
-        cls, curves: Floats, results: Floats, spectrum: Spectrum, preprocessing: Preprocessing
-    ) -> "Drift":
-        """From (rows, channels in use) and (rows, outputs). Size counts if scatter is removed.
+    def of(cls, curves: Floats, results: Floats, along: Floats, *, with_size: bool) -> "Drift":
+        """From (rows, channels) curves at the places `along`, and their (rows, outputs) results.
 
         It is fitted mostly where little else varies, and beside the pattern that goes with the
         results, so that neither a large band nor a broad one passes for drift.
         """
-        centre, along = curves.mean(axis=0), spectrum.axis[spectrum.is_used]
+        centre = curves.mean(axis=0)
         listed = [np.ones(len(along)), (along - along.mean()) / np.ptp(along)]
-        if preprocessing.removes_scatter:
+        if with_size:
             listed.append(centre / (np.abs(centre).max() or 1.0))
         shapes, patterns = np.array(listed), results.T @ (curves - centre)
         patterns /= np.abs(patterns).max() or 1.0
