@@ -17,7 +17,7 @@ from engine.edits.columns import set_kind
 from engine.edits.curves import result_called
 from engine.edits.forms import set_form, set_hold_out
 from engine.edits.measurements import set_detection_limit, set_meaning, trust_rows
-from engine.edits.monotone import set_direction
+from engine.edits.monotone import id_for_direction, set_direction
 from engine.edits.roles import mark_results, set_role
 from engine.edits.spectra import set_ordinates, set_regions
 from engine.examples import EXAMPLES
@@ -199,13 +199,13 @@ def _with_meaning(project: Project, word: str, meaning: words.Meaning) -> Projec
 
 
 def _with_directions(project: Project, flags: dict[str, Any]) -> Project:
-    table, signs = project.table, dict[int, int]()
+    signs: dict[int, int] = {}
     for flag, sign in DIRECTION_FLAGS.items():
-        for index in map(table.index, flags.get(flag, [])):
-            column = table.columns[index]
-            if signs.setdefault(index, sign) != sign:
-                raise InputError(f"Give {column.name} only one of --rises, --falls, --either-way.")
-            project = set_direction(project, column, sign)
+        for name in flags.get(flag, []):
+            own = id_for_direction(project, name)
+            if signs.setdefault(own, sign) != sign:
+                raise InputError(f"Give {name} only one of --rises, --falls and --either-way.")
+            project = set_direction(project, own, sign)
     return project
 
 

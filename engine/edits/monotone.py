@@ -2,26 +2,40 @@
 
 from engine.base import InputError
 from engine.project.project import Project
-from engine.table.table import Column
+from engine.project.response import OWN_AXIS
+from engine.study.curves import axis_fields
 
 
-def may_have_direction(project: Project) -> list[Column]:
-    """The factors and conditions that hold ordinary numbers, if the result does too."""
+def may_have_direction(project: Project) -> dict[int, str]:
+    """Names by id: of a curve's axis, and the factors and conditions that hold plain numbers."""
     if project.target is None or not project.target.is_numeric:
-        return []
-    table = project.table
-    return [c for c in project.features if c.is_numeric and table.array_of(c.id) is None]
+        return {}
+    names: dict[int, str] = {}
+    if axes := axis_fields(project):
+        names[OWN_AXIS] = axes[0].name
+    for column in project.features:
+        if column.is_numeric and project.table.array_of(column.id) is None:
+            names[column.id] = column.name
+    return names
 
 
-def set_direction(project: Project, column: Column, sign: int) -> Project:
+def set_direction(project: Project, column_id: int, sign: int) -> Project:
     """`sign` is 1 for rises, −1 for falls, and 0 for no statement."""
-    if sign and column.id not in {one.id for one in may_have_direction(project)}:
-        raise InputError(
-            "Only a result that is a number can rise or fall, and only with a factor or a "
-            f"condition that is a number. So that cannot be said of {column.name}."
-        )
-    own, response = frozenset([column.id]), project.response
+    own, response = frozenset([column_id]), project.response
     return project.with_response(
         rises=response.rises | own if sign > 0 else response.rises - own,
         falls=response.falls | own if sign < 0 else response.falls - own,
     )
+
+
+def id_for_direction(project: Project, name: str) -> int:
+    offered = may_have_direction(project)
+    if offered.get(OWN_AXIS) == name:
+        return OWN_AXIS
+    column = project.table.columns[project.table.index(name)]
+    if column.id not in offered:
+        raise InputError(
+            "Only a result that is a number can rise or fall, and only with a factor or a "
+            f"condition that is a number. So that cannot be said of {column.name}."
+        )
+    return column.id

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from engine.edits.campaign import answer_offer
 from engine.edits.measurements import trust_rows
+from engine.edits.monotone import id_for_direction, set_direction
 from engine.edits.roles import set_role
 from engine.edits.rows import exclude_rows
 from engine.edits.substances import set_mixture, set_taken_as
@@ -24,6 +25,8 @@ def apply_fix(project: Project, finding: Finding, fix: Fix | None = None) -> Pro
         return answer_offer(project, fix.rule, is_accepted=fix.action == "accept-rule")
     if fix.action == "options":
         return project.with_options(**dict(fix.options))
+    if fix.action == "either-way":
+        return set_direction(project, id_for_direction(project, fix.column), 0)
     if fix.action == "trust":
         return trust_rows(project, frozenset(finding.row_ids[:1]))
     if fix.action == "exclude":

@@ -9,7 +9,7 @@ from engine.edits.points import with_points_settled
 from engine.project import roles
 from engine.project.forms import guess_forms
 from engine.project.project import Project
-from engine.project.response import Response
+from engine.project.response import OWN_AXIS, Response
 from engine.project.stated import carried_over
 from engine.project.substances import with_substances_guessed
 from engine.table import computed
@@ -51,12 +51,13 @@ def fitted_to(table: Table, response: Response) -> Response:
     """A result's giveaways are left out for all; those of any other target, for it alone."""
     target = None if response.column is None else table.column(response.column)
     is_apart = target is not None and target.role != "result"
+    gone = (response.rises | response.falls).difference(table.index_of_id, [OWN_AXIS])
     return replace(
         response,
         trusted=frozenset(row for row in response.trusted if row in table.place_of_id),
         baseline=response.baseline if response.baseline in table.index_of_id else None,
-        rises=response.rises.intersection(table.index_of_id),
-        falls=response.falls.intersection(table.index_of_id),
+        rises=response.rises - gone,
+        falls=response.falls - gone,
         giveaways=roles.giveaways(table, table.columns, target)
         if target and is_apart
         else frozenset(),

@@ -4,8 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.base import Floats
+from engine.base.phrases import justified
+from engine.dataset import Dataset
 from engine.numerics import lapack
 from engine.numerics.model import Model
+from engine.numerics.samples import baseline_column
 
 REACH = 1.645  # standard deviations, for a 90% interval
 
@@ -35,3 +39,22 @@ def learned_slope(model: Model) -> Slope | None:
     unit = model.settings.spread * estimate.prior_sd / estimate.sd
     reach = REACH * unit * float(np.sqrt(model.spec.average(np.array(variances))))
     return Slope(model.estimate_slope, model.estimate_slope - reach, model.estimate_slope + reach)
+
+
+def slope_sentence(data: Dataset, model: Model, slope: Slope) -> str:
+    target, name, estimate = data.target.name, data.fields[-1].name, model.target.estimate
+    reach = (slope.high - slope.low) / 2 or abs(slope.value) / 1000 or 1.0
+    value, low, high = (justified(one, reach) for one in (slope.value, slope.low, slope.high))
+    size = f"{value} (90% interval {low} to {high})"
+    if estimate and estimate.floor:
+        return f"With the other inputs held, {target} goes as {name} to the power {size}."
+    if model.target.log:
+        target = f"the natural logarithm of {target}"
+    return f"With the other inputs held, {target} changes by {size} for each 1 of {name}."
+
+
+def beyond_first_slope(model: Model, x: Floats) -> Floats:
+    """Per query, on the modelled scale: what the learned slope adds to `Target.baseline`."""
+    if (estimate := model.target.estimate) is None:
+        return np.zeros(len(x))
+    return (model.estimate_slope - estimate.first_slope) * estimate.centred(baseline_column(x))

@@ -8,6 +8,7 @@ from engine.findings import (
     columns,
     fit,
     groups,
+    knowledge,
     residuals,
     spectra,
     structured,
@@ -21,6 +22,7 @@ from engine.findings.finding import Evidence, Finding
 CHECKS = (
     fit.hand_set_values,
     fit.raised_lambda,
+    knowledge.contradicted_direction,
     suspects.suspect_cells,
     structured.unreadable_structures,
     spectra.noisy_regions,
@@ -40,6 +42,7 @@ CHECKS = (
     change.drifting,
     residuals.trend,
     residuals.shape,
+    knowledge.estimate_slope,
     bounds.assumed_bounds,
     bounds.impossible_values,
     cells.bounds_in_results,

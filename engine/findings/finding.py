@@ -28,6 +28,7 @@ class Fix:
         "feature",
         "positive",
         "unbounded",
+        "either-way",
         "split-scans",
         "split-curves",
         "as-drawn",

@@ -124,7 +124,7 @@ def constrain(
     for done in range(effort.rounds if lines.signs else 0):
         progress(done / effort.rounds, "Solving")
         drawn = [lines.draw(effort.lines, column, sign, near) for column, sign in lines.signs]
-        if len(ends := _worst_drops(drawn, mean)):
+        if len(ends := worst_drops(drawn, mean)):
             near, clean = ends[: 2 * FOLLOWED_UP], 0
             found = _solved(ridges, ask, found, ends)
         elif (clean := clean + 1) == effort.patience:
@@ -132,7 +132,7 @@ def constrain(
     return found
 
 
-def _worst_drops(drawn: Sequence[Floats], mean: Callable[[Floats], Floats]) -> Floats:
+def worst_drops(drawn: Sequence[Floats], mean: Callable[[Floats], Floats]) -> Floats:
     """The top and the foot of each stretch of a line along which the mean falls, worst first."""
     pairs, sizes = [], []
     for x in drawn:

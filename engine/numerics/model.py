@@ -177,9 +177,9 @@ class Model:
             self._is_constrained = True
         return self._constraints
 
-    def unconstrained(self, x: Floats) -> tuple[list[Answer], Floats]:
+    def unconstrained(self, x: Floats, groups: Ints | None = None) -> tuple[list[Answer], Floats]:
         """The ridges' answers, and the mean that they give, in units of the results' spread."""
-        answers = self.ask(x)
+        answers = self.ask(x, groups)
         mean = self.spec.restore(self.spec.average([answer.mean for answer in answers]), x)
         return answers, mean[:, 0] / self.settings.spread
 

@@ -69,6 +69,10 @@ class Lines:
         anchors = np.where(is_redrawn, self._anywhere(anchors), anchors)
         return self.through(anchors, column, self._stops(count, column)[:, ::sign])
 
+    def tried(self, column: int, ranks: Floats) -> Floats:
+        """The column's distinct measured values that lie nearest these ranks, from 0 to 1."""
+        return np.asarray(np.nanquantile(np.unique(self._x[:, column]), ranks, method="nearest"))
+
     def _nudged(self, x: Floats) -> Floats:
         numbers = self._numbers
         steps = self._random.normal(0, NUDGE, (len(x), len(numbers))) * self._span[numbers]
@@ -92,18 +96,17 @@ class Lines:
 
         Each has a close companion, to catch a short dip.
         """
-        random, values = self._random, self._x[:, column]
+        random = self._random
 
         def strata(parts: int) -> Floats:
             return (np.arange(parts) + random.random((count, parts))) / parts
 
-        tried = np.unique(values[~np.isnan(values)])
         low, high, span = self._low[column], self._high[column], self._span[column]
         ends = np.array([self._least[column], low, high, self._most[column]])
         stops = np.hstack(
             [
-                np.quantile(tried, strata(3), method="nearest"),
-                np.quantile(tried, strata(2)),
+                self.tried(column, strata(3)),
+                np.nanquantile(self._x[:, column], strata(2)),
                 low + span * strata(3),
                 low - REACH * span * strata(1) ** 2,
                 high + REACH * span * strata(1) ** 2,

@@ -8,6 +8,8 @@ from engine.planning.goals import Goal
 from engine.table.conversion import Conversion
 from engine.validation.claim import Claim
 
+OWN_AXIS = -1  # in place of a column's id: the axis of a result that is a curve in columns
+
 
 @dataclass(frozen=True)
 class HoldOut:

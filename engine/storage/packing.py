@@ -13,6 +13,7 @@ import engine
 from engine.base import Floats
 from engine.edits.settle import check_size
 from engine.project.project import Project
+from engine.project.response import OWN_AXIS
 from engine.storage.schema import format_3 as schema
 from engine.table import computed
 from engine.table.arrays import ArrayColumn
@@ -135,7 +136,7 @@ def _check_references(project: Project) -> None:
     named = {
         *predicted,
         *(r.baseline for r in project.responses),
-        *(own for r in project.responses for own in r.rises | r.falls),
+        *(own for r in project.responses for own in (r.rises | r.falls) - {OWN_AXIS}),
         *(c.other for c in table.columns),
     }
     is_domain = project.domain.within(table.index_of_id) == project.domain

@@ -16,7 +16,7 @@ from engine.numerics.samples import Samples, number_settings
 from engine.project import roles
 from engine.project.natural_bounds import UNBOUNDED, natural_bounds
 from engine.project.project import Project
-from engine.project.response import Response
+from engine.project.response import OWN_AXIS, Response
 from engine.project.runs import has_failed
 from engine.project.substances import with_structures
 from engine.study import curves, detection, hold_out
@@ -107,8 +107,13 @@ def _signs(response: Response, data: Dataset) -> dict[int, int]:
     """By feature. A statement waits while its column, or the result, is not a number in use."""
     if not (response.rises or response.falls) or data.samples.classes:
         return {}
-    ids = {column: data.fields[column].id for column in data.samples.inputs.numbers.tolist()}
-    return {column: sign for column, own in ids.items() if (sign := response.direction(own))}
+    signs = {}
+    for column in np.flatnonzero(data.samples.inputs.is_plain & ~data.samples.is_category).tolist():
+        field = data.fields[column]
+        is_axis = field.id < 0
+        if sign := response.direction(OWN_AXIS if is_axis else field.id):
+            signs[column] = sign
+    return signs
 
 
 def _failed_settings(project: Project, features: Sequence[Field]) -> Floats | None:

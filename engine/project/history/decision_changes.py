@@ -12,7 +12,7 @@ from engine.project.frozen import Frozen
 from engine.project.journal import Mark, Marks, Setting, text_of
 from engine.project.project import Project, Source
 from engine.project.related import RelatedCampaign
-from engine.project.response import Response
+from engine.project.response import OWN_AXIS, Response
 from engine.table.curves import curve_of
 from engine.table.formula import Formula
 from engine.table.table import Table
@@ -216,6 +216,8 @@ class _Comparison:
         return ", ".join(parts)
 
     def _name(self, column_id: int) -> str:
+        if column_id == OWN_AXIS:
+            return "its own axis"
         tables = (table for table in self._tables if column_id in table.index_of_id)
         return next((table.column(column_id).name for table in tables), "a deleted column")
 

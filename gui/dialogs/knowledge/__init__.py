@@ -7,6 +7,7 @@ from engine.base.phrases import shorten
 from engine.project.project import Project
 from gui.dialogs.ask import Form
 from gui.dialogs.knowledge.bounds import BoundsSection
+from gui.dialogs.knowledge.direction import DirectionSection
 from gui.dialogs.knowledge.estimate import EstimateSection
 from gui.dialogs.knowledge.noise import NoiseSection
 from gui.dialogs.knowledge.related import RelatedSection
@@ -14,7 +15,13 @@ from gui.dialogs.knowledge.section import Section
 from gui.state.document import Document
 
 TITLE = "Tell it what you know"
-SECTIONS: tuple[type[Section], ...] = (RelatedSection, EstimateSection, NoiseSection, BoundsSection)
+SECTIONS: tuple[type[Section], ...] = (
+    RelatedSection,
+    DirectionSection,
+    EstimateSection,
+    NoiseSection,
+    BoundsSection,
+)
 
 
 def sections_for(project: Project) -> list[type[Section]]:
