@@ -1,5 +1,6 @@
 """What `fit` says of one result."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from engine.cli.output import Output, findings_json, findings_text
 from engine.cli.related import related_json
 from engine.dataset import Dataset
 from engine.explanation.differences import input_name
+from engine.explanation.estimate import learned_slope
 from engine.findings.spectra import preprocessings, ranges, treatments
 from engine.project import roles
 from engine.study.study import Study
@@ -39,6 +41,9 @@ def summary_of(study: Study) -> Output:
         "scale": "log" if spec.target.log else "linear",
         "verdict": study.verdict,
         "related": related_json(study),
+        "estimate": asdict(slope) if (slope := learned_slope(study.model)) else None,
+        "rises": _stated(study.data, 1),
+        "falls": _stated(study.data, -1),
         "findings": findings_json(study.findings),
     }
     names = [input_name(study.data, one) for one in study.data.samples.inputs.each]
@@ -51,6 +56,11 @@ def summary_of(study: Study) -> Output:
         *findings_text(study.findings),
     ]
     return Output(content, text)
+
+
+def _stated(data: Dataset, direction: int) -> list[str]:
+    signs = data.samples.monotone.signs if data.samples.monotone else ()
+    return [data.fields[column].name for column, sign in signs if sign == direction]
 
 
 def _curve(data: Dataset) -> dict[str, Any] | None:

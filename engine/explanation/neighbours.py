@@ -10,6 +10,7 @@ from engine.chemistry.routes import composition_text
 from engine.dataset import Dataset
 from engine.explanation.applicability import Standing, applicability_of
 from engine.explanation.borrowed import MARK, BorrowedRow, borrowed_rows, few_to_list
+from engine.explanation.estimate import beyond_first_slope
 from engine.explanation.prediction import answer_text, held_out_interval, predict
 from engine.numerics.distance import kernel_distance
 from engine.numerics.model import Model
@@ -204,7 +205,9 @@ class Explanation:
             return "The rows are averaged on a log scale." if log else ""
         model, rows = self.predictor
         target, learned = model.target, float(self.influence[rows] @ model.spec.modelled[:, 0])
-        base = float(target.baseline(self.x[None])[0])
+        by_slope = float(beyond_first_slope(model, self.x[None])[0])
+        base = float(model.steered(target.baseline, self.x[None], self.groups)[0]) + by_slope
+        learned -= by_slope
         start = field.amount(float(np.exp(base)) if target.log else base)
         change = f"multiply it by {phrases.figure(np.exp(learned))}" if target.log else ""
         source = "With what is borrowed, the baseline" if target.loans else "The baseline"

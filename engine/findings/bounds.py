@@ -33,7 +33,7 @@ def assumed_bounds(evidence: Evidence) -> Iterator[Finding]:
         "note",
         f"{target.name} is taken to run {f'{where} {target.unit}'.rstrip()}, going by its "
         f"{'unit' if target.unit else 'name'} and its values. Predictions keep to that.",
-        "If it can go further, allow any value, or state its bounds in the settings.",
+        "If it can go further, allow any value, or state its bounds under Tell it what you know.",
         "fit",
         fix=Fix("Allow any value", "unbounded"),
     )

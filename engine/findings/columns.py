@@ -73,7 +73,7 @@ def leaks(evidence: Evidence) -> Iterator[Finding]:
                 "cheap-estimate",
                 "note",
                 f"{name} is already within {data.target.size(misses.min())} of {target}.",
-                "If it is a cheap estimate, learn only the difference from it. If it is a "
+                "If it is a cheap estimate, let the model start from it. If it is a "
                 "second measurement, ignore it.",
                 "fit",
                 column=name,

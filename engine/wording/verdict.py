@@ -17,6 +17,7 @@ from engine.numerics.outcome import factor_text
 from engine.validation.errors import NOISE_SOURCES, Errors, Noise
 from engine.validation.nested import Validation
 from engine.validation.skill import skill_of
+from engine.wording import knowledge
 from engine.wording.borrowing import borrowing_methods
 
 FEW_UNITS = 20  # held-out settings or groups
@@ -158,10 +159,8 @@ def _curves(data: Dataset) -> list[str]:
 
 
 def _baselines(data: Dataset, validation: Validation) -> list[str]:
-    samples, options, said = data.samples, validation.model.target.options, []
-    if samples.baseline:
-        what = "the mean of each " if samples.baseline == "strata" else ""
-        said.append(f"The model learned the difference from {what}{data.fields[-1].name}.")
+    samples, options = data.samples, validation.model.target.options
+    said = knowledge.methods(data, validation.model)
     if options.linear_baseline and samples.outcome.is_numeric:
         said.append("A ridge-penalised linear trend was removed first.")
     if options.lower is not None or options.upper is not None:

@@ -13,7 +13,7 @@ ROLES: dict[Role, str] = {
     "noise": "The standard deviation of each measured target",
     "group": "What several runs share, such as a day, a batch or an animal",
     "time": "Orders the rows: the model is tested on what follows",
-    "baseline": "A cheap estimate; the model learns the difference from it",
+    "baseline": "A cheap estimate; the model learns how the result follows it",
     "ignored": "Not used",
 }
 MEASURED: dict[Reason, str] = {  # why a column is taken for another result

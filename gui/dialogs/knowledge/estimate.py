@@ -14,7 +14,7 @@ class EstimateSection(Section):
     title = "A cheap estimate"
     purpose = (
         "A simulation, a rule of thumb or a quick test that you will also have for new runs. "
-        "The model then has only to learn what the estimate misses."
+        "It may be on another scale: the model learns the slope, and what the estimate misses."
     )
 
     def __init__(self, project: Project) -> None:
