@@ -207,7 +207,7 @@ def matrix(table: Table, rows: Ints, fields: Sequence[Field]) -> Floats:
     others = sorted(set(range(len(fields))).difference(_put_spectra(x, table, rows, fields)))
     for left in range(0, len(others), STRIP):
         strip = others[left : left + STRIP]
-        coded = [_coded(table.column(fields[c].id), rows, fields[c]) for c in strip]
+        coded = [_values(table, rows, fields[c]) for c in strip]
         x[:, _as_slice(strip)] = np.array(coded).T
     check_finite(x, fields, rows + 1)
     bridge_gaps(x, fields)

@@ -37,7 +37,7 @@ _SPELLINGS = {
 _NUMBER = r"(?<![\d.,])(?P<number>(?:(?<![^\s(=])[-−])?\d+(?:[.,]\d+)?)"
 _PLACE = re.compile(
     r"(?:(?<![^\W\d_])(?P<word>t|time|d|days?|weeks?|wk|months?|hours?|cycles?|pH)[\s_=:.]*)?"
-    rf"{_NUMBER}[\s_]*(?P<unit>°?[^\W\d_]+(?:/[^\W\d_]+)?|%)?",
+    rf"{_NUMBER}[\s_]*(?P<unit>(?!t[\s=]*\d)°?[^\W\d_]+(?:/[^\W\d_]+)?|%)?",
     re.IGNORECASE,
 )
 _JOINING = re.compile(r"(?:(?<![^\W_])(?:at|after|on)|@|[\s_,:=(\[-])+$|^[\s_,:)\]-]+", re.I)
