@@ -35,7 +35,9 @@ def statement(
 
 def reasons(batch: FirstBatch, sources: Sources) -> tuple[str, ...]:
     lender, source = max(sources, key=lambda offer: len(offer[1].samples))
-    samples, x = source.samples, batch.campaign.objectives[0].own(batch.x)
+    samples, lead = source.samples, batch.campaign.objectives[0]
+    # Nearest as the model sees it: the row with the largest share.
+    x = lead.model.samples.x[lead.model.influence(lead.own(batch.x)).argmax(axis=1)]
     first = np.unique(samples.setting, return_index=True)[1]
     nearest = first[applicability_of(samples).nearest(x)]
     said, where = [], f" of {shorten(lender.name)}" if len(sources) > 1 else ""

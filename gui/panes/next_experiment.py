@@ -94,13 +94,13 @@ class NextPane(PlanningPane):
         waiting = count_of(len(waiting_rows(project)), "run")
         self.in_place.setText(f"In place of the {waiting} with no result yet")
         is_replaceable = project.candidates != "rows" and len(waiting_rows(project)) > 0
-        self.in_place.setVisible(is_replaceable)
         self.in_place.setChecked(is_replaceable and self.in_place.isChecked())
         listed = self._file.table if self._uses_file else None
         store, count = self.session.store, project.batch_size
         if not self.ask(first_advice(store, project, count, listed, self.in_place.isChecked())):
             return
         advice, campaign = self.result, self.result.batch.campaign
+        self.in_place.setVisible(is_replaceable and advice.rows is None)
         self.today.show_region(campaign.region)
         source = "ranges" if advice.rows is None else "rows"
         self.source.pick("file" if self._uses_file else source)
@@ -198,6 +198,9 @@ class NextPane(PlanningPane):
         study, line = self.session.current, self.sheet.selected_line
         if isinstance(self.result, FirstAdvice):
             self.reason.say(self.result.reasons[line or 0])
+            if line is not None and self.result.rows is not None:
+                row_ids = self.document.project.table.row_ids
+                self.selection.select([int(row_ids[self.result.rows[line]])])
         elif study and self.result and line is not None:
             self._say_reason()
             if self.source.value == "rows":
