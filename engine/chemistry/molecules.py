@@ -206,10 +206,10 @@ def drawing(
     }
     if colours:  # red for oxygen would give a colour two meanings
         options.setAtomPalette({-1: (0.9, 0.9, 0.9) if is_dark else (0.0, 0.0, 0.0)})
-        options.annotationFontScale, options.highlightRadius = 0.9, 0.4
+        options.annotationFontScale, options.highlightRadius = 0.8, 0.4
     for own in highlights:
         if own.atoms and own.note:
-            molecule.GetAtomWithIdx(own.atoms[-1]).SetProp("atomNote", own.note)
+            molecule.GetAtomWithIdx(own.atoms[len(own.atoms) // 2]).SetProp("atomNote", own.note)
     rdMolDraw2D.PrepareAndDrawMolecule(
         canvas,
         molecule,

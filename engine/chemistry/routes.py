@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.chemistry import formulas
 
+NONMETALS = ("H", "C", "N", "O", "F", "P", "S", "Cl", "Se", "Br", "I")
 SHUFFLES = 4  # orders of the elements, each taken both ways
 
 Route = list[tuple[int, str]]  # each piece in its turn, and the structure that its change leaves
@@ -31,9 +32,12 @@ class Routes:
 
 
 def between_formulas(old: str, new: str) -> Routes:
-    """One element at a time takes its new amount."""
+    """One element at a time takes its new amount, at the cost of an alloy's base metal or of all."""
     before, after = dict(formulas.composition(old)), dict(formulas.composition(new))
     symbols = [own for own in before | after if before.get(own, 0) != after.get(own, 0)]
+    base = _base_metal(before, after)
+    if base in symbols and len(symbols) > 1:
+        symbols.remove(base)
     pieces = [
         Piece(own, f"{own} {percent(before.get(own, 0))} → {percent(after.get(own, 0))} at%")
         for own in symbols
@@ -44,10 +48,18 @@ def between_formulas(old: str, new: str) -> Routes:
             shares, route = dict(before), Route()
             for piece in way:
                 shares[symbols[piece]] = after.get(symbols[piece], 0)
+                if base:
+                    shares[base] += 1 - sum(shares.values())
                 formula = "".join(f"{own}{share:.12f}" for own, share in shares.items() if share)
                 route.append((piece, new if piece == way[-1] else formula))
             routes.append(route)
     return Routes(pieces, routes)
+
+
+def _base_metal(before: dict[str, float], after: dict[str, float]) -> str:
+    """The one that makes up most of both; else empty."""
+    main = (own for own in before if min(before[own], after.get(own, 0)) > 0.5)
+    return next((own for own in main if own not in NONMETALS), "")
 
 
 def percent(share: float) -> str:

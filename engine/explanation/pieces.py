@@ -4,16 +4,24 @@ The model predicts each structure on the way from the neighbour's to the query's
 are its own, and add up to the step.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from engine.base import Floats
+from engine.base import Floats, Progress
+from engine.base.phrases import listing
 from engine.chemistry.notation import identity
 from engine.chemistry.routes import between_formulas
 from engine.chemistry.substituents import between_molecules
+from engine.dataset import Dataset
 from engine.numerics.inputs.structures import Structures
+from engine.numerics.model import Model
+
+PAIRS = 24  # of rows, to rank the elements by
+MOST_ELEMENTS, LEADING = 4, 0.25  # named, if they move it by this share of the first
 
 
 @dataclass(frozen=True)
@@ -49,3 +57,33 @@ def piece_shares(
         for piece, change in zip(found.pieces, changes.tolist(), strict=True)
     )
     return tuple(sorted(shares, key=lambda share: -abs(share.change)))
+
+
+def leading_elements(model: Model, one: Structures, progress: Progress) -> list[str]:
+    """Those that move the model's answer most from one measured formula to another."""
+    x, column = model.samples.x, int(one.columns[0])
+    moves = defaultdict[str, float](float)
+
+    def predict(row: Floats, codes: Floats) -> Floats:
+        rows = np.tile(row, (len(codes), 1))
+        rows[:, column] = codes
+        return model.mean(rows)[:, 0]
+
+    for done, (own, other) in enumerate(np.random.default_rng(0).integers(len(x), size=(PAIRS, 2))):
+        progress(done / PAIRS, "Comparing elements")
+        for share in piece_shares(one, x[own, column], x[other, column], partial(predict, x[own])):
+            moves[share.name] += abs(share.change)
+    ranked = sorted(moves, key=lambda name: -moves[name])[:MOST_ELEMENTS]
+    return [name for name in ranked if moves[name] > LEADING * moves[ranked[0]]]
+
+
+def about_elements(data: Dataset, model: Model, progress: Progress) -> str:
+    """A sentence for each column of formulas."""
+    said = []
+    for one in data.samples.structured:
+        if not isinstance(one, Structures) or one.kind != "formula":
+            continue
+        if elements := leading_elements(model, one, progress):
+            name = data.fields[one.columns[0]].name
+            said.append(f"Within {name}, it is moved most by {listing(elements)}.")
+    return " ".join(said)

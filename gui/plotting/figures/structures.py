@@ -62,20 +62,26 @@ def molecule_inputs(why: Explanation) -> list[Structures]:
     return [one for one in structured if isinstance(one, Structures) and one.kind == "molecule"]
 
 
+def changed_molecules(found: Waterfall) -> dict[str, tuple[PieceShare, ...]]:
+    """By the name of their column, the largest step first."""
+    names = {found.why.data.fields[one.columns[0]].name for one in molecule_inputs(found.why)}
+    return {s.inputs[0]: s.pieces for s in found.steps if s.pieces and s.inputs[0] in names}
+
+
 def moved_atoms(canvas: Canvas, found: Waterfall, most_columns: int) -> None:
     """Of several molecule columns, those that moved the prediction most are drawn."""
     why, data, colours = found.why, found.why.data, canvas.colours
     origin = beside(data, found.neighbour.rows[0], why.x)
     by_name = {data.fields[one.columns[0]].name: one for one in molecule_inputs(why)}
-    pieces = {s.inputs[0]: s.pieces for s in found.steps if s.pieces and s.inputs[0] in by_name}
-    names = list(pieces or by_name)[:most_columns]
-    largest = max((abs(own[0].change) for own in pieces.values()), default=0.0)
+    pieces = changed_molecules(found)
+    names = list(pieces)[:most_columns]
+    largest = max(abs(own[0].change) for own in pieces.values())
     # A change that is small beside the prediction's own range stays pale, even as the largest.
     scale = max(largest, _half_range(why) / 2) or 1.0
     old, new = list[Drawn](), list[Drawn]()
     for name in names:
         one, lost, gained = by_name[name], list[Highlight](), list[Highlight]()
-        for piece in pieces.get(name, ()):
+        for piece in pieces[name]:
             colour = _colour(colours, piece, scale)
             is_large = abs(piece.change) >= NUMBERED_FROM * largest
             number = found.size(piece.change).replace("−", "-") if is_large else ""
@@ -85,14 +91,16 @@ def moved_atoms(canvas: Canvas, found: Waterfall, most_columns: int) -> None:
         new.append(Drawn(one.modelled(why.x[one.columns[0]]), tuple(gained)))
     start, *_, end = found.numbers()
     unit = f" {data.target.unit}".rstrip() if why.chances is None else ""
-    cases = [(f"{found.origin}: {start}{unit}", old), (f"Predicted: {end}{unit}", new)]
+    cases = [
+        (f"{found.reference.capitalize()}: {start}{unit}", old),
+        (f"Predicted: {end}{unit}", new),
+    ]
     bare = Scale(is_bare=True)
     canvas.begin(bare, bare, ", ".join(names) if len(by_name) > 1 else "")
     canvas.add(Lineup(colours.ink, cases, QFont(canvas.font())))
-    if pieces:
-        result = shorten(data.target.name, 16) if why.chances is None else "the chance"
-        canvas.key("●", colours.pull, f"This change raises {result}")
-        canvas.key("●", colours.push, "lowers it")
+    result = shorten(data.target.name, 16) if why.chances is None else "the chance"
+    canvas.key("●", colours.pull, f"This change raises {result}")
+    canvas.key("●", colours.push, "lowers it")
     canvas.finish((0, 1), (0, 1))
 
 
