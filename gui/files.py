@@ -22,7 +22,14 @@ from engine.storage.export import write_table
 from engine.storage.files import digest_of, is_file, remove_abandoned_drafts
 from engine.storage.opening import open_any
 from engine.storage.overwriting import is_among
-from engine.storage.project_file import SUFFIX, is_project, load_project, save_project, upgrade_note
+from engine.storage.project_file import (
+    SUFFIX,
+    is_project,
+    load_project,
+    rdkit_note,
+    save_project,
+    upgrade_note,
+)
 from engine.storage.reading import NO_CHOICES, read_spectra, read_table, sd_file
 from engine.storage.reading.spectrum_files import SUFFIXES
 from engine.storage.run_sheet import home_of_sheet
@@ -118,7 +125,9 @@ class Files:
                 self._adopt(
                     project, tunings, home, origin if isinstance(origin, str) else "", digest
                 )
-                if home and (note := wait_for("Opening", lambda _: upgrade_note(home))):
+                if home and (
+                    note := wait_for("Opening", lambda _: upgrade_note(home) or rdkit_note(home))
+                ):
                     self._document.noted.emit(note)
                 self._remember(origin)
                 if isinstance(origin, Path):

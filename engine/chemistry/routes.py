@@ -32,7 +32,7 @@ class Routes:
 
 
 def between_formulas(old: str, new: str) -> Routes:
-    """One element at a time takes its new amount, at the cost of an alloy's base metal or of all."""
+    """Each element in turn takes its new amount, from an alloy's base metal or else from all."""
     before, after = dict(formulas.composition(old)), dict(formulas.composition(new))
     symbols = [own for own in before | after if before.get(own, 0) != after.get(own, 0)]
     base = _base_metal(before, after)

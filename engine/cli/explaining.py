@@ -16,6 +16,7 @@ from engine.explanation.interactions import (
     interactions,
 )
 from engine.explanation.neighbours import Explanation, Neighbour
+from engine.explanation.pieces import about_elements
 from engine.explanation.waterfall import waterfall
 from engine.numerics.outcome import fold_change
 from engine.study.ranking import Ranking
@@ -124,7 +125,9 @@ def effects(args: Namespace) -> Output:
         ],
     }
     text = [
-        Ranking(data, ranked, None, table).statement,
+        Ranking(
+            data, ranked, None, table, about_elements(data, study.model, show_progress)
+        ).statement,
         *aligned(importance_table(data, ranked)),
         "",
     ]

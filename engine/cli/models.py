@@ -24,7 +24,7 @@ from engine.numerics.outcome import fold_change
 from engine.project.project import Project
 from engine.storage.export import write_table
 from engine.storage.opening import batches_for_model
-from engine.storage.project_file import load_project
+from engine.storage.project_file import load_project, rdkit_note
 from engine.study import arrays
 from engine.study.answers import answers_for
 from engine.study.curve_results import curves_at
@@ -45,6 +45,8 @@ ABOUT_FROZEN_MODELS = ("frozen-model-moved", "drifted")
 def open_project(args: Namespace) -> tuple[Project, tuple[Tuning, ...]]:
     """With the result that --target names as its target."""
     project, tunings = load_project(args.project)
+    if note := rdkit_note(args.project):
+        warn(note)
     if args.target:
         project, column = result_called(project, args.target)
         project = show(project, column.id)

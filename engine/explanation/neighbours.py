@@ -167,11 +167,10 @@ class Explanation:
 
     def _compositions(self) -> list[str]:
         fields = zip(self.data.fields, self.x.tolist(), strict=True)
-        held = (field.label(code) for field, code in fields if field.notation == "formula")
         return [
-            f"{phrases.shorten(formula, 24)} is read as {text}."
-            for formula in held
-            if (text := composition_text(formula))
+            f"{phrases.shorten(field.name, 24)} is read as {text}."
+            for field, code in fields
+            if field.notation == "formula" and (text := composition_text(field.label(code)))
         ]
 
     def _disagreement(self) -> str:

@@ -9,11 +9,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-import engine
 from engine.base import Floats
 from engine.edits.settle import check_size
 from engine.project.project import Project
 from engine.project.response import OWN_AXIS
+from engine.project.versions import program_version
 from engine.storage.schema import format_3 as schema
 from engine.table import computed
 from engine.table.arrays import ArrayColumn
@@ -66,7 +66,7 @@ def pack(project: Project) -> tuple[schema.File, list[Floats]]:
 
     table = packed(project.table)
     as_read = None if project.as_read is None else packed(project.as_read)
-    writer, decisions = f"ridgelab {engine.__version__}", _as(schema.Decisions, project)
+    writer, decisions = f"ridgelab {program_version(project)}", _as(schema.Decisions, project)
     return schema.File(3, writer, table, as_read, tuple(cells.texts), decisions), cells.numbers
 
 

@@ -23,6 +23,7 @@ from engine.project.journal import Journal
 from engine.project.locks import why_unusable
 from engine.project.project import Project
 from engine.project.sealing import without_earlier_quotes
+from engine.project.versions import about_rdkit
 from engine.storage.files import digest_of, explained, replacing
 from engine.storage.journal_file import decode_journal, encode_journal
 from engine.storage.packing import pack, unpack
@@ -41,6 +42,7 @@ _UNKNOWN_KEY = re.compile(r"unknown field `(.{1,60}?)`")
 @dataclass(frozen=True)
 class _Version:
     format: int
+    written_by: str = ""
 
 
 class _FrozenModel(format_2.Record, frozen=True):
@@ -113,6 +115,14 @@ def upgrade_note(path: Path) -> str:
                 f"{path.name} is from an earlier ridgelab. Its data and settings are unchanged, "
                 "but its model is tuned anew, so predictions and errors may differ a little."
             )
+    return ""
+
+
+def rdkit_note(path: Path) -> str:
+    """A warning if the project's molecules were described by another RDKit; else empty."""
+    with suppress(*_DAMAGE), zipfile.ZipFile(path) as archive:
+        saved = msgspec.json.decode(archive.read("project.json"), type=_Version)
+        return about_rdkit(path.name, saved.written_by)
     return ""
 
 

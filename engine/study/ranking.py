@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from engine.base import Progress, phrases
+from engine.base import Progress, phrases, share
 from engine.dataset import Dataset
 from engine.explanation.effects_table import EffectsTable
 from engine.explanation.importance import Importance, about_importance
+from engine.explanation.pieces import about_elements
 from engine.explanation.regression import LEVEL
 from engine.study import questions
 from engine.study.store import Question
@@ -19,6 +20,7 @@ class Ranking:
     ranked: list[Importance]
     held: int | None
     table: EffectsTable | None
+    about_elements: str = ""
 
     def matters(self, one: Importance) -> bool:
         return one.is_clear or self._is_in_table(one)
@@ -27,7 +29,9 @@ class Ranking:
     def statement(self) -> str:
         """With few runs, shuffling misses effects that the table's tests are sure of."""
         missed = [one.name for one in self.ranked if self.matters(one) and not one.is_clear]
-        said = about_importance(self.data, self.ranked, self.held)
+        said = (
+            f"{about_importance(self.data, self.ranked, self.held)} {self.about_elements}".rstrip()
+        )
         if not missed:
             return said
         return f"{said} The effects table, a sharper test here, adds {phrases.listing(missed, 5)}."
@@ -52,6 +56,7 @@ def ranking(study: Study, held: int | None = None) -> Question[Ranking]:
         table = questions.table_of_effects(study).answer()
         if table and held is not None and not table.is_design:
             table = None  # only a design's tests are sure to hold with any one column fixed
-        yield Ranking(study.data, ranked, held, table)
+        elements = about_elements(study.data, study.model, share(progress, 1, 1))
+        yield Ranking(study.data, ranked, held, table, elements)
 
     return questions.about(study, "ranking", work, held)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-import engine
 from engine.base import Floats, InputError, Ints, Progress, share, silent
 from engine.dataset import Dataset
 from engine.explanation.profile import ProfileMetadata, Profiler
@@ -20,6 +19,7 @@ from engine.project import roles
 from engine.project.frozen import Frozen
 from engine.project.project import Project
 from engine.project.runs import has_failed
+from engine.project.versions import program_version
 from engine.study import arrays
 from engine.study.answers import answers_for
 from engine.study.fingerprints import (
@@ -142,7 +142,7 @@ class _Fitter:
         for tuning in pinned.tunings_under(searched) if pinned else ():
             self._searches.keep(tuning)
         known = self._searches.known(searched)
-        key = fingerprint(f"{rows}{engine.__version__}{data.target}{data.group}", options)
+        key = fingerprint(f"{rows}{program_version(project)}{data.target}{data.group}", options)
         saved = (
             known.validated if known and known.validated and known.validated.key == key else None
         )

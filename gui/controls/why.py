@@ -12,6 +12,7 @@ from engine.wording.tabulation import settings_text
 from gui.controls.neighbours import NeighbourSheet
 from gui.plotting.figures import waterfall as figure
 from gui.plotting.figures.likeness import pictures
+from gui.plotting.figures.structures import molecule_inputs
 from gui.plotting.plot import Plot
 from gui.state.selection import Focus
 from gui.state.session import Session
@@ -23,6 +24,7 @@ INVITATION = (
     "Click a row, a dot or a spot on a curve to see the measurements behind its prediction."
 )
 INTERVAL = "Nine in ten new measurements fall in the range in brackets."
+WIDTHS, WIDTHS_FOR_MOLECULES = [620, 380], [440, 560]  # of the neighbours, and of the picture
 LINES_FOR_SENTENCE = 21  # a panel this tall has room to say the steps in words too
 LINES_BESIDE_STEPS = 11  # the headings, the axis, both ends and the scatter
 FEWEST_LINES, LINES_FOR_STEPS = 7, 12  # between the two, only the neighbours are shown
@@ -56,10 +58,11 @@ class WhyPanel(Card):
         self.sheet.selectionModel().selectionChanged.connect(self._pick)
         self.sheet.clicked.connect(self._pick)  # the line on show may be clicked to find its row
         self.sheet.activated.connect(self._go_to)
-        both = QSplitter(childrenCollapsible=False, handleWidth=2)
+        self._both = both = QSplitter(childrenCollapsible=False, handleWidth=2)
         both.addWidget(boxed(down(self.sheet, self.sentence, grow=[self.sheet])))
         both.addWidget(self.steps)
-        both.setSizes([620, 380])
+        both.setSizes(WIDTHS)
+        self._widths = WIDTHS
         top = across(self.headline, self.standing, grow=[self.standing])
         top.setSpacing(16)
         (words := down(top, self.detail)).setSpacing(0)
@@ -92,6 +95,7 @@ class WhyPanel(Card):
             self._draw(None)
             return
         why = focus.why
+        self._make_room(WIDTHS_FOR_MOLECULES if molecule_inputs(why) else WIDTHS)
         self.headline.say(f"Why {why.headline}?")
         self.headline.setToolTip(tip(INTERVAL if why.chances is None else ""))
         said = [_subject(focus), *why.notes]
@@ -104,6 +108,12 @@ class WhyPanel(Card):
             line = table.line_of(kept) or table.line_of(why.neighbours[0]) or 1
             self.sheet.selectRow(line)
         self._step()
+
+    def _make_room(self, widths: list[int]) -> None:
+        """Only when the kind of table changes, so that the user's own sizes stay."""
+        if widths != self._widths:
+            self._widths = widths
+            self._both.setSizes(widths)
 
     def _show_shares(self) -> None:
         self._selection.show_every_share(self.every_share.isChecked())

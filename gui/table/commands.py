@@ -22,12 +22,13 @@ from gui.dialogs.columns import (
 )
 from gui.dialogs.history import show_history
 from gui.dialogs.remedies import edit_detection_limit
+from gui.table.substances import add_molecule_actions
 from gui.table.view import TableView
 from gui.widgets import action
 
 FORMS: tuple[Form, ...] = ("molecule", "formula")
 KIND_NAMES = {
-    "molecule": "Molecule (SMILES)",
+    "molecule": "Molecule (SMILES or InChI)",
     "formula": "Chemical formula",
     "spectrum": "Spectrum (the selected columns)",
 }
@@ -110,6 +111,7 @@ class Commands:
             model = self._view.cells
             text = "Show as one trace" if model.folds.is_open else "Show the channels"
             action(menu, text, partial(model.show_channels, not model.folds.is_open))
+        add_molecule_actions(menu, self._document, indices)
         action(menu, "Name and unit…", partial(self.rename, index))
         if column.kind == "number" and column.states.lacks_limit.any():
             limit = partial(edit_detection_limit, self._view, self._document, index)

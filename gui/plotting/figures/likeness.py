@@ -7,7 +7,7 @@ from engine.explanation.differences import input_name
 from engine.explanation.waterfall import Waterfall
 from engine.numerics.inputs.spectrum import Spectrum
 from gui.plotting.figures.contributions import contributions
-from gui.plotting.figures.structures import molecule_inputs, moved_atoms
+from gui.plotting.figures.structures import changed_molecules, moved_atoms
 from gui.plotting.figures.waterfall import waterfall
 from gui.plotting.plot import Plot
 
@@ -23,7 +23,7 @@ def pictures(
         if isinstance(one, Spectrum) and step.contributions
         if step.inputs == (input_name(why.data, one),)
     ]
-    if molecule_inputs(why):
+    if changed_molecules(steps):
         found.append(partial(moved_atoms, found=steps, most_columns=most_molecules))
     elif any(step.pieces for step in steps.steps):
         room = most_steps + 1 - sum(bool(step.inputs) for step in steps.steps)

@@ -103,7 +103,7 @@ def test_a_mixture_is_never_tested_on_its_own_mirror(by_pair):
     pair = frame[["Liquid 1", "Liquid 2"]].apply(lambda row: " ".join(sorted(row)), axis=1)
     same = pair.to_numpy() if by_pair else np.tile(np.arange(72), 2)
     assert data.group == ("pair" if by_pair else "")
-    for fold in make_folds(data.samples, project.options):
+    for fold in make_folds(data.samples, 5, 0):
         assert not set(same[fold.train]) & set(same[fold.test])
 
 
