@@ -59,11 +59,12 @@ def measured(model: Model, spectrum: Spectrum) -> tuple[Floats, Floats, Drift]:
     x = model.samples.x[first[own]]
     curves = np.nan_to_num(kept.measured(x))
     fitted = partial(Drift.of, curves, settings.y[own], kept.axis[kept.is_used])
-    # Size is drift only if the model ignores it. Under Beer's law it may be the very signal.
-    sized = fitted(with_size=True)
+    plain, sized = fitted(with_size=False), fitted(with_size=True)
+    # Under Beer's law, size may be the very signal: it is drift only if the model ignores it.
     usual = np.std(curves @ sized.solver[-1]) * sized.shapes[-1]
     effect = np.abs(responses(model, kept, x[0], curves.mean(axis=0), usual[None])).max()
-    return x, curves, sized if effect < IGNORED * settings.spread else fitted(with_size=False)
+    is_drift = effect < IGNORED * settings.spread and sized.steadies(curves, plain)
+    return x, curves, sized if is_drift else plain
 
 
 def responses(model: Model, kept: Spectrum, row: Floats, start: Floats, moves: Floats) -> Floats:

@@ -10,6 +10,7 @@ from engine.numerics.inputs.preprocessing import FEWEST_CHANNELS, Preprocessing
 from engine.numerics.inputs.spectrum import Spectrum
 
 PARTS, FEWEST_PARTS, FEWEST_ROWS = 20, 4, 8
+SHAPES = 2
 QUIET = 0.2  # the quantile of the parts' roughness that counts as the spectrum's own noise
 NOISY = 4.0  # times that
 HARM = 1.0  # nats that a noisy part must cost to be left out
@@ -33,6 +34,13 @@ def without(spectrum: Spectrum, junk: Parts) -> Spectrum:
     return replace(spectrum, regions=spectrum.runs_of(is_kept))
 
 
+def _roughness(centred: Floats) -> float:
+    """Of (rows, bins): its second differences, without the few shapes that real bands have."""
+    bends = np.diff(centred, 2)
+    squares = np.linalg.eigvalsh(bends.T @ bends)[:-SHAPES].clip(min=0)
+    return float(np.sqrt(squares.sum() / bends.size))
+
+
 def likely_junk(spectrum: Spectrum, features: Floats, y: Floats) -> Parts:
     """Only noisy parts are tried, which leaves the search little room to fit the results' luck.
 
@@ -48,7 +56,7 @@ def likely_junk(spectrum: Spectrum, features: Floats, y: Floats) -> Parts:
         return ()
     curves, y = curves[is_known] - curves[is_known].mean(axis=0), y[is_known]
     pieces = np.split(curves, np.searchsorted(bins.centres, [own[0] for own in parts[1:]]), axis=1)
-    roughness = np.array([np.diff(piece, 2).std() for piece in pieces])
+    roughness = np.array([_roughness(piece) for piece in pieces])
     # Padding and saturation are flat, and say nothing of the noise.
     quiet = np.quantile(roughness[roughness > 0], QUIET) if roughness.any() else 0.0
     noisy = [int(at) for at in np.argsort(roughness) if roughness[at] > NOISY * quiet]

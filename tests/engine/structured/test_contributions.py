@@ -30,19 +30,19 @@ def total(shares):
     return sum(band.change for band in shares.bands) + shares.drift
 
 
-def test_each_band_adds_what_its_own_substance_does():
+@pytest.mark.parametrize("idle", [0, 6])
+def test_each_band_adds_what_its_own_substance_does(idle):
     random = np.random.default_rng(0)
     amounts = random.random((46, 3))
-    X = amounts @ [peak(1100), peak(1300), 6 * peak(1500)] + random.normal(0, 0.001, (46, 120))
+    X = amounts @ [peak(1100), peak(1300), idle * peak(1500)] + random.normal(0, 0.001, (46, 120))
     model = engine.fit(pd.DataFrame(X[:40], columns=AXIS), amounts[:40] @ [10, -5, 0]).core
     for row in range(40, 46):
         step = np.diff(model.predict(X[[0, row]]))[0]
         found = contributions(model, model.samples.structured[0], model.predict, X[[0, row]], step)
-        changes = [
-            sum(band.change for band in found.bands if band.low <= at <= band.high)
-            for at in (1100, 1300, 1500)
-        ]
-        assert changes == pytest.approx((amounts[row] - amounts[0]) * [10, -5, 0], abs=0.1)
+        causal = [band.change for band in found.bands if band.low <= 1100 <= band.high]
+        causal += [band.change for band in found.bands if band.low <= 1300 <= band.high]
+        assert causal == pytest.approx((amounts[row] - amounts[0])[:2] * [10, -5], abs=0.1)
+        assert sum(causal) == pytest.approx(step, abs=0.05)
 
 
 def test_the_causal_band_is_named_beside_a_larger_idle_one():

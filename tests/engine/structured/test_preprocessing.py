@@ -159,6 +159,13 @@ def test_clean_spectra_keep_their_whole_range(seed):
     assert model.spectrum_ranges == [((1000, 1595),)]
 
 
+def test_a_large_idle_band_is_not_called_noise():
+    amounts = np.random.default_rng(0).random((40, 2))
+    X = amounts @ [peak(1100), 6 * peak(1500)] + np.random.default_rng(1).normal(0, 1e-3, (40, 120))
+    model = engine.fit(pd.DataFrame(X, columns=AXIS), amounts[:, 0])
+    assert model.spectrum_ranges == [((1000, 1595),)]
+
+
 def test_no_fold_hears_of_its_own_rows_when_it_chooses_its_range():
     X, y = split(spoiled(24))
     first = engine.validate(X, y, folds=3).validation
