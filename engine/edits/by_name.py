@@ -84,9 +84,15 @@ def guessed_columns(project: Project, matching: Matching) -> dict[str, str]:
 def brings_values_only(project: Project, matching: Matching) -> bool:
     """It names samples and has a result of ours, but nothing to predict from."""
     ours = name_column(project)
-    has_result = any(column.id in matching.shared for column in project.modelled)
+    has_result = bool(_results_in(project, matching))
     is_named = ours is not None and ours.id in matching.shared
     return is_named and has_result and not _has_inputs(project, matching)
+
+
+def _results_in(project: Project, matching: Matching) -> list[tuple[Column, Column]]:
+    """Our column and theirs, for each result that the file has."""
+    results = dict.fromkeys([*project.modelled, *project.columns_as("result")])
+    return [(ours, matching.shared[ours.id]) for ours in results if ours.id in matching.shared]
 
 
 def _has_inputs(project: Project, matching: Matching) -> bool:
@@ -121,7 +127,7 @@ def filling(project: Project, matching: Matching) -> Filling:
     key = name_column(project)
     assert key is not None
     ours, theirs = texts_of(key), texts_of(matching.shared[key.id])
-    results = [(c, matching.shared[c.id]) for c in project.modelled if c.id in matching.shared]
+    results = _results_in(project, matching)
     rows_of, scans = _rows_by_line(ours, theirs, results)
     lines: list[tuple[int, int, int]] = []  # their row, ours to fill, and ours to be named after
     unknown = []

@@ -27,11 +27,17 @@ class Frozen:
     def day(self) -> str:
         return self.when[:10]
 
+    @property
+    def result_columns(self) -> list[Column]:
+        """As they were. A curve has one for each of its points."""
+        table = self.basis.table
+        return table.columns_of(table.array_of(self.column) or table.column(self.column))
+
     @cached_property
     def measured_ids(self) -> frozenset[int]:
         """Of the rows that had their result by then, whether it was used or not."""
         table = self.basis.table
-        has_result = table.column(self.column).states.state != State.PENDING
+        has_result = self.basis.whole(table.column(self.column)).states.state != State.PENDING
         return frozenset(table.row_ids[has_result].tolist())
 
     @cached_property

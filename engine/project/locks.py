@@ -50,17 +50,15 @@ def _has_other_settings(old: Project, new: Project) -> bool:
 
 def why_unusable(frozen: Frozen, new: Project) -> str:
     """New rows must still be able to give the model what it learned from, in the same sense."""
-    for role in MODEL_ROLES:
-        for was in frozen.basis.columns_as(role):
-            if was.id not in new.table.index_of_id:
-                return f"it needs the column {was.name}"
-            now = new.table.column(was.id)
-            if was.is_numeric != now.is_numeric or _template(was) != _template(now):
-                return f"{now.name} must stay what it is"
-            if was.unit != now.unit and _would_move(frozen, was, conversion_between(was, now)):
-                return (
-                    f"{now.name} must stay in {was.unit}: in {now.unit} it would be another model"
-                )
+    used = [column for role in MODEL_ROLES for column in frozen.basis.columns_as(role)]
+    for was in (*used, *frozen.result_columns):
+        if was.id not in new.table.index_of_id:
+            return f"it needs the column {was.name}"
+        now = new.table.column(was.id)
+        if was.is_numeric != now.is_numeric or _template(was) != _template(now):
+            return f"{now.name} must stay what it is"
+        if was.unit != now.unit and _would_move(frozen, was, conversion_between(was, now)):
+            return f"{now.name} must stay in {was.unit}: in {now.unit} it would be another model"
     return ""
 
 

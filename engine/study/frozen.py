@@ -1,10 +1,12 @@
 """A frozen model in today's names, units and row numbers, and the proof that it has not moved."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.base import Floats, Progress
+from engine.base import Bools, Floats, Progress
 from engine.base.phrases import percent
 from engine.dataset import Dataset
 from engine.explanation.prediction import predict
@@ -119,22 +121,31 @@ def as_frozen(study: Study, frozen: Frozen, progress: Progress) -> Study:
     return replace(
         study,
         about_error=f"Frozen since {frozen.day}. {study.about_error}",
-        diagnoses=tuple(filter(None, [moved, *drifted, _about_edits(study), *own])),
+        diagnoses=tuple(filter(None, [moved, *drifted, _about_edits(study, frozen), *own])),
     )
 
 
-def _about_edits(study: Study) -> Finding | None:
+def _about_edits(study: Study, frozen: Frozen) -> Finding | None:
     """A note on the model's rows that the table no longer holds as they were."""
-    project, data = study.project, study.data
-    here = np.flatnonzero(data.row_numbers > 0)
-    rows, then = data.row_numbers[here] - 1, data.samples.take(here)
-    now = arrays.samples_of(project, project.table, rows, data.fields, data.target, data.groups)
-    cells = (np.column_stack([samples.x, samples.y]) for samples in (then, now))
-    is_same = np.isclose(next(cells), next(cells), 1e-9, 0, equal_nan=True).all(axis=1)
-    changed = rows[~is_same | project.table.is_among(project.excluded)[rows]]
-    if not (count := len(changed) + len(data.samples) - len(here)):
+    project, fields = study.project, study.data.fields
+    then, now = basis_of(frozen, project).table, project.table
+    learned = np.unique(study.data.row_ids).tolist()
+    kept = [own for own in learned if own in now.place_of_id]
+    old, new = (np.array([t.place_of_id[own] for own in kept], np.int64) for t in (then, now))
+    is_same = _agree(arrays.matrix(then, old, fields), arrays.matrix(now, new, fields)).all(axis=1)
+    for result in frozen.result_columns:
+        is_same &= _agree(then.column(result.id).values[old], now.column(result.id).values[new])
+    is_same &= ~now.is_among(project.excluded)[new]
+    if not (count := len(learned) - int(is_same.sum())):
         return None
-    return rows_changed(count, project.table.row_ids[changed].tolist())
+    return rows_changed(count, now.row_ids[new[~is_same]].tolist())
+
+
+def _agree(first: NDArray[Any], second: NDArray[Any]) -> Bools:
+    """Cell by cell, but for the rounding of a change of unit."""
+    if first.dtype == object:
+        return np.asarray(first == second)
+    return np.asarray(np.isclose(first, second, rtol=1e-9, atol=0, equal_nan=True))
 
 
 def _about_checks(

@@ -211,7 +211,7 @@ class Planning:
         states = np.array([column.states.state for column in self._wanted_columns])
         is_sealed = self._is_listed & project.table.is_among(project.sealed)
         for frozen in project.frozen:  # such a model has not read the later results
-            column = project.table.column(frozen.column)
+            column = project.whole(project.table.column(frozen.column))
             is_later = ~column.missing & ~project.table.is_among(frozen.learned_ids)
             is_sealed |= self._is_listed & is_later
         is_open, is_failed = self._is_listed & ~is_sealed, (states == State.FAILED).any(axis=0)

@@ -18,7 +18,7 @@ from engine.project.frozen import Frozen
 from engine.project.project import Project
 from engine.project.row_names import RowNames, sample_names
 from engine.project.runs import run_rows
-from engine.study import arrays, detection
+from engine.study import arrays, curves, detection
 from engine.study.answers import answers_for
 from engine.study.store import FEW, Question
 from engine.study.study import Draft, Study
@@ -94,10 +94,10 @@ def _routine(study: Study, frozen: Frozen, progress: Progress) -> Routine:
     samples = arrays.samples_of(project, table, rows, data.fields, data.target, data.groups)
     found = answers_for(data, study.validation, table, rows, samples.x, progress)
     names = sample_names(project, rows)
-    later = replace(
-        data, samples=samples, row_ids=table.row_ids[rows], row_numbers=rows + 1, row_names=names
-    )
-    is_counted, uncounted = detection.has_result(table.column(frozen.column))[rows], []
+    later = replace(data, samples=samples, row_ids=table.row_ids[rows], row_numbers=rows + 1)
+    later = replace(later, row_names=names, point_ids=None)
+    is_counted = detection.has_result(project.whole(table.column(frozen.column)))[rows]
+    uncounted = []
     is_odd = found.standing.status == OUTSIDE
     if _is_mostly(is_odd[is_counted]):  # then they are the routine, and must be judged
         is_odd[:] = False
@@ -134,7 +134,7 @@ def _about_lone_values(project: Project, frozen: Frozen) -> list[str]:
     """Lab values that came under a name that no sample has."""
     table = project.table
     is_lone = ~table.is_among(frozen.measured_ids | project.sealed | project.excluded)
-    is_lone &= ~table.column(frozen.column).missing
+    is_lone &= ~project.whole(table.column(frozen.column)).missing
     is_lone[run_rows(project)] = False
     if not len(rows := np.flatnonzero(is_lone)):
         return []
@@ -172,21 +172,27 @@ def _chart(study: Study, measured: Dataset) -> tuple[ControlChart, Dataset]:
     ]
     of_scans = np.unique(scans, return_inverse=True)[1]
     unit = joined(units_among(samples, validation.units), of_scans)
+    readings = replace(samples, tied=unit, ratio_floor=validation.samples.ratio_floor)
+    charted = replace(measured, samples=replace(readings, tied=samples.tied))
+    if study.data.point_ids is not None:  # each row holds a curve
+        project, rows = study.project, measured.row_numbers - 1
+        readings = curves.unfolded(project, project.table, rows, readings, measured.target)
+    assert readings.tied is not None
     # As for the stated error: in a new group, and with no help from the row's other results.
-    predicted = study.model.predict(samples.x, groups=validation.like_tested(samples).groups)
-    samples = replace(samples, ratio_floor=validation.samples.ratio_floor)
-    misses, first = samples.outcome.misses(predicted), first_rows(unit)
-    too_high = unit_means(unit, -misses if samples.outcome.is_numeric else misses)
-    losses = unit_means(unit, misses**2)
-    chart = control_chart(too_high[unit[first]], losses[unit[first]], stated)
-    return chart, replace(measured, samples=samples).take(first)
+    predicted = study.model.predict(readings.x, groups=validation.like_tested(readings).groups)
+    misses, first = readings.outcome.misses(predicted), first_rows(unit)
+    too_high = unit_means(readings.tied, -misses if samples.outcome.is_numeric else misses)
+    losses = unit_means(readings.tied, misses**2)
+    return control_chart(too_high[unit[first]], losses[unit[first]], stated), charted.take(first)
 
 
 def samples_table(study: Study, routine: Routine) -> list[list[str]]:
     """The column names, and a line for each of its rows."""
     target, title = study.data.target, study.data.samples.outcome.prediction_title
     measured = study.project.table.column(target.id)
-    lines = [["Row", "Sample", title, "Measured", "Flag"]]
+    # Of a curve, it gives the one point that stands for it.
+    heading = "Measured" if study.data.point_ids is None else measured.name
+    lines = [["Row", "Sample", title, heading, "Flag"]]
     for at, row in enumerate(routine.rows.tolist()):
         predicted = routine.predictions.text(at, target)
         lines.append(

@@ -11,6 +11,7 @@ from engine.edits import columns, naming, rows
 from engine.edits.cells import set_cells
 from engine.edits.freezing import freeze, unfreeze
 from engine.edits.merging import append_rows
+from engine.edits.related import add_related, match_related
 from engine.edits.reload import reload
 from engine.edits.roles import set_role, show
 from engine.explanation.prediction import predict
@@ -113,6 +114,23 @@ def test_in_other_units_it_gives_the_same_quantities(options):
     after, asked = StudyCache().study(project), smooth(6, 1).rename(columns=titles)
     np.testing.assert_allclose(answers(after, asked), 1000 * answers(before, asked), rtol=1e-6)
     assert not {"frozen-model-moved", "frozen-rows-changed"} & codes(after)
+
+
+def test_it_keeps_what_it_borrowed():
+    titles = {"a": "a (h)", "y": "y (g)"}
+    frame = smooth(30).rename(columns=titles).assign(quick=lambda f: (2 * f["y (g)"]).round(1))
+    frame.loc[12:, "y (g)"] = np.nan
+    project = project_of(frame, roles={"result": "quick"})
+    earlier = project_of(smooth(20, 3).rename(columns=titles))
+    project = add_related(project, earlier, match_related(project, earlier))
+    project, before = frozen(project)
+    assert before.data.lenders
+    project = commit(project, columns.delete_columns(project, [4]), "Delete the quick result")
+    for name, unit in {"a": "min", "y": "mg"}.items():
+        project = naming.set_unit(project, project.table.index(name), unit, convert=True)
+    after, asked = StudyCache().study(project), smooth(6, 1).rename(columns=titles)
+    np.testing.assert_allclose(answers(after, asked), 1000 * answers(before, asked), rtol=1e-5)
+    assert "frozen-model-moved" not in codes(after)
 
 
 def test_it_says_so_when_the_program_would_predict_otherwise(monkeypatch):

@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 from engine import cli
+from engine.edits.curves import result_called
 from engine.edits.merging import append_rows
 from engine.edits.pasted_values import pasted_values
+from engine.edits.roles import show
 from engine.edits.rows import restore_rows, seal_rows
 from engine.edits.run_sheet import Sheet
 from engine.project.row_names import name_column
@@ -184,6 +186,23 @@ def test_classes_are_followed_by_the_share_misjudged():
     assert routine_after(project, later)[1].judgement.code == "no-drift"
     swapped = later.assign(y=np.where(later.y == "low", "high", "low"))
     assert routine_after(project, swapped)[1].judgement.code == "drifted"
+
+
+def test_a_curve_is_one_sample_and_is_judged_at_every_point():
+    frame, hours = smooth(22).drop(columns="y") * 0.9, np.array([1, 2, 4, 8])
+    frame[14:] *= 0.5
+    release = 100 * (1 - np.exp(-np.outer(0.3 + 0.15 * frame.a, hours)))
+    release += np.random.default_rng(0).normal(0, 0.5, release.shape)
+    points = [f"Release {at} h" for at in hours]
+    frame[points] = release.round(2)
+    project, lead = result_called(project_of(frame[:14], target=None), "Release")
+    project, _ = frozen(show(project, lead.id))
+    study, routine = routine_after(project, frame[14:])
+    assert (len(routine.chart), routine.judgement.code) == (8, "no-drift")
+    assert "frozen-rows-changed" not in codes(study)
+    frame[points[0]] += 20
+    _, shifted = routine_after(project, frame[14:])
+    np.testing.assert_allclose(shifted.chart.misses, routine.chart.misses - 20 / 4)
 
 
 def test_a_sound_model_rarely_raises_the_alarm_and_a_shifted_one_usually_does():
