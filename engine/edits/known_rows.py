@@ -78,10 +78,10 @@ class FileRows:
         matcher.is_unsure |= np.isin(matcher.places, self._replaced_runs(is_printed))
 
     def take_named(self, key: Column, places: Ints) -> None:
-        """The rows that were found by their names in `key`. Of the rest, some may be deleted."""
+        """The rows that were found by their names in `key`. Of the rest, some came before."""
         rows = np.flatnonzero(places != ABSENT)
         self.matcher.take(dict(zip(rows.tolist(), places[rows].tolist(), strict=True)))
-        self.matcher.take(self.matcher.by_identity(self.known.is_deleted))
+        self.matcher.take(self.matcher.by_identity(self.matcher.is_free))
         self.key, self.way = key, key.name
 
     def find_joined(self, ours: list[str], theirs: list[str], name: str) -> list[tuple[int, int]]:

@@ -84,6 +84,12 @@ def test_a_value_without_a_sample_is_reported_and_waits_for_it():
     assert not project.table.columns[0].missing.any()
 
 
+def test_a_value_with_no_name_is_kept_once():
+    lab = pd.DataFrame({"Sample": ["G7", "", "G8"], "y": [4.5, 6, 5]})
+    project = taking(taking(awaiting("G7", "G8"), lab).project, lab).project
+    assert values_of(project) == [("G7", "4.5"), ("G8", "5"), ("", "6")]
+
+
 def test_another_quantity_and_other_words_are_not_taken_for_results_or_names():
     project = taking(awaiting("G7"), pd.DataFrame({"Sample": ["G7"], "moisture": [4.5]})).project
     assert values_of(project) == [("G7", "")]
