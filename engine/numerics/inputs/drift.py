@@ -8,7 +8,7 @@ from engine.base import Floats
 
 MOST_ROWS = 100
 DISTINCT = 0.3  # of a pattern, that drift must leave unexplained
-STILLED, STIRRED = 0.6, 1.2  # times a channel's variation
+STILLED = 0.6  # times a channel's variation
 A_BAND = 0.05  # of the channels
 REWEIGHTINGS = 3  # after each shape is added
 
@@ -44,14 +44,9 @@ class Drift:
         return cls(shapes, solver[: len(shapes)])
 
     def steadies(self, curves: Floats, other: "Drift") -> bool:
-        """Whether it leaves some band nearly still that the other does not, and stirs up none.
-
-        True scatter does. A large band that only passes for scatter moves the rest.
-        """
+        """Whether it leaves some band nearly still that the other does not, as scatter would."""
         before, after = ((curves - drift(curves)).std(axis=0) for drift in (other, self))
-        slack = 0.01 * before.max()
-        is_stilled, is_stirred = after + slack < STILLED * before, after - slack > STIRRED * before
-        return bool(is_stirred.mean() < A_BAND < is_stilled.mean())
+        return bool(np.mean(after < STILLED * before) > A_BAND)
 
     def __call__(self, curves: Floats) -> Floats:
         """The part of each that is drift."""
