@@ -83,6 +83,20 @@ def try_commands(program: Path, work: Path) -> None:
     run("example fish --out fish.ridgelab")
 
 
+def try_molecules(run: Callable[[str], Any], work: Path) -> None:
+    """RDKit's standardiser, its readers of InChI and molfiles, and its search for common parts."""
+    asked = "SMILES\nOC(=O)c1ccccc1\n[Na+].[O-]C(=O)c1ccccc1\n"
+    asked += '"InChI=1S/C7H6O2/c8-7(9)6-4-2-1-3-5-6/h1-5H,(H,8,9)"\n'
+    (work / "salts.csv").write_text(asked)
+    values = [one["value"] for one in run("predict acids.ridgelab salts.csv")["predictions"]]
+    expect(max(values) - min(values) < 1e-9, "a salt and an InChI are their parent")
+    steps = run("explain acids.ridgelab --row 1")["waterfall"]["steps"]
+    expect(bool(steps[0]["pieces"]), "a step is shared among groups of atoms")
+    atom = "    0.0000    0.0000    0.0000 O   0  0"
+    (work / "a.mol").write_text(f"a\n\n\n  1  0  0  0  0  0  0  0  0  0999 V2000\n{atom}\nM  END\n")
+    expect(run("inspect a.mol")["columns"][1]["missing"] == 0, "a molfile is read")
+
+
 def try_chemistry(run: Callable[[str], Any], work: Path) -> None:
     for name, target in (("wheat", "Protein"), ("acids", "pKa")):
         run(f"example {name} --out {name}.csv")
@@ -90,6 +104,7 @@ def try_chemistry(run: Callable[[str], Any], work: Path) -> None:
         expect(fitted["rmse"] < fitted["null_rmse"] / 4, f"the {name} example is modelled")
         run(f"report {name}.ridgelab --out {name}.html")
     expect("RDKit" in (work / "acids.html").read_text("utf-8"), "molecules are described")
+    try_molecules(run, work)
     alloys = "".join(f"Fe{n / 20}Ni{1 - n / 20:.2f},{n * n}\n" for n in range(1, 20))
     (work / "alloys.csv").write_text(f"Alloy,Strength\n{alloys}")
     expect(run("fit alloys.csv --target Strength")["features"] == ["Alloy"], "formulas are read")

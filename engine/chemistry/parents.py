@@ -99,10 +99,16 @@ class _Tools:
         self.tautomers.SetRemoveSp3Stereo(False)
         self.tautomers.SetRemoveBondStereo(False)
         self.fixed = [Chem.MolFromSmarts(pattern) for pattern in _FIXED]
+        self.lactam = Chem.MolFromSmarts("[O,S]=c[nH]")
         self.carbon = Chem.MolFromSmarts("[#6]")
         self.metal = Chem.MolFromSmarts(f"[{','.join(f'#{number}' for number in _COMPLEXING)}]")
         self.bound_salt = Chem.MolFromSmarts(_BOUND_SALT)
         self.companions = {self.flat(Chem.MolFromSmiles(one)) for one in COMPANIONS.values()}
+
+    def score(self, tautomer: Any) -> int:
+        """RDKit's. Ties go to the form with NH beside a ring's C=O, as guanine has it."""
+        lactams = len(tautomer.GetSubstructMatches(self.lactam))
+        return int(10 * self.tautomers.ScoreTautomer(tautomer) + lactams)
 
     def neutral(self, part: Any) -> Any:
         return self.uncharger.uncharge(self.normalizer.normalize(part))
@@ -167,7 +173,7 @@ def usual_tautomer(molecule: Any) -> Any:
     for pattern in tools.fixed:
         for (atom,) in molecule.GetSubstructMatches(pattern, maxMatches=molecule.GetNumAtoms()):
             molecule.GetAtomWithIdx(atom).SetProp("_protected", "1")
-    found = tools.tautomers.Canonicalize(molecule)
+    found = tools.tautomers.Canonicalize(molecule, tools.score)
     return found if _stereo_marks(found) == _stereo_marks(molecule) else molecule
 
 

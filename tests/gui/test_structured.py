@@ -2,15 +2,19 @@
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QApplication, QMenu
 
 from engine.base import silent
 from gui.dialogs import ask
 from gui.report.topics import sections
 from gui.table import clipboard
+from gui.table.commands import Commands
 from tests.curves import AXIS, alcohols, mixtures
-from tests.gui.driver import wait_until
+from tests.engine.storage.test_sd_files import sd_text
+from tests.engine.structured.test_mixtures import blends
+from tests.gui.driver import LEFT, PLAIN, wait_until
 
 
 def test_a_spectrum_is_one_column_that_acts_as_all_its_channels(user):
@@ -131,3 +135,29 @@ def test_the_report_names_the_samples_that_it_predicts_and_suggests(user):
     assert "Settings" not in tables["Predictions"][0]
     for title in ("Predictions", "Next experiments"):
         assert {line[0] for line in tables[title]} == {"Row", "15 (S14)", "16 (S15)"}
+
+
+def test_dropped_molfiles_make_a_table_whose_menu_decides_on_parents(user):
+    paths = [user.folder / "a.sdf", user.folder / "b.mol"]
+    paths[0].write_text(sd_text(alcohols(3).SMILES))
+    paths[1].write_text(sd_text(["CCN.Cl"]))
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    user.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, LEFT, PLAIN))
+    wait_until(lambda: len(user.project.table) == 16)
+    assert user.cells.cell(15, 1).hint.endswith("its parent, CCN")
+    Commands(user.view).add_column_actions(menu := QMenu(), [1])
+    user.menu("Counter-ions", menu)
+    assert user.cells.cell(15, 1).hint == "CCN.Cl"
+
+
+def test_a_mixture_is_tested_on_new_pairs_until_its_parts_are_kept_apart(user):
+    user.open(blends()[:30])
+    user.in_dialog(
+        lambda: user.menu("Settings"),
+        lambda form: (user.choose(form.unseen, "Pair of molecules"), form.accept()),
+    )
+    assert "on a pair it has not seen" in user.study.verdict
+    Commands(user.view).add_column_actions(menu := QMenu(), [0])
+    user.menu("Parts of a mixture", menu)
+    assert "Liquid 1 it has not seen" in user.study.verdict
