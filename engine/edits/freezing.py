@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-import engine
 from engine.project.exchange import Exchange
 from engine.project.frozen import Frozen
 from engine.project.project import Project, Source
+from engine.project.versions import program_version
 from engine.study.frozen import check_predictions
 from engine.study.study import Study
 
@@ -42,4 +42,4 @@ def _frozen(study: Study, when: str) -> Frozen:
     )
     tunings = sorted(study.tunings, key=lambda tuning: tuning.fingerprint != study.searched)
     checks = tuple(check_predictions(study.validation).tolist())
-    return Frozen(study.data.target.id, when, engine.__version__, basis, tuple(tunings), checks)
+    return Frozen(study.data.target.id, when, program_version(basis), basis, tuple(tunings), checks)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import engine
 from engine.base.phrases import count_of
 from engine.dataset import Dataset, error_text
 from engine.findings.finding import Finding
@@ -71,14 +70,14 @@ def mostly_outside(outside: int, latest: int) -> Finding:
     )
 
 
-def model_moved(version: str, gap: str) -> Finding:
+def model_moved(version: str, present: str, gap: str) -> Finding:
     """`gap` is the largest change in a check prediction, if they can be compared."""
     amount = f", by up to {gap}" if gap else ""
     return Finding(
         "frozen-model-moved",
         "warning",
         f"The model no longer predicts as it did when it was frozen{amount}. It was frozen by "
-        f"ridgelab {version}, and this is {engine.__version__}.",
+        f"ridgelab {version}, and this is {present}.",
         "Use the program that froze it. Or unfreeze the model, check it and freeze it again.",
         "drift",
     )

@@ -16,6 +16,7 @@ from engine.numerics.options import Hyperparameters, Tuning
 from engine.project.converting import conversion_between, converted
 from engine.project.frozen import Frozen
 from engine.project.project import Project
+from engine.project.versions import program_version
 from engine.study import arrays
 from engine.study.routine import since_freeze
 from engine.study.study import Study
@@ -154,9 +155,10 @@ def _about_checks(
     """A warning if the model, as it is solved here and now, is not the one that was frozen."""
     then = _target_conversion(frozen, project).values(np.array(frozen.checks))
     now, is_numeric = check_predictions(validation), data.samples.outcome.is_numeric
+    versions = frozen.version, program_version(frozen.basis)
     if len(now) != len(then):
-        return model_moved(frozen.version, "")
+        return model_moved(*versions, "")
     gap = float(np.abs(now - then).max())
     if gap <= ROUNDING * (validation.in_unit.error.value if is_numeric else 1.0):
         return None
-    return model_moved(frozen.version, data.target.size(gap) if is_numeric else percent(gap))
+    return model_moved(*versions, data.target.size(gap) if is_numeric else percent(gap))

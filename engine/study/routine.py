@@ -12,6 +12,7 @@ from engine.explanation.applicability import INSIDE, OUTSIDE, applicability_of
 from engine.explanation.prediction import Predictions
 from engine.findings.finding import Finding
 from engine.findings.monitoring import about_chart, mostly_outside
+from engine.numerics.inputs.mixture import in_canonical_order
 from engine.numerics.samples import number_settings
 from engine.project.forms import has_spectrum
 from engine.project.frozen import Frozen
@@ -145,7 +146,7 @@ def _about_lone_values(project: Project, frozen: Frozen) -> list[str]:
 def _is_seen(study: Study, frozen: Frozen, rows: Dataset) -> Bools:
     """Per row: a training row again, or another scan of a sample that was trained on."""
     training, later = study.data.samples, rows.samples
-    both = np.vstack([training.features, later.features])
+    both = in_canonical_order(np.vstack([training.features, later.features]), training.structured)
     if not has_spectrum(study.project):  # a setting can be run anew, but no spectrum comes twice
         both = np.column_stack([both, np.concatenate([training.y, later.y])])
     number = number_settings(both)

@@ -24,7 +24,7 @@ INVITATION = (
     "Click a row, a dot or a spot on a curve to see the measurements behind its prediction."
 )
 INTERVAL = "Nine in ten new measurements fall in the range in brackets."
-WIDTHS, WIDTHS_FOR_MOLECULES = [620, 380], [440, 560]  # of the neighbours, and of the picture
+WIDTHS, WIDTHS_FOR_MOLECULES = [620, 380], [470, 530]  # of the neighbours, and of the picture
 LINES_FOR_SENTENCE = 21  # a panel this tall has room to say the steps in words too
 LINES_BESIDE_STEPS = 11  # the headings, the axis, both ends and the scatter
 FEWEST_LINES, LINES_FOR_STEPS = 7, 12  # between the two, only the neighbours are shown
