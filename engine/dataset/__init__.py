@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.base import Floats, InputError, Ints, limits, phrases
+from engine.base import Bools, Floats, InputError, Ints, limits, phrases
 from engine.chemistry.notation import Notation, identity
 from engine.dataset.provenance import Provenance
 from engine.numerics.inputs.structures import Structures, Unlisted
@@ -191,6 +191,11 @@ class Dataset:
         if self.point_ids is not None and self.target.at is not None:
             order = np.argsort(-np.abs(self.samples.along - self.target.at))
         return dict(zip(self.row_ids[order].tolist(), order.tolist(), strict=True))
+
+    def cells(self, which: Bools) -> list[tuple[int, int]]:
+        """The ids of the column and the row that hold each of these results."""
+        columns = np.full(len(which), self.target.id) if self.point_ids is None else self.point_ids
+        return list(zip(columns[which].tolist(), self.row_ids[which].tolist(), strict=True))
 
     def column_named(self, name: str) -> int | None:
         return next((c for c, field in enumerate(self.fields) if field.name == name), None)

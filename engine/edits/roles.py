@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.base import InputError
-from engine.edits.curves import curve_around, joined, with_one_point
+from engine.edits.curves import curve_around, curve_from, joined, with_one_point
 from engine.edits.settle import fitted_to, with_table
 from engine.project.project import Project
 from engine.project.roles import guess_roles
@@ -86,6 +86,10 @@ def show_curve(project: Project, curve: ArrayColumn) -> Project:
     """Make all these columns one result, and the target."""
     project, lead = joined(project, curve)
     return mark_results(project, [lead]).showing(lead.id)
+
+
+def set_curve(project: Project, indices: Sequence[int]) -> Project:
+    return show_curve(project, curve_from(project.table, indices))
 
 
 def mark_results(project: Project, columns: Sequence[Column]) -> Project:

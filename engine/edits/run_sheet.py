@@ -25,7 +25,7 @@ from engine.project.runs import run_column, unfinished_rows
 from engine.project.sealing import visible_table
 from engine.table.alignment import MOST_COMPARED
 from engine.table.conversion import SAME, Conversion
-from engine.table.curves import curve_of
+from engine.table.curves import columns_holding
 from engine.table.fingerprints import side_by_side
 from engine.table.matching import Corrections, Matching, match
 from engine.table.renaming import to_old_unit
@@ -70,7 +70,7 @@ def sheet_columns(project: Project) -> tuple[list[Column], list[Column]]:
             (to_note if column.missing[rows].all() else given).append(column.take(rows))
     table, results = project.table, dict[Column, None]()
     for result in (*project.modelled, *project.columns_as("result")):
-        results |= dict.fromkeys(table.columns_of(curve_of(table, result.id) or result))
+        results |= dict.fromkeys(columns_holding(table, result))
     visible = visible_table(project)
     measured = [visible.column(column.id).take(rows) for column in results if not column.formula]
     return given, to_note + measured

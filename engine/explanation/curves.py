@@ -6,8 +6,9 @@ import numpy as np
 
 from engine.base import Floats, Ints
 from engine.dataset import Dataset
-from engine.explanation.neighbours import Explanation
+from engine.explanation.neighbours import Explanation, Neighbour
 from engine.explanation.prediction import Curves, held_out_interval
+from engine.explanation.profile import Profiler
 from engine.numerics.model import Model
 from engine.validation.nested import Validation
 
@@ -46,6 +47,13 @@ def predict_curves(
     return Curves(at, *(end.reshape(len(x), len(at)) for end in ends))
 
 
+def curve_through(profiler: Profiler, anchor: Floats) -> Curves:
+    """Of one setting, to be drawn. It needs no validation."""
+    grid = fine_grid(profiler.data)
+    bands = profiler.bands(along(profiler.data, anchor[None], grid), 0)
+    return Curves(grid, *(part[None] for part in bands))
+
+
 @dataclass(frozen=True, eq=False)
 class CurveAmongRuns:
     """Each run is the positions of its rows in the dataset, in order along the axis."""
@@ -53,13 +61,14 @@ class CurveAmongRuns:
     why: Explanation
     predicted: Curves  # of one query
     own: Ints | None  # the run that was held out for it
-    neighbours: list[Ints]  # the nearest first
+    neighbours: list[Ints]  # the one to start from, and then the nearest
 
 
-def among_runs(why: Explanation) -> CurveAmongRuns:
+def among_runs(why: Explanation, first: Neighbour | None = None) -> CurveAmongRuns:
     data, validation, samples = why.data, why.validation, why.data.samples
-    runs = [samples.run[row] for neighbour in why.neighbours for row in neighbour.rows]
-    shares = np.bincount(samples.run, why.influence)
+    near = np.concatenate([one.rows for one in (first, *why.neighbours) if one])
+    runs = samples.run[near[near < len(samples)]].tolist()  # the rest are borrowed
+    shares = np.bincount(samples.run, why.influence[: len(samples)])
     runs += [run for run in np.argsort(-shares)[:MOST_NEIGHBOURS] if shares[run] > 0]
     neighbours = [samples.rows_of_runs[run] for run in dict.fromkeys(runs)][:MOST_NEIGHBOURS]
     own = None if why.row is None else samples.rows_of_runs[samples.run[why.row]]

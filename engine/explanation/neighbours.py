@@ -89,7 +89,11 @@ class Explanation:
 
     @property
     def headline(self) -> str:
-        return answer_text(self.data.target, self.value, self.low, self.high, self.chances)
+        data = self.data
+        said = answer_text(data.target, self.value, self.low, self.high, self.chances)
+        if data.axis and data.axis.is_axis:
+            return f"{said} at {data.axis.amount(float(self.x[data.samples.axis]))}"
+        return said
 
     @cached_property
     def shares(self) -> Floats:

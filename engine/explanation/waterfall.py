@@ -7,7 +7,7 @@ which the inputs could be moved from the neighbour's values to the query's.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,7 @@ from engine.base import Bools, Floats, Ints, phrases
 from engine.dataset import Dataset
 from engine.explanation.alignment import beside
 from engine.explanation.contributions import NOTHING_TO_COMPARE, Contributions, contributions
+from engine.explanation.curves import CurveAmongRuns, among_runs
 from engine.explanation.differences import input_change, input_name, unequal
 from engine.explanation.neighbours import Explanation, Neighbour
 from engine.explanation.pieces import PieceShare, piece_shares
@@ -48,6 +49,11 @@ class Waterfall:
     start: float
     steps: tuple[Step, ...]
     end: float
+
+    @cached_property
+    def curves(self) -> CurveAmongRuns | None:
+        """The whole curve beside the neighbours', if the result is one."""
+        return among_runs(self.why, self.neighbour) if self.why.data.samples.has_curves else None
 
     @property
     def levels(self) -> Floats:

@@ -22,6 +22,7 @@ from engine.numerics.model import Model
 from engine.numerics.ridge import Ridge
 from engine.numerics.terms.geometry import Vectors
 from engine.numerics.terms.peaks import Peaks
+from engine.numerics.terms.ranked_curves import PlacedCurves, RankedCurves
 from engine.numerics.terms.second_order import SecondOrder
 from engine.numerics.terms.smooth import WarpedSmooth
 from engine.numerics.terms.term import Term
@@ -73,6 +74,15 @@ class Quadratic:
 
 
 @dataclass(frozen=True, eq=False)
+class Ranked:
+    """More trend: the weighted sum of the kernel of `RankedCurves` with each setting."""
+
+    term: RankedCurves
+    settings: PlacedCurves
+    levels: dict[int, Floats]  # by a category's column: its places, with the rows of a `LevelPart`
+
+
+@dataclass(frozen=True, eq=False)
 class Member:
     """One ridge, already scaled by the target's spread and its share of the average."""
 
@@ -87,6 +97,7 @@ class Member:
     reach: tuple[float, float]  # that ln gain is held within
     peaks: tuple[Peaks, Floats] | None  # more trend: bumps, with their (peaks, outputs) heights
     quadratic: Quadratic | None
+    ranked: Ranked | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,7 +221,21 @@ def _member(
         kernel.gain.reach(member.values) if kernel.gain else (0.0, 0.0),
         bumps,
         _quadratic(ridge, features, weights[:, 0], codes),
+        _ranked(model, ridge, codes),
     )
+
+
+def _ranked(model: Model, ridge: Ridge, codes: dict[int, Floats]) -> Ranked | None:
+    member, features = ridge.member, model.settings.features
+    term = next((one for one in member.kernel.terms if isinstance(one, RankedCurves)), None)
+    if term is None:
+        return None
+    blank = np.full((1, features.shape[1]), np.nan)
+    levels = {
+        column: term.placed(member.values, member.rows(_moved(blank, column, values))).factors
+        for column, values in codes.items()
+    }
+    return Ranked(term, term.placed(member.values, member.rows(features)), levels)
 
 
 def _quadratic(

@@ -9,7 +9,7 @@ from engine.dataset import Dataset, Field
 from engine.planning.curve_goals import timed_goals
 from engine.planning.goals import Goal
 from engine.project.project import Project
-from engine.table.curves import at_place
+from engine.table.curves import at_place, curve_of
 from engine.table.table import Column
 
 
@@ -25,6 +25,16 @@ def held_axis(data: Dataset, goal: Goal) -> Field | None:
     wanted = (part.at or 0.0 for part in timed_goals(goal, axis))
     times = tuple(sorted({*data.times.tolist(), *wanted}))
     return replace(axis, is_condition=True, at=float(end), times=times)
+
+
+def goals_by_column(project: Project) -> dict[int, Goal]:
+    """By id. A goal at a place on a curve belongs to the column that is read there, if one is."""
+    goals = project.goals
+    for own, goal in list(goals.items()):
+        if curve := curve_of(project.table, own):
+            columns = dict(zip(curve.axis.tolist(), curve.ids, strict=True))
+            goals |= {columns[part.at]: part for part in goal.timed if part.at in columns}
+    return goals
 
 
 def held_at(data: Dataset, x: Floats) -> Floats:

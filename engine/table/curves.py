@@ -25,6 +25,11 @@ def curves_of(table: Table) -> list[ArrayColumn]:
     return [array for array in table.arrays if array.form == "curve"]
 
 
+def columns_holding(table: Table, result: Column) -> list[Column]:
+    """All the points of a curve, in their order, or else this one column."""
+    return table.columns_of(curve_of(table, result.id) or result)
+
+
 def lead_of(table: Table, curve: ArrayColumn) -> Column:
     """Or, while it has none, the one to choose: the last point that most runs have reached."""
     columns = table.columns_of(curve)

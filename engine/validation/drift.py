@@ -100,7 +100,8 @@ def newest_against_rest(
 ) -> Drift:
     """The model is rebuilt from the older rows, so the newer ones are truly new to it."""
     order = data.arrival()
-    older, newer = data.samples.take(order[:-rows]), data.samples.take(order[-rows:])
+    is_newer = np.isin(data.row_ids[order], data.row_ids[order[-rows:]])  # a row's curve goes whole
+    older, newer = data.samples.take(order[~is_newer]), data.samples.take(order[is_newer])
     if min(older.distinct, newer.distinct) < FEWEST_ROWS:
         raise InputError(f"Comparing needs at least {FEWEST_ROWS} distinct rows on each side.")
     model = fitting.fit(older, validation.options, share(progress, 0, 0.1))

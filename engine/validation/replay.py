@@ -40,6 +40,11 @@ class Replay:
 
 def replay(data: Dataset, options: Options, progress: Progress) -> Iterator[Replay]:
     """Yields after each retuning. Repeats would flatter it, and are skipped."""
+    if data.point_ids is not None:
+        raise InputError(
+            "A curve arrives whole, so there is nothing to replay point by point. More data? "
+            "shows how the error falls as runs are added."
+        )
     order = data.arrival()
     every = data.samples
     fresh = np.where(units_of(every).is_standard, -1 - every.repeat, every.setting)

@@ -4,8 +4,12 @@ from functools import partial
 
 from PySide6.QtGui import QStandardItemModel
 
-from engine.edits.roles import mark_results, release_role, show
+from engine.edits.roles import mark_results, release_role, show, show_curve
+from engine.project.curves import possible_curves
 from engine.project.project import Project
+from engine.table.arrays import ArrayColumn
+from engine.table.curves import curve_of
+from engine.table.table import Column
 from gui.state.document import Document
 from gui.widgets import Choice, button
 
@@ -28,18 +32,15 @@ class TargetChoice(Choice):
         self._show()
 
     def _show(self) -> None:
-        project = self._document.project
-        columns, target = project.table.columns, project.target
-        results = [column for column in columns if column.role == "result"][:EDGE_COLUMNS]
-        columns = project.table.without_spectra
-        near = dict.fromkeys([*columns[:EDGE_COLUMNS], *columns[-EDGE_COLUMNS:], *project.modelled])
-        others = [c for c in near if c.role != "result" and (c.kind != "text" or c is target)]
-        items: list[tuple[str, object]] = [("Nothing" if target else "Choose a column…", None)]
+        project, items = self._document.project, list[tuple[str, object]]()
+        results, others = _offered(project)
+        items.append(("Nothing" if project.target else "Choose a column…", None))
         for heading, group in ((RESULTS, results), (OTHERS, others)):
             items += [(heading, heading)] if results and group else []
-            items += [(column.title, column.id) for column in group]
+            items += [(one.title, one.id if isinstance(one, Column) else one.ids) for one in group]
         self.offer(items)
-        self.pick(project.shown)
+        target, curve = project.target, curve_of(project.table, project.shown)
+        self.pick(curve.ids if curve else project.shown)
         self._set_headings_apart([line for line, item in enumerate(items) if item[1] in HEADINGS])
         self.mark.setVisible(target is not None and target.role != "result")
 
@@ -55,10 +56,25 @@ class TargetChoice(Choice):
         project, chosen = self._document.project, self.value
         if chosen is None:
             self._document.edit("Clear the target", partial(release_role, role="target"))
+        elif isinstance(chosen, tuple):
+            curve = next(one for one in possible_curves(project.table) if one.ids == chosen)
+            self._document.edit("Choose the target", partial(show_curve, curve=curve))
         elif chosen not in (project.shown, *HEADINGS):
             cells = 0 if project.table.column(chosen) in project.modelled else None
             self._document.edit("Choose the target", partial(show, column_id=chosen), cells=cells)
         self._show()
+
+
+def _offered(project: Project) -> tuple[list[Column | ArrayColumn], list[Column]]:
+    """The results, and the other columns. A curve stands for its points, unless one was picked."""
+    table, curves = project.table, possible_curves(project.table)
+    points = {own for curve in curves for own in curve.ids}
+    points -= {column.id for column in project.modelled if not curve_of(table, column.id)}
+    results = [c for c in table.columns if c.role == "result" and c.id not in points]
+    columns = [column for column in table.without_spectra if column.id not in points]
+    near = dict.fromkeys([*columns[:EDGE_COLUMNS], *columns[-EDGE_COLUMNS:], *project.modelled])
+    others = [c for c in near if c.role != "result" and (c.kind != "text" or c is project.target)]
+    return [*curves, *results[:EDGE_COLUMNS]], others
 
 
 def _marked(project: Project) -> Project:

@@ -1,9 +1,12 @@
 """The Why panel: one prediction, its few real neighbours, and the steps from one of them."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import QModelIndex, QSignalBlocker
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
+from engine.base import Progress
 from engine.edits.cells import add_rows
 from engine.explanation.waterfall import MOST_STEPS, Waterfall, waterfall
 from engine.study.arrays import cell_texts
@@ -133,9 +136,13 @@ class WhyPanel(Card):
         """What needs a fold's own model follows the list, since it may have to be solved anew."""
         if (focus := self._selection.focus) and (neighbour := self.sheet.picked):
             why, most = focus.why, self._most_steps()
-            self._stepper.follow(
-                lambda _: [(waterfall(why, neighbour, most), why.standing, why.status)]
-            )
+
+            def work(_progress: Progress) -> Iterator[tuple[Waterfall, str, int]]:
+                found = waterfall(why, neighbour, most)
+                _ = found.curves  # so that they are worked out here, and not as they are drawn
+                yield found, why.standing, why.status
+
+            self._stepper.follow(work)
 
     def _redraw(self) -> None:
         self._draw(self.waterfall)

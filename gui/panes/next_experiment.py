@@ -21,7 +21,7 @@ from engine.study.store import Question
 from engine.study.study import Study
 from engine.wording import advice as wording
 from gui.dialogs.ask import explaining
-from gui.dialogs.goals import CLASS_KINDS, GRADE_KINDS, KINDS, LEARN
+from gui.dialogs.goal_rows import CLASS_KINDS, GRADE_KINDS, KINDS, LEARN
 from gui.dialogs.planning.domain import edit_domain
 from gui.panes.other_file import OtherFile
 from gui.panes.planning import PlanningPane, goals_button
@@ -121,6 +121,7 @@ class NextPane(PlanningPane):
     def _show_wishes(self, target: Field, goals: dict[int, Goal]) -> None:
         goal = goals[target.id]
         is_alone = bool(goal.kind) and sum(one.is_set for one in goals.values()) == 1
+        is_alone &= not goal.timed
         is_graded = goal.is_graded(target.levels)
         kinds = CLASS_KINDS if target.levels else KINDS
         self.goal.offer([*(GRADE_KINDS if is_graded else kinds), LEARN])

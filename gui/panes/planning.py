@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QPushButton
 
+from engine.base import InputError
 from engine.base.phrases import count_of
 from engine.edits.campaign import add_runs
 from engine.planning.campaign import Campaign
@@ -19,7 +20,7 @@ from gui.widgets import button
 
 def goals_button(pane: Pane, text: str = "Goals…") -> QPushButton:
     hint = "Set goals and spec limits, for one result or several"
-    return button(text, lambda: edit_goals(pane, pane.document), hint)
+    return button(text, lambda: edit_goals(pane, pane.session), hint)
 
 
 class PlanningPane(WorkingPane):
@@ -36,7 +37,12 @@ class PlanningPane(WorkingPane):
     def show_study(self, study: Study) -> None:
         session, planning = self.session, self.session.planning
         assert planning is not None
-        self.prepare(planning)
+        try:
+            self.prepare(planning)
+        except InputError as error:  # such as a goal at a time that is no longer measured
+            self.forget()
+            self.show_need(str(error))
+            return
         if not all(map(session.is_settled, planning.goals)):
             self.forget()
             if session.is_stopped:
@@ -54,7 +60,7 @@ class PlanningPane(WorkingPane):
     def _lack(self, planning: Planning) -> str:
         if not planning.lacking:
             return ""
-        column = planning.project.table.column(planning.lacking[0])
+        column = planning.project.whole(planning.project.table.column(planning.lacking[0]))
         problem = self.session.problems.get(column.id, "")
         return f"{column.name} has a goal, but no model yet. {problem}"
 

@@ -27,12 +27,9 @@ class ProgressPane(PlanningPane):
         return not project.modelled or any(column.is_numeric for column in project.modelled)
 
     def prepare(self, planning: Planning) -> None:
-        goals, table = planning.goals, planning.project.table
-        wanted = sorted(
-            (own for own in goals if goals[own].is_set), key=lambda o: not goals[o].kind
-        )
-        columns = [column for column in map(table.column, wanted) if column.is_numeric]
-        self.which.offer((column.title, column.id) for column in columns)
+        wanted = sorted(planning.objectives, key=lambda one: not one.goal.kind)
+        numbers = (one for one in wanted if one.goal.is_set and not one.is_class)
+        self.which.offer((one.data.target.title, one.key) for one in numbers)
 
     def plan(self, planning: Planning) -> Question[Advice] | str:
         if self.which.value is None:
@@ -41,7 +38,7 @@ class ProgressPane(PlanningPane):
 
     def draw(self, study: Study, result: Advice) -> None:
         objectives = result.campaign.objectives
-        shown = next(one for one in objectives if one.data.target.id == self.which.value)
+        shown = next(one for one in objectives if one.key == self.which.value)
         campaign.best_so_far(self.chart, result.campaign, shown)
         said = f"{wording.record_text(result.campaign, shown)} {result.outlook.statement}"
         self.say(said.strip(), "")

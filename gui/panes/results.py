@@ -18,7 +18,7 @@ MOST_PLOTTED, MOST_LINES = 4, 5
 
 def _unmarked(project: Project) -> list[Column]:
     """Columns that were guessed to be results, and have no model yet."""
-    return [column for column in project.columns_as("result") if column not in project.modelled]
+    return [column for column in project.results if column not in project.modelled]
 
 
 class ResultsPane(Pane):
@@ -52,7 +52,7 @@ class ResultsPane(Pane):
         ready = [studies[column.id] for column in project.modelled if column.id in studies]
         waiting = [column for column in project.modelled if column.id not in studies]
         skills = [overview.Skill(study.data, study.validation) for study in ready]
-        lines = [[shorten(c.name, 30), "", "", "", self._lack(c)] for c in waiting]
+        lines = [[shorten(project.whole(c).name, 30), "", "", "", self._lack(c)] for c in waiting]
         self._listed = [*(study.data.target.id for study in ready), *(c.id for c in waiting)]
         self.say(overview.about_skills(skills))
         heads, *scored = overview.skills_table(skills)

@@ -46,12 +46,13 @@ class TradeOffPane(PlanningPane):
 
     @classmethod
     def suits(cls, project: Project) -> bool:
-        return sum(column.is_numeric for column in project.modelled) > 1
+        has_places = any(goal.timed for goal in project.goals.values())
+        return has_places or sum(column.is_numeric for column in project.modelled) > 1
 
     def prepare(self, planning: Planning) -> None:
-        goals, table = planning.goals, planning.project.table
-        pulled = sorted((o for o in goals if direction(goals[o])), key=lambda o: not goals[o].kind)
-        items = [(c.title, c.id) for c in map(table.column, pulled) if c.is_numeric]
+        ranked = sorted(planning.objectives, key=lambda one: not one.goal.kind)
+        pulled = (one for one in ranked if direction(one.goal) and not one.is_class)
+        items = [(one.data.target.title, one.key) for one in pulled]
         self.up.offer(items)
         self.across.offer(item for item in items if item[1] != self.up.value)
 

@@ -7,8 +7,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from engine.base import Floats, Progress, phrases
+from engine.explanation.curves import curve_through
 from engine.explanation.effects_table import share_one_bend
-from engine.explanation.prediction import chance_above
+from engine.explanation.prediction import Curves, chance_above
 from engine.explanation.profile import Profiler
 from engine.planning.window import Layer, can_judge, layers
 from engine.study.planning import Planning
@@ -18,7 +19,7 @@ from engine.wording.failure import failure_text
 from gui.panes.dial import Dial, ResultNames
 from gui.panes.slicing import SlicingPane, for_whom
 from gui.panes.spec_bar import SpecBar
-from gui.plotting.figures import profile
+from gui.plotting.figures import curves, profile
 from gui.plotting.plot import Plot
 from gui.state.session import Session
 from gui.widgets import Choice, Lines, NumberField, Text, across, boxed, down, scrolling, tip
@@ -41,6 +42,7 @@ class _Frame:
     chance: float | None  # of being in spec, or with no limits, of exceeding the threshold
     bent: tuple[str, ...]  # factors that the runs give one curvature between them
     caution: str  # about failed runs, doubted rows or a result that cannot be predicted
+    curve: Curves | None  # through the anchor, if the target is one
 
 
 class WhatIfPane(SlicingPane):
@@ -67,7 +69,13 @@ class WhatIfPane(SlicingPane):
         self.note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         controls = [self._exceeding, self.chance, self.note, self.page, *self.spec.parts]
         self.results = ResultNames()
-        page = across(self.results, self._grid, grow=[self._grid])
+        self.curve = Plot("The whole curve", steered=True)
+        self.curve.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.curve.setMinimumWidth(2 * NARROWEST)
+        self.curve.pointed.connect(self._read_at)
+        self.curve.hide()
+        page = across(self.curve, self.results, self._grid, grow=[self.curve, self._grid])
+        page.setStretchFactor(self._grid, 2)
         plots = scrolling(page)
         self.lay_out(down(self.warning, plots, grow=[plots]), controls)
 
@@ -101,12 +109,14 @@ class WhatIfPane(SlicingPane):
             *(cautions(campaign, anchor) if can_judge(campaign) else ()),
         ]
         caution = " ".join(filter(None, said))
-        return _Frame(drawn, pages, chance, share_one_bend(planning.data), caution)
+        curve = curve_through(profiler, anchor) if planning.data.samples.has_curves else None
+        return _Frame(drawn, pages, chance, share_one_bend(planning.data), caution, curve)
 
     def draw(self, planning: Planning, result: _Frame) -> None:
         campaign, profiler, slices = planning.campaign, planning.profiler, result.layers[0].slices
         self._show_controls(planning, result)
         self.say("")
+        self._draw_curve(planning, result)
         self._is_stacked = len(result.layers) > 1
         self._arrange(len(slices))
         names = [layer.data.target.name for layer in result.layers]
@@ -130,6 +140,20 @@ class WhatIfPane(SlicingPane):
         self._show_words(planning, result)
         self.results.setVisible(self._is_stacked)
         self.results.show_layers(result.layers, self.dials[0])
+
+    def _draw_curve(self, planning: Planning, result: _Frame) -> None:
+        self.curve.setVisible(result.curve is not None)
+        if result.curve:
+            data, first = planning.data, result.layers[0]
+            at = float(first.slices[0].anchor[data.samples.axis])
+            own = [one for one in planning.objectives if one.data.target.id == data.target.id]
+            goals = [one for one in own if one.is_of_point]
+            curves.with_goals(self.curve, data, result.curve, goals, at)
+            self.curve.cursor_at = (at, float(first.slices[0].at_anchor[0]))
+
+    def _read_at(self, at: float, _height: float) -> None:
+        if self.shown and (data := self.shown[0].data).samples.axis is not None:
+            self.move_to({data.samples.axis: min(max(at, data.times[0]), data.times[-1])})
 
     def _show_words(self, planning: Planning, result: _Frame) -> None:
         profiler, target = planning.profiler, result.layers[0]
@@ -178,7 +202,8 @@ class WhatIfPane(SlicingPane):
             dial.typed.connect(partial(self._set, place, is_typed=True))
             dial.lock_set.connect(partial(self._lock, place))
             self.dials.append(dial)
-        lines = 1 if self._is_stacked else max(-(-count // max(self.width() // NARROWEST, 1)), 1)
+        room = self.width() if self.curve.isHidden() else 2 * self.width() // 3
+        lines = 1 if self._is_stacked else max(-(-count // max(room // NARROWEST, 1)), 1)
         if (shape := (count, max(-(-count // lines), 1))) != self._shape:
             self._shape = shape
             for place, dial in enumerate(self.dials):

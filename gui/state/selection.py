@@ -37,7 +37,12 @@ class Focus:
         shares, rows = self.why.influence, self.why.lit
         if self.has_every_share:
             rows = np.argsort(-np.abs(shares), kind="stable")[: np.count_nonzero(shares)]
-        return dict(zip(self.data.row_ids[rows].tolist(), shares[rows].tolist(), strict=True))
+        by_id: dict[int, float] = {}  # the points of a curve may share a row
+        for row_id, own in zip(
+            self.data.row_ids[rows].tolist(), shares[rows].tolist(), strict=True
+        ):
+            by_id[row_id] = by_id.get(row_id, 0.0) + own
+        return by_id
 
     @cached_property
     def strongest(self) -> float:

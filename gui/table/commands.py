@@ -10,7 +10,7 @@ from engine.base.phrases import count_of
 from engine.edits import columns, rows
 from engine.edits.forms import set_form, set_spectrum
 from engine.edits.measurements import trust_rows
-from engine.edits.roles import set_role
+from engine.edits.roles import set_curve, set_role
 from engine.project import roles
 from engine.project.project import Project
 from engine.table.table import Form, Kind
@@ -31,6 +31,7 @@ KIND_NAMES = {
     "molecule": "Molecule (SMILES or InChI)",
     "formula": "Chemical formula",
     "spectrum": "Spectrum (the selected columns)",
+    "curve": "Curve to predict (the selected columns)",
 }
 RowEdit = Callable[[Project, frozenset[int]], Project]
 
@@ -157,6 +158,7 @@ class Commands:
         }
         changes |= {form: partial(set_form, indices=indices, form=form) for form in FORMS}
         changes["spectrum"] = partial(set_spectrum, indices=indices)
+        changes["curve"] = partial(set_curve, indices=indices)
         if table.array_of(column.id):
             changes["number"] = partial(set_form, indices=indices, form="plain")
         for name, change in changes.items():

@@ -19,6 +19,7 @@ from engine.project.forms import notation
 from engine.project.history.edited import EditedCells
 from engine.project.sealing import hidden_ids, visible_table
 from engine.project.specs import Spec
+from engine.study.curve_planning import goals_by_column
 from engine.study.detection import detection_limit
 from engine.study.results import answer_cell
 from engine.study.study import Study
@@ -261,13 +262,13 @@ class TableModel(QAbstractTableModel):
                 answered += [study.answers, study.project.response.costs, session.is_settled(own)]
         project = self.project
         seen = (project.shown, project.response.baseline, project.response.giveaways)
-        self._doubted = {
-            own: set(study.data.row_ids[study.model.is_doubted].tolist())
-            for own, study in session.studies.items()
-        }
+        self._doubted = {}
+        for study in session.studies.values():
+            for column_id, row_id in study.data.cells(study.model.is_doubted):
+                self._doubted.setdefault(column_id, set()).add(row_id)
         self._trusted = {response.column: response.trusted for response in project.responses}
         self._edited.follow(project)
-        goals = project.goals
+        goals = goals_by_column(project)
         self._goals = {own: g for own, g in goals.items() if g.limits or g.has_grade_limits}
         shown = (project.excluded, seen, answered, self._doubted, self._trusted, self._goals)
         before, self._sealed_ids = self._sealed_ids, hidden_ids(project)

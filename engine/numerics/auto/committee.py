@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base import InputError, Progress
-from engine.numerics.auto import kernels, quadratic, spectra, structured
+from engine.numerics.auto import curves, kernels, quadratic, spectra, structured
 from engine.numerics.auto.screening import screen, screened_rows
 from engine.numerics.auto.search import search
 from engine.numerics.inputs.encoding import Encoding
@@ -38,6 +38,8 @@ def kernel_named(name: str, training: Rows) -> Kernel:
         kernel = structured.named(name, training)
     elif name == quadratic.NAME:
         kernel = quadratic.kernel(training)
+    elif name == curves.NAME:
+        kernel = curves.kernel(training)
     elif name == "shared":
         kernel = kernels.shared_length(training.encoding)
     else:
@@ -89,12 +91,13 @@ def tune(
 
     found = dict(zip(chosen, side_by_side(tuned, list(chosen), len(settings)), strict=True))
     weights = dict.fromkeys(found, 1 / len(found))
-    if quadratic.suits(training, settings):
-        chosen[quadratic.NAME] = (kernel_named(quadratic.NAME, training), {})
-        member = tuned(quadratic.NAME)
-        if share := quadratic.weight(member, list(found.values()), settings):
-            weights = {name: (1 - share) * weight for name, weight in weights.items()}
-            found[quadratic.NAME], weights[quadratic.NAME] = member, share
+    for special in (quadratic, curves):
+        if special.suits(training, settings):
+            chosen[special.NAME] = (kernel_named(special.NAME, training), {})
+            member = tuned(special.NAME)
+            if share := special.weight(member, list(found.values()), settings):
+                weights = {name: (1 - share) * weight for name, weight in weights.items()}
+                found[special.NAME], weights[special.NAME] = member, share
     lead = next(iter(found.values()))
     lengths = lead.lengths
     known = 0.0 if settings.variance is None else np.median(settings.variance) / lead.amplitude**2

@@ -70,7 +70,7 @@ def weight(member: Member, others: Sequence[Member], settings: Settings) -> floa
     counted = ~settings.is_skipped & ~rows.is_centre_point
 
     def advantage(units: Ints | None) -> float:
-        ours, rival = (np.sum(_misses(r, units)[counted] ** 2) + 1e-30 for r in (own, theirs))
+        ours, rival = (np.sum(misses(r, units)[counted] ** 2) + 1e-30 for r in (own, theirs))
         return float(np.clip(rival / ours, 1e-6, 1e6))
 
     ratio = advantage(None)
@@ -85,14 +85,18 @@ def weight(member: Member, others: Sequence[Member], settings: Settings) -> floa
     return share if share > NEGLIGIBLE else 0.0
 
 
-def _misses(ridges: Sequence[Ridge], units: Ints | None) -> Floats:
+def misses(ridges: Sequence[Ridge], units: Ints | None) -> Floats:
     """Per setting, of the ridges' plain average, with that setting or its whole unit left out."""
-    misses = np.zeros(len(ridges[0].y))
+    total = np.zeros(len(ridges[0].y))
     for ridge in ridges:
-        inverse = ridge.inverse_rows(np.arange(len(misses)))
+        inverse = ridge.inverse_rows(np.arange(len(total)))
         if units is None:
             left_out = ridge.weights[:, 0] / inverse.diagonal()
         else:
-            left_out = np.linalg.solve(inverse * (units[:, None] == units), ridge.weights[:, 0])
-        misses += ridge.points.gain * left_out / len(ridges)
-    return misses
+            left_out = np.empty(len(total))
+            for rows in (np.flatnonzero(units == unit) for unit in np.unique(units)):
+                left_out[rows] = np.linalg.solve(
+                    inverse[np.ix_(rows, rows)], ridge.weights[rows, 0]
+                )
+        total += ridge.points.gain * left_out / len(ridges)
+    return total

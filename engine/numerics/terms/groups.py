@@ -25,7 +25,7 @@ class GroupEffect(Term):
             f"{self.name} {what}" for what in ("shift", "curve", "length")
         )
         codes = training.groups[:, grouping]
-        changes = _changes_within(training, codes)
+        changes = self.changing = _changes_within(training, codes)
         # A factor that never changes within a group has an effect that the shifts can pass for.
         self.is_whole_plot = not changes.all() and FEWEST_PLOTS <= len(np.unique(codes)) < len(
             codes

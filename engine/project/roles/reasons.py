@@ -2,6 +2,7 @@
 
 from engine.base.phrases import listing
 from engine.project.project import Project
+from engine.table.curves import curve_of
 from engine.table.table import Column, Reason, Role
 
 ROLES: dict[Role, str] = {
@@ -44,6 +45,8 @@ _REASONS: dict[Reason, str] = {
 def why(project: Project, column: Column) -> str:
     """The reason for a guessed role, as the target's model sees it."""
     if column.id in (project.shown, project.response.baseline):
+        return ""
+    if curve_of(project.table, column.id):
         return ""
     reason, other = column.reason, column.other
     if column.id in project.response.giveaways:

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base import Floats
 from engine.numerics import monotone
-from engine.numerics.closed_form import ClosedForm, LevelPart, Member, NumberPart, Quadratic
+from engine.numerics.closed_form import ClosedForm, LevelPart, Member, NumberPart, Quadratic, Ranked
 from engine.numerics.terms.geometry import OWN_COPY
 from engine.numerics.terms.second_order import REACH
 from engine.storage.calculator import spelling
@@ -120,6 +120,8 @@ class Prediction:
             ]
             if member.quadratic:
                 terms += self._quadratic(member.quadratic)
+            if member.ranked:
+                terms.append(self._ranked(member.ranked, weights))
             if member.peaks:
                 peaks, heights = member.peaks
                 bumps = f"EXP({squared_to('peaks', peaks.tops.explicit, -peaks.sharpness)})"
@@ -155,13 +157,35 @@ class Prediction:
             if isinstance(part, LevelPart):
                 terms += self._by_level("trend", column, heights)
             elif heights.any():
-                s, name = self._cells[column], self._study.data.fields[column].name
-                start = self._keep(f"{name}: trend from", part.knots[:-1])
-                end = self._keep(f"{name}: trend to", part.knots[1:])
-                rise = self._keep(f"{name}: trend's rise", np.diff(heights))
-                along = f"({s}>{start})*({s}<{end})*({s}-{start})/({end}-{start})+({s}>={end})"
-                terms.append(f"{number(heights[0])}+SUMPRODUCT({along},{rise})")
+                terms.append(self._interpolated("trend", column, part.knots, heights))
         return terms
+
+    def _interpolated(self, title: str, column: int, knots: Floats, heights: Floats) -> str:
+        """Straight between the knots of a number from 0 to 1, and level beyond them."""
+        if len(knots) == 1:
+            return number(heights[0])
+        s, name = self._cells[column], self._study.data.fields[column].name
+        start = self._keep(f"{name}: {title} from", knots[:-1])
+        end = self._keep(f"{name}: {title} to", knots[1:])
+        rise = self._keep(f"{name}: {title}'s rise", np.diff(heights))
+        along = f"({s}>{start})*({s}<{end})*({s}-{start})/({end}-{start})+({s}>={end})"
+        return f"{number(heights[0])}+SUMPRODUCT({along},{rise})"
+
+    def _ranked(self, ranked: Ranked, weights: Floats) -> str:
+        term, settings, gaps = ranked.term, ranked.settings, []
+        owner = self._study.model.spec.encoding.owner.tolist()
+        for place, (at, ranking) in enumerate(term.factors.items()):
+            if (column := owner[at]) in ranked.levels:
+                rank = total(self._by_level("rank", column, ranked.levels[column][:, place]))
+            else:
+                rank = self._interpolated("rank", column, ranking.tried, ranking.places)
+            ranks = self._keep("ranks", settings.factors[:, place])
+            gaps.append(f"ABS({ranks}-{self._step('rank', rank)})")
+        rank = self._interpolated("rank", owner[term.axis], term.along.tried, term.along.places)
+        ranks = self._keep("ranks along the curve", settings.along)
+        apart = f"{number(settings.rate)}*ABS({ranks}-{self._step('rank', rank)})"
+        size = f"({number(settings.common)}+{number(settings.own)}*EXP(-({total(gaps)})))"
+        return f"SUMPRODUCT({size}*(1+{apart})*EXP(-{apart}),{self._keep('weights', weights)})"
 
     def _value(self, mean: str) -> list[tuple[str, str]]:
         target, options = self._study.data.target, self._study.model.target.options

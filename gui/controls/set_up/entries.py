@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from engine.project import roles
 from engine.project.project import Project
+from engine.table.curves import curve_of, curves_of
 from engine.table.table import INPUT_ROLES, Column, Role
 
 
@@ -50,7 +51,7 @@ _ANSWER_OF: dict[Role, Role] = {"target": "result", "ignored": "label"}
 
 @dataclass(frozen=True)
 class Entry:
-    """One column, or all the channels of a spectrum."""
+    """One column, or all those of a spectrum or a curve."""
 
     ids: tuple[int, ...]
     name: str
@@ -58,6 +59,7 @@ class Entry:
     offered: tuple[Role, ...]
     note: str = ""  # why it was guessed so
     doubt: Doubt | None = None
+    is_curve: bool = False
 
     @property
     def is_doubtful(self) -> bool:
@@ -65,7 +67,7 @@ class Entry:
 
     def role_for(self, answer: Role) -> Role:
         """A spectrum is at hand before the result is, and so is used to predict."""
-        if len(self.ids) == 1:
+        if len(self.ids) == 1 or self.is_curve:
             return answer
         return "feature" if answer == "condition" else "ignored"
 
@@ -80,10 +82,15 @@ def entries_of(project: Project) -> list[Entry]:
         is_used = any(channel.role in INPUT_ROLES for channel in table.columns_of(spectrum))
         answer: Role = "condition" if is_used else "label"
         entries.append(Entry(spectrum.ids, spectrum.title, answer, ("condition", "label")))
+    for curve in curves_of(table):
+        is_target = project.shown in curve.ids
+        offered: tuple[Role, ...] = () if is_target else ("feature", "condition", "result", "label")
+        note = f"a curve{' to predict' if is_target else ''}"
+        entries.append(Entry(curve.ids, curve.title, "result", offered, note, is_curve=True))
     entries += [
         _entry(project, column, doubts.get(column.id))
         for column in table.without_spectra
-        if project.role_of(column) not in ("noise", "baseline")
+        if project.role_of(column) not in ("noise", "baseline") and not curve_of(table, column.id)
     ]
     return sorted(entries, key=_urgency)
 

@@ -5,7 +5,7 @@ import numpy as np
 from engine.domain.values import Factor
 from engine.planning.goals import Goal
 from engine.table.table import Column
-from gui.dialogs.goals import GoalRow
+from gui.dialogs.goal_rows import GoalRow
 from gui.dialogs.planning.values import ValuesEditor, line_edit
 from gui.widgets import across
 

@@ -1,4 +1,4 @@
-"""The pictures that show how a query's structures or spectra differ from its neighbours'."""
+"""The pictures that show how a query's curve, structures or spectra differ from its neighbours'."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +7,7 @@ from engine.explanation.differences import input_name
 from engine.explanation.waterfall import Waterfall
 from engine.numerics.inputs.spectrum import Spectrum
 from gui.plotting.figures.contributions import contributions
+from gui.plotting.figures.curves import among_runs
 from gui.plotting.figures.structures import changed_molecules, moved_atoms
 from gui.plotting.figures.waterfall import waterfall
 from gui.plotting.plot import Plot
@@ -23,6 +24,8 @@ def pictures(
         if isinstance(one, Spectrum) and step.contributions
         if step.inputs == (input_name(why.data, one),)
     ]
+    if steps.curves:
+        found.insert(0, partial(among_runs, found=steps.curves))
     if changed_molecules(steps):
         found.append(partial(moved_atoms, found=steps, most_columns=most_molecules))
     elif any(step.pieces for step in steps.steps):

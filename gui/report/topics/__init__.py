@@ -9,6 +9,7 @@ from engine.study import looks
 from engine.study.study import Study
 from gui.report.section import Section, Topic
 from gui.report.topics import (
+    curves,
     data,
     explanation,
     planning,
@@ -28,6 +29,13 @@ def _recipe_and_goals(studies: Sequence[Study], progress: Progress) -> Iterator[
 
 TOPICS = (
     Topic("fit", "The fit", validation.the_fit, is_usual=True),
+    Topic(
+        "curves",
+        "Curves",
+        curves.held_out_curves,
+        suits=lambda study: study.data.samples.has_curves,
+        is_usual=True,
+    ),
     Topic("errors", "Errors", validation.errors, is_usual=True),
     Topic("groups", "Groups", validation.groups, suits=validation.has_groups, is_usual=True),
     Topic("findings", "Findings", validation.findings, is_usual=True),

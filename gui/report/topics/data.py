@@ -18,6 +18,7 @@ from engine.project.row_names import RowNames
 from engine.study.study import Study
 from engine.table.cells.states import WITHOUT_READING, State
 from engine.table.computed import formula_text
+from engine.table.curves import columns_holding
 from engine.table.table import Column
 from gui.report.section import Section
 
@@ -151,8 +152,10 @@ def _left_out(project: Project) -> Iterator[list[str]]:
 
 def _odd_cells(studies: Sequence[Study]) -> Iterator[list[str]]:
     """In the results, then in the inputs. Rows set aside keep theirs to themselves."""
-    project, results = studies[0].project, [study.data.target.id for study in studies]
-    inputs = [field.id for study in studies for field in study.data.fields]
+    project = studies[0].project
+    targets = (project.table.column(study.data.target.id) for study in studies)
+    results = [column.id for one in targets for column in columns_holding(project.table, one)]
+    inputs = [field.id for study in studies for field in study.data.fields if not field.is_axis]
     is_open = ~project.table.is_among(project.sealed)
     for column in map(project.table.column, dict.fromkeys([*results, *inputs])):
         if column.odd is None:
@@ -171,10 +174,11 @@ def _odd_cells(studies: Sequence[Study]) -> Iterator[list[str]]:
 
 
 def _doubted(study: Study) -> Iterator[list[str]]:
-    project = study.project
-    column = project.table.column(study.data.target.id)
-    numbers = study.data.row_numbers[study.model.is_doubted]
-    for row in (numbers[numbers > 0] - 1).tolist():
+    project, table = study.project, study.project.table
+    for column_id, row_id in study.data.cells(study.model.is_doubted):
+        if (row := table.place_of_id.get(row_id)) is None:  # deleted since the model was frozen
+            continue
+        column = table.column(column_id)
         yield ["Doubted", column.name, cell_text(column, row), row_text(project, row)]
 
 

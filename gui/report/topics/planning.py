@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from engine.base import Progress, share
+from engine.explanation.curves import fine_grid, predict_curves
 from engine.explanation.plane import pair
 from engine.planning.tradeoff import leading_pair
 from engine.planning.window import layers, window_map
@@ -13,7 +14,7 @@ from engine.study.recipe import setpoint
 from engine.study.study import Study
 from engine.wording import advice as wording
 from gui.plotting.figures import campaign as figures
-from gui.plotting.figures import profile
+from gui.plotting.figures import curves, profile
 from gui.plotting.figures.plane import plane
 from gui.report.section import Section
 from gui.report.topics.data import row_text
@@ -65,6 +66,11 @@ def goals_and_profiles(studies: Sequence[Study], progress: Progress) -> Iterator
     if not campaign.limited or campaign.region.obstacle:
         return
     x, drawn = setpoint(planning, planning.project.recipe, share(progress, 0.7, 1)), []
+    for data in (draft.data for draft in planning.drafts if draft.data.samples.has_curves):
+        own = [one for one in campaign.objectives if one.data.target.id == data.target.id]
+        if (first := own[0]).is_of_point and first.validation:
+            curve = predict_curves(data, first.validation, first.own(x[None]), fine_grid(data))
+            drawn.append(partial(curves.with_goals, data=data, found=curve, goals=own, at=None))
     for layer in layers(campaign, profiler, x, profiler.settable, len(campaign.objectives)):
         style = profile.PanelStyle(profile.layer_heights(layer))
         drawn += [
