@@ -86,7 +86,7 @@ class Field:
 
     def label(self, code: float) -> str:
         """Empty for a blank, and for a new level unless it is a structure."""
-        return self.levels[int(code)] if 0 <= code < len(self.levels) else self.unlisted.label(code)
+        return self.unlisted.label(code, self.levels)
 
     def structures(self, column: int) -> Structures:
         """Its molecules or formulas as an input, in this column of the features."""

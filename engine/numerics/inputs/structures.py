@@ -36,8 +36,9 @@ class Unlisted:
             code += 1
         return self._codes[key]
 
-    def label(self, code: float) -> str:
-        return self._labels.get(code, "")
+    def label(self, code: float, listed: Sequence[str]) -> str:
+        """What any code stands for; empty for a blank."""
+        return listed[int(code)] if 0 <= code < len(listed) else self._labels.get(code, "")
 
 
 @lru_cache(maxsize=molecules.REMEMBERED)
@@ -76,7 +77,7 @@ class Structures(Input):
 
     def label(self, code: float) -> str:
         """As the user wrote it; empty for a blank."""
-        return self.levels[int(code)] if 0 <= code < len(self.levels) else self.unlisted.label(code)
+        return self.unlisted.label(code, self.levels)
 
     def modelled(self, code: float) -> str:
         """What the model describes: for a salt, that may be its parent."""

@@ -93,7 +93,8 @@ def test_a_salt_is_held_out_with_its_parent_until_a_click_parts_them():
     (finding,) = [one for one in study.diagnoses if one.code == "standardised-parents"]
     assert "changed 1 row: 21" in finding.message
     assert study.data.samples.distinct == 20
-    assert len(set(units_of(arrays.dataset(set_hold_out(project, 0)).samples).of_row)) == 20
+    at_other_settings = set_hold_out(project_of(with_salts().assign(Temp=np.cos(range(21)))), 0)
+    assert len(set(units_of(arrays.dataset(at_other_settings).samples).of_row)) == 20
     assert arrays.dataset(apply_fix(project, finding)).samples.distinct == 21
 
 
