@@ -17,7 +17,8 @@ CORRELATIONS = np.array([-0.995, -0.97, -0.85, -0.6, -0.3, 0, 0.3, 0.5, 0.7, 0.8
 HOPEFUL = np.array([0.005, 0.015, 0.03, 0.03, 0.04, 0.2, 0.12, 0.17, 0.17, 0.12, 0.07, 0.03])
 SCEPTICAL = np.array([0.02, 0.03, 0.04, 0.04, 0.02, 0.7, 0.02, 0.02, 0.03, 0.03, 0.03, 0.02])
 SHAPED_ALIKE = np.array([0.0, 0.5, 0.95])  # shares of δ's variance
-NOISES = np.array([0.01, 0.08, 0.3])  # variances, where there is no correlation
+BETWEEN_GROUPS = np.array([0.05, 0.4, 0.9, 0.999])  # likewise
+NOISES = np.array([0.001, 0.01, 0.08, 0.3])  # variances, where there is no correlation
 LEAST_NOISE = 0.1  # of those: what stays at a correlation of 1
 # A faint correlation teaches less than a tuned kernel can learn, once that has enough settings.
 FAINT, ENOUGH_ALONE = 0.3, 16
@@ -38,16 +39,32 @@ class Kinship:
     noise: float
 
 
-def kinship(y: Floats, surface: Floats, alike: Floats, unlike: Floats, prior: Floats) -> Kinship:
-    """`alike` and `unlike` are δ's two covariances. `prior` is per correlation."""
+def kinship(
+    y: Floats,
+    surface: Floats,
+    alike: Floats,
+    unlike: Floats,
+    prior: Floats,
+    grouped: Floats | None = None,
+) -> Kinship:
+    """`alike` and `unlike` are δ's two covariances. `prior` is per correlation.
+
+    `grouped` is the covariance that groups add, whose rows are no independent evidence.
+    """
     # Contrasts are blind to the level a.
     contrasts = np.linalg.qr(np.ones((len(y), 1)), mode="complete")[0][:, 1:]
     shapes = [share * alike + (1 - share) * unlike for share in SHAPED_ALIKE]
+    shares = SHAPED_ALIKE
+    if grouped is not None:
+        shapes = [
+            (1 - part) * shape + part * grouped for shape in shapes for part in BETWEEN_GROUPS
+        ]
+        shares = np.repeat(shares, len(BETWEEN_GROUPS))
     strengths, axes = np.linalg.eigh(contrasts.T @ np.array(shapes) @ contrasts)
     ours, theirs = (values @ contrasts @ axes for values in (y / y.std(), surface))
 
     # The grid's axes are the correlation, the noise, the shape and the size.
-    r, noise, share, size = np.ix_(CORRELATIONS, NOISES, SHAPED_ALIKE, SIZES)
+    r, noise, share, size = np.ix_(CORRELATIONS, NOISES, shares, SIZES)
     difference = 1 - r**2
     noise = noise * (difference + LEAST_NOISE)
     variances = difference * strengths.clip(min=0) + noise

@@ -13,7 +13,7 @@ from engine.base import Floats, silent
 from engine.numerics.auto import committee, kernels, structured
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.inputs.layout import MANY
-from engine.numerics.kernel import Member
+from engine.numerics.kernel import Member, Points
 from engine.numerics.loans.kinship import HOPEFUL, SCEPTICAL, Kinship, kinship
 from engine.numerics.loans.lender import Lender, variance_across
 from engine.numerics.options import Hyperparameters
@@ -24,7 +24,7 @@ from engine.numerics.terms.term import Rows
 
 NAME = "borrowing"  # of the member. A tuning with no such weight is one that borrows nothing
 MOST_COMPARED = 150  # settings; so many settle a slope
-CONVINCED = 0.9  # the chance that another result is related, from which it is borrowed from
+CONVINCED = 0.65  # the chance that another result is related, from which it is borrowed from
 # A tuned member's left-out misses flatter it, the more so the fewer settings it was tuned on.
 EVEN_ODDS_AT, SETTINGS_PER_POWER = 50, 24
 
@@ -48,13 +48,16 @@ class Comparison:
     """The borrower's settings, with their mean results, ready to be set against any lender."""
 
     def __init__(self, samples: Samples, y: Floats, encoding: Encoding) -> None:
-        _, first, of_row = np.unique(samples.setting, return_index=True, return_inverse=True)
+        _, first, of_row = np.unique(samples.repeat, return_index=True, return_inverse=True)
         some = np.random.default_rng(0).permutation(len(first))[:MOST_COMPARED]
         self.features = samples.features[first[some]]
         self.y = (np.bincount(of_row, y) / np.bincount(of_row))[some]
         self.can_tell = bool(encoding.width and np.ptp(self.y) > 0)
         if self.can_tell:
-            points = _untuned(Rows(encoding, self.features)).locate(self.features)
+            groups = None if samples.groups is None else samples.groups[first[some]]
+            points = _untuned(Rows(encoding, self.features, groups)).locate(self.features, groups)
+            self._grouped = _between_groups(points)
+            points = replace(points, groups=())
             covariance = points.between(points)
             self._unlike = covariance / variance_across(covariance)
 
@@ -82,7 +85,8 @@ class Comparison:
         return tuple(loans)
 
     def _kinship(self, lender: Lender, y: Floats, surface: Floats, prior: Floats) -> Kinship:
-        return kinship(y, surface / lender.spread, lender.shape(self.features), self._unlike, prior)
+        alike = lender.shape(self.features)
+        return kinship(y, surface / lender.spread, alike, self._unlike, prior, self._grouped)
 
 
 def loans(
@@ -90,6 +94,12 @@ def loans(
 ) -> tuple[Loan, ...]:
     """`y` is per row, on the modelled scale."""
     return Comparison(samples, y, encoding).loans(lenders) if lenders else ()
+
+
+def _between_groups(points: Points) -> Floats | None:
+    """Each grouping's shifts, and its curves if it has any, count the same."""
+    parts = [replace(part, shift=0.5, curve=0.5) for part in points.groups]
+    return np.sum([part.between(part) for part in parts], axis=0) if parts else None
 
 
 def _untuned(training: Rows) -> Member:
@@ -129,9 +139,10 @@ def with_share(
     """With the weight of the further member, by how well it predicts settings left out."""
     if not loans:
         return tuned
-    if len(settings) > MOST_COMPARED:
+    # Only a search can find how much groups differ.
+    if len(settings) > MOST_COMPARED or settings.groups is not None:
         return replace(tuned, weights={**tuned.weights, NAME: 0.0})
-    training = Rows(encoding, settings.features, settings.groups)
+    training = Rows(encoding, settings.features)
     ours = _squared_misses([_borrowing_member(loans, training, settings)], settings)
     theirs = _squared_misses(committee.members(training, tuned), settings)
     advantage = float(np.clip(theirs / ours, 1e-9, 1e9)) ** (len(settings) / SETTINGS_PER_POWER)

@@ -296,3 +296,13 @@ def test_scores_that_agree_by_chance_are_no_copies():
     assert len(np.unique(scores[:40][scores[:40] == others[:40]])) >= 3
     model = engine.fit(X[:40], scores[:40], related=[(X, others)])
     assert len(model.core.spec.lenders[0].rows) == 60
+
+
+def test_many_rows_of_a_few_groups_are_little_evidence():
+    """Five batches differ by luck, in a way that happens to go with the earlier campaign."""
+    batch = np.repeat(np.arange(5), 10)
+    X = runs(50, 0)[0].assign(Heat=batch / 4)
+    y = np.array([0.0, 1.2, 0.4, 2.5, 1.6])[batch] + np.random.default_rng(0).normal(0, 0.05, 50)
+    source = runs(80, 1, lambda x: np.sin(12.5 * x["Heat"] - 1.5) + x["Heat"], 0.02)
+    known, unknown = (engine.fit(X, y, groups=g, related=[source]) for g in (batch, None))
+    assert known.related[0].chance < 0.8 < 0.99 < unknown.related[0].chance
