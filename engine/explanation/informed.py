@@ -5,6 +5,7 @@ one run strayed from the surface, and a run that strays in one result may stray 
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -95,19 +96,25 @@ def _shifts(model: Model, x: Floats, others: Floats) -> Floats:
     own = _other_results(model.samples)
     misses = model.spec.measured(model.samples).misses(leave_one_out(model).mean[:, 0])
     for lender in lenders:
-        _, strays = _news(lender, model.samples.features, own[:, lender.place])
+        news = partial(_news, lender, lender in slopes)
+        _, strays = news(model.samples.features, own[:, lender.place])
         strays[model.is_doubted] = 0
         link = _link(strays[strays != 0], misses[strays != 0])
         misses = misses - link * strays
-        moved, strayed = _news(lender, model.spec.features(x), others[:, lender.place])
+        moved, strayed = news(model.spec.features(x), others[:, lender.place])
         shifts[:, lender.place] = slopes.get(lender, 0.0) * moved + link * strayed
     return shifts
 
 
-def _news(lender: Lender, features: Floats, results: Floats) -> tuple[Floats, Floats]:
+def _news(
+    lender: Lender, is_used: bool, features: Floats, results: Floats
+) -> tuple[Floats, Floats]:
     """How far each result moves the lender's surface, and how far from that it then lies."""
     model = lender.model
     is_known = results > 0 if model.target.log else np.isfinite(results)
+    if not is_used:  # the prediction has heard nothing of this result, so all its surprise is news
+        surprise = model.target.forward(results) - lender.unseen_mean(features)
+        return np.zeros(len(results)), np.where(is_known, surprise, 0.0)
     posterior = model.posterior(features)
     surprise = np.where(is_known, model.target.forward(results) - posterior.mean[:, 0], 0.0)
     trust = (posterior.latent_sd / posterior.predictive_sd) ** 2

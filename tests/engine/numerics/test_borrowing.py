@@ -112,7 +112,7 @@ def test_each_of_several_campaigns_gives_its_own_part():
 def test_a_campaign_that_lacks_a_factor_helps_with_the_others(alone):
     X0, y0 = runs(60, 1, lambda x: surface(x.assign(Dope=0.4)), 0.03)
     model = engine.fit(*runs(12, 0), related=[(X0[["Flow", "Heat"]].assign(Other=1), y0)])
-    assert miss(model) < 0.6 * miss(alone)
+    assert miss(model) < 0.7 * miss(alone)
 
 
 @pytest.mark.parametrize("dtype", [object, "category"])

@@ -136,3 +136,12 @@ def test_a_quick_result_that_says_nothing_is_not_leaned_on():
     quick = other_surface(x) + np.random.default_rng(1).normal(0, 0.3, 60)
     validation = validated(table(x, slow, quick, np.arange(20)))
     assert not informed(validation, x[20:], quick[20:, None]).leans_on.any()
+
+
+def test_a_twin_that_settings_cannot_foretell_helps_only_the_runs_that_have_it():
+    x = runs(36, 2)[0]
+    quick = other_surface(x)
+    validation = validated(table(x, 3 * quick, quick, np.arange(14)))
+    assert not likenesses(validation.model)[0].is_used
+    found, plain = informed(validation, x[14:], quick[14:, None]), validation.model.predict(x[14:])
+    assert rms(found.value - 3 * quick[14:]) < 0.7 * rms(plain - 3 * quick[14:])
