@@ -41,7 +41,7 @@ def summary_of(study: Study) -> Output:
         "scale": "log" if spec.target.log else "linear",
         "verdict": study.verdict,
         "related": related_json(study),
-        "estimate": asdict(slope) if (slope := learned_slope(study.model)) else None,
+        "estimate": asdict(slope) if (slope := learned_slope(study.validation)) else None,
         "rises": _stated(study.data, 1),
         "falls": _stated(study.data, -1),
         "findings": findings_json(study.findings),

@@ -10,8 +10,9 @@ from engine.dataset import Dataset
 from engine.numerics import lapack
 from engine.numerics.model import Model
 from engine.numerics.samples import baseline_column
+from engine.validation.nested import Validation
 
-REACH = 1.645  # standard deviations, for a 90% interval
+LEAST_REACH = 1.645  # standard deviations, for a 90% interval
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,9 @@ class Slope:
         return not self.low <= 0 <= self.high
 
 
-def learned_slope(model: Model) -> Slope | None:
-    """None without an estimate, or with one that never varies."""
+def learned_slope(validation: Validation) -> Slope | None:
+    """None without an estimate that varies. Its interval is widened as those of predictions are."""
+    model = validation.model
     estimate, basis = model.target.estimate, model.settings.estimate
     if estimate is None or basis is None or not estimate.prior_sd:
         return None
@@ -37,7 +39,8 @@ def learned_slope(model: Model) -> Slope | None:
         whitened = lapack.whiten(ridge.factor, basis / ridge.points.gain)
         variances.append(ridge.power * max(1 - float(np.sum(whitened**2)), 0))
     unit = model.settings.spread * estimate.prior_sd / estimate.sd
-    reach = REACH * unit * float(np.sqrt(model.spec.average(np.array(variances))))
+    sd = unit * float(np.sqrt(model.spec.average(np.array(variances))))
+    reach = max(validation.quantile(), LEAST_REACH) * sd
     return Slope(model.estimate_slope, model.estimate_slope - reach, model.estimate_slope + reach)
 
 

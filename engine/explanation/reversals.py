@@ -31,7 +31,7 @@ def reversals(model: Model, monotone: Monotone) -> list[Reversal]:
     for column, sign in lines.signs:
         stops = np.unique(lines.tried(column, np.linspace(0, 1, MOST_STOPS)))[::sign]
         drawn = lines.through(anchors, column, np.tile(stops, (len(anchors), 1)))
-        ends = worst_drops([drawn], lambda rows: model.unconstrained(rows)[1])
+        ends, _ = worst_drops([drawn], lambda rows: model.unconstrained(rows)[1])
         if len(ends):
             found.append(_surest(model, ends, column, sign))
     return sorted(found, key=lambda one: -one.z)

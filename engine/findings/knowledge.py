@@ -45,7 +45,7 @@ def contradicted_direction(evidence: Evidence) -> Iterator[Finding]:
 
 def estimate_slope(evidence: Evidence) -> Iterator[Finding]:
     data, model = evidence.data, evidence.validation.model
-    if (slope := learned_slope(model)) is None:
+    if (slope := learned_slope(evidence.validation)) is None:
         return
     said, name = slope_sentence(data, model, slope), data.fields[-1].name
     if slope.is_clear:

@@ -22,6 +22,7 @@ from engine.numerics.samples import Samples
 # merely levelled would leave dips all around them, and a larger margin would tilt a plateau.
 MARGIN = 0.1
 TOLERANCE = 1e-4  # a drop that is let be, in SDs of the results
+SLIGHT = 2e-3  # one that is mended, but is no reason to look for more
 NEW_PAIRS, FOLLOWED_UP = 40, 10  # the worst drops of a round
 JITTERS = (1e-8, 1e-6, 1e-4, 1e-2, 1.0)  # of each pair's variance
 
@@ -30,10 +31,10 @@ JITTERS = (1e-8, 1e-6, 1e-4, 1e-2, 1.0)  # of each pair's variance
 class Effort:
     lines: int  # per round and stated column
     rounds: int
-    patience: int  # rounds in a row without a drop
+    patience: int  # rounds in a row with no more than a slight drop
 
 
-QUICK, THOROUGH = Effort(32, 6, 1), Effort(64, 60, 8)
+QUICK, THOROUGH = Effort(24, 4, 1), Effort(64, 60, 8)
 
 
 def rises(at_ends: Floats) -> Floats:
@@ -124,16 +125,17 @@ def constrain(
     for done in range(effort.rounds if lines.signs else 0):
         progress(done / effort.rounds, "Solving")
         drawn = [lines.draw(effort.lines, column, sign, near) for column, sign in lines.signs]
-        if len(ends := worst_drops(drawn, mean)):
-            near, clean = ends[: 2 * FOLLOWED_UP], 0
-            found = _solved(ridges, ask, found, ends)
-        elif (clean := clean + 1) == effort.patience:
+        ends, worst = worst_drops(drawn, mean)
+        if len(ends):
+            found, near = _solved(ridges, ask, found, ends), ends[: 2 * FOLLOWED_UP]
+        clean = 0 if worst > SLIGHT else clean + 1
+        if clean == effort.patience:
             break
     return found
 
 
-def worst_drops(drawn: Sequence[Floats], mean: Callable[[Floats], Floats]) -> Floats:
-    """The top and the foot of each stretch of a line along which the mean falls, worst first."""
+def worst_drops(drawn: Sequence[Floats], mean: Callable[[Floats], Floats]) -> tuple[Floats, float]:
+    """The top and foot of each stretch along which the mean falls, and the first one's size."""
     pairs, sizes = [], []
     for x in drawn:
         height = mean(x.reshape(-1, x.shape[2])).reshape(x.shape[:2])
@@ -144,7 +146,7 @@ def worst_drops(drawn: Sequence[Floats], mean: Callable[[Floats], Floats]) -> Fl
         sizes.append(height[line, top] - height[line, foot])
     size = np.concatenate(sizes)
     worst = np.argsort(-size, kind="stable")[: min(NEW_PAIRS, np.sum(size > TOLERANCE))]
-    return np.concatenate(pairs)[worst].reshape(-1, drawn[0].shape[2])
+    return np.concatenate(pairs)[worst].reshape(-1, drawn[0].shape[2]), float(size.max(initial=0))
 
 
 def _solved(

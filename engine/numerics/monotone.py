@@ -85,9 +85,8 @@ class Lines:
         donors = random.integers(len(self._x), size=(len(x), len(self._singles)))
         x[:, self._singles] = self._x[donors, self._singles]
         shape = (len(x), len(numbers))
-        inside = random.uniform(-0.25, 1.25, shape).clip(0, 1)
-        is_far = random.random((len(x), 1)) < FAR_SHARE
-        place = np.where(is_far, random.uniform(-REACH, 1 + REACH, shape), inside)
+        reach = REACH * (random.random((len(x), 1)) < FAR_SHARE)
+        place = random.uniform(-0.25, 1.25, shape).clip(0, 1) * (1 + 2 * reach) - reach
         x[:, numbers] = self._low[numbers] + self._span[numbers] * place
         return x
 

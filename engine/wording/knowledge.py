@@ -3,18 +3,18 @@
 from engine.base.phrases import listing
 from engine.dataset import Dataset
 from engine.explanation.estimate import learned_slope, slope_sentence
-from engine.numerics.model import Model
+from engine.validation.nested import Validation
 
 
-def methods(data: Dataset, model: Model) -> list[str]:
+def methods(data: Dataset, validation: Validation) -> list[str]:
     said = []
     if data.samples.baseline == "strata":
         said.append(
             f"The model learned the difference from the mean of each {data.fields[-1].name}."
         )
-    if slope := learned_slope(model):
+    if slope := learned_slope(validation):
         said.append(f"{data.fields[-1].name} served as an estimate, with a slope that was learned.")
-        said.append(slope_sentence(data, model, slope))
+        said.append(slope_sentence(data, validation.model, slope))
     if monotone := data.samples.monotone:
         ways = [
             f"{'rise' if sign > 0 else 'fall'} with {data.fields[column].name}"

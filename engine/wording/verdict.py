@@ -160,7 +160,7 @@ def _curves(data: Dataset) -> list[str]:
 
 def _baselines(data: Dataset, validation: Validation) -> list[str]:
     samples, options = data.samples, validation.model.target.options
-    said = knowledge.methods(data, validation.model)
+    said = knowledge.methods(data, validation)
     if options.linear_baseline and samples.outcome.is_numeric:
         said.append("A ridge-penalised linear trend was removed first.")
     if options.lower is not None or options.upper is not None:

@@ -12,6 +12,7 @@ PARTS = (
     "honesty",
     "groups",
     "borrowing",
+    "knowledge",
     "classical",
     "advice",
     "designs",

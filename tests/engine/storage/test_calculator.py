@@ -11,6 +11,7 @@ import pytest
 
 from engine.base import InputError
 from engine.edits.columns import add_formula
+from engine.edits.monotone import set_direction
 from engine.edits.roles import mark_results
 from engine.explanation.prediction import predict
 from engine.numerics.kernels import KERNELS
@@ -53,6 +54,10 @@ def questions(frame):
 def with_formula(project):
     text = "-a^2 + 2^-b^2 + log(abs(a) + 1) / pi + min(a, sqrt(b))"
     return add_formula(project, "made", text)
+
+
+def rising(project):
+    return set_direction(project, project.table.columns[0].id, 1)
 
 
 def two_results(project):
@@ -115,6 +120,12 @@ CASES = {
         "roles": {"baseline": "guess"},
         "scale": "log",
     },
+    "rescaled estimate": {
+        "frame": mixed().assign(guess=lambda f: (-30 * f.y + 9 * f.b).round(3)),
+        "roles": {"baseline": "guess"},
+    },
+    "rises": {"frame": mixed(24), "edit": rising},
+    "rising quadratic": {"frame": designed(), "edit": rising},
     "quadratic": {"frame": designed(), "sigma_factor": 1.3},
     "peak": {"frame": peak()},
     "strata": {"frame": mixed(), "roles": {"baseline": "solvent"}},
