@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.base import Progress
 from engine.numerics.inputs.preprocessing import BY_HAND
@@ -14,7 +14,7 @@ from gui.plotting.figures import spectra as spectrum_figures
 from gui.plotting.figures import survey as figures
 from gui.plotting.figures.spectra import SpectraPlot, Traces
 from gui.state.session import Session
-from gui.widgets import Choice, across, tip
+from gui.widgets import Choice, across, down, tip
 
 
 def _traces(found: Survey) -> Traces:
@@ -25,18 +25,19 @@ def _traces(found: Survey) -> Traces:
 
 
 class SpectraSurvey(WorkingPane):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *buttons: QWidget) -> None:
         super().__init__(session)
         self.curves = SpectraPlot("All the spectra", self.selection)
         self.scores, self.loadings = self.plot("PCA scores"), self.plot("PCA loadings")
         self.distances = self.plot("T² against Q")
-        self.spectrum = Choice("Spectrum shown", width=6)
-        steps = ((title, name) for name, title in BY_HAND.items())
+        self.spectrum = Choice("Spectrum shown", width=22)
+        titles = BY_HAND | {"none": "No pre-processing"}
+        steps = ((title, name) for name, title in titles.items())
         self.steps = Choice("Pre-processing of these plots", steps, 15)
         self.steps.setToolTip(tip("For these plots only. The model chooses its own."))
         self.across = Choice("Component along the bottom", width=3)
         self.up = Choice("Component up the side", width=3)
-        self.count = Choice("Components in T² and Q", width=5)
+        self.count = Choice("Components in T² and Q", width=6)
         self.colour = Choice("Colour by", width=7)
         self._target: int | None = None
         self.document.opened.connect(self._reset)
@@ -45,9 +46,8 @@ class SpectraSurvey(WorkingPane):
         for place, plot in enumerate((self.curves, self.scores, self.loadings, self.distances)):
             grid.addWidget(plot, *divmod(place, 2))
         pair = across(self.up, "against", self.across, "Components", self.count)
-        self.lay_out(
-            grid, [self.spectrum, "Pre-processing", self.steps, None, pair, "Colour", self.colour]
-        )
+        choices = across(self.steps, None, pair, "Colour", self.colour, *buttons)
+        self.lay_out(grid, [down(self.spectrum, choices)])
         self.spectrum.hide()
         for choice in self.findChildren(Choice):
             choice.chosen.connect(self.refresh)
@@ -61,7 +61,9 @@ class SpectraSurvey(WorkingPane):
 
         key = (project.model_inputs, steps)
         if self.ask(Question(self.session.store, "survey", key, work, most=1)):
-            self.spectrum.offer((one.spectrum.name, at) for at, (one, _) in enumerate(self.result))
+            self.spectrum.offer(
+                (one.spectrum.title(), at) for at, (one, _) in enumerate(self.result)
+            )
             self.spectrum.setVisible(len(self.result) > 1)
             self._draw(*self.result[self.spectrum.value])
 

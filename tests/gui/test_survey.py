@@ -40,3 +40,18 @@ def test_the_components_the_colours_and_the_pre_processing_are_chosen(user):
     assert not user.document.history.canUndo()
     user.open(mixtures(30)[["1000", "y"]], target=None)
     assert not user.pane("overview").survey.isVisible()
+
+
+def test_the_components_can_be_reached_once_a_result_is_picked(user):
+    user.open(mixtures(14))
+    pane = user.pane("spectra")
+    user.click(pane.as_survey)
+    user.rest()
+    assert pane.survey.scores.isVisible()
+    assert not pane.effects.isVisible()
+    assert pane.survey.scores.bands.scale.title == "y"
+    user.click(pane.as_model)
+    user.rest()
+    assert pane.effects.isVisible()
+    assert user.space.why.isVisible()
+    assert not pane.survey.isVisible()
