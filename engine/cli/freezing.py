@@ -50,4 +50,6 @@ def unfreeze(args: Namespace) -> Output:
 
 
 def _dates(project: Project) -> dict[str, Any]:
-    return {project.table.column(one.column).name: one.when for one in project.frozen}
+    return {
+        project.whole(project.table.column(one.column)).name: one.when for one in project.frozen
+    }

@@ -138,7 +138,7 @@ def _as_asked(project: Project, args: Namespace) -> Project:
     table, own = project.table, args.by_result or {}
     targets = []
     for name in args.target or ():
-        project, column = result_called(project, name)
+        project, column = result_called(project, name, as_curve=args.as_curve)
         targets.append(table.index_of_id[column.id])
     given = dict.fromkeys(targets, "target")
 

@@ -32,10 +32,12 @@ def joined(project: Project, curve: ArrayColumn) -> tuple[Project, Column]:
     return replace(project, table=table), lead_of(table, curve)
 
 
-def result_called(project: Project, name: str) -> tuple[Project, Column]:
+def result_called(project: Project, name: str, *, as_curve: bool = False) -> tuple[Project, Column]:
     """A column, or the lead of a curve, which is then in the table."""
-    if curve := curves.curve_called(project.table, name):
+    if curve := curves.curve_called(project.table, name, is_insisted=as_curve):
         return joined(project, curve)
+    if as_curve:
+        raise InputError(f"No columns are named like “{name} 1”, “{name} 2” and “{name} 3”.")
     return project, project.table.columns[project.table.index(name)]
 
 

@@ -77,6 +77,13 @@ class Campaign:
         numbers = [one for one in directed if one.is_graded or not one.is_class]
         return tuple(numbers if numbers or len(directed) > 1 or self.class_is_spec else directed)
 
+    @property
+    def has_target_curve(self) -> bool:
+        """Whether all that is aimed at is several values on one curve."""
+        are_values = all(aim.is_of_point and aim.goal.kind == "value" for aim in self.aims)
+        results = {aim.data.target.id for aim in self.aims}
+        return are_values and len(results) == 1 and len(self.aims) > 1
+
     @cached_property
     def for_recipe(self) -> "Campaign":
         """To a recipe, “pass” is a spec to stay within, where the search only makes it likelier."""

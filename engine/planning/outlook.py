@@ -69,6 +69,8 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
     else:
         likely, lucky = reported = of_round(_shares(campaign, scores))
         slight, what = SLIGHT, "widen the trade-off"
+        if campaign.has_target_curve:
+            what = "improve the match to the target curve"
         sizes = [percent(gain) for gain in (likely, lucky, slight)]
     about, with_luck, enough = sizes
     if likely > slight / 20:
@@ -85,7 +87,8 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
         said += f" It is too soon to stop, though, while {unsettled[0].row_name} is in doubt."
         return Outlook(said, reported[0], reported[1])
     else:
-        advice = "confirm the best setting" if len(aims) == 1 else "choose among the trade-offs"
+        has_one_best = len(aims) == 1 or campaign.has_target_curve
+        advice = "confirm the best setting" if has_one_best else "choose among the trade-offs"
         said += f" This is a good time to stop, and {advice}."
     return Outlook(said, reported[0], reported[1], not len(pending) and lucky < slight)
 

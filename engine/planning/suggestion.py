@@ -224,6 +224,10 @@ def _hope(campaign: Campaign, found: Forecast, index: int) -> str:
         return f"Among the likeliest to be in spec{after}"
     if len(campaign.aims) == 1:
         return _hope_for(campaign, campaign.aims[0], found, index)
+    if campaign.has_target_curve:
+        misses = [found.predictions[aim].value[index] - aim.goal.value for aim in campaign.aims]
+        furthest = campaign.aims[0].data.target.size(float(np.abs(misses).max()))
+        return f"Predicted within {furthest} of the target curve."
     measured = np.column_stack([aim.merit(campaign.results_of(aim)) for aim in campaign.aims])
     predicted = [aim.merit(found.predictions[aim].value[[index]])[0] for aim in campaign.aims]
     if (measured[campaign.is_in_spec] >= predicted).all(axis=1).any():

@@ -40,12 +40,18 @@ def possible_curves(table: Table) -> list[ArrayColumn]:
     return _possible[table]
 
 
-def curve_called(table: Table, name: str) -> ArrayColumn | None:
-    """To name it is evidence enough. A column of that very name comes first."""
-    if any(name in (column.name, column.title) for column in table.columns):
-        return None
-    wanted = name.strip().casefold()
-    return next((one for one in named_curves(table) if one.label.casefold() == wanted), None)
+def curve_called(table: Table, name: str, *, is_insisted: bool = False) -> ArrayColumn | None:
+    """To name it says enough of its cells, but its headers must give an axis, unless insisted on.
+
+    A column of that name comes first.
+    """
+    column, wanted = table.names.find(name, any_case=True), name.strip().casefold()
+    for curve in named_curves(table):
+        if curve.label.casefold() != wanted or (column and column.id not in curve.ids):
+            continue
+        if is_insisted or curve in table.arrays or _has_axis(table, curve):
+            return curve
+    return None
 
 
 def measured_beside(table: Table, curve: ArrayColumn) -> list[ArrayColumn]:

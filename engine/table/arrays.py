@@ -34,7 +34,7 @@ class ArrayColumn:
     @property
     def label(self) -> str:
         """Its name, unless that is only a prefix such as the X of “X900”."""
-        is_named = len(self.name) > 1 and self.name != "Column"
+        is_named = len(self.name) > (1 if self.form == "spectrum" else 0) and self.name != "Column"
         return self.name if is_named else self.form.capitalize()
 
     @property

@@ -44,7 +44,9 @@ def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
         said.append(f"For {nouns} already measured it is {_typical_miss(data, known.error.value)}.")
     if errors.undoubted and _size(data, errors.undoubted.error.value) != _size(data, error):
         rows = int((validation.model.is_doubted & validation.counted).sum())
-        doubted = phrases.count_of(rows, "doubted row")
+        doubted = phrases.count_of(
+            rows, "doubted row" if data.point_ids is None else "doubted point"
+        )
         said.append(f"Without {doubted} it is {_typical_miss(data, errors.undoubted.error.value)}.")
     if grade := skill_text(skill_of(validation)):
         said.append(f"That is {grade}.")

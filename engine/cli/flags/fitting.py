@@ -67,6 +67,7 @@ def add_fit_flags(parser: argparse.ArgumentParser) -> None:
     _result_flags(parser)
     add = parser.add_argument
     add("--target", action="append", metavar="C", help="a column to predict; repeat for several")
+    add("--as-curve", action="store_true", help="each target names numbered columns of a curve")
     add("--ignore", action="append", metavar="C")
     add(
         "--feature",

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 
 from engine.edits.run_sheet import sheet_columns
+from engine.project.runs import unfinished_rows
 from engine.storage.project_file import load_project
+from engine.storage.run_sheet import write_run_sheet
 from engine.study.confirmation import judgements
 from tests.release import FACTORS, HOURS, in_columns, in_rows, release
 
@@ -46,6 +48,12 @@ def test_one_point_is_predicted_from_the_factors_alone(run):
     assert (found["features"], found["curve"]) == (FACTORS, None)
 
 
+def test_numbered_columns_are_a_curve_only_if_that_is_insisted_on(run):
+    in_columns(6, hours=np.arange(1, 5), header="Q{:g}").to_csv("runs.csv", index=False)
+    assert "no column “Q”" in run("fit runs.csv --target Q", 2)
+    assert run("fit runs.csv --target Q --as-curve --folds 2")["curve"]["at"] == [1, 2, 3, 4]
+
+
 @pytest.mark.parametrize("table", [in_columns, in_rows])
 def test_limits_at_times_are_met_and_the_time_is_never_set(run, table):
     fit(run, table())
@@ -62,6 +70,7 @@ def test_a_target_curve_leads_back_to_the_setting_that_made_it(run):
     times, wanted = [1, 3, 6, 12], release([[0.55, 0.6]], [1, 3, 6, 12])[0]
     listed = ", ".join(f"{value:.1f} at {at}" for value, at in zip(wanted, times, strict=True))
     found = run(f'suggest p.ridgelab --goal "Release = {listed}" --count 3')
+    assert "of the target curve" in found["suggestions"][0]["reason"]
     for entry, slack in [(found["best"], 3), *((one, 8) for one in found["suggestions"])]:
         reached = release([list(entry["settings"].values())], times)[0]
         assert np.abs(reached - wanted).max() < slack
@@ -86,3 +95,16 @@ def test_a_confirmation_has_a_cell_for_each_point_and_is_judged_there(
         filled.append(replace(project.table.column(column.id), values=values))
     project = replace(project, table=project.table.with_columns(*filled))
     assert judgements(project, project.recipe.setpoints)[0].outcome == outcome
+
+
+def test_a_run_sheet_brings_back_a_curve_with_gaps(run):
+    fit(run, in_columns(8))
+    run(f"recipe p.ridgelab {LIMITS} --confirm 1 --save p.ridgelab")
+    write_run_sheet(Path("sheet.csv"), load_project(Path("p.ridgelab"))[0])
+    sheet = pd.read_csv("sheet.csv")
+    sheet[["Release 1 h", "Release 8 h"]] = [[7.5, 70.0]]
+    sheet.to_csv("sheet.csv", index=False)
+    run("append p.ridgelab sheet.csv")
+    project, _ = load_project(Path("p.ridgelab"))
+    assert len(project.table) == 9 and not len(unfinished_rows(project))
+    assert run("fit p.ridgelab")["curve"]["runs"] == 9

@@ -105,6 +105,16 @@ def coded():
     return frame.assign(code=codes, y=frame.y + np.resize([0, 2, -2, 1, 3], 30))
 
 
+def stepped_curves():
+    """Runs that each go along `c`, and step with a number and a category."""
+    runs = mixed(14).assign(run=[f"R{run}" for run in range(14)])
+    frame = runs.drop(columns=["c", "y"]).merge(pd.DataFrame({"c": [0.5, 1, 2, 4, 8]}), how="cross")
+    frame["solvent"] = frame.solvent.map(dict(zip(SOLVENTS, SOLVENTS[:2] * 3, strict=True)))
+    size = 1 + (frame.a > frame.a.median()) + frame.solvent.map(EFFECTS)
+    noise = np.random.default_rng(0).normal(0, 0.02, len(frame))
+    return frame.assign(y=(size * np.log1p(frame.c) + noise).round(3))
+
+
 def textbook(kernel):
     return {"frame": smooth(20), "model": "textbook", "kernel": kernel, "sigma": 2.5, "lam": 0.01}
 
@@ -148,6 +158,7 @@ CASES = {
             columns=["oil", "wax", "resin"],
         ),
     },
+    "curves": {"frame": stepped_curves(), "roles": {"group": "run"}},
     "codes": {"frame": coded()},
     "wide": {"frame": wide()},
     "accidents": {"frame": accidents()},
