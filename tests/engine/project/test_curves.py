@@ -105,6 +105,7 @@ def test_what_all_curves_share_is_no_skill_and_no_run_sees_itself():
     frame.iloc[:, 2:] = (20 * np.log(HOURS) + shifts).round(2) + frame.iloc[:, 2:] / 1000
     study = StudyCache().study(with_curve(frame))
     validation, readings = study.validation, frame.iloc[:, 2:].to_numpy()
+    assert validation.cluster.max() + 1 == len(frame)
     for fold in validation.folds:
         trained, tested = (np.unique(study.data.row_ids[own]) for own in (fold.train, fold.test))
         assert not set(trained) & set(tested)
