@@ -34,7 +34,7 @@ class Effort:
     patience: int  # rounds in a row with no more than a slight drop
 
 
-QUICK, THOROUGH = Effort(24, 4, 1), Effort(64, 60, 8)
+QUICK, THOROUGH = Effort(24, 4, 1), Effort(64, 100, 20)
 
 
 def rises(at_ends: Floats) -> Floats:

@@ -22,6 +22,7 @@ class Ridge:
         self, member: Member, settings: Settings, lam_factor: float, progress: Progress
     ) -> None:
         self.member, self.lam_factor = member, lam_factor
+        self._has_estimate = settings.estimate is not None
         self.points = member.locate(settings.features, settings.groups, settings.estimate)
         self.diagonal = lam_factor * member.diagonal(self.points, settings)
         asked = self.diagonal
@@ -47,6 +48,9 @@ class Ridge:
     def ask(
         self, features: Floats, groups: Ints | None, estimate: Floats | None = None
     ) -> "Answer":
+        """With no `estimate`, a ridge that has learned from one answers for its average."""
+        if estimate is None and self._has_estimate:
+            estimate = np.zeros(len(features))
         return Answer(self, self.member.locate(features, groups, estimate))
 
     @cached_property
