@@ -150,5 +150,6 @@ def _pooled(like: Samples, parts: list[Samples]) -> Samples:
         number_settings(x),
         censoring=side if side.any() else None,
         structured=like.structured,
+        monotone=like.monotone,
     )
     return without_lacking(pooled)

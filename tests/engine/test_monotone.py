@@ -147,6 +147,12 @@ def test_what_is_borrowed_obeys_too_and_its_rows_keep_their_shares():
     np.testing.assert_allclose(found, model.predict(asked), rtol=1e-6)
 
 
+def test_the_model_that_plans_a_first_batch_obeys():
+    own, old = plateau(1, factors="a"), plateau(25, 1, "a")
+    model = engine.fit(own[["a"]], own.y, related=[(old[["a"]], old.y)], rises="a").core
+    assert worst_drop(model, 1) < SLIGHT
+
+
 def test_a_curve_may_only_rise_along_its_own_axis():
     random, hours = np.random.default_rng(0), np.array([1, 2, 4, 8, 16, 24])
     frame = pd.DataFrame({"a": random.random(8).round(2)})
