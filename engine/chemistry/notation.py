@@ -56,7 +56,7 @@ def _are_formulas(labels: list[str], share: float) -> bool:
     if len(telling) < max(len(labels) / 2, 4):
         return False
     read = [found for label in labels if (found := formulas.composition(label))]
-    if len(read) < share * len(labels) or len(set(read)) < 4:
+    if len(read) < share * len(labels) or len(set(read)) < 4 or formulas.has_isomers(labels):
         return False
     # A few bare elements are just as well levels of a category.
     return sum(len(found) > 1 for found in read) >= len(read) / 2 or len(set(read)) >= 6

@@ -37,10 +37,8 @@ def like_the_table(
     return converted(curves, given, wanted), f"Converted {change}, which the table holds."
 
 
-def with_quantity(table: Table, quantity: str) -> Table:
-    """A file that names its quantity is a spectrum, and the name is kept with it."""
-    if not quantity:
-        return table
+def as_spectrum(table: Table, quantity: str) -> Table:
+    """Files of spectra need no guess, however few or rough they are. Any quantity is kept."""
     table = table.with_ids()
     headers = [header_of(column) for column in table.columns]
     for array in arrays_named_by(headers, list(table.index_of_id)):

@@ -80,7 +80,7 @@ def as_table(
     if conversion:
         notes += (conversion,)
     elif like is None:
-        table = quantities.with_quantity(table, quantity)
+        table = quantities.as_spectrum(table, quantity)
     return table, Source(name, origin, gathered.sha256, notes=notes)
 
 

@@ -134,7 +134,7 @@ def test_nothing_is_made_up_between_listed_peaks(tmp_path):
     (tmp_path / "b.jdx").write_text(peaks("16,7\n44,20"))
     table = read_table(tmp_path).table
     found = {c.name: c.values.tolist() for c in table.columns[1:] if c.values.any()}
-    assert len(table.columns) == 31
+    assert [len(spectrum) for spectrum in table.spectra] == [30]
     assert found == {
         "15 m/z": [10, 0],
         "16 m/z": [0, 7],

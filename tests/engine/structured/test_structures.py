@@ -32,6 +32,8 @@ def asked(*labels):
         (["Fe0.6Ni0.4", "Fe0.5Ni0.5", "Fe0.7Co0.3", "FeNi3"], "formula"),
         (["NaOH", "Ca(OH)2", "K2CO3", "CuSO4·5H2O", "KOH"], "formula"),
         (["Pd", "Pt", "Ni", "Cu", "Fe", "Rh"], "formula"),
+        (["MeLi", "PhLi", "nBuLi", "NaOMe", "KOtBu"], "formula"),
+        (["MeLi", "PhLi", "nBuLi", "NaOMe", "tBuLi"], None),
         (["Pd", "Pt", "Ni"], None),
         (["B", "C", "F", "N", "O", "S"], None),
         (["I", "II", "III", "IV", "V"], None),
