@@ -100,16 +100,16 @@ def dataset(project: Project) -> Dataset:
         data = with_axis_found(with_courses_grouped(data, project.options, len(project.sealed)))
     if any(field.is_computed for field in fields):
         data = replace(data, complete=completion(project, fields))
-    return with_monotone(data, _signs(project.response, data))
+    return with_monotone(data, stated_signs(project.response, data.samples, data.fields))
 
 
-def _signs(response: Response, data: Dataset) -> dict[int, int]:
+def stated_signs(response: Response, samples: Samples, fields: Sequence[Field]) -> dict[int, int]:
     """By feature. A statement waits while its column, or the result, is not a number in use."""
-    if not (response.rises or response.falls) or data.samples.classes:
+    if not (response.rises or response.falls) or samples.classes:
         return {}
     signs = {}
-    for column in np.flatnonzero(data.samples.inputs.is_plain & ~data.samples.is_category).tolist():
-        field = data.fields[column]
+    for column in np.flatnonzero(samples.inputs.is_plain & ~samples.is_category).tolist():
+        field = fields[column]
         is_axis = field.id < 0
         if sign := response.direction(OWN_AXIS if is_axis else field.id):
             signs[column] = sign

@@ -11,6 +11,7 @@ from engine.dataset import Dataset, Field
 from engine.domain.region import Region
 from engine.explanation.profile import ProfileMetadata, Profiler
 from engine.numerics.borrowing import needs_stand_in, stand_in
+from engine.numerics.monotone import Monotone
 from engine.numerics.samples import Samples
 from engine.planning.campaign import Runs
 from engine.planning.first_batch import FirstBatch, first_batch
@@ -48,6 +49,8 @@ def _own_runs(
     target, rows = _target_field(project), arrays.training_rows(project)
     offers = list(related.campaign_offers(project, campaigns, fields, target))
     own = related.plain_samples(project, project.table, rows, fields, target)
+    if signs := arrays.stated_signs(project.response, own, fields):
+        own = replace(own, monotone=Monotone(tuple(signs.items())))
     return replace(own, related=tuple(source for _, source in offers)), offers
 
 
