@@ -22,6 +22,7 @@ from engine.numerics.terms.term import Rows
 NAME = "curves"
 MOST_SETTINGS, MOST_COORDINATES = 2500, 100
 SHARPNESS = 4  # the power of the ratio of squared misses that gives the odds
+CLEARLY_BETTER = 0.75  # a share; under it, blending would only blur the others' intervals
 
 
 def _runs_and_axis(training: Rows) -> tuple[Ints, int] | None:
@@ -55,7 +56,7 @@ def kernel(training: Rows) -> Kernel:
 
 
 def weight(member: Member, others: Sequence[Member], settings: Settings) -> float:
-    """Its share of the average; none if that is negligible."""
+    """Its share of the average, if it has earned most of that."""
     found = _runs_and_axis(member.rows(settings.features, settings.groups))
     assert found is not None
     runs, counted = found[0], ~settings.is_skipped
@@ -68,4 +69,4 @@ def weight(member: Member, others: Sequence[Member], settings: Settings) -> floa
     optimism = 1 + 2 * (len(member.kernel.encoding.used) - 1) / len(np.unique(runs))
     odds = float(np.clip(optimism * loss(others) / loss([member]), 1e-6, 1e6)) ** SHARPNESS
     share = odds / (1 + odds)
-    return share if share > quadratic.NEGLIGIBLE else 0.0
+    return share if share > CLEARLY_BETTER else 0.0
