@@ -45,15 +45,6 @@ class _Version:
     written_by: str = ""
 
 
-class _FrozenModel(format_2.Record, frozen=True):
-    """The rest of a `Frozen`, beside its basis. Unlike the cache's, these tunings must be read."""
-
-    when: str
-    version: str
-    tunings: tuple[Tuning, ...]
-    checks: tuple[float, ...]
-
-
 class _Refusal(Exception):
     pass
 
@@ -75,8 +66,13 @@ def save_project(path: Path, project: Project, tunings: Sequence[Tuning] = ()) -
         for frozen in project.frozen:
             folder = f"frozen/{frozen.column}/"
             _write_packed(archive, folder, *pack(frozen.basis))
-            record = _FrozenModel(frozen.when, frozen.version, frozen.tunings, frozen.checks)
-            archive.writestr(f"{folder}model.json", _encoded(record))
+            archive.writestr(f"{folder}model.json", msgspec.json.encode(_frozen_record(frozen)))
+
+
+def _frozen_record(frozen: Frozen) -> format_3.Frozen:
+    """By way of JSON, since a search leaves NumPy's numbers in its tuning."""
+    kept = {name: getattr(frozen, name) for name in format_3.Frozen.__struct_fields__}
+    return msgspec.json.decode(_encoded(kept), type=format_3.Frozen)
 
 
 def _write_packed(
@@ -167,9 +163,10 @@ def _frozen_models(archive: zipfile.ZipFile, project: Project) -> Iterator[Froze
         folder = f"frozen/{column}/"
         stored = msgspec.json.decode(archive.read(f"{folder}project.json"), type=format_3.File)
         basis = unpack(stored, _numbers(archive, folder))
-        model = msgspec.json.decode(archive.read(f"{folder}model.json"), type=_FrozenModel)
-        frozen = Frozen(column, model.when, model.version, basis, model.tunings, model.checks)
-        if basis.shown != column or not model.tunings or why_unusable(frozen, project):
+        model = msgspec.json.decode(archive.read(f"{folder}model.json"), type=format_3.Frozen)
+        tunings = msgspec.convert(model.tunings, tuple[Tuning, ...], from_attributes=True)
+        frozen = Frozen(model.column, model.when, model.version, basis, tunings, model.checks)
+        if not (basis.shown == model.column == column and tunings) or why_unusable(frozen, project):
             raise ValueError("a frozen model that does not fit the table")
         yield frozen
 

@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 
 from engine import InputError
+from engine.numerics.options import Hyperparameters
 from engine.planning.decisions import Cost
+from engine.project.frozen import Frozen
 from engine.project.project import Project
 from engine.storage.project_file import load_project, save_project
 from engine.storage.schema import format_3
@@ -107,7 +109,7 @@ def values_within(kind, around=()):
         return
     if is_dataclass(kind) or isinstance(kind, type(msgspec.Struct)):
         yield kind
-        parts = get_type_hints(kind).values()
+        parts = get_type_hints(kind, localns={"Project": Project}).values()
     else:
         parts = get_args(kind)
     for part in parts:
@@ -115,16 +117,19 @@ def values_within(kind, around=()):
 
 
 def test_the_schema_has_every_field_of_every_value():
-    records = {record.__name__: record for record in values_within(format_3.File)}
+    saved = values_within(format_3.File | format_3.Frozen)
+    records = {record.__name__: record for record in saved}
     for kind in filter(is_dataclass, set(values_within(Project))):  # the journal is its own schema
         name = "Decisions" if kind is Project else kind.__name__
         record = records[name]
         names = {field.name for field in fields(kind)}
         stored = {field.name for field in msgspec.structs.fields(record)}
         if kind is Project:  # these are stored apart, or are on their way into the journal
-            names -= {"table", "as_read", "journal", "filled", "kept_cells"}
+            names -= {"table", "as_read", "frozen", "journal", "filled", "kept_cells"}
+        if kind is Frozen:  # a `File` of its own
+            names -= {"basis"}
         assert stored == names, kind
-    assert Column in set(values_within(Project))
+    assert {Column, Frozen, Hyperparameters} <= set(values_within(Project))
 
 
 def altered(source, path, member, change):

@@ -8,12 +8,13 @@ from engine.storage.schema import format_2 as old
 from engine.storage.schema.format_2 import Record
 from engine.storage.schema.format_3.domain import Domain
 from engine.storage.schema.format_3.exchange import Exchange
+from engine.storage.schema.format_3.frozen import Frozen
 from engine.storage.schema.format_3.recipe import Recipe
 from engine.storage.schema.format_3.related import RelatedCampaign
-from engine.storage.schema.format_3.responses import Response, with_regions
+from engine.storage.schema.format_3.responses import Response, upgraded_response
 from engine.storage.schema.format_3.table import ArrayColumn, Column, Table, upgraded_table
 
-__all__ = ["ArrayColumn", "Column", "Decisions", "File", "Table", "upgrade"]
+__all__ = ["ArrayColumn", "Column", "Decisions", "File", "Frozen", "Table", "upgrade"]
 
 
 class Decisions(old.Decisions, frozen=True):
@@ -37,10 +38,11 @@ class File(Record, frozen=True):
 
 
 def upgrade(file: old.File) -> File:
-    decisions = msgspec.convert(msgspec.to_builtins(file.decisions), Decisions)
+    unchanged = msgspec.structs.replace(file.decisions, responses=())
+    decisions = msgspec.convert(msgspec.to_builtins(unchanged), Decisions)
     # Someone who has worked with a result has seen its roles, and need not be asked about them.
     has_result = any(column.role == "result" for column in file.table.columns)
-    responses = tuple(map(with_regions, decisions.responses))
+    responses = tuple(map(upgraded_response, file.decisions.responses))
     decisions = msgspec.structs.replace(decisions, responses=responses, is_set_up=has_result)
     table = upgraded_table(file.table)
     as_read = None if file.as_read is None else upgraded_table(file.as_read)
