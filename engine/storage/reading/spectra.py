@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.base import Floats, InputError, Progress
+from engine.base import Floats, InputError, Progress, limits
 from engine.base.phrases import count_of, listing
 from engine.edits.settle import check_size
 from engine.project.project import Source
@@ -29,6 +29,7 @@ class _Gathered:
     found: list[tuple[Path, Scan]] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)  # a sentence for each that was left out
     other_texts: list[str] = field(default_factory=list)  # names
+    most_averaged: int = 1  # neighbouring points, in any scan
     sha256: str = ""
 
     @property
@@ -99,7 +100,10 @@ def _gather(files: list[Path], read_text: ReadText, progress: Progress) -> _Gath
         except InputError as error:
             gathered.faults.append(str(error))
             continue
-        gathered.found += [(path, scan) for scan in scans]
+        for scan in scans:
+            gathered.found.append((path, spectrum_grid.binned(scan)))
+            averaged = spectrum_grid.points_per_channel(scan)
+            gathered.most_averaged = max(gathered.most_averaged, averaged)
         if not scans:
             gathered.other_texts.append(path.name)
     gathered.sha256 = digest.hexdigest()
@@ -119,7 +123,6 @@ def _grid(scans: list[Scan], like: Table | None) -> tuple[Floats, list[str]]:
         overlaps = ours.axis.min() < axis.max() and axis.min() < ours.axis.max()
         if like and overlaps and (ours.axis_unit == unit or not (ours.axis_unit and unit)):
             return ours.axis, [column.name for column in like.columns_of(ours)]
-    check_size(1, len(axis))
     digits = next(n for n in range(6, 18) if len({f"{at:.{n}g}" for at in axis}) == len(axis))
     return axis, [f"{at:.{digits}g} {unit}".rstrip() for at in axis]
 
@@ -154,6 +157,11 @@ def _notes(gathered: _Gathered, axis: Floats, names: list[str]) -> tuple[str, ..
         f"Read {len(found):,} {'spectra' if len(found) > 1 else 'spectrum'} of "
         f"{count_of(len(axis), 'point')}, {names[0]} to {names[-1]}."
     ]
+    if gathered.most_averaged > 1:
+        notes.append(
+            f"Averaged up to {gathered.most_averaged} neighbouring points into each, since a "
+            f"table holds at most {limits.MAX_COLUMNS:,} columns."
+        )
     notes += [f"Left out: {fault}" for fault in faults[:MOST_FAULTS]]
     if len(faults) > MOST_FAULTS:
         notes.append(f"Left out {len(faults) - MOST_FAULTS:,} more for reasons like these.")

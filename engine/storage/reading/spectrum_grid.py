@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,25 @@ from engine.base import Bools, Floats, InputError, limits
 from engine.storage.reading.instruments.scan import Scan
 
 WIDEST_GAP = 3.0  # in a scan's usual steps; nothing is made up across a wider one
+MOST_POINTS = limits.MAX_COLUMNS - 100  # which leaves room for names and results
+
+
+def points_per_channel(scan: Scan) -> int:
+    """A power of two, so that NMR scans of 32,768 and of 65,536 points come to one grid."""
+    size = 1
+    while not scan.is_peak_list and len(scan.axis) > size * MOST_POINTS:
+        size *= 2
+    return size
+
+
+def binned(scan: Scan) -> Scan:
+    """Neighbouring points averaged, if a table could not hold them all. Peaks keep their area."""
+    if (size := points_per_channel(scan)) == 1:
+        return scan
+    channel = np.arange(len(scan.axis)) // size
+    counts = np.bincount(channel)
+    axis, values = (np.bincount(channel, own) / counts for own in (scan.axis, scan.values))
+    return replace(scan, axis=axis, values=values)
 
 
 def commonest_axis(scans: Sequence[Scan]) -> Floats:

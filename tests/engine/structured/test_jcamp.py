@@ -75,6 +75,7 @@ def test_every_form_gives_the_numbers_that_were_written(form):
         lambda text: text.replace("\n", "  $$ a remark\r\n") + "\x1a",
         lambda text: text.replace("##", "  ##"),
         lambda text: text.replace("##YFACTOR=0.5", "##y_factor = 0,5"),
+        lambda text: text.replace("##YFACTOR=0.5", "##YFACTOR=0. 5000E+00"),
         lambda text: text.replace("##END=\n", ""),
         lambda text: text[: text.rindex("\n", 0, -8)] + "\n999@\n##END=",
         lambda text: "\ufeff" + text,
@@ -142,6 +143,40 @@ def test_nothing_is_made_up_between_listed_peaks(tmp_path):
         "30 m/z": [5, 0],
         "44 m/z": [0, 20],
     }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        peaks("15,10 18,999 44,5", "MASS UNITS"),
+        peaks("15,10 18,999 44,5").replace("PEAK TABLE", "XYDATA"),
+        "##TITLE=x\n##NTUPLES=MASS SPECTRUM\n##SYMBOL=X, Y, T\n##UNITS=M/Z, COUNTS, SECONDS\n"
+        "##PAGE=T=272\n##NPOINTS=3\n##DATA TABLE=(XY..XY), PEAKS\n15,10; 18,999; 44,5\n##END=\n",
+    ],
+)
+def test_masses_are_peaks_however_they_are_labelled(text):
+    (scan,) = jcamp.read(text.encode())
+    assert (scan.axis.tolist(), scan.values.tolist()) == ([15, 18, 44], [10, 999, 5])
+    assert (scan.is_peak_list, scan.unit) == (True, "m/z")
+
+
+def test_the_profile_of_a_mass_spectrum_is_a_curve():
+    pairs = " ".join(f"{50 + n / 10},{n}" for n in range(30))
+    (scan,) = jcamp.read(peaks(pairs).replace("PEAK TABLE", "XYPOINTS").encode())
+    assert not scan.is_peak_list
+
+
+def test_more_points_than_a_table_holds_are_averaged_and_new_files_likewise(tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.storage.reading.spectrum_grid.MOST_POINTS", 30)
+    values = counts(1)[:2] * 45 + [400] * 10
+    (path := tmp_path / "nmr.jdx").write_text(block(values))
+    reading = read_table(path)
+    (spectrum,) = reading.table.spectra
+    assert spectrum.axis == pytest.approx(401.5 + 4 * np.arange(25))
+    assert "Averaged up to 4 neighbouring points" in " ".join(reading.source.notes)
+    for table in (reading.table, read_table(path, like=reading.table).table):
+        found = [column.values[0] for column in table.columns[-25:]]
+        assert found == pytest.approx(np.reshape(values, (25, 4)).mean(axis=1) / 2)
 
 
 def test_a_list_of_bands_is_no_spectrum(tmp_path):

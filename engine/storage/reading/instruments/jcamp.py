@@ -21,10 +21,11 @@ _UNITS = {
     "SECONDS": "s",
     "PPM": "ppm",
     "HZ": "Hz",
-    "M/Z": "m/z",
+    **dict.fromkeys(("M/Z", "M/E", "AMU", "MASSUNITS"), "m/z"),
 }
 _QUANTITIES = ("absorbance", "transmittance", "reflectance")
 _TABLES = ("XYDATA", "XYPOINTS", "PEAKTABLE")
+_FORM = re.compile(r"\((?:(\w+)\+\+\((\w+)\.\.\2\)|(\w)(\w)\.\.\3\4)\)")  # (X++(Y..Y)), (XY..XY)
 
 Block = dict[str, str]  # the latest record of each label
 
@@ -69,23 +70,29 @@ def _of_block(block: Block) -> Iterator[tuple[str, Block]]:
 
 def _page(block: Block) -> Iterator[tuple[str, Block]]:
     """A page of NTUPLES, as the simple block that would hold it. Imaginary parts are skipped."""
-    form = re.match(r"\((\w+)\+\+\((\w+)\.\.\2\)\)", block["DATATABLE"].replace(" ", ""))
+    form = _FORM.match(block["DATATABLE"].replace(" ", ""))
+    if form is None:
+        return
+    x, y = filter(None, form.groups())
     symbols = [symbol.strip() for symbol in block.get("SYMBOL", "").split(",")]
-    if not form or form[2] == "I" or not set(form.groups()) <= set(symbols):
+    if y == "I" or not {x, y} <= set(symbols):
         return
 
     def said(label: str, symbol: str) -> str:
         return dict(zip(symbols, block.get(label, "").split(","), strict=False)).get(symbol, "")
 
-    x, y = form.groups()
+    title = block.get("TITLE", "")
+    if "I" not in symbols:  # a series, whose pages differ in a time or the like
+        title = f"{title} {block.get('PAGE', '')}"
     simple = {
-        "TITLE": block.get("TITLE", ""),
+        "TITLE": title,
         "XYDATA": block["DATATABLE"],
         "XUNITS": said("UNITS", x),
         "YUNITS": said("UNITS", y),
         "FIRSTX": said("FIRST", x),
         "LASTX": said("LAST", x),
-        "NPOINTS": said("VARDIM", x),
+        "NPOINTS": block.get("NPOINTS") or said("VARDIM", x),
+        "XFACTOR": said("FACTOR", x),
         "YFACTOR": said("FACTOR", y),
     }
     yield "XYDATA", simple
@@ -105,11 +112,23 @@ def _scan(label: str, block: Block) -> Scan:
     return Scan(
         axis,
         values * _number(block, "YFACTOR", 1),
-        unit=_UNITS.get(block.get("XUNITS", "").upper().replace(" ", ""), ""),
+        unit=_unit(block),
         quantity=next((known for known in _QUANTITIES if known in quantity), ""),
         title=" ".join(block.get("TITLE", "").split()),
-        is_peak_list=label == "PEAKTABLE" or "PEAK" in block.get("DATACLASS", "").upper(),
+        is_peak_list=_lists_peaks(label, form, block, axis),
     )
+
+
+def _lists_peaks(label: str, form: str, block: Block, axis: Floats) -> bool:
+    """Some programs write a mass spectrum's peaks as plain pairs. Its profile is far denser."""
+    if "PEAK" in f"{label} {form} {block.get('DATACLASS', '')}".upper():
+        return True
+    is_of_masses = "++" not in form and _unit(block) == "m/z" and len(axis) > 1
+    return is_of_masses and bool(np.median(np.abs(np.diff(axis))) > 0.5)
+
+
+def _unit(block: Block) -> str:
+    return _UNITS.get(block.get("XUNITS", "").upper().replace(" ", ""), "")
 
 
 def _points(form: str, lines: list[str]) -> Floats:
@@ -121,7 +140,8 @@ def _points(form: str, lines: list[str]) -> Floats:
 
 
 def _number(block: Block, label: str, usual: float | None = None) -> float:
-    numbers = plain_numbers(block.get(label, "").replace(",", "."))
+    text = block.get(label, "").replace(",", ".")
+    numbers = plain_numbers(text.replace(". ", "."))  # Fortran pads, as in 0. 449E+01
     if len(numbers):
         return float(numbers[0])
     if usual is None:
