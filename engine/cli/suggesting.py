@@ -61,6 +61,8 @@ def suggest(args: Namespace) -> Output:
     elif planning.picks_from_rows(count):
         (campaign, candidates), numbers = planning.among_rows(), planning.blank_rows + 1
         notes.append("Chosen among the blank rows. If those are under way, add --from ranges.")
+    if planning.about_frozen:
+        warn(planning.about_frozen)
     *_, advice = advise(campaign, count, candidates, show_progress, project.options.seed)
     found, best = advice.suggestions, advice.best
     entries, table_rows = (

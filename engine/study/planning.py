@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from engine.base import Bools, Floats, InputError, Ints
+from engine.base.phrases import count_of
 from engine.dataset import Dataset, Field
 from engine.domain.axis import Axis
 from engine.domain.binding import stated_axis
@@ -202,6 +203,27 @@ class Planning:
         return np.isin(np.arange(len(self.project.table)), run_rows(self.project))
 
     @cached_property
+    def _is_unread(self) -> Bools:
+        """Per row: a result with a goal came after its model was frozen, so it is as if pending."""
+        project, table = self.project, self.project.table
+        is_unread = np.zeros(len(table), bool)
+        for frozen in project.frozen:
+            if frozen.column in self.goals and self.goals[frozen.column].is_set:
+                has_result = ~project.whole(table.column(frozen.column)).missing
+                is_unread |= has_result & ~table.is_among(frozen.learned_ids | project.sealed)
+        return is_unread & self._is_listed
+
+    @property
+    def about_frozen(self) -> str:
+        """What advice from a frozen model does not know. Empty if it knows all."""
+        if not (count := int(self._is_unread.sum())):
+            return ""
+        return (
+            f"The model is frozen, so it takes {count_of(count, 'later run')} as pending, whatever "
+            "came out. Unfreeze it to learn from the results."
+        )
+
+    @cached_property
     def _rows_by_state(self) -> tuple[Ints, Ints, Ints, Ints]:
         """Measured, in the order of running; failed; pending; sealed, whose cells are not read.
 
@@ -210,15 +232,12 @@ class Planning:
         project = self.project
         states = np.array([column.states.state for column in self._wanted_columns])
         is_sealed = self._is_listed & project.table.is_among(project.sealed)
-        for frozen in project.frozen:  # such a model has not read the later results
-            column = project.whole(project.table.column(frozen.column))
-            is_later = ~column.missing & ~project.table.is_among(frozen.learned_ids)
-            is_sealed |= self._is_listed & is_later
         is_open, is_failed = self._is_listed & ~is_sealed, (states == State.FAILED).any(axis=0)
         has_no_result = np.isin(states, (State.PENDING, State.LOST)).all(axis=0)
         is_failed |= has_no_result & has_failed(project)  # as noted under a result with no goal
-        is_pending = has_no_result & ~is_failed & (states == State.PENDING).any(axis=0)
-        measured = np.flatnonzero(is_open & ~is_failed & ~has_no_result)
+        is_pending = has_no_result & (states == State.PENDING).any(axis=0)
+        is_pending = (is_pending | self._is_unread) & ~is_failed
+        measured = np.flatnonzero(is_open & ~is_failed & ~has_no_result & ~is_pending)
         for column in project.columns_as("time")[:1]:
             measured = measured[np.argsort(column.values[measured], kind="stable")]
         failed, pending = (np.flatnonzero(is_open & state) for state in (is_failed, is_pending))
@@ -228,7 +247,8 @@ class Planning:
         table, (rows, *others) = self.project.table, self._rows_by_state
         if not len(rows):
             raise InputError(
-                "Every run so far failed in some result, so there is none to build on."
+                self.about_frozen
+                or "Every run so far failed in some result, so there is none to build on."
             )
         for one in (one for one in objectives if one.is_of_point):
             rows = rows[~np.isin(rows, later_points(one.data))]

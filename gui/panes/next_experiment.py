@@ -149,7 +149,9 @@ class NextPane(PlanningPane):
         pending = f" Pending runs count as picked: {waiting}." if waiting else ""
         failures = len(campaign.runs.failed)
         failed = f" Failed runs to steer clear of: {failures}." if failures else ""
-        self.say(f"{wording.goals_and_intervals(campaign, found.barred)}{pending}{failed}")
+        said = f"{wording.goals_and_intervals(campaign, found.barred)}{pending}{failed}"
+        planning = self.session.planning
+        self.say(f"{said} {planning.about_frozen}".rstrip() if planning else said)
         self.sheet.fill(rows)
         self.add.setEnabled(self.source.value != "rows")
         self._say_reason()
