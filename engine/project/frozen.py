@@ -44,6 +44,14 @@ class Frozen:
     def learned_ids(self) -> frozenset[int]:
         return self.measured_ids - self.basis.sealed - self.basis.excluded
 
+    @cached_property
+    def seen_ids(self) -> frozenset[int]:
+        """Also of the rows that had only another result, which it may have borrowed."""
+        basis, seen = self.basis, set(self.measured_ids)
+        for other in basis.results if basis.response.borrows else ():
+            seen.update(basis.table.row_ids[~other.missing].tolist())
+        return frozenset(seen - basis.sealed - basis.excluded)
+
     def role_of(self, column: Column) -> Role:
         """A column that the model was frozen without cannot join it."""
         table = self.basis.table

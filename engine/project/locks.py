@@ -20,7 +20,7 @@ def check_locks(old: Project, new: Project) -> None:
 
 
 def _refusal(frozen: Frozen, old: Project, new: Project) -> str:
-    if frozen.learned_ids & (new.sealed - old.sealed):
+    if frozen.seen_ids & (new.sealed - old.sealed):
         return "the rows that it has learned from cannot be set aside for a test"
     if why := why_unusable(frozen, new):
         return why

@@ -125,6 +125,9 @@ def test_it_keeps_what_it_borrowed():
     project = add_related(project, earlier, match_related(project, earlier))
     project, before = frozen(project)
     assert before.data.lenders
+    measured = set_cells(project, [20], {3: ["5.5"]})
+    with pytest.raises(InputError, match="cannot be set aside"):  # its quick result was borrowed
+        commit(measured, rows.seal_rows(measured, frozenset({20})), "Set aside")
     project = commit(project, columns.delete_columns(project, [4]), "Delete the quick result")
     for name, unit in {"a": "min", "y": "mg"}.items():
         project = naming.set_unit(project, project.table.index(name), unit, convert=True)
