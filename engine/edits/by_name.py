@@ -31,9 +31,7 @@ def names_in(project: Project, matching: Matching) -> Column | None:
     spare = [column for column in spare if column.kind != "date"][:JUDGED_COLUMNS]
     known = {c: known_share(texts_of(ours), texts_of(c)) if ours else 0.0 for c in spare}
     for column in spare:
-        # Any two columns of small numbers share some.
-        may_be_chance = column.is_numeric and has_inputs and not NAMING.search(column.name)
-        if known[column] >= 0.5 and not may_be_chance:
+        if known[column] >= 0.5 and not _may_be_chance(column, has_inputs, len(project.table)):
             return column
     for column in spare:
         if NAMING.search(column.name) and (
@@ -41,6 +39,13 @@ def names_in(project: Project, matching: Matching) -> Column | None:
         ):
             return column
     return None
+
+
+def _may_be_chance(column: Column, has_inputs: bool, rows: int) -> bool:
+    """Whatever counts days or repeats shares its numbers with a column that counts the rows."""
+    if not column.is_numeric or NAMING.search(column.name):
+        return False
+    return has_inputs or bool(np.nanmax(column.values) <= rows)
 
 
 def _names_new_rows(column: Column) -> bool:
@@ -129,10 +134,11 @@ def filling(project: Project, matching: Matching) -> Filling:
     ours, theirs = texts_of(key), texts_of(matching.shared[key.id])
     results = _results_in(project, matching)
     rows_of, scans = _rows_by_line(ours, theirs, results)
+    withheld = _beside_sealed(project, rows_of)
     lines: list[tuple[int, int, int]] = []  # their row, ours to fill, and ours to be named after
     unknown = []
     for name, given in rows_by_key([name or " " for name in theirs]).items():
-        if rows := rows_of.get(given[0]):
+        if rows := [row for row in rows_of.get(given[0], ()) if row not in withheld]:
             lines += [
                 (line, row, rows[0] if row == ABSENT else row)
                 for line, row in _dealt(given, rows, results)
@@ -151,22 +157,29 @@ def filling(project: Project, matching: Matching) -> Filling:
 
     pairs = tuple(map(spread, matching.pairs))
     matching = replace(matching, other=matching.other.take(taken), pairs=pairs)
-    return Filling(matching, key, places, _notes(key, ours, scans, unknown))
+    return Filling(matching, key, places, _notes(key, ours, scans, withheld, unknown))
+
+
+def _beside_sealed(project: Project, rows_of: dict[int, list[int]]) -> set[int]:
+    """The open rows of samples that are set aside. A value there would give the sealed one away."""
+    is_sealed = project.table.is_among(project.sealed)
+    samples = (rows for rows in rows_of.values() if is_sealed[rows].any())
+    return {row for rows in samples for row in rows if not is_sealed[row]}
 
 
 def _rows_by_line(
     ours: list[str], theirs: list[str], results: list[tuple[Column, Column]]
-) -> tuple[dict[int, list[int]], list[str]]:
-    """By the first line with each name: our rows. And the names that were taken for scans.
+) -> tuple[dict[int, list[int]], list[int]]:
+    """By the first line with each name: our rows. And those of them that were taken for scans.
 
     S7-2 may be a scan of S7 or another sample. With a result of its own, it is another.
     """
-    rows_of, scans = dict[int, list[int]](), list[str]()
+    rows_of, scans = dict[int, list[int]](), list[int]()
     found = zip(same_names(ours, theirs), scans_of(ours, theirs), strict=True)
     for row, (line, sample) in enumerate(found):
         if line == ABSENT and sample != ABSENT and _fits(row, sample, results):
             line = sample
-            scans.append(ours[row])
+            scans.append(row)
         if line != ABSENT:
             rows_of.setdefault(line, []).append(row)
     return rows_of, scans
@@ -199,7 +212,9 @@ def _dealt(
     return pairs + [(line, ABSENT) for line in unplaced]
 
 
-def _notes(key: Column, ours: list[str], scans: list[str], unknown: list[str]) -> tuple[str, ...]:
+def _notes(
+    key: Column, ours: list[str], scans: list[int], withheld: set[int], unknown: list[str]
+) -> tuple[str, ...]:
     notes = []
     if unknown:
         spelled = {name_key(name): name for name in ours[-10 * MOST_GUESSED :] if name}
@@ -209,9 +224,13 @@ def _notes(key: Column, ours: list[str], scans: list[str], unknown: list[str]) -
             f"{'Its value is' if len(unknown) == 1 else 'Their values are'} kept at the end of "
             "the table, and used once a sample of that name comes."
         )
-    if scans:
-        taken = listing([shorten(name) for name in scans], 6)
-        notes.append(f"Took {count_of(len(scans), 'row')} for scans of a sample: {taken}.")
+    if taken := [shorten(ours[row]) for row in scans if row not in withheld]:
+        notes.append(
+            f"Took {count_of(len(taken), 'row')} for scans of a sample: {listing(taken, 6)}."
+        )
+    if withheld:
+        left = listing([shorten(ours[row]) for row in sorted(withheld)], 6)
+        notes.append(f"Not filled in, since the sample is set aside for the final test: {left}.")
     return tuple(notes)
 
 

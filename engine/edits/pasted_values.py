@@ -33,18 +33,25 @@ def pasted_values(
     if pasted.has_names and brings_values_only(project, Sheet(pasted.table).match(project)):
         return _text(block)
     is_bare = len(block[0]) == 2 and not Pasted(block, left, table).has_names
-    if is_bare and not _fits_there(project, key, left):
-        return _text([[key.title, target.title], *block])
+    result = _result_at(project, left) or target
+    if is_bare and not _fits_there(project, key, result, left):
+        return _text([[key.title, result.title], *block])
     return ""
 
 
-def _fits_there(project: Project, key: Column, left: int) -> bool:
+def _result_at(project: Project, left: int) -> Column | None:
+    """The first result under two pasted columns."""
+    results = {*project.modelled, *project.results}
+    return next((c for c in project.table.columns[left : left + 2] if c in results), None)
+
+
+def _fits_there(project: Project, key: Column, result: Column, left: int) -> bool:
     """Whether two columns that start with names could be meant for the cells under them."""
     table = project.table
     first, *rest = table.columns[left : left + 2]
     if first is not key:
         return first.is_numeric == key.is_numeric
-    return any(c is not project.target and c.id not in table.channel_ids for c in rest)
+    return any(c is not result and c.id not in table.channel_ids for c in rest)
 
 
 def _text(lines: Sequence[Sequence[str]]) -> str:

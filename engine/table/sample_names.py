@@ -7,7 +7,10 @@ from collections.abc import Sequence
 from engine.table.alignment import ABSENT, label_key
 
 MOST_SCANS = 12  # of one sample; more names with one stem are a series of samples
-_EXTENSION = re.compile(r"\.[a-z]{2,4}$", re.I)
+# Only those of instruments' files: tank.top and tank.mid are two samples.
+_EXTENSION = re.compile(
+    r"\.(?:txt|[ct]sv|dat|asc|prn|dpt|xy|j?dx|jcamp|jcm|sp[acg]?|xlsx?|raw|cdf|mol|sdf)$", re.I
+)
 _SCAN = re.compile(
     r"""(?: [\s_.-]* (?:rep(?:licate)?|scan) [\s_-]? \d{1,2}  # S7 rep2
           | \s* \(\d{1,2}\)                                   # S7 (2)

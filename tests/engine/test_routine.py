@@ -7,13 +7,16 @@ import pandas as pd
 import pytest
 
 from engine import cli
+from engine.base import silent
 from engine.edits.curves import result_called
 from engine.edits.merging import append_rows
 from engine.edits.pasted_values import pasted_values
 from engine.edits.roles import show
 from engine.edits.rows import restore_rows, seal_rows
 from engine.edits.run_sheet import Sheet
+from engine.planning.advice import advise
 from engine.project.row_names import name_column
+from engine.study.planning import Planning
 from engine.study.routine import samples_table, since_freeze
 from engine.study.study_cache import StudyCache
 from engine.table.alignment import texts_of
@@ -68,6 +71,20 @@ def test_names_that_only_look_like_scans_keep_their_own_values():
     assert [value for _, value in values_of(project)] == ["1", "2", "", "3"]
 
 
+def test_only_a_files_extension_is_dropped_from_a_name():
+    lab = pd.DataFrame({"Sample": ["Tank.top", "tank.low"], "y": [1, 2]})
+    project = taking(awaiting("tank.top", "tank.mid"), lab).project
+    assert values_of(project) == [("tank.top", "1"), ("tank.mid", ""), ("tank.low", "2")]
+
+
+def test_another_scan_does_not_give_a_sealed_value_away():
+    project = seal_rows(awaiting("S-002_2", "S-003_2"), frozenset({1}))
+    lab = named(smooth(12))[["Sample", "y"]]
+    merged = taking(project, lab)
+    assert values_of(merged.project) == [("S-002_2", ""), ("S-003_2", f"{lab.y[2]:g}")]
+    assert "set aside for the final test: S-002_2." in " ".join(merged.notes)
+
+
 def test_a_second_value_for_one_sample_is_a_repeat():
     lab = pd.DataFrame({"Sample": ["g7", "g7"], "y": [4.5, 4.7]})
     project = taking(awaiting("G7"), lab).project
@@ -115,6 +132,26 @@ def test_a_paste_goes_by_name_only_if_it_is_names_and_values():
     assert not pasted_values(project, [["G7", "4.5"], ["G8", "6"]], [12, 13], names)
     assert not pasted_values(project, [["H1", "4.5"], ["H2", "6"]], [14, 15], names)
     assert not pasted_values(project, [["1", "4.5"], ["2", "6"]], [0, 1], 0)
+
+
+def test_a_count_of_days_is_not_taken_for_the_numbers_of_the_runs():
+    def is_by_name(first, header, numbers):
+        project = project_of(smooth(12).assign(Run=range(first, first + 12)))
+        block = [[header, "y"], *([str(number), "4.5"] for number in numbers)]
+        return bool(pasted_values(project, block, range(len(block)), 3))
+
+    assert not is_by_name(1, "Day", [1, 1, 2, 3])
+    assert is_by_name(1, "Sample", [4, 2, 3])
+    assert is_by_name(301, "Vial", [304, 302])
+
+
+def test_pasted_values_are_of_the_result_that_they_are_pasted_on():
+    frame = named(smooth(12).assign(z=lambda f: f.a * f.b))
+    project = project_of(frame, roles={"result": "z"})
+    block = [["s2", "6"], ["s1", "4.5"]]
+    for under, result in (("z", "z"), ("y", "y"), ("a", "y")):
+        text = pasted_values(project, block, [0, 1], project.table.index(under))
+        assert text.startswith(f"Sample\t{result}\n")
 
 
 @pytest.fixture(scope="module")
@@ -184,6 +221,22 @@ def test_sealed_rows_are_neither_listed_nor_counted():
         study = StudyCache().study(one)
         lines = samples_table(study, since_freeze(study).answer())
         assert [line[1] for line in lines[1:]] == ["N-002", "N-003"]
+
+
+def test_next_keeps_away_from_what_was_run_since_and_says_why(calibration):
+    def suggested(project):
+        planning = Planning([StudyCache().study(project)])
+        *_, advice = advise(planning.campaign, 2, None, silent, 0)
+        return advice.suggestions.x, planning.about_frozen
+
+    first, said = suggested(calibration[0])
+    assert not said
+    runs = pd.DataFrame(first, columns=list("abc")).assign(y=[5.0, 5.1])
+    again, said = suggested(taking(calibration[0], runs).project)
+    under_way, _ = suggested(taking(calibration[0], runs.drop(columns="y")).project)
+    np.testing.assert_allclose(again, under_way)
+    assert not np.allclose(again, first, atol=0.05)
+    assert "takes 2 later runs as pending" in said
 
 
 def test_classes_are_followed_by_the_share_misjudged():
