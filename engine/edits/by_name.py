@@ -1,6 +1,7 @@
 """A file's names of samples: the column that they go to, and the rows that its values fill."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
@@ -157,7 +158,24 @@ def filling(project: Project, matching: Matching) -> Filling:
 
     pairs = tuple(map(spread, matching.pairs))
     matching = replace(matching, other=matching.other.take(taken), pairs=pairs)
-    return Filling(matching, key, places, _notes(key, ours, scans, withheld, unknown))
+    notes = (*_notes(key, ours, scans, withheld, unknown), *_about_shared(ours, lines, results))
+    return Filling(matching, key, places, notes)
+
+
+def _about_shared(
+    ours: list[str], lines: list[tuple[int, int, int]], results: list[tuple[Column, Column]]
+) -> list[str]:
+    """Rows of one name that get one value may be scans, or samples of different days."""
+    sharing = defaultdict[tuple[int, str], list[int]](list)
+    for line, row, _ in lines:
+        if row != ABSENT and any(own.states.state[row] == State.PENDING for own, _ in results):
+            sharing[line, ours[row]].append(row)
+    said = [
+        f"{shorten(name)} (rows {listing([str(row + 1) for row in rows])})"
+        for (_, name), rows in sharing.items()
+        if len(rows) > 1
+    ]
+    return [f"One value went to every row of the same name: {listing(said, 3)}."] if said else []
 
 
 def _beside_sealed(project: Project, rows_of: dict[int, list[int]]) -> set[int]:
@@ -198,8 +216,9 @@ def _dealt(
     lines: list[int], rows: list[int], results: list[tuple[Column, Column]]
 ) -> list[tuple[int, int]]:
     """Pairs of their line and our row, for one name. A line that is left over gets ABSENT."""
-    if len(lines) == 1:
-        return [(lines[0], row) for row in rows]
+    if len(lines) == 1:  # where names are used again, a row with another value is an older sample
+        fitting = [row for row in rows if _fits(row, lines[0], results)]
+        return [(lines[0], row) for row in fitting or rows]
     pairs, free, unplaced = list[tuple[int, int]](), list(rows), list[int]()
     for line in lines:
         if (row := next((row for row in free if _fits(row, line, results)), None)) is None:
