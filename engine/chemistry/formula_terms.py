@@ -9,6 +9,16 @@ HEAVIEST = 94  # beyond plutonium, symbols such as No and Es are far more often 
 AMOUNT = r"(?:\d+(?:\.\d+)?(?:[eE]-\d+)?(?:/[1-9]\d*)?|\.\d+)"
 Atoms = dict[str, float]  # by symbol; empty for a text that cannot be read
 
+# Of hybrid perovskites. Without a halide, FA is far more often fly ash, and EA ethyl acetate.
+CATIONS = {
+    "MA": "CH6N",
+    "FA": "CH5N2",
+    "EA": "C2H8N",
+    "GA": "CH6N3",
+    "BA": "C4H12N",
+    "PEA": "C8H12N",
+}
+HALIDES = frozenset(("Cl", "Br", "I"))
 ABBREVIATIONS = {
     "Me": "CH3",
     "Et": "C2H5",
@@ -33,13 +43,7 @@ ABBREVIATIONS = {
     "cod": "C8H12",
     "bpy": "C10H8N2",
     "dppf": "C34H28FeP2",
-    # The cations of hybrid perovskites.
-    "MA": "CH6N",
-    "FA": "CH5N2",
-    "EA": "C2H8N",
-    "GA": "CH6N3",
-    "BA": "C4H12N",
-    "PEA": "C8H12N",
+    **CATIONS,
 }
 _RESPELLINGS = (
     (re.compile(r"AcO(?![\d.a-z])"), "OAc"),
@@ -48,8 +52,19 @@ _RESPELLINGS = (
     (re.compile(r"(?<=[nist])-(?=Bu|Pr)"), ""),
     (re.compile(r"(?<=O)Pr(?=\))|^Pr(?=OH$)"), "nPr"),  # elsewhere it is praseodymium
 )
-# Acetate, acetyl or actinium; platinum or a tert-butyl phosphine.
-_AMBIGUOUS = re.compile(r"[^O]Ac(?:\)|\d?$)|^Ac(?:2O|Cl)$|PtBu")
+# What spells a formula, but more likely means something else.
+_LOOKALIKES = (
+    r"[^O]Ac(?:\)|\d?$)|^Ac(?:2O|Cl|Br|CN|NH2|SH|H)$",  # acetate or acetyl, not actinium
+    r"Pr[234]N(?![a-z\d.])|NiPr2(?:Et|H)|HNiPr2|^S?IPr$",  # propyl, not praseodymium
+    r"PtBu|OsBu",  # butyl, not platinum or osmium
+    r".Ar|Ar.",  # aryl, not argon
+    r"^TBA(?:[BCHP]|HS)?$|BOB$",  # acronyms, in which B may be bromide or borate
+    r"\((?:I{1,3}|IV|VI{0,3})\)(?![\d.])",  # an oxidation state
+    r"[A-Za-z]0\d",  # a zero typed for an O
+    r"^[A-Za-z]+ ?(?!100$)\d{3,}$|O2 ?\(?P25",  # a grade, such as SS316
+    r"OH(?:\s+[\d.]|\d\d)|\s[\d.]+ ?N$",  # a strength, as in EtOH 70 or HCl 1N
+)
+_AMBIGUOUS = re.compile("|".join(_LOOKALIKES))
 
 
 @cache
@@ -107,7 +122,10 @@ def atoms_in(text: str) -> Atoms:
             return {}
         atoms = summed(brackets.pop()) if closing else _named(name)
         brackets[-1].append((amount(count), atoms))
-    return summed(brackets[0]) if len(brackets) == 1 else {}
+    atoms = summed(brackets[0]) if len(brackets) == 1 else {}
+    if HALIDES.isdisjoint(atoms) and not abbreviations_in(text).isdisjoint(CATIONS):
+        return {}
+    return atoms
 
 
 def _named(name: str) -> Atoms:

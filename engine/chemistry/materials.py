@@ -14,8 +14,14 @@ _BETWEEN_PARTS = re.compile(r"(?<!\d[eE])[-+](?=\s*[\d.])")
 _CHARGE = re.compile(r"(?<=[A-Za-z])\d?\+")
 _DOPANT = re.compile(rf"({AMOUNT})\s*({_PERCENT})?\s*([A-Z]\w*)")
 _AMOUNT_LAST = re.compile(r"([A-Z]\w*)\s*\((.*%)\)")
-# As atoms, Ti6Al4V would be little more than half titanium.
-_TITANIUM_ALLOY = re.compile(rf"Ti(?:{AMOUNT}(?:Al|V|Nb|Zr|Mo|Sn|Fe|Cr|Ta)){{2,}}")
+# As atoms, Ti6Al4V would be little more than half titanium. Ti2Nb2Zr and Ti1.5Zr0.5Nb are atoms.
+_TITANIUM_ALLOY = re.compile(rf"Ti(?![0-2]\D)(?:{AMOUNT}(?:Al|V|Nb|Zr|Mo|Sn|Fe|Cr|Ta)){{2,}}")
+# Casting alloys, brasses and solders, such as AlSi10Mg and CuZn37, whose numbers are not atoms.
+_ALLOY_GRADE = re.compile(
+    rf"(?:AlSi(?:[5-9]|\d\d)|Cu(?:Zn|Sn|Ni|Al)\d\d)(?:[\d.]|Mg|Cu|Fe|Mn|Ni|Zn|Pb)*"
+    rf"|Sn\d(?:\.\d+)?Ag{AMOUNT}Cu"
+)
+_ACRONYM = re.compile(r"[A-Z]{3,}(?<!OH)")  # in a blend, such as KNN or BFO
 _ALUMINIDE = re.compile(r"Ti-\d\d[\d.]*Al")  # quoted by atoms, unlike other titanium alloys
 _OXIDE = r"[A-Z][a-z]?\d?O\d?"
 _ADDUCT_DOT = re.compile(
@@ -43,10 +49,12 @@ def _undoped(text: str) -> Atoms:
         text, basis = text[: stated.start()], stated[1]
     if _TITANIUM_ALLOY.fullmatch(text):
         text = re.sub(r"(?<=[A-Za-z])(?=\d)", "-", text)
-    if _ALUMINIDE.match(text) and not basis:
+    if _ALLOY_GRADE.fullmatch(text) or (_ALUMINIDE.match(text) and not basis):
         return {}
     parts = [_counted(part) for part in _BETWEEN_PARTS.split(text)]
     if len(parts) > 1:
+        if any(_ACRONYM.fullmatch(rest.strip()) for _, rest in parts):
+            return {}
         return _blend([(share, _with_adducts(rest)) for share, rest in parts], basis)
     atoms = _with_adducts(text)
     if _is_by_mass(basis):  # as in Sn63Pb37 (wt%)
@@ -80,10 +88,14 @@ def _blend(parts: list[tuple[float | None, Atoms]], basis: str) -> Atoms:
     """Compounds are blended by moles, as in 70SiO2-30Na2O, and metals by mass, as in Al-4Cu."""
     (first_share, first), *others = parts
     stated = [(share or 0.0, atoms) for share, atoms in others]
-    are_elements = all(len(atoms) == 1 for _, atoms in parts)
+    are_elements = all(list(atoms.values()) == [1] for _, atoms in parts)  # not gases, such as H2
     if first_share is None:  # the balance
         first_share = 100 - sum(share for share, _ in stated)
-        if not (are_elements or basis) or first_share <= 0:
+        if first_share <= 0:
+            return {}
+        # Ti-50.8Ni, which has no main metal, is quoted by atoms as often as by mass.
+        is_alloy = are_elements and first_share > max(share for share, _ in stated)
+        if not (is_alloy or basis):
             return {}
         basis = basis or "wt"
     elif are_elements and not basis:  # solders are written by mass, and others by atoms

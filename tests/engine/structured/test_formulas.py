@@ -7,6 +7,7 @@ from molmass import Formula
 
 from engine.chemistry import formulas
 from engine.chemistry.formula_terms import ABBREVIATIONS
+from engine.chemistry.notation import notation_of
 
 SAME = {
     "KOAc": "KC2H3O2",
@@ -54,6 +55,15 @@ SAME = {
     "Ti3Al": "Ti3Al",
     "Al7Cu2Fe": "Al7Cu2Fe",
     "Ti3Al2C": "Ti3Al2C",
+    "Ti1.5Zr0.5Nb": "Ti3ZrNb2",
+    "Pr2NiO4": "Pr2NiO4",
+    "NaAlSi3O8": "NaAlSi3O8",
+    "AlCu2Mn": "AlCu2Mn",
+    "Fe100": "Fe",
+    "Ar": "Ar",
+    "TBABr": "C16H36NBr",
+    "80N2-20O2": "N4O",
+    "50NaOH-50KOH": "NaKO2H2",
 }
 
 
@@ -93,7 +103,10 @@ def test_alloys_are_read_by_mass(written, percent):
     [
         *("NaAc", "Zn(Ac)2", "Ac2O", "PtBu3", "ZnO:Al", "Y2O3:5Eu", "BaTiO3-CaTiO3", "63Sn-37Pb"),
         *("BaTiO3-5CaTiO3", "Fe1-xO", "CuSO4·xH2O", "Pt/Al2O3", "2B", "Al-60Cu-50Zn", "Fe0", ""),
-        *("Ti-48Al-2Nb", "Ti45Al8Nb"),
+        *("Ti-48Al-2Nb", "Ti45Al8Nb", "Ti-50.8Ni", "AlSi10Mg", "CuZn37", "Sn3.0Ag0.5Cu", "SS316"),
+        *("Fe(III)", "Cr(VI)", "Cu(I)Cl", "AcCN", "Pr4NBr", "NiPr2Et", "KOsBu", "ArB(OH)2"),
+        *("TBAB", "LiBOB", "EA", "MAO", "C30FA10", "0.94KNN-0.06BS", "Ar-5H2", "N2+5H2"),
+        *("Si02", "Al203", "TiO2 P25", "EtOH70", "NaOH 0.1", "HCl 1N"),
     ],
 )
 def test_what_is_ambiguous_stays_a_label(text):
@@ -104,6 +117,18 @@ def test_isomers_are_told_from_other_spellings():
     assert formulas.has_isomers(["nBuLi", "t-BuLi", "MeLi"])
     assert formulas.has_isomers(["Et2O", "BuOH"])
     assert not formulas.has_isomers(["KOtBu", "t-BuOK", "KOAc", "AcOK", "KC2H3O2", "BuLi", "nBuLi"])
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "C30FA10 C30FA20 C40FA10 C40FA20",
+        "EtOH50 EtOH70 MeOH50 MeOH70 H2O",
+        "Fe(II) Fe(III) Cr(VI) Cr(III) As(V) Cu(II)",
+    ],
+)
+def test_a_column_of_codes_that_spell_formulas_stays_a_category(labels):
+    assert notation_of(labels.split()) is None
 
 
 def test_any_jumble_is_read_as_fractions_or_not_at_all():
