@@ -140,14 +140,30 @@ def describe(canonical: str) -> Molecule:
             values[place] = descriptor(molecule)
         except (ArithmeticError, ValueError, RuntimeError):  # a lone ion, or an unusual element
             continue
-    near, far = (_bits(g.GetSparseCountFingerprint(molecule)) for g in generators)
+    forms = _enantiomers(molecule)
+    near, far = (_bits(generator, forms) for generator in generators)
     return Molecule(np.where(np.isfinite(values), values, np.nan), (near, far))
 
 
-def _bits(fingerprint: Any) -> Ints:
+def _enantiomers(molecule: Any) -> list[Any]:
+    """Those of a racemate, so that it is as like the one as the other; else the molecule alone."""
+    if not molecule.GetStereoGroups():
+        return [molecule]
+    mirrored = _toolkit().Mol(molecule)
+    for group in mirrored.GetStereoGroups():
+        for atom in group.GetAtoms():
+            atom.InvertChirality()
+    # Read again, since R and S are assigned on reading.
+    return [molecule, parse(_toolkit().MolToSmiles(mirrored, canonical=False)) or molecule]
+
+
+def _bits(generator: Any, forms: Iterable[Any]) -> Ints:
     """With a bit for each occurrence, Tanimoto on the bits is min-max on the counts."""
-    counts = fingerprint.GetNonzeroElements().items()
-    found = {(key + 40_503 * nth) % BITS for key, count in counts for nth in range(count)}
+    found = set[int]()
+    for form in forms:
+        counts = generator.GetSparseCountFingerprint(form).GetNonzeroElements()
+        for key, count in counts.items():
+            found.update((key + 40_503 * nth) % BITS for nth in range(count))
     return np.array(sorted(found), np.int64)
 
 

@@ -78,6 +78,7 @@ _FIXED = (
     "[$([N,O,S;X1,X3;!R]~[C;!R;$(C(=[O,S])N)]),$([N;R]-[C;!R]=[O,S]),$(O~[C;$(C(=O)O)])]",
     "[O;$(O-c1[#6][#6][#6][#6][#6]1),$(O-c1ccccc1)]",
     "[$([N;!R](=C)-[O,N]),$(O~[N+]),$([S,P]=O),$(O=[S,P])]",
+    "[O;$(O-[C;R](=C)-[C;R]=O)]",  # a hydroxyquinone, or the like, is its enol
 )
 MOST_TAUTOMERS = 100
 
@@ -90,23 +91,22 @@ class _Tools:
         self.chem = Chem
         self.disconnector = standardize.MetalDisconnector()
         self.normalizer = standardize.Normalizer()
-        self.uncharger = standardize.Uncharger(
-            force=True
-        )  # or a betaine would differ from its salt
+        # Forced, or a betaine would differ from its salt.
+        self.uncharger = standardize.Uncharger(force=True)
         self.one_way = standardize.NormalizerFromData(_ONE_WAY, standardize.CleanupParameters())
         self.tautomers = standardize.TautomerEnumerator()
         self.tautomers.SetMaxTautomers(MOST_TAUTOMERS)
         self.tautomers.SetRemoveSp3Stereo(False)
         self.tautomers.SetRemoveBondStereo(False)
         self.fixed = [Chem.MolFromSmarts(pattern) for pattern in _FIXED]
-        self.lactam = Chem.MolFromSmarts("[O,S]=c[nH]")
+        self.lactam = Chem.MolFromSmarts("[O,S]=c[nH,o]")
         self.carbon = Chem.MolFromSmarts("[#6]")
         self.metal = Chem.MolFromSmarts(f"[{','.join(f'#{number}' for number in _COMPLEXING)}]")
         self.bound_salt = Chem.MolFromSmarts(_BOUND_SALT)
         self.companions = {self.flat(Chem.MolFromSmiles(one)) for one in COMPANIONS.values()}
 
     def score(self, tautomer: Any) -> int:
-        """RDKit's. Ties go to the form with NH beside a ring's C=O, as guanine has it."""
+        """RDKit's. Ties go to a lactam, such as guanine, or a lactone, such as warfarin."""
         lactams = len(tautomer.GetSubstructMatches(self.lactam))
         return int(10 * self.tautomers.ScoreTautomer(tautomer) + lactams)
 

@@ -31,6 +31,8 @@ ONE_SUBSTANCE = [
     "C[N+](C)(C)CC(=O)O C[N+](C)(C)CC(=O)[O-] C[N+](C)(C)CC(=O)O.[Cl-]",
     "CS(C)=O C[S+](C)[O-]",
     "O=c1cccc[nH]1 Oc1ccccn1",
+    "O=c1cc(O)c2ccccc2o1 O=c1cc(O)oc2ccccc12",
+    "CC1=C(O)C(=O)c2ccccc2C1=O CC1=C([O-])C(=O)c2ccccc2C1=O.[Na+]",
     "Cc1c[nH]cn1 Cc1cnc[nH]1",
     "CC(=O)CC(C)=O CC(O)=CC(C)=O",
     "CC(=O)NC CC(O)=NC InChI=1S/C3H7NO/c1-3(5)4-2/h1-2H3,(H,4,5)",
@@ -50,6 +52,14 @@ def test_isomers_racemates_complexes_and_inorganic_salts_stay_apart():
         *("[Na+].[Cl-]", "[K+].[Cl-]", "CC(=O)[O-].CC(=O)[O-].[Pd+2]", "CC(=O)O"),
     ]
     assert len(set(map(molecules.parent, distinct)) - {""}) == len(distinct)
+
+
+def test_a_racemate_is_as_like_one_enantiomer_as_the_other():
+    racemate = "CC[C@H](N)C(C)=O |&1:2|"
+    one, other = (molecules.similarity(racemate, f"CC[C{m}H](N)C(C)=O") for m in ("@", "@@"))
+    assert one == other < 1
+    cis, trans = (f"C[C@H]1CCC[C{m}H]1O |&1:1,5|" for m in ("@", "@@"))
+    assert molecules.similarity(cis, trans) < 1
 
 
 def test_no_order_of_atoms_changes_a_parent():
