@@ -183,13 +183,18 @@ class StructureBlock(Block):
     def _ranked(self, part: Ints) -> View:
         """Squared distance is the sum of the differences in rank (a thermometer code).
 
-        A trace of one element may matter as much as a tenth of another, and acts in steps.
+        A trace of one element may matter as much as a tenth of another, and acts in steps. Each
+        step is at least as wide as the amount at which it lies, or the last digit of an amount
+        that many rows share would span several ranks.
         """
-        quantiles = np.quantile(self._training[:, part], np.linspace(0, 1, STEPS + 1), axis=0)
         ends = self._training[:, part]
+        quantiles = np.quantile(ends, np.linspace(0, 1, STEPS + 1), axis=0)
         rises = np.diff(quantiles, axis=0) > 1e-9
-        of_step, low = np.nonzero(rises)[1], quantiles[:-1][rises]
-        steps = partial(_steps, of_step, low, quantiles[1:][rises] - low)
+        of_step, low, high = np.nonzero(rises)[1], quantiles[:-1][rises], quantiles[1:][rises]
+        middle, sd = (low + high) / 2, self._sd[part][of_step]
+        share = self._centre[part][of_step] + sd * middle
+        width = np.maximum(high - low, np.minimum(share, 1 - share) / sd)
+        steps = partial(_steps, of_step, middle - width / 2, width)
         centre, variance = steps(ends).mean(axis=0), steps(ends).var(axis=0)
         factor = np.asarray((len(part) * np.bincount(of_step, variance)[of_step]) ** -0.5)
         return self._view(partial(self._in_steps, part, steps, centre, factor), len(low))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import engine
 from engine.chemistry import molecules
 from engine.chemistry.substituents import between_molecules
 from engine.explanation.pieces import about_elements
@@ -72,3 +73,15 @@ def test_a_trace_element_is_named_before_larger_idle_changes():
     assert first.change == pytest.approx(1e4 * (carbon[0] - carbon[other]), rel=0.2)
     assert any(note.startswith("Alloy is read as Fe") for note in why.notes)
     assert about_elements(study.data, study.model, lambda *_: None).endswith("most by C.")
+
+
+def test_the_last_digits_of_a_trace_that_every_alloy_holds_get_no_step():
+    """0.01 wt% of niobium is a slightly different atomic fraction in each alloy."""
+    random = np.random.default_rng(0)
+    ni = random.uniform(0.05, 0.2, 40)
+    nb = np.where(np.arange(40) < 36, 6e-5 * (1 + 0.1 * ni), 5e-3)
+    alloys = [f"Fe{1 - a - b:.9f}Ni{a:.9f}Nb{b:.9f}" for a, b in zip(ni, nb, strict=True)]
+    strength = 100 * np.sin(30 * ni) + random.normal(0, 1, 40)
+    model = engine.fit(pd.DataFrame({"Alloy": alloys}), strength)
+    twins = pd.DataFrame({"Alloy": ["Fe0.9Ni0.1Nb0.0000603", "Fe0.9Ni0.1Nb0.0000612"]})
+    assert np.ptp(model.predict(twins)) < 1
