@@ -24,7 +24,7 @@ from gui.panes.replay import ReplayPane
 from gui.panes.results import ResultsPane
 from gui.panes.run_sheet import RunSheetPane
 from gui.panes.sigma_lambda import SigmaLambdaPane
-from gui.panes.spectra_views import SpectraViews
+from gui.panes.spectra import SpectraPane
 from gui.panes.trade_off import TradeOffPane
 from gui.panes.what_if import WhatIfPane
 
@@ -41,7 +41,7 @@ QUESTIONS: dict[str, tuple[type[Pane], ...]] = {
         DriftPane,
     ),
     "Why?": (
-        SpectraViews,
+        SpectraPane,
         ImportancePane,
         EffectsPane,
         InteractionsPane,

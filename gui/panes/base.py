@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QLayout
+from PySide6.QtWidgets import QBoxLayout, QLayout
 
 from engine.findings.finding import Finding
 from engine.project.project import Project
@@ -38,18 +38,13 @@ class Pane(Gallery):
         """Whether this project gives the pane a tab."""
         return True
 
-    def lay_out(self, body: QLayout, controls: Sequence[Part] = ()) -> None:
+    def lay_out(self, body: QLayout, controls: Sequence[Part] = ()) -> QBoxLayout:
         self._controls, self._body = boxed(across(*controls)), boxed(body)
         self._has_controls = bool(controls)
-        self.setLayout(
-            down(
-                self._controls,
-                self.statement,
-                self._body,
-                self.message,
-                grow=[self._body, self.message],
-            )
-        )
+        parts = (self._controls, self.statement, self._body, self.message)
+        whole = down(*parts, grow=[self._body, self.message])
+        self.setLayout(whole)
+        return whole
 
     def plot(self, name: str, *, steered: bool = False) -> Plot:
         return Plot(name, self.selection, steered=steered)

@@ -1,4 +1,4 @@
-"""The spectra, how they are pre-processed, and what matters along their axis."""
+"""The spectra: how they are pre-processed and what matters along their axis, or their PCA."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -19,6 +19,7 @@ from engine.study import questions
 from engine.study.store import FEW, Question
 from engine.study.study import Study
 from gui.panes.base import WorkingPane
+from gui.panes.survey import SpectraSurvey
 from gui.plotting.figures import spectra as figures
 from gui.plotting.figures.spectra import Traces
 from gui.plotting.regions import RegionsPlot
@@ -55,6 +56,11 @@ class SpectraPane(WorkingPane):
         self.regions.setToolTip(tip("Such as 950-1200; 1400-1550. Left blank, noise is left out."))
         self.dragging = button("Drag out", self.refresh, HOW_TO_DRAG)
         self.dragging.setCheckable(True)
+        self.as_survey = button("PCA", self.refresh, "Scores, loadings, and T² against Q")
+        self.as_survey.setCheckable(True)
+        self.as_model = button("Model", self.as_survey.click, "What the model makes of the spectra")
+        self.survey = SpectraSurvey(session, self.as_model)
+        self.survey.hide()
         self.shown.chosen.connect(self.refresh)
         self.steps.chosen.connect(self._set_steps)
         self.values.chosen.connect(self._set_ordinates)
@@ -68,7 +74,8 @@ class SpectraPane(WorkingPane):
             "Values", self.values, "modelled as", self.modelled, "Pre-processing", self.steps, None
         )
         extent = across("Regions", self.regions, self.dragging, self.shown, grow=[self.regions])
-        self.lay_out(both, [down(treatment, extent)])
+        whole = self.lay_out(both, [down(treatment, extent), self.as_survey])
+        whole.addWidget(self.survey, 1)
 
     @classmethod
     def suits(cls, project: Project) -> bool:
@@ -81,6 +88,20 @@ class SpectraPane(WorkingPane):
         self._both.setDirection(way.TopToBottom if is_tall else way.LeftToRight)
 
     def catch_up(self) -> None:
+        """With no result there is no model to show."""
+        has_target = self.document.project.target is not None
+        self.is_whole = self.as_survey.isChecked() or not has_target
+        self.as_model.setVisible(has_target)
+        self.survey.setVisible(self.is_whole)
+        if self.is_whole:
+            self.forget()
+            for part in (self._controls, self.statement, self._body, self.message):
+                part.hide()
+        else:
+            self._show_options()
+            super().catch_up()
+
+    def _show_options(self) -> None:
         project = self.document.project
         options = project.options
         self.steps.pick(options.preprocessing)
@@ -92,7 +113,6 @@ class SpectraPane(WorkingPane):
             self.regions.setText(regions_text(options.spectrum_regions))
         is_dragging = self.dragging.isChecked()
         self.curves.edit(options.spectrum_regions if is_dragging else None)
-        super().catch_up()
 
     def question(self, study: Study) -> Question[list[Drawn]]:
         data, model = study.data, study.model
