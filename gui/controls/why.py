@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSplitter
 from engine.base import Progress
 from engine.edits.cells import add_rows
 from engine.explanation.waterfall import MOST_STEPS, Waterfall, waterfall
+from engine.numerics.inputs.spectrum import Spectrum
 from engine.study.arrays import cell_texts
 from engine.wording.neighbour_table import NeighbourTable
 from engine.wording.tabulation import settings_text
@@ -27,7 +28,7 @@ INVITATION = (
     "Click a row, a dot or a spot on a curve to see the measurements behind its prediction."
 )
 INTERVAL = "Nine in ten new measurements fall in the range in brackets."
-WIDTHS, WIDTHS_FOR_MOLECULES = [620, 380], [470, 530]  # of the neighbours, and of the picture
+WIDTHS, WIDTHS_FOR_PICTURES = [620, 380], [470, 530]  # of the neighbours, and of the picture
 LINES_FOR_SENTENCE = 21  # a panel this tall has room to say the steps in words too
 LINES_BESIDE_STEPS = 11  # the headings, the axis, both ends and the scatter
 FEWEST_LINES, LINES_FOR_STEPS = 7, 12  # between the two, only the neighbours are shown
@@ -98,7 +99,8 @@ class WhyPanel(Card):
             self._draw(None)
             return
         why = focus.why
-        self._make_room(WIDTHS_FOR_MOLECULES if molecule_inputs(why) else WIDTHS)
+        has_spectrum = any(isinstance(one, Spectrum) for one in why.data.samples.structured)
+        self._make_room(WIDTHS_FOR_PICTURES if has_spectrum or molecule_inputs(why) else WIDTHS)
         self.headline.say(f"Why {why.headline}?")
         self.headline.setToolTip(tip(INTERVAL if why.chances is None else ""))
         said = [_subject(focus), *why.notes]
