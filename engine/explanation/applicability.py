@@ -10,11 +10,13 @@ from engine.base import Floats, Ints
 from engine.base.phrases import shorten
 from engine.dataset import Field
 from engine.dataset.relations import distinct_features, kept_apart
+from engine.explanation.band_effects import in_use
 from engine.explanation.novelty import EDGE_FROM, novelty_of
 from engine.explanation.voids import Voids
-from engine.numerics.inputs.layout import MANY
+from engine.numerics.inputs.layout import MANY, Input
 from engine.numerics.inputs.mixture import in_each_order
-from engine.numerics.model import encode
+from engine.numerics.inputs.spectrum import Spectrum
+from engine.numerics.model import Model, encode
 from engine.numerics.samples import Samples
 from engine.numerics.terms.geometry import squared_distances
 
@@ -32,6 +34,10 @@ class Standing:
     cause: Ints
     column: Ints  # to blame; for a void, its place in `Voids.found`
     detail: Ints  # of a novel spectrum or structure, as in `Judged`
+    domain: "ApplicabilityDomain"  # that judged them, and alone knows what the numbers refer to
+
+    def describe(self, query: int, fields: Sequence[Field]) -> str:
+        return self.domain.describe(self, query, fields)
 
     def mark(
         self, status: int, cause: int, excess: Floats, columns: Ints, detail: Ints | None = None
@@ -48,7 +54,8 @@ class Standing:
 class ApplicabilityDomain:
     """Measured in plain standard deviations, whatever the model thinks of a column."""
 
-    def __init__(self, samples: Samples) -> None:
+    def __init__(self, samples: Samples, structured: Sequence[Input]) -> None:
+        """`structured` are those of the samples, each spectrum with the regions to judge."""
         self._encoding, features = encode(samples), distinct_features(samples)
         self._is_category = samples.is_category
         # A mixture that was measured in one order is known in all of them.
@@ -57,7 +64,11 @@ class ApplicabilityDomain:
         self._numbers = np.flatnonzero(is_plain & ~samples.is_category)
         self._categories = np.flatnonzero(is_plain & samples.is_category)
         # By first column. Spectra and structures are judged whole, apart from the other inputs.
-        self.novelties = {int(one.columns[0]): novelty_of(one, known) for one in samples.structured}
+        self.novelties = {int(one.columns[0]): novelty_of(one, known) for one in structured}
+        self._is_used = np.ones(len(is_plain), bool)
+        for one in structured:
+            if isinstance(one, Spectrum):
+                self._is_used[one.columns] = one.is_used
         self._is_judged = is_plain[self._encoding.owner]
         # Among many columns, most new rows overstep some range by chance.
         self._is_narrow = not samples.inputs.is_many
@@ -83,7 +94,8 @@ class ApplicabilityDomain:
 
     def locate(self, x: Floats) -> Standing:
         features = x[:, : len(self._is_category)]
-        standing = Standing(*np.zeros((4, len(x)), np.int64))
+        status, cause, blamed, detail = np.zeros((4, len(x)), np.int64)
+        standing = Standing(status, cause, blamed, detail, self)
         numbers, low, high = (a[..., self._numbers] for a in (features, self.low, self.high))
         span = np.maximum(high - low, 1e-9 * np.abs(high) + 1e-300)
         beyond = np.nan_to_num(
@@ -120,7 +132,8 @@ class ApplicabilityDomain:
         standing.mark(EDGE, GAP, gap - 0.2, self._numbers)
         standing.mark(EDGE, VOID, at_edge, voids)
         standing.mark(EDGE, COMBINATION, blame * (strangeness[:, None] > 1.3), self._encoding.owner)
-        standing.mark(EDGE, BLANK, np.isnan(features).astype(float), np.arange(features.shape[1]))
+        is_blank = np.isnan(features) & self._is_used
+        standing.mark(EDGE, BLANK, is_blank.astype(float), np.arange(features.shape[1]))
         return standing
 
     def _squared_to_nearest_runs(self, features: Floats) -> tuple[Floats, Floats]:
@@ -207,10 +220,17 @@ def _nearest(place: Floats, runs: Floats) -> Ints:
     return np.concatenate([_squared(place[t : t + height], runs).argmin(axis=1) for t in tops])
 
 
-_known: WeakKeyDictionary[Samples, ApplicabilityDomain] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Samples, dict[object, ApplicabilityDomain]] = WeakKeyDictionary()
 
 
-def applicability_of(samples: Samples) -> ApplicabilityDomain:
-    if samples not in _known:
-        _known[samples] = ApplicabilityDomain(samples)
-    return _known[samples]
+def applicability_of(samples: Samples, model: Model | None = None) -> ApplicabilityDomain:
+    """With their `model`, a spectrum is judged only where that model reads it."""
+    structured = [
+        in_use(model, one) if model and isinstance(one, Spectrum) else one
+        for one in samples.structured
+    ]
+    regions = tuple(one.regions for one in structured if isinstance(one, Spectrum))
+    known = _known.setdefault(samples, {})
+    if regions not in known:
+        known[regions] = ApplicabilityDomain(samples, structured)
+    return known[regions]

@@ -149,7 +149,7 @@ def plane(
         x,
         value,
         (high - low) / 2,
-        applicability_of(samples).locate(x).status.reshape(shape) == OUTSIDE,
+        applicability_of(samples, profiler.model).locate(x).status.reshape(shape) == OUTSIDE,
         _beyond_ranges(profiler, x).reshape(shape),
         profiler.forbids(anchor, x).reshape(shape),
         anchor,

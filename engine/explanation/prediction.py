@@ -89,7 +89,7 @@ def predict(
         chances = validation.chances(posterior.mean)
     else:
         (low, high), chances = validation.interval(posterior), None
-    standing = applicability_of(validation.samples).locate(x)
+    standing = applicability_of(validation.samples, validation.model).locate(x)
     value = validation.model.spec.decide(posterior.mean)
     return Predictions(value, low, high, chances, standing, posterior)
 

@@ -52,7 +52,7 @@ def held_out_shares(
             texts[rows] = _texts(
                 data, validation.model, samples.x[rows], validation.influence_on(rows)
             )
-            status[rows] = applicability_of(model.samples).locate(samples.x[rows]).status
+            status[rows] = applicability_of(model.samples, model).locate(samples.x[rows]).status
             done += len(rows)
     return texts[asked[of_row]], status[asked[of_row]]
 

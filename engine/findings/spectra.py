@@ -26,7 +26,7 @@ def _spectra(model: Model) -> list[Spectrum]:
 def odd_spectra(evidence: Evidence) -> Iterator[Finding]:
     data = evidence.data
     of_row = np.unique(data.samples.setting, return_inverse=True)[1]
-    for novelty in applicability_of(data.samples).novelties.values():
+    for novelty in applicability_of(data.samples, evidence.validation.model).novelties.values():
         if not isinstance(novelty, SpectrumNovelty):
             continue
         score, detail = novelty.own.score[of_row], novelty.own.detail[of_row]

@@ -8,7 +8,7 @@ from engine.base import Floats, Ints, phrases
 from engine.chemistry import molecules
 from engine.chemistry.notation import identity
 from engine.dataset import Dataset
-from engine.explanation.applicability import NOVEL, OUTSIDE, Standing, applicability_of
+from engine.explanation.applicability import NOVEL, OUTSIDE, Standing
 from engine.findings import spectra, substances
 from engine.findings.finding import Evidence, Finding
 from engine.numerics.inputs.mixture import in_each_order
@@ -56,8 +56,7 @@ def odd_queries(
     """Rows to predict whose spectrum or structure puts them outside the data."""
     rows = np.flatnonzero((standing.cause == NOVEL) & (standing.status == OUTSIDE))
     if len(rows):
-        domain = applicability_of(data.samples)
-        reasons = (domain.describe(standing, row, data.fields) for row in rows[:MOST_NAMED])
+        reasons = (standing.describe(row, data.fields) for row in rows[:MOST_NAMED])
         named = [
             f"In row {numbers[row]}, {reason.partition(': ')[2]}."
             for row, reason in zip(rows, reasons, strict=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base import Floats, InputError, Ints, Progress, share, silent
 from engine.base.phrases import chance_text
-from engine.explanation.applicability import OUTSIDE, applicability_of
+from engine.explanation.applicability import OUTSIDE
 from engine.numerics.samples import number_settings
 from engine.planning import doubts
 from engine.planning.acquisition import affordable, choose
@@ -203,8 +203,7 @@ def _reason(campaign: Campaign, found: Forecast, index: int, leads: list[doubts.
     lead = (*campaign.aims, *campaign.limited, *campaign.objectives)[0]
     standing = found.predictions[lead].standing
     if standing.status[index] == OUTSIDE:
-        applicability = applicability_of(lead.data.samples)
-        said.append(f"{applicability.describe(standing, index, lead.data.fields)}.")
+        said.append(f"{standing.describe(index, lead.data.fields)}.")
     return " ".join(said)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from engine.base import Bools, Floats, Ints, Progress
 from engine.base.phrases import count_of, listing
 from engine.dataset import Dataset
-from engine.explanation.applicability import INSIDE, OUTSIDE, applicability_of
+from engine.explanation.applicability import INSIDE, OUTSIDE
 from engine.explanation.prediction import Predictions
 from engine.findings.finding import Finding
 from engine.findings.monitoring import about_chart, mostly_outside
@@ -79,11 +79,11 @@ def since_freeze(study: Study) -> Question[Routine]:
 
 def flags_of(study: Draft, found: Predictions) -> list[str]:
     """Per query: why it lies at the data's edge or outside, or nothing."""
-    domain, standing = applicability_of(study.model.samples), found.standing
+    standing = found.standing
     reasons = np.column_stack([standing.status, standing.cause, standing.column, standing.detail])
     _, first, of_query = np.unique(reasons, axis=0, return_index=True, return_inverse=True)
     texts = [  # each once, since a file to predict may have a million rows
-        "" if standing.status[at] == INSIDE else domain.describe(standing, at, study.data.fields)
+        "" if standing.status[at] == INSIDE else standing.describe(at, study.data.fields)
         for at in first.tolist()
     ]
     return [texts[at] for at in of_query.ravel().tolist()]

@@ -7,7 +7,7 @@ import numpy as np
 from engine.base import Floats
 from engine.base.phrases import chance_text, count_of, figure, listing, percent, shorten
 from engine.dataset import Dataset, Field
-from engine.explanation.applicability import OUTSIDE, applicability_of
+from engine.explanation.applicability import OUTSIDE
 from engine.planning import doubts
 from engine.planning.best import SAFE_ENOUGH, Best
 from engine.planning.campaign import Campaign
@@ -117,8 +117,7 @@ def setting_text(
         said.append(f"The chance that it fails is {chance_text(1 - found.success[row])}.")
     one, predicted = next(iter(found.predictions.items()))
     if predicted.standing.status[row] == OUTSIDE:
-        applicability = applicability_of(one.data.samples)
-        said.append(f"{applicability.describe(predicted.standing, row, one.data.fields)}.")
+        said.append(f"{predicted.standing.describe(row, one.data.fields)}.")
     return " ".join(said)
 
 

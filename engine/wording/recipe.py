@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.base import Floats
 from engine.base.phrases import count_of, figure, listing, percent, shorten
-from engine.explanation.applicability import OUTSIDE, applicability_of
+from engine.explanation.applicability import OUTSIDE
 from engine.planning import cliffs
 from engine.planning.objective import Objective
 from engine.planning.recipe.proposal import Proposal, factors_of, leeway
@@ -156,8 +156,7 @@ def warnings_of(found: Proposal) -> list[str]:
         )
     one, predicted = next(iter(forecast.predictions.items()))
     if predicted.standing.status[0] == OUTSIDE:
-        applicability = applicability_of(one.data.samples)
-        said.append(f"{applicability.describe(predicted.standing, 0, one.data.fields)}.")
+        said.append(f"{predicted.standing.describe(0, one.data.fields)}.")
     return list(filter(None, [*said, *cautions(campaign, found.x)]))
 
 

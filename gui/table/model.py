@@ -11,7 +11,7 @@ from engine.base.phrases import shorten
 from engine.chemistry.notation import identity
 from engine.edits.cells import set_cells
 from engine.edits.rows import shown_order
-from engine.explanation.applicability import OUTSIDE, applicability_of
+from engine.explanation.applicability import OUTSIDE
 from engine.findings.structured import NOTATIONS
 from engine.planning.goals import Goal
 from engine.project import roles
@@ -48,8 +48,7 @@ EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFla
 
 
 def _standing(study: Study, answer: int) -> str:
-    domain = applicability_of(study.data.samples)
-    return domain.describe(study.answers.standing, answer, study.data.fields)
+    return study.answers.standing.describe(answer, study.data.fields)
 
 
 def _spec(column: Column, goal: Goal) -> Spec:

@@ -13,6 +13,7 @@ from engine.base import InputError
 from engine.cli import main
 from engine.edits.remedies import apply_fix
 from engine.edits.spectra import likely_values, regions_in, regions_text, set_ordinates
+from engine.explanation.applicability import INSIDE, OUTSIDE
 from engine.findings.spectra import ranges
 from engine.numerics.inputs.ordinates import converted, likely_ordinate
 from engine.numerics.inputs.preprocessing import ASYMMETRY, BY_HAND, Preprocessing, baselines
@@ -185,6 +186,21 @@ def test_the_advice_on_junk_is_to_leave_it_out():
     assert mended.project.options.spectrum_regions == ((1090, 1565),)
     assert mended.validation.error.value < 0.5 * study.validation.error.value
     assert "noisy-range" not in codes(mended)
+
+
+def test_a_spectrum_is_judged_only_where_the_model_reads_it():
+    frame, asked = spoiled(25), spoiled(3, 1).assign(y=np.nan)
+    frame.iloc[4, 5] += 100  # a spike in the junk
+    asked.iloc[0, 5] += 100
+    asked.iloc[1, :10] = np.nan
+    asked.iloc[2, :-1] += 0.1 * peak(1350, width=5)
+    study = study_of(pd.concat([frame, asked]), folds=2)
+    assert "range-narrowed" in codes(study)
+    assert "odd-spectrum" not in codes(study)
+    assert study.answers.standing.status.tolist() == [INSIDE, INSIDE, OUTSIDE]
+    (finding,) = (one for one in study.findings if one.code == "odd-new-row")
+    low, high = regions_in(finding.message.partition(" at ")[2].rstrip("."))[0]
+    assert low <= 1350 <= high
 
 
 def test_single_channels_are_kept_where_bins_would_merge_them():
