@@ -1,5 +1,6 @@
 """A spectrum as one column that owns its axis: through edits, saving, matching and reloading."""
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,6 +18,8 @@ from engine.project.history.table_changes import table_changes
 from engine.project.patches import Patch
 from engine.storage.project_file import load_project, save_project
 from engine.storage.reading import read_table
+from engine.storage.schema import format_2
+from engine.storage.schema.format_3.table import upgraded_table
 from engine.study import arrays
 from engine.table.matching import Corrections, match
 from tests.curves import AXIS, mixtures
@@ -65,6 +68,17 @@ def test_the_axis_follows_edits_of_the_channels_and_is_saved(tmp_path):
         np.testing.assert_array_equal(array.axis, AXIS[2:])
         (spectrum,) = arrays.dataset(own).samples.structured
         np.testing.assert_array_equal(spectrum.axis, np.delete(AXIS[2:], 10))
+
+
+@pytest.mark.parametrize(("role", "lengths"), [("ignored", [20]), ("feature", [10, 10])])
+def test_a_spectrum_of_format_2_is_parted_only_by_another_input(role, lengths):
+    columns = [
+        {"id": n, "name": str(900 + n), "kind": "number", "values": 0, "form": "spectrum"}
+        for n in range(20)
+    ]
+    columns.insert(10, {"id": 20, "name": "Check", "kind": "number", "values": 0, "role": role})
+    old = msgspec.convert({"columns": columns, "row_ids": [0]}, format_2.Table)
+    assert [len(array.ids) for array in upgraded_table(old).arrays] == lengths
 
 
 def test_undoing_and_making_a_spectrum_are_on_record_and_in_patches():

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from engine.storage.schema import format_2 as old
-from engine.table.channels import arrays_named_by, channel_of
+from engine.table.channels import Channel, arrays_named_by, channel_of
 
 
 class Column(old.Column, frozen=True):
@@ -29,15 +29,22 @@ class Table(old.Table, frozen=True):
 
 
 def upgraded_table(table: old.Table) -> Table:
-    """Format 2 marked each channel of a spectrum, and left the axis to their headers."""
-    columns, headers = [], []
+    """Format 2 marked each channel of a spectrum, and left the axis to their headers.
+
+    A column between two channels parted them only if it was an input itself.
+    """
+    columns = []
+    headers: dict[int, Channel | None] = {}
     for column in msgspec.convert(table.columns, list[Column], from_attributes=True):
         origin = column.first or column
-        is_channel = column.form == "spectrum"
-        headers.append(channel_of(origin.name, origin.unit) if is_channel else None)
-        columns.append(msgspec.structs.replace(column, form="") if is_channel else column)
+        if column.form == "spectrum":
+            headers[column.id] = channel_of(origin.name, origin.unit)
+            column = msgspec.structs.replace(column, form="")
+        elif column.role in ("feature", "condition"):
+            headers[column.id] = None
+        columns.append(column)
     arrays = [
         ArrayColumn(array.name, tuple(array.axis.tolist()), array.axis_unit, array.ids)
-        for array in arrays_named_by(headers, [column.id for column in columns])
+        for array in arrays_named_by(list(headers.values()), list(headers))
     ]
     return Table(tuple(columns), table.row_ids, tuple(arrays))
