@@ -37,7 +37,8 @@ def regions_text(regions: Iterable[Span]) -> str:
 
 def regions_in(text: str) -> list[Span]:
     """As `regions_text` writes them. A comma is a decimal mark only where it can be one."""
-    for number in (r"-?\d+(?:[.,]\d+)?", r"-?\d+(?:\.\d+)?"):
+    for marks in (".,", "."):
+        number = rf"-?\d+(?:[{marks}]\d+)?(?:e[-+]?\d+)?"
         pair = re.compile(rf"({number})\s*(?:[-–—]|to)\s*({number})")
         if not pair.sub("", text).replace("and", "").strip(",; "):
             pairs = ([float(end.replace(",", ".")) for end in ends] for ends in pair.findall(text))

@@ -216,6 +216,8 @@ def test_regions_are_read_as_they_are_typed():
     both = [(950, 1200.5), (1400, 1550)]
     for text in (regions_text(both), "950-1200,5; 1400 to 1550", "950-1200.5,1400-1550"):
         assert regions_in(text) == both
+    far = [(-2e-5, 1.5e-5), (1e7, 2.5e8)]
+    assert regions_in(regions_text(far)) == far
     assert regions_in("-0.5--0.1") == [(-0.5, -0.1)]
     assert regions_in(" ") == []
     with pytest.raises(InputError, match="two numbers"):
