@@ -57,7 +57,7 @@ def measured(model: Model, spectrum: Spectrum) -> tuple[Floats, Floats, Drift]:
     own = np.flatnonzero(is_known) if is_known.any() else np.arange(1)
     own = own[:: len(own) // MOST_ROWS + 1]
     x = model.samples.x[first[own]]
-    curves = np.nan_to_num(kept.measured(x))
+    curves = np.nan_to_num(kept.modelled(x))
     fitted = partial(Drift.of, curves, settings.y[own], kept.axis[kept.is_used])
     plain, sized = fitted(with_size=False), fitted(with_size=True)
     # Under Beer's law, size may be the very signal: it is drift only if the model ignores it.
@@ -69,10 +69,7 @@ def measured(model: Model, spectrum: Spectrum) -> tuple[Floats, Floats, Drift]:
 
 def responses(model: Model, kept: Spectrum, row: Floats, start: Floats, moves: Floats) -> Floats:
     """(moves, outputs): the model's slope along each move, where `row` has the spectrum `start`."""
-    probes = np.tile(row, (len(moves) + 1, 1))
-    probes[:, kept.used] = start
-    probes[1:, kept.used] += NUDGE * moves
-    mean = model.mean(probes)
+    mean = model.mean(kept.put_in(row, np.vstack([start, start + NUDGE * moves])))
     return np.asarray((mean[1:] - mean[0]) / NUDGE)
 
 
@@ -89,9 +86,8 @@ def band_effects(model: Model, spectrum: Spectrum, progress: Progress = silent) 
     rows = x[np.random.default_rng(0).permutation(len(x))[:PROBED_ROWS]]
     effects = np.zeros((count, model.settings.y.shape[1]))
     for done, row in enumerate(rows):
-        moved = np.tile(row, (count + 1, 1))
-        moved[:, used] = kept.measured(row[None])
-        moved[1:, used] += NUDGE * heights[:, None] * bumps
+        start = kept.modelled(row[None])
+        moved = kept.put_in(row, np.vstack([start, start + NUDGE * heights[:, None] * bumps]))
         mean = model.mean(moved, share(progress, done / len(rows), (done + 1) / len(rows)))
         mean = model.target.inverse(mean) if model.samples.outcome.is_numeric else mean
         effects += (mean[1:] - mean[0]) / (NUDGE * len(rows))

@@ -74,7 +74,7 @@ def difference_text(model: Model, spectrum: Spectrum, x: Floats, origin: Floats)
     shape, band = shape_difference(model, spectrum, x, origin), bands_of(model, spectrum).strongest
     if np.isnan(shape[0]):
         return NOTHING_TO_COMPARE
-    if np.abs(shape).max() <= 1e-9 * np.nanmax(np.abs(x[spectrum.used])):
+    if np.abs(shape).max() <= 1e-9 * np.nanmax(np.abs(spectrum.modelled(x[None]))):
         return SAME_SHAPE
     peak, difference = (band or Band(np.arange(len(shape)))).place_and_height(shape)
     return f"{_way(difference)} at {spectrum.place(spectrum.axis[spectrum.is_used][peak])}"
@@ -82,7 +82,7 @@ def difference_text(model: Model, spectrum: Spectrum, x: Floats, origin: Floats)
 
 def shape_difference(model: Model, spectrum: Spectrum, x: Floats, origin: Floats) -> Floats:
     """Per channel in use: `x` less `origin`, without drift. NaN if either has no spectrum."""
-    own, other = spectrum.measured(np.array([x, origin]))
+    own, other = spectrum.modelled(np.array([x, origin]))
     return bands_of(model, spectrum).shape_of(own - other)
 
 
@@ -95,7 +95,7 @@ def contributions(
 ) -> Contributions | None:
     """`ends` are the reference's row and the query's. `model` only says where the bands lie."""
     origin, x = ends
-    start, end = spectrum.measured(np.array(ends))
+    start, end = spectrum.modelled(np.array(ends))
     if np.isnan(start[0] + end[0]):
         return None
     bands, shape = bands_of(model, spectrum).each, shape_difference(model, spectrum, x, origin)
@@ -128,10 +128,9 @@ def _along_path(
 ) -> Floats:
     """Per move: its slope, integrated while all of them are made together."""
     nodes, weights = np.polynomial.legendre.leggauss(NODES)
-    probes = np.tile(row, (NODES, len(moves) + 1, 1))
     path = start + (nodes[:, None, None] + 1) / 2 * moves.sum(axis=0)
-    probes[:, :, spectrum.used] = path + NUDGE * np.vstack([np.zeros(len(start)), moves])
-    values = predict(probes.reshape(-1, len(row))).reshape(NODES, -1)
+    curves = path + NUDGE * np.vstack([np.zeros(len(start)), moves])
+    values = predict(spectrum.put_in(row, curves.reshape(-1, len(start)))).reshape(NODES, -1)
     return np.asarray(weights / 2 @ (values[:, 1:] - values[:, :1]) / NUDGE)
 
 

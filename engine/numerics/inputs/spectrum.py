@@ -101,9 +101,19 @@ class Spectrum(Input):
             return bridged(features[:, self.used[0] : self.used[-1] + 1])
         return bridged(features.take(self.used, axis=1))
 
+    def modelled(self, features: Floats) -> Floats:
+        """The same, as the quantity that is modelled. A row with no spectrum stays NaN."""
+        return converted(self.measured(features), *self.ordinates)
+
     def binned(self, features: Floats, bins: Bins) -> Floats:
-        """(rows, bins), as the quantity that is modelled. A row with no spectrum stays NaN."""
-        return bins.means(converted(self.measured(features), *self.ordinates))
+        return bins.means(self.modelled(features))
+
+    def put_in(self, row: Floats, curves: Floats) -> Floats:
+        """A copy of `row` for each of these `modelled` curves, with that as its spectrum."""
+        given, wanted = self.ordinates
+        rows = np.tile(row, (len(curves), 1))
+        rows[:, self.used] = converted(curves, wanted, given)
+        return rows
 
     def block(self, features: Floats, count: Floats) -> "SpectrumBlock":
         return SpectrumBlock(self, features, count)

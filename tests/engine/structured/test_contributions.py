@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.explanation.band_effects import band_effects
 from engine.explanation.contributions import contributions
 from engine.explanation.waterfall import waterfall
 from engine.wording.neighbour_table import NeighbourTable
@@ -17,6 +18,7 @@ from tests.curves import (
     names_the_cause,
     peak,
 )
+from tests.engine.structured.test_spectra import split
 from tests.support import study_of
 
 
@@ -68,6 +70,23 @@ def test_the_bands_add_up_to_the_step_beside_another_input(options):
         assert total(step.contributions) == pytest.approx(step.change, abs=1e-9)
         assert f"against that of row {found.neighbour.rows[0] + 1}:" in found.sentence()
         assert np.ptp([band.change for band in step.contributions.bands]) > 0
+
+
+def test_a_converted_transmittance_is_explained_as_the_absorbance_that_it_stands_for():
+    X, y = split(mixtures(25))
+    plain = engine.fit(X / 4, y).core
+    percent = engine.fit(
+        100 * 10 ** (-X / 4), y, spectrum_values="percent", spectrum_as="absorbance"
+    ).core
+    effects, bands = [], []
+    for model in (plain, percent):
+        (spectrum,), ends = model.samples.structured, model.samples.x[:2]
+        step = np.diff(model.predict(ends))[0]
+        effects.append(band_effects(model, spectrum).effects)
+        found = contributions(model, spectrum, model.predict, ends, step)
+        bands.append([(band.peak, band.difference, band.change) for band in found.bands])
+    np.testing.assert_allclose(*effects, atol=0.1)  # each is probed at its own few rows
+    np.testing.assert_allclose(*bands, atol=1e-3)
 
 
 def test_classes_and_a_falling_axis_are_explained_too():
