@@ -7,6 +7,7 @@ import numpy as np
 from engine.base import Bools, Floats, InputError, Ints, phrases
 from engine.dataset import Dataset, Field
 from engine.dataset.structured import structured_inputs
+from engine.numerics.inputs.preprocessing import Bins
 from engine.numerics.inputs.spectrum import Spectrum, Treatment
 from engine.numerics.principal import ROUNDING, Components, q_limit, t2_limit
 from engine.numerics.samples import Samples
@@ -45,7 +46,7 @@ class Distances:
 class Survey:
     data: Dataset  # the rows that have the spectrum; it has no target
     spectrum: Spectrum
-    axis: Floats  # of the loadings
+    bins: Bins  # of the loadings
     components: Components
     scores: Floats  # (rows, components), as are the next two
     t2: Floats
@@ -90,7 +91,7 @@ class Survey:
 
 
 def surveys(project: Project, steps: str) -> list[Survey]:
-    """One for each spectrum in use, over the model's range, after the pre-processing `steps`.
+    """One for each spectrum in use, over the regions set, after the pre-processing `steps`.
 
     Rows that are excluded, or set aside for the final test, are not looked at.
     """
@@ -137,5 +138,5 @@ def _survey(data: Dataset, spectrum: Spectrum) -> Survey:
     components = Components.of(curves, min(MOST_COMPONENTS, len(rows) // ROWS_PER_COMPONENT))
     if len(components) < 2:
         raise InputError("The spectra differ in one way at most, so there is nothing to map.")
-    axis, scores = treatment.bins.positions, components.project(curves)[0]
-    return Survey(data, spectrum, axis, components, scores, *components.distances(curves))
+    scores = components.project(curves)[0]
+    return Survey(data, spectrum, treatment.bins, components, scores, *components.distances(curves))

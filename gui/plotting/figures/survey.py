@@ -7,7 +7,7 @@ from engine.numerics.principal import t2_limit
 from engine.study.survey import LEVEL, Distances, Survey
 from gui.plotting.axis import Scale
 from gui.plotting.canvas import Canvas
-from gui.plotting.figures.spectra import axis_scale, outline
+from gui.plotting.figures.spectra import axis_scale, outline_by_region
 from gui.plotting.plot import Plot
 from gui.plotting.shading import colours_for
 from gui.theme import SERIES
@@ -33,7 +33,7 @@ def scores(plot: Plot, survey: Survey, data: Dataset, pair: list[int]) -> None:
 def loadings(canvas: Canvas, survey: Survey, pair: list[int]) -> None:
     canvas.begin(axis_scale(survey.spectrum), Scale("Loading"), "Loadings")
     canvas.level(0, canvas.colours.muted, "")
-    axis, curves = outline(survey.axis, survey.components.loadings[pair])
+    axis, curves = outline_by_region(survey.bins, survey.components.loadings[pair])
     for component, curve, colour in zip(pair, curves, SERIES, strict=False):
         canvas.line(axis, curve, colour, f"PC {component + 1}", width=1.5)
     canvas.finish((float(axis.min()), float(axis.max())))
