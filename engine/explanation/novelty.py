@@ -109,7 +109,7 @@ class SpectrumNovelty:
         return f"this spectrum is unlike the measured ones {self.where(detail)}"
 
     def _curves(self, features: Floats) -> tuple[Floats, Bools]:
-        curves = self._spectrum.measured(features)
+        curves = self._spectrum.modelled(features)
         if self._step > 1:
             curves = np.add.reduceat(curves, np.arange(0, curves.shape[1], self._step), axis=1)
         return np.nan_to_num(curves).clip(-1e70, 1e70), ~np.isnan(curves[:, 0])

@@ -8,6 +8,8 @@ from scipy import stats
 from sklearn.decomposition import PCA
 
 from engine.base import InputError
+from engine.explanation.novelty import SpectrumNovelty
+from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.principal import Components, q_limit, t2_limit
 from engine.study.survey import surveys
 from tests.curves import AXIS, mixtures, peak
@@ -78,7 +80,18 @@ def test_rows_that_are_excluded_sealed_or_blank_are_not_looked_at():
     kept = [2, *range(4, 20)]
     assert survey.data.row_ids.tolist() == kept
     np.testing.assert_allclose(survey.components.centre, frame.iloc[kept, :-1].mean())
-    np.testing.assert_array_equal(survey.axis, AXIS)
+    np.testing.assert_array_equal(survey.bins.positions, AXIS)
+
+
+def test_a_converted_transmittance_is_as_odd_as_its_absorbance():
+    plain = Spectrum(np.arange(len(AXIS)), "spectrum", AXIS)
+    percent = replace(plain, ordinates=("percent", "absorbance"))
+    absorbance = mixtures(30).iloc[:, :-1].to_numpy() / 4
+    np.testing.assert_allclose(
+        SpectrumNovelty(percent, 100 * 10**-absorbance).own.score,
+        SpectrumNovelty(plain, absorbance).own.score,
+        rtol=1e-5,
+    )
 
 
 def test_too_few_spectra_are_refused_in_words():
