@@ -93,6 +93,7 @@ def test_format_2_keeps_groups_costs_and_forms():
     spectra, tunings = load_project(FIXTURES / "version-2-spectra.ridgelab")
     assert list(map(spectra.table.form_of, spectra.features)) == ["molecule", *["spectrum"] * 20]
     assert spectra.options.spectrum_regions == ((1020, 1180),)
+    assert (spectra.features[0].taken_as, spectra.features[0].part) == ("drawn", 0)
     assert "on a molecule it has not seen" in StudyCache(tunings).study(spectra).verdict
 
 

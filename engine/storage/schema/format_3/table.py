@@ -42,6 +42,8 @@ def upgraded_table(table: old.Table) -> Table:
             column = msgspec.structs.replace(column, form="")
         elif column.role in ("feature", "condition"):
             headers[column.id] = None
+        if column.form == "molecule":  # as format 2 modelled it, so that no guess changes that
+            column = msgspec.structs.replace(column, taken_as="drawn", part=0)
         columns.append(column)
     arrays = [
         ArrayColumn(array.name, tuple(array.axis.tolist()), array.axis_unit, array.ids)
