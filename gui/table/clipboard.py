@@ -120,7 +120,8 @@ def paste_into(view: TableView, text: str) -> None:
     is_large = len(block) * len(block[0]) > 10_000
     matching = wait_for("Comparing", lambda _: pasted.matching()) if is_large else pasted.matching()
     if not pasted.is_unsure(matching):
-        work = len(model.table) * len(model.table.columns) + 30 * len(block) * len(block[0])
+        # By characters, since a molecule takes far longer to read than a number.
+        work = len(model.table) * len(model.table.columns) + 15 * len(text)
         document.edit("Paste", lambda _: change(pasted, matching), cells=work)
     elif done := PasteForm(view, pasted, change).ask():
         document.put("Paste", done)

@@ -27,6 +27,7 @@ from gui.table.view import TableView
 from gui.widgets import action
 
 FORMS: tuple[Form, ...] = ("molecule", "formula")
+MOLECULE_CELLS = 500  # reading a molecule is as much work as editing this many cells
 KIND_NAMES = {
     "molecule": "Molecule (SMILES or InChI)",
     "formula": "Chemical formula",
@@ -163,7 +164,9 @@ class Commands:
             changes["number"] = partial(set_form, indices=indices, form="plain")
         for name, change in changes.items():
             text = KIND_NAMES.get(name, name.capitalize())
-            item = action(menu, text, partial(self._document.edit, f"Set kind to {name}", change))
+            cells = MOLECULE_CELLS * len(table) if name == "molecule" else None
+            edit = partial(self._document.edit, f"Set kind to {name}", change, cells=cells)
+            item = action(menu, text, edit)
             item.setCheckable(True)
             item.setChecked(name == (table.form_of(column) or column.kind))
 
