@@ -35,9 +35,8 @@ class CellPainter:
         view, colours, area = self._view, theme().colours, self._view.viewport().rect()
         rows = visible_spans(view.verticalHeader(), area.height())
         columns = view.column_spans()
-        if (
-            shown := (rows, columns, self._model.version, colours, view.devicePixelRatioF())
-        ) != self._text_of:
+        shown = (rows, columns, area.size(), self._model.version, colours, view.devicePixelRatioF())
+        if shown != self._text_of:
             self._text, self._text_of = self._written(rows, columns), shown
         right = sum(columns[-1][1:]) if columns else 0
         with QPainter(view.viewport()) as painter:
