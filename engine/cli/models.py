@@ -44,13 +44,22 @@ ABOUT_FROZEN_MODELS = ("frozen-model-moved", "drifted")
 
 def open_project(args: Namespace) -> tuple[Project, tuple[Tuning, ...]]:
     """With the result that --target names as its target."""
+    project, tunings = open_as_saved(args)
+    return with_target(project, args), tunings
+
+
+def open_as_saved(args: Namespace) -> tuple[Project, tuple[Tuning, ...]]:
     project, tunings = load_project(args.project)
     if note := rdkit_note(args.project):
         warn(note)
-    if args.target:
-        project, column = result_called(project, args.target)
-        project = show(project, column.id)
     return project, tunings
+
+
+def with_target(project: Project, args: Namespace) -> Project:
+    if not args.target:
+        return project
+    project, column = result_called(project, args.target)
+    return show(project, column.id)
 
 
 def open_study(args: Namespace) -> Study:
