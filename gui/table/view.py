@@ -290,8 +290,10 @@ class TableView(PinningView):
             elif column.form == "molecule":
                 is_alone = sum(other.form == "molecule" for other in model.table.columns) == 1
                 width, widest = max(width, DRAWING_WIDTH + 100 * is_alone - 12), 0
-            self.setColumnWidth(index, max(int(width) + 12, needed(range(12), widest)))
-            least = max(name_width + 12, needed(range(12), widest))
+            rows = len(model.table)  # a column that came with the latest rows is blank at the top
+            of_cells = needed([*range(12), *range(max(rows - 12, 12), rows)], widest)
+            self.setColumnWidth(index, max(int(width) + 12, of_cells))
+            least = max(name_width + 12, of_cells)
             is_drawn = model.folds.at(index) or column.form == "molecule"
             self._squeezer.allow(index, self.columnWidth(index) if is_drawn else least)
         now = self.columnWidth(index)
