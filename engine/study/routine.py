@@ -98,13 +98,16 @@ def _routine(study: Study, frozen: Frozen, progress: Progress) -> Routine:
     later = replace(data, samples=samples, row_ids=table.row_ids[rows], row_numbers=rows + 1)
     later = replace(later, row_names=names, point_ids=None)
     is_counted = detection.has_result(project.whole(table.column(frozen.column)))[rows]
+    is_bound = samples.side != 0
+    if data.samples.outcome.is_by_ratio:  # where a zero only says "too little to measure"
+        is_bound |= samples.y <= 0
     uncounted = []
     is_odd = found.standing.status == OUTSIDE
     if _is_mostly(is_odd[is_counted]):  # then they are the routine, and must be judged
         is_odd[:] = False
     for is_out, why in (
         (_is_seen(study, frozen, later), "that the model had learned from"),
-        (samples.side != 0, "with only a bound as the result"),
+        (is_bound, "with only a bound as the result"),
         (is_odd, "flagged as outside the data"),
     ):
         if count := int((is_out & is_counted).sum()):
