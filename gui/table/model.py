@@ -9,8 +9,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from engine.base import Ints
 from engine.base.phrases import shorten
 from engine.chemistry.notation import identity
-from engine.edits.cells import set_cells
 from engine.edits.rows import shown_order
+from engine.edits.typed_values import type_cell
 from engine.explanation.applicability import OUTSIDE
 from engine.findings.structured import NOTATIONS
 from engine.planning.goals import Goal
@@ -222,9 +222,9 @@ class TableModel(QAbstractTableModel):
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if value == self.data(index, Role.EditRole):
             return False
-        rows, texts = [self.place(index.row())], {index.column(): [str(value)]}
+        row, column, text = self.place(index.row()), index.column(), str(value)
         return self.session.document.edit(
-            "Edit cell", lambda project: set_cells(project, rows, texts, user_decimal())
+            "Edit cell", lambda project: type_cell(project, row, column, text, user_decimal())
         )
 
     def headerData(

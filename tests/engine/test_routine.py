@@ -14,8 +14,10 @@ from engine.edits.pasted_values import pasted_values
 from engine.edits.roles import show
 from engine.edits.rows import restore_rows, seal_rows
 from engine.edits.run_sheet import Sheet
+from engine.edits.typed_values import type_cell
 from engine.planning.advice import advise
 from engine.project.row_names import name_column
+from engine.storage.project_file import load_project
 from engine.study.planning import Planning
 from engine.study.routine import samples_table, since_freeze
 from engine.study.study_cache import StudyCache
@@ -83,6 +85,29 @@ def test_another_scan_does_not_give_a_sealed_value_away():
     merged = taking(project, lab)
     assert values_of(merged.project) == [("S-002_2", ""), ("S-003_2", f"{lab.y[2]:g}")]
     assert "set aside for the final test: S-002_2." in " ".join(merged.notes)
+
+
+def test_a_name_that_is_used_again_leaves_the_earlier_sample_alone():
+    project = taking(awaiting("G7"), pd.DataFrame({"Sample": ["G7"], "y": [4.5]})).project
+    project = taking(project, smooth(2, 5).drop(columns="y").assign(Sample="G7")).project
+    merged = taking(project, pd.DataFrame({"Sample": ["G7"], "y": [6]}))
+    assert [value for _, value in values_of(merged.project)] == ["4.5", "6", "6"]
+    assert not merged.clashes
+    assert "G7 (rows 14 and 15)" in " ".join(merged.notes)
+
+
+@pytest.mark.parametrize(("step", "expected"), [(0, ["5", "5", ""]), (0.1, ["", "5", ""])])
+def test_a_typed_value_fills_the_other_scans_where_scans_have_always_shared_it(step, expected):
+    first = named(smooth(6))
+    second = first.assign(a=first.a + 0.01, y=first.y + step, Sample=first.Sample + "_2")
+    project, _ = frozen(project_of(pd.concat([first, second])))
+    later = smooth(3, 1).drop(columns="y").assign(Sample=["G7", "G7_2", "G8"])
+    project, index = taking(project, later).project, project.table.index("y")
+    project = type_cell(project, 13, index, "5")
+    assert [value for _, value in values_of(project)] == expected
+    assert ("also went to row 13" in " ".join(project.source.notes)) == (step == 0)
+    corrected = type_cell(project, 13, index, "6")
+    assert [value for _, value in values_of(corrected)] == [expected[0], "6", ""]
 
 
 def test_a_second_value_for_one_sample_is_a_repeat():
@@ -207,6 +232,13 @@ def test_only_independent_unseen_rows_are_counted(calibration):
     assert "5 rows that the model had learned from and 1 row flagged" in routine.statement
 
 
+def test_a_zero_on_a_log_scale_is_not_counted_as_a_hit():
+    project, _ = frozen(project_of(named(smooth(30)), scale="log", folds=2))
+    _, routine = routine_after(project, later_rows(3).assign(y=[5.0, 0.0, 5.5]))
+    assert list(routine.charted.row_names) == ["N-001", "N-003"]
+    assert "1 row with only a bound" in routine.statement
+
+
 def test_samples_that_are_mostly_outside_are_a_warning_and_are_judged(calibration):
     study, routine = routine_after(calibration[0], later_rows(6).assign(a=lambda f: f.a + 4))
     assert "new-samples-outside" in codes(study)
@@ -317,3 +349,17 @@ def test_the_whole_loop_on_the_command_line(tmp_path, monkeypatch, capsys):
     assert cli.main(["fit", "p.ridgelab", "--model", "textbook"], write_report=None) == 2
     assert "is frozen" in capsys.readouterr().err
     assert run("unfreeze p.ridgelab")["frozen"] == {}
+
+
+def test_freezing_another_result_does_not_change_which_one_scripts_get(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    smooth(12).assign(z=lambda f: f.a * f.b).to_csv("runs.csv", index=False)
+    for command in (
+        "fit runs.csv --target y --target z --folds 2 --save p.ridgelab",
+        "freeze p.ridgelab --target z",
+        "unfreeze p.ridgelab --target z",
+    ):
+        assert cli.main(command.split(), write_report=None) == 0
+        project, _ = load_project(tmp_path / "p.ridgelab")
+        assert project.target.name == "y"
+        assert len(project.frozen) == command.startswith("freeze")
