@@ -66,9 +66,10 @@ def _check(scans: list[Scan]) -> None:
 
 def _from_text(path: Path, read_text: ReadText) -> list[Scan]:
     try:
-        columns = read_text(path).columns
+        table = read_text(path)
     except InputError:
         return []
+    columns = [column for column in table.columns if not column.missing.all()]
     if len(columns) != 2 or any(column.kind != "number" for column in columns):
         return []
     axis, values = columns

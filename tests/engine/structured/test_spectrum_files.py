@@ -163,3 +163,10 @@ def test_files_join_the_rows_that_bear_their_names(tmp_path, suffix):
     key = likeliest_key(other, project)
     table = join_table(project, match(other, project.table), key).project.table
     assert table.columns[table.index("1200 nm")].values == pytest.approx([3.1, 1.1, 2.1])
+
+
+def test_an_empty_column_beside_a_spectrum_is_passed_over(tmp_path):
+    lines = "".join(f"{400 + n},{n % 7},\n" for n in range(20))
+    (tmp_path / "a.csv").write_text(f"nm,Abs,Remark\n{lines}")
+    channels = read_table(tmp_path).table.columns[1:]
+    assert [column.values[0] for column in channels] == [n % 7 for n in range(20)]
