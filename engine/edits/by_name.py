@@ -10,9 +10,10 @@ import numpy as np
 from engine.base import Ints
 from engine.base.phrases import count_of, listing, shorten
 from engine.edits.three_way import differs, written
+from engine.project.forms import has_spectrum
 from engine.project.project import Project
 from engine.project.row_names import NAMING, name_column
-from engine.table.alignment import ABSENT, rows_by_key, texts_of
+from engine.table.alignment import ABSENT, label_keys, rows_by_key, texts_of
 from engine.table.cells.states import State
 from engine.table.matching import LIKELY, MOST_GUESSED, Matching, Pair
 from engine.table.names import likeness
@@ -20,6 +21,7 @@ from engine.table.sample_names import name_key, same_names, scans_of
 from engine.table.table import Column, Table
 
 JUDGED_COLUMNS = 10
+MOSTLY_KNOWN = 0.5  # of a file's names, for it to be about the samples here
 _ANY_RESULT = re.compile(r"(?:(?:lab|ref(?:erence)?|measured|value|result)s?[\W_]*)+", re.I)
 
 
@@ -32,7 +34,9 @@ def names_in(project: Project, matching: Matching) -> Column | None:
     spare = [column for column in spare if column.kind != "date"][:JUDGED_COLUMNS]
     known = {c: known_share(texts_of(ours), texts_of(c)) if ours else 0.0 for c in spare}
     for column in spare:
-        if known[column] >= 0.5 and not _may_be_chance(column, has_inputs, len(project.table)):
+        if known[column] >= MOSTLY_KNOWN and not _may_be_chance(
+            column, has_inputs, len(project.table)
+        ):
             return column
     for column in spare:
         if NAMING.search(column.name) and (
@@ -88,11 +92,15 @@ def guessed_columns(project: Project, matching: Matching) -> dict[str, str]:
 
 
 def brings_values_only(project: Project, matching: Matching) -> bool:
-    """It names samples and has a result of ours, but nothing to predict from."""
+    """It names samples and has a result for them, but nothing to predict from."""
     ours = name_column(project)
-    has_result = bool(_results_in(project, matching))
-    is_named = ours is not None and ours.id in matching.shared
-    return is_named and has_result and not _has_inputs(project, matching)
+    if ours is None or ours.id not in matching.shared or _has_inputs(project, matching):
+        return False
+    if project.modelled or matching.spectra:
+        return bool(_results_in(project, matching))
+    # With no result chosen yet, any new column for our own samples may be one.
+    known = known_share(texts_of(ours), texts_of(matching.shared[ours.id]))
+    return bool(matching.new or _results_in(project, matching)) and known >= MOSTLY_KNOWN
 
 
 def _results_in(project: Project, matching: Matching) -> list[tuple[Column, Column]]:
@@ -116,6 +124,69 @@ def known_share(ours: list[str], theirs: list[str]) -> float:
     given = list(dict.fromkeys(filter(None, theirs)))
     known = {*same_names(ours, given), *scans_of(ours, given)} - {ABSENT}
     return len(known) / max(len(given), 1)
+
+
+def join_keys(
+    project: Project, matching: Matching, key: tuple[Column, Column]
+) -> tuple[list[str], list[str], list[str]]:
+    """Per row of ours and of theirs, texts that are equal for one sample; and a note on scans.
+
+    Compound 3a is no scan of compound 3. So only spectra are taken for scans, unless no name
+    would match otherwise.
+    """
+    ours, theirs = label_keys(key[1], key[0])
+    if key[0].is_numeric and key[1].is_numeric:
+        return ours, theirs, []
+    own, given = texts_of(key[1]), texts_of(key[0])
+    is_unmatched = not (set(ours) & set(theirs)) - {""}
+    scans = []
+    if not key[1].is_numeric and (is_unmatched or project.table.spectra):
+        rows_of, found = _rows_by_line(own, given, _results_in(project, matching))
+        ours = _keyed_like(ours, theirs, rows_of)
+        scans += [own[row] for row in found]
+    if not key[0].is_numeric and (is_unmatched or matching.spectra):
+        lines_of, found = _rows_by_line(given, own, [])
+        theirs = _keyed_like(theirs, ours, lines_of)
+        scans += [given[line] for line in found]
+    return ours, theirs, _about_scans(scans)
+
+
+def _keyed_like(keys: list[str], others: list[str], rows_of: dict[int, list[int]]) -> list[str]:
+    """A row whose key is not among the `others` takes that of the one that it is listed under."""
+    known, keys = set(others), list(keys)
+    for other, rows in rows_of.items():
+        for row in rows:
+            if keys[row] not in known:
+                keys[row] = others[other]
+    return keys
+
+
+def _about_scans(names: list[str]) -> list[str]:
+    if not names:
+        return []
+    listed = listing([shorten(name) for name in names], 6)
+    return [f"Took {count_of(len(names), 'row')} for scans of a sample: {listed}."]
+
+
+def about_namesakes(before: Project, after: Project) -> list[str]:
+    """A note on the added spectra that bear the name of one that was here."""
+    key, count = name_column(after), len(before.table)
+    if key is None or not has_spectrum(before):
+        return []
+    names, has_inputs = texts_of(key), np.zeros(len(after.table), bool)
+    for spectrum in after.table.spectra:
+        has_inputs |= ~after.table.column(spectrum.ids[len(spectrum) // 2]).missing
+    said = [
+        f"{shorten(names[row])} (rows {earlier + 1} and {row + 1})"
+        for row, earlier in enumerate(same_names(names[count:], names[:count]), count)
+        if earlier != ABSENT and has_inputs[row] and has_inputs[earlier]
+    ]
+    if not said:
+        return []
+    return [
+        f"Added under a name that was here already: {listing(said, 6)}. If it is another sample, "
+        "rename it. If it replaces a bad scan, exclude the earlier row."
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -243,10 +314,7 @@ def _notes(
             f"{'Its value is' if len(unknown) == 1 else 'Their values are'} kept at the end of "
             "the table, and used once a sample of that name comes."
         )
-    if taken := [shorten(ours[row]) for row in scans if row not in withheld]:
-        notes.append(
-            f"Took {count_of(len(taken), 'row')} for scans of a sample: {listing(taken, 6)}."
-        )
+    notes += _about_scans([ours[row] for row in scans if row not in withheld])
     if withheld:
         left = listing([shorten(ours[row]) for row in sorted(withheld)], 6)
         notes.append(f"Not filled in, since the sample is set aside for the final test: {left}.")

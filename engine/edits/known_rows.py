@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
 from engine.base import Bools, InputError, Ints
+from engine.edits.by_name import JUDGED_COLUMNS, MOSTLY_KNOWN, known_share
 from engine.edits.run_sheet import Sheet
 from engine.edits.three_way import Known, cells_at, places_in
 from engine.project.history.edited import EditedCells
@@ -238,7 +240,22 @@ def likeliest_key(other: Table, project: Project) -> tuple[Column, Column] | Non
     ]
     own = [column for column in columns if column.id not in brought]
     later = [c for c in columns if c.id in brought and (c.role == "label" or not c.is_numeric)]
-    return _best_pair(other, project.table, own) or _best_pair(other, project.table, later)
+    same = _best_pair(other, project.table, own) or _best_pair(other, project.table, later)
+    return same or _pair_with_scans(other, own)
+
+
+def _pair_with_scans(other: Table, among: list[Column]) -> tuple[Column, Column] | None:
+    """One of the two names samples, and the other their scans."""
+
+    def share(pair: tuple[Column, Column]) -> float:
+        return max(
+            known_share(texts_of(scans), texts_of(samples)) if not scans.is_numeric else 0.0
+            for scans, samples in (pair, pair[::-1])
+        )
+
+    pairs = product(key_columns(other)[:JUDGED_COLUMNS], among[:JUDGED_COLUMNS])
+    best = max(pairs, key=share, default=None)
+    return best if best and share(best) >= MOSTLY_KNOWN else None
 
 
 def _best_pair(other: Table, ours: Table, among: list[Column]) -> tuple[Column, Column] | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.base import Bools, InputError, Ints
 from engine.base.phrases import count_of, listing, shorten
-from engine.edits.by_name import brings_values_only, filling, names_in
+from engine.edits.by_name import about_namesakes, brings_values_only, filling, join_keys, names_in
 from engine.edits.doubts import Answers, Doubt, answered, doubts_about
 from engine.edits.known_rows import FileRows
 from engine.edits.rows import grown
@@ -29,7 +29,7 @@ from engine.project.roles.measured import joined_readings
 from engine.project.runs import last_finished_id, waiting_rows
 from engine.project.sealing import hidden_ids, without_sealed
 from engine.study import arrays
-from engine.table.alignment import ABSENT, label_keys, rows_by_key
+from engine.table.alignment import ABSENT, label_keys, rows_by_key, texts_of
 from engine.table.cells.columns import odd_notes
 from engine.table.cells.states import State
 from engine.table.fingerprints import BLANK
@@ -57,6 +57,7 @@ class Merged:
     clash: Clash = "keep"  # what was done about them
     unset: tuple[Column, ...] = ()  # features that the added rows leave blank
     doubts: tuple[Doubt, ...] = ()  # each needs an answer before this is accepted
+    cautions: tuple[str, ...] = ()  # those of the notes that must not be missed
 
     @property
     def preview(self) -> list[str]:
@@ -112,8 +113,10 @@ def append_rows(
     has_new_runs = not values and (originals[merge.rows[merge.is_new]] == ABSENT).any()
     lacking = matching.lacking if has_new_runs else []
     said += [*(values.notes if values else ()), *_about_columns(matching, lacking, new)]
-    merged = merge.finish(project, matching, source, said, clashes, clash)
-    return replace(merged, unset=tuple(c for c in lacking if c in project.features), doubts=doubts)
+    cautions = about_namesakes(project, merge.project)
+    merged = merge.finish(project, matching, source, [*cautions, *said], clashes, clash)
+    unset = tuple(column for column in lacking if column in project.features)
+    return replace(merged, unset=unset, doubts=doubts, cautions=tuple(cautions))
 
 
 def _added_columns(project: Project, matching: Matching) -> list[Column]:
@@ -160,9 +163,10 @@ def join_table(
 ) -> Merged:
     """Each of our rows gets the cells of their row with the same `key`: their column, and ours.
 
-    Several of our rows may share one of theirs. Several of theirs are repeats: ours is copied.
+    Several of our rows may share one of theirs. Several of theirs are repeats: ours is copied,
+    with its results if they are only further scans.
     """
-    ours, theirs = label_keys(key[1], key[0])
+    ours, theirs, on_scans = join_keys(project, matching, key)
     originals = _first_with_label(ours, theirs)
     if (originals == ABSENT).all():
         raise InputError(f"No {key[0].name} in the file is a {key[1].name} here.")
@@ -170,12 +174,17 @@ def join_table(
     matching = replace(matching, pairs=kept)
     if not (matching.shared or matching.new):
         raise InputError(f"The file has no column but {key[0].name}.")
-    file = _file_rows(project, matching, matching.new, sheet, cells_at(key[1], originals))
+    # Scans that have names of their own keep them, so their sample's name is no cell to compare.
+    has_own_names = len(set(texts_of(key[1]))) > len(set(ours))
+    their_key = None if has_own_names else cells_at(key[1], originals)
+    file = _file_rows(project, matching, matching.new, sheet, their_key)
     rows, places = np.array(file.find_joined(ours, theirs, key[1].name)).T
     merge = _Merge(file, rows, places, clash == "replace")
-    merge.write(originals)
+    are_scans = _holds_spectra_only(matching)
+    merge.write(originals, shares_results=are_scans)
     merge.note_added_as_readings()
-    said = [*merge.summary(f", found by {key[1].name}", " as repeats"), *_new_columns(matching)]
+    said = merge.summary(f", found by {key[1].name}", " as scans" if are_scans else " as repeats")
+    said += [*on_scans, *_new_columns(matching)]
     if len(alone := np.setdiff1d(np.arange(len(project.table)), places)):
         numbers = listing([str(place + 1) for place in alone], 6)
         said.append(f"The file has nothing for {'rows' if len(alone) > 1 else 'row'} {numbers}.")
@@ -211,6 +220,13 @@ def join_in_order(
     said += merge.hold_back_readings(project)
     done: Clash = "replace" if clash == "replace" else "keep"
     return merge.finish(project, matching, source, said, merge.cells.conflicts, done)
+
+
+def _holds_spectra_only(matching: Matching) -> bool:
+    """But for texts, such as the files' names and titles."""
+    channels = {column.name for one in matching.spectra for column in one.columns}
+    numbers = {pair.theirs.name for pair in matching.pairs if pair.theirs.is_numeric}
+    return bool(channels) and numbers <= channels
 
 
 def _new_columns(matching: Matching) -> list[str]:
@@ -336,8 +352,11 @@ class _Merge:
         is_stale = (given == said) | (given == printed)
         return is_stale, (given == now).any(axis=0), is_planned, printed == now[0]
 
-    def write(self, originals: Ints, seals: bool = False) -> None:
-        """A new row starts as a copy of the one it repeats, in `originals`, less its results."""
+    def write(self, originals: Ints, seals: bool = False, shares_results: bool = False) -> None:
+        """A new row starts as a copy of the one it repeats, in `originals`.
+
+        Its results are left blank, unless it `shares_results`, as another scan does.
+        """
         project, count = self._project, len(self._table)
         table = grown(project, self.added)
         self._places[self.is_new] = count + np.arange(self.added)
@@ -345,7 +364,7 @@ class _Merge:
         origin[count:] = np.where(repeated == ABSENT, origin[count:], repeated)
         columns, results = [], {column.id for column in project.modelled}
         for column in table.columns:
-            if column.id not in results and column.role != "result":
+            if shares_results or (column.id not in results and column.role != "result"):
                 column = column.take(origin)
             if (theirs := self._file.theirs.get(column.id)) is not None:
                 taken = self._taken[column.id]
@@ -357,6 +376,11 @@ class _Merge:
         is_sealed = table.is_among(project.sealed)[origin]
         is_sealed[self._places] |= seals
         self._project = replace(project, sealed=frozenset(table.row_ids[is_sealed].tolist()))
+
+    @property
+    def project(self) -> Project:
+        """With the table as it is written so far."""
+        return replace(self._project, table=self._table)
 
     def note_added_as_readings(self) -> None:
         """They lack the run's other results, but nobody is to make them."""

@@ -27,10 +27,11 @@ def apply_fix(project: Project, finding: Finding, fix: Fix | None = None) -> Pro
         return project.with_options(**dict(fix.options))
     if fix.action == "either-way":
         return set_direction(project, id_for_direction(project, fix.column), 0)
+    rows = frozenset(fix.row_ids or finding.row_ids[:1])
     if fix.action == "trust":
-        return trust_rows(project, frozenset(finding.row_ids[:1]))
+        return trust_rows(project, rows)
     if fix.action == "exclude":
-        return exclude_rows(project, frozenset(finding.row_ids[:1]))
+        return exclude_rows(project, rows)
     if fix.action in _TAKEN_AS:
         return set_taken_as(project, [project.table.index(fix.column)], _TAKEN_AS[fix.action])
     if fix.action == "unmix":

@@ -42,6 +42,7 @@ class Fix:
     column: str = ""
     rule: str = ""  # the text of the offered rule that it answers
     options: tuple[tuple[str, object], ...] = ()  # by name, the model's options that it sets
+    row_ids: tuple[int, ...] = ()  # to exclude or trust, if not the finding's first row alone
 
 
 @dataclass(frozen=True)

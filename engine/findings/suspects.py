@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.base import phrases
+from engine.base import Ints, phrases
+from engine.dataset import Dataset
 from engine.findings.finding import Evidence, Finding, Fix
 from engine.findings.residuals import SUSPECT_Z
 from engine.numerics.accidents import Residuals
-from engine.numerics.leave_out import leave_one_out
+from engine.numerics.leave_out import leave_sample_out
 from engine.numerics.outcome import Numeric
 from engine.numerics.outliers import may_doubt
 
@@ -27,6 +28,20 @@ def _unslipped(value: float, low: float, high: float) -> float | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
+def _by_sample(data: Dataset, rows: Ints) -> list[Ints]:
+    """These rows in their order, with the scans of a sample together."""
+    tied = data.samples.tied
+    sample = tied[rows] if data.has_scans and tied is not None else rows
+    return [rows[sample == own] for own in dict.fromkeys(sample.tolist())]
+
+
+def _name_scans(data: Dataset, rows: Ints) -> str:
+    first = data.name_row(int(rows.min()))
+    return (
+        first if len(rows) == 1 else f"{first} and {phrases.count_of(len(rows) - 1, 'more scan')}"
+    )
+
+
 def doubted_rows(evidence: Evidence) -> Iterator[Finding]:
     """One finding each for the worst few, so that each can be trusted or excluded."""
     data, validation = evidence.data, evidence.validation
@@ -39,9 +54,10 @@ def doubted_rows(evidence: Evidence) -> Iterator[Finding]:
     expected = model.spec.decide(posterior.mean)
     misses = model.spec.measured(doubted).misses(posterior.mean[:, 0])
     size = np.abs(misses) / (validation.quantile(ONE_SD) * posterior.predictive_sd + 1e-300)
-    order = np.argsort(-size, kind="stable")
-    for at in order[:MOST_NAMED]:
-        row = rows[at]
+    suspects = _by_sample(data, rows[np.argsort(-size, kind="stable")])
+    for scans in suspects[:MOST_NAMED]:
+        row, ids = scans[0], tuple(data.row_ids[np.sort(scans)].tolist())
+        at = np.searchsorted(rows, row)
         result = data.result_amount(row)
         reliance = "sets it aside" if model.spec.working.doubt[row] == 1 else "leans on it less"
         error = _miss_at(expected[at], evidence)
@@ -50,19 +66,21 @@ def doubted_rows(evidence: Evidence) -> Iterator[Finding]:
         yield Finding(
             "suspect-row",
             "warning" if size[at] > GROSS_Z else "note",
-            f"{target.name} in {data.name_row(row)} is {result}, but the other rows point to "
+            f"{target.name} in {_name_scans(data, scans)} is {result}, "
+            "but the other rows point to "
             f"{target.amount(expected[at], error)}, so the model "
             f"{reliance}.",
             "Check it for a slip or a failed run."
             if meant is None or data.samples.side[row]
             else f"Check its decimal point: was {target.amount(meant)} meant?",
             "fit",
-            (int(data.row_ids[row]),),
+            ids,
             target.name,
-            Fix("Exclude", "exclude"),
-            Fix("Trust this row", "trust"),
+            Fix("Exclude", "exclude", row_ids=ids),
+            Fix("Trust this row" if len(ids) == 1 else "Trust this sample", "trust", row_ids=ids),
         )
-    if len(rest := np.sort(rows[order[MOST_NAMED:]])):
+    if len(suspects) > MOST_NAMED:
+        rest = np.sort(np.concatenate(suspects[MOST_NAMED:]))
         numbers = phrases.listing([str(number) for number in data.row_numbers[rest]], 12)
         yield Finding(
             "suspect-row",
@@ -118,25 +136,29 @@ def suspect_rows(evidence: Evidence) -> Iterator[Finding]:
         is_far &= np.abs(misses) > 2 * np.quantile(np.abs(misses), 0.99)
     # A small fold can simply have learned badly.
     if is_far.any() and len(size) <= 150 and may_doubt(samples, validation.options):
-        alone = leave_one_out(validation.model)
+        alone = leave_sample_out(validation.model)
         miss = validation.model.spec.measured(samples).misses(alone.mean[:, 0])
         is_far &= np.abs(miss) > ALONE_Z * alone.predictive_sd
     rows = [row for row in np.argsort(-size)[:5] if is_far[row] and size[row] > size.max() / 5]
     if rows:
         worst, target = rows[0], data.target
         result = data.result_amount(worst)
-        others = [str(data.row_numbers[row]) for row in rows[1:]]
+        scans = _by_sample(data, np.array([worst, *np.setdiff1d(np.flatnonzero(is_far), worst)]))[0]
+        others = [str(data.row_numbers[row]) for row in rows if row not in scans]
+        label = (
+            f"Exclude row {data.row_numbers[worst]}" if len(scans) == 1 else "Exclude the sample"
+        )
         yield Finding(
             "suspect-row",
             "warning" if size[worst] > GROSS_Z else "note",
-            f"{target.name} in {data.name_row(worst)} is {result}, "
+            f"{target.name} in {_name_scans(data, scans)} is {result}, "
             f"but the other rows point to {target.amount(validation.predictions[worst])}."
             + (f" Also far off: {phrases.listing(others)}." if others else ""),
             "Check it for a typing or unit error. Exclude it only if it is wrong.",
             "fit",
             tuple(data.row_ids[rows].tolist()),
             target.name,
-            Fix(f"Exclude row {data.row_numbers[worst]}", "exclude"),
+            Fix(label, "exclude", row_ids=tuple(data.row_ids[scans].tolist())),
         )
 
 

@@ -84,7 +84,10 @@ class Residuals:
         size /= np.minimum(self.sd, np.sqrt(self.sd * np.median(self.sd)))
         beyond = SUSPECT_Z_AMONG_CLIFFS if self.has_cliffs else SUSPECT_Z
         most = max(round(SUSPECT_SHARE * len(size)), 1)
-        return np.asarray((size > beyond) & (size >= np.partition(size, -most)[-most]))
+        is_worst = (size > beyond) & (size >= np.partition(size, -most)[-most])
+        if self.samples.has_scans and (sample := self.samples.tied) is not None:
+            is_worst = ~but & np.isin(sample, sample[is_worst])  # they share the lab value
+        return np.asarray(is_worst)
 
     def or_nearer(self, expected: Floats) -> "Residuals":
         """Each row against whichever of the two expectations is nearer to it."""

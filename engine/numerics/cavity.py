@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Floats, Progress, share, silent
-from engine.numerics.leave_out import leave_one_out
+from engine.numerics.leave_out import leave_sample_out
 from engine.numerics.model import Model, ModelSpec, Posterior
 from engine.numerics.neighbourhoods import neighbourhoods
 from engine.numerics.samples import Samples
@@ -52,7 +52,7 @@ def unseen(model: Model, rows: Samples) -> Cavity:
 
 
 def _left_out(model: Model) -> tuple[Floats, Floats, Floats, Floats]:
-    return *_parts(leave_one_out(model)), model.from_gaps(model.samples.x, silent)
+    return *_parts(leave_sample_out(model)), model.from_gaps(model.samples.x, silent)
 
 
 def _parts(posterior: Posterior) -> tuple[Floats, Floats, Floats]:

@@ -57,6 +57,14 @@ def leave_one_out(model: Model, progress: Progress = silent) -> Posterior:
     return leave_groups_out(model, np.arange(len(model.settings)), progress)
 
 
+def leave_sample_out(model: Model) -> Posterior:
+    """Scans share one lab value, so none may confirm another. Other settings go out one by one."""
+    group = np.arange(len(model.settings))
+    if (sample := model.samples.tied) is not None and model.samples.has_scans:
+        group[model.settings.of_row] = sample
+    return leave_groups_out(model, group)
+
+
 def left_out_mean(
     model: Model, group: Ints, setting: int
 ) -> Callable[[Floats, Ints | None], Floats]:

@@ -17,6 +17,7 @@ from engine.project import roles
 from engine.project.natural_bounds import UNBOUNDED, natural_bounds
 from engine.project.project import Project
 from engine.project.response import OWN_AXIS, Response
+from engine.project.row_names import sample_names
 from engine.project.runs import has_failed
 from engine.project.substances import with_structures
 from engine.study import curves, detection, hold_out
@@ -71,9 +72,10 @@ def dataset(project: Project) -> Dataset:
         )
     fields = input_fields(project, rows)
     target_field = _field(target, rows, is_target=True) if target else Field("")
-    labels = sorted(project.columns_as("label"), key=lambda column: column.is_numeric)
     noise, stated = project.columns_as("noise"), project.response.noise
     groups, scans = group_fields(project, rows), _scans_column(project)
+    naming = [*project.columns_as("label"), *filter(None, [scans])]
+    labels = sorted(naming, key=lambda column: column.is_numeric)
     data = Dataset(
         samples=samples_of(project, table, rows, fields, target_field, groups),
         fields=fields,
@@ -96,7 +98,8 @@ def dataset(project: Project) -> Dataset:
         turn = _turns(project, runs)[np.searchsorted(runs.row_numbers, data.row_numbers)]
         failed = _failed_settings(project, data.features)
         data = replace(data, samples=replace(data.samples, turn=turn, failed=failed))
-        data = with_scans_grouped(data, project.options)
+        names = sample_names(project, data.row_numbers - 1)
+        data = with_scans_grouped(data, project.options, names)
         data = with_axis_found(with_courses_grouped(data, project.options, len(project.sealed)))
     if any(field.is_computed for field in fields):
         data = replace(data, complete=completion(project, fields))

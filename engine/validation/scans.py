@@ -1,8 +1,10 @@
 """Recognise several scans of one sample, which must be held out together.
 
-The sign is the same result to the last digit, with nearly the same readings.
+The sign is the same result to the last digit, with nearly the same readings or with names
+such as S7_1 and S7_2.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,19 +15,23 @@ from engine.dataset.relations import unit_vectors
 from engine.numerics.options import Options
 from engine.numerics.samples import Samples
 from engine.numerics.terms.geometry import pairwise, squared_distances
-from engine.validation.units import units_of
+from engine.table.sample_names import sample_key
+from engine.validation.units import FEWEST_GROUPS, joined, units_of
 
 FEWEST_SAMPLES = 6
 MOST_SCANS = 40  # of one sample; more rows than this with one result are a floor or a ceiling
 MOST_READINGS, PROBES, LINKED_UP_TO = 128, 400, 3000
 COMMON = 0.2  # of the rows, whose nearest row has the same result
+MOSTLY = 0.75  # of the groups, for two ways of grouping to agree
 CLEAR_GAP = 1.6  # distance between samples, over that within one
 
 
-def with_scans_grouped(data: Dataset, options: Options) -> Dataset:
-    """Unless something that the user gave already holds them out together."""
-    is_open = options.scans and data.samples.tied is None
-    if not is_open or (groups := scan_groups(data.samples)) is None:
+def with_scans_grouped(data: Dataset, options: Options, names: Sequence[str] = ()) -> Dataset:
+    """Unless something that the user gave already holds them out together. `names` are per row."""
+    if not options.scans or data.samples.tied is not None:
+        return data
+    groups = _reconciled(scan_groups(data.samples), _by_name(data.samples, names))
+    if groups is None:
         return data
     if data.samples.groups is not None and _purity(groups, units_of(data.samples).of_row) == 1:
         return data
@@ -51,9 +57,40 @@ def scan_groups(samples: Samples) -> Ints | None:
         groups = _by_result(readings, result)
         is_sure = groups is not None
         if groups is not None and (tight := _tight_clusters(readings)) is not None:
-            is_same = min(_purity(tight, groups), _purity(groups, tight)) > 0.75
+            is_same = min(_purity(tight, groups), _purity(groups, tight)) > MOSTLY
             groups = tight if is_same else groups
     return groups[of_row] if groups is not None and is_sure else None
+
+
+def _by_name(samples: Samples, names: Sequence[str]) -> Ints | None:
+    """Per row, its sample, if the rows whose names have one stem share their result as a rule."""
+    stems = [sample_key(name) or f" {row}" for row, name in enumerate(names)]
+    if not FEWEST_GROUPS <= len(set(stems)) < len(stems):
+        return None
+    stem = np.unique(stems, return_inverse=True)[1]
+    result = np.unique(samples.y, return_inverse=True)[1]
+    groups = np.unique(stem * len(result) + result, return_inverse=True)[1]
+    if _purity(stem, result) <= MOSTLY or _purity(stem, samples.setting) == 1:
+        return None
+    if _readings(samples, np.arange(len(samples))) is None:
+        return None
+    if samples.outcome.is_numeric:
+        is_sure = result.max() >= stem.max() / 2  # coarse results agree by chance
+    else:
+        is_sure = _are_samples_of_classes(stem, result, samples.classes)
+    return groups if is_sure else None
+
+
+def _reconciled(found: Ints | None, named: Ints | None) -> Ints | None:
+    """Names part the few samples that share a result by chance. Else either sign ties rows."""
+    if found is None or named is None:
+        return named if found is None else found
+    if _purity(found, named) > MOSTLY:
+        has_sibling = np.bincount(named)[named] > 1
+        owners = np.unique(np.column_stack([found, named])[has_sibling], axis=0)[:, 0]
+        is_chance = has_sibling & (np.bincount(owners, minlength=found.max() + 1)[found] > 1)
+        found = np.where(is_chance, -1 - named, found)
+    return joined(found, named)
 
 
 def groups_among_scans(samples: Samples) -> Ints | None:

@@ -53,7 +53,8 @@ def _arrival(project: Project, origin: Path | str, progress: Progress) -> Arriva
         if isinstance(origin, Path) and is_spectra_for(project.table, origin):
             return "spectrum"
         size = origin.stat().st_size if isinstance(origin, Path) else len(origin)
-        may_be_values = project.target and name_column(project) and size <= LARGEST_OF_VALUES
+        is_awaited = project.target or project.table.spectra
+        may_be_values = is_awaited and name_column(project) and size <= LARGEST_OF_VALUES
         if not (project.frozen or may_be_values):
             return None
         reading = read_table(origin, NO_CHOICES, progress, project.table)
