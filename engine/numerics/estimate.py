@@ -10,8 +10,7 @@ import numpy as np
 
 from engine.base import Floats
 
-# In nats, how much better than a slope of 1 the rows must fit no slope, or one of their own.
-AGAINST_NONE, AGAINST_FITTED = 0.5, 2.0
+AGAINST_FITTED = 2.0  # in nats: how much better than 1 or 0 a slope of the rows' own must fit
 FEWEST_TO_FIT = 4  # rows
 # The prior SD of what one SD of the estimate adds to the first guess, over the kernel's amplitude.
 # A slope that was fitted to the same rows must count for nothing.
@@ -69,7 +68,7 @@ def _first_slope(e: Floats, y: Floats) -> float:
     def misfit(slope: float) -> float:
         return float(np.log(np.sum((y - slope * e) ** 2) + 1e-20 * (y @ y) + 1e-300)) / 2
 
-    costs = {1.0: (rows - 1) * misfit(1), 0.0: (rows - 1) * misfit(0) + AGAINST_NONE}
+    costs = {1.0: (rows - 1) * misfit(1), 0.0: (rows - 1) * misfit(0)}
     if rows >= FEWEST_TO_FIT:
         occam = misfit(0) + np.log(rows) / 2
         costs.setdefault(fitted, (rows - 2) * misfit(fitted) + occam + AGAINST_FITTED)
