@@ -30,5 +30,17 @@ def test_one_column_cannot_be_both_the_estimate_and_the_noise(user):
     assert user.project is before
 
 
+def test_a_formula_does_not_quietly_override_the_column_just_chosen(user):
+    user.open(smooth(12))
+
+    def say(form):
+        section = form.turn_to(EstimateSection)
+        user.choose(section.column, "c")
+        section.formula.setText("2 * a")
+
+    assert "either" in user.in_dialog(lambda: user.menu("Tell it what"), say)
+    assert user.project.response.baseline is None
+
+
 def test_there_is_nothing_to_say_of_classes():
     assert sections_for(project_of(two_classes())) == []

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
+from engine.base import InputError
 from engine.edits.columns import add_formula
 from engine.project.project import Project
 from gui.dialogs.knowledge.section import Section
@@ -28,8 +29,11 @@ class EstimateSection(Section):
         self.rows.addRow("", self.line)
 
     def applied(self, project: Project) -> Project:
+        formula = self.formula.text().strip()
+        if formula and self.column.value not in (None, project.response.baseline):
+            raise InputError("Give either a baseline column, or a formula for one.")
         project = self.column.applied(project)
-        if self.formula.text().strip():
-            project = add_formula(project, "Baseline", self.formula.text(), is_baseline=True)
+        if formula:
+            project = add_formula(project, "Baseline", formula, is_baseline=True)
         options = replace(project.options, linear_baseline=self.line.isChecked())
         return project.with_response(options=options)
