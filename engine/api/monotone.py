@@ -15,6 +15,8 @@ def signs_of(data: Dataset, coding: Coding, rises: Any, falls: Any) -> dict[int,
     numbers = set(data.samples.inputs.numbers.tolist())
     signs: dict[int, int] = {}
     for sign, named in ((1, rises), (-1, falls)):
+        if named is None:
+            continue
         for key in [named] if np.isscalar(named) else named:
             if key not in keys or keys.index(key) not in numbers:
                 raise InputError(f"X has no column of numbers {key!r} for y to rise or fall with.")

@@ -8,10 +8,11 @@ observations, so the mean stays a weighted sum of rows. They narrow no interval.
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from engine.base import Floats, InputError, Ints, Progress
+from engine.base import Floats, InputError, Ints, Progress, share
 from engine.numerics import lapack
 from engine.numerics.kernel import Points
 from engine.numerics.monotone import Lines
@@ -22,8 +23,12 @@ from engine.numerics.samples import Samples
 # merely levelled would leave dips all around them, and a larger margin would tilt a plateau.
 MARGIN = 0.1
 TOLERANCE = 1e-4  # a drop that is let be, in SDs of the results
-SLIGHT = 2e-3  # one that is mended, but is no reason to look for more
+SLIGHT = 2e-3  # by so much more, it is mended, but is no reason to look for others
+# Every pair slows every later round, and a flat result has no end of tiny dips. So the tolerance
+# grows with the square of the number of pairs, and has doubled at this many.
+FEW_PAIRS = 25
 NEW_PAIRS, FOLLOWED_UP = 40, 10  # the worst drops of a round
+BATCH = 512  # points between two chances to cancel
 JITTERS = (1e-8, 1e-6, 1e-4, 1e-2, 1.0)  # of each pair's variance
 
 
@@ -117,24 +122,36 @@ def constrain(
     lines, effort = Lines(monotone, samples), THOROUGH if monotone.is_thorough else QUICK
     found: Constraints | None = None
     near, clean = samples.x[:0], 0
-
-    def mean(x: Floats) -> Floats:
-        answers, free = ask(x)
-        return free + found.shift(answers)[:, 0] if found else free
-
     for done in range(effort.rounds if lines.signs else 0):
-        progress(done / effort.rounds, "Solving")
+        step = share(progress, done / effort.rounds, (done + 1) / effort.rounds)
+        tolerance = _tolerance(found)
         drawn = [lines.draw(effort.lines, column, sign, near) for column, sign in lines.signs]
-        ends, worst = worst_drops(drawn, mean)
+        ends, worst = worst_drops(drawn, partial(_mean, ask, found, step), tolerance)
         if len(ends):
             found, near = _solved(ridges, ask, found, ends), ends[: 2 * FOLLOWED_UP]
-        clean = 0 if worst > SLIGHT else clean + 1
+        clean = 0 if worst > tolerance + SLIGHT else clean + 1
         if clean == effort.patience:
             break
     return found
 
 
-def worst_drops(drawn: Sequence[Floats], mean: Callable[[Floats], Floats]) -> tuple[Floats, float]:
+def _mean(ask: Ask, found: Constraints | None, progress: Progress, x: Floats) -> Floats:
+    parts = []
+    for top in range(0, len(x), BATCH):
+        progress(0, "Solving")
+        answers, free = ask(x[top : top + BATCH])
+        parts.append(free + found.shift(answers)[:, 0] if found else free)
+    return np.concatenate(parts)
+
+
+def _tolerance(found: Constraints | None) -> float:
+    pairs = len(found.margins) if found else 0
+    return TOLERANCE * (1 + (pairs / FEW_PAIRS) ** 2)
+
+
+def worst_drops(
+    drawn: Sequence[Floats], mean: Callable[[Floats], Floats], tolerance: float = TOLERANCE
+) -> tuple[Floats, float]:
     """The top and foot of each stretch along which the mean falls, and the first one's size."""
     pairs, sizes = [], []
     for x in drawn:
@@ -145,7 +162,7 @@ def worst_drops(drawn: Sequence[Floats], mean: Callable[[Floats], Floats]) -> tu
         pairs.append(np.stack([x[line, top], x[line, foot]], axis=1))
         sizes.append(height[line, top] - height[line, foot])
     size = np.concatenate(sizes)
-    worst = np.argsort(-size, kind="stable")[: min(NEW_PAIRS, np.sum(size > TOLERANCE))]
+    worst = np.argsort(-size, kind="stable")[: min(NEW_PAIRS, np.sum(size > tolerance))]
     return np.concatenate(pairs)[worst].reshape(-1, drawn[0].shape[2]), float(size.max(initial=0))
 
 

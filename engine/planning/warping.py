@@ -32,8 +32,7 @@ def warped(aim: Objective) -> Objective:
     y = aim.utility(-np.log(shortfall + usual))  # rising with the result, as the goal expects
     noise = None if samples.noise is None else samples.noise / (shortfall + usual)
     options = replace(options, scale="linear", lower=None, upper=None)
-    return replace(
-        aim,
-        model=fitting.fit(replace(samples, y=y, noise=noise, trusted=trusted), options),
-        validation=None,
-    )
+    samples = replace(samples, y=y, noise=noise, trusted=trusted)
+    if samples.monotone:  # this fit cannot be cancelled, and no profile is drawn from it
+        samples = replace(samples, monotone=replace(samples.monotone, is_thorough=False))
+    return replace(aim, model=fitting.fit(samples, options), validation=None)

@@ -149,7 +149,7 @@ class _Fitter:
         warm = None if known else self._warm_start(data, options)
         if saved:
             yield Recalled(data.target.id, saved.verdict)
-        elif preview and warm:
+        elif preview and warm and not data.samples.monotone:  # its constraints are the slow part
             yield _draft(project, data, Model(warm.as_last_tuned), searched)
         elif preview and data.samples.size > PREVIEW_ABOVE and not known:
             yield _preview(project, data, share(progress, 0, 0.02))

@@ -9,7 +9,8 @@ import pytest
 
 import engine
 from engine import cli
-from engine.base import InputError
+from engine.base import InputError, silent
+from engine.edits.cells import set_cells
 from engine.edits.columns import add_formula, delete_columns
 from engine.edits.curves import result_called
 from engine.edits.monotone import id_for_direction, set_direction
@@ -18,7 +19,7 @@ from engine.edits.remedies import apply_fix
 from engine.edits.roles import mark_results
 from engine.explanation.neighbours import explain_query, explain_row
 from engine.explanation.waterfall import waterfall
-from engine.numerics import fitting
+from engine.numerics import constraints, fitting
 from engine.project.history.decision_changes import decision_changes
 from engine.storage.project_file import load_project
 from engine.study import arrays
@@ -60,7 +61,7 @@ def study():
 def test_predictions_obey_within_the_data_and_far_beyond(factors, options):
     frame = plateau(factors=factors)
     x, y = frame[list(factors)], frame.y
-    free, model = (engine.fit(x, y, rises=rises, **options).core for rises in ((), "a"))
+    free, model = (engine.fit(x, y, rises=rises, **options).core for rises in (None, "a"))
     assert worst_drop(free, 1, [(0, 1)]) > 10 * SLIGHT
     assert worst_drop(model) < SLIGHT
     assert worst_drop(model, 5 if factors == "a" else 1) < 5 * SLIGHT
@@ -145,6 +146,32 @@ def test_what_is_borrowed_obeys_too_and_its_rows_keep_their_shares():
     assert model.core.target.loans and worst_drop(model.core) < 5 * SLIGHT
     found = model.influence(asked) @ own.y + model.borrowed_influence(asked)[0] @ old.y
     np.testing.assert_allclose(found, model.predict(asked), rtol=1e-6)
+
+
+def test_a_factor_with_no_effect_needs_few_pairs():
+    random = np.random.default_rng(2)
+    x = random.random((72, 4))
+    y = np.sin(4 * x[:, 0]) + x[:, 1] ** 2 + random.normal(0, 0.1, 72)
+    model = engine.fit(x[:12], y[:12], rises=3, related=[(x[12:], y[12:])]).core
+    assert len(model.constraints().margins) < 170
+    assert worst_drop(model) < 2 * SLIGHT
+
+
+def test_the_hunt_for_drops_can_always_be_cancelled(monkeypatch):
+    """In a study, and again after one more result, which could start from a warm preview."""
+    listeners = []
+
+    def spy(ridges, ask, samples, progress):
+        if samples.monotone.is_thorough:
+            listeners.append(progress)
+        return constraints.constrain(ridges, ask, samples, progress)
+
+    monkeypatch.setattr("engine.numerics.model.constrain", spy)
+    cache, frame = StudyCache(), plateau(201, factors="ab")
+    project = told(project_of(frame, folds=2), a=1)
+    for today in (project, set_cells(project, [0], {2: ["5.5"]})):
+        list(cache.stages(today, lambda *_: None))
+    assert listeners and silent not in listeners
 
 
 def test_the_model_that_plans_a_first_batch_obeys():
