@@ -31,6 +31,7 @@ from engine.storage.project_file import (
     upgrade_note,
 )
 from engine.storage.reading import NO_CHOICES, read_spectra, read_table, sd_file
+from engine.storage.reading.spectra import left_out
 from engine.storage.reading.spectrum_files import SUFFIXES
 from engine.storage.run_sheet import home_of_sheet
 from engine.study.results import with_predictions
@@ -85,6 +86,7 @@ class Files:
                 self._adopt(
                     wait_for("Opening", lambda _: new_project(reading.table, reading.source))
                 )
+                merging.point_out(self._window, left_out(reading.source))
 
     def take_dropped(self, origin: Path | str) -> None:
         """New samples and lab values join the open table. Anything else is opened."""
@@ -132,6 +134,8 @@ class Files:
                 self._remember(origin)
                 if isinstance(origin, Path):
                     remove_abandoned_drafts(origin.parent)
+                if isinstance(origin, Path) and origin.is_dir():
+                    merging.point_out(self._window, left_out(project.source))
             return
 
     def _takes_as_run_sheet(self, path: Path, read: Project) -> bool:

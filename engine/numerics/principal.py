@@ -7,6 +7,7 @@ import numpy as np
 from engine.base import Floats
 
 ROUNDING = 1e-12  # a variance below this share of the largest is no component
+Q_FOLDS = 10
 MAD_TO_SD, MAD_EFFICIENCY = 1.4826, 0.37  # for normal values
 
 
@@ -56,6 +57,23 @@ def t2_limit(rows: int, components: int, level: float) -> float:
 
     share = betaincinv(components / 2, (rows - components - 1) / 2, level)
     return float((rows - 1) ** 2 / rows * share)
+
+
+def new_t2_limit(rows: int, components: int, level: float) -> float:
+    """For a row that had no part in the components, whose T² is a scaled F variable."""
+    from scipy.special import fdtri
+
+    scale = components * (rows**2 - 1) / (rows * (rows - components))
+    return float(scale * fdtri(components, rows - components, level))
+
+
+def held_out_q(curves: Floats, count: int) -> Floats:
+    """(rows, `count`): each row's Q under the components of other rows, as a new row would get."""
+    q, fold = np.empty((len(curves), count)), np.arange(len(curves)) % Q_FOLDS
+    for own in np.unique(fold):
+        found = Components.of(curves[fold != own], count).distances(curves[fold == own])[1]
+        q[fold == own] = found[:, np.minimum(np.arange(count), found.shape[1] - 1)]
+    return q
 
 
 def q_limit(q: Floats, level: float) -> float:

@@ -121,4 +121,6 @@ class PaneTabs(Card):
 
     def _show_tabs(self) -> None:
         self.questions.offer([name for name in QUESTIONS if self._offered(name)], self.question)
-        self.tabs.offer([kind.title for kind in self._offered(self.question)], self.current.title)
+        project = self._session.document.project
+        titles = [kind.title_in(project) for kind in self._offered(self.question)]
+        self.tabs.offer(titles, self.current.title_in(project))

@@ -18,6 +18,7 @@ from engine.project.row_names import name_column
 from engine.project.sealing import hidden_ids
 from engine.storage.files import is_file
 from engine.storage.reading import NO_CHOICES, Reading, read_spectra, read_table
+from engine.storage.reading.spectra import left_out
 from engine.table.matching import Corrections, Matching, Pair, match
 from engine.table.regridding import single_columns
 from engine.table.table import INPUT_ROLES, Column, Table
@@ -268,6 +269,14 @@ def append_reading(
     if merged := wait_for("Comparing", unasked) or AppendForm(parent, reading, project).ask():
         document.put(label, merged.project, by="file")
         document.received.emit()
+        lost = left_out(reading.source) if merged.project.table.spectra else []
+        point_out(parent, [*lost, *merged.cautions])
+
+
+def point_out(parent: QWidget, notes: Sequence[str]) -> None:
+    """A sample that is lost or mistaken is too easily missed in the status line."""
+    if notes:
+        ask.choose(parent, "\n\n".join(notes), ["OK"])
 
 
 def join_file(parent: QWidget, document: Document) -> None:
@@ -290,6 +299,7 @@ def add_spectra(parent: QWidget, document: Document, paths: Sequence[Path]) -> N
             append_reading(parent, document, reading, "Add spectra")
         elif merged := JoinForm(parent, reading, project).ask():
             document.put("Add spectra", merged.project, by="file")
+            point_out(parent, left_out(reading.source))
 
 
 def other_rows(

@@ -38,6 +38,10 @@ class Pane(Gallery):
         """Whether this project gives the pane a tab."""
         return True
 
+    @classmethod
+    def title_in(cls, project: Project) -> str:
+        return cls.title
+
     def lay_out(self, body: QLayout, controls: Sequence[Part] = ()) -> QBoxLayout:
         self._controls, self._body = boxed(across(*controls)), boxed(body)
         self._has_controls = bool(controls)

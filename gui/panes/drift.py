@@ -3,6 +3,7 @@
 from typing import Any
 
 from engine.findings.finding import Finding
+from engine.project.project import Project
 from engine.study import questions
 from engine.study.routine import Routine, since_freeze
 from engine.study.store import Question
@@ -44,6 +45,10 @@ class DriftPane(WorkingPane):
             down(*views, grow=views),
             ["Compare the training rows with", self.source, self.share, None],
         )
+
+    @classmethod
+    def title_in(cls, project: Project) -> str:
+        return "New samples" if project.frozen_model else cls.title
 
     def point_out(self, finding: Finding) -> None:
         self._forget_choice()

@@ -17,6 +17,7 @@ class SinceFreeze(QWidget):
         super().__init__()
         self._selection, self._row_ids = pane.selection, list[int]()
         self.sheet = Sheet("Samples since the freeze, the newest first", selectable=True)
+        self.sheet.setWordWrap(True)  # a flag ends with its band
         self.plots = (pane.plot("Control chart"), pane.plot("Control chart of the error"))
         self._charts = boxed(across(*self.plots, grow=self.plots))
         self.setLayout(layout := down(self._charts, self.sheet))

@@ -1,10 +1,13 @@
 """The spectra and their principal components. It needs no result, and is part of two panes."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from engine.base import Progress
+from engine.base import InputError, Progress
+from engine.dataset import Dataset
 from engine.numerics.inputs.preprocessing import BY_HAND
 from engine.study import survey
 from engine.study.store import Question
@@ -14,14 +17,28 @@ from gui.plotting.figures import spectra as spectrum_figures
 from gui.plotting.figures import survey as figures
 from gui.plotting.figures.spectra import SpectraPlot, Traces
 from gui.state.session import Session
-from gui.widgets import Choice, across, down, tip
+from gui.widgets import Choice, across, boxed, down, tip
 
 
-def _traces(found: Survey) -> Traces:
-    is_raw = found.spectrum.steps == "none"
-    return Traces.of(
-        found.data, found.spectrum, None if is_raw else found.spectrum.own_preprocessing
-    )
+@dataclass(frozen=True)
+class _Look:
+    data: Dataset
+    traces: Traces
+    found: Survey | None
+    lack: str = ""  # why there are no components
+
+
+def _look_at(spectra: survey.Spectra) -> _Look:
+    """The curves can be drawn even where the components cannot."""
+    spectrum = spectra.spectrum
+    steps = None if spectrum.steps == "none" else spectrum.own_preprocessing
+    try:
+        found = survey.survey_of(spectra)
+    except InputError as error:
+        if np.isnan(spectra.data.samples.x[:, spectrum.columns]).all():
+            raise
+        return _Look(spectra.data, Traces.of(spectra.data, spectrum, steps), None, str(error))
+    return _Look(found.data, Traces.of(found.data, spectrum, steps), found)
 
 
 class SpectraSurvey(WorkingPane):
@@ -45,8 +62,8 @@ class SpectraSurvey(WorkingPane):
         grid.setContentsMargins(0, 0, 0, 0)
         for place, plot in enumerate((self.curves, self.scores, self.loadings, self.distances)):
             grid.addWidget(plot, *divmod(place, 2))
-        pair = across(self.up, "against", self.across, "Components", self.count)
-        choices = across(self.steps, None, pair, "Colour", self.colour, *buttons)
+        self._pair = boxed(across(self.up, "against", self.across, "Components", self.count))
+        choices = across(self.steps, None, self._pair, "Colour", self.colour, *buttons)
         self.lay_out(grid, [down(self.spectrum, choices)])
         self.spectrum.hide()
         for choice in self.findChildren(Choice):
@@ -55,17 +72,21 @@ class SpectraSurvey(WorkingPane):
     def catch_up(self) -> None:
         project, steps = self.document.project, self.steps.value
 
-        def work(progress: Progress) -> Iterator[list[tuple[Survey, Traces]]]:
+        def work(progress: Progress) -> Iterator[list[_Look]]:
             progress(0, "Finding the principal components")
-            yield [(one, _traces(one)) for one in survey.surveys(project, steps)]
+            yield [_look_at(one) for one in survey.spectra_of(project, steps)]
 
         key = (project.model_inputs, steps)
         if self.ask(Question(self.session.store, "survey", key, work, most=1)):
             self.spectrum.offer(
-                (one.spectrum.title(), at) for at, (one, _) in enumerate(self.result)
+                (one.traces.spectrum.title(), at) for at, one in enumerate(self.result)
             )
             self.spectrum.setVisible(len(self.result) > 1)
-            self._draw(*self.result[self.spectrum.value])
+            self._draw(self.result[self.spectrum.value])
+
+    def show_need(self, text: str = "") -> None:
+        super().show_need(text)
+        self._pair.hide()
 
     def _reset(self) -> None:
         for choice in self.findChildren(Choice):
@@ -89,15 +110,23 @@ class SpectraSurvey(WorkingPane):
             self._target = project.shown
             self.colour.pick(project.shown)
 
-    def _draw(self, found: Survey, traces: Traces) -> None:
-        self._offer_components(found)
+    def _draw(self, look: _Look) -> None:
         self._offer_colours()
         table, colour = self.document.project.table, self.colour.value
-        data = found.coloured_by(None if colour is None else table.column(colour))
+        data = survey.coloured_by(look.data, None if colour is None else table.column(colour))
+        spectrum_figures.spectra(self.curves, data, look.traces)
+        for part in (self._pair, self.scores, self.loadings, self.distances):
+            part.setVisible(look.found is not None)
+        if look.found is None:
+            self.say(look.lack)
+        else:
+            self._draw_components(look.found, data)
+
+    def _draw_components(self, found: Survey, data: Dataset) -> None:
+        self._offer_components(found)
         pair = [self.across.value, self.up.value]
         distances = found.distances(self.count.value or found.usual_count)
         self.say(found.text(distances))
-        spectrum_figures.spectra(self.curves, data, traces)
         figures.scores(self.scores, found, data, pair)
         figures.loadings(self.loadings, found, pair)
         figures.distances(self.distances, data, distances)

@@ -1,6 +1,8 @@
 """Spectra in the window before a result is picked."""
 
-from tests.curves import mixtures, peak
+import numpy as np
+
+from tests.curves import AXIS, mixtures, peak
 
 
 def with_an_odd_one():
@@ -55,3 +57,31 @@ def test_the_components_can_be_reached_once_a_result_is_picked(user):
     assert pane.effects.isVisible()
     assert user.space.why.isVisible()
     assert not pane.survey.isVisible()
+
+
+def test_a_few_spectra_are_drawn_without_components(user):
+    user.open(mixtures(4).drop(columns="y"), target=None)
+    survey = user.pane("overview").survey
+    assert survey.curves.isVisible() and len(survey.curves.traces.curves) == 4
+    assert not (survey.count.isVisible() or survey.scores.isVisible())
+
+
+def test_a_day_s_bad_scans_are_pointed_out_and_do_not_reshape_the_frozen_components(user):
+    frame = with_an_odd_one()
+    user.open(frame[:24].assign(File=[f"G-{row:03}" for row in range(24)]))
+    user.click(user.space.model.freezer.button)
+    pane = user.pane("spectra")
+    user.click(pane.as_survey)
+    user.rest()
+    before = pane.survey.scores.points.copy()
+    curve = frame.iloc[25, :-1].to_numpy()
+    files = {"G-001": (AXIS, curve + 3 * peak(1100)), "G-092": (AXIS[:60], curve[:60])}
+    for name, columns in files.items():
+        np.savetxt(user.folder / f"{name}.txt", np.column_stack(columns))
+    user.window.files.read_spectra([user.folder / f"{name}.txt" for name in files])
+    user.rest()
+    assert "Left out: G-092.txt" in user.asked[-1] and "G-001 (rows 2 and 25)" in user.asked[-1]
+    assert user.space.panes.tabs.tabText(user.space.panes.tabs.currentIndex()) == "New samples"
+    user.pane("spectra")
+    np.testing.assert_allclose(pane.survey.scores.points[:24], before, atol=1e-9)
+    assert "Beyond a limit: row 25" in pane.survey.statement.text()

@@ -19,7 +19,8 @@ from engine.storage.reading.spectrum_files import ReadText, contents, files_in, 
 from engine.table.table import Column, Table
 
 NAME, TITLE = "File", "Title"
-MOST_FAULTS = 5
+MOST_FAULTS = 12
+LEFT_OUT = "Left out"  # starts every note on a file that gave no row
 
 
 @dataclass
@@ -71,18 +72,25 @@ def as_table(
         gathered.leave_out(lambda scan: spectrum_grid.shortfall(scan, axis))
     check_size(len(gathered.found), len(axis) + 2)
     curves = np.array([spectrum_grid.on_grid(scan, axis) for scan in gathered.scans])
-    quantity = next((scan.quantity for scan in gathered.scans if scan.quantity), "")
+    said = [scan.quantity for scan in gathered.scans]
+    curves, on_scale = quantities.on_one_scale(curves, said, [p.name for p, _ in gathered.found])
+    quantity = next(filter(None, said), "")
     curves, conversion = quantities.like_the_table(curves, axis, quantity, like)
     values = curves.T.copy()
     channels = (Column(name, "number", own) for name, own in zip(names, values, strict=True))
     table = Table((*_labels(gathered.found, like), *channels), np.arange(len(gathered.found)))
     name, origin = _origin(paths)
-    notes = _notes(gathered, axis, names)
+    notes = (*_notes(gathered, axis, names), *on_scale)
     if conversion:
         notes += (conversion,)
     elif like is None:
         table = quantities.as_spectrum(table, quantity)
     return table, Source(name, origin, gathered.sha256, notes=notes)
+
+
+def left_out(source: Source) -> list[str]:
+    """Of the notes on reading spectra, those on the files that gave no row."""
+    return [note for note in source.notes if note.startswith(LEFT_OUT)]
 
 
 def _natural_order(path: Path) -> str:
@@ -162,9 +170,9 @@ def _notes(gathered: _Gathered, axis: Floats, names: list[str]) -> tuple[str, ..
             f"Averaged up to {gathered.most_averaged} neighbouring points into each, since a "
             f"table holds at most {limits.MAX_COLUMNS:,} columns."
         )
-    notes += [f"Left out: {fault}" for fault in faults[:MOST_FAULTS]]
+    notes += [f"{LEFT_OUT}: {fault}" for fault in faults[:MOST_FAULTS]]
     if len(faults) > MOST_FAULTS:
-        notes.append(f"Left out {len(faults) - MOST_FAULTS:,} more for reasons like these.")
+        notes.append(f"{LEFT_OUT} {len(faults) - MOST_FAULTS:,} more for reasons like these.")
     curves = [(path, scan) for path, scan in found if not scan.is_peak_list]
     if len(curves) < len(found):
         notes.append("Each listed peak is at its whole mass, with zero where there is none.")
@@ -174,6 +182,6 @@ def _notes(gathered: _Gathered, axis: Floats, names: list[str]) -> tuple[str, ..
         notes.append(f"{short:,} of them did not cover all of it, and are blank there.")
     if gathered.other_texts:
         notes.append(
-            f"Left out, as not two columns of numbers: {listing(gathered.other_texts, 3)}."
+            f"{LEFT_OUT}, as not two columns of numbers: {listing(gathered.other_texts, 3)}."
         )
     return tuple(notes)

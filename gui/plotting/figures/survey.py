@@ -1,9 +1,11 @@
 """The principal components of spectra: scores, loadings, and T² against Q."""
 
+from itertools import chain
+
 import numpy as np
 
+from engine.base import Floats, Ints
 from engine.dataset import Dataset
-from engine.numerics.principal import t2_limit
 from engine.study.survey import LEVEL, Distances, Survey
 from gui.plotting.axis import Scale
 from gui.plotting.canvas import Canvas
@@ -14,6 +16,7 @@ from gui.theme import SERIES
 
 LIMIT = f"{LEVEL:.0%} limit"
 MOST_NAMED = 5  # rows beyond a limit
+LABEL = (0.2, 0.15)  # the room that one takes, as shares of a small plot's width and height
 
 
 def scores(plot: Plot, survey: Survey, data: Dataset, pair: list[int]) -> None:
@@ -21,7 +24,7 @@ def scores(plot: Plot, survey: Survey, data: Dataset, pair: list[int]) -> None:
     across, up = (Scale(f"PC {own + 1} ({100 * survey.shares[own]:.3g}%)") for own in pair)
     plot.begin(across, up, "Scores")
     angles = np.linspace(0, 2 * np.pi, 120)
-    radii = np.sqrt(survey.components.variances[pair] * t2_limit(len(survey.scores), 2, LEVEL))
+    radii = np.sqrt(survey.components.variances[pair] * survey.t2_limit(2))
     ellipse = radii[0] * np.cos(angles), radii[1] * np.sin(angles)
     plot.line(*ellipse, plot.colours.muted, LIMIT, width=1.0, dashed=True)
     colours = colours_for(plot, data.target, data.samples.y) if data.target.name else ""
@@ -48,9 +51,19 @@ def distances(plot: Plot, data: Dataset, found: Distances) -> None:
     plot.level(found.q_limit, muted, LIMIT)
     plot.line([found.t2_limit] * 2, [-top, 2 * top], muted, width=1.0, dashed=True, fit=False)
     plot.rows(data, found.t2, found.q)
-    for row in np.argsort(-found.times_limit)[: min(found.is_beyond.sum(), MOST_NAMED)]:
-        plot.note(
-            found.t2[row], found.q[row], str(data.row_numbers[row]), muted, (-0.15, 0.8), size=0.85
-        )
+    named = np.argsort(-found.times_limit)[: min(found.is_beyond.sum(), MOST_NAMED)]
+    for rows in _crowds(named, np.column_stack([found.t2 / right, found.q / top])):
+        x, y = found.t2[rows].mean(), found.q[rows].max()
+        text = ", ".join(map(str, sorted(data.row_numbers[rows])))
+        plot.note(x, y, text, muted, (x / right, 1.0), size=0.85)
     plot.include([0, right], [0, top])
     plot.finish()
+
+
+def _crowds(rows: Ints, places: Floats) -> list[list[int]]:
+    """Rows that lie too close for a label each share one. `places` are shares of the two axes."""
+    crowds: list[list[int]] = []
+    for row in rows.tolist():
+        near = [one for one in crowds if (abs(places[one] - places[row]) < LABEL).all(1).any()]
+        crowds = [one for one in crowds if one not in near] + [[row, *chain(*near)]]
+    return crowds

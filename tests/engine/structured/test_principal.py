@@ -10,10 +10,14 @@ from sklearn.decomposition import PCA
 from engine.base import InputError
 from engine.explanation.novelty import SpectrumNovelty
 from engine.numerics.inputs.spectrum import Spectrum
-from engine.numerics.principal import Components, q_limit, t2_limit
-from engine.study.survey import surveys
+from engine.numerics.principal import Components, held_out_q, new_t2_limit, q_limit, t2_limit
+from engine.study.survey import spectra_of, survey_of
 from tests.curves import AXIS, mixtures, peak
 from tests.support import project_of
+
+
+def surveys(project, steps):
+    return [survey_of(one) for one in spectra_of(project, steps)]
 
 
 def three_ways(random, rows, points):
@@ -98,3 +102,14 @@ def test_too_few_spectra_are_refused_in_words():
     project = project_of(mixtures(5))
     with pytest.raises(InputError, match="at least 6 spectra"):
         surveys(project, "none")
+
+
+def test_the_limits_for_new_rows_are_crossed_by_about_one_in_a_hundred():
+    random, crossed = np.random.default_rng(0), []
+    shapes = random.normal(size=(3, 40))
+    for _ in range(40):
+        curves = random.normal(size=(230, 3)) @ shapes + random.normal(0, 0.05, (230, 40))
+        t2, q = (own[:, 2] for own in Components.of(curves[:30], 3).distances(curves[30:]))
+        limits = new_t2_limit(30, 3, 0.99), q_limit(held_out_q(curves[:30], 3)[:, 2], 0.99)
+        crossed.append([np.mean(t2 > limits[0]), np.mean(q > limits[1])])
+    assert np.mean(crossed, axis=0) == pytest.approx([0.01, 0.01], abs=0.008)
