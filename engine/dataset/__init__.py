@@ -145,6 +145,7 @@ class Dataset:
     group: str = ""  # the noun for what is held out whole; empty if that is a setting
     course_axis: int | None = None  # what the last of the groups run along, if no column names them
     point_ids: Ints | None = None  # of a curve in columns: the column that holds each result
+    thinned_out: int = 0  # readings of such a curve that were too many to use
     time: str = ""
     left_out: tuple[LeftOut, ...] = ()
     worded_bounds: dict[int, str] | None = None  # by row id, results such as “n.d.”

@@ -8,7 +8,7 @@ from engine.edits.points import as_point, with_curve
 from engine.project import curves
 from engine.project.project import Project
 from engine.table.arrays import ArrayColumn
-from engine.table.curve_headers import FEWEST_POINTS, curves_named_by, point_in
+from engine.table.curve_headers import FEWEST_POINTS, curves_named_by, points_named_by
 from engine.table.curves import curve_of, lead_of
 from engine.table.table import Column, Table
 
@@ -45,7 +45,7 @@ def curve_around(table: Table, column: Column) -> ArrayColumn | None:
     """The curve that this column is a mere point of, unless it has been singled out."""
     if known := curve_of(table, column.id):
         return known if column.reason == "point" else None
-    if column.reason in ("chosen", "point") or point_in(column) is None:
+    if column.reason in ("chosen", "point") or not points_named_by(column):
         return None
     return next((one for one in curves.possible_curves(table) if column.id in one.ids), None)
 

@@ -33,6 +33,7 @@ CHECKS = (
     columns.leaks,
     testing.repeated_scans,
     testing.unnamed_courses,
+    testing.thinned_curves,
     testing.rare_classes,
     fit.skill,
     fit.mismatch,

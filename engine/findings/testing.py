@@ -40,6 +40,20 @@ def unnamed_courses(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
+def thinned_curves(evidence: Evidence) -> Iterator[Finding]:
+    data = evidence.data
+    if data.thinned_out:
+        yield Finding(
+            "thinned-curves",
+            "note",
+            f"Of the {len(data.samples) + data.thinned_out:,} readings of {data.target.name}, "
+            f"{len(data.samples):,} are learned from and tested on. Each run keeps its ends and an "
+            "even share of the rest.",
+            "To choose which count, make the columns that you can spare ignored.",
+            "errors",
+        )
+
+
 def rare_classes(evidence: Evidence) -> Iterator[Finding]:
     data, cluster = evidence.data, evidence.validation.cluster
     if cluster.max() + 1 < 2 * FEWEST_TO_TEST:  # the groups are few, which the verdict says

@@ -73,11 +73,18 @@ def _has_axis(table: Table, curve: ArrayColumn) -> bool:
         return False
     if curve.axis_unit in SPECTRAL_UNITS or len(curve) > MOST_POINTS:
         return False
+    if curve.axis_unit == "d" and _are_percentiles(curve.axis):
+        return False
     is_counted = curve.axis[0] in (0, 1) and (np.diff(curve.axis) == 1).all()
     if curve.axis_unit:
         return not (is_counted and curve.axis_unit == "pH")
     is_long = len(curve) >= SURELY_A_SPECTRUM
     return bool(curve.name) and len(curve) >= FEWEST_BARE_POINTS and not (is_counted or is_long)
+
+
+def _are_percentiles(axis: Floats) -> bool:
+    """“D10, D50, D90” are the sizes of particles, not days."""
+    return bool(axis[0] > 0 and 50 in axis and (axis + axis[::-1] == 100).all())
 
 
 def _is_ordered(table: Table, curve: ArrayColumn) -> bool:

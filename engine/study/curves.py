@@ -7,6 +7,7 @@ import numpy as np
 from engine.base import Bools, InputError, Ints
 from engine.base.phrases import count_of
 from engine.dataset import Dataset, Field
+from engine.numerics.auto.curves import MOST_SETTINGS
 from engine.numerics.samples import Samples, number_settings
 from engine.project.project import Project
 from engine.study import detection
@@ -17,7 +18,6 @@ from engine.table.table import NO_ID, Column, Table
 from engine.validation.courses import run_field
 from engine.validation.units import FEWEST_GROUPS
 
-ENOUGH_POINTS = 1200  # to learn from; of more, those that lie closest together add little
 FEWEST_KEPT = 7  # of each run's points
 
 
@@ -27,6 +27,8 @@ def axis_fields(project: Project) -> list[Field]:
     if curve is None or project.shown is None:
         return []
     name, unit = _axis_title(curve.axis_unit)
+    if project.table.names.find(name, any_case=True):  # such as the time of a reaction
+        name = f"{name} on the curve"
     at, times = float(curve.axis[curve.point_of_id[project.shown]]), tuple(curve.axis.tolist())
     own = NO_ID - 1 - project.shown
     return [Field(name, unit, id=own, is_condition=True, at=at, times=times)]
@@ -55,7 +57,8 @@ def unfolded_dataset(project: Project, data: Dataset) -> Dataset:
             f"Too few runs: {data.target.name} is measured in {count_of(len(rows), 'run')}, and a "
             f"model needs at least {FEWEST_GROUPS}."
         )
-    run, point = np.nonzero(_thinned(_is_read(points, rows)))
+    is_read = _is_read(points, rows)
+    run, point = np.nonzero(_thinned(is_read))
     points = [column.take(rows) for column in points]
     runs = data.samples
     groups = [*([] if runs.groups is None else runs.groups.T), np.arange(len(runs))]
@@ -65,6 +68,7 @@ def unfolded_dataset(project: Project, data: Dataset) -> Dataset:
         samples=_at_points(runs, curve, points, run, point, data.target),
         groups=(*data.groups, run_field(data.row_numbers)),
         point_ids=np.array(curve.ids)[point],
+        thinned_out=int(is_read.sum()) - len(run),
         worded_bounds=None,
     )
 
@@ -81,10 +85,13 @@ def _is_read(points: list[Column], rows: Ints) -> Bools:
 
 
 def _thinned(is_read: Bools) -> Bools:
-    """Every run keeps its ends. Between them the runs take turns, so that no time goes unseen."""
-    if is_read.sum() <= ENOUGH_POINTS:
+    """To as many as the member for curves can take.
+
+    Every run keeps its ends. Between them the runs take turns, so that no time goes unseen.
+    """
+    if is_read.sum() <= MOST_SETTINGS:
         return is_read
-    most, is_kept = max(ENOUGH_POINTS // len(is_read), FEWEST_KEPT), np.zeros_like(is_read)
+    most, is_kept = max(MOST_SETTINGS // len(is_read), FEWEST_KEPT), np.zeros_like(is_read)
     starts = np.random.default_rng(0).random(len(is_read))
     for run, start in enumerate(starts):
         read = np.flatnonzero(is_read[run])

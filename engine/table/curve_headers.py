@@ -34,7 +34,11 @@ _SPELLINGS = {
     "months": "mo|months?",
     "years": "yrs?|years?",
 }
-_NUMBER = r"(?<![\d.,])(?P<number>(?:(?<![^\s(=])[-−])?\d+(?:[.,]\d+)?)"
+_HOURS_AND_MINUTES = re.compile(r"(?<![\d.,])(\d+)\s*h(?:\s*(?=\d+\s*min))?(\d\d?)\s*(?:mins?|$)")
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
+_APART = r"(?<![^\s(=])"  # right after a name, a dash or a dot only joins it to the number
+_DECIMAL = rf"(?:{_APART}[-−])?\d+(?:[.,]\d+)?|{_APART}\.\d+"
+_NUMBER = rf"(?<![\d.,])(?P<number>(?:{_DECIMAL})(?:e[-+−]\d\d?)?)"
 _PLACE = re.compile(
     r"(?:(?<![^\W\d_])(?P<word>t|time|d|days?|weeks?|wk|months?|hours?|cycles?|pH)[\s_=:.]*)?"
     rf"{_NUMBER}[\s_]*(?P<unit>(?!t[\s=]*\d)°?[^\W\d_]+(?:/[^\W\d_]+)?|%)?",
@@ -74,10 +78,11 @@ def own_unit(column: Column) -> str:
 
 
 @lru_cache(maxsize=2 * limits.MAX_COLUMNS)
-def point_of(header: str) -> Point | None:
-    """By its last number that has a unit or a word, or else by its last number."""
-    points = [_point(header, place) for place in _PLACE.finditer(header)]
-    return next((point for point in reversed(points) if point.unit), points[-1] if points else None)
+def _points_of(header: str) -> tuple[Point, ...]:
+    """One for each of its numbers, the last first."""
+    header = _HOURS_AND_MINUTES.sub(lambda time: f"{60 * int(time[1]) + int(time[2])} min", header)
+    header = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), header)
+    return tuple(_point(header, place) for place in _PLACE.finditer(header))[::-1]
 
 
 def _point(header: str, place: re.Match[str]) -> Point:
@@ -87,25 +92,36 @@ def _point(header: str, place: re.Match[str]) -> Point:
         unit, end = time_unit(word), place.end("number")
     if not unit and word.casefold() not in ("t", "time"):
         unit = word
-    parts = (_JOINING.sub("", part) for part in (header[: place.start()], header[end:]))
+    before, after = (_JOINING.sub("", part) for part in (header[: place.start()], header[end:]))
+    if after.count(")") > after.count("("):  # as in “Release (2 h, %)”
+        after = f"({after}"
     at = float(place["number"].replace(",", ".").replace("−", "-"))
-    return Point(" ".join(filter(None, parts)), at, unit)
+    return Point(f"{before} {after}".strip(), at, unit)
 
 
-def point_in(column: Column) -> Point | None:
+def points_named_by(column: Column) -> tuple[Point, ...]:
+    """All that its header could mean."""
     if column.kind != "number" or column.formula:
-        return None
+        return ()
     name, unit = column.origin.name, column.origin.unit
     is_place_apart = _PLACE.fullmatch(unit) and not name.endswith(unit)
-    return point_of(f"{name} {unit}" if is_place_apart else name)
+    return _points_of(f"{name} {unit}" if is_place_apart else name)
 
 
 def curves_named_by(columns: Iterable[Column]) -> Iterator[ArrayColumn]:
     """Each set of headers that are alike but for a place, wherever they stand in the table."""
+    meanings = [(column, points) for column in columns if (points := points_named_by(column))]
+    alike = Counter(point.curve.casefold() for _, points in meanings for point in points)
+
+    def likelihood(point: Point) -> tuple[bool, bool, bool]:
+        """In “Release 2 h pH 7.4”, the place is the number that changes between the headers."""
+        changes = alike[point.curve.casefold()] >= FEWEST_POINTS
+        return changes, point.unit in SECONDS, bool(point.unit)
+
     by_name: dict[str, list[tuple[Column, Point]]] = {}
-    for column in columns:
-        if point := point_in(column):
-            by_name.setdefault(point.curve.casefold(), []).append((column, point))
+    for column, points in meanings:
+        point = max(points, key=likelihood)
+        by_name.setdefault(point.curve.casefold(), []).append((column, point))
     for members in by_name.values():
         if len(members) >= FEWEST_POINTS and (curve := _curve_of(members)):
             yield curve

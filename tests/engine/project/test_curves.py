@@ -10,6 +10,8 @@ from engine.edits.columns import delete_columns, insert_column
 from engine.edits.forms import set_form
 from engine.edits.roles import set_role, show_curve
 from engine.edits.rows import seal_rows
+from engine.findings.finding import Evidence
+from engine.findings.testing import thinned_curves
 from engine.numerics import fitting
 from engine.numerics.options import Options
 from engine.planning.goals import Goal
@@ -45,6 +47,14 @@ def names(columns):
         (["pH at 0.5 mL", "pH at 1 mL", "pH at 2 mL"], "pH", [0.5, 1, 2], "mL"),
         (["conv_5min", "conv_10min", "conv_20min"], "conv", [5, 10, 20], "min"),
         (["1 h", "2 h", "8 h"], "", [1, 2, 8], "h"),
+        (["Q .5 h", "Q 1 h 30 min", "Q 2 h"], "Q", [0.5, 1.5, 2], "h"),
+        (["Q 0h30", "Q 1h", "Q 2h15"], "Q", [30, 60, 135], "min"),
+        (["Q 0,125 s", "Q 900 s", "Q 3,600 s"], "Q", [0.125, 900, 3600], "s"),
+        (["Q 1e-3 M", "Q 1e-2 M", "Q 1e-1 M"], "Q", [0.001, 0.01, 0.1], "M"),
+        (["Q 1 h 37 °C", "Q 2 h 37 °C", "Q 4 h 37 °C"], "Q 37 °C", [1, 2, 4], "h"),
+        (["Q 1 h pH 2", "Q 1 h pH 5", "Q 1 h pH 7"], "Q 1 h", [2, 5, 7], "pH"),
+        (["Q (1 h, %)", "Q (2 h, %)", "Q (4 h, %)"], "Q (%)", [1, 2, 4], "h"),
+        (["Q D7", "Q D50", "Q D90"], "Q", [7, 50, 90], "d"),
     ],
 )
 def test_headers_give_the_axis(headers, name, axis, unit):
@@ -58,6 +68,16 @@ def test_numbered_columns_are_no_curve_however_they_run(header):
     numbered = [header.format(number) for number in range(1, 7)]
     frame = in_columns().set_axis([*FACTORS, *numbered], axis=1)
     assert not possible_curves(project_of(frame, target=None).table)
+
+
+def test_particle_sizes_are_no_days():
+    frame = in_columns(hours=np.array([1, 2, 4])).set_axis([*FACTORS, "D10", "D50", "D90"], axis=1)
+    assert not possible_curves(project_of(frame, target=None).table)
+
+
+def test_the_axis_is_not_named_as_a_factor_is():
+    data = arrays.dataset(with_curve(in_columns().rename(columns={"Flow": "Time"})))
+    assert [field.name for field in data.fields] == ["Heat", "Time", "Time on the curve"]
 
 
 def test_unrelated_columns_and_spectra_are_no_curve():
@@ -123,8 +143,15 @@ def test_a_sealed_run_is_tested_at_every_point():
 
 def test_dense_curves_are_thinned_but_keep_every_run_and_time():
     data = arrays.dataset(with_curve(in_columns(200, hours=np.arange(1, 41) / 2)))
-    assert len(data.samples) <= 1400 and len(data.samples.rows_of_runs) == 200
+    assert len(data.samples) <= 2500 and len(data.samples.rows_of_runs) == 200
     assert len(np.unique(data.samples.along)) == 40
+    (finding,) = thinned_curves(Evidence(data, None, None))
+    assert f"8,000 readings of Release, {len(data.samples):,} are" in finding.message
+
+
+def test_a_hundred_runs_of_two_dozen_points_are_not_thinned():
+    data = arrays.dataset(with_curve(in_columns(100, hours=np.arange(1, 25))))
+    assert len(data.samples) == 2400 and not list(thinned_curves(Evidence(data, None, None)))
 
 
 def test_the_member_for_curves_has_the_right_gradient():
