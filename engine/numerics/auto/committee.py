@@ -91,13 +91,22 @@ def tune(
 
     found = dict(zip(chosen, side_by_side(tuned, list(chosen), len(settings)), strict=True))
     weights = dict.fromkeys(found, 1 / len(found))
-    for special in (quadratic, curves):
-        if special.suits(training, settings):
-            chosen[special.NAME] = (kernel_named(special.NAME, training), {})
-            member = tuned(special.NAME)
-            if share := special.weight(member, list(found.values()), settings):
-                weights = {name: (1 - share) * weight for name, weight in weights.items()}
-                found[special.NAME], weights[special.NAME] = member, share
+
+    def admit(name: str, member: Member, share: float) -> None:
+        weights.update({other: (1 - share) * weight for other, weight in weights.items()})
+        found[name], weights[name] = member, share
+
+    if quadratic.suits(training, settings):
+        chosen[quadratic.NAME] = (kernel_named(quadratic.NAME, training), {})
+        member = tuned(quadratic.NAME)
+        if share := quadratic.weight(member, list(found.values()), settings):
+            admit(quadratic.NAME, member, share)
+    if curves.suits(training, settings):
+        kernel = kernel_named(curves.NAME, training)
+        chosen[curves.NAME] = (kernel, {})
+        # A search hardly moves this one's misses, so only a member that has earned a share has one.
+        if share := curves.weight(Member(kernel, kernel.start), list(found.values()), settings):
+            admit(curves.NAME, tuned(curves.NAME), share)
     lead = next(iter(found.values()))
     lengths = lead.lengths
     known = 0.0 if settings.variance is None else np.median(settings.variance) / lead.amplitude**2
