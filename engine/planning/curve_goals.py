@@ -11,13 +11,16 @@ from engine.table.curve_headers import in_unit
 
 _AMOUNT = re.compile(r"\s*([-+−]?[\d.]+(?:[eE][-+]?\d+)?)\s*(\D*?)\s*")
 _AT = re.compile(r"\s+at\s+|\s*@\s*", re.IGNORECASE)
+_SIGN = re.compile(r"[=≤≥<>]")
 _LISTED = re.compile(r"(.*?[=≤≥<>])\s*([^=≤≥<>]+(?:\sat\s|@)[^=≤≥<>]+)", re.IGNORECASE)
 
 
 def split_place(text: str) -> tuple[str, str] | None:
     """“Release at 2 h” as what it speaks of, and where."""
     *before, place = _AT.split(text.strip())
-    return (" at ".join(before), place) if before else None
+    if not before or _SIGN.search(place):  # as in the end of “10 <= Release at 2 <= 20”
+        return None
+    return " at ".join(before), place
 
 
 def read_place(text: str, data: Dataset) -> float:

@@ -9,6 +9,8 @@ from gui.plotting.plot import Plot
 from gui.report.topics import offered, sections
 from tests.release import in_columns, in_rows, release
 
+REFITTING = ("compare", "curve", "replay")  # panes that are slow on any table
+
 
 def open_curves(user, frame):
     user.open(frame, target=None)
@@ -69,12 +71,12 @@ def test_with_goals_at_times_every_pane_and_the_report_work(user, table):
     ]
     assert (timed[1].kind, timed[1].value) == ("value", 45)
     user.document.edit("Set aside", lambda project: seal_rows(project, frozenset([0])))
-    slow = ("compare", "sigma-lambda", "learning", "replay")
     for kind in PANES:
-        if kind.suits(user.project) and kind.topic not in slow:
-            assert "Traceback" not in user.pane(kind.topic).message.text()
+        if kind.suits(user.project) and kind.topic not in REFITTING:
+            said = user.pane(kind.topic).message.text()
+            assert "could not be" not in said and " nan" not in said
     assert "Time" not in user.pane("next").best.text()
-    keys = [topic.key for topic in offered([user.study]) if topic.key not in (*slow, "curve")]
+    keys = [topic.key for topic in offered([user.study]) if topic.key not in REFITTING]
     found = sections([user.study], keys, silent)
     assert "Curves" in [section.title for section in found]
     for section in found:

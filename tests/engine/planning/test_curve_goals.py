@@ -65,6 +65,13 @@ def test_limits_at_times_are_met_and_the_time_is_never_set(run, table):
     assert "measured from 0.5 to 16 h" in run('suggest p.ridgelab --goal "Release at 30 > 9"', 2)
 
 
+def test_a_place_takes_limits_on_both_sides(run):
+    fit(run, in_columns(8))
+    run('suggest p.ridgelab --goal "10 <= Release at 120 min <= 30" --count 1 --save p.ridgelab')
+    (part,) = load_project(Path("p.ridgelab"))[0].response.goal.timed
+    assert (part.at, part.low, part.high) == (2, 10, 30)
+
+
 def test_a_target_curve_leads_back_to_the_setting_that_made_it(run):
     fit(run, in_columns())
     times, wanted = [1, 3, 6, 12], release([[0.55, 0.6]], [1, 3, 6, 12])[0]
