@@ -7,6 +7,8 @@ With s a number scaled to run from 0 to 1 over the training rows, the modelled m
 where place, ln gain, trend and baseline each have one part for each column. The parts are read
 off the fitted model by moving one column of a blank row, so they are all relative to a blank.
 It is the mean for a new group, so no group's shift is in it.
+
+Each model that is borrowed from adds members of its own, with s scaled over its own rows.
 """
 
 from collections.abc import Callable, Sequence
@@ -18,8 +20,11 @@ from engine.base import Floats
 from engine.numerics.estimate import Estimate
 from engine.numerics.inputs.categories import Categories
 from engine.numerics.inputs.numbers import Numbers
+from engine.numerics.loans.loan import Loan
 from engine.numerics.model import Model
+from engine.numerics.monotone import within_reach
 from engine.numerics.ridge import Ridge
+from engine.numerics.terms.borrowed import Borrowed
 from engine.numerics.terms.geometry import Vectors
 from engine.numerics.terms.peaks import Peaks
 from engine.numerics.terms.ranked_curves import PlacedCurves, RankedCurves
@@ -36,8 +41,6 @@ class Scaling:
     low: float
     span: float
     blank: float
-    slope: float  # of the linear baseline, in s
-    is_held: bool  # s stays within the reach of a stated rise or fall
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +60,8 @@ class LevelPart:
     """Rows are the levels in order, then a new level, then a blank."""
 
     place: Floats  # (rows, coordinates)
-    apart: Floats  # squared distance along a direction that no training row has
+    untried: Floats  # (rows, further coordinates): of levels that were not tuned on
+    apart: Floats  # squared distance along a direction that no setting has
     tilt: Floats
     trend: Floats  # (rows, outputs)
 
@@ -79,7 +83,17 @@ class Ranked:
 
     term: RankedCurves
     settings: PlacedCurves
+    owner: list[int]  # each coordinate's column
     levels: dict[int, Floats]  # by a category's column: its places, with the rows of a `LevelPart`
+
+
+@dataclass(frozen=True, eq=False)
+class Bumps:
+    """More trend: Σ height · exp(−sharpness · ‖place − top‖²)."""
+
+    tops: Floats  # (peaks, coordinates)
+    sharpness: Floats
+    heights: Floats  # (peaks, outputs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +101,7 @@ class Member:
     """One ridge, already scaled by the target's spread and its share of the average."""
 
     parts: dict[int, NumberPart | LevelPart]  # by column, in the order of the coordinates
-    places: Floats  # (settings, coordinates)
+    places: Floats  # (settings, coordinates), ending with each part's `untried`
     weights: Floats  # (settings, outputs)
     radial: Callable[[Floats], Floats]
     stretch: float  # divides every distance
@@ -95,52 +109,66 @@ class Member:
     trend: Floats  # (outputs,): of a blank row
     offset: Floats
     reach: tuple[float, float]  # that ln gain is held within
-    peaks: tuple[Peaks, Floats] | None  # more trend: bumps, with their (peaks, outputs) heights
+    bumps: Bumps | None
     quadratic: Quadratic | None
     ranked: Ranked | None
 
 
 @dataclass(frozen=True, eq=False)
-class ClosedForm:
+class Surface:
+    """The members of one model: the result's own, or one that it borrows from."""
+
     scalings: dict[int, Scaling]  # by column
+    members: list[Member]
+
+
+@dataclass(frozen=True, eq=False)
+class ClosedForm:
+    reach: Floats  # (2, columns): x is held within these, for a stated rise or fall
+    slopes: dict[int, float]  # by column: of the linear baseline, in the own surface's s
     level_baselines: dict[int, Floats]  # by column, with the rows of a `LevelPart`
     estimate: Estimate | None
     estimate_slope: float
-    level: Floats  # (outputs,): the baseline of a blank row, and the target's centre
-    members: list[Member]
+    level: Floats  # (outputs,): the baseline of a blank row, and the centres
+    own: Surface
+    borrowed: list[Surface]
 
     @classmethod
     def of(cls, model: Model, levels: Sequence[int]) -> "ClosedForm":
-        """`levels` counts each column's; a number has none. The model must be `is_plain`."""
-        encoding, features, target = model.spec.encoding, model.settings.features, model.target
-        blank = np.full((1, len(levels)), np.nan)
+        """`levels` counts each column's; a number has none. Every model must be `is_plain`."""
+        target, blank = model.target, np.full((1, len(levels)), np.nan)
+        at_blank = target.stated_baseline(blank)
 
         def baseline(column: int, values: Floats | list[float]) -> Floats:
-            return target.baseline(_moved(blank, column, values)) - target.baseline(blank)
+            return target.stated_baseline(_moved(blank, column, values)) - at_blank
 
-        scalings = {}
-        stated = dict(model.samples.monotone.signs) if model.samples.monotone else {}
-        for at in np.flatnonzero(~encoding.is_level):
-            column, span = int(encoding.owner[at]), float(encoding.span[at])
-            low = float(np.nanmin(features[:, column]))
-            slope = float(np.diff(baseline(column, [low, low + span]))[0])
-            scalings[column] = Scaling(low, span, float(encoding.mean[at]), slope, column in stated)
+        scalings = _scalings(model)
+        slopes = {
+            column: float(np.diff(baseline(column, [one.low, one.low + one.span]))[0])
+            for column, one in scalings.items()
+        }
         codes = {c: np.append(np.arange(n + 1.0), np.nan) for c, n in enumerate(levels) if n}
+        level = model.settings.centre + at_blank
+        for loan in target.loans:
+            level = level + loan.slope * (loan.lender.model.settings.centre - loan.centre)
+        members = [
+            _member(model, ridge, *_expansion(model, ridge), codes) for ridge in model.ridges
+        ]
         return cls(
-            scalings,
+            within_reach(model.samples, np.outer([-np.inf, np.inf], np.ones(len(levels)))),
+            slopes,
             {column: baseline(column, values) for column, values in codes.items()},
             target.estimate,
             model.estimate_slope,
-            model.spec.restore(np.zeros((1, model.settings.y.shape[1])), blank)[0],
-            [_member(model, ridge, scalings, codes) for ridge in model.ridges],
+            level,
+            Surface(scalings, members),
+            [_borrowed(model, loan, codes) for loan in target.loans],
         )
 
 
 def is_plain(model: Model) -> bool:
-    """Whether every input is a number, or a category with a coordinate for each level."""
-    blocks, features = model.spec.encoding.blocks, model.settings.features
-    is_known = all(type(block) in (Numbers, Categories) for block in blocks)
-    return is_known and not model.spec.encoding.private(features)
+    """Whether every input is a number or a category."""
+    return all(type(block) in (Numbers, Categories) for block in model.spec.encoding.blocks)
 
 
 def _moved(blank: Floats, column: int, values: Floats | list[float]) -> Floats:
@@ -149,36 +177,66 @@ def _moved(blank: Floats, column: int, values: Floats | list[float]) -> Floats:
     return rows
 
 
+def _scalings(model: Model) -> dict[int, Scaling]:
+    """A lender may have been scaled on only some of its rows, so the least need not be at 0."""
+    encoding, scalings = model.spec.encoding, {}
+    least = np.fmin.reduce(model.settings.features)
+    lows = least[encoding.owner] - encoding(least[None])[0] * encoding.span
+    for at in np.flatnonzero(~encoding.is_level):
+        scaling = Scaling(float(lows[at]), float(encoding.span[at]), float(encoding.mean[at]))
+        scalings[int(encoding.owner[at])] = scaling
+    return scalings
+
+
 def _expansion(model: Model, ridge: Ridge) -> tuple[Floats, Floats]:
-    """The settings that a ridge's mean sums over, virtual ones included, and their weights."""
+    """The settings that a ridge sums over, virtual ones included, and their weights in the mean."""
+    size = model.settings.spread * ridge.member.weight
     if (found := model.constraints()) is None:
-        return model.settings.features, ridge.weights
+        return model.settings.features, size * ridge.weights
     on_settings, on_ends = found.pulls[model.ridges.index(ridge)].weights(found.forces)
     features = np.vstack([model.settings.features, model.spec.features(found.ends)])
-    return features, np.vstack([ridge.weights + on_settings, on_ends])
+    return features, size * np.vstack([ridge.weights + on_settings, on_ends])
+
+
+def _borrowed(model: Model, loan: Loan, codes: dict[int, Floats]) -> Surface:
+    """The lender's mean and the `Borrowed` terms are all sums of the lender's own kernels."""
+    lender, members = loan.lender.model, []
+    last = model.ridges[-1]  # only it can have such terms, and its gain is 1
+    terms = {one.ridge: one for one in last.member.kernel.terms if isinstance(one, Borrowed)}
+    own_features, own_weights = _expansion(model, last)
+    for ridge in lender.ridges:
+        features, weights = _expansion(lender, ridge)
+        weights = loan.slope * weights
+        if term := terms.get(ridge):
+            on_theirs, on_own = term.expansion(own_features, own_weights)
+            features = np.vstack([features, own_features])
+            weights = np.vstack([weights + on_theirs, on_own])
+        members.append(_member(lender, ridge, features, weights, codes))
+    return Surface(_scalings(lender), members)
 
 
 def _member(
-    model: Model, ridge: Ridge, scalings: dict[int, Scaling], codes: dict[int, Floats]
+    model: Model, ridge: Ridge, features: Floats, weights: Floats, codes: dict[int, Floats]
 ) -> Member:
+    """The weighted sum of the ridge's kernel with each of these settings."""
     member, kernel, encoding = ridge.member, ridge.member.kernel, model.spec.encoding
-    features, weights = _expansion(model, ridge)
-    points, weights = member.locate(features), weights * model.settings.spread * member.weight
-    blank = np.full((1, model.settings.features.shape[1]), np.nan)
+    points, scalings = member.locate(features), _scalings(model)
+    blank = np.full((1, features.shape[1]), np.nan)
     terms = {type(term): term for term in kernel.terms}
     trend, peaks = terms.get(Trend), terms.get(Peaks)
 
-    def basis(term: Term | None, features: Floats) -> Floats:
+    def basis(term: Term | None, features: Floats) -> Vectors:
         if term is None:
-            return features[:, :0]
+            return Vectors(features[:, :0])
         (vectors,) = term.locate(member.values, member.rows(features))
         assert isinstance(vectors, Vectors)
-        return vectors.explicit
+        return vectors
 
-    slopes = basis(trend, features).T @ weights
+    of_settings = basis(trend, features)
+    blank_trend = basis(trend, blank).between(of_settings)[0] @ weights
 
     def trend_at(features: Floats) -> Floats:
-        return (basis(trend, features) - basis(trend, blank)) @ slopes
+        return basis(trend, features).between(of_settings) @ weights - blank_trend
 
     bends = tilts = np.zeros(encoding.width)
     if isinstance(kernel.smooth, WarpedSmooth):
@@ -186,6 +244,7 @@ def _member(
     if kernel.gain:
         tilts = kernel.gain.scales * member.values[kernel.gain.name]
     parts: dict[int, NumberPart | LevelPart] = {}
+    places = points.places.vectors.explicit
     for column in dict.fromkeys(encoding.owner.tolist()):
         own = np.flatnonzero(encoding.owner == column)
         if scaling := scalings.get(column):
@@ -199,34 +258,40 @@ def _member(
         else:
             rows = _moved(blank, column, codes[column])
             vectors = member.places(rows).vectors
+            private = vectors.implicit.norms if vectors.implicit else np.zeros(len(rows))
+            is_untried = (private > 0) & np.isin(codes[column], features[:, column])
+            lengths, untried = np.sqrt(private[is_untried]), codes[column][is_untried]
+            places = np.hstack([places, (features[:, [column]] == untried) * lengths])
             parts[column] = LevelPart(
                 vectors.explicit[:, own],
-                vectors.implicit.norms if vectors.implicit else np.zeros(len(rows)),
+                (rows[:, [column]] == untried) * lengths,
+                np.where(is_untried, 0.0, private),
                 (encoding(rows) - encoding.mean)[:, own] @ tilts[own],
                 trend_at(rows),
             )
     bumps = None
     if isinstance(peaks, Peaks):
-        bumps = (peaks, peaks.height[:, None] * (basis(peaks, features).T @ weights))
-    places = points.places
+        tops = peaks.tops.squared_distances(points.places.vectors).argmin(axis=1)
+        heights = peaks.height[:, None] * (basis(peaks, features).explicit.T @ weights)
+        bumps = Bumps(places[tops], peaks.sharpness, heights)
     return Member(
         parts,
-        places.vectors.explicit,
+        places,
         weights,
-        places.radial,
-        places.stretch,
-        places.linear * places.vectors.explicit.T @ weights,
-        basis(trend, blank)[0] @ slopes,
+        points.places.radial,
+        points.places.stretch,
+        points.places.linear * places.T @ weights,
+        blank_trend,
         kernel.level**2 / points.gain @ weights,
         kernel.gain.reach(member.values) if kernel.gain else (0.0, 0.0),
         bumps,
         _quadratic(ridge, features, weights[:, 0], codes),
-        _ranked(model, ridge, codes),
+        _ranked(ridge, features, codes),
     )
 
 
-def _ranked(model: Model, ridge: Ridge, codes: dict[int, Floats]) -> Ranked | None:
-    member, features = ridge.member, model.settings.features
+def _ranked(ridge: Ridge, features: Floats, codes: dict[int, Floats]) -> Ranked | None:
+    member = ridge.member
     term = next((one for one in member.kernel.terms if isinstance(one, RankedCurves)), None)
     if term is None:
         return None
@@ -235,7 +300,8 @@ def _ranked(model: Model, ridge: Ridge, codes: dict[int, Floats]) -> Ranked | No
         column: term.placed(member.values, member.rows(_moved(blank, column, values))).factors
         for column, values in codes.items()
     }
-    return Ranked(term, term.placed(member.values, member.rows(features)), levels)
+    settings = term.placed(member.values, member.rows(features))
+    return Ranked(term, settings, member.kernel.encoding.owner.tolist(), levels)
 
 
 def _quadratic(

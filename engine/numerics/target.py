@@ -127,7 +127,11 @@ class Target:
         return self.options.bounded(values)
 
     def baseline(self, x: Floats) -> Floats:
-        """On the modelled scale; zero when there is none."""
+        """On the modelled scale, with what is borrowed; zero when there is none."""
+        borrowed = (loan.at(x[:, : self._features]) for loan in self.loans)
+        return sum(borrowed, self.stated_baseline(x))
+
+    def stated_baseline(self, x: Floats) -> Floats:
         base = np.zeros(len(x))
         if self.estimate:
             base = self.estimate.baseline(baseline_column(x))
@@ -136,8 +140,6 @@ class Target:
             base = np.array(
                 [means.get(code, self._fallback) for code in baseline_column(x).tolist()]
             )
-        for loan in self.loans:
-            base = base + loan.at(x[:, : self._features])
         if self._slopes is not None:
             standard = self._encoding.standardized(x[:, : self._features])
             base = base + self._level + standard @ self._slopes

@@ -30,13 +30,13 @@ def borrowing_dataset(project: Project) -> Dataset:
     data = arrays.dataset(project)
     if project.options.model != "auto" or not is_one_number(project, project.target):
         return data
-    if campaigns := lending_campaigns(project):
-        data = replace(data, fields=with_related_levels(project, data.fields))
-    offers = list(campaign_offers(project, campaigns, data.fields, data.target))
-    if project.response.borrows:
-        offers += [_result_offer(project, data, result) for result in lending_results(project)]
-    if not offers:
+    campaigns = lending_campaigns(project)
+    results = lending_results(project) if project.response.borrows else []
+    if not campaigns and not results:
         return data
+    data = replace(data, fields=with_related_levels(project, data.fields, results))
+    offers = list(campaign_offers(project, campaigns, data.fields, data.target))
+    offers += [_result_offer(project, data, result) for result in results]
     lenders, related = zip(*offers, strict=True)
     return replace(data, samples=replace(data.samples, related=related), lenders=lenders)
 
@@ -124,9 +124,12 @@ def _can_teach(project: Project, rows: Ints) -> bool:
     return any(len(np.unique(c.values[rows][~c.missing[rows]])) > 1 for c in project.features)
 
 
-def with_related_levels(project: Project, fields: Sequence[Field]) -> tuple[Field, ...]:
-    """A level that only a related campaign has tried needs one code, there and in every query."""
+def with_related_levels(
+    project: Project, fields: Sequence[Field], results: Sequence[Column] = ()
+) -> tuple[Field, ...]:
+    """A level that only borrowed rows have tried needs one code, there and in every query."""
     tables = [campaign.table_like(project.table) for campaign in project.related]
+    tables += [project.table.take(arrays.training_rows(project.showing(one.id))) for one in results]
 
     def widened(field: Field) -> Field:
         if not field.levels or field.notation:

@@ -26,7 +26,6 @@ from engine.edits.settle import with_table
 from engine.planning.goals import Goal
 from engine.project.history.commit import commit
 from engine.project.project import Source
-from engine.storage.calculator import check_carried
 from engine.storage.project_file import load_project, save_project
 from engine.study.first_batch import first_advice, plans_from_related
 from engine.study.related import borrowing_dataset
@@ -170,8 +169,6 @@ def test_the_verdict_is_of_the_new_rows_and_says_what_was_borrowed(study, new):
     assert study.errors_in_unit.test.error.value < 0.5 * alone.errors_in_unit.test.error.value
     assert "old.csv (40 rows) is very like this campaign" in study.full_verdict
     assert "more runs" in study.borrowing
-    with pytest.raises(InputError, match=r"borrows from old\.csv"):
-        check_carried([study])
 
 
 def test_a_level_that_only_the_earlier_campaign_tried_is_predicted_from_it():

@@ -28,6 +28,16 @@ class Borrowed(Term):
         points = self.ridge.member.locate(rows.features)
         return (Vectors(rows.features[:, :0], _Seen(self, points, points.gain)),)
 
+    def expansion(self, features: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """This term's weighted sum over some rows, as a weighted sum of the ridge's own kernel.
+
+        Gives the weights on the ridge's settings, and on those rows.
+        """
+        points = self.ridge.member.locate(features)
+        weights = points.gain[:, None] * weights
+        solved = lapack.solve(self.ridge.factor, points.between(self.ridge.points))
+        return -self.posterior * solved.T @ weights, (self.prior + self.posterior) * weights
+
 
 @dataclass(frozen=True, eq=False)
 class _Seen:

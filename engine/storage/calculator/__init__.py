@@ -30,8 +30,8 @@ MOST_ROWS, FEWEST_ROWS, MOST_FORMULAS = 500, 20, 60_000
 DATE, TEXT = "yyyy-mm-dd", "@"
 LIMITS = (
     f"A calculator holds up to {MOST_SETTINGS:,} distinct settings, and {MOST_COORDINATES} number "
-    "columns and category levels. It cannot carry spectra, SMILES, chemical formulas, borrowed "
-    "rows or the Matérn ν kernel. It gives no intervals or neighbours, and checks each column's "
+    "columns and category levels. It cannot carry spectra, SMILES, chemical formulas or the "
+    "Matérn ν kernel. It gives no intervals or neighbours, and checks each column's "
     "range but not untried combinations: ridgelab itself does all those."
 )
 
@@ -49,22 +49,16 @@ def check_carried(studies: Sequence[Study]) -> None:
     for study in studies:
         remedy = "Hand on the project file instead."
         model, data = study.model, study.data
+        models = [model, *(loan.lender.model for loan in model.target.loans)]
         options, name = model.spec.options, shorten(data.target.name)
         if structured := data.samples.inputs.structured:
             kinds = listing(sorted({f"a {one.kind}" for one in structured}))
             problem = f"uses {kinds}, which a spreadsheet cannot work out"
             if all(one.is_single for one in structured):
                 remedy = "Set that column's kind to Category, or hand on the project file."
-        elif model.target.loans:
-            names = listing([data.lenders[loan.lender.place].name for loan in model.target.loans])
-            problem = f"borrows from {names}, whose own model a spreadsheet cannot carry"
-            remedy = (
-                "Stop the borrowing under Tell it what you know (fit --no-borrow or "
-                "--drop-related), or hand on the project file."
-            )
         elif len(model.settings) > MOST_SETTINGS:
             problem = f"has {len(model.settings):,} settings, and the limit is {MOST_SETTINGS:,}"
-        elif model.spec.encoding.width > MOST_COORDINATES or not is_plain(model):
+        elif any(one.spec.encoding.width > MOST_COORDINATES or not is_plain(one) for one in models):
             problem = f"has over {MOST_COORDINATES} number columns and category levels"
         elif options.model == "textbook" and options.kernel not in RADIALS:
             problem = f"uses the {KERNELS[options.kernel].title} kernel, which spreadsheets lack"
@@ -184,8 +178,9 @@ def _about_sheet(book: Any, studies: Sequence[Study], entries: Entries, rows: in
         *_about_groups(studies[0].data),
         *(_measured_text(column, entries) for column in entries.columns),
         LIMITS,
-        "The sheets Working and Model hold the calculation. The measured settings can be worked "
-        "back from them, so hand this on only to those who may see the data.",
+        "The sheets Working and Model hold the calculation. The measured settings, borrowed "
+        "ones included, can be worked back from them, so hand this on only to those who may "
+        "see the data.",
     ]
     sheet = text_safe_sheet(book, "About")
     sheet.hide_gridlines(2)

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -12,9 +13,11 @@ import pytest
 from engine.base import InputError
 from engine.edits.columns import add_formula
 from engine.edits.monotone import set_direction
+from engine.edits.related import add_related, match_related
 from engine.edits.roles import mark_results
 from engine.explanation.prediction import predict
 from engine.numerics.kernels import KERNELS
+from engine.project.project import Source
 from engine.storage import calculator
 from engine.storage.calculator import write_calculator
 from engine.storage.opening import read_for_model
@@ -62,6 +65,28 @@ def rising(project):
 
 def two_results(project):
     return mark_results(project, [project.table.columns[project.table.index("z")]])
+
+
+def borrowing(*earlier, then=lambda same: same):
+    def edit(project):
+        for place, frame in enumerate(earlier):
+            other = replace(project_of(frame), source=Source(f"{place}.csv"))
+            project = add_related(project, other, match_related(project, other))
+        return then(project)
+
+    return edit
+
+
+def levelling(rows, seed):
+    frame = smooth(rows, seed).drop(columns="c")
+    return frame.assign(y=(5 * frame.a.clip(upper=0.6) + frame.b + 0.1 * frame.y).round(3))
+
+
+def sparse():
+    """The quick result has been measured in solvents that the slow one has not."""
+    frame = mixed(40).assign(z=lambda f: (3 * f.y + f.a).round(3))
+    is_slow = frame.solvent.isin(SOLVENTS[:4]) & (frame.index < 20)
+    return frame.assign(y=frame.y.where(is_slow))
 
 
 def wide(rows=30, columns=34):
@@ -144,6 +169,31 @@ CASES = {
     "two results": {
         "frame": mixed().assign(z=lambda f: (f.a * 50 + f.b**3).round(2).mask(f.index > 35)),
         "edit": two_results,
+    },
+    "borrowed result": {
+        "frame": sparse(),
+        "edit": two_results,
+        "asked": questions(mixed()).assign(solvent=[*SOLVENTS, None, "new", *SOLVENTS[2:]]),
+    },
+    "borrowed campaigns": {
+        "frame": mixed(14),
+        "scale": "log",
+        "edit": borrowing(
+            mixed(36, 1).query("solvent not in ['Co', 'CO']"), mixed(20, 2).drop(columns="b")
+        ),
+    },
+    "borrowed peak": {
+        "frame": smooth(12, 1),
+        "edit": borrowing(peak()),
+        "asked": questions(peak()),
+    },
+    "borrowed rise": {
+        "frame": levelling(12, 1),
+        "edit": borrowing(levelling(20, 2), then=rising),
+    },
+    "borrowed quadratic": {
+        "frame": designed()[::2],
+        "edit": borrowing(designed().query("solvent != 'Co'").assign(y=lambda f: 2 * f.y)),
     },
     "dates": {
         "frame": smooth(30).assign(
@@ -231,6 +281,12 @@ def test_the_example_s_stored_answers_are_those_that_the_formulas_give(recalcula
             worked_out = pytest.approx(worked_out, rel=1e-7, abs=1e-7)
         assert stored[title][0] == worked_out
         assert stored[title][1:].isna().all()
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name.startswith("borrowed")])
+def test_the_borrowing_cases_have_something_to_carry(recalculated, name):
+    model = recalculated[name][0][0].model
+    assert model.target.loans and model.spec.tuned.weights["borrowing"] > 0.01
 
 
 def test_a_blank_part_is_none_only_if_the_others_make_the_whole(recalculated):
