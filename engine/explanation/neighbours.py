@@ -59,7 +59,7 @@ class Explanation:
     chances: Floats | None
     groups: Ints | None  # (1, groupings): those that it was predicted in
     borrowed: tuple[BorrowedRow, ...] = ()  # their shares sum to 0, since own rows set the level
-    remark: str = ""
+    leaning: str = ""  # the run's other results, if `value` uses them. No row's share holds those
 
     @property
     def model(self) -> Model:
@@ -159,7 +159,14 @@ class Explanation:
             self._disagreement(),
             *self._compositions(),
         ]
-        return tuple(filter(None, [self.remark, self._scale(), self._groups(), *about_rows]))
+        return tuple(filter(None, [self._leaning(), self._scale(), self._groups(), *about_rows]))
+
+    def _leaning(self) -> str:
+        if not self.leaning:
+            return ""
+        target, by_settings = self.data.target, self.model.predict(self.x[None], groups=self.groups)
+        amount = f"{target.show(by_settings[0], (self.high - self.low) / 2)} {target.unit}".rstrip()
+        return f"That uses {self.leaning}. From its settings alone, the rows give {amount}."
 
     def _borrowing(self) -> str:
         names = dict.fromkeys(

@@ -32,7 +32,7 @@ LONGEST_NOUN = 10  # letters of a grouping's name that fit in a step's label
 
 @dataclass(frozen=True)
 class Step:
-    kind: Literal["input", "others", "scatter"]
+    kind: Literal["input", "others", "scatter", "results"]
     text: str
     change: float
     inputs: tuple[str, ...] = ()
@@ -153,7 +153,10 @@ class Waterfall:
 
 
 def waterfall(why: Explanation, neighbour: Neighbour, most: int = MOST_STEPS) -> Waterfall:
-    """With at most so many steps for the inputs, and one more for the neighbour's scatter."""
+    """With at most so many steps for the inputs, and one more for the neighbour's scatter.
+
+    A last one is for the run's own other results, if the prediction uses them.
+    """
     data, predict = why.data, _predictor(why)
     origin = beside(data, neighbour.rows[0], why.x)
     start, end = neighbour.measured, why.value
@@ -196,6 +199,8 @@ def waterfall(why: Explanation, neighbour: Neighbour, most: int = MOST_STEPS) ->
         steps.append(step)
     steps.sort(key=lambda step: (step.kind == "others", -abs(step.change)))
     steps.append(Step("scatter", _scatter_text(why, neighbour), float(values[0] - start)))
+    if why.leaning:
+        steps.append(Step("results", f"Given {why.leaning}", float(end - values[-1])))
     return Waterfall(why, neighbour, start, tuple(steps), end)
 
 

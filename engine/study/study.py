@@ -26,7 +26,7 @@ from engine.study.store import Store
 from engine.study.words import about_written_cells
 from engine.validation.errors import Errors, summarize
 from engine.validation.nested import Validation
-from engine.wording.borrowing import borrowing_text, idle_text, informed_text
+from engine.wording.borrowing import borrowing_text, idle_text, leaning_text
 
 NO_TARGET = "Choose the column to predict."
 SMALL_UP_TO = 300  # settings, whose models and those of their folds take some tens of megabytes
@@ -140,8 +140,16 @@ class Study(Draft):
             raise InputError(f"Row {row + 1} is empty. Fill in its settings to get a prediction.")
         groups = asked_groups(self.project.table, np.array([row]), self.data, x[None])
         why = explain_query(self.data, self.validation, x, groups)
-        for answer in np.flatnonzero(self.asked == row).tolist():
-            why = replace(why, remark=informed_text(self.data, self.answers, answer))
+        found = self.answers
+        for at in np.flatnonzero(self.asked == row).tolist():
+            if leaning := leaning_text(self.data, found, at):
+                why = replace(
+                    why,
+                    value=found.value[at],
+                    low=found.low[at],
+                    high=found.high[at],
+                    leaning=leaning,
+                )
         return why
 
 

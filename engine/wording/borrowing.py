@@ -78,13 +78,6 @@ def leaning_text(data: Dataset, found: Predictions, row: int) -> str:
     return f"its {listing(known)}" if known else ""
 
 
-def informed_text(data: Dataset, found: Predictions, row: int) -> str:
-    """For an explanation, which goes by the settings alone."""
-    if not (known := leaning_text(data, found, row)):
-        return ""
-    return f"That is from its settings. Given {known} too, it is {found.text(row, data.target)}."
-
-
 def leaning_note(data: Dataset, found: Predictions) -> str:
     """For a list of predictions."""
     if found.leaned_on is None:

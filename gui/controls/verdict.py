@@ -13,6 +13,8 @@ from gui.dialogs.remedies import remedy
 from gui.state.session import Session
 from gui.widgets import Card, Lines, Text, across, boxed, button, caption, down
 
+LINES = 3
+
 
 class VerdictBar(Card):
     referred = Signal(object)
@@ -20,7 +22,7 @@ class VerdictBar(Card):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._top = session, list[Finding]()
-        self.sentence, self.warning = Lines(3, size=1.08), Lines(3, "warn")
+        self.sentence, self.warning = Lines(LINES, size=1.08), Lines(LINES, "warn")
         self.updating = Text(tone="muted", wrap=False)
         self.findings = button("Findings", lambda: self.referred.emit("findings"))
         self.resume = button("Resume", session.resume, primary=True)
@@ -33,8 +35,9 @@ class VerdictBar(Card):
         self._second = boxed(across(self.warning, remedies, grow=[self.warning]))
         self._second.setContentsMargins(12, 0, 0, 0)
         parts = (self.sentence, self._second, self.updating, self.resume, self.findings)
-        self.hold(layout := across(*parts, grow=[self.sentence, self._second]))
-        layout.setContentsMargins(12, 3, 10, 3)
+        self._row = across(*parts, grow=[self.sentence, self._second])
+        self.hold(self._row)
+        self._row.setContentsMargins(12, 3, 10, 3)
         self.setFixedHeight(max(self.sentence.height(), 2 * self.fix.sizeHint().height() + 2) + 8)
         self.updating.setMinimumWidth(self.fontMetrics().horizontalAdvance("Updating…") + 4)
         session.changed.connect(self._show)
@@ -78,6 +81,17 @@ class VerdictBar(Card):
             for part, fix in ((self.fix, finding.fix), (self.alternative, finding.alternative)):
                 part.setVisible(fix is not None)
                 part.setText(caption(fix.label, 32) if fix else "")
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """In proportion to what each side has to say, so that neither is cut needlessly."""
+
+        def needed(lines: Lines) -> int:
+            return lines.fontMetrics().horizontalAdvance(lines.text()) // LINES
+
+        buttons = self._second.minimumSizeHint().width()
+        self._row.setStretchFactor(self.sentence, max(needed(self.sentence), 1))
+        self._row.setStretchFactor(self._second, needed(self.warning) + buttons)
 
     def _remedy(self, at: int) -> None:
         remedy(self, self._session.document, self._top[0], self._top[0].fixes[at])

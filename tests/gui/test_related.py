@@ -67,3 +67,15 @@ def test_a_predicted_cell_names_the_quick_result_until_borrowing_is_stopped(user
     assert "its Hardness of" in user.cells.index(20, 3).data(Qt.ItemDataRole.ToolTipRole)
     tell(user, lambda section: section.borrows.click())
     assert "its Hardness of" not in user.cells.index(20, 3).data(Qt.ItemDataRole.ToolTipRole)
+
+
+def test_a_short_warning_leaves_room_for_the_likeness(user):
+    frame, life = hardness_and_life()
+    frame = frame.rename(columns={"Hardness": "Vickers hardness after annealing"})
+    frame.loc[3, "Time (h)"] = 400
+    user.open(frame.assign(Life=life[:14]), "Life")
+    user.document.edit("Mark", lambda project: set_role(project, [2], "result"))
+    user.rest()
+    bar = user.space.verdict
+    assert bar.warning.isVisible() and bar.sentence.text().endswith("more runs.")
+    assert bar.sentence.width() > 1.8 * bar.warning.width()
