@@ -262,10 +262,11 @@ def _related(name: str, x: Floats, y: Any, own: Samples) -> Related:
         raise InputError("A related table's results must be numbers.")
     values = _per_row(column.values, len(x), f"The y of {name}")
     has_result = detection.has_result(column)
-    samples = Samples(x, values, own.is_category, number_settings(x), structured=own.structured)
+    setting = number_settings(in_canonical_order(x, own.structured))
+    samples = Samples(x, values, own.is_category, setting, structured=own.structured)
     samples = detection.with_bounds(samples, column, np.arange(len(x)), target)
     check_finite(samples.y[:, None], [target], np.arange(1, len(x) + 1))
-    return Related(name, samples, withheld=~has_result)
+    return Related(name, samples, withheld=~has_result).without_copies(own)
 
 
 def dataset(

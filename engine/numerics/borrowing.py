@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.base import Floats, InputError, Ints, Progress, limits, share, silent
 from engine.numerics import fitting
+from engine.numerics.inputs.mixture import in_canonical_order
 from engine.numerics.loans.lender import FEWEST_SETTINGS, Lender, learnable, without_lacking
 from engine.numerics.loans.loan import Comparison, Loan
 from engine.numerics.model import Model
@@ -147,7 +148,7 @@ def _pooled(like: Samples, parts: list[Samples]) -> Samples:
         x,
         np.concatenate([part.y for part in parts]),
         like.is_category,
-        number_settings(x),
+        number_settings(in_canonical_order(x, like.structured)),
         censoring=side if side.any() else None,
         structured=like.structured,
         monotone=like.monotone,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engine.base import Bools, Floats, Ints
+from engine.numerics.inputs.mixture import in_canonical_order
 
 if TYPE_CHECKING:
     from engine.numerics.samples import Samples
@@ -31,6 +32,7 @@ class Related:
 
     Another result of the same table has `ties`: first the rows' ids, then one for each column of
     groups. With a time column it has `samples.time` too. Rows that are sealed must not be in it.
+    Another campaign must have been through `without_copies`, with all the borrower's rows.
     """
 
     name: str
@@ -59,7 +61,7 @@ class Related:
         those of its repeats, of its groups and of its future.
         """
         if not self.is_result:
-            return self.without_copies(own)
+            return self
         is_kept = np.zeros(len(own), bool)
         is_kept[rows] = True
         withheld = self.going_with(own, ~is_kept)
@@ -74,11 +76,12 @@ class Related:
         Results that are equal by chance are all alike, or are few of those at shared settings.
         """
         theirs = self.samples
-        is_had = ~np.isnan(theirs.features).all(axis=0)
+        own_x, their_x = _canonical(own), _canonical(theirs)
+        is_had = ~np.isnan(their_x).all(axis=0)
         if not np.any(is_had):
             return self
-        ours = np.column_stack([own.features[:, is_had], own.y])
-        others = np.column_stack([theirs.features[:, is_had], theirs.y])[self.rows]
+        ours = np.column_stack([own_x[:, is_had], own.y])
+        others = np.column_stack([their_x[:, is_had], theirs.y])[self.rows]
         runs, settings = _tie(ours, others), _tie(ours[:, :-1], others[:, :-1])
         is_copied = np.isin(runs.own, runs.theirs)
         is_most = is_copied.sum() > np.isin(settings.own, settings.theirs).sum() / 2
@@ -92,7 +95,7 @@ class Related:
         """Per row: whether it belongs to a run, a setting or a group that is held out whole."""
         theirs = self.samples
         goes = np.zeros(len(theirs), bool)
-        for tie in (_tie(own.features, theirs.features), *self.ties):
+        for tie in (_tie(_canonical(own), _canonical(theirs)), *self.ties):
             goes |= np.isin(tie.theirs, np.setdiff1d(tie.own[is_held], tie.own[~is_held]))
         if own.time is not None and theirs.time is not None:
             present = np.fmax.reduce(own.time[~is_held], initial=-np.inf)
@@ -101,6 +104,10 @@ class Related:
         if theirs.tied is not None:
             goes = np.isin(theirs.tied, theirs.tied[goes])
         return goes
+
+
+def _canonical(samples: "Samples") -> Floats:
+    return in_canonical_order(samples.features, samples.structured)
 
 
 def _tie(own: Floats, theirs: Floats) -> Tie:

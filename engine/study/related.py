@@ -35,7 +35,11 @@ def borrowing_dataset(project: Project) -> Dataset:
     if not campaigns and not results:
         return data
     data = replace(data, fields=with_related_levels(project, data.fields, results))
-    offers = list(campaign_offers(project, campaigns, data.fields, data.target))
+    # `is_own_run` goes by the cells. Only as features is a mixture the same in any order.
+    offers = [
+        (lender, source.without_copies(data.samples))
+        for lender, source in campaign_offers(project, campaigns, data.fields, data.target)
+    ]
     offers += [_result_offer(project, data, result) for result in results]
     lenders, related = zip(*offers, strict=True)
     return replace(data, samples=replace(data.samples, related=related), lenders=lenders)
@@ -45,10 +49,13 @@ def with_fits_from(earlier: Dataset, data: Dataset) -> Dataset:
     """A related campaign that has not changed keeps the models that were fitted to it."""
     if not data.samples.related:
         return data
-    kept = {(one.name, digest_of(one.samples)): one for one in earlier.samples.related}
+
+    def key(source: Related) -> tuple[str, str, bytes]:
+        return source.name, digest_of(source.samples), source.rows.tobytes()
+
+    kept = {key(one): one for one in earlier.samples.related}
     related = tuple(
-        one if one.is_result else kept.get((one.name, digest_of(one.samples)), one)
-        for one in data.samples.related
+        one if one.is_result else kept.get(key(one), one) for one in data.samples.related
     )
     return replace(data, samples=replace(data.samples, related=related))
 

@@ -23,6 +23,8 @@ from engine.edits.related import (
 )
 from engine.edits.roles import set_role
 from engine.edits.settle import with_table
+from engine.edits.substances import set_mixture
+from engine.explanation.waterfall import waterfall
 from engine.planning.goals import Goal
 from engine.project.history.commit import commit
 from engine.project.project import Source
@@ -310,8 +312,52 @@ def test_a_row_with_its_quick_result_is_predicted_from_it(slow_and_quick):
     assert "Hardness (50 rows)" in study.borrowing
     blind = study.model.predict(study.asked_x)
     assert np.std(study.answers.value - life[12:]) < 0.5 * np.std(blind - life[12:])
-    assert study.answers.text(0, study.data.target) in study.explain(12).notes[0]
-    assert "its Hardness of" in study.explain(12).notes[0]
+    why = study.explain(12)
+    assert why.headline == study.answers.text(0, study.data.target)
+    *_, last = (steps := waterfall(why, why.neighbours[0])).steps
+    assert "its Hardness of" in last.text and "its Hardness of" in why.notes[0]
+    np.testing.assert_allclose(steps.levels[-2:], [blind[0], study.answers.value[0]])
+
+
+def test_levels_that_only_the_quick_result_tried_are_told_apart():
+    frame = campaign(48, 4, scale=30).assign(Metal=["Ni", "Cu"] * 6 + ["Fe", "Pd", "Ni", "Cu"] * 9)
+    frame["Yield (%)"] += frame.Metal.map({"Cu": 0, "Ni": 20, "Pd": 45, "Fe": 5})
+    asked = pd.DataFrame({"Heat (°C)": 80, "Time (h)": 1.0, "Metal": ["Pd", "Fe"]})
+    frame["Life"] = 2 * frame["Yield (%)"][:12] + np.arange(12) % 3
+    study = StudyCache().study(
+        set_role(project_of(pd.concat([frame, asked]), "Life"), [2], "result")
+    )
+    np.testing.assert_allclose(study.answers.value[-2:], [170, 90], atol=16)
+
+
+def blends(count):
+    """Pairs of molecules with a result, and the same listed the other way round."""
+    random = np.random.default_rng(0)
+    sizes = np.array([random.choice(np.arange(2, 9), 2, replace=False) for _ in range(count)])
+    share = random.integers(1, 8, count) / 8
+    first, second = (["C" * size + "O" for size in column] for column in sizes.T)
+    y = (share * sizes[:, 0] + (1 - share) * sizes[:, 1] + random.normal(0, 0.1, count)).round(3)
+    names = ["SMILES 1", "Fraction 1", "SMILES 2", "Fraction 2", "y"]
+    orders = ([first, share, second, 1 - share, y], [second, 1 - share, first, share, y])
+    return [pd.DataFrame(dict(zip(names, order, strict=True))) for order in orders]
+
+
+def as_mixtures(frame):
+    return set_mixture(project_of(frame), {"SMILES 1": "Fraction 1", "SMILES 2": "Fraction 2"})
+
+
+def test_our_own_mixtures_are_not_lent_back_in_another_order():
+    ours, swapped = blends(24)
+    (source,) = borrowing_dataset(with_earlier(as_mixtures(ours[:10]), swapped)).samples.related
+    assert source.rows.tolist() == list(range(10, 24))
+
+
+def test_a_held_out_mixture_takes_its_quick_result_in_any_order():
+    ours, swapped = blends(24)
+    frame = pd.concat([ours[:10], swapped.rename(columns={"y": "quick"})], ignore_index=True)
+    samples = borrowing_dataset(set_role(as_mixtures(frame), [5], "result")).samples
+    kept = samples.take(np.arange(3, 10)).related[0]
+    assert not {0, 1, 2} & set(kept.rows) and set(range(3, 10)) <= set(kept.rows)
 
 
 def test_a_change_to_the_quick_result_is_noticed(slow_and_quick):

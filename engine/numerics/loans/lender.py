@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, silent
+from engine.numerics.inputs.mixture import in_canonical_order
 from engine.numerics.options import Options
 from engine.numerics.related import Related
 from engine.numerics.samples import Samples, number_settings
@@ -40,12 +41,12 @@ class Lender:
 
     def unseen_mean(self, features: Floats) -> Floats:
         """As `mean`, but each setting's own results are left out."""
-        row = _row_like(self.model.samples.features, self._as_known(features))
+        row = _row_like(self._own_features, self._as_known(features))
         return self.mean(features) - np.where(row >= 0, self._own_pull[row], 0.0)
 
     def has_learned(self, features: Floats, results: Floats) -> Bools:
         """Per run: whether it is among the model's rows."""
-        own = np.column_stack([self.model.samples.features, self.model.samples.y])
+        own = np.column_stack([self._own_features, self.model.samples.y])
         return _row_like(own, np.column_stack([self._as_known(features), results])) >= 0
 
     def shape(self, features: Floats) -> Floats:
@@ -70,9 +71,14 @@ class Lender:
             covariances.append(ridge.power * gains * points.between(points))
         return self.model.spec.average(covariances)
 
+    @cached_property
+    def _own_features(self) -> Floats:
+        return in_canonical_order(self.model.samples.features, self.model.samples.structured)
+
     def _as_known(self, features: Floats) -> Floats:
-        """Without the factors that its rows lack, or never vary."""
-        own = self.model.samples.features
+        """Listed as its rows are, and without the factors that those lack, or never vary."""
+        own = self._own_features
+        features = in_canonical_order(features, self.model.samples.structured)
         return np.where((own == own[0]).all(axis=0), own[0], features)
 
     @cached_property
@@ -125,8 +131,6 @@ def _lender(
     from engine.numerics.robust import extended
 
     source = own.related[place]
-    if not source.is_result:
-        source = source.without_copies(own)
     rows = np.intersect1d(source.rows, _affordable(source.samples))
     if source.is_result and not _has_clearly_more(source, own):
         return None
