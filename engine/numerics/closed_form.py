@@ -236,7 +236,7 @@ def _member(
     blank_trend = basis(trend, blank).between(of_settings)[0] @ weights
 
     def trend_at(features: Floats) -> Floats:
-        return basis(trend, features).between(of_settings) @ weights - blank_trend
+        return np.asarray(basis(trend, features).between(of_settings) @ weights - blank_trend)
 
     bends = tilts = np.zeros(encoding.width)
     if isinstance(kernel.smooth, WarpedSmooth):
