@@ -32,6 +32,7 @@ class Kinship:
     slope: float  # ρ = r s
     correlation: float
     chance: float  # that the correlation is not zero
+    clear_chance: float  # that it is more than faint
     trust: float  # the weight of borrowing, beside that of going it alone
     squared_slope: float
     difference: float  # the variance of δ
@@ -82,12 +83,13 @@ def kinship(
     def expected(values: Floats | Bools) -> float:
         return float(np.sum(posterior * values))
 
-    size = size * y.std()
+    size, faint = size * y.std(), expected(np.abs(r) <= FAINT)
     return Kinship(
         slope=expected(r * size),
         correlation=expected(r),
         chance=1 - expected(r == 0),
-        trust=1 - expected(np.abs(r) <= FAINT) * min(len(y) / ENOUGH_ALONE, 1),
+        clear_chance=1 - faint,
+        trust=1 - faint * min(len(y) / ENOUGH_ALONE, 1),
         squared_slope=expected((r * size) ** 2),
         difference=expected(difference * size**2),
         shaped_alike=expected(share * difference * size**2) / expected(difference * size**2),

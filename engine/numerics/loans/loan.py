@@ -147,7 +147,8 @@ def with_share(
     theirs = _squared_misses(committee.members(training, tuned), settings)
     advantage = float(np.clip(theirs / ours, 1e-9, 1e9)) ** (len(settings) / SETTINGS_PER_POWER)
     odds = advantage * (EVEN_ODDS_AT / len(settings)) ** 2
-    share = loans[0].kinship.trust * odds / (1 + odds)
+    # Without a clear likeness it is just an untuned kernel, which blurs a simple surface.
+    share = loans[0].kinship.clear_chance * odds / (1 + odds)
     return replace(tuned, weights={**tuned.weights, NAME: share})
 
 

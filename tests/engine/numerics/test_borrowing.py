@@ -100,6 +100,21 @@ def test_an_unrelated_campaign_does_not_blur_a_sharp_fit():
     assert miss(model, bowl) < 2 * miss(engine.fit(*own), bowl)
 
 
+def test_a_small_unrelated_campaign_costs_a_curve_of_six_runs_little():
+    def wave(x, seed):
+        random = np.random.default_rng(seed)
+        return np.sin(x * random.normal(0, 2.5, 5) + random.uniform(0, 6, 5)).sum(axis=1)
+
+    squares = []
+    for seed in range(8):
+        x = np.random.default_rng(seed).random((200, 1))
+        y, unrelated = wave(x, seed), (x[-25:], wave(x[-25:], 50 + seed))
+        models = (engine.fit(x[:6], y[:6], related=r) for r in ([unrelated], []))
+        squares.append([np.mean((model.predict(x) - y) ** 2) for model in models])
+    borrowing, alone = np.sqrt(np.mean(squares, axis=0))
+    assert borrowing < 1.15 * alone
+
+
 def test_each_of_several_campaigns_gives_its_own_part():
     def both(x):
         return 10 * surface(x) + 6 * other_surface(x)
