@@ -16,6 +16,7 @@ INCHI = "InChI="
 EXTENSION = re.compile(r"\s*\|[^|]*\|")  # of a CXSMILES
 REMEMBERED = 50_000
 BITS = 2**16
+HEAVIEST = 118  # atomic number
 # The properties that most often govern behaviour. They lead the descriptors, in this order.
 KEY_DESCRIPTORS = (
     *("MolLogP", "MolMR", "TPSA", "MolWt", "NumHDonors", "NumHAcceptors", "NumRotatableBonds"),
@@ -29,6 +30,7 @@ _SKIPPED = ("Ipc", "AvgIpc", "BCUT2D", "qed", "SPS")  # the first overflows; the
 class Molecule:
     descriptors: Floats  # NaN where one is not defined
     bits: tuple[Ints, Ints]  # Morgan environments to radius 1 and 2, a bit for each occurrence
+    elements: frozenset[int] = frozenset()  # atomic numbers, without hydrogen
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,8 @@ def describe(canonical: str) -> Molecule:
             continue
     forms = _enantiomers(molecule)
     near, far = (_bits(generator, forms) for generator in generators)
-    return Molecule(np.where(np.isfinite(values), values, np.nan), (near, far))
+    elements = frozenset(atom.GetAtomicNum() for atom in molecule.GetAtoms()) - {0, 1}
+    return Molecule(np.where(np.isfinite(values), values, np.nan), (near, far), elements)
 
 
 def _enantiomers(molecule: Any) -> list[Any]:
@@ -167,6 +170,12 @@ def _bits(generator: Any, forms: Iterable[Any]) -> Ints:
     return np.array(sorted(found), np.int64)
 
 
+def symbol(place: int) -> str:
+    """Of the element with this atomic number − 1."""
+    return str(_toolkit().GetPeriodicTable().GetElementSymbol(int(place) + 1))
+
+
+@lru_cache(maxsize=REMEMBERED)
 def similarity(own: str, other: str) -> float:
     """Tanimoto, on Morgan counts of radius 2."""
     ours, theirs = (describe(identity(smiles)).bits[1] for smiles in (own, other))

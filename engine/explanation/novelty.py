@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.base import Bools, Floats, Ints
 from engine.base.phrases import shorten
-from engine.chemistry import formulas
+from engine.chemistry import formulas, molecules
 from engine.numerics.inputs.layout import Input
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.inputs.structures import StructureBlock, Structures
@@ -140,7 +140,7 @@ class StructureNovelty:
         distances[np.arange(len(distances)), np.arange(0, len(self._known), step)] = np.inf
         nearest = distances.min(axis=1, initial=1e9)
         self._usual = max(float(np.quantile(nearest, 0.95)), 1e-3) if len(nearest) else 1.0
-        self._elements = self._shares(self._known).any(axis=0)
+        self._elements = structures.elements(self._known).any(axis=0)
 
     def judge(self, features: Floats) -> Judged:
         block = self._block
@@ -154,7 +154,7 @@ class StructureNovelty:
         score, detail = nearest / self._usual * EDGE_FROM, np.full(len(rows), UNLIKE)
         if block.is_factor:  # a handful of levels cannot show how far a likeness carries
             detail[score < 1], score = UNTRIED, np.maximum(score, (1 + EDGE_FROM) / 2)
-        if (strange := self._shares(rows) * ~self._elements).any():
+        if (strange := block.source.elements(rows) & ~self._elements).any():
             detail = np.where(strange.any(axis=1), strange.argmax(axis=1), detail)
             score[strange.any(axis=1)] = 2
         is_unreadable = ~block.is_described(rows)
@@ -164,19 +164,13 @@ class StructureNovelty:
     def describe(self, detail: int, name: str) -> str:
         kind, name = self._block.source.kind, shorten(name)
         if detail >= 0:
-            return f"no measured {name} holds {formulas.symbol(detail)}"
+            symbol = molecules.symbol if kind == "molecule" else formulas.symbol
+            return f"no measured {name} holds {symbol(detail)}"
         return {
             UNREADABLE: f"this {name} cannot be read as a {kind}, so it counts as an average one",
             UNLIKE: f"no measured {name} is close to this {kind}",
             UNTRIED: f"this {name} has not been measured, and is judged by its structure",
         }[detail]
-
-    def _shares(self, features: Floats) -> Floats:
-        """(rows, elements) for formulas, and no columns for molecules."""
-        source = self._block.source
-        labels, of_row = source.distinct(features)
-        width = formulas.HEAVIEST * (source.kind == "formula")
-        return np.asarray(np.nan_to_num(source.described(labels)[:, :width])[of_row])
 
     def _distances(self, features: Floats) -> Floats:
         block = self._block

@@ -107,6 +107,17 @@ class Structures(Input):
         rows = [_description(self.kind, label) for label in labels or [""]]
         return np.array(rows)[: len(labels)]
 
+    def elements(self, features: Floats) -> Bools:
+        """(rows, atomic number − 1): whether what is modelled holds that element."""
+        labels, of_row = self.distinct(features)
+        if self.kind == "formula":
+            return np.asarray(self.described(labels)[of_row, : formulas.HEAVIEST] > 0)
+        is_held = np.zeros((len(labels), molecules.HEAVIEST), bool)
+        for held, label in zip(is_held, labels, strict=True):
+            numbers = molecules.describe(molecules.identity(label)).elements
+            held[[number - 1 for number in numbers]] = True
+        return is_held[of_row]
+
     def fingerprints(self, features: Floats, radius: int) -> Fingerprints:
         labels, of_row = self.distinct(features)
         bits = [molecules.describe(molecules.identity(label)).bits[radius - 1] for label in labels]

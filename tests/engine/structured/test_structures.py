@@ -142,3 +142,16 @@ def test_single_precision_gives_the_same_gradient(monkeypatch):
     double = cost(point)[1]
     assert (single != double).any()
     np.testing.assert_allclose(single, double, rtol=0.01, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("smiles", "element"),
+    [("CCCCB(O)O", "B"), ("CC[Hg]CC", "Hg"), ("[Og]", "Og"), ("CCCCCO[2H]", ""), ("*CCCO", "")],
+)
+def test_a_molecule_with_an_element_that_none_holds_is_outside(smiles, element):
+    frame = alcohols(3)
+    model = engine.fit(frame[["SMILES"]], frame.y, model="textbook")
+    domain = applicability_of(model.data.samples)
+    standing = domain.locate(model.coding.x(pd.DataFrame({"SMILES": [smiles]})))
+    said = domain.describe(standing, 0, model.data.fields)
+    assert said.partition("Outside the data: no measured SMILES holds ")[2] == element
