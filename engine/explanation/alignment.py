@@ -1,4 +1,4 @@
-"""A measured row as it is best compared with a query."""
+"""Measured rows as they are best compared with a query."""
 
 import numpy as np
 
@@ -9,13 +9,17 @@ from engine.numerics.inputs.mixture import first_part
 
 
 def beside(data: Dataset, row: int, query: Floats) -> Floats:
-    """Its inputs. The parts of a mixture have no order, so they take that of the query's."""
-    x: Floats = data.samples.x[row]
+    """The inputs of one measured row."""
+    return np.asarray(in_order_of(data, data.samples.x[[row]], query)[0])
+
+
+def in_order_of(data: Dataset, x: Floats, query: Floats) -> Floats:
+    """The rows `x`. The parts of a mixture have no order, so they take that of the query's."""
     if (part := first_part(data.samples.structured)) is None:
         return x
 
-    def unlikeness(codes: Floats) -> Floats:
-        held = [part.modelled(code) for code in codes.tolist()]
-        return np.array([[0 if a == b else 2 - similarity(a, b) for a in held] for b in held])
+    def unlikeness(ours: Floats, theirs: Floats) -> Floats:
+        asked, held = ([part.modelled(code) for code in own.tolist()] for own in (ours, theirs))
+        return np.array([[0 if a == b else 2 - similarity(a, b) for b in held] for a in asked])
 
     return part.mixture.aligned(x, query, unlikeness)

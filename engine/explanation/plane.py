@@ -9,6 +9,7 @@ from engine.base.phrases import percent, shorten
 from engine.dataset import Field
 from engine.dataset.relations import Mixture
 from engine.domain.axis import Axis
+from engine.explanation.alignment import in_order_of
 from engine.explanation.applicability import OUTSIDE, applicability_of
 from engine.explanation.profile import Profiler
 
@@ -60,6 +61,7 @@ class Plane:
     shown: int
     is_log: tuple[bool, ...]
     triangle: Triangle | None
+    rows: Floats  # the measured inputs, with a mixture's molecules in the anchor's order
 
     @property
     def is_supported(self) -> Bools:
@@ -156,6 +158,7 @@ def plane(
         shown,
         tuple(profiler.is_dose(column, anchor) for column in columns),
         triangle,
+        in_order_of(profiler.data, samples.x, anchor),
     )
 
 

@@ -71,21 +71,25 @@ class Mixture:
         turns = [np.roll(way, step) for way in (order, order[::-1]) for step in order]
         return np.vstack([self.reordered(x, turn[None]) for turn in np.unique(turns, axis=0)])
 
-    def aligned(self, row: Floats, like: Floats, unlikeness: Callable[[Floats], Floats]) -> Floats:
-        """One row, with each part in the place of the part of `like` that it resembles most.
+    def aligned(
+        self, x: Floats, like: Floats, unlikeness: Callable[[Floats, Floats], Floats]
+    ) -> Floats:
+        """The rows, with each part in the place of the part of the row `like` that is most alike.
 
-        `unlikeness` gives the distances between some codes, (codes, codes).
+        `unlikeness` gives the distances between two lists of codes, (first, second).
         """
         count = len(self.molecules)
         if count > MOST_PERMUTED:
-            return row
-        both = np.array([like, row])
-        ours, theirs = self.shares(both)
-        costs = unlikeness(both[:, self.molecules].ravel())[:count, count:]
-        costs = costs + 1e-3 * np.abs(ours[:, None] - theirs)
+            return x
+        codes, of_cell = np.unique(x[:, self.molecules].ravel(), return_inverse=True)
+        apart = unlikeness(like[list(self.molecules)], codes)[:, of_cell.reshape(len(x), count)]
+        costs = apart + 1e-3 * np.abs(self.shares(like[None])[0, :, None, None] - self.shares(x))
         orders = np.array(list(permutations(range(count))))
-        best = int(costs[np.arange(count), orders].sum(axis=1).round(DIGITS).argmin())
-        return self.reordered(row[None], orders[[best]])[0] if best else row
+        totals = np.zeros((len(x), len(orders)))
+        for place, cost in enumerate(costs):  # each is (rows, parts)
+            totals += cost[:, orders[:, place]]
+        best = totals.round(DIGITS).argmin(axis=1)
+        return np.where(best[:, None] == 0, x, self.reordered(x, orders[best]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ import numpy as np
 from engine.base import Floats
 from engine.base.phrases import figure, shorten
 from engine.dataset import Dataset
+from engine.explanation.alignment import in_order_of
 from engine.explanation.neighbours import Explanation
 from engine.explanation.plane import HEIGHT, Plane, Triangle
 from engine.explanation.profile import Profiler
@@ -89,7 +90,7 @@ def _shade(plot: Plot, data: Dataset, window: WindowMap, shown: Shown) -> None:
 
 def _rows(plot: Plot, profiler: Profiler, found: Plane) -> None:
     data, is_doubted = profiler.data, profiler.model.is_doubted
-    x, y = (spread_out(data.samples.x[:, c], bool(data.fields[c].levels), c) for c in found.columns)
+    x, y = (spread_out(found.rows[:, c], bool(data.fields[c].levels), c) for c in found.columns)
     x, y = found.triangle.places(x, y) if found.triangle else (x, y)
     some, colours = np.random.default_rng(0).permutation(len(x))[:MOST_SHOWN], plot.colours
     label = "measured" if len(some) == len(x) else "a sample of the rows"
@@ -115,6 +116,7 @@ def _rows(plot: Plot, profiler: Profiler, found: Plane) -> None:
 def _failed_runs(plot: Plot, data: Dataset, found: Plane, failed: Floats) -> None:
     if not len(failed):
         return
+    failed = in_order_of(data, failed, found.anchor)
     x, y = (spread_out(failed[:, c], bool(data.fields[c].levels), c) for c in found.columns)
     x, y = found.triangle.places(x, y) if found.triangle else (x, y)
     plot.dots(x, y, plot.colours.bad, "failed", size=9, symbol="s", outline=plot.colours.paper)

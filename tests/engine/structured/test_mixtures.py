@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.base import InputError
+from engine.base import InputError, silent
 from engine.edits.columns import delete_columns
 from engine.edits.forms import set_hold_out
 from engine.edits.remedies import apply_fix
 from engine.edits.substances import mix_columns, set_mixture
 from engine.explanation.applicability import applicability_of
+from engine.explanation.plane import plane
+from engine.explanation.profile import ProfileMetadata, Profiler
 from engine.explanation.waterfall import waterfall
 from engine.project.substances import mixture_columns
 from engine.study import arrays
@@ -125,3 +127,15 @@ def test_the_user_makes_a_mixture_and_a_lost_column_ends_it():
     assert mixture_columns(delete_columns(project, [1])) == ([], [])
     with pytest.raises(InputError, match="a share of its own"):
         set_mixture(project, {"Liquid 1": "x1", "Liquid 2": "x1"})
+
+
+def test_rows_are_plotted_in_the_order_of_the_selected_mixture():
+    frame = blends().assign(Temp=lambda own: np.arange(len(own)) % 5)
+    mirror = swapped(frame[:1]).assign(x1=0.9, x2=0.1)  # a tenth of the first row's first liquid
+    study = StudyCache().study(project_of(pd.concat([frame, mirror]), folds=2, model="textbook"))
+    data = study.data
+    profiler = Profiler(data, study.model, ProfileMetadata.of(data, study.model))
+    columns = data.column_named("x1"), data.column_named("Temp")
+    for anchor, expected in ((0, [0.2, 0.7, 0.1]), (-1, [0.8, 0.3, 0.9])):
+        found = plane(profiler, data.samples.x[anchor], columns, silent)
+        assert found.rows[[0, 1, -1], columns[0]].tolist() == expected
