@@ -108,15 +108,14 @@ def transmittances(evidence: Evidence) -> Iterator[Finding]:
 
 
 def preprocessing_text(model: Model, spectrum: Spectrum) -> str:
-    """Which pre-processing this model uses, and who chose it."""
-    said = lead_preprocessing(model, spectrum).title(len(in_use(model, spectrum).used))
+    """Which pre-processings this model uses, the likeliest first."""
+    channels = len(in_use(model, spectrum).used)
+    said = lead_preprocessing(model, spectrum).title(channels)
     if conversion := _conversion_text(spectrum):
         said = f"{conversion}, then {said}"
-    others = len(chosen(model.spec.tuned.parameters)) - 1
-    if others > 0:
-        said += f", averaged with {phrases.count_of(others, 'other')}"
-        if spectrum.steps == "auto":
-            said += ", as the evidence chose"
+    others = [one.preprocessing.title(channels) for one in chosen(model.spec.tuned.parameters)[1:]]
+    if others:
+        said += f" (the likeliest; the prediction also averages in: {'; '.join(others)})"
     return said
 
 

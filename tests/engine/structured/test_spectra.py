@@ -71,6 +71,12 @@ def test_scatter_is_removed_without_being_asked(fitted):
     assert "snv" in spectra.chosen(fitted.core.spec.tuned.parameters)[0].preprocessing.steps
 
 
+def test_each_preprocessing_that_is_averaged_is_named(fitted):
+    chosen, (said,) = spectra.chosen(fitted.core.spec.tuned.parameters), fitted.preprocessing
+    assert len(chosen) > 1
+    assert all(one.preprocessing.title(len(AXIS)) in said for one in chosen)
+
+
 def test_a_factor_beside_the_spectrum_keeps_its_effect():
     def warmed(rows, seed):
         frame, heat = mixtures(rows, seed), np.random.default_rng(seed + 9).uniform(20, 60, rows)
