@@ -42,6 +42,13 @@ class Highlight:
     note: str = ""
 
 
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    svg: str  # with no background
+    atoms: Floats  # (atoms, 2), in pixels
+    bonds: Ints  # (bonds, 2): the atoms at their ends
+
+
 @cache
 def _toolkit() -> Any:
     from rdkit import Chem, rdBase
@@ -209,11 +216,11 @@ def drawing(
     height: int,
     is_dark: bool = False,
     highlights: Sequence[Highlight] = (),
-) -> str:
-    """An SVG picture with no background; empty if it is not a molecule."""
+) -> Drawing | None:
+    """None if it is not a molecule. Notes are left to the caller: RDKit's cross the bonds."""
     molecule = parse(smiles)
     if molecule is None:
-        return ""
+        return None
     from rdkit.Chem.Draw import rdMolDraw2D
 
     canvas = rdMolDraw2D.MolDraw2DSVG(width, height)
@@ -231,10 +238,7 @@ def drawing(
     }
     if colours:  # red for oxygen would give a colour two meanings
         options.setAtomPalette({-1: (0.9, 0.9, 0.9) if is_dark else (0.0, 0.0, 0.0)})
-        options.annotationFontScale, options.highlightRadius = 0.8, 0.4
-    for own in highlights:
-        if own.atoms and own.note:
-            molecule.GetAtomWithIdx(own.atoms[len(own.atoms) // 2]).SetProp("atomNote", own.note)
+        options.highlightRadius, options.padding = 0.4, 0.08
     rdMolDraw2D.PrepareAndDrawMolecule(
         canvas,
         molecule,
@@ -244,4 +248,10 @@ def drawing(
         highlightBondColors=bonds,
     )
     canvas.FinishDrawing()
-    return str(canvas.GetDrawingText())
+    places = [canvas.GetDrawCoords(atom) for atom in range(molecule.GetNumAtoms())]
+    ends = [(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()) for bond in molecule.GetBonds()]
+    return Drawing(
+        str(canvas.GetDrawingText()),
+        np.array([(place.x, place.y) for place in places]).reshape(-1, 2),
+        np.array(ends, np.int64).reshape(-1, 2),
+    )

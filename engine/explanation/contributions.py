@@ -49,7 +49,7 @@ class Contributions:
     def parts(self) -> list[tuple[str, float]]:
         """Those in words, each with its change; and the drift, where it outweighs them."""
         parts = [
-            (f"the band at {self._place(band)} ({_way(band.difference)})", band.change)
+            (f"the band at {self.place(band)} ({_way(band.difference)})", band.change)
             for band in self.named()
         ]
         if abs(self.drift) > max(abs(band.change) for band in self.bands):
@@ -59,9 +59,9 @@ class Contributions:
     def summary(self) -> str:
         if not (named := self.named()):
             return SAME_SHAPE
-        return f"{_way(named[0].difference)} at {self._place(named[0])}"
+        return f"{_way(named[0].difference)} at {self.place(named[0])}"
 
-    def _place(self, band: Contribution) -> str:
+    def place(self, band: Contribution) -> str:
         return f"{band.peak:.5g} {self.unit}".rstrip()
 
 

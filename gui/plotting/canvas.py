@@ -11,7 +11,7 @@ from PySide6.QtGui import QFont, QPainterPath
 from engine.base import Floats
 from gui.plotting.axis import Scale
 from gui.plotting.frame import Frame
-from gui.plotting.marks import Dots, Fill, Level, Note, SideNote, Stroke
+from gui.plotting.marks import BarNumbers, Dots, Fill, Level, Note, SideNote, Stroke
 
 MARKS = {"o": "●○", "d": "◆◇", "star": "★☆", "x": "✕✕", "s": "■□"}  # filled, and hollow
 MARKS |= {"up": "↑↑", "down": "↓↓", "left": "←←", "right": "→→"}
@@ -126,6 +126,14 @@ class Canvas(Frame):
         font.setPointSizeF(font.pointSizeF() * size)
         font.setBold(bold)
         self.add(Note(colour, text, QPointF(*map(float, self.placed(x, y))), anchor, font, room))
+
+    def bar_numbers(self, numbers: Sequence[tuple[float, float, str]], colour: str) -> None:
+        """Each is the end of a bar that starts at zero, and its text. The longest come first."""
+        font, notes = QFont(self.font()), []
+        for x, y, text in sorted(numbers, key=lambda number: -abs(number[1])):
+            end = QPointF(*map(float, self.placed(x, y)))
+            notes.append(Note(colour, text, end, (0.5, 1.0 if y >= 0 else 0.0), font))
+        self.add(BarNumbers(colour, notes))
 
     def side_note(self, y: float, text: str, colour: str) -> None:
         """To the right of all that is drawn, however narrow the plot is."""

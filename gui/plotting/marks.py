@@ -95,15 +95,38 @@ class Note(Mark):
     room: float = 0.0  # along the bottom axis; a text that needs more is left out
 
     def paint(self, painter: QPainter, to_pixels: QTransform, area: QRectF) -> None:
-        size = QFontMetricsF(self.font).size(0, self.text)
-        if 0 < self.room * abs(to_pixels.m11()) < size.width() + 2:
-            return
-        box = QRectF(to_pixels.map(self.place), size).adjusted(0, 0, 8, 8)
-        box.translate(-self.anchor[0] * box.width(), -self.anchor[1] * box.height())
-        if box.intersects(area):
+        box = self.box(to_pixels, area)
+        is_cramped = 0 < self.room * abs(to_pixels.m11()) < box.width() + 2
+        if box.intersects(area) and not is_cramped:
             painter.setFont(self.font)
             painter.setPen(tint(self.colour, 1.0))
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.text)
+            painter.drawText(box.adjusted(-4, -4, 4, 4), Qt.AlignmentFlag.AlignCenter, self.text)
+
+    def box(self, to_pixels: QTransform, area: QRectF) -> QRectF:
+        """Of the letters. While its place is in view they all are, or a sign could be cut off."""
+        place = to_pixels.map(self.place)
+        box = QRectF(place, QFontMetricsF(self.font).size(0, self.text))
+        across, down = self.anchor
+        box.translate(4 - across * (box.width() + 8), 4 - down * (box.height() + 8))
+        if area.contains(place):
+            box.moveLeft(max(min(box.left(), area.right() - box.width()), area.left()))
+            box.moveTop(max(min(box.top(), area.bottom() - box.height()), area.top()))
+        return box
+
+
+@dataclass(frozen=True, eq=False)
+class BarNumbers(Mark):
+    """A note is left out if it would run into an earlier one."""
+
+    notes: Sequence[Note]
+
+    def paint(self, painter: QPainter, to_pixels: QTransform, area: QRectF) -> None:
+        taken = list[QRectF]()
+        for note in self.notes:
+            box = note.box(to_pixels, area).adjusted(-2, 1, 2, -1)
+            if not any(map(box.intersects, taken)):
+                taken.append(box)
+                replace(note, colour=self.colour).paint(painter, to_pixels, area)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,21 +4,48 @@ import base64
 from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
 from PySide6.QtCore import QBuffer, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from engine.chemistry.molecules import Highlight, drawing
+from engine.chemistry.molecules import Drawing, Highlight, drawing
 from gui.widgets.text import tip
 
 HOVER_WIDTH, HOVER_HEIGHT, MOST_HOVERED = 300, 200, 4
+ATOM_RADIUS, GRID_STEP = 8, 4  # pixels
+OVERPRINT = 1000  # pixels of distance that are worth it to clear one piece of ink
+
+_drawing = lru_cache(maxsize=500)(drawing)
 
 
-@lru_cache(maxsize=500)
-def _svg(
-    smiles: str, width: int, height: int, is_dark: bool, highlights: tuple[Highlight, ...]
-) -> bytes:
-    return drawing(smiles, width, height, is_dark, highlights).encode()
+@lru_cache(maxsize=16)
+def note_boxes(
+    drawn: Drawing, notes: tuple[Highlight, ...], font: QFont, width: int, height: int
+) -> list[QRectF]:
+    """For each note, the place nearest to its atoms that is clear of atoms, bonds and notes."""
+    first, last = drawn.atoms[drawn.bonds.T]
+    around = ATOM_RADIUS * np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
+    along = [first + part * (last - first) for part in (0.25, 0.5, 0.75)]
+    ink = np.vstack([*along, *(drawn.atoms + offset for offset in around)])
+    boxes = list[QRectF]()
+    for one in notes:
+        half = np.array(QFontMetricsF(font).size(0, one.note).toTuple()) / 2
+        steps = [
+            np.arange(own, max(whole - own, own + 1), GRID_STEP)
+            for own, whole in zip(half, (width, height), strict=True)
+        ]
+        centres = np.stack(np.meshgrid(*steps), axis=-1).reshape(-1, 2)
+        covered = (np.abs(centres[:, None] - ink) < half + 1).all(axis=2).sum(axis=1)
+        for box in boxes:
+            reach = half + np.array(box.size().toTuple()) / 2 + (3, 0)
+            covered += len(ink) * (np.abs(centres - box.center().toTuple()) < reach).all(axis=1)
+        away = np.linalg.norm(centres[:, None] - drawn.atoms, axis=2)
+        own = away[:, one.atoms].min(axis=1)
+        misleading = own - away.min(axis=1)  # by how much another group's atom is nearer
+        best = centres[np.argmin(OVERPRINT * covered + own + 2 * misleading)]
+        boxes.append(QRectF(*(best - half), *(2 * half)))
+    return boxes
 
 
 def paint_structure(
@@ -32,12 +59,18 @@ def paint_structure(
     size, is_dark = area.size().toSize(), QColor(ink).lightness() > 128
     if min(size.width(), size.height()) < 12:
         return False
-    if svg := _svg(smiles, size.width(), size.height(), is_dark, highlights):
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        QSvgRenderer(svg).render(painter, area)
-        painter.restore()
-    return bool(svg)
+    if (drawn := _drawing(smiles, size.width(), size.height(), is_dark, highlights)) is None:
+        return False
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    QSvgRenderer(drawn.svg.encode()).render(painter, area)
+    if notes := tuple(one for one in highlights if one.atoms and one.note):
+        boxes = note_boxes(drawn, notes, painter.font(), size.width(), size.height())
+        painter.setPen(QColor(ink))
+        for one, box in zip(notes, boxes, strict=True):
+            painter.drawText(box.translated(area.topLeft()), Qt.AlignmentFlag.AlignCenter, one.note)
+    painter.restore()
+    return True
 
 
 def tip_with_structures(text: str, molecules: Sequence[str]) -> str:

@@ -7,6 +7,7 @@ from engine.explanation.contributions import Contributions, shape_difference
 from engine.explanation.waterfall import Step, Waterfall
 from engine.numerics.inputs.preprocessing import Preprocessing
 from engine.numerics.inputs.spectrum import Spectrum
+from engine.wording.steps import bands_text
 from gui.plotting.axis import Scale
 from gui.plotting.canvas import Canvas
 from gui.plotting.figures.spectra import axis_scale, outline_by_region
@@ -24,34 +25,28 @@ def contributions(
     low, high = min(low, bands[0].low), max(high, bands[-1].high)
     is_chance = why.chances is not None
     heights = np.array([band.change for band in bands]) * (100 if is_chance else 1)
-    caption = f"{found.size(step.change)} in all"
-    if parts := shares.parts():
-        caption += f", most from {parts[0][0]}"
-    caption += f". Level and size add {found.size(shares.drift)}."
     canvas.begin(
         axis_scale(spectrum),
         Scale("Added chance (%)" if is_chance else f"Added to {why.data.target.title}"),
         f"Against {found.reference}",
-        caption,
+        bands_text(found, step, shares),
     )
     tallest = float(np.abs(heights).max()) or 1.0
     origin = why.data.samples.x[found.neighbour.rows[0]]
     shape = shape_difference(why.model, spectrum, why.x, origin)[kept.is_used[spectrum.is_used]]
     axis, (curve,) = outline_by_region(kept.bins(Preprocessing(is_fine=True)), shape[None])
     curve = curve * 0.6 * tallest / (np.nanmax(np.abs(curve)) or 1.0)
-    canvas.line(axis, curve, colours.muted, "difference, rescaled", width=1.0)
+    canvas.line(axis, curve, colours.muted, f"this minus {found.reference}, rescaled", width=1.0)
     canvas.level(0, colours.muted, "")
     named = shares.named()
     for band, height in zip(bands, heights, strict=True):
         canvas.boxes(band.low, 0, band.high, height, colours.accent, 0.6 if band in named else 0.3)
-        canvas.note(
-            (band.low + band.high) / 2,
-            height,
-            found.size(band.change),
-            colours.ink,
-            (0.5, 1.0 if height >= 0 else 0.0),
-            room=0.0 if band in named[:1] else band.high - band.low,
-        )
+    numbers = [
+        ((band.low + band.high) / 2, height, found.size(band.change))
+        for band, height in zip(bands, heights.tolist(), strict=True)
+        if found.size(band.change) != found.size(0)
+    ]
+    canvas.bar_numbers(numbers, colours.ink)
     room = HEADROOM * (np.ptp([0, *heights]) or 1.0)
     canvas.include(y=[heights.min() - room * (heights.min() < 0), max(heights.max(), 0) + room])
     canvas.finish((low, high))

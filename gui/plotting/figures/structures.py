@@ -13,6 +13,7 @@ from engine.explanation.neighbours import Explanation
 from engine.explanation.pieces import PieceShare
 from engine.explanation.waterfall import Waterfall
 from engine.numerics.inputs.structures import Structures
+from engine.wording.steps import sum_text
 from gui.plotting.axis import Scale
 from gui.plotting.canvas import Canvas
 from gui.plotting.marks import Mark
@@ -84,7 +85,7 @@ def moved_atoms(canvas: Canvas, found: Waterfall, most_columns: int) -> None:
         for piece in pieces[name]:
             colour = _colour(colours, piece, scale)
             is_large = abs(piece.change) >= NUMBERED_FROM * largest
-            number = found.size(piece.change).replace("−", "-") if is_large else ""
+            number = found.size(piece.change) if is_large else ""
             lost.append(Highlight(piece.old_atoms, colour, "" if piece.new_atoms else number))
             gained.append(Highlight(piece.new_atoms, colour, number))
         old.append(Drawn(one.modelled(origin[one.columns[0]]), tuple(lost)))
@@ -95,8 +96,10 @@ def moved_atoms(canvas: Canvas, found: Waterfall, most_columns: int) -> None:
         (f"{found.reference.capitalize()}: {start}{unit}", old),
         (f"Predicted: {end}{unit}", new),
     ]
+    drawn = [step for step in found.steps if step.pieces and step.inputs[0] in names]
+    caption = sum_text(found, drawn, [("coloured atoms", sum(step.change for step in drawn))])
     bare = Scale(is_bare=True)
-    canvas.begin(bare, bare, ", ".join(names) if len(by_name) > 1 else "")
+    canvas.begin(bare, bare, ", ".join(names) if len(by_name) > 1 else "", caption)
     canvas.add(Lineup(colours.ink, cases, QFont(canvas.font())))
     result = shorten(data.target.name, 16) if why.chances is None else "the chance"
     canvas.key("●", colours.pull, f"This change raises {result}")
