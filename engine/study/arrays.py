@@ -91,11 +91,12 @@ def dataset(project: Project) -> Dataset:
         worded_bounds=detection.worded_bounds(target, table.row_ids, rows) if target else None,
     )
     if target:
-        data = runs = with_unit_named(data)
-        if curves.axis_fields(project):
-            data = with_unit_named(curves.unfolded_dataset(project, runs))
+        data = with_unit_named(data)
+        if is_curve := bool(curves.axis_fields(project)):
+            data = with_unit_named(curves.unfolded_dataset(project, data))
         check_learnable(data, _advice(project))
-        turn = _turns(project, runs)[np.searchsorted(runs.row_numbers, data.row_numbers)]
+        # A curve's units are its runs, which may be finer than the settings of other results.
+        turn = None if is_curve else _turns(project, data)
         failed = _failed_settings(project, data.features)
         data = replace(data, samples=replace(data.samples, turn=turn, failed=failed))
         names = sample_names(project, data.row_numbers - 1)

@@ -22,9 +22,10 @@ from engine.study.study_cache import StudyCache
 from engine.table.curves import curve_of
 from engine.table.table import Column
 from engine.validation.claim import Claim
+from engine.validation.folds import make_folds
 from tests import curves as spectra
 from tests.gradients import exact_and_numeric
-from tests.release import FACTORS, HOURS, in_columns
+from tests.release import FACTORS, HOURS, in_columns, in_rows
 from tests.support import project_of
 
 
@@ -133,6 +134,16 @@ def test_what_all_curves_share_is_no_skill_and_no_run_sees_itself():
         np.testing.assert_allclose(validation.null_predictions[fold.test], average)
     assert validation.error.value > 0.9 * shifts.std()
     assert "no-skill" in [finding.code for finding in study.findings]
+
+
+def test_replicate_runs_of_a_few_recipes_are_dealt_into_folds_as_they_are_in_rows():
+    wide, long = in_columns(12), in_rows(12)
+    wide[FACTORS] = np.repeat([[0, 0], [1, 0], [0, 1]], 4, axis=0)
+    long[FACTORS] = np.repeat(wide[FACTORS].to_numpy(), len(HOURS), axis=0)
+    projects = with_curve(wide), project_of(long, "Release", {"group": "Batch"})
+    folds = [make_folds(arrays.dataset(project).samples, 3, 0) for project in projects]
+    of_columns, of_rows = ([fold.test.tolist() for fold in own] for own in folds)
+    assert of_columns == of_rows
 
 
 def test_a_sealed_run_is_tested_at_every_point():
