@@ -56,10 +56,9 @@ def odd_queries(
     """Rows to predict whose spectrum or structure puts them outside the data."""
     rows = np.flatnonzero((standing.cause == NOVEL) & (standing.status == OUTSIDE))
     if len(rows):
-        reasons = (standing.describe(row, data.fields) for row in rows[:MOST_NAMED])
         named = [
-            f"In row {numbers[row]}, {reason.partition(': ')[2]}."
-            for row, reason in zip(rows, reasons, strict=False)
+            f"In row {numbers[row]}, {standing.describe(row, data.fields).partition(': ')[2]}."
+            for row in rows[-MOST_NAMED:]  # the newest
         ]
         more = len(rows) - len(named)
         yield Finding(

@@ -110,10 +110,18 @@ def check_predictions(validation: Validation) -> Floats:
 
 
 def as_frozen(study: Study, frozen: Frozen, progress: Progress) -> Study:
-    """Its findings about its own rows stay true, but their remedies would change nothing."""
+    """Its findings stay true, but their remedies would change nothing.
+
+    Those on single rows of the calibration become notes, to leave the banner to new samples.
+    """
     project = study.project
     own = (
-        replace(finding, fix=None, alternative=None)
+        replace(
+            finding,
+            fix=None,
+            alternative=None,
+            severity="note" if finding.row_ids else finding.severity,
+        )
         for finding in study.diagnoses
         if all(row_id in project.table.place_of_id for row_id in finding.row_ids)
     )

@@ -68,7 +68,9 @@ def test_a_few_spectra_are_drawn_without_components(user):
 
 def test_a_day_s_bad_scans_are_pointed_out_and_do_not_reshape_the_frozen_components(user):
     frame = with_an_odd_one()
+    frame.iloc[7, :-1] += 0.3 * peak(1080)
     user.open(frame[:24].assign(File=[f"G-{row:03}" for row in range(24)]))
+    assert "row 8" in user.space.verdict.warning.toolTip()
     user.click(user.space.model.freezer.button)
     pane = user.pane("spectra")
     user.click(pane.as_survey)
@@ -81,6 +83,7 @@ def test_a_day_s_bad_scans_are_pointed_out_and_do_not_reshape_the_frozen_compone
     user.window.files.read_spectra([user.folder / f"{name}.txt" for name in files])
     user.rest()
     assert "Left out: G-092.txt" in user.asked[-1] and "G-001 (rows 2 and 25)" in user.asked[-1]
+    assert "row 25" in user.space.verdict.warning.toolTip()
     assert user.space.panes.tabs.tabText(user.space.panes.tabs.currentIndex()) == "New samples"
     user.pane("spectra")
     np.testing.assert_allclose(pane.survey.scores.points[:24], before, atol=1e-9)
