@@ -79,13 +79,12 @@ class Explanation:
 
     @property
     def standing(self) -> str:
-        return applicability_of(self.predictor[0].samples).describe(
-            self._place, 0, self.data.fields
-        )
+        return self._place.describe(0, self.data.fields)
 
     @cached_property
     def _place(self) -> Standing:
-        return applicability_of(self.predictor[0].samples).locate(self.x[None])
+        model = self.predictor[0]
+        return applicability_of(model.samples, model).locate(self.x[None])
 
     @property
     def headline(self) -> str:

@@ -197,6 +197,7 @@ def test_a_spectrum_is_judged_only_where_the_model_reads_it():
     study = study_of(pd.concat([frame, asked]), folds=2)
     assert "range-narrowed" in codes(study)
     assert "odd-spectrum" not in codes(study)
+    assert study.explain(4).status == INSIDE
     assert study.answers.standing.status.tolist() == [INSIDE, INSIDE, OUTSIDE]
     (finding,) = (one for one in study.findings if one.code == "odd-new-row")
     low, high = regions_in(finding.message.partition(" at ")[2].rstrip("."))[0]
