@@ -9,6 +9,7 @@ from engine.base import Bools, Floats, InputError, Ints, Progress, silent
 from engine.planning.acquisition import HOPEFUL, affordable
 from engine.planning.campaign import Campaign
 from engine.planning.forecast import Forecast, forecast
+from engine.planning.objective import Objective
 from engine.planning.optimisation import MOVES, SAMPLED, evolve, first_sample
 
 SAFE_ENOUGH = 0.8  # chance of working and being in spec, asked of the best setting
@@ -16,6 +17,8 @@ NEARLY = 0.9  # where that is out of reach, this share of the highest chance wil
 ROBUST_SLACK = 0.01  # chances this close to the highest count as equal to it
 NO_CHANCE = 1e-3
 LEADERS = 10
+DOUBT = 0.5  # what a prediction's standard deviation counts for, against a miss of that size
+NEGLIGIBLE = 0.01  # of the desirability, as a ratio
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,8 @@ def best_setting(
     """The best predictions among the settings that are likely enough to work and be in spec.
 
     It is found anywhere in the region, or else `among` given settings and the measured ones, and
-    is at least as good as any of the `rivals` that is as likely.
+    is at least as good as any of the `rivals` that is as likely. Many settings can hit a value
+    about equally, so there a rival has to be clearly better, or each round would move the best.
     """
     campaign.check_rules()
     if most_robust and not campaign.limited:
@@ -68,7 +72,10 @@ def best_setting(
     if campaign.limited and len(x) > (most := _budget(campaign, SAMPLED)):
         promising = np.argsort(-campaign.promise_at(x))
         x = x[np.union1d(promising[: most // 2], random.permutation(len(x))[: most // 2])]
-    x = x if rivals is None else np.vstack([rivals[campaign.permits(rivals)], x])
+    rivals = x[:0] if rivals is None else rivals[campaign.permits(rivals)]
+    aims_at_value = any(aim.goal.kind == "value" for aim in campaign.aims)
+    if not aims_at_value:
+        x = np.vstack([rivals, x])
     is_robust = most_robust or not campaign.aims
     leaders, measure = partial(_leaders, is_robust=is_robust), partial(_measure, campaign)
     if is_all:
@@ -77,6 +84,10 @@ def best_setting(
     else:
         moves = _budget(campaign, MOVES)
         x, measures = evolve(campaign, x, measure, leaders, random, progress, moves)
+    if aims_at_value and len(rivals):
+        handicapped = measure(rivals) - [NEGLIGIBLE, 0, 0]
+        x, measures = np.vstack([x, rivals]), np.vstack([measures, handicapped])
+        x, measures = x[kept := leaders(measures)], measures[kept]
     found = forecast(campaign, x[:1])
     passed_over = None if is_robust else _passed_over(campaign, found)
     return Best(found, _required(measures, is_robust), passed_over)
@@ -121,13 +132,21 @@ def desirability(campaign: Campaign, x: Floats) -> Floats:
             utility = aim.class_utility(x)
         else:
             measured = aim.utility(campaign.measured_score(aim))
-            utility = aim.utility(aim.score_at(x))
-            if campaign.limited or len(campaign.aims) > 1:  # of near hits, let the rest decide
-                utility = np.minimum(utility, aim.ceiling)
-            utility = (utility - measured.min()) / (np.ptp(measured) or 1.0)
+            utility = (_utility(campaign, aim, x) - measured.min()) / (np.ptp(measured) or 1.0)
         # Below 1% the logarithm runs on straight, so that even poor settings are told apart.
         total += weight * (np.log(np.maximum(utility, 0.01)) + 100 * np.minimum(utility - 0.01, 0))
     return total
+
+
+def _utility(campaign: Campaign, aim: Objective, x: Floats) -> Floats:
+    if aim.is_of_point and aim.goal.kind == "value":
+        # Of the settings that match a curve about equally, the surest wins.
+        posterior = aim.model.posterior(aim.own(x))
+        return -np.hypot(aim.utility(aim.score(posterior.mean)), DOUBT * posterior.latent_sd)
+    utility = aim.utility(aim.score_at(x))
+    if campaign.limited or len(campaign.aims) > 1:  # of near hits, let the rest decide
+        return np.minimum(utility, aim.ceiling)
+    return utility
 
 
 def _contenders(measures: Floats, is_robust: bool) -> Bools:

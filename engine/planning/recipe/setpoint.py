@@ -8,7 +8,7 @@ import numpy as np
 from engine.base import Bools, Floats, Ints, Progress, share
 from engine.domain.axis import Axis
 from engine.explanation.applicability import BLANK, GAP, INSIDE, applicability_of
-from engine.planning.best import NO_CHANCE, desirability
+from engine.planning.best import NEGLIGIBLE, NO_CHANCE, desirability
 from engine.planning.campaign import Campaign
 from engine.planning.optimisation import evolve
 from engine.planning.recipe.ranges import ROOM, operating_ranges
@@ -16,7 +16,6 @@ from engine.planning.recipe.space import can_range
 from engine.planning.tolerance import Tolerances
 
 LEADERS, MOVES, RECENTRED = 6, 60, 2
-NEGLIGIBLE = 0.01  # of the desirability, as a ratio
 
 
 def best_with_room(campaign: Campaign, starts: Floats, wanted: float, progress: Progress) -> Floats:
