@@ -7,11 +7,13 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QBoxLayout, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.base.phrases import count_of, shorten
-from engine.edits.roles import show
+from engine.edits.roles import show, show_curve
+from engine.project.curves import possible_curves
 from engine.project.forms import has_spectrum
 from engine.project.project import Project
 from engine.study import questions
 from engine.study.overview import EDGE_COLUMNS, ColumnOverview
+from engine.table.arrays import ArrayColumn
 from engine.table.table import Table
 from gui.panes.base import WorkingPane
 from gui.panes.survey import SpectraSurvey
@@ -112,10 +114,15 @@ class OverviewPane(WorkingPane):
         self.sheet.setMinimumHeight(height if has_spectra else 0)
         self.sheet.setMaximumHeight(height if has_spectra else self.maximumHeight())
 
-    def _picked(self) -> ColumnOverview | None:
-        line = self.sheet.selected_line
-        one = None if line is None else self._histograms.columns[line]
-        return one if one and one.can_be_predicted else None
+    def _picked(self) -> ColumnOverview | ArrayColumn | None:
+        """A point of a curve stands for all of it, as in the list at the top."""
+        if (line := self.sheet.selected_line) is None:
+            return None
+        one = self._histograms.columns[line]
+        for curve in possible_curves(self.document.project.table):
+            if one.id in curve.ids:
+                return curve
+        return one if one.can_be_predicted else None
 
     def _offer(self) -> None:
         one = self._picked()
@@ -123,5 +130,8 @@ class OverviewPane(WorkingPane):
         self.predict.setText(caption(f"Predict {shorten(one.title)}" if one else "Predict"))
 
     def _choose(self) -> None:
-        if one := self._picked():
+        one = self._picked()
+        if isinstance(one, ArrayColumn):
+            self.document.edit("Choose the target", partial(show_curve, curve=one))
+        elif one:
             self.document.edit("Choose the target", partial(show, column_id=one.id))

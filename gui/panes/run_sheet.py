@@ -1,12 +1,15 @@
 """The runs that are waiting for their results. It needs no model."""
 
-from engine.base import InputError
+import numpy as np
+
+from engine.base import InputError, Ints
 from engine.base.phrases import count_of
 from engine.edits.campaign import is_only_planned
 from engine.edits.run_sheet import bench_text, sheet_columns
 from engine.examples import coupling
-from engine.project.runs import unfinished_rows, waiting_rows
+from engine.project.runs import run_column, unfinished_rows, waiting_rows
 from engine.study.first_batch import plans_from_related
+from engine.study.schedule import first_readings
 from gui.dialogs.merging import append_file
 from gui.dialogs.planning.campaign import add_designed_runs, change_plan
 from gui.dialogs.planning.domain import edit_domain
@@ -76,21 +79,34 @@ class RunSheetPane(Pane):
             self.onward.setVisible(is_guided or self.session.study is not None)
             self.show_need(str(error) if project.modelled else "")
             return
-        columns, count = given[:MOST_COLUMNS] + measured, len(given[0].values)
-        rows = [
-            [bench_text(column, row) for column in columns] for row in range(min(count, MOST_SHOWN))
-        ]
+        columns, places = given[:MOST_COLUMNS] + measured, unfinished_rows(project)
+        lines = [[column.title for column in columns]]
+        for line in range(min(len(places), MOST_SHOWN)):
+            lines.append([bench_text(column, line) for column in columns])
+        counter = run_column(project)
+        if counter is None or counter.missing[places].any():
+            numbers = ["Row", *(str(place + 1) for place in places[:MOST_SHOWN])]
+            lines = [[number, *line] for number, line in zip(numbers, lines, strict=True)]
         self.show_body()
         self.simulating.setVisible(coupling.can_simulate(project))
-        self.sheet.fill([[column.title for column in columns], *rows])
-        waiting, said = len(waiting_rows(project)), []
-        self.onward.setVisible(is_guided or (not waiting and self.session.study is not None))
-        if waiting:
-            said.append(f"{count_of(waiting, 'run')} to make, in this order.")
-        if count > waiting:
-            said.append(f"Partly measured: {count_of(count - waiting, 'run')}.")
+        self.sheet.fill(lines)
+        waiting = waiting_rows(project)
+        self.onward.setVisible(is_guided or (not len(waiting) and self.session.study is not None))
+        said = []
+        if len(waiting):
+            said.append(f"{self._count(waiting)} to make, in this order.")
+        if len(partial := np.setdiff1d(places, waiting)):
+            said.append(f"Partly measured: {self._count(partial)}.")
         how = "Type the results into the data table on the left, or fill in a sheet and open it."
         self.say(" ".join([*said, how]))
+
+    def _count(self, rows: Ints) -> str:
+        """A run of a curve in rows takes a line for each reading."""
+        study = self.session.study
+        runs = first_readings(self.document.project, study.data, rows) if study else rows
+        if len(runs) == len(rows):
+            return count_of(len(runs), "run")
+        return f"{count_of(len(runs), 'run')} ({len(rows)} readings)"
 
     def _select(self) -> None:
         project, line = self.document.project, self.sheet.selected_line

@@ -74,9 +74,9 @@ class WhatIfPane(SlicingPane):
         self.curve.setMinimumWidth(2 * NARROWEST)
         self.curve.pointed.connect(self._read_at)
         self.curve.hide()
-        page = across(self.curve, self.results, self._grid, grow=[self.curve, self._grid])
-        page.setStretchFactor(self._grid, 2)
-        plots = scrolling(page)
+        dials = scrolling(across(self.results, self._grid, grow=[self._grid]))
+        plots = across(self.curve, dials, grow=[self.curve, dials])  # the curve never scrolls
+        plots.setStretchFactor(dials, 2)
         self.lay_out(down(self.warning, plots, grow=[plots]), controls)
 
     def prepare(self, draft: Draft) -> _Asked:

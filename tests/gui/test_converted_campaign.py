@@ -13,7 +13,7 @@ def test_the_run_sheet_cuts_endless_decimals_only(user):
     mass = 1234.5678 + np.arange(12) % 5
     user.open(pd.DataFrame({"Time (h)": hours, "Mass": mass, "y": results}))
     sheet = user.pane("runs").sheet
-    assert [sheet.item(0, place).text() for place in (0, 1)] == ["1.83333", "1234.5678"]
+    assert [sheet.item(0, place).text() for place in (1, 2)] == ["1.83333", "1234.5678"]
 
 
 def test_rounding_is_no_difference_between_settings():

@@ -21,9 +21,9 @@ def _begin(canvas: Canvas, data: Dataset, title: str = "") -> None:
     canvas.begin(Scale.of(data.axis), Scale.of(data.target, is_log=is_log), title)
 
 
-def _predicted(canvas: Canvas, found: Curves) -> None:
+def _predicted(canvas: Canvas, found: Curves, band: str = "90% band") -> None:
     colour = canvas.colours.accent
-    canvas.band(found.at, found.low[0], found.high[0], colour, "90% band")
+    canvas.band(found.at, found.low[0], found.high[0], colour, band)
     canvas.line(found.at, found.value[0], colour, "predicted")
     canvas.include(y=np.append(found.low, found.high))
 
@@ -64,10 +64,10 @@ def among_runs(canvas: Canvas, found: CurveAmongRuns) -> None:
     _begin(canvas, data)
     for place, rows in reversed(list(enumerate(found.neighbours))):
         colour = colours.muted if place else colours.pull
-        label = f"row {data.row_numbers[rows[0]]}" if not place else "other neighbours"
+        label = f"row {data.row_numbers[rows[0]]}" if not place else "others"
         canvas.line(along[rows], y[rows], colour, label if place < 2 else "", width=1.0)
         canvas.dots(along[rows], y[rows], colour, size=4)
-    _predicted(canvas, found.predicted)
+    _predicted(canvas, found.predicted, band="")  # a second line of keys would squeeze the plot
     if found.own is not None:
         canvas.dots(along[found.own], y[found.own], colours.ink, "measured", size=6)
     canvas.finish()
