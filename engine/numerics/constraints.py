@@ -27,6 +27,7 @@ SLIGHT = 2e-3  # by so much more, it is mended, but is no reason to look for oth
 # Every pair slows every later round, and a flat result has no end of tiny dips. So the tolerance
 # grows with the square of the number of pairs, and has doubled at this many.
 FEW_PAIRS = 25
+FEW_INPUTS = 2  # with no more, the dips do run out, and each would show in a profile
 NEW_PAIRS, FOLLOWED_UP = 40, 10  # the worst drops of a round
 BATCH = 512  # points between two chances to cancel
 JITTERS = (1e-8, 1e-6, 1e-4, 1e-2, 1.0)  # of each pair's variance
@@ -124,7 +125,7 @@ def constrain(
     near, clean = samples.x[:0], 0
     for done in range(effort.rounds if lines.signs else 0):
         step = share(progress, done / effort.rounds, (done + 1) / effort.rounds)
-        tolerance = _tolerance(found)
+        tolerance = _tolerance(found) if len(samples.inputs) > FEW_INPUTS else TOLERANCE
         drawn = [lines.draw(effort.lines, column, sign, near) for column, sign in lines.signs]
         ends, worst = worst_drops(drawn, partial(_mean, ask, found, step), tolerance)
         if len(ends):

@@ -148,6 +148,12 @@ def test_what_is_borrowed_obeys_too_and_its_rows_keep_their_shares():
     np.testing.assert_allclose(found, model.predict(asked), rtol=1e-6)
 
 
+def test_a_lone_factor_is_left_with_no_dip_at_all():
+    dose = np.array([0, 1, 2, 3, 4, 5, 6, 22, 25, 40.0])[:, None]
+    model = engine.fit(dose, [3, 1, 5, 25, 60, 90, 100, 94, 90, 85], rises=0)
+    assert worst_drop(model.core) < 3e-4
+
+
 def test_a_factor_with_no_effect_needs_few_pairs():
     random = np.random.default_rng(2)
     x = random.random((72, 4))
