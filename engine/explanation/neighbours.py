@@ -21,6 +21,7 @@ MOST_LIT = 7  # rows
 FEWEST_LISTED, MOST_LISTED = 3, 5  # settings, however many repeats they have
 ALIKE_SHARE, FEWEST_ALIKE, MOST_ALIKE = 0.2, 4, 30  # the nearest settings, which count as alike
 FAINTEST = 0.07  # of the strongest neighbour's pull
+OVERSHARE = 1.005  # the least that is written as more than 100%
 FAR_SIMILARITY = 0.05
 TIED_DIGITS = 7
 
@@ -155,6 +156,7 @@ class Explanation:
         about_rows = [
             self._borrowing(),
             self._remoteness(),
+            self._extrapolation(),
             self._disagreement(),
             *self._compositions(),
         ]
@@ -234,6 +236,11 @@ class Explanation:
             for field, code in zip(self.data.groups, codes.tolist(), strict=True)
         ]
         return f"This is for {phrases.listing(named)}."
+
+    def _extrapolation(self) -> str:
+        if max(neighbour.influence for neighbour in self.neighbours) < OVERSHARE:
+            return ""
+        return "A share above 100% extends a trend: from the other rows, and on past that one."
 
     def _remoteness(self) -> str:
         if few_to_list(self.borrowed):

@@ -5,7 +5,7 @@ which the inputs could be moved from the neighbour's values to the query's.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal
@@ -80,6 +80,29 @@ class Waterfall:
     def size(self, change: float) -> str:
         """Any change, with the digits of the steps."""
         return self._signed(float(self._rounded(np.array([change]))[0]))
+
+    def sum_text(self, drawn: Sequence[Step], parts: Mapping[str, Sequence[float]]) -> str:
+        """From the measurement to the prediction, for under a picture of the steps `drawn`.
+
+        Each of the `parts` is the sum of some changes as they are written in the picture. The
+        neighbour's scatter takes up the rounding.
+        """
+        others = [step.change for step in self.steps if step.inputs and step not in drawn]
+        terms = {**parts, "other inputs": [sum(others)]}
+        for step in self.steps:
+            if not step.inputs:
+                terms[step.text[0].lower() + step.text[1:]] = [step.change]
+        sizes = np.array([self._rounded(np.array(changes)).sum() for changes in terms.values()])
+        whole = np.diff(self._rounded(np.array([self.start, self.end])))[0]
+        kinds = [step.kind for step in self.steps]
+        sizes[kinds.index("scatter") - len(kinds)] += whole - sizes.sum()
+        written = [
+            f"{self._signed(size)} ({name})"
+            for name, size in zip(terms, sizes.tolist(), strict=True)
+            if abs(size) > self._error / 1000
+        ]
+        start, *_, end = self.numbers()
+        return f"{' '.join([start, *written])} = {end}."
 
     def in_pieces(self, most: int) -> "Waterfall":
         """With each structure's step as those of its elements or groups, at most so many each."""

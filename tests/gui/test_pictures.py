@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QTransform
@@ -47,7 +48,7 @@ def test_every_band_has_a_number_and_the_caption_says_whose_is_higher(qtbot):
     (numbers,) = (mark for mark in plot.marks if isinstance(mark, BarNumbers))
     shown = [numbers_in(note.text)[0] for note in numbers.notes]
     assert list(map(abs, shown)) == sorted(map(abs, shown), reverse=True)
-    assert sum(shown) == pytest.approx(numbers_in(plot.caption)[1], abs=0.03)
+    assert sum(shown) == pytest.approx(numbers_in(plot.caption)[1], abs=1e-9)
 
 
 @pytest.mark.parametrize("place", [(2, 50), (198, 50), (100, 99)])
@@ -70,3 +71,11 @@ def test_the_numbers_of_atoms_are_clear_of_bonds_and_of_each_other(qapp):
         assert (
             np.linalg.norm(picture.atoms[list(atoms)] - box.center().toTuple(), axis=1).min() < 40
         )
+
+
+@pytest.mark.parametrize(("asked", "is_said"), [(4.5, False), (12.0, True)])
+def test_a_share_above_the_whole_is_explained(asked, is_said):
+    frame = pd.DataFrame({"a": [*range(10), asked], "y": [*np.sin(np.arange(10) / 3), np.nan]})
+    why = study_of(frame, folds=2).explain(10)
+    assert (why.shares.max() > 1) == is_said
+    assert ("above 100%" in " ".join(why.notes)) == is_said

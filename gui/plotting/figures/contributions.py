@@ -7,7 +7,6 @@ from engine.explanation.contributions import Contributions, shape_difference
 from engine.explanation.waterfall import Step, Waterfall
 from engine.numerics.inputs.preprocessing import Preprocessing
 from engine.numerics.inputs.spectrum import Spectrum
-from engine.wording.steps import bands_text
 from gui.plotting.axis import Scale
 from gui.plotting.canvas import Canvas
 from gui.plotting.figures.spectra import axis_scale, outline_by_region
@@ -29,7 +28,7 @@ def contributions(
         axis_scale(spectrum),
         Scale("Added chance (%)" if is_chance else f"Added to {why.data.target.title}"),
         f"Against {found.reference}",
-        bands_text(found, step, shares),
+        _caption(found, step, shares),
     )
     tallest = float(np.abs(heights).max()) or 1.0
     origin = why.data.samples.x[found.neighbour.rows[0]]
@@ -50,3 +49,13 @@ def contributions(
     room = HEADROOM * (np.ptp([0, *heights]) or 1.0)
     canvas.include(y=[heights.min() - room * (heights.min() < 0), max(heights.max(), 0) + room])
     canvas.finish((low, high))
+
+
+def _caption(found: Waterfall, step: Step, shares: Contributions) -> str:
+    """It says how the neighbour differs, as the list of neighbours does."""
+    parts = {"bands": [band.change for band in shares.bands], "level and size": [shares.drift]}
+    said = found.sum_text([step], parts)
+    if named := shares.named():
+        way = "lower" if named[0].difference > 0 else "higher"
+        said += f" Main band: {shares.place(named[0])}, where {found.reference} is {way}."
+    return said

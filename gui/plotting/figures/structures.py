@@ -13,7 +13,6 @@ from engine.explanation.neighbours import Explanation
 from engine.explanation.pieces import PieceShare
 from engine.explanation.waterfall import Waterfall
 from engine.numerics.inputs.structures import Structures
-from engine.wording.steps import sum_text
 from gui.plotting.axis import Scale
 from gui.plotting.canvas import Canvas
 from gui.plotting.marks import Mark
@@ -22,7 +21,6 @@ from gui.widgets.structures import paint_structure
 
 FAINTEST, STRONGEST = 0.12, 0.75  # of a colour, over the paper's
 CHANCE_RANGE = 0.1
-NUMBERED_FROM = 0.1  # of the largest change
 
 
 @dataclass(frozen=True)
@@ -84,8 +82,9 @@ def moved_atoms(canvas: Canvas, found: Waterfall, most_columns: int) -> None:
         one, lost, gained = by_name[name], list[Highlight](), list[Highlight]()
         for piece in pieces[name]:
             colour = _colour(colours, piece, scale)
-            is_large = abs(piece.change) >= NUMBERED_FROM * largest
-            number = found.size(piece.change) if is_large else ""
+            number = found.size(piece.change)
+            if number == found.size(0):
+                number = ""
             lost.append(Highlight(piece.old_atoms, colour, "" if piece.new_atoms else number))
             gained.append(Highlight(piece.new_atoms, colour, number))
         old.append(Drawn(one.modelled(origin[one.columns[0]]), tuple(lost)))
@@ -97,7 +96,8 @@ def moved_atoms(canvas: Canvas, found: Waterfall, most_columns: int) -> None:
         (f"Predicted: {end}{unit}", new),
     ]
     drawn = [step for step in found.steps if step.pieces and step.inputs[0] in names]
-    caption = sum_text(found, drawn, [("coloured atoms", sum(step.change for step in drawn))])
+    changes = [piece.change for step in drawn for piece in step.pieces]
+    caption = found.sum_text(drawn, {"coloured atoms": changes})
     bare = Scale(is_bare=True)
     canvas.begin(bare, bare, ", ".join(names) if len(by_name) > 1 else "", caption)
     canvas.add(Lineup(colours.ink, cases, QFont(canvas.font())))
