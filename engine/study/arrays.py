@@ -97,7 +97,7 @@ def dataset(project: Project) -> Dataset:
         check_learnable(data, _advice(project))
         # A curve's units are its runs, which may be finer than the settings of other results.
         turn = None if is_curve else _turns(project, data)
-        failed = _failed_settings(project, data.features)
+        failed = failed_settings(project, data.features)
         data = replace(data, samples=replace(data.samples, turn=turn, failed=failed))
         names = sample_names(project, data.row_numbers - 1)
         data = with_scans_grouped(data, project.options, names)
@@ -120,7 +120,7 @@ def stated_signs(response: Response, samples: Samples, fields: Sequence[Field]) 
     return signs
 
 
-def _failed_settings(project: Project, features: Sequence[Field]) -> Floats | None:
+def failed_settings(project: Project, features: Sequence[Field]) -> Floats | None:
     is_open = ~project.table.is_among(project.excluded | project.sealed)
     rows = np.flatnonzero(is_open & has_failed(project))
     return matrix(project.table, rows, features) if len(rows) else None

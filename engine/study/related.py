@@ -42,7 +42,9 @@ def borrowing_dataset(project: Project) -> Dataset:
     ]
     offers += [_result_offer(project, data, result) for result in results]
     lenders, related = zip(*offers, strict=True)
-    return replace(data, samples=replace(data.samples, related=related), lenders=lenders)
+    failed = arrays.failed_settings(project, data.features)  # anew, for the levels just added
+    samples = replace(data.samples, related=related, failed=failed)
+    return replace(data, samples=samples, lenders=lenders)
 
 
 def with_fits_from(earlier: Dataset, data: Dataset) -> Dataset:

@@ -330,6 +330,14 @@ def test_levels_that_only_the_quick_result_tried_are_told_apart():
     np.testing.assert_allclose(study.answers.value[-2:], [170, 90], atol=16)
 
 
+def test_a_failed_run_keeps_its_level_among_those_that_only_the_quick_result_tried():
+    frame = campaign(48, 4).assign(Metal=["Ni", "Cu"] * 6 + ["Pd", "Fe", "Ni", "Cu"] * 9)
+    frame["Life"] = [*range(12), "failed", *[""] * 35]
+    data = borrowing_dataset(set_role(project_of(frame, "Life"), [2], "result"))
+    (failed,) = data.samples.failed
+    assert data.features[-1].label(failed[-1]) == "Pd"
+
+
 def blends(count):
     """Pairs of molecules with a result, and the same listed the other way round."""
     random = np.random.default_rng(0)
