@@ -13,6 +13,7 @@ from engine.edits.three_way import differs, written
 from engine.project.forms import has_spectrum
 from engine.project.project import Project
 from engine.project.row_names import NAMING, name_column
+from engine.project.sealing import beside_sealed
 from engine.table.alignment import ABSENT, label_keys, rows_by_key, texts_of
 from engine.table.cells.states import State
 from engine.table.matching import LIKELY, MOST_GUESSED, Matching, Pair
@@ -206,7 +207,7 @@ def filling(project: Project, matching: Matching) -> Filling:
     ours, theirs = texts_of(key), texts_of(matching.shared[key.id])
     results = _results_in(project, matching)
     rows_of, scans = _rows_by_line(ours, theirs, results)
-    withheld = _beside_sealed(project, rows_of)
+    withheld = beside_sealed(project, rows_of.values())
     lines: list[tuple[int, int, int]] = []  # their row, ours to fill, and ours to be named after
     unknown = []
     for name, given in rows_by_key([name or " " for name in theirs]).items():
@@ -247,13 +248,6 @@ def _about_shared(
         if len(rows) > 1
     ]
     return [f"One value went to every row of the same name: {listing(said, 3)}."] if said else []
-
-
-def _beside_sealed(project: Project, rows_of: dict[int, list[int]]) -> set[int]:
-    """The open rows of samples that are set aside. A value there would give the sealed one away."""
-    is_sealed = project.table.is_among(project.sealed)
-    samples = (rows for rows in rows_of.values() if is_sealed[rows].any())
-    return {row for rows in samples for row in rows if not is_sealed[row]}
 
 
 def _rows_by_line(

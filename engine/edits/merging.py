@@ -27,7 +27,7 @@ from engine.project.journal import Cells
 from engine.project.project import Project, Source
 from engine.project.roles.measured import joined_readings
 from engine.project.runs import last_finished_id, waiting_rows
-from engine.project.sealing import hidden_ids, without_sealed
+from engine.project.sealing import beside_sealed, hidden_ids, without_sealed
 from engine.study import arrays
 from engine.table.alignment import ABSENT, label_keys, rows_by_key, texts_of
 from engine.table.cells.columns import odd_notes
@@ -179,6 +179,9 @@ def join_table(
     their_key = None if has_own_names else cells_at(key[1], originals)
     file = _file_rows(project, matching, matching.new, sheet, their_key)
     rows, places = np.array(file.find_joined(ours, theirs, key[1].name)).T
+    if hidden_ids(project) & matching.shared.keys():
+        is_open = ~np.isin(places, list(beside_sealed(project, rows_by_key(ours).values())))
+        rows, places = rows[is_open], places[is_open]
     merge = _Merge(file, rows, places, clash == "replace")
     are_scans = _holds_spectra_only(matching)
     merge.write(originals, shares_results=are_scans)

@@ -41,6 +41,13 @@ def visible_table(project: Project) -> Table:
     return table.with_columns(*(masked(table.column(own)) for own in hidden))
 
 
+def beside_sealed(project: Project, samples: Iterable[Sequence[int]]) -> set[int]:
+    """The open rows of samples that are set aside. A value there would give the sealed one away."""
+    is_sealed = project.table.is_among(project.sealed)
+    sealed = (rows for rows in samples if is_sealed[list(rows)].any())
+    return {row for rows in sealed for row in rows if not is_sealed[row]}
+
+
 def without_sealed(notes: Iterable[str], names: Iterable[str]) -> list[str]:
     """Notes on reading a file quote its cells, so those on these hidden columns must go."""
     patterns = [re.compile(rf"(?<!\w){re.escape(name)}(?!\w)") for name in names]

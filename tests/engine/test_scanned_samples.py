@@ -1,5 +1,7 @@
 """Several scans of each sample and one lab value: joined by name, held out and doubted together."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -99,3 +101,13 @@ def test_another_spectrum_under_a_known_name_is_pointed_out():
     assert not merged(project, new, "append").cautions
     found = merged(project, new.assign(File=["G-001", "G-099"]), "append")
     assert "here already: G-001 (rows 2 and 13)." in found.notes[0]
+
+
+@pytest.mark.parametrize("way", ["join", "append"])
+def test_an_open_scan_of_a_sealed_sample_gets_no_value(way):
+    frame = scanned()
+    project = project_of(frame.assign(y=frame.y.where(frame.index < 30)))
+    project = replace(project, sealed=frozenset(project.table.row_ids[[30, 31]].tolist()))
+    table = merged(project, lab_sheet(frame), way).project.table
+    values = table.columns[table.index("y")].values
+    assert np.flatnonzero(np.isnan(values)).tolist() == [32]
