@@ -42,8 +42,8 @@ def _check_place(at: float, data: Dataset) -> None:
     slack = 1e-9 * (last - first)
     if not first - slack <= at <= last + slack:
         raise InputError(
-            f"{data.target.name} was measured from {data.axis.show(first)} to "
-            f"{data.axis.amount(last)}, so it can have no goal at {data.axis.amount(at)}."
+            f"{data.axis.name} runs from {data.axis.show(first)} to {data.axis.amount(last)} in "
+            f"the data, so {data.target.name} can have no goal at {data.axis.amount(at)}."
         )
 
 
@@ -69,10 +69,11 @@ def one_for_each_place(text: str) -> list[str]:
 def field_at(data: Dataset, at: float) -> Field:
     """The result at one place, under a name that says so."""
     assert data.axis is not None
-    place = f"{figure(at, 4)} {data.axis.unit}".rstrip()
-    if not data.axis.unit:
-        place = f"{data.axis.name} {place}"
-    return replace(data.target, name=f"{shorten(data.target.name, 16)} at {place}", at=at)
+    name, axis = shorten(data.target.name, 16), data.axis
+    if axis.unit:
+        return replace(data.target, name=f"{name} at {figure(at, 4)} {axis.unit}", at=at)
+    # The brackets part the place from a value that follows it.
+    return replace(data.target, name=f"{name} ({axis.name} {figure(at, 4)})", at=at)
 
 
 def timed_goals(goal: Goal, axis: Field) -> list[Goal]:

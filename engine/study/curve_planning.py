@@ -9,6 +9,7 @@ from engine.dataset import Dataset, Field
 from engine.planning.curve_goals import timed_goals
 from engine.planning.goals import Goal
 from engine.project.project import Project
+from engine.study.schedule import schedule
 from engine.table.curves import at_place, curve_of
 from engine.table.table import Column
 
@@ -20,11 +21,8 @@ def held_axis(data: Dataset, goal: Goal) -> Field | None:
         return axis
     if not goal.timed:
         return None
-    along = data.samples.along
-    end = np.quantile([along[rows[-1]] for rows in data.samples.rows_of_runs], 0.5, method="lower")
-    wanted = (part.at or 0.0 for part in timed_goals(goal, axis))
-    times = tuple(sorted({*data.times.tolist(), *wanted}))
-    return replace(axis, is_condition=True, at=float(end), times=times)
+    times = schedule(data, (part.at or 0.0 for part in timed_goals(goal, axis)))
+    return replace(axis, is_condition=True, at=schedule(data, ())[-1], times=times)
 
 
 def goals_by_column(project: Project) -> dict[int, Goal]:

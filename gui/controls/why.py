@@ -100,7 +100,8 @@ class WhyPanel(Card):
             return
         why = focus.why
         has_spectrum = any(isinstance(one, Spectrum) for one in why.data.samples.structured)
-        self._make_room(WIDTHS_FOR_PICTURES if has_spectrum or molecule_inputs(why) else WIDTHS)
+        has_picture = has_spectrum or why.data.samples.has_curves or molecule_inputs(why)
+        self._make_room(WIDTHS_FOR_PICTURES if has_picture else WIDTHS)
         self.headline.say(f"Why {why.headline}?")
         self.headline.setToolTip(tip(INTERVAL if why.chances is None else ""))
         said = [_subject(focus), *why.notes]

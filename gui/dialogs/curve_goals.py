@@ -36,7 +36,8 @@ class PlaceRow(GoalRow):
 
 
 class CurveRows:
-    def __init__(self, column: Column, goal: Goal, data: Dataset) -> None:
+    def __init__(self, column: Column, goal: Goal, data: Dataset, *, is_default: bool) -> None:
+        """A goal that `is_default` was chosen by nobody, and gives way to those that are."""
         assert data.axis is not None
         self.column, self._data, self._axis = column, data, data.axis
         parts, whole = timed_goals(goal, data.axis), replace(goal, timed=(), axis_unit="")
@@ -52,6 +53,12 @@ class CurveRows:
         self.target.setPlaceholderText("values to hit, as 20 at 2, 50 at 8, 90 at 20")
         self.target.setToolTip(tip(f"Each is a value of {column.title} at a {data.axis.title}"))
         self.more = button("Add a point", self._add, "Give the curve a goal or a limit elsewhere")
+        self._default = (self.whole or self.places[0]) if is_default else None
+        if self._default:
+            self._default.kind.chosen.connect(self._keep_default)
+        self.target.textChanged.connect(self._drop_default)
+        if self.whole:  # any place that is named fixes the axis, and so changes its meaning
+            self.places[0].at.textChanged.connect(self._drop_default)
 
     def place(self, grid: QGridLayout) -> None:
         if self.whole:
@@ -81,4 +88,13 @@ class CurveRows:
     def _add(self) -> None:
         self.places.append(row := PlaceRow(self.column, Goal(), self._data))
         row.place(self._grid)
+        if self.whole:
+            row.at.textChanged.connect(self._drop_default)
         row.at.setFocus()
+
+    def _keep_default(self) -> None:
+        self._default = None
+
+    def _drop_default(self) -> None:
+        if self._default:
+            self._default.kind.pick("")

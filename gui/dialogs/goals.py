@@ -72,7 +72,8 @@ class GoalsForm(Form):
         column = self._project.whole(column)
         row: Row | CurveRows
         if column.id in self._curves:
-            row = CurveRows(column, goal, self._curves[column.id])
+            is_default = goal != self._project.goals.get(column.id, Goal())
+            row = CurveRows(column, goal, self._curves[column.id], is_default=is_default)
         else:
             row = GoalRow(column, goal) if column.is_numeric else ClassGoalRow(column, goal)
         self.goal_rows[column.name] = row

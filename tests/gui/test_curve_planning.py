@@ -1,9 +1,11 @@
 """From opening a table of curves to its run sheet, by mouse."""
 
 import numpy as np
+import pytest
 from PySide6.QtWidgets import QScrollArea
 
-from tests.release import in_columns
+from gui.dialogs.goals import edit_goals
+from tests.release import in_columns, in_rows
 
 
 def open_curves(user, frame):
@@ -46,5 +48,42 @@ def test_the_best_match_stays_put_and_the_run_sheet_numbers_its_runs(user):
     user.rest()
     np.testing.assert_array_equal(pane.result.best.x, best)
     np.testing.assert_array_equal(user.pane("recipe").result[0].x, best)
+    assert "Time = 16 h" in user.pane("recipe").map.caption
     sheet = user.pane("runs").sheet
     assert [sheet.item(line, 0).text() for line in range(5)] == ["11", "12", "13", "14", "15"]
+
+
+@pytest.mark.parametrize("table", [in_columns, in_rows])
+def test_a_target_curve_replaces_the_default_goal_but_not_a_chosen_one(user, table):
+    open_curves(user, table(8))
+
+    def choose_then_aim(form):
+        rows = form.goal_rows["Release"]
+        user.choose((rows.whole or rows.places[0]).kind, "Maximise")
+        user.enter(rows.target, "20 at 2, 45 at 4", "")
+
+    def kinds():
+        return [aim.goal.kind for aim in user.session.planning.campaign.aims]
+
+    assert not user.in_dialog(lambda: edit_goals(user.window, user.session), choose_then_aim)
+    assert kinds() == ["value", "value", "max"]
+    aim_at(user, "25 at 2")
+    assert kinds() == ["value", "max"]
+    user.document.history.undo()
+    user.document.history.undo()
+    user.rest()
+    aim_at(user, "20 at 2, 45 at 4")
+    assert kinds() == ["value", "value"]
+
+
+def test_new_runs_in_rows_keep_a_typical_schedule_and_count_as_runs(user):
+    frame = in_rows(8)
+    frame["Time (h)"] *= np.random.default_rng(0).uniform(0.95, 1.05, len(frame))
+    open_curves(user, frame.round(2))
+    aim_at(user, "20 at 2, 60 at 6")
+    user.click(user.pane("next").add)
+    user.rest()
+    added = user.project.table.names.find("Time").values[len(frame) :].reshape(5, -1)
+    np.testing.assert_allclose(added, [[0.5, 1, 2, 4, 6, 8, 16]] * 5, rtol=0.05)
+    assert {2, 6} < set(added[0])
+    assert user.pane("runs").statement.text().startswith("5 runs (35 readings) to make")

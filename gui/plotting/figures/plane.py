@@ -37,7 +37,7 @@ def plane(
 ) -> None:
     data, found, colours = profiler.data, window.plane, plot.colours
     mixed = [m.columns.tolist() for c in found.columns if (m := profiler.mixture_of(c))]
-    following = set(profiler.metadata.ranking) - set(profiler.settable)
+    following = set(profiler.metadata.ranking) - set(profiler.settable) - {data.samples.axis}
     held = held_text(data, found.anchor, "Held at", [*found.columns, *following, *chain(*mixed)])
     fields, grids = [data.fields[c] for c in found.columns], (found.across, found.up)
     if found.triangle:

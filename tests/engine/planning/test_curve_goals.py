@@ -62,7 +62,7 @@ def test_limits_at_times_are_met_and_the_time_is_never_set(run, table):
         assert list(entry["settings"]) == FACTORS
     early, late = release([list(found["best"]["settings"].values())], [2, 12])[0]
     assert early < 21 and late > 84
-    assert "measured from 0.5 to 16 h" in run('suggest p.ridgelab --goal "Release at 30 > 9"', 2)
+    assert "Time runs from 0.5 to 16 h" in run('suggest p.ridgelab --goal "Release at 30 > 9"', 2)
 
 
 def test_a_place_takes_limits_on_both_sides(run):
