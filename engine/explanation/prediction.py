@@ -9,6 +9,7 @@ from engine.base import Floats, Ints, Progress, silent
 from engine.base.phrases import percent, shared_errors, shorten
 from engine.dataset import Dataset, Field
 from engine.explanation.applicability import Standing, applicability_of
+from engine.explanation.guessed_estimate import widened
 from engine.numerics.model import Posterior
 from engine.validation.nested import LEVEL, Validation
 
@@ -80,10 +81,14 @@ def answer_text(
 
 
 def predict(
-    validation: Validation, x: Floats, progress: Progress = silent, groups: Ints | None = None
+    validation: Validation,
+    x: Floats,
+    progress: Progress = silent,
+    groups: Ints | None = None,
+    added_variance: Floats | float = 0.0,
 ) -> Predictions:
     """Without `groups`, for a new day, batch or subject."""
-    posterior = validation.model.posterior(x, progress, groups)
+    posterior = widened(validation.model.posterior(x, progress, groups), added_variance)
     if not validation.samples.outcome.is_numeric:
         low = high = np.full(len(x), np.nan)
         chances = validation.chances(posterior.mean)

@@ -17,6 +17,7 @@ from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.kernel import Member
 from engine.numerics.loans import loan
 from engine.numerics.loans.lender import lenders
+from engine.numerics.loans.new_levels import NewLevels
 from engine.numerics.monotone import within_reach
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.outcome import Numeric
@@ -287,6 +288,7 @@ class Model:
             variances.append([latent, noise])
         latent, noise = self.settings.spread**2 * np.concatenate(variances, axis=1)
         latent += (self.settings.spread * self._departure(x)) ** 2
+        latent += NewLevels(self.samples, self.target.loans, x).variance
         mean = self.spec.restore(np.concatenate(means), x)
         return Posterior(
             mean, np.sqrt(latent), np.sqrt(latent + noise + self.from_gaps(x, progress))
@@ -298,12 +300,14 @@ class Model:
         answers, average = self.ask(x), self.spec.average
         means = np.array([answer.mean for answer in answers])
         apart, departure = means - average(means), self._departure(x)
+        new_levels = NewLevels(self.samples, self.target.loans, x)
 
         def with_query(query: int) -> Floats:
             within = average([answer.covariance_with(query) for answer in answers])
             between = average((apart * apart[:, [query]]).mean(axis=2))
             in_hollow = departure * departure[query]
-            return np.asarray(self.settings.spread**2 * (within + between + in_hollow))
+            shared = self.settings.spread**2 * (within + between + in_hollow)
+            return np.asarray(shared + new_levels.covariance_with(query))
 
         return with_query
 

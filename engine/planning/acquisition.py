@@ -5,6 +5,8 @@ hypervolume improvement, times the chances of meeting each limit and of not fail
 counts as measured at its prediction before the next is made (the kriging believer).
 
 Every other pick follows a doubted row that may be a discovery. All keep clear of a runaway.
+A campaign that began from a related one has had no design to cover its categories, and its best
+level may be another. So every other pick of it tries a new level, while any is left.
 """
 
 from collections.abc import Callable
@@ -15,11 +17,13 @@ import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, share, silent
 from engine.dataset.relations import decades_from
+from engine.explanation.guessed_estimate import guess_variance, widened
 from engine.numerics.inputs.layout import WIDE
 from engine.planning import doubts
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
 from engine.planning.pareto import Undominated
+from engine.planning.untried import new_levels, planned_runs
 
 KAPPA = 2.0  # standard deviations, in the UCB
 KAPPA_HELD = 1.0  # with conditions, since what a gamble teaches pays only on days like this one
@@ -39,7 +43,9 @@ class Belief:
 
     def __init__(self, objective: Objective, x: Floats, progress: Progress = silent) -> None:
         self._model, self._x = objective.model, objective.own(x)
+        self._from_estimate = guess_variance(objective.data, self._model, self._x)
         posterior = self._model.posterior(self._x, progress)
+        posterior = widened(posterior, self._from_estimate)
         self.score, self.variance = objective.score(posterior.mean), posterior.latent_sd**2
         self.noise = np.maximum(posterior.predictive_sd**2 - self.variance, 0)
         self._updates: list[Floats] = []
@@ -53,7 +59,9 @@ class Belief:
         return self._model.covariance(self._x)
 
     def covariance_with(self, row: int) -> Floats:
-        return np.asarray(self._covariance(row) - sum(u * u[row] for u in self._updates))
+        shared = self._covariance(row) - sum(u * u[row] for u in self._updates)
+        shared[row] += self._from_estimate[row]
+        return np.asarray(shared)
 
     def plan(self, row: int) -> None:
         """A run there will narrow the posterior by as much, whatever it measures."""
@@ -198,6 +206,7 @@ def choose(
     ranking, is_open, picks = acquisition.ranking(), np.arange(len(x)) < size, list[int]()
     is_new = np.pad(is_new, (0, len(x) - size))
     promise = _promise_of_leads(leads, acquisition, x)
+    tries_new_levels = _has_related_campaign(campaign)
     while True:
         takes_as_real = len(picks) % 2 == 0
         following = promise * (is_open & acquisition.is_safe & is_new & spacing.is_apart)
@@ -205,14 +214,31 @@ def choose(
             picks.append(int(following.argmax()))
         else:
             wishes = [acquisition.is_safe, is_new, acquisition.is_hopeful, spacing.is_apart]
-            eligible = _granting(is_open, wishes)
-            picks.append(int(np.where(eligible, acquisition.worth(), -np.inf).argmax()))
+            eligible, worth = _granting(is_open, wishes), acquisition.worth()
+            if tries_new_levels and len(picks) % 2 == 0:
+                worth = _worth_of_new_levels(campaign, x, picks, eligible, worth)
+            picks.append(int(np.where(eligible, worth, -np.inf).argmax()))
         is_open[picks[-1]] = False
         if len(picks) == min(count, size):
             return Batch(pool[picks], pool[ranking[is_open[ranking]]])
         progress(0.8 + 0.2 * len(picks) / count, "Choosing")
         acquisition.plan(picks[-1])
         spacing.keep_from(picks[-1])
+
+
+def _has_related_campaign(campaign: Campaign) -> bool:
+    sources = (source for one in campaign.objectives for source in one.model.samples.related)
+    return any(not source.is_result for source in sources)
+
+
+def _worth_of_new_levels(
+    campaign: Campaign, x: Floats, picks: list[int], eligible: Bools, usual: Floats
+) -> Floats:
+    """A level gets its trial where it should do best, since a poor corner tells little of it."""
+    is_new = eligible & (new_levels(campaign, x, np.vstack([planned_runs(campaign), x[picks]])) > 0)
+    if not is_new.any():
+        return usual
+    return np.where(is_new, campaign.promise_at(x) if campaign.aims else usual, -np.inf)
 
 
 def _granting(is_open: Bools, wishes: list[Bools]) -> Bools:

@@ -23,7 +23,7 @@ def advise(
 ) -> Iterator[Advice]:
     """Yields the suggestions as soon as they are known, and then again with the best setting."""
     found = suggest(campaign, count, candidates, share(progress, 0, 0.6), seed)
-    gain = outlook(campaign, found.x)
+    gain = outlook(campaign, found.x, candidates)
     yield Advice(campaign, found, gain)
     step = share(progress, 0.6, 1)
     if best := best_setting(campaign, step, rivals=found.x, among=candidates):

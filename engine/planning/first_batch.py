@@ -12,8 +12,10 @@ from engine.base import Floats, InputError, Ints, Progress, silent
 from engine.numerics.samples import number_settings
 from engine.planning.campaign import Campaign
 from engine.planning.optimisation import MOVES, SAMPLED, around
+from engine.planning.untried import new_levels, planned_runs
 
 DIFFERENCE = 2.0  # what a quite new setting may gain, in standard deviations of the results
+NEW_LEVEL = 1.0  # what a level that no run has tried may gain besides
 REACH = 0.5  # of a factor's range: the length over which two campaigns' difference changes
 APART = 0.4  # the least novelty of a pick, if any has it: a fifth of one factor's range
 CONTRAST_FROM = 5  # runs in an opening batch, from which one is spent on a contrast
@@ -71,8 +73,7 @@ def _made_up(campaign: Campaign, random: np.random.Generator) -> Floats:
 
 
 def _choose(campaign: Campaign, x: Floats, count: int) -> Ints:
-    runs = campaign.runs
-    planned = np.vstack([runs.measured, runs.pending, runs.withheld])
+    planned = planned_runs(campaign)
     is_open = ~campaign.is_among(x, planned)
     if not is_open.any():
         raise InputError("Every setting has been run already, or is waiting for its result.")
@@ -88,6 +89,7 @@ def _choose(campaign: Campaign, x: Floats, count: int) -> Ints:
         worth = promise + DIFFERENCE * novelty
         if len(picks) == count - 1 and _wants_contrast(campaign, count):
             worth = _contrast(campaign, x, picks) + promise / 10
+        worth += NEW_LEVEL * new_levels(campaign, x, np.vstack([planned, x[picks]]))
         pick = int(np.where(eligible, worth, -np.inf).argmax())
         picks.append(pick)
         is_open &= setting != setting[pick]

@@ -11,6 +11,7 @@ from engine.planning import doubts
 from engine.planning.acquisition import Belief, standing_front
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
+from engine.planning.untried import untried_text
 
 DRAWS = 1000
 MOST_PENDING = 48
@@ -26,7 +27,7 @@ class Outlook:
     should_stop: bool = False
 
 
-def outlook(campaign: Campaign, x: Floats) -> Outlook:
+def outlook(campaign: Campaign, x: Floats, candidates: Floats | None = None) -> Outlook:
     """Of running `x`, on top of what is pending. It draws the results from the joint posteriors."""
     aims, round_of = campaign.aims, f"Another round of {len(x)}"
     if campaign.studied or any(aim.is_class for aim in aims):
@@ -81,16 +82,18 @@ def outlook(campaign: Campaign, x: Floats) -> Outlook:
         said += f", though with luck it may by {with_luck}." if lucky > slight / 20 else "."
     if len(pending):
         said += f" That is on top of the {count_of(len(campaign.runs.pending), 'pending run')}."
+    elif untried := untried_text(campaign, candidates):
+        said += f" It is too soon to stop: no run has tried {untried}, which could do better."
     elif lucky >= slight:
         said += f" Stop when even luck would bring under {enough}."
     elif unsettled := _unsettled(campaign, x):
         said += f" It is too soon to stop, though, while {unsettled[0].row_name} is in doubt."
-        return Outlook(said, reported[0], reported[1])
     else:
         has_one_best = len(aims) == 1 or campaign.has_target_curve
         advice = "confirm the best setting" if has_one_best else "choose among the trade-offs"
         said += f" This is a good time to stop, and {advice}."
-    return Outlook(said, reported[0], reported[1], not len(pending) and lucky < slight)
+        return Outlook(said, reported[0], reported[1], should_stop=True)
+    return Outlook(said, reported[0], reported[1])
 
 
 def _unsettled(campaign: Campaign, x: Floats) -> list[doubts.Doubt]:

@@ -9,7 +9,7 @@ from engine.base import Floats, Ints
 from engine.dataset import Dataset, Field
 from engine.domain.binding import MOST_FACTORS, bind
 from engine.domain.region import Region
-from engine.explanation.applicability import applicability_of
+from engine.explanation.guessed_estimate import nearest_rows
 from engine.project.project import Project
 from engine.project.runs import made_rows, run_rows
 from engine.study import arrays
@@ -57,8 +57,7 @@ def with_baseline(data: Dataset) -> Callable[[Floats], Floats]:
     def complete(x: Floats) -> Floats:
         x, rows = data.complete(x).copy(), np.flatnonzero(np.isnan(x[:, -1]))
         if len(rows):
-            first = np.unique(data.samples.setting, return_index=True)[1]
-            x[rows, -1] = data.samples.x[first[applicability_of(data.samples).nearest(x[rows])], -1]
+            x[rows, -1] = data.samples.x[nearest_rows(data.samples, x[rows]), -1]
         return x
 
     return complete

@@ -150,9 +150,12 @@ def warnings_of(found: Proposal) -> list[str]:
     for aim, poorest in found.ranges.poorest.items() if found.ranges else ():
         said.append(_unprotected(found, aim, poorest))
     if baseline := campaign.borrowed:
+        allowance = "The intervals and chances are widened for that."
+        if baseline.levels:
+            allowance = "No interval or chance allows for that."
         said.append(
             f"{baseline.name} is not known at an untried setting, so the nearest run's is used. "
-            "No interval or chance allows for that. Give it a formula, or use no baseline."
+            f"{allowance} Give it a formula, or use no baseline."
         )
     one, predicted = next(iter(forecast.predictions.items()))
     if predicted.standing.status[0] == OUTSIDE:
