@@ -120,3 +120,19 @@ def test_no_factor_is_hidden_where_an_earlier_table_had_its_reasons(user):
     user.pane("next")
     assert sheet.columnCount() == place + 2
     assert not sheet.isColumnHidden(place)
+
+
+def test_a_plan_may_start_from_an_earlier_campaign(user):
+    earlier = smooth(30)[["a", "b"]].abs().set_axis(["A", "B"], axis=1)
+    earlier.assign(Yield=5 * earlier.A - earlier.B).to_csv(user.folder / "old.csv", index=False)
+    user.paths.append(user.folder / "old.csv")
+
+    def match(form):
+        wait_until(lambda: form.outcome)
+
+    def start(design):
+        user.in_dialog(design.window().from_earlier.click, match)
+
+    planned(user, start, count=2)
+    assert len(user.project.table) == 5
+    assert [campaign.name for campaign in user.project.related] == ["old.csv"]

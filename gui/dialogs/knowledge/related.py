@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -42,6 +41,15 @@ class RelatedForm(MatchingForm[Project]):
         return add
 
 
+def ask_for_related(parent: QWidget, project: Project) -> Project | None:
+    """The project with one more related campaign, unless the user cancels."""
+    if not (path := ask.file_to_read(parent, TITLE, f"{ask.TABLES} *{SUFFIX}")):
+        return None
+    table = project.table
+    other = wait_for("Reading", lambda progress: open_related(path, table, progress=progress))
+    return RelatedForm(parent, project, other).ask()
+
+
 class RelatedSection(Section):
     title = "Related work"
     purpose = (
@@ -53,14 +61,16 @@ class RelatedSection(Section):
         super().__init__(project)
         self._project = project
         self.sheet, self.notes = Sheet("Related campaigns", selectable=True), Lines(3, "muted")
-        self.adding = button("Add a table or project…", self._ask_for_file)
+        self.adding = button("Add a table or project…", self._add)
         self.removing = button("Remove", self._remove)
         self.sheet.itemSelectionChanged.connect(self._show_selected)
         self.rows.addRow(self.sheet)
         self.rows.addRow(self.notes)
         self.rows.addRow(across(self.adding, self.removing, None))
         names = listing([shorten(column.name, 20) for column in lending_results(project)])
-        self.borrows = QCheckBox(caption(f"Borrow from {names}, measured on more rows", 100))
+        self.borrows = QCheckBox(
+            caption(f"Borrow from {names}, measured on more rows, if it proves alike", 100)
+        )
         self.borrows.setChecked(project.response.borrows)
         if names:
             self.rows.addRow(self.borrows)
@@ -74,19 +84,11 @@ class RelatedSection(Section):
         project = replace(project, related=self._project.related)
         return project.with_response(borrows=self.borrows.isChecked())
 
-    def add(self, path: Path) -> None:
+    def _add(self) -> None:
         with ask.explaining(self):
-            table = self._project.table
-            other = wait_for(
-                "Reading", lambda progress: open_related(path, table, progress=progress)
-            )
-            if changed := RelatedForm(self, self._project, other).ask():
+            if changed := ask_for_related(self, self._project):
                 self._project = changed
                 self._fill()
-
-    def _ask_for_file(self) -> None:
-        if path := ask.file_to_read(self, TITLE, f"{ask.TABLES} *{SUFFIX}"):
-            self.add(path)
 
     def _remove(self) -> None:
         if (line := self.sheet.selected_line) is not None:

@@ -1,28 +1,32 @@
 """Plan experiments: a first design from nothing, or more runs for a table."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import count, pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
-from engine.base import InputError
+from engine.base import InputError, Progress
 from engine.base.phrases import count_of
 from engine.domain.values import Domain, Factor
 from engine.edits.campaign import new_campaign
 from engine.edits.goals import set_goals
-from engine.edits.related import with_related_of
+from engine.edits.related import add_first_batch, with_related_of
 from engine.planning.designs.recognition import request_behind
 from engine.planning.designs.request import Request
 from engine.planning.goals import Goal
 from engine.project.project import Project
 from engine.project.runs import run_rows
+from engine.study.first_batch import first_advice, plans_from_related
 from engine.study.plans import earlier_runs
 from engine.study.region import region_of
+from engine.study.store import Store
 from engine.table.table import Column
 from gui.dialogs import ask
 from gui.dialogs.ask import Form, explaining
+from gui.dialogs.knowledge.related import ask_for_related
 from gui.dialogs.planning.design import DesignPanel
 from gui.dialogs.planning.domain import edit_domain
 from gui.dialogs.planning.rows import FactorRow, NamedRow, ResultRow
@@ -32,6 +36,11 @@ from gui.state.waiting import wait_for
 from gui.widgets import Text, across, button, down, scrolling
 
 HEIGHT, WIDE_HEIGHT = 660, 500
+FIRST_RUNS = 5
+OFFER = (
+    "Have you run these factors before, perhaps on another substrate? "
+    f"Then {FIRST_RUNS} runs chosen from those results can take the place of a design."
+)
 
 
 class PlanForm(Form):
@@ -44,6 +53,8 @@ class PlanForm(Form):
         self.rules = RuleList(planned.domain if planned else Domain(), self.draft)
         self.design = DesignPanel(planned)
         self.project: Project | None = None
+        self.from_earlier = button("Start from an earlier campaign…", self._start_from_earlier)
+        offer = Text(OFFER, "muted")
         page = down(
             _heading("Factors", "what you set"),
             self._factor_lines,
@@ -51,6 +62,7 @@ class PlanForm(Form):
             self._result_lines,
             self.rules,
             None,
+            across(offer, self.from_earlier, grow=[offer]),
         )
         page.setContentsMargins(12, 10, 12, 10)
         page.setSpacing(10)
@@ -78,11 +90,26 @@ class PlanForm(Form):
         return replace(project, domain=project.domain.within([own.column for _, own in factors]))
 
     def plan(self) -> None:
+        if self.project is None:
+            self.project = self.design.added_to(self._with_goals())
+
+    def _start_from_earlier(self) -> None:
+        try:
+            project = ask_for_related(self, self.design.in_blocks(self._with_goals()))
+            if project is None:
+                return
+            self.project = wait_for("Choosing", partial(_with_first_runs, project))
+        except InputError as error:
+            self.problem.say(str(error))
+        else:
+            self.accept()
+
+    def _with_goals(self) -> Project:
         project, named = self.draft(), [row for row in self.results if row.header[0]]
         if not named:
             raise InputError("Name at least one result: something that you measure.")
         goals = {c.id: row.goal_for(c) for row, c in zip(named, project.modelled, strict=True)}
-        self.project = self.design.added_to(set_goals(project, goals))
+        return set_goals(project, goals)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter in a field goes on to the next, as in a table, and does not close the form."""
@@ -132,7 +159,7 @@ class PlanForm(Form):
     def _order_tabs(self) -> None:
         rows = [widget for row in self.factors for widget in row.inputs]
         rows += [widget for row in self.results for widget in row.inputs]
-        rows += [self.rules.add, *self.rules.buttons.values()]
+        rows += [self.rules.add, *self.rules.buttons.values(), self.from_earlier]
         for before, after in pairwise([*rows, *self.design.inputs]):
             self.setTabOrder(before, after)
 
@@ -148,6 +175,13 @@ class PlanForm(Form):
         self.rules.show_rules(region_of(project))
         self.design.show_project(project)
         self._order_tabs()
+
+
+def _with_first_runs(project: Project, progress: Progress) -> Project:
+    if not plans_from_related(project):
+        raise InputError("That campaign has too few results for the first result to plan from.")
+    advice = first_advice(Store(), project, FIRST_RUNS).answer(progress)
+    return add_first_batch(project, advice.batch)
 
 
 def _request_of(planned: Project) -> Request:
@@ -167,7 +201,9 @@ def plan_experiments(parent: QWidget, planned: Project | None = None) -> Project
 
 def change_plan(parent: QWidget, document: Document) -> None:
     if project := plan_experiments(parent, document.project):
-        document.put("Change the plan", with_related_of(document.project, project))
+        if not project.related:  # or else it starts from another campaign now
+            project = with_related_of(document.project, project)
+        document.put("Change the plan", project)
 
 
 class MoreRunsForm(Form):

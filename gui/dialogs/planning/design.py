@@ -196,7 +196,7 @@ class DesignPanel(QWidget):
         self._update()
 
     def added_to(self, project: Project) -> Project:
-        project, wishes = self._in_blocks(project), self._wishes
+        project, wishes = self.in_blocks(project), self._wishes
         self.detection.keep_for(project)
 
         def add(progress: Progress) -> Project:
@@ -219,7 +219,7 @@ class DesignPanel(QWidget):
         self.worker.shutdown()
         self.detection.worker.shutdown()
 
-    def _in_blocks(self, project: Project) -> Project:
+    def in_blocks(self, project: Project) -> Project:
         size = self.block_size.value() if self.block_size.value() > 1 else None
         project = set_hard(project, self._hard & {c.id for c in project.columns_as("feature")})
         return set_blocks(project, size, self.block.value.capitalize())
@@ -256,7 +256,7 @@ class DesignPanel(QWidget):
             self.detection.show_need(self._need)
             return
         self.detection.show_need("Designing…")
-        self.worker.submit(partial(_planned, self._in_blocks(self._project), self._wishes))
+        self.worker.submit(partial(_planned, self.in_blocks(self._project), self._wishes))
 
     def _offer_kinds(self, advised: object = None) -> None:
         kinds = KINDS[self._wishes.aim]
@@ -277,7 +277,7 @@ class DesignPanel(QWidget):
 
     def _take(self, found: object) -> None:
         if isinstance(found, Plan) and self._project:
-            self.detection.show_plan(self._in_blocks(self._project), found)
+            self.detection.show_plan(self.in_blocks(self._project), found)
         elif isinstance(found, _Usual):
             if self._wishes.runs == found.request.runs:  # then it follows as the factors change
                 self._wishes = replace(self._wishes, runs=None)
