@@ -13,6 +13,7 @@ from engine.numerics.samples import Samples
 
 MARK = "†"
 MOST_LISTED = 3
+MOST_NUMBERED = 3  # repeats, in the name of a line
 FAINTEST = 0.005  # a smaller share would be written as 0%
 
 
@@ -28,8 +29,9 @@ class BorrowedRow:
 
     @property
     def name(self) -> str:
-        more = f" +{len(self.numbers) - 1}" if len(self.numbers) > 1 else ""
-        return f"{MARK} {self.numbers[0]}{more}  {phrases.shorten(self.lender.name, 30)}"
+        numbers = ", ".join(map(str, self.numbers[:MOST_NUMBERED]))
+        more = "…" if len(self.numbers) > MOST_NUMBERED else ""
+        return f"{MARK} {numbers}{more}  {phrases.shorten(self.lender.name, 30)}"
 
 
 def borrowed_rows(

@@ -207,9 +207,16 @@ class Profiler:
         """Whether the column is drawn on a log scale."""
         return column in self.metadata.doses and not anchor[column] <= 0
 
+    def _lent_values(self, column: int) -> Floats:
+        """What the rows that it may borrow from have in this column."""
+        sources = [source.samples.x for source in self.data.samples.related]
+        return np.concatenate([[], *(x[:, column] for x in sources if column < x.shape[1])])
+
     def grid(self, column: int, anchor: Floats, points: int, overshoot: float) -> Floats:
         values = self.data.samples.x[:, column]
-        if self.data.fields[column].levels:
+        if names := self.data.fields[column].levels:
+            lent = self._lent_values(column)
+            values = np.append(values, lent[lent < len(names)])
             levels, count = np.unique(values[~np.isnan(values)], return_counts=True)
             return np.sort(levels[np.argsort(-count, kind="stable")[:MOST_LEVELS]])
         least, most = np.fmin.reduce(values), np.fmax.reduce(values)

@@ -131,6 +131,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             return [(1, [])]
         if scale.levels:
             each = line * (TIGHTEST if self._is_upright else 1.05 if self._slant else 3)
+            if not (self._is_upright or self._slant):  # short names need less
+                each = min(each, max(map(self._metrics.horizontalAdvance, scale.levels[:100])) + 4)
             stride = max(math.ceil((high - low) * each / max(size, 1)), 1)
             return [(stride, [p for p in range(0, len(scale.levels), stride) if low <= p <= high])]
         ends = (figure(scale.value_at(end), 2) for end in (low, high))
