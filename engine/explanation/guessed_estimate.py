@@ -22,26 +22,40 @@ def nearest_rows(samples: Samples, x: Floats) -> Ints:
     return np.asarray(_first_rows(samples)[applicability_of(samples).nearest(x)])
 
 
-def guess_variance(data: Dataset, model: Model, x: Floats) -> Floats:
-    """Per query, on the modelled scale. It is zero where the estimate is the run's own."""
-    samples, estimate = data.samples, model.target.estimate
-    if estimate is None or data.fields[-1].is_computed or not len(x):
-        return np.zeros(len(x))
-    lent = samples.x[nearest_rows(samples, x)]
-    is_guessed = baseline_column(x) == baseline_column(lent)
-    runs = samples.x[_first_rows(samples)]
-    runs = runs[~np.isnan(baseline_column(runs))]
-    if len(runs) < 2 or not is_guessed.any():
-        return np.zeros(len(x))
+class Guesses:
+    """The doubt that some queries owe to a guessed estimate, on the modelled scale."""
 
-    def place(rows: Floats) -> Floats:
-        return model.spec.encoding.standardized(model.spec.features(rows))
+    def __init__(self, data: Dataset, model: Model, x: Floats) -> None:
+        self.variance: Floats = np.zeros(len(x))  # zero where the estimate is the run's own
+        samples, estimate = data.samples, model.target.estimate
+        if estimate is None or data.fields[-1].is_computed or not len(x):
+            return
+        runs = samples.x[_first_rows(samples)]
+        runs = runs[~np.isnan(baseline_column(runs))]
+        if len(runs) < 2:
+            return
 
-    effects = model.estimate_slope * estimate.centred(baseline_column(runs))
-    distance = np.linalg.norm(place(x) - place(lent), axis=1)
-    of_unrelated_runs = 2 * effects.var()
-    variance = np.minimum(_variogram_slope(place(runs), effects) * distance, of_unrelated_runs)
-    return np.where(is_guessed, variance, 0.0)
+        def place(rows: Floats) -> Floats:
+            return model.spec.encoding.standardized(model.spec.features(rows))
+
+        self._lender = nearest_rows(samples, x)
+        lent = samples.x[self._lender]
+        self._steps = place(x) - place(lent)
+        self._distance = np.linalg.norm(self._steps, axis=1)
+        effects = model.estimate_slope * estimate.centred(baseline_column(runs))
+        of_unrelated_runs = 2 * effects.var()
+        variance = _variogram_slope(place(runs), effects) * self._distance
+        is_guessed = baseline_column(x) == baseline_column(lent)
+        self.variance = np.where(is_guessed, np.minimum(variance, of_unrelated_runs), 0.0)
+
+    def covariance_with(self, query: int) -> Floats:
+        """Guesses that are carried the same way from one run miss alike (Brownian motion)."""
+        if not self.variance[query]:
+            return np.zeros(len(self.variance))
+        apart = np.linalg.norm(self._steps - self._steps[query], axis=1)
+        shared = (self._distance + self._distance[query] - apart) / 2
+        scale = np.sqrt(self.variance / np.maximum(self._distance, 1e-300))
+        return np.where(self._lender == self._lender[query], shared * scale * scale[query], 0.0)
 
 
 def widened(posterior: Posterior, variance: Floats | float) -> Posterior:

@@ -16,6 +16,8 @@ from engine.numerics.samples import Samples, baseline_column
 if TYPE_CHECKING:
     from engine.numerics.loans.loan import Loan
 
+Borrow = Callable[[Floats], tuple["Loan", ...]]
+
 DECADES_FOR_LOG = 1.5  # between the 5th and 95th percentiles
 MOSTLY = 0.6  # the share of results above zero that a log scale needs
 
@@ -83,7 +85,7 @@ class Target:
         encoding: Encoding,
         options: Options,
         log: bool,
-        borrow: Callable[[Floats], tuple["Loan", ...]] | None = None,
+        borrow: Borrow | None = None,
     ) -> None:
         self.loans: tuple[Loan, ...] = ()
         self.log, self._encoding = log, encoding
@@ -101,12 +103,27 @@ class Target:
             self._means = np.bincount(of_row, y[known]) / np.bincount(of_row)
         if borrow:
             self.loans = borrow(self.modelled(samples)[:, 0])
+            if self.estimate:
+                self._borrow_first_if_better(samples, borrow)
         if options.linear_baseline and samples.outcome.is_numeric:
             left = self.modelled(samples)[:, 0]
             self._level = float(left.mean())
             self._slopes = _ridge_slopes(
                 encoding.standardized(samples.features), left - self._level
             )
+
+    def _borrow_first_if_better(self, samples: Samples, borrow: Borrow) -> None:
+        """An estimate and a source may tell the same story. Whichever goes first takes the credit,
+        and a rough estimate would leave nothing in which the source could be recognised.
+        """
+        y = self.forward(samples.y)
+        if not (loans := borrow(y)):
+            return
+        left = y - sum(loan.at(samples.features) for loan in loans)
+        values = baseline_column(samples.x)
+        estimate = Estimate.of(values, left, self.log)
+        if np.var(left - estimate.baseline(values)) < self.modelled(samples).var():
+            self.estimate, self.loans = estimate, loans
 
     @property
     def has_baseline(self) -> bool:

@@ -17,7 +17,7 @@ import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, share, silent
 from engine.dataset.relations import decades_from
-from engine.explanation.guessed_estimate import guess_variance, widened
+from engine.explanation.guessed_estimate import Guesses, widened
 from engine.numerics.inputs.layout import WIDE
 from engine.planning import doubts
 from engine.planning.campaign import Campaign
@@ -43,9 +43,9 @@ class Belief:
 
     def __init__(self, objective: Objective, x: Floats, progress: Progress = silent) -> None:
         self._model, self._x = objective.model, objective.own(x)
-        self._from_estimate = guess_variance(objective.data, self._model, self._x)
+        self._guesses = Guesses(objective.data, self._model, self._x)
         posterior = self._model.posterior(self._x, progress)
-        posterior = widened(posterior, self._from_estimate)
+        posterior = widened(posterior, self._guesses.variance)
         self.score, self.variance = objective.score(posterior.mean), posterior.latent_sd**2
         self.noise = np.maximum(posterior.predictive_sd**2 - self.variance, 0)
         self._updates: list[Floats] = []
@@ -59,9 +59,8 @@ class Belief:
         return self._model.covariance(self._x)
 
     def covariance_with(self, row: int) -> Floats:
-        shared = self._covariance(row) - sum(u * u[row] for u in self._updates)
-        shared[row] += self._from_estimate[row]
-        return np.asarray(shared)
+        shared = self._covariance(row) + self._guesses.covariance_with(row)
+        return np.asarray(shared - sum(u * u[row] for u in self._updates))
 
     def plan(self, row: int) -> None:
         """A run there will narrow the posterior by as much, whatever it measures."""

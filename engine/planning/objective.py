@@ -9,7 +9,7 @@ import numpy as np
 from engine.base import Bools, Floats, Progress, silent
 from engine.dataset import Dataset
 from engine.explanation.effects_table import reads_by_ratio
-from engine.explanation.guessed_estimate import guess_variance, widened
+from engine.explanation.guessed_estimate import Guesses, widened
 from engine.explanation.prediction import chance_above
 from engine.numerics import calibration
 from engine.numerics.model import Model, Posterior
@@ -239,7 +239,7 @@ class Objective:
     def _posterior(self, x: Floats, progress: Progress, strayed: Floats | None) -> Posterior:
         """So near to `x`, the mean moves but its uncertainty hardly does."""
         own = self.own(x)
-        doubt = guess_variance(self.data, self.model, own)
+        doubt = Guesses(self.data, self.model, own).variance
         posterior = widened(self.model.posterior(own, progress), doubt)
         if strayed is None or not len(x):
             return posterior

@@ -40,8 +40,7 @@ def likeness_text(data: Dataset, one: Likeness) -> str:
         return f"It is too early to say how like {ours} {source} is. So far it is {_worth(one)}."
     degree = next(words for least, words in DEGREES if abs(one.correlation) >= least)
     reversal = ", but reversed" if one.correlation < 0 else ""
-    alike = f"{degree} {ours}{reversal} (correlation {one.correlation:.2f})".replace("n -", "n −")
-    return f"{source} is {alike}, and is {_worth(one)}."
+    return f"{source} is {degree} {ours} in its trends{reversal}, and is {_worth(one)}."
 
 
 def _worth(one: Likeness) -> str:

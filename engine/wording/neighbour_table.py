@@ -1,5 +1,7 @@
 """A query with its neighbours beneath it, as lines of text whose differing cells are known."""
 
+import heapq
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +24,18 @@ class Cell:
     gap: float = 0.0  # from the query: 0 if equal, and 1 for the largest that matters
 
 
+def _merged(
+    why: Explanation, settings: list[int], borrowed: Sequence[BorrowedRow]
+) -> list[int | BorrowedRow]:
+    """Few lines are in view, so the best of each kind lead. The rest take turns by their shares."""
+
+    def size(line: int | BorrowedRow) -> float:
+        return abs(line.influence if isinstance(line, BorrowedRow) else why.shares[line])
+
+    rest = heapq.merge(settings[1:], borrowed[1:], key=size, reverse=True)
+    return [*settings[:1], *borrowed[:1], *rest]
+
+
 class NeighbourTable:
     """Lines are made when asked for, since with `every_share` there is one for each setting."""
 
@@ -30,6 +44,7 @@ class NeighbourTable:
         few = [neighbour.setting for neighbour in why.neighbours]
         self._settings = why.ranking if every_share else np.array(few)
         self._borrowed = why.borrowed if every_share else few_to_list(why.borrowed)
+        self._lines = _merged(why, self._settings.tolist(), self._borrowed)
         inputs = why.data.samples.inputs
         others = np.array([beside(why.data, own.rows[0], why.x) for own in why.neighbours])
         each_gaps = input_gaps(why.model, why.x, others)
@@ -45,7 +60,7 @@ class NeighbourTable:
 
     def __len__(self) -> int:
         """The query, the neighbours, the borrowed rows, and a line that makes the shares whole."""
-        return len(self._settings) + len(self._borrowed) + 2
+        return len(self._lines) + 2
 
     @property
     def names(self) -> list[str]:
@@ -56,18 +71,21 @@ class NeighbourTable:
         ]
         return ["Row", data.target.title, "Share", *titles]
 
+    def _at(self, line: int) -> int | BorrowedRow | None:
+        return self._lines[line - 1] if 0 < line <= len(self._lines) else None
+
     def neighbour(self, line: int) -> Neighbour | None:
-        is_listed = 0 < line <= len(self._settings)
-        return self.why.neighbour(int(self._settings[line - 1])) if is_listed else None
+        setting = self._at(line)
+        return self.why.neighbour(setting) if isinstance(setting, int) else None
 
     def borrowed(self, line: int) -> BorrowedRow | None:
-        place = line - len(self._settings) - 1
-        return self._borrowed[place] if 0 <= place < len(self._borrowed) else None
+        row = self._at(line)
+        return row if isinstance(row, BorrowedRow) else None
 
     def line_of(self, neighbour: Neighbour | None) -> int | None:
-        settings = self._settings.tolist()
-        is_listed = neighbour and neighbour.setting in settings
-        return settings.index(neighbour.setting) + 1 if neighbour and is_listed else None
+        if neighbour is None or neighbour.setting not in self._lines:
+            return None
+        return self._lines.index(neighbour.setting) + 1
 
     def line(self, line: int) -> list[Cell]:
         why, data = self.why, self._data

@@ -86,6 +86,8 @@ def test_an_imagined_run_is_unsure_of_an_estimate_that_it_only_borrows():
     assert np.mean((low < truth) & (truth < high)) > 0.8 and np.median(high - low) < 70
     assert np.mean(truth[found.chance_in_spec > 0.9] < 45) < 0.1
     assert np.median(Belief(aim, imagined, silent).sd) > 3
+    twins = Belief(aim, imagined[[0, 0]], silent)
+    np.testing.assert_allclose(twins.covariance_with(0), twins.variance, rtol=1e-4)
 
     imagined[:, -1] = early(imagined)  # once it has been measured
     known = forecast(campaign, imagined).predictions[aim]

@@ -145,3 +145,12 @@ def test_a_twin_that_settings_cannot_foretell_helps_only_the_runs_that_have_it()
     assert not likenesses(validation.model)[0].is_used
     found, plain = informed(validation, x[14:], quick[14:, None]), validation.model.predict(x[14:])
     assert rms(found.value - 3 * quick[14:]) < 0.7 * rms(plain - 3 * quick[14:])
+
+
+def test_a_rough_estimate_does_not_hide_a_result_that_goes_with_it():
+    x, slow, quick = runs(70, 0)
+    rough = (slow + np.random.default_rng(1).normal(0, 0.3 * slow.std(), 70)) / 1000
+    plain = table(x, slow, quick, np.arange(12))
+    samples = replace(plain, x=np.column_stack([x, rough])[:12], baseline="estimate")
+    miss = fitting.fit(samples, OPTIONS).predict(np.column_stack([x, rough])) - slow
+    assert rms(miss) < 1.3 * rms(fitting.fit(plain, OPTIONS).predict(x) - slow)
