@@ -11,6 +11,7 @@ from engine.dataset import Dataset
 from engine.explanation.applicability import Standing, applicability_of
 from engine.explanation.borrowed import MARK, BorrowedRow, borrowed_rows, few_to_list
 from engine.explanation.estimate import beyond_first_slope
+from engine.explanation.guessed_estimate import Guesses
 from engine.explanation.prediction import answer_text, held_out_interval, predict
 from engine.numerics.distance import kernel_distance
 from engine.numerics.model import Model
@@ -274,7 +275,8 @@ def choose_neighbours(model: Model, shares: Floats, distance: Floats) -> list[in
 def explain_query(
     data: Dataset, validation: Validation, x: Floats, groups: Ints | None = None
 ) -> Explanation:
-    found = predict(validation, x[None], groups=groups)
+    doubt = Guesses(data, validation.model, x[None]).variance
+    found = predict(validation, x[None], groups=groups, added_variance=doubt)
     influence = validation.model.influence(x[None], groups)[0]
     answer = (found.value[0], found.low[0], found.high[0])
     chances = None if found.chances is None else found.chances[0]

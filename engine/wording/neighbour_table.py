@@ -1,7 +1,7 @@
 """A query with its neighbours beneath it, as lines of text whose differing cells are known."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +32,9 @@ def _merged(
     def size(line: int | BorrowedRow) -> float:
         return abs(line.influence if isinstance(line, BorrowedRow) else why.shares[line])
 
-    rest = heapq.merge(settings[1:], borrowed[1:], key=size, reverse=True)
+    rest: Iterable[int | BorrowedRow] = heapq.merge(
+        settings[1:], borrowed[1:], key=size, reverse=True
+    )
     return [*settings[:1], *borrowed[:1], *rest]
 
 

@@ -190,7 +190,7 @@ def test_a_level_that_only_the_earlier_campaign_tried_is_predicted_from_it():
 def test_borrowed_rows_are_marked_and_the_shares_add_up(study, old, every_share):
     _, _, *lines = NeighbourTable(study.explain(0), every_share).rows()
     borrowed = [line for line in lines if line[0].startswith("†")]
-    assert lines.index(borrowed[0]) == 3  # under the names, the query and the nearest run
+    assert lines.index(borrowed[0]) == 1  # just under the nearest run
     assert borrowed
     for name, value, *_ in borrowed:
         assert "old.csv" in name

@@ -12,7 +12,10 @@ from engine.planning.acquisition import Belief
 from engine.planning.forecast import forecast
 from engine.planning.goals import Goal
 from engine.planning.outlook import outlook
+from engine.study.study_cache import StudyCache
 from tests.campaigns import planning_of
+from tests.engine.test_related import with_earlier
+from tests.support import project_of
 
 GRID = pd.DataFrame(
     [(ligand, heat, time) for ligand in "ABCDE" for heat in range(6) for time in range(4)],
@@ -54,6 +57,13 @@ def test_a_level_that_only_the_earlier_campaign_ran_may_differ_as_the_others_do(
     covariance = np.array([model.covariance(x[::7])(row) for row in range(len(x[::7]))])
     np.testing.assert_allclose(covariance.diagonal(), sd[::7] ** 2, rtol=1e-4)
     assert np.linalg.eigvalsh(covariance).min() > -1e-6
+
+
+def test_a_profile_has_the_levels_that_only_the_earlier_campaign_ran(earlier):
+    runs = GRID[GRID.Ligand < "D"].sample(9, random_state=1)
+    project = project_of(runs.assign(Yield=yields(runs, A=30, B=10, C=25)), "Yield", folds=3)
+    study = StudyCache().study(with_earlier(project, earlier[0].assign(Yield=earlier[1])))
+    assert study.profiler.grid(0, study.data.samples.x[0], 10, 0).tolist() == [0, 1, 2, 3, 4]
 
 
 def test_nobody_is_told_to_stop_while_an_allowed_level_is_untried():
