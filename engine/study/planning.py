@@ -24,6 +24,7 @@ from engine.project.runs import block_column, hard_columns, has_failed, run_colu
 from engine.study import arrays, questions
 from engine.study.curve_planning import held_at, held_axis, later_points, measured_at
 from engine.study.region import region_of, with_baseline
+from engine.study.schedule import first_readings
 from engine.study.study import Draft, Study
 from engine.table.cells.states import State
 from engine.table.matching import matched
@@ -216,7 +217,8 @@ class Planning:
     @property
     def about_frozen(self) -> str:
         """What advice from a frozen model does not know. Empty if it knows all."""
-        if not (count := int(self._is_unread.sum())):
+        unread = np.flatnonzero(self._is_unread)
+        if not (count := len(first_readings(self.project, self.data, unread))):
             return ""
         return (
             f"The model is frozen, so it takes {count_of(count, 'later run')} as pending, whatever "
@@ -252,6 +254,7 @@ class Planning:
             )
         for one in (one for one in objectives if one.is_of_point):
             rows = rows[~np.isin(rows, later_points(one.data))]
+            others = [first_readings(self.project, one.data, own) for own in others]
         results = np.full((len(rows), len(objectives)), np.nan)
         is_bound, is_doubted = np.zeros((2, *results.shape), bool)
         row_ids = table.row_ids[rows]

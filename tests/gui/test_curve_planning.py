@@ -87,3 +87,4 @@ def test_new_runs_in_rows_keep_a_typical_schedule_and_count_as_runs(user):
     np.testing.assert_allclose(added, [[0.5, 1, 2, 4, 6, 8, 16]] * 5, rtol=0.05)
     assert {2, 6} < set(added[0])
     assert user.pane("runs").statement.text().startswith("5 runs (35 readings) to make")
+    assert "Pending runs count as picked: 5." in user.pane("next").statement.text()
