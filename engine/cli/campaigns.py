@@ -9,12 +9,13 @@ from typing import Any
 from engine.base import InputError
 from engine.base.phrases import count_of
 from engine.cli.domain import check_save, with_domain_arguments, with_hard_factors
+from engine.cli.first_batch import advice_from_related, first_batch_lines
 from engine.cli.output import Output, aligned, show_progress
-from engine.cli.related import advice_from_related, first_batch_lines, with_related
+from engine.cli.related import with_related
 from engine.cli.rules import rule_lines, rules_json
 from engine.cli.writing import save_changes
 from engine.edits.campaign import add_plan, described_campaign, set_blocks
-from engine.edits.related import add_first_batch
+from engine.edits.first_batch import add_first_batch
 from engine.edits.roles import set_role
 from engine.numerics.options import Tuning
 from engine.planning.designs.plan import usual_size
@@ -31,7 +32,7 @@ from engine.project.runs import (
 from engine.storage.opening import open_any
 from engine.storage.project_file import is_project
 from engine.storage.run_sheet import write_run_sheet
-from engine.study.first_batch import plans_from_related
+from engine.study.few_results import plans_from_related
 from engine.study.plans import assess_plan, plan_for
 from engine.table.table import Column
 from engine.wording import plans as wording

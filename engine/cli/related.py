@@ -1,19 +1,16 @@
-"""Related campaigns on the command line: adding them, what they are worth, and a first batch."""
+"""Related campaigns on the command line: adding them, and what they are worth."""
 
 from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
 from engine.base import InputError
-from engine.cli.output import Output, aligned, show_progress
+from engine.cli.output import Output, show_progress
 from engine.edits.related import add_related, match_related, remove_related
 from engine.project.project import Project
 from engine.storage.opening import corrections_from, explaining_units, open_related
-from engine.study.first_batch import FirstAdvice, first_advice
-from engine.study.store import Store
 from engine.study.study import Study
 from engine.table.table import Table
-from engine.wording import advice as wording
 from engine.wording.borrowing import likeness_text
 
 
@@ -78,14 +75,3 @@ def before_any_model(project: Project, notes: Sequence[str]) -> Output:
     related = [{"name": one.name, "kind": "campaign", "rows": len(one)} for one in project.related]
     content = {"verdict": verdict, "rmse": None, "related": related, "notes": notes}
     return Output(content, [*notes, verdict])
-
-
-def advice_from_related(project: Project, count: int, listed: Table | None = None) -> FirstAdvice:
-    return first_advice(Store(), project, count, listed).answer(show_progress)
-
-
-def first_batch_lines(advice: FirstAdvice, table: Sequence[Sequence[str]]) -> list[str]:
-    campaign = advice.batch.campaign
-    lines = [f"{campaign.text}.", wording.rules_text(campaign, advice.batch.barred)]
-    lines += [wording.conditions_text(campaign), wording.hard_text(campaign)]
-    return [line.rstrip() for line in [*lines, *aligned(table), advice.statement] if line]

@@ -8,10 +8,11 @@ import numpy as np
 
 from engine.base import Floats, InputError
 from engine.cli.domain import check_save, factor_column, with_domain_arguments, with_hard_factors
+from engine.cli.first_batch import advice_from_related, first_batch_lines
 from engine.cli.goals import with_goals
 from engine.cli.models import answers_of, open_project
 from engine.cli.output import Output, aligned, findings_json, findings_text, show_progress, warn
-from engine.cli.related import advice_from_related, first_batch_lines, with_related
+from engine.cli.related import with_related
 from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
 from engine.dataset import Field
@@ -27,7 +28,7 @@ from engine.planning.tradeoff import leading_pair, trade_off
 from engine.project.project import Project
 from engine.storage.opening import read_for_model
 from engine.study import arrays
-from engine.study.first_batch import plans_from_related
+from engine.study.few_results import plans_from_related
 from engine.study.planning import Planning, complete_planning
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache

@@ -20,7 +20,6 @@ from engine.edits.measurements import set_detection_limit, set_meaning, trust_ro
 from engine.edits.monotone import id_for_direction, set_direction
 from engine.edits.roles import mark_results, set_role
 from engine.edits.spectra import set_ordinates, set_regions
-from engine.examples import EXAMPLES
 from engine.numerics.options import Options
 from engine.project import roles
 from engine.project.locks import check_locks
@@ -29,7 +28,7 @@ from engine.project.sealing import visible_table
 from engine.storage.export import write_table
 from engine.storage.opening import open_any
 from engine.storage.project_file import SUFFIX, is_project
-from engine.study.first_batch import plans_from_related
+from engine.study.few_results import plans_from_related
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
 from engine.table.arrays import ArrayColumn
@@ -232,6 +231,8 @@ def _with_model_flags(project: Project, flags: dict[str, Any]) -> Project:
 
 
 def example(args: Namespace) -> Output:
+    from engine.examples import EXAMPLES  # they load all of planning, which `fit` does not need
+
     if args.name not in EXAMPLES:
         raise InputError(f"The examples are {', '.join(EXAMPLES)}.")
     project, out = EXAMPLES[args.name].project(), args.out or Path(f"{args.name}.csv")

@@ -8,15 +8,12 @@ import numpy as np
 from engine.base import InputError, Ints, limits
 from engine.base.phrases import count_of, listing
 from engine.dataset import Field, check_finite
-from engine.edits.campaign import add_runs, with_run_numbers
-from engine.edits.rows import delete_rows, grown
+from engine.edits.rows import grown
 from engine.edits.settle import free_name
 from engine.numerics.loans.lender import FEWEST_SETTINGS, MOST_ROWS
-from engine.planning.first_batch import FirstBatch
 from engine.project.project import Project
 from engine.project.related import RelatedCampaign, RelatedColumn
 from engine.study import arrays, detection
-from engine.study.first_batch import waiting_ids
 from engine.study.related import is_one_number, is_own_run
 from engine.table.cells import units
 from engine.table.matching import Corrections, Matching, Pair, match
@@ -116,14 +113,6 @@ def with_related_of(old: Project, new: Project) -> Project:
         columns = tuple(replace(one, column=new_ids[one.column]) for one in kept)
         carried.append(replace(campaign, columns=columns))
     return replace(new, related=tuple(carried))
-
-
-def add_first_batch(project: Project, batch: FirstBatch, in_place: bool = False) -> Project:
-    """As numbered runs: after those that are waiting, or in their place."""
-    if in_place:
-        project = delete_rows(project, waiting_ids(project))
-    project = add_runs(with_run_numbers(project), batch.x, batch.campaign.region.fields)
-    return replace(project, candidates="ranges")
 
 
 def _foreign_units(matching: Matching) -> dict[int, str]:

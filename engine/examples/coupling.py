@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.base import Floats
 from engine.edits.campaign import add_design, described_campaign
-from engine.edits.related import add_first_batch, add_related, match_related
+from engine.edits.first_batch import add_first_batch
+from engine.edits.related import add_related, match_related
 from engine.edits.settle import with_table
 from engine.numerics.options import Options
 from engine.planning.designs.request import Request

@@ -144,3 +144,7 @@ def _is_waiting(project: Project) -> Bools:
     if not pending:
         return np.zeros(len(project.table), bool)
     return np.asarray(np.all(pending, axis=0) & ~project.table.is_among(project.exchange.readings))
+
+
+def waiting_ids(project: Project) -> frozenset[int]:
+    return frozenset(project.table.row_ids[waiting_rows(project)].tolist())

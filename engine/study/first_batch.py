@@ -7,19 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from engine.base import Floats, InputError, Ints, Progress, share, silent
-from engine.dataset import Dataset, Field
+from engine.dataset import Dataset
 from engine.domain.region import Region
 from engine.explanation.profile import ProfileMetadata, Profiler
-from engine.numerics.borrowing import needs_stand_in, stand_in
-from engine.numerics.monotone import Monotone
-from engine.numerics.samples import Samples
+from engine.numerics.borrowing import stand_in
 from engine.planning.campaign import Runs
 from engine.planning.first_batch import FirstBatch, first_batch
 from engine.planning.objective import Objective
 from engine.project.project import Project
-from engine.project.related import RelatedCampaign
-from engine.project.runs import waiting_rows
-from engine.study import arrays, detection, related
+from engine.project.runs import waiting_ids
+from engine.study import related
+from engine.study.few_results import own_runs, target_field
 from engine.study.fingerprints import digest_of
 from engine.study.planning import Planning, goals_of
 from engine.study.region import region_of
@@ -29,40 +27,6 @@ from engine.table.matching import joined
 from engine.table.table import Table
 from engine.wording import first_batch as wording
 from engine.wording.advice import factor_columns
-
-
-def plans_from_related(project: Project) -> bool:
-    """Whether the target has too few results for a model, and a related campaign has enough."""
-    if project.target is None or not (project.related and project.features):
-        return False
-    campaigns = related.lending_campaigns(project)
-    if not campaigns:
-        return False
-    fields = arrays.input_fields(project, arrays.training_rows(project))
-    return needs_stand_in(_own_runs(project, campaigns, fields[: len(project.features)])[0])
-
-
-def _own_runs(
-    project: Project, campaigns: Sequence[tuple[RelatedCampaign, Table]], fields: Sequence[Field]
-) -> tuple[Samples, list[related.Offer]]:
-    """The target's few results, or none, with the related campaigns to borrow from."""
-    target, rows = _target_field(project), arrays.training_rows(project)
-    offers = list(related.campaign_offers(project, campaigns, fields, target))
-    own = related.plain_samples(project, project.table, rows, fields, target)
-    if signs := arrays.stated_signs(project.response, own, fields):
-        own = replace(own, monotone=Monotone(tuple(signs.items())))
-    return replace(own, related=tuple(source for _, source in offers)), offers
-
-
-def _target_field(project: Project) -> Field:
-    column = project.target
-    assert column is not None
-    limit = detection.detection_limit(column)
-    return Field(column.name, column.unit, id=column.id, detection_limit=limit)
-
-
-def waiting_ids(project: Project) -> frozenset[int]:
-    return frozenset(project.table.row_ids[waiting_rows(project)].tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,14 +101,14 @@ class _FirstPlanning(Planning):
             return None
         by_id = {field.id: field for field in self._fields}
         fields = tuple(by_id[one.id] for one in project.features if one.id in by_id)
-        own, offers = _own_runs(project, campaigns, fields)
+        own, offers = own_runs(project, campaigns, fields)
         self.sources = self.sources or offers
         options = replace(project.options.as_tuned(), model="auto")
         key = (digest_of(own), options)
         question = Question(store, "stand-in", key, lambda p: [stand_in(own, options, p)], FEW)
         model = question.answer(progress)
         numbers = np.arange(len(model.samples))
-        data = Dataset(model.samples, fields, _target_field(project), numbers, numbers + 1)
+        data = Dataset(model.samples, fields, target_field(project), numbers, numbers + 1)
         return Draft(
             project, data, model, Profiler(data, model, ProfileMetadata.of(data, model)), ""
         )

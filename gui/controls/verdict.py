@@ -8,7 +8,7 @@ from engine.base.phrases import count_of
 from engine.findings.finding import Finding
 from engine.project.project import Project
 from engine.project.runs import awaiting
-from engine.study.first_batch import plans_from_related
+from engine.study.few_results import plans_from_related
 from gui.dialogs.remedies import remedy
 from gui.state.session import Session
 from gui.widgets import Card, Lines, Text, across, boxed, button, caption, down

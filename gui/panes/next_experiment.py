@@ -8,14 +8,15 @@ from PySide6.QtWidgets import QCheckBox
 
 from engine.base.phrases import count_of
 from engine.dataset import Field
+from engine.edits.first_batch import add_first_batch
 from engine.edits.goals import set_goals
-from engine.edits.related import add_first_batch
 from engine.planning.advice import Advice
 from engine.planning.goals import Goal
 from engine.project.project import Project
 from engine.project.runs import waiting_rows
 from engine.study import campaign_questions
-from engine.study.first_batch import FirstAdvice, first_advice, plans_from_related
+from engine.study.few_results import plans_from_related
+from engine.study.first_batch import FirstAdvice, first_advice
 from engine.study.planning import Planning, goals_of
 from engine.study.store import Question
 from engine.study.study import Study

@@ -8,7 +8,7 @@ from engine.edits.campaign import is_only_planned
 from engine.edits.run_sheet import bench_text, sheet_columns
 from engine.examples import coupling
 from engine.project.runs import run_column, unfinished_rows, waiting_rows
-from engine.study.first_batch import plans_from_related
+from engine.study.few_results import plans_from_related
 from engine.study.schedule import first_readings
 from gui.dialogs.merging import append_file
 from gui.dialogs.planning.campaign import add_designed_runs, change_plan

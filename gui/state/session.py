@@ -14,7 +14,7 @@ from engine.explanation.neighbours import explain_query
 from engine.numerics.options import Tuning
 from engine.project.project import Project
 from engine.project.runs import awaiting
-from engine.study.first_batch import plans_from_related
+from engine.study.few_results import plans_from_related
 from engine.study.planning import Planning
 from engine.study.store import Store
 from engine.study.study import Draft, Recalled, Study, tunings_of

@@ -13,14 +13,9 @@ from engine.base import InputError
 from engine.cli import main
 from engine.edits import columns, naming, rows
 from engine.edits.campaign import described_campaign, set_hard
+from engine.edits.first_batch import add_first_batch
 from engine.edits.goals import set_goals
-from engine.edits.related import (
-    add_first_batch,
-    add_related,
-    match_related,
-    remove_related,
-    with_related_of,
-)
+from engine.edits.related import add_related, match_related, remove_related, with_related_of
 from engine.edits.roles import set_role
 from engine.edits.settle import with_table
 from engine.edits.substances import set_mixture
@@ -29,7 +24,8 @@ from engine.planning.goals import Goal
 from engine.project.history.commit import commit
 from engine.project.project import Source
 from engine.storage.project_file import load_project, save_project
-from engine.study.first_batch import first_advice, plans_from_related
+from engine.study.few_results import plans_from_related
+from engine.study.first_batch import first_advice
 from engine.study.related import borrowing_dataset
 from engine.study.store import Store
 from engine.study.study_cache import StudyCache

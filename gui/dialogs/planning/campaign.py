@@ -12,14 +12,16 @@ from engine.base import InputError, Progress
 from engine.base.phrases import count_of
 from engine.domain.values import Domain, Factor
 from engine.edits.campaign import new_campaign
+from engine.edits.first_batch import add_first_batch
 from engine.edits.goals import set_goals
-from engine.edits.related import add_first_batch, with_related_of
+from engine.edits.related import with_related_of
 from engine.planning.designs.recognition import request_behind
 from engine.planning.designs.request import Request
 from engine.planning.goals import Goal
 from engine.project.project import Project
 from engine.project.runs import run_rows
-from engine.study.first_batch import first_advice, plans_from_related
+from engine.study.few_results import plans_from_related
+from engine.study.first_batch import first_advice
 from engine.study.plans import earlier_runs
 from engine.study.region import region_of
 from engine.study.store import Store
