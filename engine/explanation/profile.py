@@ -12,6 +12,7 @@ from engine.dataset.relations import Mixture, decades_from, mixtures
 from engine.domain.conditions import Condition, Linear
 from engine.domain.dependence import Applies, Dependence
 from engine.domain.region import Region
+from engine.explanation.alignment import in_order_of
 from engine.explanation.importance import quick_ranking
 from engine.numerics import calibration
 from engine.numerics.inputs.structures import FEW_LEVELS
@@ -42,6 +43,7 @@ class Slice:
     is_forbidden: Bools  # by a rule
     at_anchor: tuple[float, float, float]  # the value, low and high
     is_doubted: Bools  # per training row
+    places: Floats  # of each training row along the column, with a mixture in the anchor's order
 
 
 def _is_axis(data: Dataset, column: int) -> bool:
@@ -249,8 +251,9 @@ class Profiler:
         ends, bands = np.cumsum([*map(len, grids)]), self.bands(np.vstack([*lines, anchor]), shown)
         value, low, high = (np.split(part, ends) for part in bands)
         has_band, found = self.data.samples.outcome.is_numeric, []
+        rows = in_order_of(self.data, self.data.samples.x, anchor)
         for index, (column, closeness) in enumerate(self._closeness(anchor, columns)):
-            values = self.data.samples.x[:, column]
+            values = rows[:, column]
             under, over = (low[index], high[index]) if has_band else (None, None)
             span = (float(np.fmin.reduce(values)), float(np.fmax.reduce(values)))
             found.append(
@@ -269,6 +272,7 @@ class Profiler:
                     self.forbids(anchor, lines[index]),
                     (value[-1][0], low[-1][0], high[-1][0]),
                     self.model.is_doubted,
+                    values,
                 )
             )
         return found

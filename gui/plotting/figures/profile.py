@@ -127,7 +127,7 @@ def panel(plot: Plot, field: Field, layer: Layer, place: int, style: PanelStyle)
 
 
 def _rows(data: Dataset, cut: Slice) -> tuple[Floats, Floats]:
-    x = spread_out(data.samples.x[:, cut.column], bool(data.fields[cut.column].levels))
+    x = spread_out(cut.places, bool(data.fields[cut.column].levels))
     return x, (
         data.samples.y == cut.shown
     ) * 1.0 if not data.samples.outcome.is_numeric else data.samples.y

@@ -139,3 +139,5 @@ def test_rows_are_plotted_in_the_order_of_the_selected_mixture():
     for anchor, expected in ((0, [0.2, 0.7, 0.1]), (-1, [0.8, 0.3, 0.9])):
         found = plane(profiler, data.samples.x[anchor], columns, silent)
         assert found.rows[[0, 1, -1], columns[0]].tolist() == expected
+        (cut,) = profiler.slices(data.samples.x[anchor], columns[:1], 5)
+        assert cut.places[[0, 1, -1]].tolist() == expected
