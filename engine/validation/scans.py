@@ -72,13 +72,21 @@ def _by_name(samples: Samples, names: Sequence[str]) -> Ints | None:
     groups = np.unique(stem * len(result) + result, return_inverse=True)[1]
     if _purity(stem, result) <= MOSTLY or _purity(stem, samples.setting) == 1:
         return None
-    if _readings(samples, np.arange(len(samples))) is None:
+    if (readings := _readings(samples, np.arange(len(samples)))) is None:
         return None
     if samples.outcome.is_numeric:
         is_sure = result.max() >= stem.max() / 2  # coarse results agree by chance
-    else:
-        is_sure = _are_samples_of_classes(stem, result, samples.classes)
+    else:  # in a table that is sorted by class, any neighbours share theirs
+        is_tight = _scatter(readings, result) > CLEAR_GAP * _scatter(readings, stem)
+        is_sure = is_tight and _are_samples_of_classes(stem, result, samples.classes)
     return groups if is_sure else None
+
+
+def _scatter(readings: Floats, groups: Ints) -> float:
+    """The median distance from a row to the next of its group, in a shuffled order."""
+    order = np.lexsort((np.random.default_rng(0).random(len(groups)), groups))
+    distances = np.linalg.norm(np.diff(readings[order], axis=0), axis=1)
+    return float(np.median(distances[np.diff(groups[order]) == 0]))
 
 
 def _reconciled(found: Ints | None, named: Ints | None) -> Ints | None:

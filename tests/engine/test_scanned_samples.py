@@ -80,6 +80,17 @@ def test_names_tie_a_few_scans_but_not_a_series_of_samples():
     assert dataset(project_of(series)).samples.tied is None
 
 
+@pytest.mark.parametrize(("scatter", "are_scans"), [(0.4, True), (3.0, False)])
+def test_beside_sorted_classes_names_tie_only_rows_that_are_alike(scatter, are_scans):
+    random = np.random.default_rng(0)
+    readings = random.normal(size=(20, 4)).repeat(3, axis=0) + random.normal(0, scatter, (60, 4))
+    frame = pd.DataFrame(readings, columns=["Ash", "Acid", "Hue", "Phenols"])
+    frame.insert(0, "Sample", [f"Plate{row // 3 + 1}_{row % 3 + 1}" for row in frame.index])
+    frame["y"] = np.repeat(["red", "white"], 30)
+    assert dataset(project_of(frame)).samples.has_scans == are_scans
+    assert not dataset(project_of(frame.drop(columns="Sample"))).samples.has_scans
+
+
 def test_subsamples_that_share_a_lab_value_stay_together_whatever_their_names():
     frame = scanned(16)
     frame["y"] = frame.y[frame.index // 6 * 6].to_numpy()
