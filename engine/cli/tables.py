@@ -221,13 +221,24 @@ def _with_model_flags(project: Project, flags: dict[str, Any]) -> Project:
     if flags["spectrum_range"]:
         project = set_regions(project, flags["spectrum_range"])
     if flags["spectrum_as"]:
-        project = set_ordinates(project, flags["spectrum_values"], flags["spectrum_as"])
+        project = _with_ordinates(project, flags["spectrum_values"], flags["spectrum_as"])
     if flags["kernel"] and flags["model"] == "auto":
         raise InputError("Auto learns its own kernel. Use --kernel with --model textbook.")
     if (noise := flags.get("noise_value")) is not None and not 0 < noise < np.inf:
         raise InputError("--noise-value must be above zero.")
     project = project.with_options(**{k: v for k, v in chosen.items() if v is not None})
     return project.with_response(noise=noise or project.response.noise)
+
+
+def _with_ordinates(project: Project, values: str | None, modelled: str) -> Project:
+    """The window shows its guess at the values. Here, a wrong one would go unseen."""
+    is_stated = values or project.options.spectrum_values
+    if not (is_stated or all(spectrum.quantity for spectrum in project.table.spectra)):
+        raise InputError(
+            "The files do not say what the spectra hold. To convert them, add --spectrum-values "
+            "with absorbance, transmittance or percent."
+        )
+    return set_ordinates(project, values, modelled)
 
 
 def example(args: Namespace) -> Output:

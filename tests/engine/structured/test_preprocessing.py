@@ -228,10 +228,10 @@ def test_regions_are_read_as_they_are_typed():
 def test_several_ranges_and_a_conversion_on_the_command_line(tmp_path, capsys):
     in_percent(mixtures(14, scatter=0)).to_csv(table := tmp_path / "t.csv", index=False)
     flags = "--spectrum-range 1450 1350 --spectrum-range 1100 1250 --spectrum-as absorbance"
-    assert (
-        main(["fit", str(table), "--target", "y", "--folds", "2", "--json", *flags.split()], None)
-        == 0
-    )
+    command = ["fit", str(table), "--target", "y", "--folds", "2", "--json", *flags.split()]
+    assert main(command, None) != 0
+    assert "add --spectrum-values" in "".join(capsys.readouterr())
+    assert main([*command, "--spectrum-values", "percent"], None) == 0
     found = json.loads(capsys.readouterr().out)
     assert found["spectrum_ranges"] == [[[1100, 1250], [1350, 1450]]]
     assert found["preprocessing"][0].startswith("percent transmittance to absorbance")
