@@ -11,6 +11,7 @@ from engine.base.phrases import count_of, listing, shorten
 from engine.edits.by_name import about_namesakes, brings_values_only, filling, join_keys, names_in
 from engine.edits.doubts import Answers, Doubt, answered, doubts_about
 from engine.edits.known_rows import FileRows
+from engine.edits.points import joining_points
 from engine.edits.rows import grown
 from engine.edits.run_sheet import Sheet
 from engine.edits.settle import free_name, taken_ids, with_table
@@ -112,7 +113,8 @@ def append_rows(
         said.append(f"{count_of(merge.unchanged, 'row')} had nothing new.")
     has_new_runs = not values and (originals[merge.rows[merge.is_new]] == ABSENT).any()
     lacking = matching.lacking if has_new_runs else []
-    said += [*(values.notes if values else ()), *_about_columns(matching, lacking, new)]
+    points = joining_points(project, merge.project.table)
+    said += [*(values.notes if values else ()), *_about_columns(matching, lacking, new, points)]
     cautions = about_namesakes(project, merge.project)
     merged = merge.finish(project, matching, source, [*cautions, *said], clashes, clash)
     unset = tuple(column for column in lacking if column in project.features)
@@ -129,13 +131,15 @@ def _added_columns(project: Project, matching: Matching) -> list[Column]:
 
 
 def _about_columns(
-    matching: Matching, lacking: Sequence[Column], new: Sequence[Column]
+    matching: Matching, lacking: Sequence[Column], new: Sequence[Column], points: list[str]
 ) -> list[str]:
     labels = [column.name for column in new if column.role == "label"]
+    used = {*labels, *points}
     kinds = {
         "Not in the file, so left blank": matching.ours.names_of(c.id for c in lacking),
         "New, for the samples' names": labels,
-        "New, and ignored for now": [name for name in matching.new_names if name not in labels],
+        "New points of a curve": points,
+        "New, and ignored for now": [name for name in matching.new_names if name not in used],
     }
     return [f"{kind}: {listing(names)}." for kind, names in kinds.items() if names]
 

@@ -40,6 +40,13 @@ def with_points_settled(project: Project, table: Table) -> tuple[Project, Table]
     return project, table
 
 
+def joining_points(project: Project, table: Table) -> list[str]:
+    """The names of the columns that are new in `table`, and will join one of its curves."""
+    _, settled = with_points_settled(project, table)
+    points = (column for curve in curves_of(settled) for column in settled.columns_of(curve))
+    return [column.name for column in points if column.id not in project.table.index_of_id]
+
+
 def _extended(table: Table, curve: ArrayColumn, new: list[Column]) -> Table:
     for longer in curves_named_by([*table.columns_of(curve), *new]):
         if set(longer.ids) > set(curve.ids):

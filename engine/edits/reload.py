@@ -10,6 +10,7 @@ from engine.base.phrases import count_of, listing
 from engine.edits.columns import as_kind, new_project
 from engine.edits.dependents import dependents
 from engine.edits.doubts import Answers, Doubt, answered, doubts_about
+from engine.edits.points import joining_points
 from engine.edits.rows import fresh_ids
 from engine.edits.settle import free_name, taken_ids, with_table
 from engine.edits.source_rows import SourceRows
@@ -142,6 +143,8 @@ class _Merge:
         renamed = [(table.column(own).name, column.name) for own, column in self._ours.items()]
         if names := [f"{old} is now {new}" for old, new in renamed if old != new]:
             notes.append(f"Renamed in the file: {listing(names)}.")
+        if points := joining_points(self._project, self.table):
+            notes.append(f"New points of a curve: {listing(points)}.")
         if gone := [own for own in table.index_of_id if own not in self.table.index_of_id]:
             notes.append(f"Gone from the file, and so from here: {listing(table.names_of(gone))}.")
             notes += dependents(self._project, gone)

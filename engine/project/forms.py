@@ -61,7 +61,7 @@ def with_axes_read_again(old: Table, new: Table) -> Table:
         if any(column.origin.name != old.column(column.id).origin.name for column in columns):
             new = new.apart(spectrum.ids)
             for array in arrays_named_by(list(map(header_of, columns)), spectrum.ids):
-                new = new.with_array(array)
+                new = new.with_array(replace(array, quantity=spectrum.quantity))
     return new
 
 

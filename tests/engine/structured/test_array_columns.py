@@ -1,5 +1,7 @@
 """A spectrum as one column that owns its axis: through edits, saving, matching and reloading."""
 
+from dataclasses import replace
+
 import msgspec
 import numpy as np
 import pandas as pd
@@ -96,9 +98,12 @@ def test_a_reload_extends_the_axis_or_reads_it_again():
     project = project_of(frame.drop(columns=["1000", "1005", "1595"]))
     wider = reload(project, read(frame).table, project.source).project
     np.testing.assert_array_equal(wider.table.arrays[0].axis, AXIS)
+    absorbances = replace(wider.table.arrays[0], quantity="absorbance")
+    wider = replace(wider, table=wider.table.with_array(absorbances))
     shifted = reload(wider, read(named(frame, "{}.5")).table, project.source).project
     (array,) = shifted.table.arrays
     np.testing.assert_array_equal(array.axis, AXIS + 0.5)
+    assert array.quantity == "absorbance"
 
 
 def test_a_spectrum_that_differs_is_one_conflict_and_is_taken_whole():
