@@ -33,6 +33,7 @@ def odd_spectra(evidence: Evidence) -> Iterator[Finding]:
         if rows := [int(row) for row in np.argsort(-score, kind="stable") if score[row] > 1]:
             named = [f"{data.name_row(row)} {novelty.where(detail[row])}" for row in rows]
             subject = "A spectrum is" if len(rows) == 1 else f"{len(rows)} spectra are"
+            row_ids = tuple(data.row_ids[rows].tolist())
             yield Finding(
                 "odd-spectrum",
                 "warning",
@@ -40,8 +41,10 @@ def odd_spectra(evidence: Evidence) -> Iterator[Finding]:
                 "Look for a spike, a bubble or a wrong sample. Scan again, or exclude the row; "
                 "keep it if the sample really differs.",
                 "spectra",
-                tuple(data.row_ids[rows].tolist()),
-                fix=Fix("Exclude it" if len(rows) == 1 else "Exclude them", "exclude"),
+                row_ids,
+                fix=Fix(
+                    "Exclude it" if len(rows) == 1 else "Exclude them", "exclude", row_ids=row_ids
+                ),
             )
 
 

@@ -60,11 +60,12 @@ def odd_queries(
             f"In row {numbers[row]}, {standing.describe(row, data.fields).partition(': ')[2]}."
             for row in rows[-MOST_NAMED:]  # the newest
         ]
-        more = len(rows) - len(named)
+        if more := len(rows) - len(named):
+            named.append(f"So it is for {phrases.count_of(more, 'more row')}.")
         yield Finding(
             "odd-new-row",
             "warning",
-            " ".join(named + [f"So it is for {phrases.count_of(more, 'more row')}."] * bool(more)),
+            " ".join(named),
             "Check the entry, and do not rely on its prediction.",
             "spectra" if data.fields[standing.column[rows[0]]].spectrum else "fit",
             tuple(row_ids[rows].tolist()),

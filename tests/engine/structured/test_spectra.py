@@ -8,6 +8,7 @@ from sklearn.linear_model import RidgeCV
 import engine
 from engine.api import frames
 from engine.dataset.structured import structured_inputs
+from engine.edits.remedies import apply_fix
 from engine.explanation.applicability import INSIDE, OUTSIDE, applicability_of
 from engine.explanation.band_effects import band_effects
 from engine.numerics.auto import spectra
@@ -17,6 +18,7 @@ from engine.validation import pls
 from engine.validation.folds import shuffled_folds
 from tests.curves import ANALYTE, AXIS, INTERFERENT, mixtures, peak
 from tests.gradients import exact_and_numeric
+from tests.support import study_of
 
 
 def split(frame):
@@ -114,6 +116,15 @@ def test_what_matters_has_the_right_place_and_sign(fitted):
         )
         <= 15
     )
+
+
+def test_the_remedy_for_several_odd_spectra_excludes_them_all():
+    frame = mixtures(30)
+    frame.iloc[4, :-1] += 0.2 * peak(1080, width=6)
+    frame.iloc[11, :-1] += 0.2 * peak(1140, width=6)
+    study = study_of(frame, folds=2)
+    (finding,) = [one for one in study.findings if one.code == "odd-spectrum"]
+    assert apply_fix(study.project, finding).excluded == {4, 11}
 
 
 def test_a_damaged_spectrum_is_named_with_its_band(fitted):
