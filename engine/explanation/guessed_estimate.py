@@ -18,7 +18,7 @@ MOST_COMPARED = 300  # settings, each with its nearest neighbour
 
 
 def nearest_rows(samples: Samples, x: Floats) -> Ints:
-    """Per query: the row that lends it a baseline."""
+    """Per query: the first row of the nearest setting, which lends it a baseline."""
     return np.asarray(_first_rows(samples)[applicability_of(samples).nearest(x)])
 
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from engine.base import limits
 from engine.base.phrases import listing, shorten
 from engine.dataset.provenance import Provenance
-from engine.explanation.applicability import applicability_of
+from engine.explanation.guessed_estimate import nearest_rows
 from engine.numerics.related import Related
 from engine.planning.first_batch import FirstBatch, is_opening
 
@@ -38,10 +36,8 @@ def reasons(batch: FirstBatch, sources: Sources) -> tuple[str, ...]:
     samples, lead = source.samples, batch.campaign.objectives[0]
     # Nearest as the model sees it: the row with the largest share.
     x = lead.model.samples.x[lead.model.influence(lead.own(batch.x)).argmax(axis=1)]
-    first = np.unique(samples.setting, return_index=True)[1]
-    nearest = first[applicability_of(samples).nearest(x)]
     said, where = [], f" of {shorten(lender.name)}" if len(sources) > 1 else ""
-    for place, row in enumerate(nearest.tolist()):
+    for place, row in enumerate(nearest_rows(samples, x).tolist()):
         gave, number = lender.result.amount(samples.y[row]), lender.row_numbers[row]
         said.append(
             f"{_purpose(batch, place)} The nearest earlier run gave {gave} (row {number}{where})."
