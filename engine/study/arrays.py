@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.base import Floats, InputError, Ints
+from engine.base import Bools, Floats, InputError, Ints
 from engine.base.phrases import date_text
 from engine.dataset import Dataset, Field, LeftOut, check_finite, check_learnable, ingredients
 from engine.dataset.monotone import with_monotone
@@ -26,6 +26,7 @@ from engine.table import computed
 from engine.table.arrays import ArrayColumn
 from engine.table.cells import units
 from engine.table.conversion import SAME
+from engine.table.curves import curve_of
 from engine.table.table import STRIP, Column, Role, Table
 from engine.validation.courses import with_axis_found, with_courses_grouped
 from engine.validation.folds import turns
@@ -218,6 +219,12 @@ def matrix(table: Table, rows: Ints, fields: Sequence[Field]) -> Floats:
     return ingredients.filled(x, fields)
 
 
+def is_empty(x: Floats, fields: Sequence[Field]) -> Bools:
+    """Per row: it has none of these leading fields, but for a curve's axis, which is no cell."""
+    cells = [column for column, field in enumerate(fields) if not field.is_axis]
+    return np.asarray(np.isnan(x[:, cells]).all(axis=1))
+
+
 def _put_spectra(x: Floats, table: Table, rows: Ints, fields: Sequence[Field]) -> list[int]:
     """Fills the columns of `x` that are channels with plain numbers, and gives those columns."""
     filled = []
@@ -384,6 +391,9 @@ def _check_target(project: Project, target: Column) -> None:
     for column in project.columns_as("time"):
         if not column.is_numeric:
             raise InputError(f"The time column, {column.name}, must hold numbers or dates.")
+    curve = curve_of(project.table, target.id)
+    if curve and project.response.baseline in curve.ids:
+        raise InputError(f"A point of {target.name} cannot be its own baseline. Choose another.")
     results = (target, *project.columns_as("result"))
     for column in inputs(project):
         sources = computed.sources(project.table, column) if column.formula else ()

@@ -136,7 +136,8 @@ class Study(Draft):
         position = self.data.position_of_id.get(row_id)
         if position is not None and not self.validation.is_anchor[position]:
             return explain_row(self.data, self.validation, position)
-        if np.isnan(x := self.x_of(row)).all():
+        x = self.x_of(row)
+        if arrays.is_empty(x[None], self.data.fields)[0]:
             raise InputError(f"Row {row + 1} is empty. Fill in its settings to get a prediction.")
         groups = asked_groups(self.project.table, np.array([row]), self.data, x[None])
         why = explain_query(self.data, self.validation, x, groups)

@@ -330,5 +330,5 @@ def _questions(project: Project, data: Dataset) -> tuple[Ints, Floats]:
     is_open &= ~has_failed(project)
     rows = np.flatnonzero(is_open & ~table.is_among(project.excluded | project.sealed))
     x = arrays.matrix(table, rows, data.fields) if len(rows) else data.samples.x[:0]
-    is_filled = ~np.isnan(x[:, : len(data.features)]).all(axis=1)
+    is_filled = ~arrays.is_empty(x, data.features)
     return rows[is_filled], x[is_filled]

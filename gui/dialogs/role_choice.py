@@ -3,6 +3,7 @@
 from engine.base import InputError
 from engine.edits.roles import release_role, set_role
 from engine.project.project import Project
+from engine.table.curves import columns_holding
 from engine.table.table import Column, Role
 from gui.widgets import Choice
 
@@ -21,9 +22,12 @@ class RoleChoice(Choice):
     """`nothing` is the caption for no column. Only a baseline may be a column of labels."""
 
     def __init__(self, name: str, project: Project, role: Role, nothing: str) -> None:
+        table, target = project.table, project.target
+        own = columns_holding(table, target) if target else []
+        others = [column for column in table.without_spectra if column not in own]
         offered = [
             (_caption(column), column.id)
-            for column in dict.fromkeys([*project.table.without_spectra, *project.columns_as(role)])
+            for column in dict.fromkeys([*others, *project.columns_as(role)])
             if column.id != project.shown and (column.is_numeric or role == "baseline")
         ]
         super().__init__(name, [(nothing, None), *offered], 28)

@@ -4,6 +4,7 @@ import pytest
 from engine.base import silent
 from engine.edits.rows import seal_rows
 from gui.controls.set_up.entries import entries_of
+from gui.dialogs.role_choice import RoleChoice
 from gui.panes import PANES
 from gui.plotting.plot import Plot
 from gui.report.topics import offered, sections
@@ -82,3 +83,13 @@ def test_with_goals_at_times_every_pane_and_the_report_work(user, table):
     for section in found:
         for figure in section.figures:
             figure(Plot("In the report"))
+
+
+def test_a_curve_s_points_are_neither_rows_in_the_report_nor_offered_as_its_baseline(user):
+    open_curves(user, in_columns(12))
+    choice = RoleChoice("Cheap estimate", user.project, "baseline", "None")
+    assert [choice.itemText(line) for line in range(choice.count())] == ["None", "Heat", "Flow"]
+    user.click(user.space.model.freezer.button)
+    found = sections([user.study], ["frozen"], silent)
+    said = " ".join(text for section in found for text in section.paragraphs)
+    assert "with 12 rows as they were" in said and "from 12 of them, with 72 readings" in said

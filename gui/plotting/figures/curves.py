@@ -64,7 +64,7 @@ def among_runs(canvas: Canvas, found: CurveAmongRuns) -> None:
     _begin(canvas, data)
     for place, rows in reversed(list(enumerate(found.neighbours))):
         colour = colours.muted if place else colours.pull
-        label = f"row {data.row_numbers[rows[0]]}" if not place else "others"
+        label = f"row {data.number_text(rows[0])}" if not place else "others"
         canvas.line(along[rows], y[rows], colour, label if place < 2 else "", width=1.0)
         canvas.dots(along[rows], y[rows], colour, size=4)
     _predicted(canvas, found.predicted, band="")  # a second line of keys would squeeze the plot

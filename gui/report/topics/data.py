@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.base import Bools
 from engine.base.phrases import count_of, listing, shorten
+from engine.dataset import Dataset
 from engine.edits.run_sheet import bench_text
 from engine.project import roles
 from engine.project.history.commit import START, UPGRADE, begun
@@ -33,11 +34,7 @@ RECORD = (
 def described(studies: Sequence[Study]) -> Iterator[Section]:
     project = studies[0].project
     said = [f"The table has {count_of(len(project.table), 'row')}."]
-    said += [
-        f"{study.data.target.name} was learned from {len(study.data.samples):,} of them, at "
-        f"{study.data.samples.distinct:,} distinct settings."
-        for study in studies
-    ]
+    said += [_learned_from(study.data) for study in studies]
     yield Section("Data", [" ".join(said)], table=_columns(project))
     yield Section("Sources", list(_sources(begun(project))), is_minor=True)
     rows = [*_left_out(project), *_odd_cells(studies), *(r for s in studies for r in _doubted(s))]
@@ -48,6 +45,13 @@ def described(studies: Sequence[Study]) -> Iterator[Section]:
         is_minor=True,
     )
     yield from _on_record(project)
+
+
+def _learned_from(data: Dataset) -> str:
+    said = f"{data.target.name} was learned from {len(data.position_of_id):,} of them"
+    if data.point_ids is not None:  # each row holds a curve
+        return f"{said}, with {count_of(len(data.samples), 'reading')}."
+    return f"{said}, at {data.samples.distinct:,} distinct settings."
 
 
 def _on_record(project: Project) -> Iterator[Section]:

@@ -17,8 +17,8 @@ def since_the_freeze(study: Study, progress: Progress) -> Iterator[Section]:
     assert frozen is not None
     said = (
         f"The model was frozen on {frozen.when} by ridgelab {frozen.version}, with "
-        f"{count_of(len(study.data.samples), 'row')} as they were then. No later row or edit has "
-        "reached it."
+        f"{count_of(len(study.data.position_of_id), 'row')} as they were then. No later row or "
+        "edit has reached it."
     )
     names, *lines = samples_table(study, routine)
     if len(lines) > MOST_LISTED:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.base import InputError
 from engine.edits.columns import delete_columns, insert_column
 from engine.edits.forms import set_form
 from engine.edits.roles import set_role, show_curve
@@ -118,6 +119,20 @@ def test_blanks_bounds_and_failures_are_taken_cell_by_cell():
     assert data.samples.along[data.row_ids == 0].tolist() == [0.5, 2, 8]
     assert data.cells(data.samples.side < 0) == [(study.project.table.columns[2].id, 1)]
     assert study.asked.tolist() == [2] and len(data.samples.failed) == 1
+
+
+def test_a_row_with_no_setting_is_not_predicted():
+    frame = in_columns().assign(Batch=[f"F{run}" for run in range(14)])
+    frame.iloc[12, 2:-1] = frame.iloc[13, :-1] = np.nan
+    study = StudyCache().study(with_curve(frame))
+    assert study.asked.tolist() == [12]
+    with pytest.raises(InputError, match="Row 14 is empty"):
+        study.explain(13)
+
+
+def test_a_curve_is_not_predicted_from_one_of_its_own_points():
+    with pytest.raises(InputError, match="its own baseline"):
+        arrays.dataset(set_role(with_curve(in_columns()), [5], "baseline"))
 
 
 def test_what_all_curves_share_is_no_skill_and_no_run_sees_itself():
