@@ -8,6 +8,14 @@ from engine.findings.finding import Finding
 from engine.validation.monitoring import FEWEST, ControlChart
 
 RENEW = "unfreeze the model so that it learns from the new samples, and freeze it again."
+# These warnings come first: nothing can be done about those of a frozen model's calibration.
+IN_ROUTINE = (
+    "frozen-model-moved",
+    "drifted",
+    "missed-sample",
+    "new-samples-outside",
+    "odd-new-row",
+)
 
 
 def about_chart(data: Dataset, chart: ControlChart) -> Finding:

@@ -13,6 +13,7 @@ from engine.explanation.neighbours import Explanation, explain_query, explain_ro
 from engine.explanation.prediction import Predictions
 from engine.explanation.profile import Profiler
 from engine.findings.finding import Finding
+from engine.findings.monitoring import IN_ROUTINE
 from engine.findings.rules import rule_findings
 from engine.findings.structured import odd_queries, untried_queries
 from engine.numerics.borrowing import Likeness
@@ -103,13 +104,15 @@ class Study(Draft):
         asked_ids = self.project.table.row_ids[self.asked]
         odd = odd_queries(self.data, self.answers.standing, self.asked + 1, asked_ids)
         untried = untried_queries(self.data, self.asked_x, self.asked + 1, asked_ids)
-        found = (
+        found = [
             *rule_findings(self.data, self.region),
             *about_written_cells(self.project),
             *self.diagnoses,
             *odd,
             *untried,
-        )
+        ]
+        if self.project.frozen_model:
+            found.sort(key=lambda finding: finding.code not in IN_ROUTINE)
         return tuple(sorted(found, key=lambda finding: finding.severity != "warning"))
 
     @cached_property

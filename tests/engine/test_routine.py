@@ -23,7 +23,7 @@ from engine.study.routine import samples_table, since_freeze
 from engine.study.study_cache import StudyCache
 from engine.table.alignment import texts_of
 from engine.validation.monitoring import StatedError, control_chart
-from tests.curves import AXIS, mixtures
+from tests.curves import AXIS, mixtures, peak
 from tests.engine.test_frozen import answers, frozen, table_of
 from tests.support import codes, project_of, smooth, two_classes
 
@@ -363,3 +363,11 @@ def test_freezing_another_result_does_not_change_which_one_scripts_get(tmp_path,
         project, _ = load_project(tmp_path / "p.ridgelab")
         assert project.target.name == "y"
         assert len(project.frozen) == command.startswith("freeze")
+
+
+def test_an_odd_new_sample_is_warned_of_before_a_fault_of_the_calibration():
+    frame, later = mixtures(24), mixtures(1, 1).drop(columns="y") + peak(1080)
+    frame["y"] = np.random.default_rng(0).permutation(frame.y)
+    project, _ = frozen(project_of(frame, folds=3))
+    found = StudyCache().study(taking(project, later).project).findings
+    assert [one.code for one in found if one.severity == "warning"] == ["odd-new-row", "no-skill"]
