@@ -34,8 +34,9 @@ _SPELLINGS = {
     "months": "mo|months?",
     "years": "yrs?|years?",
 }
-_HOURS_AND_MINUTES = re.compile(r"(?<![\d.,])(\d+)\s*h(?:\s*(?=\d+\s*min))?(\d\d?)\s*(?:mins?|$)")
+_HOURS_AND_MINUTES = re.compile(r"(?<![\d.,])(\d+)\s*h(?=\s*\d+\s*min|\d\d$)\s*(\d+)(?:\s*mins?)?")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
+_DECIMAL_COMMA = re.compile(r"\d,(?:\d\d?|\d{4,})(?!\d)|(?<!\d)0,\d")
 _APART = r"(?<![^\s(=])"  # right after a name, a dash or a dot only joins it to the number
 _DECIMAL = rf"(?:{_APART}[-−])?\d+(?:[.,]\d+)?|{_APART}\.\d+"
 _NUMBER = rf"(?<![\d.,])(?P<number>(?:{_DECIMAL})(?:e[-+−]\d\d?)?)"
@@ -78,10 +79,11 @@ def own_unit(column: Column) -> str:
 
 
 @lru_cache(maxsize=2 * limits.MAX_COLUMNS)
-def _points_of(header: str) -> tuple[Point, ...]:
+def _points_of(header: str, has_decimal_comma: bool) -> tuple[Point, ...]:
     """One for each of its numbers, the last first."""
     header = _HOURS_AND_MINUTES.sub(lambda time: f"{60 * int(time[1]) + int(time[2])} min", header)
-    header = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), header)
+    if not has_decimal_comma:
+        header = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), header)
     return tuple(_point(header, place) for place in _PLACE.finditer(header))[::-1]
 
 
@@ -99,18 +101,31 @@ def _point(header: str, place: re.Match[str]) -> Point:
     return Point(f"{before} {after}".strip(), at, unit)
 
 
-def points_named_by(column: Column) -> tuple[Point, ...]:
+def points_named_by(column: Column, has_decimal_comma: bool = False) -> tuple[Point, ...]:
     """All that its header could mean."""
     if column.kind != "number" or column.formula:
         return ()
     name, unit = column.origin.name, column.origin.unit
     is_place_apart = _PLACE.fullmatch(unit) and not name.endswith(unit)
-    return _points_of(f"{name} {unit}" if is_place_apart else name)
+    return _points_of(f"{name} {unit}" if is_place_apart else name, has_decimal_comma)
+
+
+def _meanings(columns: Iterable[Column]) -> list[tuple[Column, tuple[Point, ...]]]:
+    """“Release 0,5 h” tells that the comma of “Release 1,125 h” parts no thousands."""
+    meanings = [(column, points) for column in columns if (points := points_named_by(column))]
+    with_comma = set[str]()
+    for column, points in meanings:
+        if _DECIMAL_COMMA.search(f"{column.origin.name} {column.origin.unit}"):
+            with_comma.update(point.curve for point in points)
+    for place, (column, points) in enumerate(meanings):
+        if any(point.curve in with_comma for point in points):
+            meanings[place] = column, points_named_by(column, has_decimal_comma=True)
+    return meanings
 
 
 def curves_named_by(columns: Iterable[Column]) -> Iterator[ArrayColumn]:
     """Each set of headers that are alike but for a place, wherever they stand in the table."""
-    meanings = [(column, points) for column in columns if (points := points_named_by(column))]
+    meanings = _meanings(columns)
     alike = Counter(point.curve.casefold() for _, points in meanings for point in points)
 
     def likelihood(point: Point) -> tuple[bool, bool, bool]:
