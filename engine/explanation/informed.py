@@ -2,6 +2,7 @@
 
 A run's other result tells where the related surface lies at its setting. It also tells how that
 one run strayed from the surface, and a run that strays in one result may stray in both.
+Where neither surface is well known, a straight line from one result to the other may say more.
 """
 
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from engine.numerics.samples import Samples
 from engine.validation.nested import LEVEL, Validation
 
 FEWEST_TESTED = 6  # held-out runs that have the same other results, to judge an interval by
+LINE_SHARES = (0.0, 0.5, 1.0)  # of the way from the model's prediction to the line's
+LINE_EXPLAINS = 0.5  # the least share of the variance, for a line to be tried
 CHANCE_T = 2.0  # a link whose squared t is below this is left out, and one near it is shrunk
 
 
@@ -48,21 +51,28 @@ def informed(
     posterior = model.posterior(x, groups=groups)
     mean, reach = posterior.mean[:, 0], validation.quantile(level) * posterior.predictive_sd
     shifts = _shifts(model, x, others)
-    leans_on = shifts != 0
-    for sources in np.unique(leans_on[leans_on.any(axis=1)], axis=0):
-        rows = np.flatnonzero((leans_on == sources).all(axis=1))
-        z = _held_out_z(validation, sources)
-        if z is None:
-            leans_on[rows] = False
+    gaps = _gaps_to_line(model, mean + shifts.sum(axis=1), others)
+    could_lean = (shifts != 0) | (gaps != 0)
+    leans_on = np.zeros_like(could_lean)
+    for sources in np.unique(could_lean[could_lean.any(axis=1)], axis=0):
+        if (tested := _held_out_test(validation, sources)) is None:
             continue
-        mean[rows] += shifts[rows].sum(axis=1)
-        reach[rows] = calibration.conformal_quantile(z, len(z), level) * _own_sd(model, x[rows])
+        line_share, z = tested
+        rows = np.flatnonzero((could_lean == sources).all(axis=1))
+        moves = shifts[rows] + line_share * gaps[rows]
+        leans_on[rows] = moves != 0
+        mean[rows] += moves.sum(axis=1)
+        own_reach = calibration.conformal_quantile(z, len(z), level) * _own_sd(model, x[rows])
+        reach[rows] = np.where(moves.any(axis=1), own_reach, reach[rows])
     back = model.target.back
     return Informed(back(mean), back(mean - reach), back(mean + reach), leans_on)
 
 
-def _held_out_z(validation: Validation, sources: Bools) -> Floats | None:
-    """Of the tested runs that have these other results. None if knowing them did not help."""
+def _held_out_test(validation: Validation, sources: Bools) -> tuple[float, Floats] | None:
+    """The line's best share, and the standardised misses of the runs with these other results.
+
+    None if knowing them did not help.
+    """
     others = np.where(sources, _other_results(validation.model.samples), np.nan)
     is_tested = validation.calibrating & np.isfinite(others[:, sources]).all(axis=1)
     if is_tested.sum() < FEWEST_TESTED:
@@ -73,10 +83,36 @@ def _held_out_z(validation: Validation, sources: Bools) -> Floats | None:
         model, tested = validation.fold_model(index), validation.samples.take(rows)
         measured, sd = model.spec.measured(tested), _own_sd(model, tested.x)
         mean = validation.held_out.mean[rows, 0]
+        shifted = mean + _shifts(model, tested.x, others[rows]).sum(axis=1)
+        gap = _gaps_to_line(model, shifted, others[rows]).sum(axis=1)
         plain_z.append(measured.misses(mean) / sd)
-        z.append(measured.misses(mean + _shifts(model, tested.x, others[rows]).sum(axis=1)) / sd)
-    with_others, without = np.concatenate(z), np.concatenate(plain_z)
-    return with_others if np.sum(with_others**2) < np.sum(without**2) else None
+        z.append([measured.misses(shifted + share * gap) / sd for share in LINE_SHARES])
+    by_share = np.concatenate(z, axis=1)
+    losses = np.sum(by_share**2, axis=1)
+    best = int(losses.argmin())
+    if losses[best] >= np.sum(np.concatenate(plain_z) ** 2):
+        return None
+    return LINE_SHARES[best], by_share[best]
+
+
+def _gaps_to_line(model: Model, mean: Floats, others: Floats) -> Floats:
+    """(queries, sources): from `mean` to the least-squares line on the closest other result."""
+    gaps, own = np.zeros(others.shape), _other_results(model.samples)
+    if model.target.log:  # results that go by ratios are compared by ratios
+        own, others = (np.log(np.where(one > 0, one, np.nan)) for one in (own, others))
+    is_sound = (model.samples.side == 0) & ~model.is_doubted
+    y = model.spec.measured(model.samples).y
+    closest = LINE_EXPLAINS
+    for place in (lender.place for lender in model.spec.lenders if lender.is_result):
+        rows = is_sound & np.isfinite(own[:, place])
+        if rows.sum() < FEWEST_TESTED - 1 or not (np.ptp(own[rows, place]) and np.ptp(y[rows])):
+            continue
+        explained = np.corrcoef(own[rows, place], y[rows])[0, 1] ** 2
+        if explained > closest:
+            line = np.polynomial.Polynomial.fit(own[rows, place], y[rows], 1)
+            closest, gaps = explained, np.zeros(others.shape)
+            gaps[:, place] = np.nan_to_num(line(others[:, place]) - mean)
+    return gaps
 
 
 def _own_sd(model: Model, x: Floats) -> Floats:

@@ -147,6 +147,20 @@ def test_a_twin_that_settings_cannot_foretell_helps_only_the_runs_that_have_it()
     assert rms(found.value - 3 * quick[14:]) < 0.7 * rms(plain - 3 * quick[14:])
 
 
+def test_a_quick_result_on_a_rugged_surface_does_about_as_well_as_its_straight_line():
+    ratios, covered = [], []
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        x = random.random((50, 7))
+        quick = 20 + 8 * x[:, 0] + 4 * np.sin(9 * x).sum(axis=1)
+        slow = 10 + 1.2 * quick + random.normal(0, 2, 50)
+        found = informed(validated(table(x, slow, quick, np.arange(14))), x[14:], quick[14:, None])
+        line = np.polyval(np.polyfit(quick[:14], slow[:14], 1), quick[14:])
+        ratios.append(rms(found.value - slow[14:]) / rms(line - slow[14:]))
+        covered.append((found.low <= slow[14:]) & (slow[14:] <= found.high))
+    assert max(ratios) < 1.3 and np.mean(covered) > 0.8
+
+
 def test_a_rough_estimate_does_not_hide_a_result_that_goes_with_it():
     x, slow, quick = runs(70, 0)
     rough = (slow + np.random.default_rng(1).normal(0, 0.3 * slow.std(), 70)) / 1000
