@@ -22,7 +22,7 @@ from engine.study import detection
 from engine.table.cells.columns import Hints, parse_column
 from engine.table.channels import arrays_named_by, channel_of, is_spectrum
 from engine.table.table import NO_ID, Column
-from engine.validation.courses import with_courses_grouped
+from engine.validation.courses import with_axis_found, with_courses_grouped
 from engine.validation.scans import with_scans_grouped
 from engine.validation.units import with_unit_named
 
@@ -329,4 +329,5 @@ def dataset(
     if not needs_stand_in(samples):
         check_learnable(data)
         data = with_courses_grouped(with_scans_grouped(data, options), options)
+        data = with_axis_found(data)
     return data, Coding(tuple(fields), keys, classes, rows, len(x), data.groups, len(labels))

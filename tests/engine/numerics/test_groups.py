@@ -245,3 +245,13 @@ def test_a_fitted_model_is_plain_data():
     fitted = engine.fit(frame[["dose"]], frame.y, groups=frame.mouse)
     again = pickle.loads(pickle.dumps(fitted))
     assert again.predict([[2.5]], groups=["M01"]) == fitted.predict([[2.5]], groups=["M01"])
+
+
+def test_curves_are_judged_against_the_average_curve_in_python_too():
+    random, run = np.random.default_rng(0), np.repeat(np.arange(8), 5)
+    x = np.column_stack([random.random(8)[run], np.tile(np.arange(5.0), 8)])
+    y = x[:, 0] + 10 * x[:, 1] + random.normal(0, 0.05, 40)
+    curves = y.reshape(8, 5)
+    of_others = (curves.sum(axis=0) - curves) / 7
+    found = engine.validate(x, y, groups=run, folds=8)
+    assert found.null_rmse == pytest.approx(np.sqrt(np.mean((curves - of_others) ** 2)))
