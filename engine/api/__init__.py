@@ -146,7 +146,7 @@ def fit(
     trusted: Any = None,
     parents: bool | None = None,
     mixture: dict[str, str | None] | None = None,
-    related: Sequence[tuple[Any, Any]] = (),
+    related: Sequence[tuple[Any, Any]] | None = None,
     rises: Any = (),
     falls: Any = (),
     progress: Progress = silent,
@@ -161,8 +161,9 @@ def fit(
     `rises` and `falls` name the columns that `y` only goes up, or down, with.
     """
     options = {"curves": False} | options
+    tables = () if related is None else related
     data, coding = frames.dataset(
-        X, y, noise, groups, _options(options), trusted, related, Chemistry(parents, mixture)
+        X, y, noise, groups, _options(options), trusted, tables, Chemistry(parents, mixture)
     )
     data = with_monotone(data, signs_of(data, coding, rises, falls))
     solve = borrowing.stand_in if borrowing.needs_stand_in(data.samples) else fitting.fit

@@ -61,6 +61,7 @@ def best_setting(
         )
     if not campaign.aims and not campaign.limited:
         return None
+    campaign.prepare(progress)
     random, x, is_all = np.random.default_rng(0), campaign.recipes, True
     if among is None:
         sample, is_all = first_sample(campaign, random)

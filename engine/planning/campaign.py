@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.base import Bools, Floats, InputError, Ints, Progress, silent
+from engine.base import Bools, Floats, InputError, Ints, Progress, share, silent
 from engine.base.phrases import listing, shorten
 from engine.dataset import Field
 from engine.domain.axis import Axis
@@ -178,6 +178,8 @@ class Campaign:
     def permitted(self, x: Floats, noun: str) -> Ints:
         """Positions of the settings that it `permits`. It refuses if there are none."""
         self.check_rules()
+        if not len(x):
+            raise InputError(f"Suggesting needs at least one {noun}.")
         if not len(positions := np.flatnonzero(self.permits(x))):
             stated = [f"“{rule.text}”" for rule in self.as_stated.rules] + self.stated_range_texts
             raise InputError(
@@ -242,6 +244,11 @@ class Campaign:
         ]
         parts += [-3 * one.overstep(score_of(one)) for one in self.limited]
         return np.asarray(np.sum(parts or [0 * score_of(self.objectives[0])], axis=0))
+
+    def prepare(self, progress: Progress) -> None:
+        """Fit what `chance_in_spec` needs now, where the work can be cancelled."""
+        for one in self.limited:
+            one.capped(share(progress, 0, 0))
 
     def chance_in_spec(self, x: Floats, progress: Progress = silent) -> Floats:
         """That one run set to each row works and meets every limit, straying as it may.

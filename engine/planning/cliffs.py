@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.base import Floats, InputError, silent
+from engine.base import Floats, InputError, Progress, share
 from engine.numerics import fitting
 from engine.validation.nested import Validation
 
@@ -17,7 +17,9 @@ LIKELY = 0.8
 FEWEST_IN_SPEC, MOST_SETTINGS = 6, 400  # with more runs, the model itself resolves a cliff
 
 
-def capped(validation: Validation, low: float, high: float) -> Validation | None:
+def capped(
+    validation: Validation, low: float, high: float, progress: Progress
+) -> Validation | None:
     """None unless it tells better than the plain model which held-out runs were in spec."""
     model, samples = validation.model, validation.model.samples
     y, is_sound = samples.y, validation.counted & ~model.is_doubted
@@ -32,7 +34,8 @@ def capped(validation: Validation, low: float, high: float) -> Validation | None
         return None
     gentle = replace(samples, y=kept, trusted=~model.is_doubted)
     try:
-        rival = Validation(fitting.fit(gentle, validation.options), (), silent)
+        fitted = fitting.fit(gentle, validation.options, share(progress, 0, 0.15))
+        rival = Validation(fitted, (), share(progress, 0.15, 1))
     except InputError:
         return None
     plain, tamed = (

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.base import Bools, Floats, Progress, silent
+from engine.base import Bools, Floats, Progress, share, silent
 from engine.dataset import Dataset
 from engine.explanation.effects_table import reads_by_ratio
 from engine.explanation.guessed_estimate import Guesses, widened
@@ -226,7 +226,7 @@ class Objective:
         """
         posterior = self._posterior(x, progress, strayed)
         chance = self.chance(posterior)
-        if capped := self.capped:
+        if capped := self.capped(share(progress, 0, 0)):
             hoped = capped.chance(capped._posterior(x, progress, strayed))
             chance = np.minimum(hoped, cliffs.most_given(chance))
         if self.is_guessed:
@@ -249,18 +249,25 @@ class Objective:
             predictive_sd=np.repeat(posterior.predictive_sd, len(strayed) // len(x)),
         )
 
-    @cached_property
-    def capped(self) -> "Objective | None":
+    def capped(self, progress: Progress = silent) -> "Objective | None":
         """The same with the results far out of spec capped, if that judges the chance better."""
         if self.validation is None or self.is_class or self.is_of_point:
             return None
-        found = cliffs.capped(self.validation, *self.goal.ends)
-        return replace(self, model=found.model, validation=found) if found else None
+        if not self._capped:
+            found = cliffs.capped(self.validation, *self.goal.ends, progress)
+            rival = replace(self, model=found.model, validation=found) if found else None
+            self._capped.append(rival)
+        return self._capped[0]
+
+    @cached_property
+    def _capped(self) -> "list[Objective | None]":
+        """Empty until a search has run to its end."""
+        return []
 
     @property
     def is_guessed(self) -> bool:
         """Whether its chance in spec rests on a model with no skill."""
-        return not (self.capped or self).has_skill
+        return not (self.capped() or self).has_skill
 
     @cached_property
     def has_skill(self) -> bool:

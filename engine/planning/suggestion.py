@@ -47,6 +47,7 @@ def suggest(
     """Among the candidates, or else anywhere in the campaign's region."""
     _check_count(count)
     campaign.check_rules()
+    campaign.prepare(progress)
     barred = None
     if candidates is None:
         x, purposes, has_doubt = _made_up(campaign, count, progress, seed)
@@ -112,8 +113,6 @@ def _lead(campaign: Campaign, progress: Progress, seed: int) -> Floats:
 
 def choose_among(campaign: Campaign, candidates: Floats, count: int, progress: Progress) -> Ints:
     _check_count(count)
-    if not len(candidates):
-        raise InputError("Suggesting needs at least one candidate.")
     pool = campaign.permitted(candidates, "candidate")
     if not len(picks := pool[choose(campaign, candidates[pool], count, progress).picks]):
         what = "candidate" if len(pool) == len(candidates) else "candidate within the rules"

@@ -51,6 +51,7 @@ def leading_pair(campaign: Campaign) -> Pair | None:
 
 def trade_off(campaign: Campaign, pair: Pair, progress: Progress = silent) -> TradeOff:
     campaign.check_rules()
+    campaign.prepare(progress)
     pulls = [replace(one, goal=direction(one.goal) or one.goal) for one in pair]
     others = [one for one in campaign.limited if one not in pair]
     measured = np.column_stack([campaign.results_of(one) for one in pair])

@@ -54,6 +54,7 @@ def proposal(planning: Planning, recipe: Recipe) -> Question[Proposal]:
     def work(progress: Progress) -> Iterator[Proposal]:
         x = setpoint(planning, recipe, share(progress, 0, 0.6))
         campaign = planning.campaign.for_recipe
+        campaign.prepare(share(progress, 0.6, 1))
         place_of = {field.id: place for place, field in enumerate(campaign.region.fields)}
         unknown = (column.id for column in blank_conditions(planning.project))
         varying = tuple(place_of[own] for own in unknown if own in place_of)

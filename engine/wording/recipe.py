@@ -182,7 +182,7 @@ def grounds_of(found: Proposal) -> list[str]:
         said.append(_runs_within(found.ranges, "within these ranges"))
     elif found.ranges:
         said.append(_runs_within(found.ranges, "at these setpoints"))
-    said += [_about_cliff(one) for one in campaign.limited if one.capped]
+    said += [_about_cliff(one) for one in campaign.limited if one.capped()]
     if campaign.tolerances:
         said.append(f"The factors can be held to {campaign.tolerances.text}.")
     fields, held = campaign.region.fields, campaign.region.conditions
@@ -203,8 +203,9 @@ def _runs_within(ranges: Ranges, where: str) -> str:
 
 def _about_cliff(one: Objective) -> str:
     """Why its chance is higher than its interval suggests, and how that has fared."""
-    assert one.capped is not None and one.capped.validation is not None
-    likely, met = cliffs.track_record(one.capped.validation, *one.goal.ends)
+    capped = one.capped()
+    assert capped is not None and capped.validation is not None
+    likely, met = cliffs.track_record(capped.validation, *one.goal.ends)
     said = (
         f"Runs far out of spec widen the interval of {one.data.target.name} everywhere, so its "
         "chance comes from a second model that ignores how far out they were."

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
-from engine.base import Floats, Progress, phrases
+from engine.base import Floats, Progress, phrases, share
 from engine.explanation.curves import curve_through
 from engine.explanation.effects_table import share_one_bend
 from engine.explanation.prediction import Curves, chance_above
@@ -98,7 +98,7 @@ class WhatIfPane(SlicingPane):
         each = PER_PAGE if len(campaign.objectives) == 1 else PER_STACKED_PAGE
         pages = [range(top, min(top + each, len(ranking))) for top in range(0, len(ranking), each)]
         if can_judge(campaign):
-            chance = float(campaign.chance_in_spec(anchor[None])[0])
+            chance = float(campaign.chance_in_spec(anchor[None], share(progress, 0, 0))[0])
         elif not campaign.limited and asked.threshold is not None and profiler.validation:
             posterior = profiler.model.posterior(anchor[None])
             chance = float(chance_above(profiler.validation, posterior, asked.threshold)[0])

@@ -321,3 +321,11 @@ def test_many_rows_of_a_few_groups_are_little_evidence():
     source = runs(80, 1, lambda x: np.sin(12.5 * x["Heat"] - 1.5) + x["Heat"], 0.02)
     known, unknown = (engine.fit(X, y, groups=g, related=[source]) for g in (batch, None))
     assert known.related[0].chance < 0.8 < 0.99 < unknown.related[0].chance
+
+
+def test_a_first_batch_needs_candidates_and_none_means_no_related_table():
+    x = np.random.default_rng(0).random((12, 3))
+    y = surface(x)
+    with pytest.raises(engine.InputError, match="at least one candidate"):
+        engine.suggest(engine.fit(x[:0], y[:0], related=[(x, y)]), x[:0])
+    assert engine.fit(x, y, related=None).related == ()

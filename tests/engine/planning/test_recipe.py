@@ -322,11 +322,26 @@ def test_a_factor_that_does_not_matter_is_set_midway():
     assert found(of=own).x[0] == pytest.approx(275, abs=5)
 
 
-def test_a_cliff_does_not_hide_a_safe_plateau_or_make_itself_look_safe():
+def with_cliff():
     frame = reaction(36)
     frame.Impurity = (0.3 + (frame.Impurity - true_impurity(frame.Temp, 0))).round(3)
     frame.Impurity += (4 / (1 + np.exp(-(frame.Temp + 4 * frame.Time - 118)))).round(3)
-    campaign = planning_of(frame, {"Impurity": Goal(high=0.4)}).campaign
+    return planning_of(frame, {"Impurity": Goal(high=0.4)}).campaign
+
+
+def test_the_model_of_a_cliff_can_be_cancelled_and_is_then_fitted_afresh():
+    def cancel(fraction, stage):
+        raise InterruptedError
+
+    campaign = with_cliff()
+    with pytest.raises(InterruptedError):
+        campaign.prepare(cancel)
+    assert campaign.limited[0].capped() is not None
+    campaign.prepare(cancel)  # nothing is left to do
+
+
+def test_a_cliff_does_not_hide_a_safe_plateau_or_make_itself_look_safe():
+    campaign = with_cliff()
     (impurity,), x = (
         campaign.limited,
         np.random.default_rng(0).uniform([40, 1], [120, 10], (400, 2)),
