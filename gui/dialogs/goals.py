@@ -82,7 +82,9 @@ class GoalsForm(Form):
     def _offer_others(self) -> None:
         """The last columns first, since results mostly follow the factors."""
         table = self._project.table
-        columns = [c for c in table.columns[::-1] if not curve_of(table, c.id)][:MOST_OFFERED]
+        columns = [c for c in table.without_spectra[::-1] if not curve_of(table, c.id)][
+            :MOST_OFFERED
+        ]
         others = [c for c in columns if c.name not in self.goal_rows and self._can_be_result(c)]
         self.more.offer([("Add another result…", None), *((c.title, c.id) for c in others)])
         self.more.setCurrentIndex(0)

@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QLabel
 
 from engine.edits.campaign import add_rule
 from engine.edits.roles import set_role
+from gui.dialogs.goals import GoalsForm
 from tests.campaigns import reaction
+from tests.curves import mixtures
 from tests.gui.driver import texts
 
 
@@ -16,6 +18,12 @@ def coatings():
     grades = np.array(["cracked", "tacky", "matt", "glossy"])[np.digitize(x, [0.3, 0.55, 0.8])]
     cost = (10 + 5 * x + random.normal(0, 0.05, 40)).round(2)
     return pd.DataFrame({"Binder": x, "Film": grades, "Cost": cost})
+
+
+def test_the_channels_of_a_spectrum_are_not_offered_as_results(user):
+    user.open(mixtures(12).assign(Oven=np.resize([60, 80], 12)), target=None)
+    more = GoalsForm(user.window, user.document).more
+    assert more.findText("Oven") > 0 and more.findText("1200") < 0
 
 
 def test_an_order_typed_for_classes_makes_them_grades(user):
