@@ -97,7 +97,8 @@ class Entries:
 
     def measured(self, column: Column) -> tuple[float, float] | list[str]:
         """The range or the levels that every result was measured over."""
-        learned = [_learned(study, column) for study in self._studies]
+        along = [study for study in self._studies if _is_axis_of(study, column)]
+        learned = [_learned(study, column) for study in along or self._studies]
         if column.is_numeric:
             lows, highs = ([end.reduce(own) for own in learned] for end in (np.fmin, np.fmax))
             return float(np.nan_to_num(max(lows))), float(np.nan_to_num(min(highs)))
@@ -144,6 +145,11 @@ def _with_axes(table: Table, studies: Sequence[Study]) -> Table:
     axes = [field for study in studies for field in study.data.fields if field.is_axis]
     added = (Column(f.name, "number", np.full(len(table), f.at), f.unit, id=f.id) for f in axes)
     return replace(table, columns=(*table.columns, *added))
+
+
+def _is_axis_of(study: Study, column: Column) -> bool:
+    """Then it means nothing to the other results."""
+    return any(field.is_axis and field.id == column.id for field in study.data.fields)
 
 
 def _name(place: int) -> str:

@@ -14,9 +14,10 @@ from engine.base import InputError
 from engine.edits.columns import add_formula
 from engine.edits.monotone import set_direction
 from engine.edits.related import add_related, match_related
-from engine.edits.roles import mark_results
+from engine.edits.roles import mark_results, show_curve
 from engine.explanation.prediction import predict
 from engine.numerics.kernels import KERNELS
+from engine.project.curves import possible_curves
 from engine.project.project import Source
 from engine.storage import calculator
 from engine.storage.calculator import write_calculator
@@ -24,6 +25,7 @@ from engine.storage.opening import read_for_model
 from engine.storage.reading import NO_CHOICES
 from engine.study import arrays
 from engine.study.study_cache import StudyCache
+from tests.release import in_columns
 from tests.support import project_of, smooth, study_of
 
 ASKED = 12
@@ -348,3 +350,13 @@ def test_what_it_cannot_carry_is_refused_by_name(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="20 settings, and the limit is 19"):
         write_calculator(path, [study_of(**textbook("gaussian"))])
     assert not path.exists()
+
+
+def test_another_result_does_not_narrow_the_range_of_a_curve_s_axis(tmp_path):
+    frame = in_columns(8)
+    project = project_of(frame.assign(Hardness=3 * frame.Heat), target=None, folds=2)
+    project = show_curve(project, possible_curves(project.table)[0])
+    project = mark_results(project, [project.table.columns[-1]])
+    write_calculator(path := tmp_path / "c.xlsx", StudyCache().studies(project))
+    cells = [str(c) for sheet in openpyxl.load_workbook(path) for row in sheet.values for c in row]
+    assert any("Time (h) was measured from 0.5 to 16" in cell for cell in cells)
