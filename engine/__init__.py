@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from engine.base import InputError
     from engine.chemistry.molecules import scaffolds
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 __all__ = [
     "InputError",
     "candidates",

@@ -20,6 +20,8 @@ jobs:
           - { os: macos-latest, container: "" }
     runs-on: ${{ matrix.os }}
     container: ${{ matrix.container }}
+    # The macOS build is untried, so its failure must not hold back the other downloads.
+    continue-on-error: ${{ startsWith(matrix.os, 'macos') }}
     defaults:
       run:
         shell: bash

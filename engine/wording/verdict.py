@@ -273,5 +273,5 @@ def _outcome(data: Dataset, validation: Validation, errors: Errors) -> list[str]
             f"{size(score.error.value)}."
             for score in filter(None, [errors.in_known_groups])
         ),
-        f"The 90% intervals were calibrated conformally on held-out residuals{covered}.",
+        f"The 90% intervals were calibrated on held-out residuals{covered}.",
     ]
