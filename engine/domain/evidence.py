@@ -15,7 +15,7 @@ from engine.domain.language import condition_of, rule_text
 from engine.domain.region import BoundRule
 from engine.domain.steps import decimals_of
 from engine.domain.values import Dismissal, Pattern
-from engine.table.formula import Formula, Term
+from engine.table.formula import Formula, Operand
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ class Runs:
 
     def rule(self, pattern: Pattern, template: str, columns: Sequence[int]) -> BoundRule:
         """`template` has {0}, {1} … for the columns."""
-        formula = Formula(template, tuple(Term(self.fields[column].id) for column in columns))
+        formula = Formula(template, tuple(Operand(self.fields[column].id) for column in columns))
         return self.stated(pattern, formula)
 
     def stated(self, pattern: Pattern, formula: Formula) -> BoundRule:

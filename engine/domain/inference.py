@@ -19,7 +19,7 @@ from engine.domain.language import level_text
 from engine.domain.lookups import lookups
 from engine.domain.region import BoundRule
 from engine.table.conversion import SAME
-from engine.table.formula import Term
+from engine.table.formula import Operand
 
 _SHARE = re.compile(r"(vol|wt|w|mass|mol|at|v)\.?[- ]?%|%[ (]*(v/v|w/w|vol|wt|mol)", re.IGNORECASE)
 
@@ -31,7 +31,7 @@ def inferred_rules(runs: Runs) -> list[BoundRule]:
         to_origin = {field.id: field.to_origin for field in runs.fields}
         for rule in _search(runs.in_origin_units()):
             if rule.formula and (own := rule.dismissal) and own.pattern not in ("lookup", "apart"):
-                terms = tuple(Term(t.column, to_origin[t.column]) for t in rule.formula.terms)
+                terms = tuple(Operand(t.column, to_origin[t.column]) for t in rule.formula.terms)
                 found = [r for r in found if not (r.dismissal and own.covers(r.dismissal))]
                 converted = runs.stated(own.pattern, replace(rule.formula, terms=terms))
                 found.append(as_guess(converted, rule.is_guess))

@@ -19,7 +19,7 @@ from engine.base.phrases import listing, shorten
 from engine.dataset import Field
 from engine.domain.conditions import Condition, Joined, Level, Linear, Nonlinear, Relation
 from engine.domain.dependence import Applies, Count, Follows, Usage
-from engine.table.formula import FUNCTIONS, LONGEST, Formula, Term
+from engine.table.formula import FUNCTIONS, LONGEST, Formula, Operand
 
 _WORDS = ("and", "or", "not", "in", "never", "only", "if", "at", "most", "least", "exactly", "of")
 _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "==": "=", "×": "*", "−": "-"}
@@ -56,7 +56,7 @@ def parse_rule(text: str, fields: Sequence[Field]) -> Formula:
         else:
             piece, place = _token_at(text, place, fields)
         pieces.append(piece)
-    formula = Formula("".join(pieces), tuple(map(Term, slots)))
+    formula = Formula("".join(pieces), tuple(map(Operand, slots)))
     if not slots:
         raise InputError(f"The rule “{shorten(text, 80)}” names no factor.")
     check_rule(formula, fields)

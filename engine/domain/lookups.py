@@ -20,7 +20,7 @@ from engine.domain.followers import MOST_SEARCHED
 from engine.domain.language import level_text
 from engine.domain.region import BoundRule
 from engine.domain.steps import words_of
-from engine.table.formula import Formula, Term
+from engine.table.formula import Formula, Operand
 
 _SETTING = re.compile(
     r"t|temp|temperature|time|duration|conc|concentration|loading|dose|amount|eq|equivs?|"
@@ -137,7 +137,7 @@ def _pairing(runs: Runs, key: int, fixed: _Fixed) -> BoundRule:
             if not math.isnan(value)
         ]
         clauses.append(f"({' and '.join(tests)})")
-    formula = Formula(" or ".join(clauses), tuple(Term(runs.fields[c].id) for c in columns))
+    formula = Formula(" or ".join(clauses), tuple(Operand(runs.fields[c].id) for c in columns))
     names = listing([runs.fields[column].name for column in fixed])
     text = f"Each {runs.fields[key].name} only with the {names} that it was run with"
     return as_guess(replace(runs.stated("lookup", formula), text=text))

@@ -36,7 +36,7 @@ def set_cells(
     if all(columns[index].formula for index in texts):
         raise InputError("That column is computed. Change its formula instead.")
     sample = [cell for cells in list(texts.values())[:100] for cell in cells[:30]]
-    shown = numbers.decimal_mark(map(numbers.take_apart, sample))
+    shown = numbers.decimal_mark(map(numbers.parse_number, sample))
     notes: list[str] = []
     for index, cells in texts.items():
         if not columns[index].formula:
@@ -78,7 +78,7 @@ def _fitting_mark(column: Column, cells: Sequence[str], own: str) -> str:
         w
         for cell in cells[:30]
         if other in cell
-        and (w := numbers.take_apart(remarks.without_remark(cell)))
+        and (w := numbers.parse_number(remarks.without_remark(cell)))
         and w.is_ambiguous
     )
     sizes = np.abs(column.values[~column.missing]) if column.kind == "number" else np.empty(0)
@@ -105,7 +105,7 @@ def _written(
     ):  # "5 g" in a column with no unit: nothing says what the rest are in
         kept = np.array([cell.strip() for cell in cells], object)
         is_bare = [
-            not (w := numbers.take_apart(remarks.without_remark(cell))) or not w.unit
+            not (w := numbers.parse_number(remarks.without_remark(cell))) or not w.unit
             for cell in cells
         ]
         odd = np.where(is_bare, "" if new.odd is None else new.odd, kept)

@@ -11,7 +11,7 @@ from engine.edits.settle import free_name, with_columns, with_table
 from engine.project.project import Project, Source
 from engine.project.sealing import check_open
 from engine.table import computed
-from engine.table.cells.columns import Hints, Parsed, parse_column
+from engine.table.cells.columns import Hints, ParsedColumn, parse_column
 from engine.table.table import NO_TABLE, Column, Kind, Table
 
 
@@ -72,10 +72,10 @@ def delete_columns(project: Project, indices: Sequence[int]) -> Project:
     return with_columns(replace(project, domain=domain), kept)
 
 
-def as_kind(column: Column, kind: Kind) -> Parsed:
+def as_kind(column: Column, kind: Kind) -> ParsedColumn:
     """The same column with its cells read again, as that kind."""
     if kind == column.kind:
-        return Parsed(column)
+        return ParsedColumn(column)
     cells = [column.written(row) for row in range(len(column.values))]
     parsed = parse_column(column.name, column.unit, cells, Hints(), kind)
     read = parsed.column

@@ -41,7 +41,7 @@ class Pasted:
         if len(self.block) < 2 or self.is_headed is not None:
             return len(self.block) > 1 and bool(self.is_headed)
         found = [self.ours.names.find(*units.split_header(cell)) for cell in first if cell]
-        if any(numbers.take_apart(cell) for cell in first) and not all(found):
+        if any(numbers.parse_number(cell) for cell in first) and not all(found):
             return False
         is_level = any(
             c.kind == "category" and n in c.values
@@ -53,7 +53,7 @@ class Pasted:
         over_numbers = [
             cell
             for cell, column, below in zip(first, columns, self.block[1], strict=False)
-            if column.kind == "number" and not column.missing.all() and numbers.take_apart(below)
+            if column.kind == "number" and not column.missing.all() and numbers.parse_number(below)
         ]
         words = {cell for cell in over_numbers if cell.casefold() not in numbers.MISSING_NUMBERS}
         words = {

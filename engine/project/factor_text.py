@@ -6,7 +6,7 @@ import re
 from engine.base import InputError
 from engine.base.phrases import shorten
 from engine.domain.values import Factor
-from engine.table.cells.numbers import take_apart
+from engine.table.cells.numbers import parse_number
 
 _NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?(:\s*log\s*)?")
@@ -22,7 +22,7 @@ def split_list(text: str) -> list[str]:
 def listed_factor(column: int, text: str, has_levels: bool = False) -> Factor:
     """Values that are all plain numbers are amounts, unless the column is known to have levels."""
     parts = split_list(text)
-    written = [take_apart(part) for part in parts]
+    written = [parse_number(part) for part in parts]
     mark = "." if "." in text else ","
     numbers = [own.value(mark) for own in written if own and not own.unit]
     if len(numbers) == len(parts) and not has_levels and all(map(math.isfinite, numbers)):

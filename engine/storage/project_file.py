@@ -45,8 +45,8 @@ class _Version:
     written_by: str = ""
 
 
-class _Refusal(Exception):
-    pass
+class _CannotOpen(Exception):
+    """Its text completes a sentence that starts with the file's name."""
 
 
 def is_project(path: Path) -> bool:
@@ -95,7 +95,7 @@ def load_project(path: Path) -> tuple[Project, tuple[Tuning, ...]]:
         try:
             with zipfile.ZipFile(file) as archive:
                 return _read(archive, path)
-        except _Refusal as refusal:
+        except _CannotOpen as refusal:
             raise InputError(f"{path.name} {refusal}") from None
         except _DAMAGE:
             raise InputError(
@@ -127,7 +127,7 @@ def _read(archive: zipfile.ZipFile, path: Path) -> tuple[Project, tuple[Tuning, 
         raise ValueError("larger than any project")
     text = archive.read("project.json")
     if (version := msgspec.json.decode(text, type=_Version).format) > FORMAT:
-        raise _Refusal(
+        raise _CannotOpen(
             f"was saved by a newer ridgelab (file format {version}; this one reads up to "
             f"{FORMAT}). Update ridgelab to open it."
         )
@@ -135,7 +135,7 @@ def _read(archive: zipfile.ZipFile, path: Path) -> tuple[Project, tuple[Tuning, 
         stored = _upgraded(text, version)
     except msgspec.ValidationError as error:
         if unknown := _UNKNOWN_KEY.search(str(error)):
-            raise _Refusal(
+            raise _CannotOpen(
                 f"holds a setting, “{unknown[1]}”, that this ridgelab does not know and would "
                 "lose. Update ridgelab, or take that setting out."
             ) from None
@@ -177,7 +177,7 @@ def _journal(archive: zipfile.ZipFile, numbers: Floats) -> Journal:
     try:
         return decode_journal(archive.read("journal.json"), numbers)
     except _DAMAGE:
-        raise _Refusal(
+        raise _CannotOpen(
             "has a history that cannot be read. Its table and settings are whole, and it was left "
             "untouched. To open it without its history, make a copy, open that as a ZIP archive "
             "and delete journal.json."

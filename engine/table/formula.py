@@ -50,7 +50,7 @@ def quote(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Term:
+class Operand:
     """A column that a formula reads."""
 
     column: int
@@ -62,7 +62,7 @@ class Formula:
     """It keeps its meaning when a column is renamed or converted to another unit."""
 
     template: str  # as typed, with {0}, {1} … in place of the terms
-    terms: tuple[Term, ...] = ()
+    terms: tuple[Operand, ...] = ()
     result: Conversion = SAME  # applied last
 
     @classmethod
@@ -83,7 +83,7 @@ class Formula:
                 "contain spaces in square brackets."
             )
 
-        return cls(_NAME.sub(slot, text), tuple(map(Term, slots)))
+        return cls(_NAME.sub(slot, text), tuple(map(Operand, slots)))
 
     @property
     def columns(self) -> frozenset[int]:
@@ -120,7 +120,7 @@ class Formula:
     def converted(self, column: int, conversion: Conversion) -> "Formula":
         """The same formula after that column has been converted."""
         terms = (
-            Term(column, conversion.inverse.then(term.as_written))
+            Operand(column, conversion.inverse.then(term.as_written))
             if term.column == column
             else term
             for term in self.terms

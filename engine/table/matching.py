@@ -35,7 +35,7 @@ class Corrections:
 
 
 @dataclass(frozen=True)
-class Level:
+class LevelMatch:
     """One of their labels that is not one of ours as it is spelled."""
 
     theirs: str
@@ -56,7 +56,7 @@ class Pair:
     theirs: Column
     ours: Column | None
     is_guess: bool = False
-    levels: tuple[Level, ...] = ()
+    levels: tuple[LevelMatch, ...] = ()
     is_left_out: bool = False
     conversion: Conversion | None = None  # to our unit, where their header does not settle that
     is_unit_unsure: bool = False  # it has no unit, and may be in ours or in the one that ours had
@@ -269,7 +269,7 @@ def _score(theirs: Column, ours: Column) -> float:
     return score * bool(known.min() - 2 * reach <= middle <= known.max() + 2 * reach)
 
 
-def _levels(theirs: Column, ours: Column, told: Corrections) -> Iterator[Level]:
+def _levels(theirs: Column, ours: Column, told: Corrections) -> Iterator[LevelMatch]:
     known = set(ours.values.tolist()) - {""} if ours.kind == "category" else set()
     if not known:
         return
@@ -279,16 +279,16 @@ def _levels(theirs: Column, ours: Column, told: Corrections) -> Iterator[Level]:
         loose.setdefault(labels.key(level_key(label)), []).append(label)
     for label, spelled in zip(given, _in_our_spelling(given, known), strict=True):
         if (theirs.name, label) in told.levels:
-            yield Level(label, told.levels[theirs.name, label])
+            yield LevelMatch(label, told.levels[theirs.name, label])
         elif spelled not in known:
             alike = loose.get(labels.key(level_key(label)), [])
             # Where case alone parts them, `unify` has found that it is meant.
             if len(alike) == 1 and labels.key(alike[0]) != labels.key(label):
-                yield Level(label, alike[0], is_guess=True)
+                yield LevelMatch(label, alike[0], is_guess=True)
             else:
                 is_few = max(len(given), len(known)) <= MOST_GUESSED
                 near = get_close_matches(label, known, 1, LIKELY) if is_few else []
-                yield Level(label, NEW, near=next((n for n in near if likeness(n, label)), ""))
+                yield LevelMatch(label, NEW, near=next((n for n in near if likeness(n, label)), ""))
 
 
 def _in_our_unit(pair: Pair) -> Column:

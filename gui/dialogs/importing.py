@@ -12,7 +12,7 @@ from engine.base.phrases import count_of, shorten
 from engine.project.project import ReadChoices
 from engine.storage.reading import Reading, open_layout, read_layout
 from engine.storage.reading.delimited import DELIMITERS
-from engine.storage.reading.layout import Layout, describe
+from engine.storage.reading.layout import FileLayout, describe
 from engine.table.arrays import ArrayColumn
 from engine.table.regridding import whole_columns
 from engine.table.table import Column, Table
@@ -52,7 +52,7 @@ OPTIONS: dict[str, tuple[str, list[tuple[str, object]]]] = {
 class _Found:
     """Comes before the reading, so that the file is on show even if its table is refused."""
 
-    layout: Layout
+    layout: FileLayout
     tables: list[str]
     alike: int
 

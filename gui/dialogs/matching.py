@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from engine.base import Progress
 from engine.base.phrases import count_of, shorten
 from engine.table.bare_units import has_two_units, readings_of
-from engine.table.matching import Corrections, Level, Matching, Pair
+from engine.table.matching import Corrections, LevelMatch, Matching, Pair
 from engine.table.regridding import LEFT_OUT, NEW, FileSpectrum
 from engine.table.table import INPUT_ROLES, Column
 from gui.dialogs.ask import Form
@@ -213,7 +213,7 @@ class MatchingForm(Form, Generic[Result]):
         remark = " Which is it?" if pair.is_unit_unsure else ""
         self._add_line(["      Its unit", "", "", remark], picker, pair.is_unit_unsure)
 
-    def _add_level(self, pair: Pair, level: Level) -> None:
+    def _add_level(self, pair: Pair, level: LevelMatch) -> None:
         assert pair.ours is not None
         key, known = (pair.theirs.name, level.theirs), sorted(set(pair.ours.values) - {""})
         offered = dict.fromkeys(filter(None, [*known[:MOST_OFFERED], level.ours, level.near]))

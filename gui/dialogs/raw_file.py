@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QTableView
 
 from engine.base.phrases import shorten
-from engine.storage.reading.blocks import Block
-from engine.storage.reading.layout import Layout
+from engine.storage.reading.blocks import TableBlock
+from engine.storage.reading.layout import FileLayout
 from gui.theme import theme
 from gui.widgets import tip
 
@@ -22,16 +22,16 @@ READ_TINT, OTHER_TINT = 45, 25  # of 255
 class _Lines(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
-        self.layout: Layout | None = None
+        self.layout: FileLayout | None = None
         self._width = 0
 
-    def put(self, layout: Layout) -> None:
+    def put(self, layout: FileLayout) -> None:
         self.beginResetModel()
         self.layout = layout
         self._width = min(max(4, *(block.width for block in layout.blocks)), MOST_COLUMNS)
         self.endResetModel()
 
-    def block_at(self, line: int, column: int) -> Block | None:
+    def block_at(self, line: int, column: int) -> TableBlock | None:
         for block in self.layout.blocks if self.layout else ():
             place = bisect_left(block.lines, line)
             is_in = line in block.heading or block.lines[place : place + 1] == [line]
@@ -88,7 +88,7 @@ class RawFile(QTableView):
         self.clicked.connect(self._pick_table)
         self.doubleClicked.connect(lambda index: self.line_picked.emit(index.row() + 1))
 
-    def show_layout(self, layout: Layout) -> None:
+    def show_layout(self, layout: FileLayout) -> None:
         """Scrolls only if the table that is read is out of sight."""
         top, bottom = self.rowAt(0), self.rowAt(self.viewport().height() - 1)
         is_seen = 0 <= top <= layout.chosen.top and (bottom < 0 or layout.chosen.top < bottom)

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.base.phrases import shorten
-from engine.table.cells.numbers import take_apart
+from engine.table.cells.numbers import parse_number
 from gui.widgets.text import tip
 
 
@@ -100,7 +100,7 @@ class NumberField(QLineEdit):
         if not self.isModified():
             return
         self.setModified(False)
-        written = take_apart(self.text())
+        written = parse_number(self.text())
         value = written.value("." if "." in self.text() else user_decimal()) if written else None
         is_read = math.isfinite(value) if value is not None else not self.text().strip()
         self.put(value if is_read else self.value)

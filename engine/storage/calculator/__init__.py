@@ -17,7 +17,7 @@ from engine.numerics.closed_form import is_plain
 from engine.numerics.kernels import KERNELS
 from engine.storage.calculator.entries import IN_RANGE, Entries
 from engine.storage.calculator.prediction import Prediction
-from engine.storage.calculator.sheets import EPOCH, Constants, Working
+from engine.storage.calculator.sheets import EPOCH, ModelSheet, WorkingSheet
 from engine.storage.calculator.spelling import RADIALS
 from engine.storage.export import text_safe_sheet, workbook
 from engine.storage.files import replacing
@@ -36,7 +36,7 @@ LIMITS = (
 )
 
 
-class Answer(NamedTuple):
+class OutputColumn(NamedTuple):
     """A shaded column of the Predict sheet."""
 
     title: str
@@ -71,20 +71,22 @@ def write_calculator(path: Path, studies: Sequence[Study], progress: Progress = 
     if path.suffix.lower() != ".xlsx":
         raise InputError(f"Cannot write {path.name}: a calculator's name must end in .xlsx.")
     check_carried(studies)
-    working, constants = Working(), Constants()
+    working, constants = WorkingSheet(), ModelSheet()
     entries = Entries(studies, working, constants)
     predictions = [Prediction(study, entries, working, constants) for study in studies]
     rows = min(max(MOST_FORMULAS // len(working.steps), FEWEST_ROWS), MOST_ROWS)
     with replacing(path) as draft, workbook(draft) as book:
         example = entries.example()
         answers = [
-            Answer(title, working.shown(cell), style, stored)
+            OutputColumn(title, working.shown(cell), style, stored)
             for study, prediction in zip(studies, predictions, strict=True)
             for (title, cell), style, stored in zip(
                 prediction.answers, _styles(study), _predicted(study, example), strict=True
             )
         ]
-        check = Answer("Check", working.shown(entries.check), "General", entries.check_of(example))
+        check = OutputColumn(
+            "Check", working.shown(entries.check), "General", entries.check_of(example)
+        )
         _predict_sheet(book, example, entries, [*answers, check], rows)
         _about_sheet(book, studies, entries, rows)
         progress(0.1, "Writing the formulas")
@@ -117,7 +119,7 @@ def _predicted(study: Study, example: Table) -> list[str | float]:
 
 
 def _predict_sheet(
-    book: Any, example: Table, entries: Entries, answers: list[Answer], rows: int
+    book: Any, example: Table, entries: Entries, answers: list[OutputColumn], rows: int
 ) -> None:
     """A row of headers, then rows to type in. The first holds a typical measured setting."""
     sheet, first = text_safe_sheet(book, "Predict"), len(entries.columns)

@@ -10,7 +10,7 @@ from xlsxwriter.utility import xl_col_to_name
 from engine.dataset import Field
 from engine.dataset.totals import ROUNDING
 from engine.storage.calculator import spelling
-from engine.storage.calculator.sheets import EPOCH, Constants, Working, number, total
+from engine.storage.calculator.sheets import EPOCH, ModelSheet, WorkingSheet, number, total
 from engine.study.frozen import training_table
 from engine.study.study import Study
 from engine.table.computed import recompute, sources
@@ -22,7 +22,9 @@ IN_RANGE, BLANK, OUTSIDE = "In range", " is blank. ", " is out of range. "
 class Entries:
     """The steps that turn one row of the Predict sheet into the table's values."""
 
-    def __init__(self, studies: Sequence[Study], working: Working, constants: Constants) -> None:
+    def __init__(
+        self, studies: Sequence[Study], working: WorkingSheet, constants: ModelSheet
+    ) -> None:
         self._studies, self._working, self._constants = studies, working, constants
         table = _with_axes(studies[0].project.table, studies)
         used = {field.id for study in studies for field in study.data.fields}

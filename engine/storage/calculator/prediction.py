@@ -3,7 +3,7 @@
 from engine.numerics.closed_form import ClosedForm
 from engine.storage.calculator.entries import Entries
 from engine.storage.calculator.kernel_sums import KernelSums
-from engine.storage.calculator.sheets import EPOCH, Constants, Working, number, total
+from engine.storage.calculator.sheets import EPOCH, ModelSheet, WorkingSheet, number, total
 from engine.storage.calculator.steps import Steps
 from engine.study.study import Study
 
@@ -12,7 +12,7 @@ class Prediction:
     """`answers` are the headers and cells of what the Predict sheet shows."""
 
     def __init__(
-        self, study: Study, entries: Entries, working: Working, constants: Constants
+        self, study: Study, entries: Entries, working: WorkingSheet, constants: ModelSheet
     ) -> None:
         self._study, self._entries = study, entries
         model, fields = study.model, study.data.fields

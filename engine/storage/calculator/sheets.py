@@ -25,7 +25,7 @@ def held(formula: str, low: float, high: float) -> str:
     return f"MEDIAN({number(low)},{formula},{number(high)})"
 
 
-class Working:
+class WorkingSheet:
     """Columns of formulas. Row n works on row n of the Predict sheet."""
 
     NAME = "Working"
@@ -50,7 +50,7 @@ class Working:
                 sheet.write_formula(row, column, formula.replace(ROW, str(row + 1)), None, "")
 
 
-class Constants:
+class ModelSheet:
     """Blocks of rows, one below another, each with its title to the left."""
 
     NAME = "Model"

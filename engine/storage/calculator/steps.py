@@ -5,7 +5,7 @@ import numpy as np
 from engine.base import Floats
 from engine.dataset import Dataset
 from engine.storage.calculator.entries import Entries
-from engine.storage.calculator.sheets import Constants, Working, held
+from engine.storage.calculator.sheets import ModelSheet, WorkingSheet, held
 
 
 class Steps:
@@ -14,8 +14,8 @@ class Steps:
         data: Dataset,
         reach: Floats,
         entries: Entries,
-        working: Working,
-        constants: Constants,
+        working: WorkingSheet,
+        constants: ModelSheet,
     ) -> None:
         """`reach` is (2, columns): the limits that each number is held within."""
         self.fields, self._name, self._reach = data.fields, data.target.name, reach

@@ -17,7 +17,7 @@ from engine.storage.reading import bulk, spectra
 from engine.storage.reading.companions import Companions
 from engine.storage.reading.grid import TextRows
 from engine.storage.reading.header import Header
-from engine.storage.reading.layout import Cells, Layout, find_layout
+from engine.storage.reading.layout import FileLayout, TableCells, find_layout
 from engine.storage.reading.sources import open_source
 from engine.storage.reading.spectrum_files import TEXT, contents, holds_spectra, scans_in
 from engine.storage.reading.spectrum_grid import shortfall
@@ -86,7 +86,7 @@ def _read_unturned(path: Path, choices: ReadChoices = NO_CHOICES) -> Table:
 
 def open_layout(
     origin: Path | str, choices: ReadChoices, progress: Progress, is_streamed: bool = False
-) -> tuple[Layout, Source]:
+) -> tuple[FileLayout, Source]:
     """The file's lines and the tables among them, before any cell is read."""
     progress(0, "Reading")
     grid, source = open_source(origin, choices, progress, is_streamed)
@@ -94,7 +94,7 @@ def open_layout(
 
 
 def read_layout(
-    layout: Layout,
+    layout: FileLayout,
     source: Source,
     progress: Progress,
     like: Table | None = None,
@@ -112,7 +112,7 @@ def read_batches(path: Path, choices: ReadChoices, like: Table) -> Iterator[Read
 
 
 def _readings(
-    layout: Layout, source: Source, progress: Progress, like: Table | None, size: int | None
+    layout: FileLayout, source: Source, progress: Progress, like: Table | None, size: int | None
 ) -> Iterator[Reading]:
     check_size(0, layout.chosen.width)
     cells, choices = layout.cells, layout.choices
@@ -121,7 +121,7 @@ def _readings(
     header = cells.header
     kinds = [kind_for(*own, like) for own in zip(header.names, header.units, strict=True)]
     judged = (cell for row in islice(cells, 60) for cell in row[:100] if "." in cell or "," in cell)
-    shown = choices.decimal or numbers.decimal_mark(map(numbers.take_apart, islice(judged, 2000)))
+    shown = choices.decimal or numbers.decimal_mark(map(numbers.parse_number, islice(judged, 2000)))
     likely = "," if layout.grid.used.delimiter == ";" else ""
     hints = Hints(Decimals(shown, likely, bool(choices.decimal)), choices.day_first)
     companions = Companions(like)
@@ -156,7 +156,7 @@ def _few(notes: Sequence[str]) -> tuple[str, ...]:
 
 
 def _in_bulk(
-    cells: Cells, kinds: list[Kind | None], hints: Hints, progress: Progress
+    cells: TableCells, kinds: list[Kind | None], hints: Hints, progress: Progress
 ) -> list[Floats | list[str]] | None:
     """A sample of the rows shows which columns hold nothing but ordinary numbers."""
     width, rows = len(kinds), cells.rows
@@ -174,7 +174,7 @@ def _in_bulk(
     return bulk.read_columns(rows, cells.lines, width, numeric, decimal, progress)
 
 
-def _gather(cells: Cells, progress: Progress) -> list[Floats | list[str]]:
+def _gather(cells: TableCells, progress: Progress) -> list[Floats | list[str]]:
     """Rows to columns, a few at a time so that the window's thread gets its turn."""
     rows, columns = iter(cells), [list[str]() for _ in cells.header.names]
     while some := list(islice(rows, max(100_000 // len(columns), 25))):

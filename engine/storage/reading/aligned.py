@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from engine.storage.reading.grid import Row
-from engine.storage.reading.shapes import sort_of
+from engine.storage.reading.shapes import cell_type
 
 _WORD = re.compile(r'"[^"]*"|\S+')
 _PHRASE = re.compile(r"\S+(?: \S+)*")
@@ -24,7 +24,7 @@ def aligned_rows(lines: list[str]) -> Iterator[Row]:
 
 
 def _count_values(line: str) -> int:
-    return sum(sort_of(word) == "value" for word in line.split()[:12])
+    return sum(cell_type(word) == "value" for word in line.split()[:12])
 
 
 def _paragraph(lines: list[str]) -> Iterator[Row]:
@@ -65,7 +65,7 @@ def _by_position(line: str, pattern: re.Pattern[str], spans: list[tuple[int, int
     for word in words:
         overlap = [min(end, word.end()) - max(start, word.start()) for start, end in spans]
         placed[overlap.index(max(overlap))].append(word[0])
-    if any(sum(sort_of(word) == "value" for word in cell) > 1 for cell in placed):
+    if any(sum(cell_type(word) == "value" for word in cell) > 1 for cell in placed):
         return [word[0] for word in words]
     is_row = is_numbers or all(placed) or max(map(len, placed)) == 1
     return [" ".join(cell) for cell in placed] if is_row else _PHRASE.findall(line)

@@ -7,20 +7,20 @@ from functools import cached_property
 
 from engine.base import InputError, Progress, silent
 from engine.storage.reading import plates, summaries
-from engine.storage.reading.grid import Rows
+from engine.storage.reading.grid import GridRows
 from engine.storage.reading.growth import SETTLED, Growth
-from engine.storage.reading.headings import Heading, heading_at, heading_from
-from engine.storage.reading.shapes import FIRST_JUDGED, Page, Shape, usual_shape
+from engine.storage.reading.headings import HeadingLines, heading_at, heading_from
+from engine.storage.reading.shapes import FIRST_JUDGED, LineShape, Page, usual_shape
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class TableBlock:
     """One table. Lines count from 0."""
 
     page: Page
     heading: tuple[int, ...]  # the line of names first; empty if there is none
     lines: list[int]  # of data
-    usual: Shape
+    usual: LineShape
     width: int  # cells in its longest line
     left_out: tuple[int, ...] = ()  # remarks, totals and the like, among its lines or after them
     sections: tuple[int, ...] = ()  # the lines whose label applies to the rows below
@@ -60,7 +60,7 @@ class Block:
         return is_keyed or (self.usual.is_pair and (is_mixed or is_unsure))
 
 
-def find_blocks(rows: Rows, progress: Progress) -> list[Block]:
+def find_blocks(rows: GridRows, progress: Progress) -> list[TableBlock]:
     """From the top down, and from left to right. There is always one."""
     page = Page(rows)
     found = [part for block in _scan(page, 0, len(rows), progress) for part in _sides(block)]
@@ -77,20 +77,20 @@ def find_blocks(rows: Rows, progress: Progress) -> list[Block]:
     return [block for block in found if block in tables or block is likeliest]
 
 
-def whole_block(rows: Rows) -> Block:
+def whole_block(rows: GridRows) -> TableBlock:
     """Names in the first line, and a row in every other, however empty."""
     page, lines = Page(rows), list(range(1, len(rows)))
     usual = usual_shape([page.shape(line) for line in lines[:SETTLED] or [0]])
-    return Block(page, (0,), lines, usual, len(rows[0]))
+    return TableBlock(page, (0,), lines, usual, len(rows[0]))
 
 
-def block_under(rows: Rows, line: int, progress: Progress) -> Block:
+def block_under(rows: GridRows, line: int, progress: Progress) -> TableBlock:
     """The table whose names are in this line, whatever the line looks like."""
     page = Page(rows)
     return _grown(page, heading_from(page, line), line, len(rows), progress)[0]
 
 
-def _scan(page: Page, line: int, end: int, progress: Progress) -> Iterator[Block]:
+def _scan(page: Page, line: int, end: int, progress: Progress) -> Iterator[TableBlock]:
     floor = line
     while line < end:
         shape, block = page.shape(line), None
@@ -99,12 +99,12 @@ def _scan(page: Page, line: int, end: int, progress: Progress) -> Iterator[Block
         if plate := plates.plate_at(page, line):
             lines = list(plate.rows)
             usual = usual_shape([page.shape(other) for other in lines])
-            block = Block(page, (line,), lines, usual, len(page.rows[line]), plate=plate)
+            block = TableBlock(page, (line,), lines, usual, len(page.rows[line]), plate=plate)
             line = lines[-1] + 1
         elif shape.filled and (heading := heading_at(page, line)):
             block, line = _grown(page, heading, line, end, progress)
         elif shape.values and not page.is_remark(line):
-            block, line = _grown(page, Heading((), shape), line, end, progress)
+            block, line = _grown(page, HeadingLines((), shape), line, end, progress)
         else:
             line += 1
         if block and block.lines:
@@ -113,21 +113,21 @@ def _scan(page: Page, line: int, end: int, progress: Progress) -> Iterator[Block
 
 
 def _grown(
-    page: Page, heading: Heading, line: int, end: int, progress: Progress
-) -> tuple[Block, int]:
+    page: Page, heading: HeadingLines, line: int, end: int, progress: Progress
+) -> tuple[TableBlock, int]:
     """The table from `line` on, and the line at which to look for the next."""
     growth = Growth(page, heading, end)
     resume = growth.run(heading.lines[-1] + 1 if heading.lines else line, progress)
     sections = tuple(summaries.section_labels(page, growth.lines, growth.left_out, growth.usual))
     lines = [own for own in growth.lines if own not in sections] if sections else growth.lines
     left_out = tuple(sorted(set(growth.left_out) - set(sections)))
-    block = Block(page, heading.lines, lines, growth.usual, growth.width, left_out, sections)
+    block = TableBlock(page, heading.lines, lines, growth.usual, growth.width, left_out, sections)
     if lines and not heading.lines:
         block = replace(block, plate=plates.bare_plate(page, lines))
     return block, max(resume, line + 1)
 
 
-def _sides(block: Block) -> Iterator[Block]:
+def _sides(block: TableBlock) -> Iterator[TableBlock]:
     """The block, or the tables that stand side by side in it with an empty column between."""
     page, end, left = block.page, block.lines[-1] + 1, block.page.columns.start
     for c in _partings(block):
@@ -140,7 +140,7 @@ def _sides(block: Block) -> Iterator[Block]:
     yield block
 
 
-def _partings(block: Block) -> Iterator[int]:
+def _partings(block: TableBlock) -> Iterator[int]:
     """Columns that start another table: it is headed elsewhere, or lists rows of its own."""
     if block.plate or not block.heading or block.width > FIRST_JUDGED:
         return

@@ -8,8 +8,8 @@ from dataclasses import replace
 from engine.base import InputError
 from engine.project.project import ReadChoices
 from engine.storage.reading.aligned import aligned_rows
-from engine.storage.reading.grid import Grid, Row, TextRows
-from engine.storage.reading.shapes import sort_of
+from engine.storage.reading.grid import CellGrid, Row, TextRows
+from engine.storage.reading.shapes import cell_type
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030"]
 DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
@@ -17,7 +17,7 @@ JUDGED_LINES, JUDGED_CHARACTERS = 150, 300
 LONGEST_CELL = 200  # lines
 
 
-def open_text(data: bytes, choices: ReadChoices) -> Grid:
+def open_text(data: bytes, choices: ReadChoices) -> CellGrid:
     if not data[:1000].strip(b" \t\r\n\xef\xbb\xbf\xff\xfe") and not data[1000:].strip():
         raise InputError("The file is empty.")
     encoding = choices.encoding or encoding_of(data)
@@ -38,7 +38,9 @@ def open_text(data: bytes, choices: ReadChoices) -> Grid:
     else:
         rows = TextRows(list(_records(lines, delimiter)), delimiter)
     notes = [] if encoding.startswith("utf") or data.isascii() else [f"Read as {encoding} text."]
-    return Grid(rows, replace(choices, delimiter=delimiter, encoding=encoding), notes=tuple(notes))
+    return CellGrid(
+        rows, replace(choices, delimiter=delimiter, encoding=encoding), notes=tuple(notes)
+    )
 
 
 def clipboard_rows(text: str) -> list[Row]:
@@ -112,7 +114,7 @@ def _delimiter(lines: list[str]) -> str:
     judged = [line[:JUDGED_CHARACTERS] for line in judged if line.strip()]
     judged = [line for line in judged if not line.startswith("#")] or judged
     # Numbers alone, under one name: any commas are theirs.
-    values = [sort_of(line.strip('"')) in ("value", "gap") for line in judged]
+    values = [cell_type(line.strip('"')) in ("value", "gap") for line in judged]
     names = [line for line, is_value in zip(judged, values, strict=True) if not is_value]
     if sum(values) >= len(values) / 2 and names and not any("," in name for name in names):
         return "\t"
@@ -120,18 +122,18 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _yield_of(line: str, mark: str) -> float:
-    bare = re.sub(r'"([^"]*)"', lambda cell: "0" if sort_of(cell[1]) == "value" else "x", line)
+    bare = re.sub(r'"([^"]*)"', lambda cell: "0" if cell_type(cell[1]) == "value" else "x", line)
     if mark == " " and re.search(r"[\t;|]", bare.strip()):
         return 0
     cells = bare.split() if mark == " " else bare.split(mark)
     if len(cells) < 2:
         return 0
-    values = sum(sort_of(cell) == "value" and cell[-1] != "," for cell in cells[:12])
+    values = sum(cell_type(cell) == "value" and cell[-1] != "," for cell in cells[:12])
     # Pieces of other cells, such as “5;2” from 1,5;2,5.
     pieces = (re.search(r"\d[\t;|]|[\t;|][-\d]|^\d+ +-?\d+$", cell) for cell in cells[:12])
     values -= sum(map(bool, pieces))
     if mark == " ":
-        values -= sum("," in cell and sort_of(cell) != "value" for cell in cells[:12])
+        values -= sum("," in cell and cell_type(cell) != "value" for cell in cells[:12])
         if "  " not in bare.strip() and 2 * values < min(len(cells), 12):
             return 0
         return 0.99 * (0.1 + values if values > 1 else 0.1 * ("  " in bare.strip()) + 0.2 * values)

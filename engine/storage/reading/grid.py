@@ -38,12 +38,12 @@ class TextRows:
         return record.split(self.delimiter, count), record.count(self.delimiter) + 1
 
 
-Rows = SheetRows | TextRows
+GridRows = SheetRows | TextRows
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
-    rows: Rows
+class CellGrid:
+    rows: GridRows
     used: ReadChoices
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ import re
 
 from engine.base import Progress
 from engine.storage.reading import plates, summaries
-from engine.storage.reading.headings import Evidence, Heading, heading_at
+from engine.storage.reading.headings import HeadingLines, HeadingStrength, heading_at
 from engine.storage.reading.shapes import Page, usual_shape
 
 SETTLED = 64  # rows after which a table's shape is known, and a glance at each line will do
@@ -16,7 +16,7 @@ MOST_STRAYS = 3  # lines in a row that do not fit, before the table counts as en
 class Growth:
     """It learns the shape of the rows as it goes."""
 
-    def __init__(self, page: Page, heading: Heading, end: int) -> None:
+    def __init__(self, page: Page, heading: HeadingLines, end: int) -> None:
         self.page, self.heading, self.usual, self.end = page, heading.lines, heading.usual, end
         self.named = frozenset[int]().union(*(page.shape(line).filled for line in self.heading))
         self.width = max((len(page.rows[line]) for line in self.heading), default=0)
@@ -118,7 +118,7 @@ class Growth:
             return False
         is_new = heading.usual.clashes(usual) > 0 or max(heading.usual.filled) != max(usual.filled)
         if self.page.is_remark(line) and not is_new:
-            return is_apart and heading.evidence == Evidence.STRONG
+            return is_apart and heading.evidence == HeadingStrength.STRONG
         is_apart = is_apart or not self.heading
         is_loose = is_apart or not usual.values or usual.is_pair
         return heading.evidence + is_apart + (is_new and is_loose) > 1

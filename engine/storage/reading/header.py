@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.edits.settle import free_name
-from engine.storage.reading.blocks import Block
+from engine.storage.reading.blocks import TableBlock
 from engine.storage.reading.grid import Row
 from engine.storage.reading.headings import is_types, is_units
-from engine.storage.reading.shapes import sort_of
+from engine.storage.reading.shapes import cell_type
 from engine.table.cells import labels, units
 
 LONGEST_TITLE = 40
@@ -23,7 +23,7 @@ class Header:
     notes: tuple[str, ...]
 
 
-def header_of(block: Block) -> Header:
+def header_of(block: TableBlock) -> Header:
     page, notes = block.page, list[str]()
     width = len(range(block.width)[page.columns])
     if not block.heading:
@@ -49,7 +49,7 @@ def header_of(block: Block) -> Header:
     return named(["Row", *cells[1:]] if has_row_names else cells, unit_cells, notes)
 
 
-def lines_above(block: Block) -> list[int]:
+def lines_above(block: TableBlock) -> list[int]:
     """Lines just above the names that hold the first part of them, nearest first."""
     page, found = block.page, list[int]()
     if not block.heading or block.plate:
@@ -68,7 +68,7 @@ def lines_above(block: Block) -> list[int]:
     return found
 
 
-def title_of(block: Block) -> str:
+def title_of(block: TableBlock) -> str:
     """The nearest short line above the table, such as “Plate 2” or “[Results]”."""
     page, top = block.page, block.top - len(lines_above(block))
     for line in range(top - 1, max(top - 4, block.floor - 1), -1):
@@ -84,7 +84,7 @@ def _runs_on(names: Row, lower: Row) -> bool:
     label, *others = [(name, end) for name, end in zip(names, lower, strict=True) if name or end]
     is_needed = len({name for name, _ in others} - {""}) < len(others)  # to tell them apart
     is_wrapped = not label[1] or _starts_sentences(names, lower)
-    has_values = "value" in map(sort_of, lower)
+    has_values = "value" in map(cell_type, lower)
     return not is_types(lower) and (is_needed or (is_wrapped and not has_values))
 
 
@@ -109,13 +109,13 @@ def _under(upper: Row, lower: Row, is_wrapped: bool = False) -> Row:
     return joined
 
 
-def _has_row_names(block: Block) -> bool:
+def _has_row_names(block: TableBlock) -> bool:
     """R leaves the name of its first column, the row names, out of the header."""
     page = block.page
     if len(page.rows[block.top]) != block.width - 1 or block.width - 1 not in block.usual.filled:
         return False
     firsts = [page.cells(line)[0] for line in block.lines[:100]]
-    is_names = all(sort_of(cell) == "word" for cell in firsts) and len(set(firsts)) == len(firsts)
+    is_names = all(cell_type(cell) == "word" for cell in firsts) and len(set(firsts)) == len(firsts)
     return is_names or firsts == [str(n + 1) for n in range(len(firsts))]
 
 

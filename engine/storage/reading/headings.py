@@ -7,7 +7,14 @@ from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
 from engine.storage.reading.grid import Row
-from engine.storage.reading.shapes import Page, Shape, is_ordered, numbers_in, sort_of, usual_shape
+from engine.storage.reading.shapes import (
+    LineShape,
+    Page,
+    cell_type,
+    is_ordered,
+    numbers_in,
+    usual_shape,
+)
 from engine.table.cells import units, words
 
 MOST_LINES = 4  # of names, units and types together
@@ -22,19 +29,19 @@ _TYPE = re.compile(
 _QUALIFIER = re.compile(r"^[-A-Z]$|(?<![-^])\b1\b")  # no unit: “Control (-)” or “NaCl (1 M)”
 
 
-class Evidence(IntEnum):
+class HeadingStrength(IntEnum):
     WEAK = 0  # a row of data may look so: enough only where no table is under way
     FAIR = 1  # enough after a gap
     STRONG = 2
 
 
-class Heading(NamedTuple):
+class HeadingLines(NamedTuple):
     lines: tuple[int, ...]  # of the names, then of any more names, units, types or conditions
-    usual: Shape  # of the rows below
-    evidence: Evidence = Evidence.WEAK
+    usual: LineShape  # of the rows below
+    evidence: HeadingStrength = HeadingStrength.WEAK
 
 
-def heading_at(page: Page, line: int) -> Heading | None:
+def heading_at(page: Page, line: int) -> HeadingLines | None:
     """None if the line does not look like the names of what is below it."""
     if page.is_setting(line):
         return None
@@ -50,30 +57,30 @@ def heading_at(page: Page, line: int) -> Heading | None:
     return None if evidence is None else heading_from(page, line)._replace(evidence=evidence)
 
 
-def heading_from(page: Page, line: int) -> Heading:
+def heading_from(page: Page, line: int) -> HeadingLines:
     """The heading that starts in this line, whatever the line looks like."""
     below, rows = page.filled_after(line, MOST_LINES), _sample(page, line)
     usual = usual_shape([page.shape(row) for row in rows or below or [line]])
     if not rows:
         has_only_units = len(below) == 1 and is_units(page.cells(below[0]))
-        return Heading((line, *below) if has_only_units else (line,), usual)
+        return HeadingLines((line, *below) if has_only_units else (line,), usual)
     below = [other for other in below if is_units(page.cells(other)) or not page.is_remark(other)]
     more = list(takewhile(lambda other: _describes(page, other, rows, usual), below))
     named = page.shape(line).words & usual.values
     is_repeated = 0 < 2 * len(_names(page, line, usual)) <= len(named)
     if is_repeated and not more and _is_axis(page, rows[0], rows[1:]):
         more = rows[:1]  # “Absorbance” over each wavelength
-    return Heading((line, *more), usual)
+    return HeadingLines((line, *more), usual)
 
 
 def is_units(cells: Row, numeric: frozenset[int] | None = None) -> bool:
     """Judged on the columns of numbers, if they are known."""
     judged = [cell for c, cell in enumerate(cells) if cell and (numeric is None or c in numeric)]
     known = [c for c in judged if units.is_common_unit(c) or c[0] + c[-1] in ("()", "[]")]
-    if not any(sort_of(cell) == "word" or "/" in cell for cell in known):
+    if not any(cell_type(cell) == "word" or "/" in cell for cell in known):
         return bool(judged) and set(cells) <= {"", "-", "[-]", "(-)"}  # dashes say "no unit"
     known += [cell for cell in judged if cell not in known and units.SPELLED_OUT.fullmatch(cell)]
-    is_data = any(sort_of(cell) == "value" and cell not in known for cell in judged)
+    is_data = any(cell_type(cell) == "value" and cell not in known for cell in judged)
     return len(known) >= len(judged) / 2 and not is_data
 
 
@@ -95,7 +102,7 @@ def _sample(page: Page, line: int) -> list[int]:
     return list(takewhile(lambda row: page.shape(row).is_like(page.shape(rows[0])), rows))
 
 
-def _describes(page: Page, line: int, rows: list[int], usual: Shape) -> bool:
+def _describes(page: Page, line: int, rows: list[int], usual: LineShape) -> bool:
     """Whether a line under the names is about the columns, and is not the first row."""
     shape, cells, first = page.shape(line), page.cells(line), min(usual.filled)
     if is_units(cells, usual.values) or is_types(cells):
@@ -116,7 +123,7 @@ def _describes(page: Page, line: int, rows: list[int], usual: Shape) -> bool:
     return judged <= shape.words | own_units
 
 
-def _is_a_run(page: Page, line: int, rows: list[int], usual: Shape) -> bool:
+def _is_a_run(page: Page, line: int, rows: list[int], usual: LineShape) -> bool:
     """It shares a label's pattern or a level with the rows, or says why it has no numbers."""
     cells, worded = page.cells(line), page.shape(line).words
     others = [row for row in rows if row != line]
@@ -125,7 +132,7 @@ def _is_a_run(page: Page, line: int, rows: list[int], usual: Shape) -> bool:
     return page.is_labelled_like(line, rows) or has_level or (bool(meanings) and all(meanings))
 
 
-def _holds_levels(page: Page, line: int, usual: Shape) -> bool:
+def _holds_levels(page: Page, line: int, usual: LineShape) -> bool:
     """“Solvent, THF, DMF, THF, DMF”, in a table that has a sample in each column."""
     shape, first = page.shape(line), min(usual.filled)
     is_below = line > 0 and page.shape(line - 1).filled | {first} == shape.filled
@@ -134,7 +141,7 @@ def _holds_levels(page: Page, line: int, usual: Shape) -> bool:
     return is_below and is_labelled and is_repeated
 
 
-def _is_among_settings(page: Page, line: int, usual: Shape) -> bool:
+def _is_among_settings(page: Page, line: int, usual: LineShape) -> bool:
     """“Operator, Ann” ends a list of settings, and does not name the pairs of numbers below."""
     above, own = page.shape(max(line - 1, 0)), page.shape(line)
     is_listed = line > 0 and len(above.filled) == 2 and above.is_pair and own.is_pair
@@ -142,31 +149,31 @@ def _is_among_settings(page: Page, line: int, usual: Shape) -> bool:
     return is_listed and is_apart and not usual.is_pair
 
 
-def _evidence(page: Page, line: int, rows: list[int], usual: Shape) -> Evidence | None:
+def _evidence(page: Page, line: int, rows: list[int], usual: LineShape) -> HeadingStrength | None:
     own, names = page.shape(line), _names(page, line, usual)
     if _is_named(page, line, usual):
-        alone = Evidence.FAIR if own.filled == own.words else Evidence.WEAK
-        return Evidence.STRONG if len(names) > 1 else alone
+        alone = HeadingStrength.FAIR if own.filled == own.words else HeadingStrength.WEAK
+        return HeadingStrength.STRONG if len(names) > 1 else alone
     if _is_axis(page, line, rows):
-        return Evidence.FAIR if len(own.values) > 5 else Evidence.WEAK
+        return HeadingStrength.FAIR if len(own.values) > 5 else HeadingStrength.WEAK
     if names or own.filled - own.values >= usual.values:
-        return Evidence.FAIR if len(names) > 2 * len(own.values) else Evidence.WEAK
+        return HeadingStrength.FAIR if len(names) > 2 * len(own.values) else HeadingStrength.WEAK
     return None
 
 
-def _names(page: Page, line: int, usual: Shape) -> set[str]:
+def _names(page: Page, line: int, usual: LineShape) -> set[str]:
     """The different words that a line has over the columns of numbers."""
     return {page.cells(line)[c] for c in page.shape(line).words & usual.values}
 
 
-def _is_named(page: Page, line: int, usual: Shape) -> bool:
+def _is_named(page: Page, line: int, usual: LineShape) -> bool:
     """A heading names its columns of numbers; a failed run repeats one word across them."""
     shape = page.shape(line)
     is_varied = len(_names(page, line, usual)) >= min(len(usual.values), 2)
     return is_varied and len(shape.words & usual.values) > 0.7 * len(shape.filled & usual.values)
 
 
-def _names_better(page: Page, line: int, above: int, rows: list[int], usual: Shape) -> bool:
+def _names_better(page: Page, line: int, above: int, rows: list[int], usual: LineShape) -> bool:
     """Of two lines of names, the one nearer to the data wins, unless it tells fewer apart."""
     cells = page.cells(line)
     if not (page.shape(line).covers(usual) and _is_named(page, line, usual)):

@@ -11,21 +11,21 @@ from engine.base.phrases import count_of, listing, shorten
 from engine.edits.settle import check_size, free_name
 from engine.project.project import ReadChoices
 from engine.storage.reading import plates, turning
-from engine.storage.reading.blocks import Block, block_under, find_blocks, whole_block
-from engine.storage.reading.grid import Grid, Row, Rows, SheetRows
+from engine.storage.reading.blocks import TableBlock, block_under, find_blocks, whole_block
+from engine.storage.reading.grid import CellGrid, GridRows, Row, SheetRows
 from engine.storage.reading.header import Header, header_of, lines_above, named, title_of
-from engine.storage.reading.shapes import pattern_of, sort_of
-from engine.table.cells.numbers import take_apart
+from engine.storage.reading.shapes import cell_type, pattern_of
+from engine.table.cells.numbers import parse_number
 
 JUDGED_ROWS, JUDGED_COLUMNS = 40, 60  # to tell whether a table should be turned
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class TableCells:
     """One table, with a sample in each row: these `lines` of `rows`, between two columns."""
 
     header: Header
-    rows: Rows
+    rows: GridRows
     lines: Sequence[int]
     columns: slice
     notes: tuple[str, ...] = ()
@@ -37,24 +37,24 @@ class Cells:
             yield row if len(row) == width else [*row, *[""] * width][:width]
 
 
-def _rearranged(header: Header, rows: list[Row], note: str) -> Cells:
-    return Cells(header, SheetRows(rows), range(len(rows)), slice(0, None), (note,))
+def _rearranged(header: Header, rows: list[Row], note: str) -> TableCells:
+    return TableCells(header, SheetRows(rows), range(len(rows)), slice(0, None), (note,))
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class FileLayout:
     """The tables of one sheet or text, and the user's choices among them."""
 
-    grid: Grid
-    blocks: tuple[Block, ...]
-    chosen: Block
+    grid: CellGrid
+    blocks: tuple[TableBlock, ...]
+    chosen: TableBlock
     choices: ReadChoices
 
     @cached_property
-    def alike(self) -> tuple[Block, ...]:
+    def alike(self) -> tuple[TableBlock, ...]:
         """The tables that could be stacked with the chosen one, itself included."""
 
-        def columns(block: Block) -> object:
+        def columns(block: TableBlock) -> object:
             if block.plate:
                 return "plate"
             names = block.page.cells(block.top) if block.heading else []
@@ -64,16 +64,16 @@ class Layout:
         return tuple(block for block in self.blocks if columns(block) == own) or (self.chosen,)
 
     @property
-    def read(self) -> tuple[Block, ...]:
+    def read(self) -> tuple[TableBlock, ...]:
         return self.alike if self.choices.stack else (self.chosen,)
 
     @cached_property
-    def cells(self) -> Cells:
+    def cells(self) -> TableCells:
         parts = [self._upright(block) for block in self.read]
         cells = parts[0] if len(parts) == 1 else _stacked(parts, self.read)
         return replace(cells, notes=(*self._about_others(), *cells.notes, *self._about_lines()))
 
-    def _upright(self, block: Block) -> Cells:
+    def _upright(self, block: TableBlock) -> TableCells:
         page, turn = block.page, self.choices.turn
         if block.plate and turn is None:
             title = title_of(block) if len(self.read) == 1 else ""
@@ -85,11 +85,11 @@ class Layout:
         if turn is None and block.heading and self.choices.header_row is None:
             turn = turning.has_samples_in_columns(_as_written(block, JUDGED_ROWS, JUDGED_COLUMNS))
         if not turn:
-            cells = Cells(header_of(block), page.rows, block.lines, page.columns)
+            cells = TableCells(header_of(block), page.rows, block.lines, page.columns)
             return _with_sections(cells, block) if block.sections else cells
         check_size(block.width, len(block.lines))
         names, *rows = list(map(list, zip(*_as_written(block), strict=True))) or [[""]]
-        if any(sort_of(name) == "value" for name in names[1:]):
+        if any(cell_type(name) == "value" for name in names[1:]):
             names[0] = "Sample"  # the corner named the axis
         note = "The samples were in columns, so the table was turned."
         return _rearranged(named(names), rows, note)
@@ -130,10 +130,10 @@ class Layout:
             yield f"Cells with an error, or a formula with no saved result, are blank: {errors}."
 
 
-def find_layout(grid: Grid, choices: ReadChoices, progress: Progress) -> Layout:
+def find_layout(grid: CellGrid, choices: ReadChoices, progress: Progress) -> FileLayout:
     if grid.is_one_table:
         whole = whole_block(grid.rows)
-        return Layout(grid, (whole,), whole, replace(choices, turn=False))
+        return FileLayout(grid, (whole,), whole, replace(choices, turn=False))
     blocks, line = find_blocks(grid.rows, progress), choices.header_row
     if line and line > len(grid.rows):
         raise InputError(f"The header cannot be in line {line}: there are {len(grid.rows):,}.")
@@ -154,10 +154,10 @@ def find_layout(grid: Grid, choices: ReadChoices, progress: Progress) -> Layout:
     elif line == 0:
         bare = replace(chosen, heading=(), lines=[*chosen.heading, *chosen.lines], plate=None)
         blocks[blocks.index(chosen)] = chosen = bare
-    return Layout(grid, tuple(blocks), chosen, choices)
+    return FileLayout(grid, tuple(blocks), chosen, choices)
 
 
-def describe(block: Block) -> str:
+def describe(block: TableBlock) -> str:
     """As “Results” (lines 12–20)."""
     lines = f"lines {block.top + 1}–{max(block.lines, default=block.top) + 1}"
     names = [cell for cell in block.page.cells(block.top) if cell] if block.heading else []
@@ -165,7 +165,7 @@ def describe(block: Block) -> str:
     return f"“{shorten(title, 30)}” ({lines})" if title else lines
 
 
-def _as_written(block: Block, most: int | None = None, widest: int | None = None) -> list[Row]:
+def _as_written(block: TableBlock, most: int | None = None, widest: int | None = None) -> list[Row]:
     """Heading and data as one rectangle, without empty columns."""
     page, above = block.page, lines_above(block)[::-1]
     lines = [*above, *block.heading, *block.lines[:most]]
@@ -175,7 +175,7 @@ def _as_written(block: Block, most: int | None = None, widest: int | None = None
     return turning.without_repeated_axis(rows, len(above))
 
 
-def _check_lengths(block: Block) -> None:
+def _check_lengths(block: TableBlock) -> None:
     """A stray delimiter shifts every later cell of its line into the wrong column."""
     rows, numeric = block.page.rows, block.usual.values
     named = len(rows[block.top]) if block.heading else block.width
@@ -186,14 +186,14 @@ def _check_lengths(block: Block) -> None:
         row = rows[line]
         lefts = [c for c in numeric if c + 1 < named and c + 1 not in numeric and row[c + 1]]
         is_shifted = row[named].strip() and any((row[c] + row[c + 1]).isdecimal() for c in lefts)
-        if is_shifted or any(map(take_apart, row[named:])):
+        if is_shifted or any(map(parse_number, row[named:])):
             raise InputError(
                 f"Line {line + 1} has {len(row)} cells, but the header has {named}. Look there for "
                 "a stray delimiter, such as a decimal comma or a comma in text without quotes."
             )
 
 
-def _with_sections(cells: Cells, block: Block) -> Cells:
+def _with_sections(cells: TableCells, block: TableBlock) -> TableCells:
     own, name = cells.header, free_name("Section", set(cells.header.names))
     header = Header((name, *own.names), ("", *own.units), (True, *own.is_named), own.notes)
     starts = (block.sections[bisect(block.sections, line) - 1] for line in cells.lines)
@@ -201,7 +201,7 @@ def _with_sections(cells: Cells, block: Block) -> Cells:
     return _rearranged(header, rows, f"The labels above groups of rows are in the column “{name}”.")
 
 
-def _stacked(parts: list[Cells], blocks: Sequence[Block]) -> Cells:
+def _stacked(parts: list[TableCells], blocks: Sequence[TableBlock]) -> TableCells:
     """One below another, with a column that says where each row came from."""
     titles = [title_of(block) for block in blocks]
     if len(set(titles) - {""}) < len(titles):

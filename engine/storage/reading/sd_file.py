@@ -11,7 +11,7 @@ from engine.edits.settle import free_name
 from engine.project.project import ReadChoices
 from engine.storage.files import explained
 from engine.storage.reading.delimited import encoding_of
-from engine.storage.reading.grid import Grid, SheetRows
+from engine.storage.reading.grid import CellGrid, SheetRows
 
 SUFFIXES = (".sdf", ".sd", ".mol")
 JUDGED_BYTES = 200_000
@@ -43,7 +43,7 @@ def joined(paths: Sequence[Path]) -> str:
     return "".join(records)
 
 
-def open_sd(data: bytes, choices: ReadChoices, progress: Progress) -> Grid:
+def open_sd(data: bytes, choices: ReadChoices, progress: Progress) -> CellGrid:
     """A record whose structure cannot be read keeps its row, with that cell blank."""
     records = _records(_text(data, choices.encoding))
     titles, structures, properties = [], [], []
@@ -62,7 +62,7 @@ def open_sd(data: bytes, choices: ReadChoices, progress: Progress) -> Grid:
     if any(titles) and titles not in columns.values():
         columns = {free_name("Name", names): titles} | columns
     rows = SheetRows([list(columns), *map(list, zip(*columns.values(), strict=True))])
-    return Grid(rows, choices, notes=_about_unread(structures), is_one_table=True)
+    return CellGrid(rows, choices, notes=_about_unread(structures), is_one_table=True)
 
 
 def _about_unread(structures: Sequence[str]) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import chain, islice, pairwise
 from typing import Literal, NamedTuple
 
-from engine.storage.reading.grid import Row, Rows
+from engine.storage.reading.grid import GridRows, Row
 from engine.table.cells import dates, durations, numbers, states, units
 
 FIRST_JUDGED, LAST_JUDGED = 100, 20  # columns of a wide table that are looked at
@@ -16,13 +16,13 @@ _RULE = re.compile(r"[\s:|+]*[-`=*_~]{3,}[-`=*_~\s:|+]*")
 
 
 @lru_cache(maxsize=4096)
-def sort_of(cell: str) -> Literal["", "value", "gap", "word"]:
+def cell_type(cell: str) -> Literal["", "value", "gap", "word"]:
     """A value is a number, a date or a time. A gap stands in for one, as “n/a” or “<0.05”."""
     if PLAIN_NUMBER.fullmatch(cell):
         return "value"
     if not (text := cell.strip()):
         return ""
-    number = numbers.take_apart(text)
+    number = numbers.parse_number(text)
     if number and (not number.unit or number.is_unit_spaced or units.is_common_unit(number.unit)):
         return "value"
     if text.casefold() in numbers.MISSING_NUMBERS or states.stands_for_number(text):
@@ -31,26 +31,26 @@ def sort_of(cell: str) -> Literal["", "value", "gap", "word"]:
 
 
 def numbers_in(cells: Iterable[str]) -> list[float]:
-    return [written.value(".") for written in map(numbers.take_apart, cells) if written]
+    return [written.value(".") for written in map(numbers.parse_number, cells) if written]
 
 
-class Shape(NamedTuple):
+class LineShape(NamedTuple):
     """Sets of columns. The filled ones that hold neither values nor words hold gaps."""
 
     filled: frozenset[int]
     values: frozenset[int]
     words: frozenset[int]
 
-    def covers(self, usual: "Shape") -> bool:
+    def covers(self, usual: "LineShape") -> bool:
         wanted = len(usual.filled)
         return len(self.filled & usual.filled) >= max(0.55 * wanted, min(wanted, 2))
 
-    def is_like(self, other: "Shape") -> bool:
+    def is_like(self, other: "LineShape") -> bool:
         """Whether the two could be rows of one table."""
         shared = len(self.filled & other.filled)
         return 2 * shared > len(self.filled | other.filled) and bool(self.values & other.values)
 
-    def clashes(self, usual: "Shape") -> int:
+    def clashes(self, usual: "LineShape") -> int:
         return len(self.words & usual.values) + len(self.values & usual.words)
 
     @property
@@ -59,19 +59,19 @@ class Shape(NamedTuple):
         return 0 < len(self.filled) <= 2 and min(self.filled) in self.words
 
 
-def usual_shape(shapes: Sequence[Shape]) -> Shape:
+def usual_shape(shapes: Sequence[LineShape]) -> LineShape:
     """What most of these lines hold in each column."""
     filled, values, words = (Counter(chain(*part)) for part in zip(*shapes, strict=True))
     numeric = frozenset(c for c in filled if values[c] > words[c])
     numeric = numeric or frozenset(c for c in filled if not words[c])  # all still pending
     common = frozenset(c for c in filled if filled[c] >= len(shapes) / 3) or frozenset(filled)
-    return Shape(common, numeric, frozenset(c for c in filled if words[c] and not values[c]))
+    return LineShape(common, numeric, frozenset(c for c in filled if words[c] and not values[c]))
 
 
 class Page:
     """The lines of a sheet or a text as the search for tables sees them, between two columns."""
 
-    def __init__(self, rows: Rows, columns: slice = slice(0, None)) -> None:
+    def __init__(self, rows: GridRows, columns: slice = slice(0, None)) -> None:
         self.rows, self.columns = rows, columns
         self.cells = lru_cache(maxsize=256)(self._cells)
         self.shape = lru_cache(maxsize=256)(self._shape)
@@ -83,10 +83,12 @@ class Page:
         cells = [cell.strip() for cell in row]
         return [] if _RULE.fullmatch("".join(cells)) and cells.count("-") < 3 else cells
 
-    def _shape(self, line: int) -> Shape:
-        sorts = {c: sort_of(cell) for c, cell in enumerate(self.cells(line)) if cell}
+    def _shape(self, line: int) -> LineShape:
+        sorts = {c: cell_type(cell) for c, cell in enumerate(self.cells(line)) if cell}
         values = frozenset(c for c in sorts if sorts[c] == "value")
-        return Shape(frozenset(sorts), values, frozenset(c for c in sorts if sorts[c] == "word"))
+        return LineShape(
+            frozenset(sorts), values, frozenset(c for c in sorts if sorts[c] == "word")
+        )
 
     def first(self, line: int) -> str:
         return next(filter(None, self.cells(line)), "")
@@ -115,7 +117,7 @@ class Page:
         return not self.cells(line) and bool(self.rows[line][self.columns])
 
     def is_remark(self, line: int) -> bool:
-        return self.first(line).startswith("#") and sort_of(self.first(line)) == "word"
+        return self.first(line).startswith("#") and cell_type(self.first(line)) == "word"
 
     def is_setting(self, line: int) -> bool:
         """As “Gain: 100”."""

@@ -13,7 +13,7 @@ from engine.edits.settle import check_size
 from engine.project.project import ReadChoices, Source
 from engine.storage.files import explained
 from engine.storage.reading import delimited, sd_file, workbook
-from engine.storage.reading.grid import Grid
+from engine.storage.reading.grid import CellGrid
 
 PIECE_BYTES, JUDGED_BYTES = 16_000_000, 100_000
 _SEPARATORS = (rb"\n", rb"[\n,]", rb"[\n;]", rb"[\n\t]", rb"\s+")
@@ -21,7 +21,7 @@ _SEPARATORS = (rb"\n", rb"[\n,]", rb"[\n;]", rb"[\n\t]", rb"\s+")
 
 def open_source(
     origin: Path | str, choices: ReadChoices, progress: Progress, is_streamed: bool = False
-) -> tuple[Grid, Source]:
+) -> tuple[CellGrid, Source]:
     """A `str` is pasted text. A file that `is_streamed` may have any number of cells."""
     if isinstance(origin, str):
         data = origin.encode(errors="replace")
@@ -46,7 +46,7 @@ def open_source(
     return _open_text(data, choices, progress), source
 
 
-def _open_text(data: bytes, choices: ReadChoices, progress: Progress) -> Grid:
+def _open_text(data: bytes, choices: ReadChoices, progress: Progress) -> CellGrid:
     if sd_file.is_sd(data):
         return sd_file.open_sd(data, choices, progress)
     return delimited.open_text(data, choices)

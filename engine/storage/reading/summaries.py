@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from engine.storage.reading.shapes import Page, Shape, numbers_in
+from engine.storage.reading.shapes import LineShape, Page, numbers_in
 
-Total = Callable[[list[float]], float]
+Aggregate = Callable[[list[float]], float]
 MOST_SUMMED = 5000  # rows; nobody totals more by hand
 TOTAL_STEM = re.compile("total|sum|gesamt|mean|average|avg|mittelwert|moyenne|promedio")
 _TOTAL = rf"(?:grand |sub)?(?:{TOTAL_STEM.pattern})(?:s|me)?"
@@ -22,7 +22,7 @@ _SUMMARY = re.compile(
 _names_total = re.compile(rf"\b(?:{_TOTAL})\b", re.I).search
 
 
-def is_subtotal(page: Page, line: int, above: Sequence[int], usual: Shape) -> bool:
+def is_subtotal(page: Page, line: int, above: Sequence[int], usual: LineShape) -> bool:
     """`above` are the rows since the last one. “Average” may be a grade, so numbers must agree."""
     if not above:
         return bool(_SUMMARY.fullmatch(page.first(line)))  # the SD under a mean
@@ -36,7 +36,9 @@ def is_subtotal(page: Page, line: int, above: Sequence[int], usual: Shape) -> bo
     return is_unlabelled and is_telling and _adds_up(page, line, above, 2e-3, (fmean, sum))
 
 
-def section_labels(page: Page, lines: list[int], left_out: list[int], usual: Shape) -> list[int]:
+def section_labels(
+    page: Page, lines: list[int], left_out: list[int], usual: LineShape
+) -> list[int]:
     """Lines with only a label, if each heads some rows and cannot be a sample still to be run."""
 
     def is_label(line: int) -> bool:
@@ -66,7 +68,7 @@ def is_summary(page: Page, line: int, above: Sequence[int]) -> bool:
 
 
 def _adds_up(
-    page: Page, line: int, above: Sequence[int], tolerance: float, ways: Sequence[Total]
+    page: Page, line: int, above: Sequence[int], tolerance: float, ways: Sequence[Aggregate]
 ) -> bool:
     """Whether each number in the line is a total of those above it, made in one of these ways."""
     is_telling = False

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import log10
 
 from engine.storage.reading.grid import Row
-from engine.storage.reading.shapes import is_ordered, is_series, numbers_in, sort_of
+from engine.storage.reading.shapes import cell_type, is_ordered, is_series, numbers_in
 from engine.table.cells import units
 
 LEAST_SAMPLES, LEAST_CHANNELS = 3, 10
@@ -44,7 +44,7 @@ def without_repeated_axis(rows: list[Row], names: int) -> list[Row]:
 
 def _holds_spectra(names: Row, below: list[Row]) -> bool:
     """Of a table whose first column is an axis, but for any rows of the samples' properties."""
-    properties = [row[0] for row in below if sort_of(row[0]) == "word"]
+    properties = [row[0] for row in below if cell_type(row[0]) == "word"]
     if not _SPECTRAL.search(names[0]):
         return any(map(_unit, properties))
     is_many = len(names) > 6 and len(below) >= 3 * LEAST_CHANNELS
@@ -58,8 +58,8 @@ def _is_clock(row: Row) -> bool:
 
 def _is_one_quantity_each(rows: list[Row]) -> bool:
     """Each has a name of its own, and none mixes numbers with words, as rows of samples do."""
-    names = {row[0] for row in rows if sort_of(row[0]) == "word"}
-    sorts = [set(map(sort_of, row[1:])) & {"value", "word"} for row in rows]
+    names = {row[0] for row in rows if cell_type(row[0]) == "word"}
+    sorts = [set(map(cell_type, row[1:])) & {"value", "word"} for row in rows]
     is_named = len(names) == len(rows) and not is_series(list(names))
     return is_named and {"value"} in sorts and {"value", "word"} not in sorts
 
@@ -75,7 +75,7 @@ def _quantities_differ(samples: Row, rows: list[Row]) -> bool:
 
 
 def _holds_levels(row: Row) -> bool:
-    return "word" in map(sort_of, row[1:]) and 1 < len(set(row[1:])) < len(row[1:])
+    return "word" in map(cell_type, row[1:]) and 1 < len(set(row[1:])) < len(row[1:])
 
 
 def _sizes_differ(rows: list[Row]) -> bool:

@@ -14,13 +14,13 @@ from engine.base import InputError, limits
 from engine.base.phrases import listing
 from engine.project.project import ReadChoices
 from engine.storage.reading.formatting import Formatting, check_extent, formatting_of
-from engine.storage.reading.grid import Grid, Row, SheetRows
-from engine.table.cells.numbers import take_apart
+from engine.storage.reading.grid import CellGrid, Row, SheetRows
+from engine.table.cells.numbers import parse_number
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def open_workbook(data: bytes, choices: ReadChoices) -> Grid:
+def open_workbook(data: bytes, choices: ReadChoices) -> CellGrid:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     with _refusing_damage():
@@ -50,7 +50,7 @@ def open_workbook(data: bytes, choices: ReadChoices) -> Grid:
         errors = {(line, column - left) for line, column in formatting.unsaved}
         rows = list(_rows(sheet, left, formatting, errors))
         _fill_merged(rows, left, (sheet.merged_cell_ranges if has_merges else None) or [])
-    return Grid(
+    return CellGrid(
         SheetRows(rows),
         replace(choices, sheet=chosen),
         names,
@@ -86,7 +86,7 @@ def _check_archive(data: bytes) -> None:
 def _data_cells(sheet: Any) -> float:
     rows = list(islice(sheet.iter_rows(), (sheet.start or (0, 0))[0] + 40))[-40:]
     cells = [cell for row in rows for cell in row[:100] if cell != ""]
-    numbers = sum(not isinstance(cell, str) or bool(take_apart(cell)) for cell in cells)
+    numbers = sum(not isinstance(cell, str) or bool(parse_number(cell)) for cell in cells)
     return float((numbers + 0.1 * len(cells)) * max(sheet.height / 40, 1))
 
 
@@ -114,7 +114,7 @@ def _fill_merged(rows: list[Row], first: int, merged: list[Any]) -> None:
     """A cell merged down several rows of data belongs to each of them."""
     for (top, left), (bottom, right) in merged:
         is_within = top < len(rows) and 0 <= left - first < len(rows[top])
-        if left == right and is_within and any(map(take_apart, rows[top])):
+        if left == right and is_within and any(map(parse_number, rows[top])):
             for row in rows[top + 1 : bottom + 1]:
                 row[left - first] = rows[top][left - first]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.base import Bools, Floats, Ints, Texts
 from engine.table.cells import numbers, remarks, units
-from engine.table.cells.numbers import Written
+from engine.table.cells.numbers import WrittenNumber
 
 _PLAIN = re.compile(r"[-+0-9.eE\n ]*")
 _THOUSANDS_OR_NOT = re.compile(r"^ *[-+]?[1-9][0-9]{0,2}\.[0-9]{3} *$", re.M)
@@ -59,7 +59,7 @@ def read_amounts(cells: Sequence[str], unit: str, decimals: Decimals) -> Amounts
     if sum(map(bool, written)) > 5:  # among so many numbers, 12- is no charge or label
         owed = [re.fullmatch(r" *([0-9]+)- *", cell) for cell in bare]
         written = tuple(
-            numbers.take_apart(f"-{o[1]}") if o else w for o, w in zip(owed, written, strict=True)
+            numbers.parse_number(f"-{o[1]}") if o else w for o, w in zip(owed, written, strict=True)
         )
     decimal, notes = _decimal(written, decimals)
     values = np.array([w.value(decimal) if w else np.nan for w in written])
@@ -84,18 +84,18 @@ def read_amounts(cells: Sequence[str], unit: str, decimals: Decimals) -> Amounts
     )
 
 
-def _parts(cell: str) -> tuple[str, str, Written | None, bool]:
+def _parts(cell: str) -> tuple[str, str, WrittenNumber | None, bool]:
     """The sign of a bound, the rest as text and as a number, and whether a remark was taken off."""
     sign, bare = numbers.split_bound(cell)
-    written = numbers.take_apart(bare)
+    written = numbers.parse_number(bare)
     may_hold_remark = written is None or written.unit  # “87 crude” passes for a unit
     if may_hold_remark and (remarked := remarks.split_remark(cell)):
         sign, bare = numbers.split_bound(remarked.number)
-        return sign, bare, numbers.take_apart(bare), True
+        return sign, bare, numbers.parse_number(bare), True
     return sign, bare, written, False
 
 
-def _bound_text(cell: str, sign: str, written: Written | None, limit: float) -> str:
+def _bound_text(cell: str, sign: str, written: WrittenNumber | None, limit: float) -> str:
     """A bound keeps its limit in its text, so that must be in the column's unit, with a point."""
     if not (sign and written):
         return cell
@@ -117,7 +117,7 @@ def dates_as_amounts(cells: Sequence[str], days: Floats, doubt: str) -> Amounts:
     return Amounts(days, "", _odd_texts(cells, np.isnan(days)), notes=(doubt,) if doubt else ())
 
 
-def _decimal(written: Sequence[Written | None], decimals: Decimals) -> tuple[str, list[str]]:
+def _decimal(written: Sequence[WrittenNumber | None], decimals: Decimals) -> tuple[str, list[str]]:
     own = numbers.decimal_mark([*written, *(w.noise for w in written if w)])
     if decimals.chosen:
         return decimals.shown, []
@@ -133,7 +133,7 @@ def _decimal(written: Sequence[Written | None], decimals: Decimals) -> tuple[str
 
 
 def _to_one_unit(
-    written: Sequence[Written | None],
+    written: Sequence[WrittenNumber | None],
     count: Ints,
     stated: str,
     values: Floats,

@@ -38,7 +38,7 @@ class Hints:
 
 
 @dataclass(frozen=True, eq=False)
-class Parsed:
+class ParsedColumn:
     column: Column
     noise: Floats | None = None  # from cells like 12.3 ± 0.4
     decimal: str = "."
@@ -47,7 +47,7 @@ class Parsed:
 
 def parse_column(
     name: str, unit: str, cells: Sequence[str], hints: Hints, kind: Kind | None = None
-) -> Parsed:
+) -> ParsedColumn:
     """With no `kind`, the cells decide."""
     if not DITTOS.isdisjoint(cells) and (whole := _without_dittos(cells)) != list(cells):
         parsed = parse_column(name, unit, whole, hints, kind)
@@ -81,12 +81,12 @@ def parse_column(
     unified = texts if kind == "text" else labels.unify(texts, codes)
     levels, filled = len(set(unified) - {""}), len(unified) - unified.count("")
     if kind == "text" or (kind is None and are_names(levels, filled)):
-        return Parsed(Column(name, "text", np.array(texts, object), unit))
+        return ParsedColumn(Column(name, "text", np.array(texts, object), unit))
     merged = sorted(
         {f"“{old}” as “{new}”" for old, new in zip(texts, unified, strict=True) if old != new}
     )
     notes = (f"{name}: read {phrases.listing(merged, 3)}.",) if merged else ()
-    return Parsed(Column(name, "category", np.array(unified, object), unit), notes=notes)
+    return ParsedColumn(Column(name, "category", np.array(unified, object), unit), notes=notes)
 
 
 def is_plain(name: str, cells: Sequence[str], hints: Hints, decimal: str) -> bool:
@@ -161,7 +161,7 @@ def _may_be_numbers(cells: Sequence[str]) -> bool:
     some = [cell.strip() for cell in _sample(cells)]
     is_void = all(cell.casefold() in numbers.MISSING_LABELS for cell in some)
     return is_void or any(
-        numbers.take_apart(cell) or states.stands_for_number(cell) or remarks.split_remark(cell)
+        numbers.parse_number(cell) or states.stands_for_number(cell) or remarks.split_remark(cell)
         for cell in some
     )
 
@@ -225,7 +225,7 @@ def _remarks_name_levels(values: Floats, remarked: list[str]) -> bool:
     return is_counted or has_own_name or len(distinct) <= len(asides) + 5
 
 
-def _numeric(name: str, kind: Kind, found: Amounts) -> Parsed:
+def _numeric(name: str, kind: Kind, found: Amounts) -> ParsedColumn:
     notes = [f"{name}: {note}." for note in found.notes]
     column = Column(name, kind, found.values, found.unit, odd=found.odd)
-    return Parsed(column, found.noise, found.decimal, tuple(notes))
+    return ParsedColumn(column, found.noise, found.decimal, tuple(notes))

@@ -41,7 +41,7 @@ _STYLES = {
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenNumber:
     """A cell taken apart, before it is known which mark is the decimal one."""
 
     sign: int
@@ -49,7 +49,7 @@ class Written:
     power: int
     unit: str
     is_unit_spaced: bool
-    noise: "Written | None" = None
+    noise: "WrittenNumber | None" = None
 
     @property
     def marks(self) -> str:
@@ -78,7 +78,7 @@ def _power(text: str | None) -> int:
     return int(exponent[:6] or 0)
 
 
-def take_apart(cell: str) -> Written | None:
+def parse_number(cell: str) -> WrittenNumber | None:
     text = cell.translate(_LOOKALIKES).strip().removeprefix("'")
     if text.startswith('="'):  # a spreadsheet's way to protect text
         text = text[2:-1]
@@ -96,8 +96,10 @@ def take_apart(cell: str) -> Written | None:
         return None
     noise = None
     if parts["noise"]:
-        noise = Written(1, parts["noise"], _power(parts["noise_power"]), parts["unit"] or "", True)
-    written = Written(
+        noise = WrittenNumber(
+            1, parts["noise"], _power(parts["noise_power"]), parts["unit"] or "", True
+        )
+    written = WrittenNumber(
         sign, parts["digits"], _power(parts["power"]), unit, bool(parts["gap"]), noise
     )
     is_sound = written.marks and (noise is None or noise.marks)
@@ -110,7 +112,7 @@ def split_bound(text: str) -> tuple[str, str]:
     return (bound[1], bound[2]) if bound else ("", text)
 
 
-def decimal_mark(cells: Iterable[Written | None]) -> str:
+def decimal_mark(cells: Iterable[WrittenNumber | None]) -> str:
     """The mark that most of the telling cells use, or "" if none tells."""
     votes = Counter(cell.marks for cell in cells if cell and len(cell.marks) == 1)
     return votes.most_common(1)[0][0] if votes else ""

@@ -38,7 +38,7 @@ def split_remark(cell: str) -> Remarked | None:
         return None
     start, end = before.end() if before else 0, after.start() if after else len(text)
     sign, number = numbers.split_bound(text[start:end])
-    if (sign and before) or not numbers.take_apart(number):
+    if (sign and before) or not numbers.parse_number(number):
         return None
     aside = (after["aside"] or after["clause"] or "").strip() if after else ""
     # In “0 (not measured)” the 0 only fills the cell, but “>700 (saturated)” explains its bound.

@@ -59,7 +59,7 @@ def read_state(text: str, meanings: Meanings = ()) -> tuple[State, float]:
         return State.PENDING, math.nan
     sign, rest = numbers.split_bound(text)
     if sign:
-        written = numbers.take_apart(rest)
+        written = numbers.parse_number(rest)
         side = State.BELOW if sign[0] in "<≤⩽＜" else State.ABOVE
         return side, written.value(".") if written else math.nan
     meaning = dict(meanings).get(words.key(text)) or words.known_meaning(text)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.base import Floats
-from engine.table.cells.numbers import take_apart
+from engine.table.cells.numbers import parse_number
 from engine.table.conversion import SAME, Conversion
 
 _FAR = 2.0**30  # so far from zero that an offset costs the scale no digits
@@ -102,7 +102,7 @@ def is_unit(cell: str) -> bool:
     """A common unit that is no number, or a quotient of which only the divisor is, as CFU/mL."""
     top, slash, divisor = cell.partition("/")
     if slash and is_common_unit(divisor) and len(cell) <= MOST_CHARACTERS:
-        return top == "1" or not take_apart(cell)
+        return top == "1" or not parse_number(cell)
     return is_common_unit(cell) and not re.fullmatch(r"[-\d./ ]+", cell)
 
 
