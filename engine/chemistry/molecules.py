@@ -43,7 +43,7 @@ class Highlight:
 
 
 @dataclass(frozen=True, eq=False)
-class Drawing:
+class MoleculeDrawing:
     svg: str  # with no background
     atoms: Floats  # (atoms, 2), in pixels
     bonds: Ints  # (bonds, 2): the atoms at their ends
@@ -216,7 +216,7 @@ def drawing(
     height: int,
     is_dark: bool = False,
     highlights: Sequence[Highlight] = (),
-) -> Drawing | None:
+) -> MoleculeDrawing | None:
     """None if it is not a molecule. Notes are left to the caller: RDKit's cross the bonds."""
     molecule = parse(smiles)
     if molecule is None:
@@ -250,7 +250,7 @@ def drawing(
     canvas.FinishDrawing()
     places = [canvas.GetDrawCoords(atom) for atom in range(molecule.GetNumAtoms())]
     ends = [(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()) for bond in molecule.GetBonds()]
-    return Drawing(
+    return MoleculeDrawing(
         str(canvas.GetDrawingText()),
         np.array([(place.x, place.y) for place in places]).reshape(-1, 2),
         np.array(ends, np.int64).reshape(-1, 2),

@@ -81,7 +81,7 @@ def answers_of(studies: Sequence[Draft], found: Sequence[Predictions]) -> list[d
 
 def _answers(study: Draft, found: Predictions) -> list[dict[str, Any]]:
     levels = study.data.target.levels
-    parts = (found.value, found.low, found.high, found.standing.status)
+    parts = (found.value, found.low, found.high, found.applicability.status)
     answers = [
         {
             "value": value,
@@ -147,7 +147,9 @@ def predict(args: Namespace) -> Output:
                 leaning_note(one.data, own) for one, own in zip(studies, found, strict=True)
             )
             notes.update(dict.fromkeys(filter(None, leanings)))
-            odd.extend(odd_queries(study.data, found[0].standing, table.row_ids + 1, table.row_ids))
+            odd.extend(
+                odd_queries(study.data, found[0].applicability, table.row_ids + 1, table.row_ids)
+            )
             parts = list(map(prediction_columns, studies, found))
             yield [*table.columns, *side_by_side(studies, parts)]
 
@@ -172,7 +174,7 @@ def predict(args: Namespace) -> Output:
                 yield "\t".join([called, *row, flag]).rstrip()
 
     def texts(one: Study, found: Predictions) -> Iterator[str]:
-        for row, status in enumerate(found.standing.status):
+        for row, status in enumerate(found.applicability.status):
             said = found.text(row, one.data.target)
             if found.curves:
                 said = found.curves.text(row, one.data)

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.base import Floats
 from engine.dataset import Dataset
-from engine.dataset.relations import Mixture, mixtures
+from engine.dataset.relations import MixtureConstraint, mixtures
 from engine.numerics.monotone import Monotone
 
 
@@ -15,7 +15,7 @@ from engine.numerics.monotone import Monotone
 class Followers:
     """What moves with a column in a profile: the rest of its mixture, and formulas."""
 
-    mixtures: list[Mixture]
+    mixtures: list[MixtureConstraint]
     complete: Callable[[Floats], Floats]
     is_computed: tuple[bool, ...]  # per field
 

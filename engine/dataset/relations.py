@@ -93,7 +93,7 @@ def inseparable_sets(samples: Samples, threshold: float = INSEPARABLE) -> list[I
 
 
 @dataclass(frozen=True, eq=False)
-class Mixture:
+class MixtureConstraint:
     """Columns that sum to a constant, such as the fractions of a composition."""
 
     columns: Ints
@@ -113,9 +113,9 @@ class Mixture:
         return x
 
 
-def mixtures(samples: Samples) -> list[Mixture]:
+def mixtures(samples: Samples) -> list[MixtureConstraint]:
     if samples.inputs.is_wide:
         return []
     numbers = samples.inputs.numbers
     found = find_totals(distinct_features(samples)[:, numbers])
-    return [Mixture(numbers[total.parts], total.value) for total in found]
+    return [MixtureConstraint(numbers[total.parts], total.value) for total in found]

@@ -12,7 +12,7 @@ import numpy as np
 from engine.base import Bools, Floats, Ints
 
 ROUNDING = 0.01  # of a total, by which its parts may miss it, as three times 33.3 does
-LUCK = 1e-3  # a pattern that chance would give more often than this is no rule
+SIGNIFICANCE = 1e-3  # a pattern that chance would give more often than this is no rule
 MOSTLY = 0.75  # of the rows must make the total; the others hold a slip
 FEWEST_ROWS, MOST_SEARCHED = 5, 300
 
@@ -48,7 +48,7 @@ def makes(sums: Floats, total: float) -> Bools:
     return np.asarray(np.abs(sums - total) <= ROUNDING * total * (1 + 1e-9))
 
 
-def chance_of_so_few(broken: int, count: int, share: float) -> float:
+def binomial_cdf(broken: int, count: int, share: float) -> float:
     """The binomial chance that at most `broken` of `count` runs break what this share would."""
     if not share:
         return 1.0
@@ -140,8 +140,8 @@ def _total(amounts: Floats, parts: Ints) -> Total | None:
     for reach in (miss, misses[agrees].max()):
         broken, share = int((misses > reach).sum()), (by_chance > reach + 1e-9 * value).mean()
         # Many sets of columns could be tried, and some will nearly fit.
-        enough = LUCK / amounts.shape[1] ** 2 if broken else LUCK
-        if chance_of_so_few(broken, len(x), share) < enough:
+        enough = SIGNIFICANCE / amounts.shape[1] ** 2 if broken else SIGNIFICANCE
+        if binomial_cdf(broken, len(x), share) < enough:
             return Total(parts, value, miss)
     return None
 

@@ -14,7 +14,7 @@ OFF_SHARE = 0.25  # of random draws, for a factor that may be left out
 
 
 @dataclass(frozen=True)
-class Axis:
+class FactorAxis:
     """A range, in steps from `low` if it has a step; or level codes; or listed numbers."""
 
     low: float = 0.0
@@ -25,11 +25,11 @@ class Axis:
     listed: tuple[float, ...] = ()  # rising
     off: float | None = None  # also allowed, and means that the factor is left out: 0 or NaN
 
-    def converted(self, conversion: Conversion) -> "Axis":
+    def converted(self, conversion: Conversion) -> "FactorAxis":
         """Of a range. With another zero, as from °C to K, ratios mean nothing."""
         low, high = map(conversion.value, (self.low, self.high))
         step, off = conversion.of_differences.if_given(self.step), conversion.if_given(self.off)
-        return Axis(low, high, step, self.is_log and not conversion.offset, off=off)
+        return FactorAxis(low, high, step, self.is_log and not conversion.offset, off=off)
 
     @property
     def is_continuous(self) -> bool:

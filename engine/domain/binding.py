@@ -10,10 +10,10 @@ import numpy as np
 from engine.base import Floats, InputError
 from engine.base.limits import LARGEST
 from engine.dataset import Field
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 from engine.domain.conditions import Linear
 from engine.domain.dependence import Applies, Count, Dependence, Lookup, Usage
-from engine.domain.evidence import Runs
+from engine.domain.evidence import ObservedRuns
 from engine.domain.inference import inferred_rules
 from engine.domain.language import condition_of, rule_text
 from engine.domain.region import BoundRule, Region
@@ -59,7 +59,7 @@ def bind(
         return Region(fields, {}, tuple(stated), computed=computed, obstacle=obstacle, held=held)
     if len(seen):
         seen = seen[np.sort(np.unique(number_settings(seen[:, settable]), return_index=True)[1])]
-    inferred = _unspoken(Runs(fields, seen, settable), stated, domain)
+    inferred = _unspoken(ObservedRuns(fields, seen, settable), stated, domain)
     rules = stated + [rule for rule in inferred if not rule.is_guess]
     offered = tuple(rule for rule in inferred if rule.is_guess)
     following = {
@@ -125,7 +125,7 @@ def with_stated_levels(field: Field, factor: Factor) -> Field:
     return replace(field, levels=levels)
 
 
-def _unspoken(runs: Runs, stated: Sequence[BoundRule], domain: Domain) -> list[BoundRule]:
+def _unspoken(runs: ObservedRuns, stated: Sequence[BoundRule], domain: Domain) -> list[BoundRule]:
     """The inferred rules that the user has neither removed nor replaced with one of their own."""
     spoken = [_subject(rule) for rule in stated]
     return [
@@ -136,7 +136,7 @@ def _unspoken(runs: Runs, stated: Sequence[BoundRule], domain: Domain) -> list[B
     ]
 
 
-def _inferred(runs: Runs) -> list[BoundRule]:
+def _inferred(runs: ObservedRuns) -> list[BoundRule]:
     """Remembered, since a region is bound anew after every edit, whatever it changed."""
     return _inferred_from(tuple(runs.fields), runs.x.tobytes(), tuple(runs.settable))
 
@@ -145,26 +145,26 @@ def _inferred(runs: Runs) -> list[BoundRule]:
 def _inferred_from(
     fields: tuple[Field, ...], x: bytes, settable: tuple[int, ...]
 ) -> list[BoundRule]:
-    return inferred_rules(Runs(fields, np.frombuffer(x).reshape(-1, len(fields)), settable))
+    return inferred_rules(ObservedRuns(fields, np.frombuffer(x).reshape(-1, len(fields)), settable))
 
 
 def _subject(rule: BoundRule) -> tuple[object, set[int]]:
     return rule.is_definition or type(rule.condition), set(rule.columns)
 
 
-def stated_axis(field: Field, factor: Factor) -> Axis:
+def stated_axis(field: Field, factor: Factor) -> FactorAxis:
     """Says what is wrong with a factor that cannot be used."""
     if field.levels:
         wanted = set(field.codes(factor.levels).tolist())
         if not (codes := [code for code in range(len(field.levels)) if code in wanted]):
             raise InputError(f"Allow at least one level of {field.name}.")
-        return Axis(codes[0], codes[-1], codes=tuple(codes))
+        return FactorAxis(codes[0], codes[-1], codes=tuple(codes))
     listed = tuple(sorted(set(factor.listed)))
     low, high = (listed[0], listed[-1]) if listed else (factor.low, factor.high)
     if low is None or high is None or not -LARGEST <= low <= high <= LARGEST:
         raise InputError(f"{field.name} needs a range from low to high.")
     if listed:
-        return Axis(low, high, listed=listed)
+        return FactorAxis(low, high, listed=listed)
     if (
         factor.step
         and not 1e-9 * max(-low, high)
@@ -174,12 +174,12 @@ def stated_axis(field: Field, factor: Factor) -> Axis:
         raise InputError(f"The step of {field.name} must be above zero and fit in its range.")
     if factor.is_log and low <= 0:
         raise InputError(f"A log range starts above zero, and {field.name} starts at {low:g}.")
-    return Axis(low, high, factor.step or None, factor.is_log)
+    return FactorAxis(low, high, factor.step or None, factor.is_log)
 
 
 def _axis(
     field: Field, origin: Origin, factor: Factor, seen: Floats, column: int, rules: list[BoundRule]
-) -> Axis:
+) -> FactorAxis:
     values, off, listed, is_part = seen[:, column], None, tuple[float, ...](), False
     for condition in (rule.condition for rule in rules if column in rule.columns):
         usage: Usage | None = None
@@ -208,9 +208,9 @@ def _axis(
         codes = tuple(map(int, np.unique(values[~np.isnan(values)]))) or tuple(
             range(len(field.levels))
         )
-        axis = Axis(codes[0], codes[-1], codes=codes)
+        axis = FactorAxis(codes[0], codes[-1], codes=codes)
     elif listed:
-        axis = Axis(listed[0], listed[-1], listed=listed)
+        axis = FactorAxis(listed[0], listed[-1], listed=listed)
     else:
         values = field.to_origin.values(values)
         is_counted = not is_part and is_count(values, origin.name, origin.unit)
@@ -219,7 +219,7 @@ def _axis(
     return axis if off is None else replace(axis, off=off)
 
 
-def _with_need(rule: BoundRule, axes: dict[int, Axis]) -> BoundRule:
+def _with_need(rule: BoundRule, axes: dict[int, FactorAxis]) -> BoundRule:
     """Where a factor applies it takes a value in its range, so is only zero if that holds zero."""
     if isinstance(condition := rule.condition, Applies) and (axis := axes.get(rule.columns[0])):
         is_needed = not axis.low <= condition.usage.zero <= axis.high

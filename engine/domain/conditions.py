@@ -13,17 +13,17 @@ import numpy as np
 
 from engine.base import Bools, Floats
 from engine.dataset.totals import ROUNDING
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 
 EXACT = 1e-9
 Relation = Literal["=", "!=", "<=", "<"]
 
 
 @dataclass(frozen=True)
-class Freedom:
+class RepairScope:
     """What a repair may move. Without `random`, only the columns that follow others move."""
 
-    axes: Mapping[int, Axis]
+    axes: Mapping[int, FactorAxis]
     random: np.random.Generator | None = None
     spreads: bool = False  # repaired rows go anywhere inside a limit, and not just up to it
 
@@ -37,13 +37,13 @@ class Condition(ABC):
     def holds(self, x: Floats, is_lenient: bool = False) -> Bools:
         """Leniency is for measured rows: it forgives rounding, and what a blank hides."""
 
-    def repaired(self, x: Floats, free: Freedom) -> Floats:
+    def repaired(self, x: Floats, free: RepairScope) -> Floats:
         """`x`, changed in place where it fails."""
         if len(rows := np.flatnonzero(~self.holds(x))):
             x[rows] = self._repair(x[rows], free)
         return x
 
-    def _repair(self, x: Floats, free: Freedom) -> Floats:
+    def _repair(self, x: Floats, free: RepairScope) -> Floats:
         """Draw one of the columns again."""
         if free.random and (movable := [c for c in self.columns if c in free.axes]):
             chosen = free.random.choice(movable, len(x))
@@ -81,7 +81,7 @@ class Joined(Condition):
         join = np.all if self.needs_all else np.any
         return np.asarray(join([part.holds(x, is_lenient) for part in self.parts], axis=0))
 
-    def _repair(self, x: Floats, free: Freedom) -> Floats:
+    def _repair(self, x: Floats, free: RepairScope) -> Floats:
         if self.needs_all:
             for part in self.parts:
                 x = part.repaired(x, free)
@@ -137,7 +137,7 @@ class Linear(Condition):
         opposite = tuple(-weight for weight in self.weights)
         return Linear(self.terms, opposite, "<" if self.relation == "<=" else "<=", -self.bound)
 
-    def _repair(self, x: Floats, free: Freedom) -> Floats:
+    def _repair(self, x: Floats, free: RepairScope) -> Floats:
         """Scale the parts, keeping their proportions where their ranges let them."""
         weight = {c: w for c, w in zip(self.terms, self.weights, strict=True) if c in free.axes}
         if self.relation == "!=" or not weight:
@@ -172,7 +172,7 @@ class Linear(Condition):
         return x
 
 
-def _fineness(axis: Axis, weight: float) -> tuple[bool, float]:
+def _fineness(axis: FactorAxis, weight: float) -> tuple[bool, float]:
     """The part that sorts last makes up the rest: the widest with no step, or the finest step."""
     return axis.is_continuous, weight * (
         axis.high - axis.low if axis.is_continuous else -axis.resolution
@@ -209,7 +209,7 @@ class Nonlinear(Condition):
         left, right = self.left(x), self.right(x)
         return _compared(left - right, np.abs(left) + np.abs(right), self.relation, is_lenient)
 
-    def _repair(self, x: Floats, free: Freedom) -> Floats:
+    def _repair(self, x: Floats, free: RepairScope) -> Floats:
         """An equation is solved for one of its columns, by bisection."""
         movable = [c for c in self.terms if c in free.axes]
         if self.relation != "=" or not movable:
@@ -228,7 +228,7 @@ class Nonlinear(Condition):
 
 
 @dataclass(frozen=True)
-class Level(Condition):
+class AmongLevels(Condition):
     """A category is one of these levels, or with `is_among` false is none of them."""
 
     column: int
@@ -248,7 +248,7 @@ class Level(Condition):
     def negated(self) -> Condition:
         return replace(self, is_among=not self.is_among)
 
-    def _repair(self, x: Floats, free: Freedom) -> Floats:
+    def _repair(self, x: Floats, free: RepairScope) -> Floats:
         if free.random and (axis := free.axes.get(self.column)):
             fitting = [code for code in axis.codes if (code in self.codes) == self.is_among]
             x[:, self.column] = free.random.choice(fitting or axis.codes, len(x))

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.base import Bools, Floats
 from engine.dataset.totals import ROUNDING
-from engine.domain.conditions import EXACT, Condition, Freedom
+from engine.domain.conditions import EXACT, Condition, RepairScope
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Usage:
         values = x[:, self.column]
         return np.asarray(~np.isnan(values) & (values != self.zero))
 
-    def switch(self, x: Floats, wanted: Bools, free: Freedom) -> None:
+    def switch(self, x: Floats, wanted: Bools, free: RepairScope) -> None:
         if (axis := free.axes.get(self.column)) is None:
             return
         is_on, values = self.is_on(x), axis.grid[axis.grid != self.zero]
@@ -51,7 +51,7 @@ class Count(Condition):
         count = self.used(x).sum(axis=1)
         return np.asarray((self.least <= count) & (count <= self.most))
 
-    def _repair(self, x: Floats, free: Freedom) -> Floats:
+    def _repair(self, x: Floats, free: RepairScope) -> Floats:
         if free.random:
             used = self.used(x)
             rank = (free.random.random(used.shape) - used).argsort(axis=1).argsort(axis=1)
@@ -81,7 +81,7 @@ class Applies(Condition):
             holds = holds | (applies & np.isnan(x[:, self.usage.column]))
         return np.asarray(holds)
 
-    def _repair(self, x: Floats, free: Freedom) -> Floats:
+    def _repair(self, x: Floats, free: RepairScope) -> Floats:
         self.usage.switch(x, self.when.holds(x), free)
         return x
 
@@ -91,7 +91,7 @@ class Dependence(Condition):
 
     dependents: tuple[int, ...]
 
-    def _repair(self, x: Floats, free: Freedom) -> Floats:
+    def _repair(self, x: Floats, free: RepairScope) -> Floats:
         return self.complete(x)
 
     @abstractmethod

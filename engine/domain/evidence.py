@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.base import Bools, Floats
 from engine.dataset import Field
-from engine.dataset.totals import chance_of_so_few, shuffled
+from engine.dataset.totals import binomial_cdf, shuffled
 from engine.domain.conditions import Condition
 from engine.domain.dependence import Follows
 from engine.domain.language import condition_of, rule_text
@@ -19,7 +19,7 @@ from engine.table.formula import Formula, Operand
 
 
 @dataclass(frozen=True, eq=False)
-class Runs:
+class ObservedRuns:
     """`x` is (distinct settings, fields). Rules are sought among the `settable` columns."""
 
     fields: Sequence[Field]
@@ -47,11 +47,11 @@ class Runs:
     def amounts(self) -> list[int]:
         return [column for column in self.numbers if not (self.x[:, column] < 0).any()]
 
-    def in_origin_units(self) -> "Runs":
+    def in_origin_units(self) -> "ObservedRuns":
         """As the file had them, before any change of unit."""
         fields = [replace(field, unit=field.origin_unit or field.unit) for field in self.fields]
         x = [field.to_origin.values(own) for field, own in zip(fields, self.x.T, strict=True)]
-        return Runs(fields, np.column_stack(x), self.settable)
+        return ObservedRuns(fields, np.column_stack(x), self.settable)
 
     def is_on(self, column: int) -> Bools:
         values = self.x[:, column]
@@ -67,7 +67,7 @@ class Runs:
 
     def luck(self, share: float, broken: int) -> float:
         """The chance that so few runs break a rule which this share of shuffled runs breaks."""
-        return chance_of_so_few(broken, len(self), share)
+        return binomial_cdf(broken, len(self), share)
 
     def rule(self, pattern: Pattern, template: str, columns: Sequence[int]) -> BoundRule:
         """`template` has {0}, {1} … for the columns."""

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from engine.base import Bools, Floats
-from engine.dataset.totals import LUCK
-from engine.domain.evidence import Runs, as_guess
+from engine.dataset.totals import SIGNIFICANCE
+from engine.domain.evidence import ObservedRuns, as_guess
 from engine.domain.language import level_text
 from engine.domain.region import BoundRule
 from engine.domain.steps import decimals_of
@@ -44,7 +44,7 @@ _FORMS: dict[int, list[tuple[str, Any]]] = {
 }
 
 
-def formulas(runs: Runs, parts: set[int]) -> Iterator[BoundRule]:
+def formulas(runs: ObservedRuns, parts: set[int]) -> Iterator[BoundRule]:
     """Ratios, products and sums, to within the digits written.
 
     Any member of such a set follows from the others. The one that was worked out takes the most
@@ -61,7 +61,7 @@ def formulas(runs: Runs, parts: set[int]) -> Iterator[BoundRule]:
             yield rule
 
 
-def _formula(runs: Runs, column: int, others: list[int]) -> BoundRule | None:
+def _formula(runs: ObservedRuns, column: int, others: list[int]) -> BoundRule | None:
     x = runs.x[~np.isnan(runs.x[:, column])]
     values, decimals = x[:, column], decimals_of(x[:, column])
     rounding = 1e-7 * np.abs(values).max() + (0 if decimals is None else 0.5001 * 10.0**-decimals)
@@ -100,7 +100,7 @@ def _scale(values: Floats, formed: Floats, rounding: float, slips: int) -> float
     return None
 
 
-def applying(runs: Runs) -> Iterator[BoundRule]:
+def applying(runs: ObservedRuns) -> Iterator[BoundRule]:
     """Factors that are zero or blank at some levels of a category, or without another factor."""
     usage = {c: is_on for c in runs.varying[:MOST_SEARCHED] if not (is_on := runs.is_on(c)).all()}
     categories = [column for column in runs.varying if runs.fields[column].levels][:MOST_SEARCHED]
@@ -117,14 +117,14 @@ def applying(runs: Runs) -> Iterator[BoundRule]:
         key, column = (second, first) if runs.fields[second].levels else (first, second)
         is_same = (usage[first] == usage[second]).all()
         luck = 1 / math.comb(len(runs), int(usage[key].sum())) if is_same else 1
-        if luck < LUCK / len(usage) ** 2 and not {key, column} & done:
+        if luck < SIGNIFICANCE / len(usage) ** 2 and not {key, column} & done:
             named = ", ".join(map(level_text, runs.fields[key].levels))
             test = f"in ({named})" if named else "!= 0"
             yield runs.rule("applies", f"{{0}} only if {{1}} {test}", [column, key])
             done.add(column)
 
 
-def _only_at_levels(runs: Runs, column: int, key: int, without: list[int]) -> BoundRule:
+def _only_at_levels(runs: ObservedRuns, column: int, key: int, without: list[int]) -> BoundRule:
     """A fact if those levels are called “none”, or if the factor is absent there and only there."""
     levels, codes = runs.fields[key].levels, runs.x[:, key].astype(int)
     using = sorted(set(codes.tolist()) - set(without))
@@ -140,7 +140,7 @@ def _only_at_levels(runs: Runs, column: int, key: int, without: list[int]) -> Bo
     return as_guess(rule, not is_none and absent_elsewhere > runs.slips)
 
 
-def _levels_without(runs: Runs, key: int, is_on: Bools) -> list[int]:
+def _levels_without(runs: ObservedRuns, key: int, is_on: Bools) -> list[int]:
     codes = runs.x[:, key].astype(int)
     rows, used = np.bincount(codes), np.bincount(codes, is_on)
     is_none = np.array([bool(_NONE.fullmatch(name)) for name in runs.fields[key].levels])[
@@ -155,4 +155,8 @@ def _levels_without(runs: Runs, key: int, is_on: Bools) -> list[int]:
     ways = math.comb(off, int(inside.sum()) - broken) * math.comb(len(codes) - off, broken)
     luck = ways / math.comb(len(codes), int(inside.sum()))
     is_hinted = is_none[without].all() and not broken and luck < HINTED_LUCK
-    return without.tolist() if is_hinted or luck * math.comb(len(rows), len(without)) < LUCK else []
+    return (
+        without.tolist()
+        if is_hinted or luck * math.comb(len(rows), len(without)) < SIGNIFICANCE
+        else []
+    )

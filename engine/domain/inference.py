@@ -12,8 +12,8 @@ import numpy as np
 
 from engine.base.phrases import listing
 from engine.dataset.relations import kept_apart
-from engine.dataset.totals import LUCK, find_totals
-from engine.domain.evidence import Runs, as_guess, slots
+from engine.dataset.totals import SIGNIFICANCE, find_totals
+from engine.domain.evidence import ObservedRuns, as_guess, slots
 from engine.domain.followers import applying, formulas
 from engine.domain.language import level_text
 from engine.domain.lookups import lookups
@@ -24,7 +24,7 @@ from engine.table.formula import Operand
 _SHARE = re.compile(r"(vol|wt|w|mass|mol|at|v)\.?[- ]?%|%[ (]*(v/v|w/w|vol|wt|mol)", re.IGNORECASE)
 
 
-def inferred_rules(runs: Runs) -> list[BoundRule]:
+def inferred_rules(runs: ObservedRuns) -> list[BoundRule]:
     """A change of unit hides none: they are sought in the file's units, too."""
     found = _search(runs)
     if any(field.to_origin != SAME for field in runs.fields):
@@ -38,7 +38,7 @@ def inferred_rules(runs: Runs) -> list[BoundRule]:
     return found
 
 
-def _search(runs: Runs) -> list[BoundRule]:
+def _search(runs: ObservedRuns) -> list[BoundRule]:
     """A column is explained once: what a stronger pattern accounts for is not searched again."""
     if len(runs) < 5:
         return []
@@ -63,14 +63,14 @@ def _search(runs: Runs) -> list[BoundRule]:
     ]
 
 
-def _mixtures(runs: Runs) -> Iterator[BoundRule]:
+def _mixtures(runs: ObservedRuns) -> Iterator[BoundRule]:
     columns = runs.amounts
     for total in find_totals(runs.x[:, columns], [runs.fields[c].unit for c in columns]):
         parts = [columns[place] for place in total.parts]
         yield runs.rule("mixture", f"{slots(len(parts), ' + ')} = {total.value:.10g}", parts)
 
 
-def _ceilings(runs: Runs, columns: Sequence[int]) -> Iterator[BoundRule]:
+def _ceilings(runs: ObservedRuns, columns: Sequence[int]) -> Iterator[BoundRule]:
     """Parts whose balance is not in the table stay under a whole, or a sum that runs reach."""
     for alike in runs.by_unit(columns):
         optional = [c for c in alike if np.nanmin(runs.x[:, c]) <= 0.1 * np.nanmax(runs.x[:, c])]
@@ -88,7 +88,7 @@ def _is_whole(total: float, unit: str) -> bool:
     return total == 1 and not unit
 
 
-def _ceiling(runs: Runs, group: list[int]) -> float | None:
+def _ceiling(runs: ObservedRuns, group: list[int]) -> float | None:
     sums, shuffled = (np.nansum(x, axis=1) for x in (runs.x[:, group], runs.shuffled(group)))
     totals, counts = np.unique(sums.round(9), return_counts=True)
     reached = totals[counts >= 3][-1:].tolist()
@@ -96,7 +96,7 @@ def _ceiling(runs: Runs, group: list[int]) -> float | None:
     for total in (1.0, 100.0, *reached):
         broken, share = int((sums > 1.002 * total).sum()), (shuffled > 1.002 * total).mean()
         # Shares of one whole cannot pass 100%, so their unit is most of the evidence.
-        enough = LUCK
+        enough = SIGNIFICANCE
         if total == 100 and (is_share or unit == "%"):
             enough = 0.01 if not is_share else 0.2 if broken else 1
         if broken <= runs.slips and runs.luck(share, broken) < enough:
@@ -104,7 +104,7 @@ def _ceiling(runs: Runs, group: list[int]) -> float | None:
     return None
 
 
-def _counts(runs: Runs, columns: Sequence[int]) -> Iterator[BoundRule]:
+def _counts(runs: ObservedRuns, columns: Sequence[int]) -> Iterator[BoundRule]:
     """At most so many of the factors that are often left out are in use at once."""
     optional = [column for column in columns if runs.is_on(column).mean() <= 0.85]
     groups = [group for group in runs.by_unit(optional) if len(group) > 1]
@@ -114,19 +114,19 @@ def _counts(runs: Runs, columns: Sequence[int]) -> Iterator[BoundRule]:
     yield from found
 
 
-def _count(runs: Runs, group: list[int]) -> BoundRule | None:
+def _count(runs: ObservedRuns, group: list[int]) -> BoundRule | None:
     used, shuffled = ((x > 0).sum(axis=1) for x in (runs.x[:, group], runs.shuffled(group)))
     for most in range(1, len(group)):
         broken = int((used > most).sum())
         unlike = shuffled != most if (used == most).all() else shuffled > most
-        if broken <= min(runs.slips, 2) and runs.luck(unlike.mean(), broken) < LUCK:
+        if broken <= min(runs.slips, 2) and runs.luck(unlike.mean(), broken) < SIGNIFICANCE:
             rule = runs.rule("count", f"at most {most} of {slots(len(group), ', ')}", group)
             # The same number in every run is an exact sum. A mere most is a ceiling.
             return as_guess(rule, int((used != most).sum()) > runs.slips)
     return None
 
 
-def _apart(runs: Runs, taken: set[int]) -> Iterator[BoundRule]:
+def _apart(runs: ObservedRuns, taken: set[int]) -> Iterator[BoundRule]:
     categories = [c for c in runs.varying if runs.fields[c].levels and c not in taken]
     for (a, b), pairs in kept_apart(runs.x, np.array(categories[:30], int)).items():
         first, second = runs.fields[a], runs.fields[b]

@@ -17,7 +17,7 @@ import numpy as np
 from engine.base import Floats, InputError
 from engine.base.phrases import listing, shorten
 from engine.dataset import Field
-from engine.domain.conditions import Condition, Joined, Level, Linear, Nonlinear, Relation
+from engine.domain.conditions import AmongLevels, Condition, Joined, Linear, Nonlinear, Relation
 from engine.domain.dependence import Applies, Count, Follows, Usage
 from engine.table.formula import FUNCTIONS, LONGEST, Formula, Operand
 
@@ -229,7 +229,9 @@ class _Compiler:
             raise InputError(f"{field.name} has levels: compare it with =, != or in (A, B).")
         self.levels.setdefault(field, []).extend(named)
         known = [level for level in named if field.notation or level in field.levels]
-        return Level(column, tuple(field.codes(known).tolist()), isinstance(op, ast.Eq | ast.In))
+        return AmongLevels(
+            column, tuple(field.codes(known).tolist()), isinstance(op, ast.Eq | ast.In)
+        )
 
     def _follows(self, tree: ast.expr) -> Condition | None:
         """“Column = formula of others” says how to work the column out."""

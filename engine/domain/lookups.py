@@ -13,9 +13,9 @@ import numpy as np
 from engine.base import Floats, Ints
 from engine.base.phrases import listing
 from engine.dataset import Field
-from engine.dataset.totals import LUCK
+from engine.dataset.totals import SIGNIFICANCE
 from engine.domain.dependence import Lookup
-from engine.domain.evidence import Runs, as_guess
+from engine.domain.evidence import ObservedRuns, as_guess
 from engine.domain.followers import MOST_SEARCHED
 from engine.domain.language import level_text
 from engine.domain.region import BoundRule
@@ -30,7 +30,7 @@ _CLASSIFYING = {"class", "type", "kind", "family", "group", "category", "name", 
 _Fixed = dict[int, Floats]  # by column, its value at each of the key's levels
 
 
-def lookups(runs: Runs, taken: set[int]) -> Iterator[BoundRule]:
+def lookups(runs: ObservedRuns, taken: set[int]) -> Iterator[BoundRule]:
     """Descriptions of a level are facts, and the rest guesses. Numbers must each fix the other."""
     left = [column for column in runs.varying if column not in taken]
     codes = {column: np.unique(runs.x[:, column], return_inverse=True)[1] for column in left}
@@ -49,7 +49,9 @@ def lookups(runs: Runs, taken: set[int]) -> Iterator[BoundRule]:
             yield _pairing(runs, key, paired)
 
 
-def _fixed_columns(runs: Runs, key: int, columns: list[int], codes: dict[int, Ints]) -> _Fixed:
+def _fixed_columns(
+    runs: ObservedRuns, key: int, columns: list[int], codes: dict[int, Ints]
+) -> _Fixed:
     fixed = {}
     order = np.argsort(codes[key], kind="stable")
     alike = np.flatnonzero(np.diff(codes[key][order]) == 0)[:200]  # pairs for a quick look
@@ -58,7 +60,7 @@ def _fixed_columns(runs: Runs, key: int, columns: list[int], codes: dict[int, In
         differing = codes[column][order[alike]] != codes[column][order[alike + 1]]
         if column == key or differing.sum() > 4:
             continue
-        usual = _fixed_by(codes[key], codes[column], runs.slips, LUCK / len(columns))
+        usual = _fixed_by(codes[key], codes[column], runs.slips, SIGNIFICANCE / len(columns))
         if usual is not None and len(set(usual)) >= fewest:
             fixed[column] = np.unique(runs.x[:, column])[usual]
     return fixed
@@ -79,7 +81,7 @@ def _fixed_by(key: Ints, codes: Ints, slips: int, luck: float) -> Ints | None:
     return counts.argmax(axis=1) if is_firm else None
 
 
-def _sorted_out(runs: Runs, key: int, fixed: _Fixed) -> tuple[_Fixed, _Fixed]:
+def _sorted_out(runs: ObservedRuns, key: int, fixed: _Fixed) -> tuple[_Fixed, _Fixed]:
     """The columns that describe the key, and those that were only paired with it.
 
     One that a paired category also fixes is in neither: it is left to describe that category.
@@ -117,7 +119,7 @@ def _describes(field: Field, values: Floats, key: Field) -> bool:
     return not (is_round and any(map(_SETTING.fullmatch, words)))
 
 
-def _description(runs: Runs, key: int, fixed: _Fixed) -> BoundRule:
+def _description(runs: ObservedRuns, key: int, fixed: _Fixed) -> BoundRule:
     levels = np.unique(runs.x[:, key])
     is_level = ~np.isnan(levels)
     values = np.column_stack(list(fixed.values()))[is_level]
@@ -126,7 +128,7 @@ def _description(runs: Runs, key: int, fixed: _Fixed) -> BoundRule:
     return runs.found("lookup", text, Lookup(tuple(fixed), key, levels[is_level], values))
 
 
-def _pairing(runs: Runs, key: int, fixed: _Fixed) -> BoundRule:
+def _pairing(runs: ObservedRuns, key: int, fixed: _Fixed) -> BoundRule:
     """With the formula that the user would state: only the combinations that were run."""
     columns, clauses = [key, *fixed], []
     levels = np.unique(runs.x[:, key])

@@ -14,9 +14,9 @@ from engine.base import Bools, Floats, InputError
 from engine.base.phrases import count_of, figure, listing, shorten
 from engine.chemistry.notation import identity
 from engine.dataset import Field
-from engine.dataset.relations import Mixture
-from engine.domain.axis import Axis
-from engine.domain.conditions import Condition, Freedom, Linear, Nonlinear
+from engine.dataset.relations import MixtureConstraint
+from engine.domain.axis import FactorAxis
+from engine.domain.conditions import Condition, Linear, Nonlinear, RepairScope
 from engine.domain.dependence import Applies, Count, Dependence
 from engine.domain.values import Dismissal, Statement
 from engine.numerics.samples import number_settings
@@ -77,9 +77,9 @@ class UnusableRule:
 @dataclass(frozen=True, eq=False)
 class Region:
     fields: tuple[Field, ...]
-    axes: Mapping[int, Axis]  # by position, of the columns that are set
+    axes: Mapping[int, FactorAxis]  # by position, of the columns that are set
     rules: tuple[BoundRule, ...] = ()
-    limits: Mapping[int, Axis] = field(default_factory=dict)  # on columns that follow others
+    limits: Mapping[int, FactorAxis] = field(default_factory=dict)  # on columns that follow others
     computed: Callable[[Floats], Floats] = lambda x: x  # works out the computed columns
     obstacle: str = ""  # why no setting can be made up, if none can
     held: Mapping[int, float] = field(default_factory=dict)  # the same in every setting
@@ -130,10 +130,10 @@ class Region:
         return replace(self, axes=axes, held={**self.held, **held})
 
     @cached_property
-    def mixtures(self) -> list[Mixture]:
+    def mixtures(self) -> list[MixtureConstraint]:
         """The rules that plain parts sum to a total."""
         return [
-            Mixture(np.array(c.terms), c.bound / c.weights[0])
+            MixtureConstraint(np.array(c.terms), c.bound / c.weights[0])
             for c in self._equations
             if len(set(c.weights)) == 1 and c.bound / c.weights[0] > 0
         ]
@@ -249,8 +249,8 @@ class Region:
             for column, weight in zip(equation.terms, equation.weights, strict=True):
                 if axis := axes.get(column):
                     high = max(axis.high, equation.bound / weight)
-                    axes[column] = Axis(min(axis.low, 0), high, off=axis.off)
-        free = Freedom(axes)
+                    axes[column] = FactorAxis(min(axis.low, 0), high, off=axis.off)
+        free = RepairScope(axes)
         touched = set(held)
         for rule in self.rules * 2:
             if touched.intersection(rule.columns) and not isinstance(rule.condition, Dependence):
@@ -299,7 +299,7 @@ class Region:
             moved[:, column] = np.where(
                 is_moved[:, place], np.where(is_jump, jumps, walked), x[:, column]
             )
-        moved = self._repaired(self.snap(moved), Freedom(self.axes, random))
+        moved = self._repaired(self.snap(moved), RepairScope(self.axes, random))
         return np.where(self.allows(moved)[:, None], moved, x)
 
     def drawn(self, count: int, random: np.random.Generator) -> Floats:
@@ -309,10 +309,10 @@ class Region:
             x[:, column] = axis.draw(count, random, may_be_off=True)
         for equation in self._equations:
             _draw_parts(x, equation, self.axes, random)
-        x = self._repaired(x, Freedom(self.axes, random, spreads=True))
+        x = self._repaired(x, RepairScope(self.axes, random, spreads=True))
         return x[self.allows(x)]
 
-    def _repaired(self, x: Floats, free: Freedom) -> Floats:
+    def _repaired(self, x: Floats, free: RepairScope) -> Floats:
         rows = np.arange(len(x))
         for _ in range(PASSES):
             part = self._with_dependents(x[rows])
@@ -372,7 +372,7 @@ class Region:
         return bool(len(fewer._enumerated()) or len(fewer.drawn(PROBE, np.random.default_rng(0))))
 
 
-def axis_text(axis: Axis, field: Field) -> str:
+def axis_text(axis: FactorAxis, field: Field) -> str:
     if axis.codes or axis.listed:
         return f"one of {listing([field.show(value) for value in axis.grid], 8)}"
     if axis.low == axis.high:
@@ -399,7 +399,7 @@ def _distinct(x: Floats) -> Floats:
 
 
 def _draw_parts(
-    x: Floats, equation: Linear, axes: Mapping[int, Axis], random: np.random.Generator
+    x: Floats, equation: Linear, axes: Mapping[int, FactorAxis], random: np.random.Generator
 ) -> None:
     """Draw the parts of a sum so that, once scaled to it, they cover its simplex evenly.
 

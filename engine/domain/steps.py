@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base import Bools, Floats
 from engine.dataset.relations import decades_from
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 
 FEWEST_STEPS, MOST_STEPS = 10, 500  # in a range that is cut by the last digit written
 MOST_LEVELS = 5  # of a classical design
@@ -59,7 +59,7 @@ def _are_things(word: str) -> bool:
     return bool(_PLURAL.fullmatch(word)) and not _QUANTITY.fullmatch(word)
 
 
-def measured_axis(values: Floats, may_be_log: bool = True, is_counted: bool = False) -> Axis:
+def measured_axis(values: Floats, may_be_log: bool = True, is_counted: bool = False) -> FactorAxis:
     """From the least to the greatest of the numbers, one for each distinct setting.
 
     Advice may lie between the levels that were tried, though a count stays whole.
@@ -67,18 +67,18 @@ def measured_axis(values: Floats, may_be_log: bool = True, is_counted: bool = Fa
     values = values[~np.isnan(values)]
     tried = np.unique(values)
     if len(tried) < 2:
-        return Axis(float(tried.sum()), float(tried.sum()))
+        return FactorAxis(float(tried.sum()), float(tried.sum()))
     low, high, decimals = float(tried[0]), float(tried[-1]), _written_decimals(values)
     if may_be_log and (least := decades_from(values)):
         step = 1.0 if decimals == 0 and least.is_integer() else None
-        return Axis(least, high, step, is_log=True, off=0.0 if low == 0 else None)
+        return FactorAxis(least, high, step, is_log=True, off=0.0 if low == 0 else None)
     if is_counted:
-        return Axis(low, high, 2.0 if _come_in_pairs(tried) else 1.0)
+        return FactorAxis(low, high, 2.0 if _come_in_pairs(tried) else 1.0)
     if decimals is None or (high - low) * 10**decimals > MOST_STEPS:
-        return Axis(low, high)
+        return FactorAxis(low, high)
     if round((high - low) * 10**decimals) < FEWEST_STEPS and len(tried) <= MOST_LEVELS:
         decimals += 1
-    return Axis(low, high, 1 / 10**decimals)
+    return FactorAxis(low, high, 1 / 10**decimals)
 
 
 def _come_in_pairs(tried: Floats) -> bool:

@@ -29,7 +29,7 @@ BATCH_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class Applicability:
     status: Ints
     cause: Ints
     column: Ints  # to blame; for a void, its place in `Voids.found`
@@ -92,10 +92,10 @@ class ApplicabilityDomain:
         own = np.einsum("ij,ij->i", plain @ self._inverse, plain)
         self._most_leverage = float(np.max(own / np.maximum(1 - own, 1e-6)))
 
-    def locate(self, x: Floats) -> Standing:
+    def locate(self, x: Floats) -> Applicability:
         features = x[:, : len(self._is_category)]
         status, cause, blamed, detail = np.zeros((4, len(x)), np.int64)
-        standing = Standing(status, cause, blamed, detail, self)
+        applicability = Applicability(status, cause, blamed, detail, self)
         numbers, low, high = (a[..., self._numbers] for a in (features, self.low, self.high))
         span = np.maximum(high - low, 1e-9 * np.abs(high) + 1e-300)
         beyond = np.nan_to_num(
@@ -105,36 +105,40 @@ class ApplicabilityDomain:
         for column in self._categories.tolist():
             values = features[:, [column]]
             is_new = ~np.isin(values, self._values[column]) & ~np.isnan(values)
-            standing.mark(OUTSIDE, NEW_LEVEL, is_new.astype(float), np.array([column]))
+            applicability.mark(OUTSIDE, NEW_LEVEL, is_new.astype(float), np.array([column]))
         judged = {column: own.judge(features) for column, own in self.novelties.items()}
 
         def mark_novel(status: int, limit: float) -> None:
             for column, own in judged.items():
                 excess = own.score[:, None] - limit
-                standing.mark(status, NOVEL, excess, np.array([column]), own.detail)
+                applicability.mark(status, NOVEL, excess, np.array([column]), own.detail)
 
         to_failed, to_measured = self._squared_to_nearest_runs(features)
-        standing.mark(OUTSIDE, FAILED, to_measured - AT_FAILED * to_failed, np.zeros(1, np.int64))
+        applicability.mark(
+            OUTSIDE, FAILED, to_measured - AT_FAILED * to_failed, np.zeros(1, np.int64)
+        )
         mark_novel(OUTSIDE, 1.0)
-        standing.mark(OUTSIDE, COMBINATION, self.never_paired(x), np.arange(features.shape[1]))
-        standing.mark(OUTSIDE, RANGE, beyond - slack[0], self._numbers)
+        applicability.mark(OUTSIDE, COMBINATION, self.never_paired(x), np.arange(features.shape[1]))
+        applicability.mark(OUTSIDE, RANGE, beyond - slack[0], self._numbers)
         at_edge, outside = self._voids.depths(features)
-        standing.mark(OUTSIDE, VOID, outside, voids := np.arange(outside.shape[1]))
+        applicability.mark(OUTSIDE, VOID, outside, voids := np.arange(outside.shape[1]))
         snapped = self._snap(features)
         strangeness, blame = self._strangeness(features, snapped)
-        standing.mark(
+        applicability.mark(
             OUTSIDE, COMBINATION, blame * (strangeness[:, None] > 2), self._encoding.owner
         )
-        standing.mark(EDGE, FAILED, to_measured - to_failed, np.zeros(1, np.int64))
+        applicability.mark(EDGE, FAILED, to_measured - to_failed, np.zeros(1, np.int64))
         mark_novel(EDGE, EDGE_FROM)
-        standing.mark(EDGE, RANGE, beyond - slack[1], self._numbers)
+        applicability.mark(EDGE, RANGE, beyond - slack[1], self._numbers)
         gap = np.nan_to_num(np.abs(snapped[:, self._numbers] - numbers).clip(max=span) / span)
-        standing.mark(EDGE, GAP, gap - 0.2, self._numbers)
-        standing.mark(EDGE, VOID, at_edge, voids)
-        standing.mark(EDGE, COMBINATION, blame * (strangeness[:, None] > 1.3), self._encoding.owner)
+        applicability.mark(EDGE, GAP, gap - 0.2, self._numbers)
+        applicability.mark(EDGE, VOID, at_edge, voids)
+        applicability.mark(
+            EDGE, COMBINATION, blame * (strangeness[:, None] > 1.3), self._encoding.owner
+        )
         is_blank = np.isnan(features) & self._is_used
-        standing.mark(EDGE, BLANK, is_blank.astype(float), np.arange(features.shape[1]))
-        return standing
+        applicability.mark(EDGE, BLANK, is_blank.astype(float), np.arange(features.shape[1]))
+        return applicability
 
     def _squared_to_nearest_runs(self, features: Floats) -> tuple[Floats, Floats]:
         """Each is (queries, 1): to a run that failed, and to one that gave a result."""
@@ -154,18 +158,20 @@ class ApplicabilityDomain:
             blame[np.isin(x[:, a] + 1j * x[:, b], pairs), b] = 1
         return blame
 
-    def describe(self, standing: Standing, query: int, fields: Sequence[Field]) -> str:
-        if standing.status[query] == INSIDE:
+    def describe(self, applicability: Applicability, query: int, fields: Sequence[Field]) -> str:
+        if applicability.status[query] == INSIDE:
             return "Inside the measured data"
-        where = "Outside the data" if standing.status[query] == OUTSIDE else "At the data's edge"
-        column = standing.column[query]
-        if standing.cause[query] == FAILED:
+        where = (
+            "Outside the data" if applicability.status[query] == OUTSIDE else "At the data's edge"
+        )
+        column = applicability.column[query]
+        if applicability.cause[query] == FAILED:
             return f"{where}: the nearest run failed"
-        if standing.cause[query] == VOID:
+        if applicability.cause[query] == VOID:
             return f"{where}: {self._voids.describe(column, fields)}"
         field, name = fields[column], shorten(fields[column].name)
-        if standing.cause[query] == NOVEL:
-            return f"{where}: {self.novelties[column].describe(standing.detail[query], name)}"
+        if applicability.cause[query] == NOVEL:
+            return f"{where}: {self.novelties[column].describe(applicability.detail[query], name)}"
         if field.spectrum:
             return f"{where}: the spectrum is blank at {name}"
         span = f"{field.show(self.low[column])} to {field.amount(self.high[column])}"
@@ -175,7 +181,7 @@ class ApplicabilityDomain:
             COMBINATION: f"this {name} is untried with these other values",
             GAP: f"{name} lies in a gap between measured values",
             BLANK: f"{name} is blank, so its average was used",
-        }[int(standing.cause[query])]
+        }[int(applicability.cause[query])]
         return f"{where}: {cause}"
 
     def nearest(self, x: Floats) -> Ints:

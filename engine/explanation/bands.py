@@ -34,7 +34,7 @@ class Band:
 
 
 @dataclass(frozen=True, eq=False)
-class Bands:
+class SpectrumBands:
     """They cover every channel that the user has in use, in the order of the axis."""
 
     each: tuple[Band, ...]
@@ -45,10 +45,10 @@ class Bands:
         return difference - self.drift(difference)
 
 
-_known: WeakKeyDictionary[Model, dict[int, Bands]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Model, dict[int, SpectrumBands]] = WeakKeyDictionary()
 
 
-def bands_of(model: Model, spectrum: Spectrum) -> Bands:
+def bands_of(model: Model, spectrum: Spectrum) -> SpectrumBands:
     known, key = _known.setdefault(model, {}), int(spectrum.columns[0])
     if key not in known:
         known[key] = _find(model, spectrum)
@@ -62,7 +62,7 @@ def prepare_bands(model: Model) -> None:
             bands_of(model, one)
 
 
-def _find(model: Model, spectrum: Spectrum) -> Bands:
+def _find(model: Model, spectrum: Spectrum) -> SpectrumBands:
     """Bands that overlap stay together: the model plays them off, so apart they would mislead."""
     kept = in_use(model, spectrum)
     rows, curves, drift = measured(model, spectrum)
@@ -82,7 +82,7 @@ def _find(model: Model, spectrum: Spectrum) -> Bands:
     everywhere = np.zeros((2, len(drift.shapes), len(is_kept)))
     everywhere[:, :, place] = drift.shapes, drift.solver
     strongest = next((band for band in each if len(peaks) and band.peak == place[peaks[0]]), None)
-    return Bands(each, Drift(*everywhere), strongest)
+    return SpectrumBands(each, Drift(*everywhere), strongest)
 
 
 def _followed(model: Model, kept: Spectrum, row: Floats, curves: Floats, drift: Drift) -> Floats:

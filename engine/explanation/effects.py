@@ -19,7 +19,7 @@ from engine.explanation.effects_table import (
     outgrows_quadratic,
 )
 from engine.explanation.profile import Profiler
-from engine.explanation.second_order import Blend, Part, Term
+from engine.explanation.second_order import EffectTerm, MixtureFactor, MixturePart
 from engine.validation.nested import Validation
 from engine.validation.skill import skill_of
 
@@ -241,7 +241,7 @@ def _as_tested(table: EffectsTable, curve: MainEffect) -> str:
 def _lacking(table: EffectsTable, effect: Effect) -> str:
     """What would give an untested effect a test."""
     polynomial, own = table.polynomial, effect.term.factors[0]
-    whole = Term((own.blend if isinstance(own, Part) else own,))
+    whole = EffectTerm((own.blend if isinstance(own, MixturePart) else own,))
     is_between = polynomial.regression.is_between_groups(polynomial.hypothesis(whole))
     return "groups were run" if is_between else "runs are left over"
 
@@ -266,10 +266,10 @@ def _cautions(table: EffectsTable, effect: Effect) -> list[str]:
     said, own = [], effect.term.factors[0]
     if effect.is_clear and effect.aliases:
         said.append(about_aliases(effect))
-    factor = own.blend if isinstance(own, Part) else own
+    factor = own.blend if isinstance(own, MixturePart) else own
     clear = [one for one in table.pairs if one.is_clear]
     partners = [
-        "the blend" if isinstance(other, Blend) else shorten(other.name, 30)
+        "the blend" if isinstance(other, MixtureFactor) else shorten(other.name, 30)
         for one in clear
         if factor in one.term.factors and not one.aliases
         for other in one.term.factors

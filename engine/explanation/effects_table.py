@@ -12,17 +12,23 @@ import numpy as np
 
 from engine.base import Bools, Floats, InputError, Ints
 from engine.dataset import Dataset, Field
-from engine.explanation.polynomial import SPARE, Polynomial, Runs, aliasing_in, fit_polynomial
+from engine.explanation.polynomial import (
+    SPARE,
+    BlockedRuns,
+    FittedPolynomial,
+    aliasing_in,
+    fit_polynomial,
+)
 from engine.explanation.profile import Profiler
-from engine.explanation.regression import LEVEL, Inference, LackOfFit
+from engine.explanation.regression import LEVEL, Inference, LackOfFitTest
 from engine.explanation.second_order import (
     Aliasing,
-    Blend,
     Category,
-    Factor,
+    CodedFactor,
+    EffectTerm,
+    MixtureFactor,
+    MixturePart,
     Number,
-    Part,
-    Term,
     aliasing,
     basis_of,
     factors_in,
@@ -62,8 +68,8 @@ class Effect:
     other's effect. A curvature is how far the ends of a move lie above its middle.
     """
 
-    term: Term
-    aliases: tuple[Term, ...]
+    term: EffectTerm
+    aliases: tuple[EffectTerm, ...]
     moves: tuple[Move, ...]
     inference: Inference
 
@@ -90,11 +96,11 @@ class EffectsTable:
     rows: Ints  # the positions of those that have no blank
     is_log: bool  # effects are differences of natural logarithms
     is_design: bool
-    polynomial: Polynomial
+    polynomial: FittedPolynomial
     effects: list[Effect]  # the largest first
-    confounded: tuple[Term, ...]  # with the blocks
-    omitted: tuple[Term, ...]  # for which the runs have no room
-    lack_of_fit: LackOfFit | None
+    confounded: tuple[EffectTerm, ...]  # with the blocks
+    omitted: tuple[EffectTerm, ...]  # for which the runs have no room
+    lack_of_fit: LackOfFitTest | None
     bounds: int  # how many results are bounds
     doubted: Ints  # the positions of rows that the model doubts, or the polynomial misses by far
     is_adequate: bool = True  # the model does not describe the rows clearly better
@@ -270,12 +276,12 @@ def effects_table(profiler: Profiler, validation: Validation) -> EffectsTable:
 
 
 def fit_for_table(
-    x: Floats, y: Floats, groups: Ints, terms: Sequence[Term]
-) -> tuple[Polynomial, Aliasing, bool]:
+    x: Floats, y: Floats, groups: Ints, terms: Sequence[EffectTerm]
+) -> tuple[FittedPolynomial, Aliasing, bool]:
     """The polynomial, its aliases, and whether the runs are a design. Refuses unsuitable runs."""
     is_design = _is_design(x, terms)
     _check_size(y, factors_in(terms), is_design)
-    runs = Runs.of(x, y, groups, terms)
+    runs = BlockedRuns.of(x, y, groups, terms)
     found = aliasing_in(runs, terms)
     return fit_polynomial(runs, found, 0 if is_design else SPARE), found, is_design
 
@@ -313,7 +319,7 @@ def _settings(profiler: Profiler) -> Floats:
     return x
 
 
-def _in_order(some: Sequence[Term], terms: Sequence[Term]) -> tuple[Term, ...]:
+def _in_order(some: Sequence[EffectTerm], terms: Sequence[EffectTerm]) -> tuple[EffectTerm, ...]:
     return tuple(sorted(some, key=terms.index))
 
 
@@ -329,7 +335,7 @@ def _check_kind(data: Dataset) -> None:
         raise InputError("It is for a few factors.")
 
 
-def _check_size(y: Floats, factors: Sequence[Factor], is_design: bool) -> None:
+def _check_size(y: Floats, factors: Sequence[CodedFactor], is_design: bool) -> None:
     count = sum(len(factor.columns) for factor in factors)
     if not factors or not np.ptp(y):
         raise InputError("It needs a factor and a result that vary.")
@@ -343,14 +349,14 @@ def _most_values(x: Floats) -> int:
     return max((len(np.unique(values)) for values in x.T), default=0)
 
 
-def _is_design(x: Floats, terms: Sequence[Term]) -> bool:
+def _is_design(x: Floats, terms: Sequence[EffectTerm]) -> bool:
     """Few levels of each number. Blends may have a few more, as their parts must add up."""
     settings = len(np.unique(x, axis=0))
     for factor in factors_in(terms):
         values = _most_values(x[:, list(factor.columns)])
         if isinstance(factor, Number) and values > DESIGN_LEVELS:
             return False
-        if isinstance(factor, Blend) and values > min(2 * DESIGN_LEVELS, settings - 1):
+        if isinstance(factor, MixtureFactor) and values > min(2 * DESIGN_LEVELS, settings - 1):
             return False
     return settings <= DESIGN_SETTINGS
 
@@ -394,13 +400,13 @@ def _excess(table: EffectsTable, validation: Validation) -> tuple[float, int]:
 
 
 def _effects(
-    data: Dataset, polynomial: Polynomial, term: Term, aliases: tuple[Term, ...]
+    data: Dataset, polynomial: FittedPolynomial, term: EffectTerm, aliases: tuple[EffectTerm, ...]
 ) -> Iterator[Effect]:
     """One line for a term. A blend has one for each part, since no part has an effect of zero."""
     first, regression = term.factors[0], polynomial.regression
-    if term.kind == "main" and isinstance(first, Blend):
+    if term.kind == "main" and isinstance(first, MixtureFactor):
         for move in _moves(first, polynomial.runs.x):
-            part = Term((Part(data.fields[move.column].name, move.column, first),))
+            part = EffectTerm((MixturePart(data.fields[move.column].name, move.column, first),))
             contrast = _contrast(polynomial, part, (move,))
             yield Effect(part, aliases, (move,), regression.infer(contrast))
         return
@@ -414,7 +420,7 @@ def _effects(
     yield Effect(term, aliases, choices[0], regression.infer(contrast, polynomial.hypothesis(term)))
 
 
-def _is_shown(polynomial: Polynomial, term: Term, moves: tuple[Move, ...]) -> bool:
+def _is_shown(polynomial: FittedPolynomial, term: EffectTerm, moves: tuple[Move, ...]) -> bool:
     x = np.zeros((len(CROSSED), polynomial.runs.x.shape[1]))
     x[:, [move.column for move in moves]] = _corners(moves)
     return term.shows(CROSSED, x)
@@ -425,7 +431,7 @@ def _corners(moves: tuple[Move, ...]) -> Floats:
 
 
 def _largest(
-    polynomial: Polynomial, term: Term, choices: Sequence[tuple[Move, ...]]
+    polynomial: FittedPolynomial, term: EffectTerm, choices: Sequence[tuple[Move, ...]]
 ) -> tuple[Move, ...]:
     """The moves with the largest effect. Many levels have no order, so they are taken upwards."""
     coefficients = polynomial.regression.coefficients
@@ -436,7 +442,7 @@ def _largest(
     return (first, *rest)
 
 
-def _moves(factor: Factor, x: Floats) -> list[Move]:
+def _moves(factor: CodedFactor, x: Floats) -> list[Move]:
     if isinstance(factor, Number):
         return [Move(factor.column, factor.low, factor.high)]
     if isinstance(factor, Category):
@@ -444,12 +450,12 @@ def _moves(factor: Factor, x: Floats) -> list[Move]:
     return [Move(c, float(x[:, c].min()), float(x[:, c].max())) for c in factor.columns]
 
 
-def _contrast(polynomial: Polynomial, term: Term, moves: tuple[Move, ...]) -> Floats:
+def _contrast(polynomial: FittedPolynomial, term: EffectTerm, moves: tuple[Move, ...]) -> Floats:
     """The weights of the coefficients in an effect."""
     first = term.factors[0]
     if term.kind == "curvature":
         return np.asarray(polynomial.hypothesis(term)[0])
-    if term.kind == "interaction" and isinstance(first, Part):
+    if term.kind == "interaction" and isinstance(first, MixturePart):
         reach = np.prod([(move.end - move.start) / first.blend.total for move in moves])
         return np.asarray(polynomial.hypothesis(term)[0] * reach / 4)
     signs = np.array([-1, 1]) if term.kind == "main" else CROSSED

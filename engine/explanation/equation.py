@@ -7,14 +7,14 @@ from itertools import product
 import numpy as np
 
 from engine.dataset import Field
-from engine.explanation.polynomial import Polynomial
-from engine.explanation.second_order import Blend, Category, Factor, Number
+from engine.explanation.polynomial import FittedPolynomial
+from engine.explanation.second_order import Category, CodedFactor, MixtureFactor, Number
 
 Monomial = tuple[str, ...]  # the names that multiply each other; none for the constant
 Sum = dict[Monomial, float]
 
 
-def equation(polynomial: Polynomial, fields: Sequence[Field]) -> Sum:
+def equation(polynomial: FittedPolynomial, fields: Sequence[Field]) -> Sum:
     """For the average block. A mixture has Scheffé's form, with no constant."""
     coefficients = polynomial.regression.coefficients
     is_rounding = np.abs(coefficients) < 1e-12 * np.abs(coefficients).max()
@@ -25,13 +25,13 @@ def equation(polynomial: Polynomial, fields: Sequence[Field]) -> Sum:
         for coefficient, sums in zip(term.of_whole(coefficients[place]), columns, strict=True):
             for monomial, weight in _multiplied(sums).items():
                 total[monomial] += coefficient * weight
-    blend = next((one for one in polynomial.factors if isinstance(one, Blend)), None)
+    blend = next((one for one in polynomial.factors if isinstance(one, MixtureFactor)), None)
     if blend:
         total = _scheffe(total, [fields[column].name for column in blend.columns], blend.total)
     return {monomial: total[monomial] for monomial in sorted(total, key=len) if total[monomial]}
 
 
-def _uncoded(factor: Factor, fields: Sequence[Field]) -> list[Sum]:
+def _uncoded(factor: CodedFactor, fields: Sequence[Field]) -> list[Sum]:
     """Each of its coded columns, in terms of what the user sets."""
     if isinstance(factor, Number):
         middle = float(factor.scaled(factor.middle))
@@ -44,9 +44,9 @@ def _uncoded(factor: Factor, fields: Sequence[Field]) -> list[Sum]:
             {(): -1.0} | {(label,): 2.0 if label == own else 1.0 for label in labels}
             for own in labels
         ]
-    blend = factor if isinstance(factor, Blend) else factor.blend
+    blend = factor if isinstance(factor, MixtureFactor) else factor.blend
     average = dict(zip(blend.columns, blend.average, strict=True))
-    columns = blend.columns[:-1] if isinstance(factor, Blend) else factor.columns
+    columns = blend.columns[:-1] if isinstance(factor, MixtureFactor) else factor.columns
     return [{(fields[c].name,): 1 / blend.total, (): -average[c]} for c in columns]
 
 

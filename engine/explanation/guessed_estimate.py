@@ -22,7 +22,7 @@ def nearest_rows(samples: Samples, x: Floats) -> Ints:
     return np.asarray(_first_rows(samples)[applicability_of(samples).nearest(x)])
 
 
-class Guesses:
+class GuessedBaseline:
     """The doubt that some queries owe to a guessed estimate, on the modelled scale."""
 
     def __init__(self, data: Dataset, model: Model, x: Floats) -> None:

@@ -8,10 +8,10 @@ import numpy as np
 from engine.base import Floats, Ints, phrases
 from engine.chemistry.routes import composition_text
 from engine.dataset import Dataset
-from engine.explanation.applicability import Standing, applicability_of
+from engine.explanation.applicability import Applicability, applicability_of
 from engine.explanation.borrowed import MARK, BorrowedRow, borrowed_rows, few_to_list
 from engine.explanation.estimate import beyond_first_slope
-from engine.explanation.guessed_estimate import Guesses
+from engine.explanation.guessed_estimate import GuessedBaseline
 from engine.explanation.prediction import answer_text, held_out_interval, predict
 from engine.numerics.distance import kernel_distance
 from engine.numerics.model import Model
@@ -84,7 +84,7 @@ class Explanation:
         return self._place.describe(0, self.data.fields)
 
     @cached_property
-    def _place(self) -> Standing:
+    def _place(self) -> Applicability:
         model = self.predictor[0]
         return applicability_of(model.samples, model).locate(self.x[None])
 
@@ -275,7 +275,7 @@ def choose_neighbours(model: Model, shares: Floats, distance: Floats) -> list[in
 def explain_query(
     data: Dataset, validation: Validation, x: Floats, groups: Ints | None = None
 ) -> Explanation:
-    doubt = Guesses(data, validation.model, x[None]).variance
+    doubt = GuessedBaseline(data, validation.model, x[None]).variance
     found = predict(validation, x[None], groups=groups, added_variance=doubt)
     influence = validation.model.influence(x[None], groups)[0]
     answer = (found.value[0], found.low[0], found.high[0])

@@ -24,13 +24,13 @@ WHOLE, UNREADABLE, UNLIKE, UNTRIED = -1, -2, -3, -4  # details; others are a ban
 
 
 @dataclass(frozen=True, eq=False)
-class Judged:
+class NoveltyScores:
     score: Floats  # per row; above 1 it is outside the data
     detail: Ints
 
 
 class Novelty(Protocol):
-    def judge(self, features: Floats) -> Judged: ...
+    def judge(self, features: Floats) -> NoveltyScores: ...
 
     def describe(self, detail: int, name: str) -> str: ...
 
@@ -71,7 +71,7 @@ class SpectrumNovelty:
         self._step = -(-len(spectrum.used) // MOST_BINS)
         self._starts = np.cumsum([0, *map(len, self._bands[:-1])]) // self._step
         curves, is_known = self._curves(features)
-        self.own = Judged(np.zeros(len(features)), np.full(len(features), WHOLE))
+        self.own = NoveltyScores(np.zeros(len(features)), np.full(len(features), WHOLE))
         self._components: _Components | None = None
         if is_known.sum() < FEWEST_SPECTRA:
             return
@@ -93,9 +93,9 @@ class SpectrumNovelty:
             basis = basis[~is_odd]
         self._components = _Components(curves[basis])
 
-    def judge(self, features: Floats) -> Judged:
+    def judge(self, features: Floats) -> NoveltyScores:
         if self._components is None:
-            return Judged(np.zeros(len(features)), np.full(len(features), WHOLE))
+            return NoveltyScores(np.zeros(len(features)), np.full(len(features), WHOLE))
         curves, is_known = self._curves(features)
         misfit, far = self._misfit(self._components, curves)
         return self._judged(misfit * is_known[:, None], far * is_known)
@@ -118,14 +118,14 @@ class SpectrumNovelty:
         residual, far = components.split(curves)
         return np.maximum.reduceat(np.abs(residual), self._starts, axis=1), far
 
-    def _judged(self, misfit: Floats, far: Floats) -> Judged:
+    def _judged(self, misfit: Floats, far: Floats) -> NoveltyScores:
         times = misfit / self._usual / ODD_TIMES
         worst = times.max(axis=1)
         is_local = (np.median(times, axis=1) < np.minimum(worst / 2.5, 3)) & (
             far < ODD_SCORE * 2 * worst
         )
         detail = np.where(is_local, (misfit * (times >= worst[:, None] / 2)).argmax(axis=1), WHOLE)
-        return Judged(np.maximum(worst, far / ODD_SCORE), detail)
+        return NoveltyScores(np.maximum(worst, far / ODD_SCORE), detail)
 
 
 class StructureNovelty:
@@ -142,7 +142,7 @@ class StructureNovelty:
         self._usual = max(float(np.quantile(nearest, 0.95)), 1e-3) if len(nearest) else 1.0
         self._elements = structures.elements(self._known).any(axis=0)
 
-    def judge(self, features: Floats) -> Judged:
+    def judge(self, features: Floats) -> NoveltyScores:
         block = self._block
         codes, first, of_row = np.unique(
             features[:, block.column], return_index=True, return_inverse=True
@@ -159,7 +159,7 @@ class StructureNovelty:
             score[strange.any(axis=1)] = 2
         is_unreadable = ~block.is_described(rows)
         score[is_unreadable], detail[is_unreadable] = 2, UNREADABLE
-        return Judged((score * is_new)[of_row], detail[of_row])
+        return NoveltyScores((score * is_new)[of_row], detail[of_row])
 
     def describe(self, detail: int, name: str) -> str:
         kind, name = self._block.source.kind, shorten(name)

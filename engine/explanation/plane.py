@@ -7,8 +7,8 @@ import numpy as np
 from engine.base import Bools, Floats, InputError, Progress
 from engine.base.phrases import percent, shorten
 from engine.dataset import Field
-from engine.dataset.relations import Mixture
-from engine.domain.axis import Axis
+from engine.dataset.relations import MixtureConstraint
+from engine.domain.axis import FactorAxis
 from engine.explanation.alignment import in_order_of
 from engine.explanation.applicability import OUTSIDE, applicability_of
 from engine.explanation.profile import Profiler
@@ -168,13 +168,13 @@ def _beyond_ranges(profiler: Profiler, x: Floats) -> Bools:
     for column, axis in profiler.region.axes.items() if profiler.region else ():
         values = x[:, column]
         if np.ptp(values) > 0:
-            free = axis if axis.codes else Axis(axis.low, axis.high, off=axis.off)
+            free = axis if axis.codes else FactorAxis(axis.low, axis.high, off=axis.off)
             is_beyond |= ~free.holds(values) & (axis.low < axis.high or bool(axis.codes))
     return is_beyond
 
 
 def _triangle(
-    profiler: Profiler, mixture: Mixture, columns: tuple[int, int], anchor: Floats
+    profiler: Profiler, mixture: MixtureConstraint, columns: tuple[int, int], anchor: Floats
 ) -> Triangle:
     rest = tuple(column for column in mixture.columns.tolist() if column not in columns)
     x = np.vstack([profiler.data.samples.x[:, mixture.columns], anchor[mixture.columns]])

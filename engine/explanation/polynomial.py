@@ -9,11 +9,11 @@ from math import comb, prod
 import numpy as np
 
 from engine.base import Bools, Floats, InputError, Ints
-from engine.dataset.relations import Mixture
+from engine.dataset.relations import MixtureConstraint
 from engine.explanation.regression import (
     LEVEL,
     Inference,
-    LackOfFit,
+    LackOfFitTest,
     Regression,
     lack_of_fit,
     outliers,
@@ -21,11 +21,11 @@ from engine.explanation.regression import (
 )
 from engine.explanation.second_order import (
     Aliasing,
-    Blend,
-    Factor,
+    CodedFactor,
+    EffectTerm,
+    MixtureFactor,
+    MixturePart,
     Number,
-    Part,
-    Term,
     aliasing,
     basis_of,
     factors_in,
@@ -44,14 +44,14 @@ TRIALS = 600  # of subsets, at each size
 
 
 @dataclass(frozen=True, eq=False)
-class Runs:
+class BlockedRuns:
     x: Floats  # (rows, fields), with no blanks
     y: Floats
     blocks: dict[int, Floats]  # indicators (rows, groups) by grouping; their shifts are fixed
     plots: dict[int, Floats]  # whole plots, whose shifts are random
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, groups: Ints, terms: Sequence[Term]) -> "Runs":
+    def of(cls, x: Floats, y: Floats, groups: Ints, terms: Sequence[EffectTerm]) -> "BlockedRuns":
         """A grouping is of whole plots if fixed shifts would swallow a main effect."""
         linear = basis_of(model_matrix([term for term in terms if term.kind == "main"], x))
         blocks, plots = dict[int, Floats](), dict[int, Floats]()
@@ -68,17 +68,17 @@ class Runs:
         """Columns for the blocks, which average to zero."""
         return basis_of(np.ones((len(self.y), 1)), *self.blocks.values())[:, 1:]
 
-    def matrix(self, terms: Sequence[Term]) -> Floats:
+    def matrix(self, terms: Sequence[EffectTerm]) -> Floats:
         return np.hstack([model_matrix(terms, self.x), self.shifts])
 
-    def fitted(self, terms: Sequence[Term]) -> "Polynomial":
+    def fitted(self, terms: Sequence[EffectTerm]) -> "FittedPolynomial":
         terms = sorted(terms, key=_textbook_order)
         places = term_columns(terms, self.x)
         fit = regress(self.matrix(terms), self.y, [*places.values()], [*self.plots.values()])
-        return Polynomial(self, places, fit)
+        return FittedPolynomial(self, places, fit)
 
 
-def _textbook_order(term: Term) -> tuple[int, list[tuple[int, ...]]]:
+def _textbook_order(term: EffectTerm) -> tuple[int, list[tuple[int, ...]]]:
     kind = ("main", "interaction", "curvature").index(term.kind)
     return kind, [factor.columns for factor in term.factors]
 
@@ -88,15 +88,17 @@ def _indicators(codes: Ints) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Polynomial:
-    runs: Runs
-    places: dict[Term, slice]  # each term's coefficients
+class FittedPolynomial:
+    runs: BlockedRuns
+    places: dict[EffectTerm, slice]  # each term's coefficients
     regression: Regression
-    rival: tuple[Term, ...] = ()  # where terms were chosen: another choice that fits about as well
+    rival: tuple[
+        EffectTerm, ...
+    ] = ()  # where terms were chosen: another choice that fits about as well
     is_searched: bool = False  # the terms left out were tried
 
     @property
-    def factors(self) -> list[Factor]:
+    def factors(self) -> list[CodedFactor]:
         return factors_in([*self.places])
 
     @property
@@ -107,11 +109,11 @@ class Polynomial:
     def freedom(self) -> int:
         return len(self.runs.y) - len(self.regression.coefficients)
 
-    def hypothesis(self, term: Term) -> Floats:
+    def hypothesis(self, term: EffectTerm) -> Floats:
         """The rows that pick out its coefficients."""
         return np.eye(len(self.regression.coefficients))[self.places[term]]
 
-    def test(self, *terms: Term) -> Inference:
+    def test(self, *terms: EffectTerm) -> Inference:
         hypothesis = np.vstack([self.hypothesis(term) for term in terms])
         return self.regression.infer(hypothesis[0], hypothesis)
 
@@ -121,7 +123,7 @@ class Polynomial:
         Other parts of a blend make up the rest in proportion, which is Cox's direction.
         """
         x = np.full((len(values), self.runs.x.shape[1]), np.nan)  # codes as the average level
-        blends = [factor for factor in self.factors if isinstance(factor, Blend)]
+        blends = [factor for factor in self.factors if isinstance(factor, MixtureFactor)]
         for number in self.factors:
             if isinstance(number, Number):
                 x[:, number.column] = number.middle
@@ -129,11 +131,11 @@ class Polynomial:
             x[:, list(blend.columns)] = blend.total * np.array(blend.average)
         x[:, list(columns)] = values
         for blend in blends:
-            x = Mixture(np.array(blend.columns), blend.total).keep_sum(x, list(columns))
+            x = MixtureConstraint(np.array(blend.columns), blend.total).keep_sum(x, list(columns))
         average_block = np.zeros((len(x), self.runs.shifts.shape[1]))
         return np.hstack([model_matrix([*self.places], x), average_block])
 
-    def lack_of_fit(self) -> LackOfFit | None:
+    def lack_of_fit(self) -> LackOfFitTest | None:
         """In a split plot, as far as it shows within the whole plots."""
         runs = self.runs
         columns = [column for factor in self.factors for column in factor.columns]
@@ -151,23 +153,23 @@ class Polynomial:
     def inflation(self) -> float:
         """The largest variance inflation factor of a main effect."""
         x, factors = self.runs.x, []
-        for term in (Term((factor,)) for factor in self.factors):
+        for term in (EffectTerm((factor,)) for factor in self.factors):
             own = basis_of(np.ones((len(x), 1)), term.coded(x))[:, 1:]
             others = basis_of(model_matrix([other for other in self.places if other != term], x))
             factors.append(1 / max(1 - np.linalg.norm(others.T @ own, 2) ** 2, 1e-12))
         return float(max(factors))
 
 
-def aliasing_in(runs: Runs, terms: Sequence[Term]) -> Aliasing:
+def aliasing_in(runs: BlockedRuns, terms: Sequence[EffectTerm]) -> Aliasing:
     """Of aliased interactions, the one whose factors act most on their own stands for all."""
     centred = runs.y - runs.y.mean()
     mains = [term for term in terms if term.kind == "main"]
-    strength: Mapping[Factor, float] = {
+    strength: Mapping[CodedFactor, float] = {
         term.factors[0]: float(np.linalg.norm(centred @ basis_of(term.coded(runs.x))))
         for term in mains
     }
 
-    def rank(term: Term) -> tuple[bool, float]:
+    def rank(term: EffectTerm) -> tuple[bool, float]:
         if term.kind == "curvature":
             return True, 0.0
         return False, -prod(strength[parent] for parent in _parents(term))
@@ -179,11 +181,11 @@ def aliasing_in(runs: Runs, terms: Sequence[Term]) -> Aliasing:
     return aliasing([*mains, *sorted(others, key=rank)], runs.x, runs.shifts)
 
 
-def _parents(term: Term) -> list[Factor]:
-    return [one.blend if isinstance(one, Part) else one for one in term.factors]
+def _parents(term: EffectTerm) -> list[CodedFactor]:
+    return [one.blend if isinstance(one, MixturePart) else one for one in term.factors]
 
 
-def fit_polynomial(runs: Runs, found: Aliasing, spare: int) -> Polynomial:
+def fit_polynomial(runs: BlockedRuns, found: Aliasing, spare: int) -> FittedPolynomial:
     """With every distinct term if that leaves `spare` degrees of freedom, else with a choice."""
     if any(term.kind == "main" for term in (*found.entangled, *found.confounded)):
         raise InputError("These runs cannot tell the factors' effects apart.")
@@ -207,14 +209,14 @@ def fit_polynomial(runs: Runs, found: Aliasing, spare: int) -> Polynomial:
     return replace(best, is_searched=bool(by_size))
 
 
-def _stands_out(fit: Polynomial, chosen: Sequence[Term], candidates: int) -> bool:
+def _stands_out(fit: FittedPolynomial, chosen: Sequence[EffectTerm], candidates: int) -> bool:
     """They were the best of many, so Bonferroni's limit applies, to each and to the set."""
     sets = comb(candidates, len(chosen)) * 3 ** len(chosen)  # the sizes share half of the level
     is_each_clear = all(fit.test(term).p < LEVEL / candidates for term in chosen)
     return is_each_clear and fit.test(*chosen).p < LEVEL / sets
 
 
-def _improves(larger: Polynomial, smaller: Polynomial, terms: int) -> bool:
+def _improves(larger: FittedPolynomial, smaller: FittedPolynomial, terms: int) -> bool:
     """Whether the fall in the residuals is beyond what the best of so many additions gives."""
     from scipy import special
 
@@ -228,24 +230,24 @@ def _improves(larger: Polynomial, smaller: Polynomial, terms: int) -> bool:
     return bool((before - after) / spent > critical * after / larger.freedom)
 
 
-def _clear_terms(polynomial: Polynomial) -> int:
+def _clear_terms(polynomial: FittedPolynomial) -> int:
     return sum(polynomial.test(term).is_clear for term in polynomial.places)
 
 
-def _is_separable(runs: Runs, term: Term, terms: Sequence[Term]) -> bool:
+def _is_separable(runs: BlockedRuns, term: EffectTerm, terms: Sequence[EffectTerm]) -> bool:
     others = basis_of(runs.matrix([other for other in terms if other != term]))
     return new_directions(term.coded(runs.x), others).size > 0
 
 
 def _best_subsets(
-    runs: Runs, kept: Sequence[Term], candidates: Sequence[Term]
-) -> list[list[list[Term]]]:
+    runs: BlockedRuns, kept: Sequence[EffectTerm], candidates: Sequence[EffectTerm]
+) -> list[list[list[EffectTerm]]]:
     """For each size, the best and its close rivals. A beam search, as terms hide each other."""
     fixed = basis_of(runs.matrix(kept))
     coded = [term.coded(runs.x) for term in candidates]
     left = len(runs.y) - fixed.shape[1]
     widest = len(runs.y) - max(SPARE, left // 2)
-    beam, best = {frozenset[int](): fixed}, list[list[list[Term]]]()
+    beam, best = {frozenset[int](): fixed}, list[list[list[EffectTerm]]]()
     while len(best) < MOST_CHOSEN:
         grown: dict[frozenset[int], tuple[float, Floats, Floats]] = {}
         for (subset, basis), (place, columns) in product(beam.items(), enumerate(coded)):

@@ -1,4 +1,4 @@
-"""Predictions for new rows, with their intervals or chances and their standing in the data."""
+"""Predictions for new rows, with their intervals or chances and how far the data support them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 from engine.base import Floats, Ints, Progress, silent
 from engine.base.phrases import percent, shared_errors, shorten
 from engine.dataset import Dataset, Field
-from engine.explanation.applicability import Standing, applicability_of
+from engine.explanation.applicability import Applicability, applicability_of
 from engine.explanation.guessed_estimate import widened
 from engine.numerics.model import Posterior
 from engine.validation.nested import LEVEL, Validation
@@ -46,7 +46,7 @@ class Predictions:
     low: Floats  # NaN for classes
     high: Floats
     chances: Floats | None  # (queries, classes)
-    standing: Standing
+    applicability: Applicability
     posterior: Posterior  # from the inputs alone
     leaned_on: Floats | None = None  # (queries, lenders): a run's own other results, where used
     curves: Curves | None = None  # the whole of each query's, if the result is a curve
@@ -94,9 +94,9 @@ def predict(
         chances = validation.chances(posterior.mean)
     else:
         (low, high), chances = validation.interval(posterior), None
-    standing = applicability_of(validation.samples, validation.model).locate(x)
+    applicability = applicability_of(validation.samples, validation.model).locate(x)
     value = validation.model.spec.decide(posterior.mean)
-    return Predictions(value, low, high, chances, standing, posterior)
+    return Predictions(value, low, high, chances, applicability, posterior)
 
 
 def held_out_interval(validation: Validation, level: float = LEVEL) -> tuple[Floats, Floats]:

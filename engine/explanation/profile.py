@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.base import Bools, Floats, Progress, silent
 from engine.dataset import Dataset
-from engine.dataset.relations import Mixture, decades_from, mixtures
+from engine.dataset.relations import MixtureConstraint, decades_from, mixtures
 from engine.domain.conditions import Condition, Linear
 from engine.domain.dependence import Applies, Dependence
 from engine.domain.region import Region
@@ -22,7 +22,7 @@ from engine.validation.nested import Validation
 OVERSHOOT = 0.25  # of a column's range, on each side
 NOMINAL_QUANTILE, NOMINAL_INVERSE_TEMPERATURE = 1.645, 4.0  # until validation has calibrated them
 MOST_LEVELS = 40
-Bands = tuple[Floats, Floats, Floats]
+PredictionBand = tuple[Floats, Floats, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ def _is_axis(data: Dataset, column: int) -> bool:
 class ProfileMetadata:
     """Worked out once for a table, so that plots keep their order while a slider moves."""
 
-    mixtures: list[Mixture]
+    mixtures: list[MixtureConstraint]
     ranking: list[int]  # the columns that can be set, most telling first; there may be none
     typical_row: int  # the most complete row nearest the middle of the data
     nearest_sigma: float
@@ -102,10 +102,10 @@ class Profiler:
         return np.array(self.data.samples.x[self.metadata.typical_row])
 
     @property
-    def mixtures(self) -> list[Mixture]:
+    def mixtures(self) -> list[MixtureConstraint]:
         return self.region.mixtures if self.region else self.metadata.mixtures
 
-    def mixture_of(self, column: int) -> Mixture | None:
+    def mixture_of(self, column: int) -> MixtureConstraint | None:
         return next((mixture for mixture in self.mixtures if column in mixture.columns), None)
 
     @cached_property
@@ -287,7 +287,7 @@ class Profiler:
     def _quantile(self) -> float:
         return self.validation.quantile() if self.validation else NOMINAL_QUANTILE
 
-    def bands(self, x: Floats, shown: int, progress: Progress = silent) -> Bands:
+    def bands(self, x: Floats, shown: int, progress: Progress = silent) -> PredictionBand:
         """The prediction and the ends of its interval; for classes, of the chance of `shown`."""
         posterior = self.model.posterior(x, progress)
         if not self.data.samples.outcome.is_numeric:

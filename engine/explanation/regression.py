@@ -207,7 +207,7 @@ def pseudo_standard_error(effects: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class LackOfFit:
+class LackOfFitTest:
     f: float
     p: float
     freedom: int
@@ -215,7 +215,7 @@ class LackOfFit:
     repeat_sd: float
 
 
-def lack_of_fit(matrix: Floats, y: Floats, settings: Floats) -> LackOfFit | None:
+def lack_of_fit(matrix: Floats, y: Floats, settings: Floats) -> LackOfFitTest | None:
     """The F test against a mean for each setting. `settings` holds indicators, (rows, settings)."""
     from scipy import special
 
@@ -230,7 +230,7 @@ def lack_of_fit(matrix: Floats, y: Floats, settings: Floats) -> LackOfFit | None
     variance = float(pure / repeat_freedom)
     f = float(np.mean(lacking**2) / variance)
     p = float(special.fdtrc(freedom, repeat_freedom, f))
-    return LackOfFit(f, p, freedom, repeat_freedom, variance**0.5)
+    return LackOfFitTest(f, p, freedom, repeat_freedom, variance**0.5)
 
 
 def outliers(matrix: Floats, y: Floats) -> Bools:

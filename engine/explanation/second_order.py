@@ -14,7 +14,7 @@ import numpy as np
 from engine.base import Floats
 from engine.base.phrases import shorten
 from engine.dataset import Field
-from engine.dataset.relations import Mixture, decades_from
+from engine.dataset.relations import MixtureConstraint, decades_from
 
 DEPENDENT = 0.01  # a column with less of its length left is a sum of others, but for rounding
 SAME = 0.99  # the correlation from which two terms are aliases
@@ -65,7 +65,7 @@ class Category:
 
 
 @dataclass(frozen=True)
-class Blend:
+class MixtureFactor:
     """The parts of a mixture as one factor, with a column for each part but the last.
 
     With a constant and the products of its parts, it spans Scheffé's quadratic.
@@ -86,12 +86,12 @@ class Blend:
 
 
 @dataclass(frozen=True)
-class Part:
+class MixturePart:
     """One part of a blend, as it enters a product with another."""
 
     name: str
     column: int
-    blend: Blend
+    blend: MixtureFactor
 
     @property
     def columns(self) -> tuple[int, ...]:
@@ -101,14 +101,14 @@ class Part:
         return self.blend.offsets(x)[:, [self.blend.columns.index(self.column)]]
 
 
-Factor = Number | Category | Blend | Part
+CodedFactor = Number | Category | MixtureFactor | MixturePart
 
 
 @dataclass(frozen=True)
-class Term:
+class EffectTerm:
     """One factor, or the product of two. Categories and blends give it several columns."""
 
-    factors: tuple[Factor, ...]
+    factors: tuple[CodedFactor, ...]
     # (columns of the whole product, any): its patterns that the runs cannot show
     hidden: Floats | None = field(default=None, compare=False)
 
@@ -120,7 +120,7 @@ class Term:
 
     @property
     def is_blending(self) -> bool:
-        return self.kind == "interaction" and isinstance(self.factors[0], Part)
+        return self.kind == "interaction" and isinstance(self.factors[0], MixturePart)
 
     @property
     def is_bend(self) -> bool:
@@ -171,13 +171,15 @@ class Term:
             return True
         return bool(np.abs(weights @ self._product(x) @ self.hidden).max() < DEPENDENT)
 
-    def as_far_as_shown(self, x: Floats, blocks: Floats) -> "Term":
+    def as_far_as_shown(self, x: Floats, blocks: Floats) -> "EffectTerm":
         """A category's interaction without what empty cells or blocks hide, if that is a part."""
         is_plain = all(isinstance(factor, Category | Number) for factor in self.factors)
         whole = self._product(x)
         if self.kind != "interaction" or not is_plain or whole.shape[1] == 1:
             return self
-        known = basis_of(model_matrix([Term((factor,)) for factor in self.factors], x), blocks)
+        known = basis_of(
+            model_matrix([EffectTerm((factor,)) for factor in self.factors], x), blocks
+        )
         added = new_directions(whole, known)
         shown = added.shape[1]
         # Without runs to spare, that part is all the scatter there is to test the rest by.
@@ -187,12 +189,12 @@ class Term:
 
 
 def factors_of(
-    x: Floats, fields: Sequence[Field], mixtures: Sequence[Mixture] = ()
-) -> list[Factor]:
+    x: Floats, fields: Sequence[Field], mixtures: Sequence[MixtureConstraint] = ()
+) -> list[CodedFactor]:
     """Those that vary in `x`, (rows, fields), which has no blanks. Formulas are not factors."""
     blends = [_blend(x, fields, mixture) for mixture in mixtures]
     parts = {column for blend in blends for column in blend.columns}
-    found: list[Factor] = [blend for blend in blends if len(blend.columns) > 1]
+    found: list[CodedFactor] = [blend for blend in blends if len(blend.columns) > 1]
     numbers = []
     for column, own in enumerate(fields):
         values = x[:, column]
@@ -231,11 +233,11 @@ def _cubes(x: Floats, numbers: Sequence[Number]) -> dict[Number, Number]:
     return cubes if is_composite else {}
 
 
-def _blend(x: Floats, fields: Sequence[Field], mixture: Mixture) -> Blend:
+def _blend(x: Floats, fields: Sequence[Field], mixture: MixtureConstraint) -> MixtureFactor:
     columns = [column for column in mixture.columns.tolist() if np.ptp(x[:, column]) > 0]
     sums = x[:, columns].sum(axis=1, keepdims=True)
     is_whole = len(columns) == len(mixture.columns)
-    return Blend(
+    return MixtureFactor(
         name="/".join(fields[column].name for column in columns),
         columns=tuple(columns),
         total=mixture.total if is_whole else float(np.median(sums)),
@@ -244,32 +246,32 @@ def _blend(x: Floats, fields: Sequence[Field], mixture: Mixture) -> Blend:
 
 
 def second_order_terms(
-    x: Floats, fields: Sequence[Field], mixtures: Sequence[Mixture] = ()
-) -> list[Term]:
+    x: Floats, fields: Sequence[Field], mixtures: Sequence[MixtureConstraint] = ()
+) -> list[EffectTerm]:
     """Main effects, then interactions, then the curvatures of numbers with over two levels."""
     factors = factors_of(x, fields, mixtures)
-    terms = [Term((factor,)) for factor in factors]
+    terms = [EffectTerm((factor,)) for factor in factors]
     for blend in factors:
-        if isinstance(blend, Blend):
-            parts = [Part(fields[column].name, column, blend) for column in blend.columns]
-            terms += map(Term, combinations(parts, 2))
-    terms += map(Term, combinations(factors, 2))
+        if isinstance(blend, MixtureFactor):
+            parts = [MixturePart(fields[column].name, column, blend) for column in blend.columns]
+            terms += map(EffectTerm, combinations(parts, 2))
+    terms += map(EffectTerm, combinations(factors, 2))
     for number in factors:
         if isinstance(number, Number) and len(np.unique(x[:, number.column])) > 2:
-            terms.append(Term((number, number)))
+            terms.append(EffectTerm((number, number)))
     return terms
 
 
-def factors_in(terms: Sequence[Term]) -> list[Factor]:
+def factors_in(terms: Sequence[EffectTerm]) -> list[CodedFactor]:
     return [term.factors[0] for term in terms if term.kind == "main"]
 
 
-def model_matrix(terms: Sequence[Term], x: Floats) -> Floats:
+def model_matrix(terms: Sequence[EffectTerm], x: Floats) -> Floats:
     """(rows, columns): a constant, then each term's columns."""
     return np.hstack([np.ones((len(x), 1)), *(term.coded(x) for term in terms)])
 
 
-def term_columns(terms: Sequence[Term], x: Floats) -> dict[Term, slice]:
+def term_columns(terms: Sequence[EffectTerm], x: Floats) -> dict[EffectTerm, slice]:
     """Where each term lies in the model matrix."""
     found, start = {}, 1
     for term in terms:
@@ -298,24 +300,26 @@ def basis_of(*matrices: Floats) -> Floats:
 class Aliasing:
     """What some runs can tell apart."""
 
-    aliases: dict[Term, tuple[Term, ...]]  # each distinct term, with those that look just like it
-    confounded: tuple[Term, ...]  # with the blocks, or constant over these runs
-    entangled: tuple[Term, ...]  # distinct, but partly a sum of earlier terms
+    aliases: dict[
+        EffectTerm, tuple[EffectTerm, ...]
+    ]  # each distinct term, with those that look just like it
+    confounded: tuple[EffectTerm, ...]  # with the blocks, or constant over these runs
+    entangled: tuple[EffectTerm, ...]  # distinct, but partly a sum of earlier terms
 
     @property
-    def estimable(self) -> list[Term]:
+    def estimable(self) -> list[EffectTerm]:
         """Their model matrix has full rank, beside the blocks too."""
         return [term for term in self.aliases if term not in self.entangled]
 
 
-def aliasing(terms: Sequence[Term], x: Floats, blocks: Floats | None = None) -> Aliasing:
+def aliasing(terms: Sequence[EffectTerm], x: Floats, blocks: Floats | None = None) -> Aliasing:
     """Main effects come first in `terms`. `blocks` is (rows, any): indicators of fixed blocks."""
     constant = np.ones((len(x), 1))
     fixed = basis_of(constant) if blocks is None else basis_of(constant, blocks)
     coded = {term: term.coded(x) for term in terms}
     linear = basis_of(fixed, *(coded[term] for term in terms if term.kind == "main"))
-    aliases: dict[Term, tuple[Term, ...]] = {}
-    spans: dict[Term, Floats] = {}
+    aliases: dict[EffectTerm, tuple[EffectTerm, ...]] = {}
+    spans: dict[EffectTerm, Floats] = {}
     confounded = []
     for term in terms:
         span = new_directions(coded[term], fixed)
@@ -328,7 +332,7 @@ def aliasing(terms: Sequence[Term], x: Floats, blocks: Floats | None = None) -> 
             beyond_linear = new_directions(coded[term], linear)
             span = beyond_linear if beyond_linear.size else span
         # A trace part's products are much alike, yet Scheffé's model needs them all.
-        same = (1 - DEPENDENT**2) ** 0.5 if isinstance(term.factors[0], Part) else SAME
+        same = (1 - DEPENDENT**2) ** 0.5 if isinstance(term.factors[0], MixturePart) else SAME
         twin = next((other for other in spans if _overlap(span, spans[other]) > same), None)
         if twin is None:
             spans[term], aliases[term] = span, ()
@@ -343,7 +347,7 @@ def _overlap(span: Floats, other: Floats) -> float:
     return float(np.linalg.norm(other.T @ span, axis=0).min())
 
 
-def _entangled(coded: dict[Term, Floats], basis: Floats) -> Iterator[Term]:
+def _entangled(coded: dict[EffectTerm, Floats], basis: Floats) -> Iterator[EffectTerm]:
     for term, columns in coded.items():
         added = new_directions(columns, basis)
         if added.shape == columns.shape:

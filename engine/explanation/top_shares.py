@@ -37,7 +37,7 @@ def _batches(items: Ints, data: Dataset) -> list[Ints]:
 def held_out_shares(
     data: Dataset, validation: Validation, progress: Progress
 ) -> tuple[Texts, Ints]:
-    """Per training row: its text, and its standing in the data of the model that predicted it.
+    """Per training row: its text, and its applicability status in the model that predicted it.
 
     Repeats that were held out together have the same neighbours, so one is asked for all.
     """

@@ -31,7 +31,7 @@ LONGEST_NOUN = 10  # letters of a grouping's name that fit in a step's label
 
 
 @dataclass(frozen=True)
-class Step:
+class WaterfallStep:
     kind: Literal["input", "others", "scatter", "results"]
     text: str
     change: float
@@ -47,7 +47,7 @@ class Waterfall:
     why: Explanation
     neighbour: Neighbour
     start: float
-    steps: tuple[Step, ...]
+    steps: tuple[WaterfallStep, ...]
     end: float
 
     @cached_property
@@ -81,7 +81,7 @@ class Waterfall:
         """Any change, with the digits of the steps."""
         return self._signed(float(self._rounded(np.array([change]))[0]))
 
-    def sum_text(self, drawn: Sequence[Step], parts: Mapping[str, Sequence[float]]) -> str:
+    def sum_text(self, drawn: Sequence[WaterfallStep], parts: Mapping[str, Sequence[float]]) -> str:
         """From the measurement to the prediction, for under a picture of the steps `drawn`.
 
         Each of the `parts` is the sum of some changes as they are written in the picture. The
@@ -109,12 +109,16 @@ class Waterfall:
         steps = []
         for step in self.steps:
             named = step.pieces if len(step.pieces) <= most else step.pieces[: most - 1]
-            steps += [Step("input", piece.text, piece.change, step.inputs) for piece in named]
+            steps += [
+                WaterfallStep("input", piece.text, piece.change, step.inputs) for piece in named
+            ]
             if not step.pieces:
                 steps.append(step)
             elif rest := step.pieces[len(named) :]:
                 change = sum(piece.change for piece in rest)
-                steps.append(Step("others", f"{len(rest)} other changes", change, step.inputs))
+                steps.append(
+                    WaterfallStep("others", f"{len(rest)} other changes", change, step.inputs)
+                )
         return replace(self, steps=tuple(steps))
 
     def numbers(self) -> list[str]:
@@ -221,9 +225,9 @@ def waterfall(why: Explanation, neighbour: Neighbour, most: int = MOST_STEPS) ->
             step = replace(step, pieces=piece_shares(one, origin[column], why.x[column], value))
         steps.append(step)
     steps.sort(key=lambda step: (step.kind == "others", -abs(step.change)))
-    steps.append(Step("scatter", _scatter_text(why, neighbour), float(values[0] - start)))
+    steps.append(WaterfallStep("scatter", _scatter_text(why, neighbour), float(values[0] - start)))
     if why.leaning:
-        steps.append(Step("results", f"Given {why.leaning}", float(end - values[-1])))
+        steps.append(WaterfallStep("results", f"Given {why.leaning}", float(end - values[-1])))
     return Waterfall(why, neighbour, start, tuple(steps), end)
 
 
@@ -290,17 +294,19 @@ def _step(
     inputs: list[Input],
     origin: Floats,
     change: float,
-) -> Step:
+) -> WaterfallStep:
     data, x = why.data, why.x
     names = tuple(input_name(data, one) for one in inputs)
     if len(inputs) == 1 and isinstance(spectrum := inputs[0], Spectrum):
         found = contributions(why.model, spectrum, predict, (origin, x), change)
         said = found.summary() if found else NOTHING_TO_COMPARE
-        return Step("input", f"{phrases.shorten(spectrum.name, 24)} ({said})", change, names, found)
+        return WaterfallStep(
+            "input", f"{phrases.shorten(spectrum.name, 24)} ({said})", change, names, found
+        )
     if len(inputs) == 1:
-        return Step("input", input_change(data, inputs[0], origin, x), change, names)
+        return WaterfallStep("input", input_change(data, inputs[0], origin, x), change, names)
     other = "" if len(inputs) > WIDE else "other "
-    return Step("others", f"{len(inputs):,} {other}inputs", change, names)
+    return WaterfallStep("others", f"{len(inputs):,} {other}inputs", change, names)
 
 
 def _scatter_text(why: Explanation, neighbour: Neighbour) -> str:

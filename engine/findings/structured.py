@@ -8,7 +8,7 @@ from engine.base import Floats, Ints, phrases
 from engine.chemistry import molecules
 from engine.chemistry.notation import identity
 from engine.dataset import Dataset
-from engine.explanation.applicability import NOVEL, OUTSIDE, Standing
+from engine.explanation.applicability import NOVEL, OUTSIDE, Applicability
 from engine.findings import spectra, substances
 from engine.findings.finding import Evidence, Finding
 from engine.numerics.inputs.mixture import in_each_order
@@ -51,13 +51,13 @@ def unreadable_structures(evidence: Evidence) -> Iterator[Finding]:
 
 
 def odd_queries(
-    data: Dataset, standing: Standing, numbers: Ints, row_ids: Ints
+    data: Dataset, applicability: Applicability, numbers: Ints, row_ids: Ints
 ) -> Iterator[Finding]:
     """Rows to predict whose spectrum or structure puts them outside the data."""
-    rows = np.flatnonzero((standing.cause == NOVEL) & (standing.status == OUTSIDE))
+    rows = np.flatnonzero((applicability.cause == NOVEL) & (applicability.status == OUTSIDE))
     if len(rows):
         named = [
-            f"In row {numbers[row]}, {standing.describe(row, data.fields).partition(': ')[2]}."
+            f"In row {numbers[row]}, {applicability.describe(row, data.fields).partition(': ')[2]}."
             for row in rows[-MOST_NAMED:]  # the newest
         ]
         if more := len(rows) - len(named):
@@ -67,7 +67,7 @@ def odd_queries(
             "warning",
             " ".join(named),
             "Check the entry, and do not rely on its prediction.",
-            "spectra" if data.fields[standing.column[rows[0]]].spectrum else "fit",
+            "spectra" if data.fields[applicability.column[rows[0]]].spectrum else "fit",
             tuple(row_ids[rows].tolist()),
         )
 

@@ -17,12 +17,12 @@ import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, share, silent
 from engine.dataset.relations import decades_from
-from engine.explanation.guessed_estimate import Guesses, widened
+from engine.explanation.guessed_estimate import GuessedBaseline, widened
 from engine.numerics.inputs.layout import WIDE
 from engine.planning import doubts
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
-from engine.planning.pareto import Undominated
+from engine.planning.pareto import NondominatedBoxes
 from engine.planning.untried import new_levels, planned_runs
 
 KAPPA = 2.0  # standard deviations, in the UCB
@@ -43,7 +43,7 @@ class Belief:
 
     def __init__(self, objective: Objective, x: Floats, progress: Progress = silent) -> None:
         self._model, self._x = objective.model, objective.own(x)
-        self._guesses = Guesses(objective.data, self._model, self._x)
+        self._guesses = GuessedBaseline(objective.data, self._model, self._x)
         posterior = self._model.posterior(self._x, progress)
         posterior = widened(posterior, self._guesses.variance)
         self.score, self.variance = objective.score(posterior.mean), posterior.latent_sd**2
@@ -69,7 +69,7 @@ class Belief:
         self.variance = self.variance - self._updates[-1] ** 2
 
 
-def standing_front(campaign: Campaign) -> Undominated:
+def current_front(campaign: Campaign) -> NondominatedBoxes:
     """Of the measured runs that the models take to be in spec, in the aims' utilities."""
     points = np.column_stack([aim.utility(campaign.measured_score(aim)) for aim in campaign.aims])
     points, is_kept = np.minimum(points, _ceilings(campaign)), campaign.is_benchmark
@@ -82,7 +82,7 @@ def standing_front(campaign: Campaign) -> Undominated:
     weights, worst = campaign.weights, np.minimum(points.min(axis=0), reference)
     reference -= (reference - worst) * (1 - weights / weights.max())
     reference += (best - reference) * (weights - weights.min()) / (weights + weights.min())
-    return Undominated(reference, points[is_kept])
+    return NondominatedBoxes(reference, points[is_kept])
 
 
 def _ceilings(campaign: Campaign) -> list[float]:
@@ -118,7 +118,7 @@ class Acquisition:
         if lone:
             utilities = lone.utility(campaign.measured_score(lone))
             self._best = utilities[campaign.is_permitted].max(initial=-np.inf)
-        self._front = standing_front(campaign) if aims and not campaign.lone_aim else None
+        self._front = current_front(campaign) if aims and not campaign.lone_aim else None
 
     def worth(self) -> Floats:
         campaign = self._campaign
@@ -248,7 +248,9 @@ def _granting(is_open: Bools, wishes: list[Bools]) -> Bools:
     return is_open
 
 
-def _promise_of_leads(leads: list[doubts.Doubt], acquisition: Acquisition, x: Floats) -> Floats:
+def _promise_of_leads(
+    leads: list[doubts.DoubtedResult], acquisition: Acquisition, x: Floats
+) -> Floats:
     """Per setting: the chance that it shares a lead's result, if real, and meets other limits."""
     promise = np.zeros(len(x))
     for lead, nearness in zip(leads, doubts.shares(leads, x).T, strict=True):

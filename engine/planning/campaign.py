@@ -9,7 +9,7 @@ import numpy as np
 from engine.base import Bools, Floats, InputError, Ints, Progress, share, silent
 from engine.base.phrases import listing, shorten
 from engine.dataset import Field
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 from engine.domain.region import Region, axis_text
 from engine.numerics.inputs.layout import Inputs
 from engine.numerics.inputs.mixture import in_canonical_order
@@ -22,7 +22,7 @@ from engine.planning.warping import warped
 
 
 @dataclass(frozen=True, eq=False)
-class Runs:
+class CampaignRuns:
     """Settings are (runs, fields) in the campaign's columns."""
 
     measured: Floats  # with some result, in the order of running
@@ -35,7 +35,7 @@ class Runs:
     withheld: Floats  # run, but set aside for the final test
 
     @classmethod
-    def plain(cls, measured: Floats, objectives: int) -> "Runs":
+    def plain(cls, measured: Floats, objectives: int) -> "CampaignRuns":
         """Settings whose results only the models know."""
         shape, none = (len(measured), objectives), measured[:0]
         no = np.zeros(shape, bool)
@@ -45,14 +45,16 @@ class Runs:
 @dataclass(frozen=True, eq=False)
 class Campaign:
     objectives: tuple[Objective, ...]  # one per modelled result, with a goal or without
-    runs: Runs
+    runs: CampaignRuns
     region: Region  # its fields are the campaign's columns
     inputs: Inputs  # of the features; a baseline column may follow them
     tolerances: Tolerances | None = None
     hard: tuple[int, ...] = ()  # columns that have one value throughout a round
     block_size: int | None = None  # runs per day or batch
     maybe_curved: tuple[int, ...] = ()  # some of these columns curve, and the runs cannot say which
-    stated_ranges: Mapping[int, Axis] = field(default_factory=dict)  # by column, without steps
+    stated_ranges: Mapping[int, FactorAxis] = field(
+        default_factory=dict
+    )  # by column, without steps
     class_is_spec: bool = False  # a wanted class is a limit even with nothing else to aim at
     success: SuccessModel | None = None  # made if any run failed; copies of a campaign share it
 

@@ -11,60 +11,60 @@ import numpy as np
 from engine.base import Floats
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
-from engine.planning.surprises import Surprise
+from engine.planning.outliers import OutlyingResult
 
 NEAR = 0.25  # a share from which a setting counts as lying on a row's ground
-BEYOND = 0.5  # a lone hit is seldom at the very top, which may be this much of its surprise higher
+BEYOND = 0.5  # a lone hit is seldom at the very top, which may be this much of its outlier higher
 MATTERS = 0.05  # of a chance in spec
 SAME_RUN = 0.025  # of a range: a setting moved no further onto its steps is still a repeat
 
 
 @dataclass(frozen=True)
-class Doubt:
+class DoubtedResult:
     objective: Objective
-    index: int  # among its surprises
+    index: int  # among its outliers
 
     @property
-    def surprise(self) -> Surprise:
-        return self.objective.surprises[self.index]
+    def outlier(self) -> OutlyingResult:
+        return self.objective.outliers[self.index]
 
     @property
     def score(self) -> Floats:
         """As measured."""
-        return np.array([self.surprise.score])
+        return np.array([self.outlier.score])
 
     @property
     def expected(self) -> Floats:
         """The model's score at the row's setting."""
-        return self.objective.scores_at_surprises[[self.index]]
+        return self.objective.scores_at_outliers[[self.index]]
 
     @property
     def row_name(self) -> str:
-        return self.objective.data.name_row(self.surprise.position)
+        return self.objective.data.name_row(self.outlier.position)
 
     @property
     def result_text(self) -> str:
         """As “Impurity of 6.1 %”."""
         data = self.objective.data
-        return f"{data.target.name} of {data.result_amount(self.surprise.position)}"
+        return f"{data.target.name} of {data.result_amount(self.outlier.position)}"
 
     def place(self, campaign: Campaign) -> int | None:
         """Among the campaign's measured runs, where a run that failed in another result is not."""
-        row_id = self.objective.data.row_ids[self.surprise.position]
+        row_id = self.objective.data.row_ids[self.outlier.position]
         places = np.flatnonzero(campaign.runs.row_ids == row_id)
         return int(places[0]) if len(places) else None
 
 
-def _doubts_of(objectives: Sequence[Objective]) -> list[Doubt]:
+def _doubts_of(objectives: Sequence[Objective]) -> list[DoubtedResult]:
     return [
-        Doubt(one, index)
+        DoubtedResult(one, index)
         for one in dict.fromkeys(objectives)
-        for index, surprise in enumerate(one.surprises)
-        if not surprise.is_confirmed
+        for index, outlier in enumerate(one.outliers)
+        if not outlier.is_confirmed
     ]
 
 
-def shares(doubts: Sequence[Doubt], x: Floats) -> Floats:
+def shares(doubts: Sequence[DoubtedResult], x: Floats) -> Floats:
     """(settings, doubts): how far each setting lies on each row's ground."""
     objectives = {doubt.objective for doubt in doubts}
     by_objective = {one: one.shares(x) for one in objectives}
@@ -74,18 +74,18 @@ def shares(doubts: Sequence[Doubt], x: Floats) -> Floats:
     return found
 
 
-def leads(campaign: Campaign) -> list[Doubt]:
-    """Those that may point to something better than any run, the largest surprise first."""
+def leads(campaign: Campaign) -> list[DoubtedResult]:
+    """Those that may point to something better than any run, the largest outlier first."""
     doubts = _doubts_of([*campaign.aims, *campaign.limited])
     found = [doubt for doubt in doubts if _is_lead(campaign, doubt)]
     return sorted(found, key=_size, reverse=True)
 
 
-def _size(doubt: Doubt) -> float:
+def _size(doubt: DoubtedResult) -> float:
     return float(abs(doubt.score - doubt.expected)[0] / doubt.objective.model.settings.spread)
 
 
-def _is_lead(campaign: Campaign, doubt: Doubt) -> bool:
+def _is_lead(campaign: Campaign, doubt: DoubtedResult) -> bool:
     one, place = doubt.objective, doubt.place(campaign)
     if place is None or one.overstep(doubt.score)[0] or campaign.is_out_of_spec[place]:
         return False
@@ -114,15 +114,15 @@ def safety(campaign: Campaign, x: Floats) -> Floats:
     return np.asarray(np.prod([campaign.chance_of_success(x), *clearances], axis=0))
 
 
-def threats(campaign: Campaign) -> list[Doubt]:
+def threats(campaign: Campaign) -> list[DoubtedResult]:
     """The doubted results that are out of spec."""
     doubts = _doubts_of(campaign.limited)
     return [doubt for doubt in doubts if doubt.objective.overstep(doubt.score)[0]]
 
 
-def threats_at(campaign: Campaign, x: Floats) -> list[Doubt]:
+def threats_at(campaign: Campaign, x: Floats) -> list[DoubtedResult]:
     """Those that lower the chance in spec at some of these settings, the gravest first."""
-    doubts, lost = threats(campaign), dict[Doubt, float]()
+    doubts, lost = threats(campaign), dict[DoubtedResult, float]()
     for one in dict.fromkeys(doubt.objective for doubt in doubts):
         if one.validation and one.recurrence(x).any():
             losses = one.losses(x, one.model.posterior(one.own(x))).max(axis=0, initial=0)
@@ -130,7 +130,7 @@ def threats_at(campaign: Campaign, x: Floats) -> list[Doubt]:
     return sorted((doubt for doubt in lost if lost[doubt] >= MATTERS), key=lambda d: -lost[d])
 
 
-def threats_to_leader(campaign: Campaign) -> list[Doubt]:
+def threats_to_leader(campaign: Campaign) -> list[DoubtedResult]:
     """Those that hang over the run that the models think most of, and so hold the advice back."""
     if not threats(campaign) or not campaign.is_permitted.any():
         return []
@@ -138,14 +138,14 @@ def threats_to_leader(campaign: Campaign) -> list[Doubt]:
     return threats_at(campaign, campaign.recipes[[promise.argmax()]])
 
 
-def setbacks_at(campaign: Campaign, x: Floats) -> list[Doubt]:
+def setbacks_at(campaign: Campaign, x: Floats) -> list[DoubtedResult]:
     """Those near some of these settings that are worse in an aim than the model expects."""
     doubts = _doubts_of(campaign.aims)
     near = [doubts[index] for index in np.flatnonzero((shares(doubts, x) >= NEAR).any(axis=0))]
     return [d for d in near if d.objective.utility(d.score) < d.objective.utility(d.expected)]
 
 
-def repeat_of(campaign: Campaign, doubt: Doubt) -> Floats | None:
+def repeat_of(campaign: Campaign, doubt: DoubtedResult) -> Floats | None:
     """The one run that would settle it, if that is allowed and is not made or planned already."""
     runs, region, place = campaign.runs, campaign.region, doubt.place(campaign)
     if place is None or region.obstacle:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Floats
-from engine.explanation.guessed_estimate import Guesses
+from engine.explanation.guessed_estimate import GuessedBaseline
 from engine.explanation.prediction import Predictions, predict
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
@@ -45,7 +45,7 @@ def forecast(campaign: Campaign, x: Floats) -> Forecast:
     for one in campaign.objectives:
         if one.validation:
             own = one.own(x)
-            doubt = Guesses(one.data, one.model, own).variance
+            doubt = GuessedBaseline(one.data, one.model, own).variance
             predictions[one] = predict(one.validation, own, added_variance=doubt)
     in_spec = campaign.chance_in_spec(x) if campaign.limited else np.ones(len(x))
     return Forecast(x, predictions, in_spec, campaign.chance_of_success(x))

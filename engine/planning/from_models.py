@@ -11,7 +11,7 @@ from engine.dataset import Dataset, Field
 from engine.domain.language import condition_of, parse_rule, rule_text
 from engine.domain.region import BoundRule, Region
 from engine.numerics.model import Model
-from engine.planning.campaign import Campaign, Runs
+from engine.planning.campaign import Campaign, CampaignRuns
 from engine.planning.goals import Goal, read_goals
 from engine.planning.objective import Objective
 
@@ -52,7 +52,9 @@ def campaign_of(
         objectives.append(objective)
     if not any(one.goal.is_set for one in objectives):
         raise InputError("Give some model a goal or a limit.")
-    runs = replace(Runs.plain(np.vstack(measured), len(models)), pending=pending, failed=failed)
+    runs = replace(
+        CampaignRuns.plain(np.vstack(measured), len(models)), pending=pending, failed=failed
+    )
     return Campaign(tuple(objectives), runs, region, lead.samples.inputs)
 
 

@@ -10,7 +10,7 @@ from engine.planning.objective import Objective
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class RunningBest:
     """Per measured run of the campaign, in the order of running."""
 
     values: Floats
@@ -37,10 +37,10 @@ def record_scope(campaign: Campaign) -> str:
     return scope if campaign.is_permitted.all() else f"{scope}within the rules and ranges "
 
 
-def history(campaign: Campaign, aim: Objective) -> History:
+def history(campaign: Campaign, aim: Objective) -> RunningBest:
     values, merits = campaign.results_of(aim), _merits(campaign, aim)
     record = np.maximum.accumulate(merits)
     holder = np.maximum.accumulate(np.where(merits == record, np.arange(len(merits)), 0))
     is_doubted = campaign.is_doubted(aim)
     best = np.where(np.isfinite(record), values[holder], np.nan)
-    return History(values, campaign.is_in_spec, is_doubted, best)
+    return RunningBest(values, campaign.is_in_spec, is_doubted, best)

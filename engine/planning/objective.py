@@ -9,18 +9,18 @@ import numpy as np
 from engine.base import Bools, Floats, Progress, share, silent
 from engine.dataset import Dataset
 from engine.explanation.effects_table import reads_by_ratio
-from engine.explanation.guessed_estimate import Guesses, widened
+from engine.explanation.guessed_estimate import GuessedBaseline, widened
 from engine.explanation.prediction import chance_above
 from engine.numerics import calibration
 from engine.numerics.model import Model, Posterior
 from engine.planning import cliffs
 from engine.planning.goals import Goal
+from engine.planning.outliers import OutlierReach, OutlyingResult, outlying_results
 from engine.planning.pareto import normal_excess
-from engine.planning.surprises import Reach, Surprise, surprises_of
 from engine.validation.nested import Validation
 from engine.validation.skill import skill_of
 
-# Shares of a surprise's ground. Under the worse reading it holds in full from halfway to the
+# Shares of an outlier's ground. Under the worse reading it holds in full from halfway to the
 # ordinary runs, and the faint ripples that kriging leaves far away count for nothing.
 FAINT, HALFWAY = 0.02, 0.5
 RUNAWAY_Z = 5.0  # a held-out miss of so many standard deviations is no scatter
@@ -231,7 +231,7 @@ class Objective:
             chance = np.minimum(hoped, cliffs.most_given(chance))
         if self.is_guessed:
             chance = np.minimum(chance, self.guessed_chance)
-        if self.surprises:
+        if self.outliers:
             losses = self.losses(x if strayed is None else strayed, posterior)
             chance = chance * (1 - losses.sum(axis=1)).clip(0, 1)
         return chance
@@ -239,7 +239,7 @@ class Objective:
     def _posterior(self, x: Floats, progress: Progress, strayed: Floats | None) -> Posterior:
         """So near to `x`, the mean moves but its uncertainty hardly does."""
         own = self.own(x)
-        doubt = Guesses(self.data, self.model, own).variance
+        doubt = GuessedBaseline(self.data, self.model, own).variance
         posterior = widened(self.model.posterior(own, progress), doubt)
         if strayed is None or not len(x):
             return posterior
@@ -291,12 +291,12 @@ class Objective:
         return float(np.mean(stdtr(2, high) - stdtr(2, low)))
 
     @cached_property
-    def surprises(self) -> tuple[Surprise, ...]:
-        found = surprises_of(self.model, self._is_odd)
-        return tuple(surprise for surprise in found if self.is_own_row[surprise.position])
+    def outliers(self) -> tuple[OutlyingResult, ...]:
+        found = outlying_results(self.model, self._is_outlier)
+        return tuple(outlier for outlier in found if self.is_own_row[outlier.position])
 
     @cached_property
-    def _is_odd(self) -> Bools:
+    def _is_outlier(self) -> Bools:
         """Per row: the model sets it aside, or it ran away out of spec though it counts in full.
 
         A smooth model rounds off the cliff before a runaway, and so finds room where there is none.
@@ -309,36 +309,36 @@ class Objective:
         return np.asarray(is_aside | (outwards * z > RUNAWAY_Z))
 
     @cached_property
-    def scores_at_surprises(self) -> Floats:
-        rows = [surprise.position for surprise in self.surprises]
+    def scores_at_outliers(self) -> Floats:
+        rows = [outlier.position for outlier in self.outliers]
         return self.score(self.model.mean(self.model.samples.x[rows]))
 
     @cached_property
-    def _reach(self) -> Reach:
-        return Reach(self.model, self.surprises, self._is_odd)
+    def _reach(self) -> OutlierReach:
+        return OutlierReach(self.model, self.outliers, self._is_outlier)
 
     def shares(self, x: Floats, *, at_widest: bool = False) -> Floats:
-        """(settings, surprises), from 0 to 1: how far each setting lies on each one's ground."""
+        """(settings, outliers), from 0 to 1: how far each setting lies on each one's ground."""
         return self._reach.shares(self.own(x), at_widest)
 
     def recurrence(self, x: Floats) -> Floats:
-        """(settings, surprises): the chance that a run turns out as each did, if that was real."""
+        """(settings, outliers): the chance that a run turns out as each did, if that was real."""
         return ((self.shares(x, at_widest=True) - FAINT) / (HALFWAY - FAINT)).clip(0, 1)
 
     def clearance(self, x: Floats) -> Floats:
-        """The chance that a run escapes every surprise that was out of spec, doubted or not."""
-        scores = np.array([surprise.score for surprise in self.surprises])
+        """The chance that a run escapes every outlier that was out of spec, doubted or not."""
+        scores = np.array([outlier.score for outlier in self.outliers])
         if not (is_out := self.overstep(scores) > 0).any():
             return np.ones(len(x))
         return np.asarray((1 - self.recurrence(x)[:, is_out].sum(axis=1)).clip(min=0))
 
     def losses(self, x: Floats, posterior: Posterior) -> Floats:
-        """(settings, surprises): the part of its chance in spec that a setting loses, because a
+        """(settings, outliers): the part of its chance in spec that a setting loses, because a
         run there might turn out as the surprising one did.
         """
         losses = self.recurrence(x)
         rows, columns = np.nonzero(losses)
-        scores = np.array([surprise.score for surprise in self.surprises])[columns]
+        scores = np.array([outlier.score for outlier in self.outliers])[columns]
         # Not by the held-out misses: with a runaway among them, they make any chance about even.
         if_real = self.normal_chance(scores, posterior.predictive_sd[rows])
         as_modelled = np.maximum(self.chance(posterior)[rows], 1e-300)

@@ -8,7 +8,7 @@ import numpy as np
 from engine.base import Bools, Floats
 from engine.base.phrases import chance_text, count_of, figure, listing, percent, shorten
 from engine.planning import doubts
-from engine.planning.acquisition import Belief, standing_front
+from engine.planning.acquisition import Belief, current_front
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
 from engine.planning.untried import untried_text
@@ -96,7 +96,7 @@ def outlook(campaign: Campaign, x: Floats, candidates: Floats | None = None) -> 
     return Outlook(said, reported[0], reported[1])
 
 
-def _unsettled(campaign: Campaign, x: Floats) -> list[doubts.Doubt]:
+def _unsettled(campaign: Campaign, x: Floats) -> list[doubts.DoubtedResult]:
     """The doubted rows that hold the advice back, or that a round of `x` would repeat."""
     leads = doubts.leads(campaign)
     return leads or doubts.threats_to_leader(campaign) or doubts.threats_at(campaign, x)
@@ -163,7 +163,7 @@ def _shares(campaign: Campaign, scores: dict[Objective, Floats]) -> Floats:
     def above(utility: Floats, levels: Floats) -> Floats:
         return np.maximum(utility[:, None] - levels, 0)
 
-    standing = standing_front(campaign)
+    standing = current_front(campaign)
     added = np.column_stack(
         [
             standing.improvement(

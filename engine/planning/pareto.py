@@ -20,7 +20,7 @@ def front(points: Floats) -> Ints:
     return np.array(kept, np.int64)
 
 
-class Undominated:
+class NondominatedBoxes:
     """The space above a reference point that no known point dominates, as disjoint boxes.
 
     For independent results, expected hypervolume improvement (EHVI) is then a sum over boxes of

@@ -173,7 +173,7 @@ def _repeat_of_hazard(campaign: Campaign, picks: Floats) -> tuple[Floats, list[s
 
 
 def _repeats(
-    campaign: Campaign, doubted: list[doubts.Doubt], if_real: str, most: int
+    campaign: Campaign, doubted: list[doubts.DoubtedResult], if_real: str, most: int
 ) -> tuple[Floats, list[str]]:
     """The first few runs that can be repeated, with the reasons for them."""
     runs, reasons = campaign.runs.measured[:0], list[str]()
@@ -188,7 +188,9 @@ def _repeats(
     return runs, reasons
 
 
-def _reason(campaign: Campaign, found: Forecast, index: int, leads: list[doubts.Doubt]) -> str:
+def _reason(
+    campaign: Campaign, found: Forecast, index: int, leads: list[doubts.DoubtedResult]
+) -> str:
     if campaign.is_among(found.x[[index]], campaign.runs.measured)[0]:
         return "A repeat: too few of the candidates are untried."
     x = found.x[[index]]
@@ -200,13 +202,13 @@ def _reason(campaign: Campaign, found: Forecast, index: int, leads: list[doubts.
     if (success := found.success[index]) < RISKY:
         said.append(f"The chance that it fails is {chance_text(1 - success)}.")
     lead = (*campaign.aims, *campaign.limited, *campaign.objectives)[0]
-    standing = found.predictions[lead].standing
-    if standing.status[index] == OUTSIDE:
-        said.append(f"{standing.describe(index, lead.data.fields)}.")
+    applicability = found.predictions[lead].applicability
+    if applicability.status[index] == OUTSIDE:
+        said.append(f"{applicability.describe(index, lead.data.fields)}.")
     return " ".join(said)
 
 
-def _following(leads: list[doubts.Doubt], x: Floats) -> str:
+def _following(leads: list[doubts.DoubtedResult], x: Floats) -> str:
     nearness = doubts.shares(leads, x)[0]
     if nearness.max(initial=0) < doubts.NEAR:
         return ""

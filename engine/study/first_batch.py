@@ -11,7 +11,7 @@ from engine.dataset import Dataset
 from engine.domain.region import Region
 from engine.explanation.profile import ProfileMetadata, Profiler
 from engine.numerics.borrowing import stand_in
-from engine.planning.campaign import Runs
+from engine.planning.campaign import CampaignRuns
 from engine.planning.first_batch import FirstBatch, first_batch
 from engine.planning.objective import Objective
 from engine.project.project import Project
@@ -117,11 +117,11 @@ class _FirstPlanning(Planning):
     def region(self) -> Region:
         return self._region
 
-    def _runs(self, objectives: Sequence[Objective]) -> Runs:
+    def _runs(self, objectives: Sequence[Objective]) -> CampaignRuns:
         """Too few runs are known to model failure, so a failed one is merely kept away from."""
         measured, failed, pending, sealed = map(self.settings, self._rows_by_state)
         pending = self.region.under_conditions(pending)
-        runs = Runs.plain(np.vstack([measured, failed]), len(objectives))
+        runs = CampaignRuns.plain(np.vstack([measured, failed]), len(objectives))
         return replace(runs, pending=pending, withheld=sealed)
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from engine.base import Bools, Floats, InputError, Ints
 from engine.base.phrases import count_of
 from engine.dataset import Dataset, Field
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 from engine.domain.binding import stated_axis
 from engine.domain.region import Region
 from engine.explanation.effects_table import share_one_bend
 from engine.explanation.profile import Profiler
-from engine.planning.campaign import Campaign, Runs
+from engine.planning.campaign import Campaign, CampaignRuns
 from engine.planning.curve_goals import parts_of
 from engine.planning.goals import Goal
 from engine.planning.objective import Objective
@@ -123,9 +123,9 @@ class Planning:
             stated_ranges=self._stated_ranges(),
         )
 
-    def _stated_ranges(self) -> dict[int, Axis]:
+    def _stated_ranges(self) -> dict[int, FactorAxis]:
         """A listed setting need not lie on the steps. A condition's stated value is no range."""
-        ranges, region = dict[int, Axis](), self.region
+        ranges, region = dict[int, FactorAxis](), self.region
         if region.unusable_rule:  # which may be a range, and stops all advice
             return ranges
         for column, field in enumerate(region.fields):
@@ -245,7 +245,7 @@ class Planning:
         failed, pending = (np.flatnonzero(is_open & state) for state in (is_failed, is_pending))
         return measured, failed, pending, np.flatnonzero(is_sealed)
 
-    def _runs(self, objectives: Sequence[Objective]) -> Runs:
+    def _runs(self, objectives: Sequence[Objective]) -> CampaignRuns:
         table, (rows, *others) = self.project.table, self._rows_by_state
         if not len(rows):
             raise InputError(
@@ -269,7 +269,7 @@ class Planning:
             is_bound[:, place] = states.is_bound[rows] & one.goal.is_set
         failed, pending, sealed = map(self.settings, others)
         pending = self.region.under_conditions(pending)
-        return Runs(
+        return CampaignRuns(
             self.settings(rows), results, row_ids, is_bound, is_doubted, pending, failed, sealed
         )
 

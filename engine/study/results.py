@@ -111,7 +111,7 @@ def side_by_side(studies: Sequence[Study], parts: Sequence[Sequence[Column]]) ->
 
 
 def prediction_columns(study: Study, found: Predictions) -> list[Column]:
-    parts = (found.value, found.low, found.high, found.chances, found.standing.status)
+    parts = (found.value, found.low, found.high, found.chances, found.applicability.status)
     columns = _answer_columns(study, *parts)
     if found.curves is None:
         return columns

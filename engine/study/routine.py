@@ -57,7 +57,7 @@ class Routine:
 
     @property
     def is_outside(self) -> Bools:
-        return np.asarray(self.predictions.standing.status == OUTSIDE)
+        return np.asarray(self.predictions.applicability.status == OUTSIDE)
 
     @property
     def statement(self) -> str:
@@ -79,11 +79,13 @@ def since_freeze(study: Study) -> Question[Routine]:
 
 def flags_of(study: Draft, found: Predictions) -> list[str]:
     """Per query: why it lies at the data's edge or outside, or nothing."""
-    standing = found.standing
-    reasons = np.column_stack([standing.status, standing.cause, standing.column, standing.detail])
+    applicability = found.applicability
+    reasons = np.column_stack(
+        [applicability.status, applicability.cause, applicability.column, applicability.detail]
+    )
     _, first, of_query = np.unique(reasons, axis=0, return_index=True, return_inverse=True)
     texts = [  # each once, since a file to predict may have a million rows
-        "" if standing.status[at] == INSIDE else standing.describe(at, study.data.fields)
+        "" if applicability.status[at] == INSIDE else applicability.describe(at, study.data.fields)
         for at in first.tolist()
     ]
     return [texts[at] for at in of_query.ravel().tolist()]
@@ -102,7 +104,7 @@ def _routine(study: Study, frozen: Frozen, progress: Progress) -> Routine:
     if data.samples.outcome.is_by_ratio:  # where a zero only says "too little to measure"
         is_bound |= samples.y <= 0
     uncounted = []
-    is_odd = found.standing.status == OUTSIDE
+    is_odd = found.applicability.status == OUTSIDE
     if _is_mostly(is_odd[is_counted]):  # then they are the routine, and must be judged
         is_odd[:] = False
     for is_out, why in (

@@ -102,7 +102,7 @@ class Study(Draft):
     def findings(self) -> tuple[Finding, ...]:
         """Warnings first. Those of rules and of rows to predict can change with no refit."""
         asked_ids = self.project.table.row_ids[self.asked]
-        odd = odd_queries(self.data, self.answers.standing, self.asked + 1, asked_ids)
+        odd = odd_queries(self.data, self.answers.applicability, self.asked + 1, asked_ids)
         untried = untried_queries(self.data, self.asked_x, self.asked + 1, asked_ids)
         found = [
             *rule_findings(self.data, self.region),

@@ -116,8 +116,8 @@ def setting_text(
     if found.success[row] < RISKY:
         said.append(f"The chance that it fails is {chance_text(1 - found.success[row])}.")
     one, predicted = next(iter(found.predictions.items()))
-    if predicted.standing.status[row] == OUTSIDE:
-        said.append(f"{predicted.standing.describe(row, one.data.fields)}.")
+    if predicted.applicability.status[row] == OUTSIDE:
+        said.append(f"{predicted.applicability.describe(row, one.data.fields)}.")
     return " ".join(said)
 
 
@@ -145,7 +145,7 @@ def _guess_text(objective: Objective) -> str:
     )
 
 
-def _doubt_text(campaign: Campaign, doubted: list[doubts.Doubt], consequence: str) -> str:
+def _doubt_text(campaign: Campaign, doubted: list[doubts.DoubtedResult], consequence: str) -> str:
     """Of the first of several doubted rows, naming the others."""
     first, place = doubted[0], doubted[0].place(campaign)
     remedy = "Repeat that run to settle it."

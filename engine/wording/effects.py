@@ -17,7 +17,7 @@ from engine.explanation.effects import (
 from engine.explanation.effects_table import Effect, EffectsTable
 from engine.explanation.equation import equation
 from engine.explanation.interactions import Interaction
-from engine.explanation.second_order import Blend, basis_of, new_directions
+from engine.explanation.second_order import MixtureFactor, basis_of, new_directions
 from engine.wording.tabulation import Rows, estimates_text
 
 EQUATION_DIGITS = 10  # uncoded terms cancel each other, so few digits would not do
@@ -108,7 +108,7 @@ def _meanings(table: EffectsTable) -> Iterator[str]:
     kinds = {"blending" if one.is_blending else one.term.kind for one in table.effects}
     change = "factor by which the result changes" if table.is_log else "change in the result"
     yield f"An effect is the {change} over the range shown, with the rest at their centre."
-    if any(isinstance(factor, Blend) for factor in table.polynomial.factors):
+    if any(isinstance(factor, MixtureFactor) for factor in table.polynomial.factors):
         yield "As one part of the mixture grows, the others shrink in proportion."
     if "blending" in kinds:
         yield "Two parts' × is what an even blend gives beyond their average, over their ranges."

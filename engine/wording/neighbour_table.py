@@ -19,7 +19,7 @@ LEADING = 3  # columns before the inputs: the row, its result and its share
 
 
 @dataclass(frozen=True)
-class Cell:
+class NeighbourCell:
     text: str = ""
     gap: float = 0.0  # from the query: 0 if equal, and 1 for the largest that matters
 
@@ -89,7 +89,7 @@ class NeighbourTable:
             return None
         return self._lines.index(neighbour.setting) + 1
 
-    def line(self, line: int) -> list[Cell]:
+    def line(self, line: int) -> list[NeighbourCell]:
         why, data = self.why, self._data
         if neighbour := self.neighbour(line):
             values = [why.result_text(row) for row in neighbour.rows[:MOST_REPEATS]]
@@ -99,17 +99,22 @@ class NeighbourTable:
                 "; ".join(values) + more,
                 self._share(neighbour.influence),
             ]
-            return [*map(Cell, lead), *self._cells(neighbour)]
+            return [*map(NeighbourCell, lead), *self._cells(neighbour)]
         if borrowed := self.borrowed(line):
             return self._borrowed_line(borrowed)
         if not line:
             value = data.target.show(why.value, (why.high - why.low) / 2)
             own = [input_text(data, why.model, one, why.x, why.x) for one in self.inputs]
-            return list(map(Cell, ["Predicted", value, "", *own]))
+            return list(map(NeighbourCell, ["Predicted", value, "", *own]))
         listed = np.append(why.shares[self._settings], [row.influence for row in self._borrowed])
         rest = 1 - listed.round(2).sum()  # so that the shares add up as they are written
         name, share = ("Total", listed.sum()) if self._every_share else ("The rest", rest)
-        return [Cell(name), Cell(), Cell(self._share(share)), *[Cell()] * len(self.inputs)]
+        return [
+            NeighbourCell(name),
+            NeighbourCell(),
+            NeighbourCell(self._share(share)),
+            *[NeighbourCell()] * len(self.inputs),
+        ]
 
     def rows(self) -> list[list[str]]:
         """For print, names first. A value that equals the query's reads “same”."""
@@ -127,7 +132,7 @@ class NeighbourTable:
     def _share(self, share: float) -> str:
         return f"{phrases.justified(100 * share, 1 if self._every_share else 10)}%"
 
-    def _borrowed_line(self, row: BorrowedRow) -> list[Cell]:
+    def _borrowed_line(self, row: BorrowedRow) -> list[NeighbourCell]:
         result = row.lender.result
         is_comparable = not row.lender.is_result and result.unit == self._data.target.unit
         show = result.show if is_comparable else result.amount
@@ -135,19 +140,19 @@ class NeighbourTable:
         more = " …" if len(row.values) > MOST_REPEATS else ""
         gaps = input_gaps(self.why.model, self.why.x, row.x[None])[0]
         lead = [row.name, values + more, self._share(row.influence)]
-        return [*map(Cell, lead), *self._differences(row.x, gaps)]
+        return [*map(NeighbourCell, lead), *self._differences(row.x, gaps)]
 
-    def _cells(self, neighbour: Neighbour) -> list[Cell]:
+    def _cells(self, neighbour: Neighbour) -> list[NeighbourCell]:
         row = beside(self._data, neighbour.rows[0], self.why.x)
         if neighbour.setting not in self._gaps:
             self._gaps[neighbour.setting] = input_gaps(self.why.model, self.why.x, row[None])[0]
         return self._differences(row, self._gaps[neighbour.setting])
 
-    def _differences(self, row: Floats, gaps: Floats) -> list[Cell]:
+    def _differences(self, row: Floats, gaps: Floats) -> list[NeighbourCell]:
         x = self.why.x
         differs = unequal(x, row)
         return [
-            Cell(
+            NeighbourCell(
                 input_text(self._data, self.why.model, one, x, row),
                 float(np.clip(gap, 0.01, 1)) if differs[one.columns].any() else 0.0,
             )

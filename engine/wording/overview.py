@@ -14,7 +14,7 @@ NAMES = ["Result", "Rows", "Typical miss", "Guessing", "Error removed"]
 
 
 @dataclass(frozen=True, eq=False)
-class Skill:
+class ResultSkill:
     data: Dataset
     validation: Validation
 
@@ -30,7 +30,7 @@ class Skill:
         return shorten(self.data.target.name, 30)
 
 
-def skills_table(skills: Sequence[Skill]) -> Rows:
+def skills_table(skills: Sequence[ResultSkill]) -> Rows:
     rows = [
         [
             one.name,
@@ -44,7 +44,7 @@ def skills_table(skills: Sequence[Skill]) -> Rows:
     return [NAMES, *rows]
 
 
-def about_skills(skills: Sequence[Skill]) -> str:
+def about_skills(skills: Sequence[ResultSkill]) -> str:
     ranked = sorted(skills, key=lambda one: -one.removed.value)
     useful = [one for one in ranked if has_skill(one.validation)]
     said = []

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base.phrases import count_of, figure, listing, percent, shorten
 from engine.explanation.regression import LEVEL
-from engine.explanation.second_order import Term
+from engine.explanation.second_order import EffectTerm
 from engine.planning.designs.power import CLEAR, Assessment, Power
 from engine.planning.designs.request import Plan
 from engine.wording.tabulation import Rows
@@ -44,7 +44,7 @@ def _chance_text(chance: float) -> str:
     return "over 99%" if chance > 0.99 else percent(chance)
 
 
-def _names(terms: Sequence[Term], most: int = MOST_NAMED) -> str:
+def _names(terms: Sequence[EffectTerm], most: int = MOST_NAMED) -> str:
     return listing([shorten(term.name, 40) for term in terms], most)
 
 

@@ -158,8 +158,8 @@ def warnings_of(found: Proposal) -> list[str]:
             f"{allowance} Give it a formula, or use no baseline."
         )
     one, predicted = next(iter(forecast.predictions.items()))
-    if predicted.standing.status[0] == OUTSIDE:
-        said.append(f"{predicted.standing.describe(0, one.data.fields)}.")
+    if predicted.applicability.status[0] == OUTSIDE:
+        said.append(f"{predicted.applicability.describe(0, one.data.fields)}.")
     return list(filter(None, [*said, *cautions(campaign, found.x)]))
 
 

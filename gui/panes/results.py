@@ -51,7 +51,7 @@ class ResultsPane(Pane):
         self.show_body()
         ready = [studies[column.id] for column in project.modelled if column.id in studies]
         waiting = [column for column in project.modelled if column.id not in studies]
-        skills = [overview.Skill(study.data, study.validation) for study in ready]
+        skills = [overview.ResultSkill(study.data, study.validation) for study in ready]
         lines = [[shorten(project.whole(c).name, 30), "", "", "", self._lack(c)] for c in waiting]
         self._listed = [*(study.data.target.id for study in ready), *(c.id for c in waiting)]
         self.say(overview.about_skills(skills))

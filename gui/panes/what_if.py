@@ -172,7 +172,7 @@ class WhatIfPane(SlicingPane):
             self.warning.say(result.caution or unplaced)
         # Its line is kept wherever it could be needed, so that plots stay put during a drag.
         campaign = planning.campaign
-        has_doubts = any(one.surprises for one in campaign.objectives)
+        has_doubts = any(one.outliers for one in campaign.objectives)
         may_warn = campaign.region.rules or len(campaign.runs.failed) or has_doubts
         self.warning.setVisible(bool(self.warning.text() or may_warn))
 

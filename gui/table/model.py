@@ -48,7 +48,7 @@ EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFla
 
 
 def _standing(study: Study, answer: int) -> str:
-    return study.answers.standing.describe(answer, study.data.fields)
+    return study.answers.applicability.describe(answer, study.data.fields)
 
 
 def _spec(column: Column, goal: Goal) -> Spec:
@@ -137,7 +137,7 @@ class TableModel(QAbstractTableModel):
                 hint += f", from its settings and {known}"
             if not self.session.is_settled(column.id):
                 return Cell(answer_cell(study, answer), "stale", "Updating…")
-            if study.answers.standing.status[answer] == OUTSIDE:
+            if study.answers.applicability.status[answer] == OUTSIDE:
                 return Cell(
                     answer_cell(study, answer), "outside", f"{hint}. {_standing(study, answer)}."
                 )

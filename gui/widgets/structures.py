@@ -9,7 +9,7 @@ from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from engine.chemistry.molecules import Drawing, Highlight, drawing
+from engine.chemistry.molecules import Highlight, MoleculeDrawing, drawing
 from gui.widgets.text import tip
 
 HOVER_WIDTH, HOVER_HEIGHT, MOST_HOVERED = 300, 200, 4
@@ -21,7 +21,7 @@ _drawing = lru_cache(maxsize=500)(drawing)
 
 @lru_cache(maxsize=16)
 def note_boxes(
-    drawn: Drawing, notes: tuple[Highlight, ...], font: QFont, width: int, height: int
+    drawn: MoleculeDrawing, notes: tuple[Highlight, ...], font: QFont, width: int, height: int
 ) -> list[QRectF]:
     """For each note, the place nearest to its atoms that is clear of atoms, bonds and notes."""
     first, last = drawn.atoms[drawn.bonds.T]

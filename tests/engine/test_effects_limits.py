@@ -20,7 +20,7 @@ from engine.explanation.interactions import (
     interaction_curves,
     interactions,
 )
-from engine.explanation.polynomial import Runs, aliasing_in, fit_polynomial
+from engine.explanation.polynomial import BlockedRuns, aliasing_in, fit_polynomial
 from engine.explanation.second_order import aliasing, factors_of, second_order_terms
 from engine.wording.effects import about_table, table_notes
 from tests.engine.test_effects_table import (
@@ -150,7 +150,9 @@ def test_a_definitive_screen_seldom_adds_idle_terms_to_real_ones():
     terms = second_order_terms(x, [Field(name) for name in frame])
     random, exact, passed = np.random.default_rng(0), [], []
     for _ in range(80):
-        runs = Runs.of(x, truth + random.normal(size=len(x)), np.zeros((len(x), 0), int), terms)
+        runs = BlockedRuns.of(
+            x, truth + random.normal(size=len(x)), np.zeros((len(x), 0), int), terms
+        )
         fit = fit_polynomial(runs, aliasing_in(runs, terms), 0)
         exact.append({term.name for term in fit.places} == {*"ABCDEF", "A*B", "C^2"})
         passed += [fit.test(term).is_clear for term in terms[3:6]]

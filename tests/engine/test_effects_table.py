@@ -15,7 +15,7 @@ from engine.dataset import Field
 from engine.explanation.effects import about_effects, main_effects
 from engine.explanation.effects_table import effects_table
 from engine.explanation.interactions import about_interaction, interaction_curves
-from engine.explanation.polynomial import Runs, aliasing_in, fit_polynomial
+from engine.explanation.polynomial import BlockedRuns, aliasing_in, fit_polynomial
 from engine.explanation.regression import pseudo_standard_error
 from engine.explanation.second_order import second_order_terms
 from engine.wording.effects import about_table, effects_rows, equation_text, table_notes
@@ -157,7 +157,7 @@ def null_p_values(x, draws, plots=None):
         y = random.normal(size=len(x))
         if plots is not None:
             y += 2 * random.normal(size=plots.max() + 1)[plots]
-        runs = Runs.of(x, y, groups, terms)
+        runs = BlockedRuns.of(x, y, groups, terms)
         fit = fit_polynomial(runs, aliasing_in(runs, terms), 0)
         found.append({term.name: fit.test(term).p for term in fit.places})
     return pd.DataFrame(found)

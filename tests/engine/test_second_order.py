@@ -5,7 +5,7 @@ from itertools import combinations, product
 import numpy as np
 
 from engine.dataset import Field
-from engine.dataset.relations import Mixture
+from engine.dataset.relations import MixtureConstraint
 from engine.explanation.second_order import aliasing, model_matrix, second_order_terms
 
 CUBE = np.array(list(product([-1, 1], repeat=3)), float)
@@ -56,7 +56,7 @@ def test_plackett_burman_entangles_interactions():
 
 def test_a_mixture_spans_scheffes_quadratic():
     x = np.random.default_rng(0).dirichlet(np.ones(3), 12)
-    matrix = model_matrix(terms_of(x, [Mixture(np.arange(3), 1.0)]), x)
+    matrix = model_matrix(terms_of(x, [MixtureConstraint(np.arange(3), 1.0)]), x)
     scheffe = np.column_stack([x, *(x[:, a] * x[:, b] for a, b in combinations(range(3), 2))])
     assert matrix.shape[1] == np.linalg.matrix_rank(np.hstack([matrix, scheffe])) == 6
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.base import Floats, InputError
 from engine.base.phrases import listing
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 from engine.domain.region import Region
 from engine.planning.designs import screening
 from engine.planning.designs.coding import decoded, has_middle, varying
@@ -72,7 +72,7 @@ def settings_of(region: Region, family: Family, size: int) -> tuple[Floats, str]
     return x, name
 
 
-def _levels(axis: Axis) -> int:
+def _levels(axis: FactorAxis) -> int:
     """In a factorial: all that are listed, or the two ends of a range."""
     return len(axis.codes or axis.listed) or 2
 
@@ -101,7 +101,7 @@ def _fraction_sizes(factors: int) -> Iterator[int]:
     return (runs for runs in powers if factors < runs <= LARGEST_FRACTION)
 
 
-def _factorials(axes: Sequence[Axis], names: Sequence[str]) -> Family:
+def _factorials(axes: Sequence[FactorAxis], names: Sequence[str]) -> Family:
     levels, count = list(map(_levels, axes)), len(axes)
     whole = math.prod(levels)
     sizes = _replicated(partial(_full, levels), whole)
@@ -117,7 +117,7 @@ def _factorials(axes: Sequence[Axis], names: Sequence[str]) -> Family:
     return Family("A factorial design", sizes, usual, TRY_MAIN_EFFECTS)
 
 
-def _screens(axes: Sequence[Axis], names: Sequence[str]) -> Family:
+def _screens(axes: Sequence[FactorAxis], names: Sequence[str]) -> Family:
     title, count = "A definitive screening design", len(axes)
     if many := [name for name, axis in zip(names, axes, strict=True) if len(axis.codes) > 2]:
         raise InputError(
@@ -137,7 +137,7 @@ def _screens(axes: Sequence[Axis], names: Sequence[str]) -> Family:
     return Family(title, sizes, 2 * usual + centres, TRY_MAIN_EFFECTS)
 
 
-def _composites(axes: Sequence[Axis], names: Sequence[str]) -> Family:
+def _composites(axes: Sequence[FactorAxis], names: Sequence[str]) -> Family:
     """The star points lie on the faces, since a range is a limit that no run may pass."""
     title, count = "A central composite design", len(axes)
     _check_middles(title, axes, names)
@@ -154,7 +154,7 @@ def _composites(axes: Sequence[Axis], names: Sequence[str]) -> Family:
     return Family(title, sizes, min(sizes), TRY_OPTIMAL, usual_centres=4)
 
 
-def _box_behnken(axes: Sequence[Axis], names: Sequence[str]) -> Family:
+def _box_behnken(axes: Sequence[FactorAxis], names: Sequence[str]) -> Family:
     """A small factorial in each pair of factors; or from six factors, in cyclic triples."""
     title, count = "A Box-Behnken design", len(axes)
     _check_middles(title, axes, names)
@@ -168,7 +168,7 @@ def _box_behnken(axes: Sequence[Axis], names: Sequence[str]) -> Family:
     return Family(title, sizes, len(codes), TRY_OPTIMAL, usual_centres=3, least_centres=1)
 
 
-def _check_middles(title: str, axes: Sequence[Axis], names: Sequence[str]) -> None:
+def _check_middles(title: str, axes: Sequence[FactorAxis], names: Sequence[str]) -> None:
     if lacking := [name for name, axis in zip(names, axes, strict=True) if not has_middle(axis)]:
         raise InputError(
             f"{title} needs a middle value of every factor, and there is none of "
@@ -181,7 +181,7 @@ def _check_count(title: str, count: int, least: int, most: int, alternative: str
         raise InputError(f"{title} takes {least} to {most} factors, not {count}. {alternative}")
 
 
-FAMILIES: dict[Kind, Callable[[Sequence[Axis], Sequence[str]], Family]] = {
+FAMILIES: dict[Kind, Callable[[Sequence[FactorAxis], Sequence[str]], Family]] = {
     "screening": _screens,
     "factorial": _factorials,
     "composite": _composites,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.base import Floats, InputError
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 from engine.domain.region import Region
 
 LEFT_OUT = -1.5  # the code of a factor that is blank, or zero on a log range
@@ -24,18 +24,18 @@ def tied(region: Region) -> list[int]:
     return [column for column in region.axes if column in ruled]
 
 
-def has_middle(axis: Axis) -> bool:
+def has_middle(axis: FactorAxis) -> bool:
     return not axis.codes and len(axis.grid) > 2
 
 
-def decoded(axis: Axis, codes: Floats) -> Floats:
+def decoded(axis: FactorAxis, codes: Floats) -> Floats:
     """The nearest allowed values. The ends of a range are kept to the last digit."""
     ends = axis.snap(np.array([axis.low, axis.high], float), rounds=False)
     values = axis.at((codes + 1) / 2 * axis.unit(ends)[1])
     return np.select([codes == -1, codes == 1], list(ends), values)
 
 
-def coded_number(axis: Axis, values: Floats) -> Floats:
+def coded_number(axis: FactorAxis, values: Floats) -> Floats:
     if axis.is_log:
         unit = np.where(values > 0, axis.unit(values), np.nan)
     else:
@@ -43,7 +43,7 @@ def coded_number(axis: Axis, values: Floats) -> Floats:
     return np.where(np.isnan(unit), LEFT_OUT, 2 * unit - 1)
 
 
-def coded_factor(axis: Axis, values: Floats) -> Floats:
+def coded_factor(axis: FactorAxis, values: Floats) -> Floats:
     """(rows, degrees of freedom). A category has an indicator for each level but one."""
     if not axis.codes:
         return coded_number(axis, values)[:, None]
@@ -79,7 +79,7 @@ def centre_points(region: Region, count: int) -> Floats:
     return region.complete(x)
 
 
-def _combinations(axes: list[Axis], count: int) -> Floats:
+def _combinations(axes: list[FactorAxis], count: int) -> Floats:
     """(count, axes). Each is one of the least used so far, and of those the least like the rest."""
     random = np.random.default_rng(0)
     pool = np.unique(np.column_stack([random.choice(axis.grid, POOL) for axis in axes]), axis=0)

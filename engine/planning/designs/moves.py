@@ -6,11 +6,11 @@ from itertools import permutations
 import numpy as np
 
 from engine.base import Bools, Floats
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 from engine.domain.conditions import Linear
 from engine.domain.region import Region
 from engine.planning.designs.coding import decoded, tied, varying
-from engine.planning.designs.polynomial import Polynomial
+from engine.planning.designs.polynomial import DesignModel
 
 JUMPS = 30
 MOST_REMEMBERED = 4_000_000  # numbers
@@ -32,7 +32,7 @@ class Moves:
     """
 
     def __init__(
-        self, model: Polynomial, hard: tuple[int, ...], free_levels: int, tied_levels: int
+        self, model: DesignModel, hard: tuple[int, ...], free_levels: int, tied_levels: int
     ) -> None:
         self._model, self._hard, region = model, list(hard), model.region
         self._rules = Region(region.fields, {}, region.rules, region.limits)
@@ -89,7 +89,7 @@ def is_alike(a: Floats, b: Floats) -> Bools:
     return np.asarray((a == b) | (np.isnan(a) & np.isnan(b)))
 
 
-def _levels(axis: Axis, count: int) -> Floats:
+def _levels(axis: FactorAxis, count: int) -> Floats:
     is_few = axis.codes or len(axis.grid) <= count
     values = axis.grid if is_few else decoded(axis, np.linspace(-1, 1, count))
     return np.unique(values if axis.off is None else np.append(values, axis.off))

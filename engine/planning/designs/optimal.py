@@ -16,7 +16,7 @@ from engine.explanation.effects_table import MOST_FACTORS
 from engine.numerics.threads import one_blas_thread
 from engine.planning.designs.coding import tied, varying
 from engine.planning.designs.moves import Moves, is_alike
-from engine.planning.designs.polynomial import Polynomial
+from engine.planning.designs.polynomial import DesignModel
 
 MOST_RUNS = 500
 # The variance between blocks, over that within. Plain blocks are analysed as fixed, which is large.
@@ -30,8 +30,8 @@ WORTHWHILE = 0.01  # the gain for which a design gives up its few, round levels
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
-    model: Polynomial
+class DesignProblem:
+    model: DesignModel
     blocks: Ints  # per run; each run is a block of its own if there are none
     hard: tuple[int, ...]
     earlier: Floats  # runs that count, and cannot be changed
@@ -65,7 +65,7 @@ class Problem:
             )
 
 
-def optimal(problem: Problem, random: np.random.Generator, progress: Progress) -> Floats:
+def optimal(problem: DesignProblem, random: np.random.Generator, progress: Progress) -> Floats:
     """(runs, fields), in the problem's blocks."""
     problem.check()
     with one_blas_thread():
@@ -85,7 +85,7 @@ def optimal(problem: Problem, random: np.random.Generator, progress: Progress) -
     return x if variance < (1 - WORTHWHILE) * least else best
 
 
-def _random_start(problem: Problem, random: np.random.Generator) -> Floats:
+def _random_start(problem: DesignProblem, random: np.random.Generator) -> Floats:
     region, hard = problem.model.region, list(problem.hard)
     x = random.choice(problem.model.pool, len(problem.blocks))
     if not hard:
@@ -98,7 +98,9 @@ def _random_start(problem: Problem, random: np.random.Generator) -> Floats:
     return region.complete(x)
 
 
-def _shaken(problem: Problem, x: Floats, other: Floats, random: np.random.Generator) -> Floats:
+def _shaken(
+    problem: DesignProblem, x: Floats, other: Floats, random: np.random.Generator
+) -> Floats:
     """With a few runs taken from another design; or with hard factors, a whole block."""
     rows = random.integers(len(x), size=SHAKEN)
     if problem.hard:
@@ -111,7 +113,7 @@ def _shaken(problem: Problem, x: Floats, other: Floats, random: np.random.Genera
 class _Exchange:
     """Improves a design one run at a time, and counts the work that it does."""
 
-    def __init__(self, problem: Problem, moves: Moves, progress: Progress) -> None:
+    def __init__(self, problem: DesignProblem, moves: Moves, progress: Progress) -> None:
         self._problem, self.moves, self._progress = problem, moves, progress
         model, blocks = problem.model, problem.blocks
         self._members = [np.flatnonzero(blocks == own) for own in range(blocks.max() + 1)]

@@ -13,8 +13,8 @@ from engine.domain.region import Region
 from engine.planning.designs import blocking, classical, extras, space_filling
 from engine.planning.designs.aims import aim_of
 from engine.planning.designs.coding import centre_points, has_middle, varying
-from engine.planning.designs.optimal import Problem, optimal
-from engine.planning.designs.polynomial import Polynomial
+from engine.planning.designs.optimal import DesignProblem, optimal
+from engine.planning.designs.polynomial import DesignModel
 from engine.planning.designs.power import finds_main_effects
 from engine.planning.designs.request import MOST_RUNS, Kind, Plan, Request
 
@@ -143,7 +143,7 @@ def _least_size(region: Region, request: Request, earlier: Floats | None) -> int
     if request.kind == "space-filling":
         runs, least_blocks = space_filling.recommended_size(region), 4 + len(request.hard)
     else:
-        model = Polynomial(region, request.kind == "optimal")
+        model = DesignModel(region, request.kind == "optimal")
         known = model.pool[:0] if earlier is None else earlier[region.obeys(earlier)]
         runs = len(model) + SPARE_RUNS - model.rank(known)
         least_blocks = _least_blocks(model, request, known)
@@ -154,7 +154,7 @@ def _least_size(region: Region, request: Request, earlier: Floats | None) -> int
     return size * max(-(-runs // size), least_blocks if request.hard else 1)
 
 
-def _least_blocks(model: Polynomial, request: Request, earlier: Floats) -> int:
+def _least_blocks(model: DesignModel, request: Request, earlier: Floats) -> int:
     """One for each term of the hard factors, and spare ones, less those that earlier runs fill."""
     if not request.hard or not request.block_size:
         return 1
@@ -191,8 +191,8 @@ def _optimal(
     assert request.runs
     count = _block_count(request) if request.block_size else request.runs
     blocks, name = blocking.even_blocks(request.runs, count), OPTIMAL_NAMES[request.kind]
-    model = Polynomial(region, request.kind == "optimal")
-    x = optimal(Problem(model, blocks, request.hard, known), random, progress)
+    model = DesignModel(region, request.kind == "optimal")
+    x = optimal(DesignProblem(model, blocks, request.hard, known), random, progress)
     if not request.block_size:
         return x, None, name
     return x, blocking.with_repeats_apart(region, x, blocks, request.hard), name

@@ -12,7 +12,7 @@ POOL = 4000  # settings that stand for the region
 MOST_TERMS = 300
 
 
-class Polynomial:
+class DesignModel:
     """A constant and main effects; if quadratic, then curvatures and then interactions.
 
     A term that others add up to all over the region, as in a mixture, is left out.

@@ -10,15 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Floats, InputError, Ints
-from engine.dataset.relations import Mixture
+from engine.dataset.relations import MixtureConstraint
 from engine.domain.region import Region
 from engine.explanation.effects_table import MOST_INEXACT, MOST_SCREENED, fit_for_table
-from engine.explanation.polynomial import Polynomial
+from engine.explanation.polynomial import FittedPolynomial
 from engine.explanation.regression import LEVEL, Method, pseudo_standard_error
 from engine.explanation.second_order import (
     Aliasing,
+    EffectTerm,
     Number,
-    Term,
     aliasing,
     basis_of,
     model_matrix,
@@ -56,7 +56,7 @@ class Signal:
 
 @dataclass(frozen=True)
 class Power:
-    term: Term
+    term: EffectTerm
     chance: float | None  # that its test has p under `LEVEL`; None if nothing measures its noise
     is_whole_plot: bool
     method: Method
@@ -122,7 +122,7 @@ def finds_main_effects(plan: Plan) -> bool:
     return not any(p.is_weak for p in powers if p.term.kind == "main" and not p.is_whole_plot)
 
 
-def _analysis(plan: Plan) -> Polynomial:
+def _analysis(plan: Plan) -> FittedPolynomial:
     """The effects table's fit to results with only main effects, so with no term found by search.
 
     Raises `InputError` if the runs will have no such table.
@@ -144,12 +144,12 @@ def _analysis(plan: Plan) -> Polynomial:
     return polynomial
 
 
-def _all_terms(region: Region, x: Floats) -> list[Term]:
-    mixtures = [Mixture(np.sort(one.columns), one.total) for one in region.mixtures]
+def _all_terms(region: Region, x: Floats) -> list[EffectTerm]:
+    mixtures = [MixtureConstraint(np.sort(one.columns), one.total) for one in region.mixtures]
     return second_order_terms(x, region.fields, mixtures)
 
 
-def _terms(region: Region, x: Floats) -> list[Term]:
+def _terms(region: Region, x: Floats) -> list[EffectTerm]:
     """Without those that the rules leave no runs at all to tell apart."""
     terms = _all_terms(region, x)
     if len(varying(region)) > MOST_FACTORS:
@@ -173,7 +173,7 @@ def _without_blanks(region: Region, x: Floats) -> Floats:
     return filled
 
 
-def _powers(polynomial: Polynomial, signal: Signal) -> tuple[Power, ...]:
+def _powers(polynomial: FittedPolynomial, signal: Signal) -> tuple[Power, ...]:
     """Estimates are by generalised least squares, with any whole plots as random shifts."""
     runs, places = polynomial.runs, polynomial.places
     matrix = runs.matrix([*places])
@@ -242,7 +242,7 @@ def _f_power(columns: int, freedom: float, noncentrality: float) -> float:
     return float(1 - np.nan_to_num(missed))
 
 
-def _main_overlap(terms: Sequence[Term], x: Floats) -> float | None:
+def _main_overlap(terms: Sequence[EffectTerm], x: Floats) -> float | None:
     mains = [term for term in terms if term.kind == "main"]
     others = [term for term in terms if term.kind != "main"]
     if not others:

@@ -10,7 +10,7 @@ gaps instead (maximin, by a Riesz energy).
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, silent
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 from engine.domain.conditions import Linear
 from engine.domain.region import Region
 from engine.numerics.samples import number_settings
@@ -191,7 +191,9 @@ def _level_weights(codes: Floats) -> Floats:
     return np.asarray(weights / weights.sum())
 
 
-def _even_values(axis: Axis, count: int, earlier: Floats, random: np.random.Generator) -> Floats:
+def _even_values(
+    axis: FactorAxis, count: int, earlier: Floats, random: np.random.Generator
+) -> Floats:
     """Values that, with the earlier ones, cover the axis evenly from end to end."""
     if axis.codes:
         used = (earlier[:, None] == axis.grid).sum(axis=0) + random.random(len(axis.grid))

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Floats, Ints, Progress, share, silent
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 from engine.planning.acquisition import affordable
 from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
-from engine.planning.recipe.space import Space
+from engine.planning.recipe.space import OperatingSpace
 
 MOST_DRAWS, FEWEST_DRAWS = 160, 32
 WORST_OVER_MEAN = 5  # no corner may miss more than this many times as often as is asked
@@ -67,7 +67,7 @@ def operating_ranges(
 ) -> Ranges:
     """A range says where a factor really is, so `campaign` should have no tolerances."""
     draws = int(np.clip(affordable(campaign) // 40, FEWEST_DRAWS, MOST_DRAWS))
-    search = _Search(Space(campaign, setpoint, varying, draws), typed)
+    search = _Search(OperatingSpace(campaign, setpoint, varying, draws), typed)
     if search.is_typed.any() and not search.is_typed.all():
         search.only_narrow_if_widened(wanted, share(progress, 0, 0.5))
         progress = share(progress, 0.5, 1)
@@ -109,7 +109,7 @@ def _poorest(campaign: Campaign, x: Floats) -> dict[Objective, float]:
 class _Search:
     """Ends are listed as in a flattened box. `rungs` says how far up its ladder each one is."""
 
-    def __init__(self, space: Space, typed: Typed) -> None:
+    def __init__(self, space: OperatingSpace, typed: Typed) -> None:
         self.space, self.campaign = space, space.campaign
         ends = [(side, column) for side in (0, 1) for column in space.columns]
         stated = [typed.get(column, (None, None))[side] for side, column in ends]
@@ -124,7 +124,7 @@ class _Search:
         axis, start = self.space.region.axes[column], self.space.setpoint[column]
         end = self.space.tried(column)[side] if stated is None else stated
         end = max(end, start) if side else min(end, start)
-        grid = Axis(axis.low, axis.high, is_log=axis.is_log).grid
+        grid = FactorAxis(axis.low, axis.high, is_log=axis.is_log).grid
         between = grid[(grid > min(start, end)) & (grid < max(start, end))]
         ladder = np.unique([start, end, *between])
         return ladder if side else ladder[::-1]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, share
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 from engine.explanation.applicability import BLANK, GAP, INSIDE, applicability_of
 from engine.planning.best import NEGLIGIBLE, NO_CHANCE, desirability
 from engine.planning.campaign import Campaign
@@ -69,13 +69,13 @@ def _is_among_runs(campaign: Campaign, x: Floats) -> Bools:
     """For every limited result. Between a factor's levels counts, or a factorial had no middle."""
     is_among = np.ones(len(x), bool)
     for one in campaign.limited:
-        standing = applicability_of(one.data.samples).locate(one.own(x))
-        is_among &= (standing.status == INSIDE) | np.isin(standing.cause, (GAP, BLANK))
+        applicability = applicability_of(one.data.samples).locate(one.own(x))
+        is_among &= (applicability.status == INSIDE) | np.isin(applicability.cause, (GAP, BLANK))
     return is_among
 
 
 def _room(campaign: Campaign, near: Floats) -> Tolerances | None:
-    def usual(axis: Axis, value: float) -> float:
+    def usual(axis: FactorAxis, value: float) -> float:
         if axis.is_log:
             return float(value * ((axis.high / axis.low) ** ROOM - 1))
         return ROOM * (axis.high - axis.low)

@@ -10,20 +10,20 @@ from itertools import product
 import numpy as np
 
 from engine.base import Bools, Floats
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 from engine.planning.campaign import Campaign
 
 MOST_RULED = 12  # factors in rules that get a range, since every corner of theirs is checked
 EVERY_CORNER_UP_TO = 6  # factors; of more, the models are asked only about the likely worst
 
 
-def can_range(axis: Axis, value: float) -> bool:
+def can_range(axis: FactorAxis, value: float) -> bool:
     """Levels, listed numbers and an ingredient that is left out have no range."""
     is_fixed = bool(axis.codes or axis.listed) or axis.low == axis.high
     return not (is_fixed or np.isnan(value) or axis.is_off(np.array([value]))[0])
 
 
-class Space:
+class OperatingSpace:
     """In each equation, such as a mixture's total, one factor is the balance: it takes the rest."""
 
     def __init__(
@@ -132,7 +132,7 @@ class Space:
         bounded = {column: self.region.axes[column] for column in self.balances}
         for column, axis in (bounded | dict(self.region.limits)).items():
             own = self.setpoint[column]
-            loose = Axis(min(axis.low, own), max(axis.high, own), off=axis.off)
+            loose = FactorAxis(min(axis.low, own), max(axis.high, own), off=axis.off)
             if not (axis.codes or loose.holds(x[:, column]).all()):
                 return False
         return True

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 from engine.base import InputError
 from engine.base.phrases import shorten
 from engine.dataset import Field
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 from engine.domain.binding import stated_axis
 from engine.domain.region import Region
 from engine.domain.values import Factor
@@ -30,7 +30,9 @@ TO_MEND = "No run is advised while a rule is marked ⚠. Edit or remove it, or s
 class _Row:
     """A factor stays as it was, stated or inferred, until its values are changed."""
 
-    def __init__(self, field: Field, factor: Factor, axis: Axis, measured: Axis) -> None:
+    def __init__(
+        self, field: Field, factor: Factor, axis: FactorAxis, measured: FactorAxis
+    ) -> None:
         self.field = field
         self.editor = LevelsEditor(field) if field.levels else ValuesEditor(field.name, field.id)
         self.note = Text("as in the table", "muted", wrap=False)
@@ -48,7 +50,7 @@ class _Row:
         self.editor.put(axis)
         self._kept, self._shown = factor, self.editor.factor
 
-    def _start(self, factor: Factor, axis: Axis) -> None:
+    def _start(self, factor: Factor, axis: FactorAxis) -> None:
         self.editor.put(axis)
         self._kept, self._shown = factor, self.editor.factor
         self.mark()
@@ -57,7 +59,7 @@ class _Row:
         """Shows what is left of a list that cannot be applied. Any edit then states it anew."""
         left = tuple(c for c, level in enumerate(self.field.levels) if level in self._kept.levels)
         if left:
-            self.editor.put(Axis(left[0], left[-1], codes=left))
+            self.editor.put(FactorAxis(left[0], left[-1], codes=left))
             self._shown = self.editor.factor
         self.editor.edited.connect(lambda: self._take_as_stated())
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QPushButton, QStackedWidget, QWidget
 from engine.base import InputError
 from engine.base.phrases import listing
 from engine.dataset import Field
-from engine.domain.axis import Axis
+from engine.domain.axis import FactorAxis
 from engine.domain.values import Factor
 from engine.project.factor_text import listed_factor, split_list
 from gui.dialogs.ask import Form
@@ -58,7 +58,7 @@ class ValuesEditor(QWidget):
     def inputs(self) -> tuple[QWidget, ...]:
         return (self.kind, self.low, self.high, self.step, self.listed, self.fixed)
 
-    def put(self, axis: Axis) -> None:
+    def put(self, axis: FactorAxis) -> None:
         own = Factor(self._column, axis.low, axis.high, axis.step, (), axis.is_log, axis.listed)
         self.put_factor(replace(own, listed=(axis.low,)) if axis.low == axis.high else own)
 
@@ -99,7 +99,7 @@ class LevelsEditor(QPushButton):
     def inputs(self) -> tuple[QWidget, ...]:
         return (self,)
 
-    def put(self, axis: Axis) -> None:
+    def put(self, axis: FactorAxis) -> None:
         self._allow([self._field.levels[code] for code in axis.codes])
 
     @property

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.explanation.band_effects import in_use
 from engine.explanation.contributions import Contributions, shape_difference
-from engine.explanation.waterfall import Step, Waterfall
+from engine.explanation.waterfall import Waterfall, WaterfallStep
 from engine.numerics.inputs.preprocessing import Preprocessing
 from engine.numerics.inputs.spectrum import Spectrum
 from gui.plotting.axis import Scale
@@ -15,7 +15,7 @@ HEADROOM = 0.3  # of the bars' span, for their numbers
 
 
 def contributions(
-    canvas: Canvas, found: Waterfall, step: Step, spectrum: Spectrum, shares: Contributions
+    canvas: Canvas, found: Waterfall, step: WaterfallStep, spectrum: Spectrum, shares: Contributions
 ) -> None:
     """A bar for each band, over the difference between the two spectra that caused it."""
     why, colours, kept = found.why, canvas.colours, in_use(found.why.model, spectrum)
@@ -51,7 +51,7 @@ def contributions(
     canvas.finish((low, high))
 
 
-def _caption(found: Waterfall, step: Step, shares: Contributions) -> str:
+def _caption(found: Waterfall, step: WaterfallStep, shares: Contributions) -> str:
     """It says how the neighbour differs, as the list of neighbours does."""
     parts = {"bands": [band.change for band in shares.bands], "level and size": [shares.drift]}
     said = found.sum_text([step], parts)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.base.phrases import shorten
-from engine.explanation.waterfall import Step, Waterfall
+from engine.explanation.waterfall import Waterfall, WaterfallStep
 from gui.plotting.axis import Scale
 from gui.plotting.figures.profile import height_scale
 from gui.plotting.plot import Plot
@@ -12,7 +12,7 @@ LONGEST_LABEL = 26
 BAR = 0.32  # half its height
 
 
-def _label(step: Step) -> str:
+def _label(step: WaterfallStep) -> str:
     """Where a name and two levels would not fit, the levels say more than the name."""
     levels = step.text.removeprefix(shorten(step.inputs[0], 24)).strip() if step.inputs else ""
     is_long = len(step.text) > LONGEST_LABEL and " → " in levels and len(levels) > 9

@@ -66,7 +66,7 @@ def _listed(study: Study) -> Section:
             *[tabulation.settings_text(data, study.asked_x[i], most=len(data.fields))]
             * has_settings,
             answers.text(i, data.target),
-            STATUS[answers.standing.status[i]],
+            STATUS[answers.applicability.status[i]],
         ]
         for i, row in enumerate(asked.tolist())
     ]

@@ -89,7 +89,7 @@ def test_a_runaway_that_counts_in_full_keeps_all_advice_away(size, runs):
 
 def test_runs_that_drift_out_of_spec_are_no_runaways():
     campaign = planning_of(reaction(), {"Yield": Goal("max"), "Impurity": Goal(high=0.5)}).campaign
-    assert not campaign.is_in_spec.all() and not campaign.limited[0].surprises
+    assert not campaign.is_in_spec.all() and not campaign.limited[0].outliers
 
 
 def test_the_front_keeps_clear_of_a_doubted_runaway():
@@ -152,7 +152,7 @@ def test_a_slip_costs_one_round():
 
 
 def test_a_table_with_no_doubted_row_does_no_extra_work(monkeypatch):
-    monkeypatch.setattr(objective, "Reach", None)
+    monkeypatch.setattr(objective, "OutlierReach", None)
     advice = advice_for(reaction(), {"Yield": Goal("max"), "Impurity": Goal(high=0.5)})
     assert not cautions(advice.campaign, advice.best.x)
 

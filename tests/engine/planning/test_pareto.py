@@ -4,7 +4,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from engine.planning.pareto import Undominated, front, normal_excess
+from engine.planning.pareto import NondominatedBoxes, front, normal_excess
 
 
 def hypervolume(points):
@@ -29,7 +29,7 @@ def test_the_front_is_whatever_nothing_dominates(seed):
 def test_a_certain_point_adds_its_exact_hypervolume(results):
     random = np.random.default_rng(results)
     known, new = random.uniform(-0.1, 1, (6, results)), random.uniform(0, 1.3, (12, results))
-    space = Undominated(np.zeros(results), known)
+    space = NondominatedBoxes(np.zeros(results), known)
     assert space.volume == pytest.approx(hypervolume(known))
     added = space.improvement([partial(normal_excess, mean, 0 * mean) for mean in new.T])
     wanted = [hypervolume([*known, point]) - hypervolume(known) for point in new]
@@ -41,6 +41,6 @@ def test_expected_improvement_is_the_average_over_draws():
     known, mean, sd = random.random((3, 2)), np.array([0.6, 0.5]), np.array([0.2, 0.4])
     excesses = [partial(normal_excess, mean[[i]], sd[[i]]) for i in range(2)]
     draws = [hypervolume([*known, point]) for point in random.normal(mean, sd, (4000, 2))]
-    assert Undominated(np.zeros(2), known).improvement(excesses)[0] == pytest.approx(
+    assert NondominatedBoxes(np.zeros(2), known).improvement(excesses)[0] == pytest.approx(
         np.mean(draws) - hypervolume(known), rel=0.06
     )

@@ -198,7 +198,7 @@ def test_a_spectrum_is_judged_only_where_the_model_reads_it():
     assert "range-narrowed" in codes(study)
     assert "odd-spectrum" not in codes(study)
     assert study.explain(4).status == INSIDE
-    assert study.answers.standing.status.tolist() == [INSIDE, INSIDE, OUTSIDE]
+    assert study.answers.applicability.status.tolist() == [INSIDE, INSIDE, OUTSIDE]
     (finding,) = (one for one in study.findings if one.code == "odd-new-row")
     low, high = regions_in(finding.message.partition(" at ")[2].rstrip("."))[0]
     assert low <= 1350 <= high

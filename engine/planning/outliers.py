@@ -2,7 +2,7 @@
 
 If such a result is real, nothing says where its effect ends, but that the ordinary runs around it
 lack it. Indicator kriging with a linear variogram says just that, and has nothing to tune: a share
-is 1 at the surprise, falls evenly to 0 at the ordinary runs, and stays high where none lies beyond.
+is 1 at the outlier, falls evenly to 0 at the ordinary runs, and stays high where none lies beyond.
 """
 
 from dataclasses import dataclass
@@ -14,58 +14,60 @@ from engine.base import Bools, Floats, Ints
 from engine.numerics.model import Model
 
 NEIGHBOURS = 60  # settings; the farther ones are hidden behind these
-ALONE = 0.5  # standard deviations per coordinate, from a surprise to the nearest other setting
-SUSPECTS = 6  # coordinates: those in which a surprise lies farthest out
+ALONE = 0.5  # standard deviations per coordinate, from an outlier to the nearest other setting
+SUSPECTS = 6  # coordinates: those in which an outlier lies farthest out
 
 
 @dataclass(frozen=True)
-class Surprise:
+class OutlyingResult:
     position: int  # of its row among the model's
     score: float  # what was measured, on the modelled scale
     is_confirmed: bool  # the model takes it for real; otherwise it is doubted
 
 
-def surprises_of(model: Model, is_odd: Bools) -> tuple[Surprise, ...]:
+def outlying_results(model: Model, is_outlier: Bools) -> tuple[OutlyingResult, ...]:
     """One per setting of the rows that are odd.
 
     An ordinary result at the same setting settles that it was an accident.
     """
     working, setting = model.spec.working, model.samples.setting
-    if not is_odd.any():
+    if not is_outlier.any():
         return ()
     scores, found = model.spec.measured(model.samples).y, []
-    for own in np.setdiff1d(setting[is_odd], setting[~is_odd]):
+    for own in np.setdiff1d(setting[is_outlier], setting[~is_outlier]):
         rows = np.flatnonzero(setting == own)
         is_confirmed = not working.is_doubted[rows].all()
         if is_confirmed:
             rows = rows[~working.is_doubted[rows]]
         middle = int(rows[np.argsort(scores[rows])[len(rows) // 2]])
-        found.append(Surprise(middle, float(scores[middle]), is_confirmed))
+        found.append(OutlyingResult(middle, float(scores[middle]), is_confirmed))
     return tuple(found)
 
 
-class Reach:
-    """Distances count every column alike: the ordinary runs cannot say which made a surprise.
+class OutlierReach:
+    """Distances count every column alike: the ordinary runs cannot say which made an outlier.
 
     Where one or two columns alone set it apart from them, it may hold whatever the others are.
     """
 
-    def __init__(self, model: Model, surprises: tuple[Surprise, ...], is_odd: Bools) -> None:
+    def __init__(
+        self, model: Model, outliers: tuple[OutlyingResult, ...], is_outlier: Bools
+    ) -> None:
         self._model = model
         samples = model.samples
         settings, first = np.unique(samples.setting, return_index=True)
         places = self._placed(samples.x[first])
-        ordinary = places[np.isin(settings, samples.setting[~is_odd])]
-        tops = self._placed(samples.x[[surprise.position for surprise in surprises]])
-        self._grounds = [_Ground(top, places, np.arange(len(top))) for top in tops]
+        ordinary = places[np.isin(settings, samples.setting[~is_outlier])]
+        tops = self._placed(samples.x[[outlier.position for outlier in outliers]])
+        self._grounds = [_KrigedIndicator(top, places, np.arange(len(top))) for top in tops]
         self._wider = [
-            (index, _Ground(top, ordinary, coordinates))
+            (index, _KrigedIndicator(top, ordinary, coordinates))
             for index, top in enumerate(tops)
             for coordinates in _setting_apart(top, ordinary)
         ]
 
     def shares(self, x: Floats, at_widest: bool) -> Floats:
-        """(queries, surprises), from 0 to 1: how far each query lies on a surprise's ground."""
+        """(queries, outliers), from 0 to 1: how far each query lies on an outlier's ground."""
         places = self._placed(x)
         found = np.column_stack([ground.shares(places) for ground in self._grounds])
         for index, ground in self._wider if at_widest else ():
@@ -77,7 +79,7 @@ class Reach:
         return spec.encoding.standardized(spec.features(x)).clip(-1e6, 1e6)
 
 
-class _Ground:
+class _KrigedIndicator:
     """The kriged indicator of one place among others, in some of their coordinates."""
 
     def __init__(self, top: Floats, others: Floats, coordinates: Ints) -> None:
