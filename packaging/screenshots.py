@@ -11,6 +11,7 @@ from engine.examples import coupling
 from engine.planning.decisions import Cost
 from gui.application import prepare
 from gui.dialogs.planning.campaign import PlanForm
+from gui.panes.progress import ProgressPane
 from gui.theme import theme
 from gui.window import Window
 
@@ -21,11 +22,12 @@ PANES = {
     "plane": "campaign",
     "next": "campaign",
     "recipe": "campaign",
-    "trade-off": "campaign",
+    "progress": "campaign",
     "curve": "synthesis",
     "map": "fish",
     "costs": "maintenance",
 }
+PICTURE_NAMES = {"progress": "trade-off", "map": "sigma-lambda"}
 COSTS = (
     Cost("fails", "keeps running", 5000),
     Cost("keeps running", "fails", 400),
@@ -33,14 +35,18 @@ COSTS = (
 )
 
 
-def save(window: Window, part: QWidget, name: str) -> None:
+def settle(window: Window) -> None:
     while True:
         loop = QEventLoop()
         QTimer.singleShot(300, loop.quit)
         loop.exec()
         if not window.session.is_busy:
-            part.grab().save(str(FOLDER / f"{name}.png"))
             return
+
+
+def save(window: Window, part: QWidget, name: str) -> None:
+    settle(window)
+    part.grab().save(str(FOLDER / f"{name}.png"))
 
 
 def main() -> None:
@@ -58,8 +64,12 @@ def main() -> None:
         workspace.notice.hide()
         document.respond("Costs", costs=COSTS)
         document.history.setClean()
-        workspace.panes.show_pane(topic)
-        save(window, workspace.panes, "sigma-lambda" if topic == "map" else topic)
+        pane = workspace.panes.show_pane(topic)
+        if isinstance(pane, ProgressPane):
+            settle(window)
+            pane.across.setCurrentIndex(1)  # the second result
+            pane.refresh()
+        save(window, workspace.panes, PICTURE_NAMES.get(topic, topic))
     form = PlanForm(window, coupling.project())
     form.show()
     save(window, form, "plan")

@@ -8,7 +8,7 @@ from engine.dataset import Dataset
 from engine.validation.errors import Errors
 from engine.validation.nested import Validation
 
-Topic = Literal["fit", "errors", "map", "curve", "columns", "drift", "test", "spectra", "groups"]
+Topic = Literal["fit", "errors", "map", "curve", "columns", "drift", "test", "spectra"]
 
 
 @dataclass(frozen=True)

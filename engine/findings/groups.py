@@ -11,7 +11,6 @@ from engine.explanation.groups import Component, components
 from engine.findings.columns import CONFOUNDED
 from engine.findings.finding import Evidence, Finding
 from engine.numerics.model import Model
-from engine.table.table import NO_ID
 
 
 def about_component(data: Dataset, model: Model, one: Component) -> str:
@@ -42,7 +41,7 @@ def scatter_between(evidence: Evidence) -> Iterator[Finding]:
             "note",
             about_component(data, model, one),
             f"Effects and recipes leave that out. Intervals allow for a new {one.field.noun}.",
-            "errors" if one.field.id == NO_ID else "groups",
+            "errors",
             column=one.field.name,
         )
 

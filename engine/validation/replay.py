@@ -42,8 +42,8 @@ def replay(data: Dataset, options: Options, progress: Progress) -> Iterator[Repl
     """Yields after each retuning. Repeats would flatter it, and are skipped."""
     if data.point_ids is not None:
         raise InputError(
-            "A curve arrives whole, so there is nothing to replay point by point. More data? "
-            "shows how the error falls as runs are added."
+            "A curve arrives whole, so there is nothing to replay point by point. The learning "
+            "curve shows how the error falls as runs are added."
         )
     order = data.arrival()
     every = data.samples

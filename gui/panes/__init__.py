@@ -10,22 +10,18 @@ from gui.panes.errors import ErrorsPane
 from gui.panes.final_test import FinalTestPane
 from gui.panes.findings import FindingsPane
 from gui.panes.fit import FitPane
-from gui.panes.groups import GroupsPane
 from gui.panes.importance import ImportancePane
 from gui.panes.interactions import InteractionsPane
 from gui.panes.learning import LearningPane
 from gui.panes.next_experiment import NextPane
-from gui.panes.outputs import OutputsPane
 from gui.panes.overview import OverviewPane
 from gui.panes.plane import PlanePane
 from gui.panes.progress import ProgressPane
 from gui.panes.recipe import RecipePane
-from gui.panes.replay import ReplayPane
 from gui.panes.results import ResultsPane
 from gui.panes.run_sheet import RunSheetPane
 from gui.panes.sigma_lambda import SigmaLambdaPane
 from gui.panes.spectra import SpectraPane
-from gui.panes.trade_off import TradeOffPane
 from gui.panes.what_if import WhatIfPane
 
 QUESTIONS: dict[str, tuple[type[Pane], ...]] = {
@@ -34,7 +30,6 @@ QUESTIONS: dict[str, tuple[type[Pane], ...]] = {
         FitPane,
         ResultsPane,
         ErrorsPane,
-        GroupsPane,
         FindingsPane,
         ComparePane,
         SigmaLambdaPane,
@@ -55,12 +50,10 @@ QUESTIONS: dict[str, tuple[type[Pane], ...]] = {
     "What next?": (
         NextPane,
         RecipePane,
-        TradeOffPane,
         ProgressPane,
         RunSheetPane,
         LearningPane,
-        ReplayPane,
     ),
-    "What to report?": (OutputsPane, FinalTestPane),
+    "What to report?": (FinalTestPane,),
 }
 PANES = tuple(kind for kinds in QUESTIONS.values() for kind in kinds)

@@ -1,16 +1,28 @@
-"""The errors side by side, and the misses behind them."""
+"""The errors side by side, the misses behind them, and how much of them lies between groups."""
 
+from dataclasses import dataclass
+
+from engine.explanation.groups import components
 from engine.findings.finding import Finding
+from engine.findings.groups import about_component
 from engine.study.study import Study
 from engine.validation.errors import worst_first
 from engine.wording import tabulation
 from gui.dialogs.model_options import edit_settings
 from gui.panes.base import Pane
 from gui.plotting.figures import fit
+from gui.plotting.figures.groups import between_groups
 from gui.state.session import Session
 from gui.widgets import Choice, Lines, Sheet, across, button, down
 
 MOST_OFFERED = 300
+
+
+@dataclass(frozen=True)
+class _EachGroup:
+    """The choice to plot the misses day by day, or batch by batch."""
+
+    grouping: int  # its place among the dataset's groups
 
 
 class ErrorsPane(Pane):
@@ -47,15 +59,20 @@ class ErrorsPane(Pane):
     def show_study(self, study: Study) -> None:
         data = study.data
         columns = [(field.title, column) for column, field in enumerate(data.fields[:MOST_OFFERED])]
-        self.against.offer(
-            [("The prediction", fit.AGAINST_PREDICTION), ("Row order", fit.AGAINST_ORDER), *columns]
-        )
-        self.say("")
+        parts = components(data, study.model)
+        groups = [(f"Each {part.field.noun}", _EachGroup(n)) for n, part in enumerate(parts)]
+        usual = [("The prediction", fit.AGAINST_PREDICTION), ("Row order", fit.AGAINST_ORDER)]
+        self.against.offer([*usual, *groups, *columns])
         self.sheet.fill(tabulation.errors_table(data, study.errors))
         self.sheet.fit_rows()
         self.sheet.stress(2)
         self.coverage.say(tabulation.coverage_text(study.errors))
-        fit.residuals(self.residuals, study, self.against.value)
+        if isinstance(against := self.against.value, _EachGroup):
+            self.say(about_component(data, study.model, parts[against.grouping]))
+            between_groups(self.residuals, study, against.grouping)
+        else:
+            self.say("")
+            fit.residuals(self.residuals, study, against)
         fit.distribution(self.spread, study)
 
     def _select_worst(self) -> None:
@@ -66,7 +83,12 @@ class ErrorsPane(Pane):
             self.selection.select([ranked[self._rank]])
 
     def point_out(self, finding: Finding) -> None:
-        study = self.session.study
-        column = study.data.column_named(finding.column) if study else None
-        self.against.pick(fit.AGAINST_PREDICTION if column is None else column)
+        if study := self.session.study:
+            groups = [field.name for field in study.data.groups]
+            if finding.column in groups:
+                against: object = _EachGroup(groups.index(finding.column))
+            else:
+                against = study.data.column_named(finding.column)
+            if not self.against.pick(against):
+                self.against.pick(fit.AGAINST_PREDICTION)
         self.refresh()

@@ -1,4 +1,4 @@
-"""Set rows aside and test the model on them, with or without a bounded claim."""
+"""Test the model on rows set aside, with or without a bounded claim, and hand it on."""
 
 from dataclasses import replace
 from functools import partial
@@ -43,7 +43,7 @@ OFFER = "For a bound on how often predictions miss by more than a limit, give th
 
 
 class FinalTestPane(Pane):
-    title, topic = "Final test", "test"
+    title, topic = "Final test and report", "test"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -72,8 +72,14 @@ class FinalTestPane(Pane):
         self._tested: tuple[str, frozenset[int], FinalTest] | None = None
         parts = (self.figures, self.judgement, self.offer, self._form, self.claim, self.details)
         left = scrolling(down(*parts, None))
+        test = across(left, self.rows, grow=[left, self.rows])
+        self.outputs = [
+            button(output.text().replace("&", ""), output.trigger, output.whatsThis())
+            for output in session.outputs
+        ]
+        hand_on = across(Text("Hand it on", bold=True, wrap=False), *self.outputs, None)
         self.lay_out(
-            across(left, self.rows, grow=[left, self.rows]),
+            down(test, hand_on, grow=[test]),
             [self.aside, self.status, None, self.run],
         )
 

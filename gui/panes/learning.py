@@ -1,4 +1,4 @@
-"""Would more data help?"""
+"""Would more data help? The learning curve, and how the error fell as the rows arrived."""
 
 import math
 
@@ -10,6 +10,7 @@ from engine.study.store import Question
 from engine.study.study import Study
 from engine.validation.curve import LearningCurve
 from gui.panes.base import WorkingPane
+from gui.panes.replay import ReplayView
 from gui.plotting.figures.learning import learning_curve
 from gui.state.session import Session
 from gui.widgets import NumberField, Text, across, button, down
@@ -41,7 +42,13 @@ class LearningPane(WorkingPane):
             self.pin,
             grow=[self.answer],
         )
-        self.lay_out(down(self.curve, below, grow=[self.curve]))
+        self.diagnosis, self.replay = Text(), ReplayView(session)
+        self.worker.ended.connect(self.replay.refresh)
+        both = across(down(self.diagnosis, self.curve, grow=[self.curve]), self.replay)
+        both.setStretch(0, 3)
+        both.setStretch(1, 2)
+        both.setSpacing(16)
+        self.lay_out(down(both, below, grow=[both]))
 
     def question(self, study: Study) -> Question[questions.Curves]:
         return questions.learning(study)
@@ -53,8 +60,10 @@ class LearningPane(WorkingPane):
             self._judged = judged
             self._pinned.clear()
             self.wanted.put(None)
-        others = [*([("without the baseline", plain)] if plain else []), *self._pinned]
-        learning_curve(self.curve, study, curve, others)
+        others = [("without the baseline", plain)] if plain else []
+        learning_curve(self.curve, study, curve, [*others, *self._pinned])
+        self.say("")
+        self.replay.setVisible(data.point_ids is None)  # a curve in columns arrives whole
         outcome = data.samples.outcome
         self._lead.say("For a miss by a factor of" if outcome.is_by_ratio else "For an error of")
         self.unit.say("" if outcome.is_by_ratio else outcome.error_unit(data.target.unit)[0])
@@ -63,11 +72,11 @@ class LearningPane(WorkingPane):
         )
         self.unpin.setVisible(bool(self._pinned))
         if not curve.is_complete:
-            self.say("Learning from ever more rows…", "muted")
+            self.diagnosis.say("Learning from ever more rows…", "muted")
             self.answer.say("")
             return
         finding = diagnose_curve(data, curve)
-        self.say(
+        self.diagnosis.say(
             f"{finding.message} {finding.remedy}",
             "warn" if finding.severity == "warning" else "",
         )

@@ -10,13 +10,20 @@ from gui.state.session import Session
 from gui.widgets import down
 
 
-class ReplayPane(WorkingPane):
-    title, topic = "As the data arrived", "replay"
+class ReplayView(WorkingPane):
+    """It stands beside the learning curve, and waits for it: both refit the model many times."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.lines = self.plot("As the data arrived")
         self.lay_out(down(self.lines))
+
+    def show_study(self, study: Study) -> None:
+        if questions.learning(study).known() is None:
+            self.forget()
+            self.show_waiting("As the data arrived: this follows the learning curve.")
+        else:
+            super().show_study(study)
 
     def question(self, study: Study) -> Question[Replay]:
         return questions.as_it_arrived(study)

@@ -62,6 +62,6 @@ def test_the_last_question_leads_to_the_files_to_hand_on(user):
     user.open(smooth(12))
     user.menu("What to report?")
     user.paths.append(path := user.folder / "predicted.csv")
-    user.click(user.space.panes.current.buttons[1])
+    user.click(user.space.panes.current.outputs[1])
     user.rest()
     assert "Top neighbours" in path.read_text("utf-8-sig")

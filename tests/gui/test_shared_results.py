@@ -17,7 +17,6 @@ SHARED = {  # a pane's topic: the report's section, and the work behind both
     "map": ("sigma-lambda", questions, "surface"),
     "drift": ("drift", questions.drift, "newest_against_rest"),
     "curve": ("curve", questions, "learning_curves"),
-    "replay": ("replay", questions, "replay"),
     "columns": ("importance", questions, "importances"),
     "effects": ("effects", questions, "main_effects"),
     "interactions": ("interactions", questions, "interaction_curves"),
@@ -25,7 +24,7 @@ SHARED = {  # a pane's topic: the report's section, and the work behind both
     "next": ("next", campaign_questions, "advise"),
     "progress": ("next", campaign_questions, "advise"),
 }
-KEYS = [key for key, _, _ in SHARED.values()]
+KEYS = [key for key, _, _ in SHARED.values()] + ["replay"]
 
 
 @pytest.fixture
@@ -39,6 +38,7 @@ def opened(user):
 def forbid_work(monkeypatch):
     for _, module, name in SHARED.values():
         monkeypatch.setattr(module, name, None)
+    monkeypatch.setattr(questions, "replay", None)  # it is beside the learning curve
 
 
 def test_the_report_repeats_nothing_that_a_pane_has_done(opened, monkeypatch):
@@ -103,3 +103,4 @@ def test_a_cancelled_curve_is_not_kept_and_is_finished_on_resuming(opened, monke
     opened.session.resume()
     opened.rest()
     assert pane.result[0].is_complete
+    assert pane.replay.lines.isVisible() and "those before it" in pane.replay.statement.text()

@@ -71,15 +71,18 @@ def test_limits_that_cross_are_refused(user):
 def test_a_click_on_the_predicted_front_explains_it_and_adds_a_run(user):
     user.open(reaction(24), "Yield")
     limit_impurity(user, user.pane("next").goals)
-    pane = user.pane("trade-off")
+    pane = user.pane("progress")
+    assert not pane.front.isVisible()
+    user.choose(pane.across, "Impurity")
+    user.rest()
     found = pane.result[1]
-    assert not pane.add.isEnabled()
+    assert not pane.front.add.isEnabled()
     gaps = np.hypot(*(found.predicted_front[:, None] - found.measured).T / [[[50]], [[0.8]]])
     point = int(gaps.min(axis=0).argmax())
     user.click(pane.chart.viewport(), user.pixel(pane.chart, *found.predicted_front[point, ::-1]))
     user.rest()
     np.testing.assert_array_equal(user.selection.focus.why.x, found.predicted.x[point])
-    user.click(pane.add)
+    user.click(pane.front.add)
     np.testing.assert_allclose(user.study.asked_x, found.predicted.x[[point]])
 
 

@@ -15,7 +15,7 @@ from tests.campaigns import blend
 from tests.gui.driver import pause
 
 WALKS, STEPS = (12, 120) if os.environ.get("RIDGELAB_LONG") else (1, 40)
-TOPICS = ("next", "trade-off", "progress", "what-if", "plane")
+TOPICS = ("next", "progress", "what-if", "plane")
 NUMBER_GOALS = (
     *(Goal(kind) for kind in ("", "max", "min", "learn")),
     Goal("value", 30),
@@ -72,8 +72,10 @@ def actions(user, dice):
         pane = user.space.panes.current
         if hasattr(pane, "spec"):
             dice.choice([pane.spec.best, pane.spec.robust]).trigger()
-        elif hasattr(pane, "add"):
-            getattr(pane, dice.choice(["add", "next", "why"]), pane.add).click()
+        elif hasattr(pane, "front"):
+            dice.choice([pane.front.add, pane.front.next]).click()
+        elif hasattr(pane, "why"):
+            dice.choice([pane.add, pane.why]).click()
 
     def edit():
         index = user.cells.index(dice.randrange(len(user.project.table)), dice.choice([6, 7]))

@@ -96,7 +96,11 @@ def learning_curve(
 
 
 def replay(plot: Plot, study: Study, found: Replay) -> None:
-    plot.begin(Scale("Settings measured before"), error_scale(study.data, "Error so far"))
+    plot.begin(
+        Scale("Settings measured before"),
+        error_scale(study.data, "Error so far"),
+        "As the data arrived",
+    )
     plot.line(found.seen, found.running_null, plot.colours.bad, "guessing", width=1.5)
     plot.line(found.seen, found.running, plot.colours.accent, "the model")
     retuned = np.isin(found.seen, found.retuned)
