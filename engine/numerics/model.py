@@ -154,7 +154,10 @@ class Model:
     code that no training row has, they answer for a new group: with no shift.
     """
 
-    def __init__(self, spec: ModelSpec, progress: Progress = silent) -> None:
+    def __init__(
+        self, spec: ModelSpec, progress: Progress = silent, weights: Floats | None = None
+    ) -> None:
+        """`weights` is (members, settings, outputs), from an earlier solution of this very spec."""
         self.spec = spec
         self.samples, self.settings, self.target = spec.samples, spec.settings, spec.target
         parts = len(spec.members)
@@ -164,12 +167,19 @@ class Model:
                 spec.settings,
                 spec.lam / spec.tuned.lam,
                 share(progress, index / parts, (index + 1) / parts),
+                None if weights is None else weights[index],
             )
             for index, member in enumerate(spec.members)
         ]
         self._lead = self.ridges[0]
         self._constraints: Constraints | None = None
         self._is_constrained = spec.samples.monotone is None
+
+    def factorize(self, progress: Progress) -> None:
+        """Do now, where it can be cancelled, what saved weights leave until it is needed."""
+        parts = len(self.ridges)
+        for index, ridge in enumerate(self.ridges):
+            ridge.factorize(share(progress, index / parts, (index + 1) / parts))
 
     def constraints(self, progress: Progress = silent) -> Constraints | None:
         """What keeps the mean monotone. Tuning never asks, and so is spared finding them."""
@@ -229,7 +239,7 @@ class Model:
 
     @property
     def nbytes(self) -> int:
-        return sum(ridge.factor.nbytes for ridge in self.ridges)
+        return 8 * len(self.ridges) * len(self.settings) ** 2
 
     @property
     def lengths(self) -> Floats:

@@ -104,6 +104,7 @@ class SavedValidation:
     key: str  # of the rows, every option, the names and the program's version
     verdict: str
     held_out: bytes
+    weights: bytes = b""  # of the model's ridges, so that it need not be solved to be judged
 
 
 @dataclass(frozen=True)

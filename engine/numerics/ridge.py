@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.base import Floats, InputError, Ints, Progress
+from engine.base import Floats, InputError, Ints, Progress, silent
 from engine.numerics import lapack
 from engine.numerics.kernel import Member, Points
 from engine.numerics.samples import Settings
@@ -19,20 +19,39 @@ class Ridge:
     """Works on `Settings.y`: one row per distinct setting, centred and of unit spread."""
 
     def __init__(
-        self, member: Member, settings: Settings, lam_factor: float, progress: Progress
+        self,
+        member: Member,
+        settings: Settings,
+        lam_factor: float,
+        progress: Progress,
+        weights: Floats | None = None,
     ) -> None:
+        """With the `weights` of an earlier solution, it is factorised only once that is needed."""
         self.member, self.lam_factor = member, lam_factor
         self._has_estimate = settings.estimate is not None
         self.points = member.locate(settings.features, settings.groups, settings.estimate)
         self.diagonal = lam_factor * member.diagonal(self.points, settings)
         asked = self.diagonal
-        self.factor, self._has_inverse = self._factorized(progress), False
-        self.raised_by = float(np.median(self.diagonal / asked))
         self.y = settings.y / self.points.gain[:, None]
-        self.weights = lapack.solve(self.factor, self.y.T).T
+        self._factor: Floats | None = None
+        self._has_inverse = False
+        if weights is None:
+            weights = lapack.solve(self.factorize(progress), self.y.T).T
+        self.weights = weights
+        self.raised_by = float(np.median(self.diagonal / asked))
         self.power = max(float(np.mean(self.weights * self.y)), 1e-300)  # amplitude squared
         if settings.widening.any():  # such rows' misfit says nothing of the signal's size
             self.power = member.amplitude**2
+
+    @property
+    def factor(self) -> Floats:
+        """(settings, settings): the Cholesky factor L of A, the kernel matrix plus `diagonal`."""
+        return self.factorize(silent)
+
+    def factorize(self, progress: Progress) -> Floats:
+        if self._factor is None:
+            self._factor = self._factorized(progress)
+        return self._factor
 
     def _factorized(self, progress: Progress) -> Floats:
         """Where rounding outweighs λ, λ is raised just enough to outweigh the rounding."""
@@ -131,6 +150,8 @@ class Answer:
 
     @cached_property
     def _whitened(self) -> Floats:
+        if not len(self.kernel):  # with no query, a saved ridge need not be factorised
+            return self.kernel
         return lapack.whiten(self._ridge.factor, self.kernel)
 
     @property

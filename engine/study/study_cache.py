@@ -32,7 +32,7 @@ from engine.study.fingerprints import (
 )
 from engine.study.frozen import Pinned, as_frozen, basis_of, pinned_for
 from engine.study.related import borrowing_dataset, with_fits_from
-from engine.study.searches import Searches
+from engine.study.searches import Searches, saved_weights
 from engine.study.store import Question, Store
 from engine.study.study import NO_TARGET, Draft, Recalled, Study
 from engine.table.cells.states import State
@@ -130,72 +130,82 @@ class _Fitter:
     ) -> Iterator[Recalled | Draft]:
         progress(0, "Preparing")
         prepared, options = self._prepare(project, pinned), project.options
-        data, rows = prepared.data, prepared.rows
-        searched = fingerprint(rows, options.as_searched())
+        data, searched = prepared.data, fingerprint(prepared.rows, options.as_searched())
         _check_bounds(data, options)
-        if latest := self._unchanged(data, options):  # but for blank rows, or the set-up
-            doubt = self._doubt(project, share(progress, 0, 0.5))
-            tunings = self._kept(doubt, rows, options)
-            latest = _asked_anew(latest, project, share(progress, 0.5, 1))
-            yield replace(latest, doubt=doubt.text, tunings=tunings, table_digest=prepared.table)
+        if latest := self._unchanged(data, options):
+            yield self._reused(latest, project, prepared, progress)
             return
         for tuning in pinned.tunings_under(searched) if pinned else ():
             self._searches.keep(tuning)
         known = self._searches.known(searched)
-        key = fingerprint(f"{rows}{program_version(project)}{data.target}{data.group}", options)
-        saved = (
-            known.validated if known and known.validated and known.validated.key == key else None
-        )
+        saved = _saved_validation(known, _validation_key(project, prepared))
         warm = None if known else self._warm_start(data, options)
-        if saved:
+        if saved.verdict:
             yield Recalled(data.target.id, saved.verdict)
-        elif preview and warm and not data.samples.monotone:  # its constraints are the slow part
-            yield _draft(project, data, Model(warm.as_last_tuned), searched)
-        elif preview and data.samples.size > PREVIEW_ABOVE and not known:
-            yield _preview(project, data, share(progress, 0, 0.02))
+        elif preview and not known:
+            yield from _quick_drafts(project, data, warm, searched, share(progress, 0, 0.02))
+        weights = b"" if pinned else saved.weights  # a frozen model is solved, to be checked
         step = share(progress, 0.02, 0.25)
-        model = self._searches.fit(data.samples, options, searched, step, warm)
+        model = self._searches.fit(data.samples, options, searched, step, warm, weights)
         data = judged_like(data, model)
         metadata = self._metadata(data, model, (prepared.named, searched))
-        yield Draft(project, data, model, Profiler(data, model, metadata), searched)
-        step, held_out = share(progress, 0.25, 0.9), saved.held_out if saved else b""
-        validation = self._searches.validate(model, searched, step, warm, held_out)
-        tuning = self._searches[searched]
+        draft = Draft(project, data, model, Profiler(data, model, metadata), searched)
+        yield draft
+        step = share(progress, 0.25, 0.9)
+        validation = self._searches.validate(model, searched, step, warm, saved.held_out)
         # A remembered warm start has an unknown history, so the next start is cold.
-        self._changed = warm.changed if warm else len(data.samples) * tuning.is_warm
-        summary = errors.summarize(data, validation, share(progress, 0.9, 0.92, "Checking"))
-        as_tuned = self._reference(validation, rows, share(progress, 0.92, 0.98))
-        asked, asked_x = _questions(project, data)
-        said = verdict.verdict(data, validation, summary)
-        if validation.closed_form:
-            saved = SavedValidation(key, said, validation.held_out.to_bytes())
-            self._searches.keep(replace(tuning, validated=saved))
-        doubt = self._doubt(project, share(progress, 0.98, 0.99, "Checking"))
-        self._latest = Study(
-            project,
-            data,
-            model,
-            Profiler(data, model, metadata, validation),
-            searched,
-            validation,
-            summary,
-            diagnose(Evidence(data, validation, summary, as_tuned), progress),
-            said,
-            doubt.text,
-            asked,
-            asked_x,
-            answers_for(data, validation, project.table, asked, asked_x, share(progress, 0.99, 1)),
-            fingerprint(prepared.digest, options),
-            self._kept(doubt, rows, options),
-            # The same rows searched again, from a warm start, may end somewhere else.
-            digest_of_values(prepared.named, searched, tuning.model, tuning.folds),
-            prepared.table,
-            self._store,
-            self._likenesses(model, searched),
-        )
+        was_warm = self._searches[searched].is_warm
+        self._changed = warm.changed if warm else len(data.samples) if was_warm else 0
+        self._latest = self._study(draft, prepared, validation, share(progress, 0.9, 1, "Checking"))
         self._store.release_large_models()
-        _ = self._latest.region  # so that rules are inferred here, and not on the window's thread
         yield self._latest
+
+    def _reused(
+        self, latest: Study, project: Project, prepared: _Prepared, progress: Progress
+    ) -> Study:
+        """The same model, for a project that differs only in its blank rows or its set-up."""
+        doubt = self._doubt(project, share(progress, 0, 0.5))
+        tunings = self._kept(doubt, prepared.rows, project.options)
+        study = _asked_anew(latest, project, share(progress, 0.5, 1))
+        return replace(study, doubt=doubt.text, tunings=tunings, table_digest=prepared.table)
+
+    def _study(
+        self, draft: Draft, prepared: _Prepared, validation: Validation, progress: Progress
+    ) -> Study:
+        """Adds the errors, the verdict, the findings and the answers for blank rows."""
+        project, data, model, searched = draft.project, draft.data, draft.model, draft.searched
+        summary = errors.summarize(data, validation, share(progress, 0, 0.2))
+        as_tuned = self._reference(validation, prepared.rows, share(progress, 0.2, 0.8))
+        about_error, tuning = verdict.verdict(data, validation, summary), self._searches[searched]
+        if validation.closed_form:
+            key, held_out = _validation_key(project, prepared), validation.held_out.to_bytes()
+            saved = SavedValidation(key, about_error, held_out, saved_weights(model))
+            self._searches.keep(replace(tuning, validated=saved))
+        doubt = self._doubt(project, share(progress, 0.8, 0.9))
+        asked, asked_x = _questions(project, data)
+        step = share(progress, 0.9, 1)
+        return Study(
+            project=project,
+            data=data,
+            model=model,
+            profiler=Profiler(data, model, draft.profiler.metadata, validation),
+            searched=searched,
+            validation=validation,
+            errors=summary,
+            diagnoses=diagnose(Evidence(data, validation, summary, as_tuned), progress),
+            about_error=about_error,
+            doubt=doubt.text,
+            asked=asked,
+            asked_x=asked_x,
+            answers=answers_for(data, validation, project.table, asked, asked_x, step),
+            identity=fingerprint(prepared.digest, project.options),
+            tunings=self._kept(doubt, prepared.rows, project.options),
+            # The same rows searched again, from a warm start, may end somewhere else.
+            origin=digest_of_values(prepared.named, searched, tuning.model, tuning.folds),
+            table_digest=prepared.table,
+            store=self._store,
+            likenesses=self._likenesses(model, searched),
+        )
 
     def _prepare(self, project: Project, pinned: Pinned | None) -> _Prepared:
         """The dataset is the very same object while the training rows stay the same."""
@@ -293,16 +303,34 @@ def _frozen_stages(
     assert isinstance(study, Study)
     study = _asked_anew(study, project, share(progress, 0.9, 0.95))
     study = replace(study, table_digest=table_digest(project.table))
-    _ = study.region  # so that rules are inferred here, and not on the window's thread
     yield as_frozen(study, frozen, share(progress, 0.95, 1))
 
 
-def _preview(project: Project, data: Dataset, progress: Progress) -> Draft:
-    repeat = data.samples.repeat
-    chosen = np.random.default_rng(0).permutation(np.unique(repeat))[:PREVIEW_SETTINGS]
-    some = data.take(np.flatnonzero(np.isin(repeat, chosen)))
-    model = fitting.fit(some.samples, project.options, progress)
-    return _draft(project, some, model, "")
+def _validation_key(project: Project, prepared: _Prepared) -> str:
+    """Stands for all that a verdict depends on."""
+    data = prepared.data
+    described = f"{prepared.rows}{program_version(project)}{data.target}{data.group}"
+    return fingerprint(described, project.options)
+
+
+def _saved_validation(known: Tuning | None, key: str) -> SavedValidation:
+    """An empty one, unless one was saved under this key."""
+    if known and known.validated and known.validated.key == key:
+        return known.validated
+    return SavedValidation(key, "", b"")
+
+
+def _quick_drafts(
+    project: Project, data: Dataset, warm: WarmStart | None, searched: str, progress: Progress
+) -> Iterator[Draft]:
+    """Something to draw during the search: the last tuning, or a model of a few of many rows."""
+    if warm and not data.samples.monotone:  # its constraints are the slow part
+        yield _draft(project, data, Model(warm.as_last_tuned), searched)
+    elif data.samples.size > PREVIEW_ABOVE:
+        repeat = data.samples.repeat
+        chosen = np.random.default_rng(0).permutation(np.unique(repeat))[:PREVIEW_SETTINGS]
+        some = data.take(np.flatnonzero(np.isin(repeat, chosen)))
+        yield _draft(project, some, fitting.fit(some.samples, project.options, progress), "")
 
 
 def _draft(project: Project, data: Dataset, model: Model, searched: str) -> Draft:

@@ -5,6 +5,7 @@ import pytest
 
 from engine.base import silent
 from engine.edits import cells, rows
+from engine.numerics import lapack
 from engine.numerics.auto import committee
 from engine.storage.project_file import load_project, save_project
 from engine.study.study import Draft, Recalled
@@ -94,11 +95,15 @@ def test_a_large_table_reopens_from_its_saved_validation(tmp_path, monkeypatch):
     cache, project, study = started(smooth(60))
     with monkeypatch.context() as patch:
         patch.delattr(nested, "leave_groups_out")
+        patch.delattr(lapack, "factorize")
         first, *_, again = reopened(study, tmp_path / "p.ridgelab")
     assert first == Recalled(3, study.verdict)
     assert (again.verdict, again.findings) == (study.verdict, study.findings)
     assert not again.validation.is_prepared
     np.testing.assert_allclose(again.explain(5).influence, study.explain(5).influence)
+    ours, theirs = (one.model.posterior(study.data.samples.x + 0.1) for one in (again, study))
+    np.testing.assert_allclose(ours.mean, theirs.mean)
+    np.testing.assert_allclose(ours.latent_sd, theirs.latent_sd)
     slid = project.with_options(lam_factor=30.0)
     first, *_, last = StudyCache(study.tunings).stages(slid, silent)
     assert type(first) is Draft and last.verdict == cache.study(slid).verdict != study.verdict

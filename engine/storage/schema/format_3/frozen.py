@@ -16,6 +16,7 @@ class SavedValidation(Record, frozen=True):
     key: str
     verdict: str
     held_out: bytes
+    weights: bytes = b""
 
 
 class Tuning(Record, frozen=True):
