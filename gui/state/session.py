@@ -20,6 +20,7 @@ from engine.study.store import Store
 from engine.study.study import Draft, Recalled, Study, tunings_of
 from engine.study.study_cache import StudyCache
 from gui.state.document import Document
+from gui.state.right_of_way import RightOfWay
 from gui.state.selection import Focus, Selection
 from gui.state.worker import LatestWorker
 
@@ -47,31 +48,61 @@ def _is_slid(before: Project, after: Project) -> bool:
 
 
 def _every_stage(
-    cache: StudyCache, projects: list[Project], progress: Progress
+    cache: StudyCache, projects: list[Project], progress: Progress, *, is_refit: bool
 ) -> Iterator[Recalled | Draft | _Refusal]:
-    """One result after another. One that cannot be modelled does not stop the rest."""
+    """One result after another, and drafts only of the first. A refusal does not stop the rest."""
     for done, project in enumerate(projects):
         assert project.target
-        stage = f"Fitting {shorten(project.target.name)}" if done else ""
-        step = share(progress, done / len(projects), (done + 1) / len(projects), stage)
+        title = f"Fitting {shorten(project.target.name)}" if done else ""
+        step = share(progress, done / len(projects), (done + 1) / len(projects), title)
         try:
-            yield from [cache.study(project, step)] if done else _stages(cache, project, step)
+            for stage in cache.stages(project, step, preview=not done):
+                _work_ahead(stage, share(step, 0.02, 0.25))
+                if not done or isinstance(stage, Study):
+                    yield stage
+                if not done and is_refit and _is_slow_to_validate(stage):
+                    # Let it be drawn, or replaced, before validation takes every core.
+                    _pause(FRAME_MS, partial(step, 0.25, "Validating"))
         except InputError as error:
             yield _Refusal(project.target.id, str(error))
 
 
-def _stages(cache: StudyCache, project: Project, progress: Progress) -> Iterator[Recalled | Draft]:
-    for draft in cache.stages(project, progress):
-        yield draft
-        if type(draft) is Draft and draft.data.samples.distinct > QUICKLY_VALIDATED:
-            # Let it be drawn before validation takes every core.
-            _pause(FRAME_MS, lambda: progress(0.25, "Validating"))
+def _work_ahead(stage: Recalled | Draft, progress: Progress) -> None:
+    """What the engine leaves until it is asked for is done here, off the window's thread."""
+    if isinstance(stage, Study):
+        _ = stage.findings
+    elif isinstance(stage, Draft):
+        stage.model.factorize(progress)
+
+
+def _is_slow_to_validate(stage: Recalled | Draft) -> bool:
+    return type(stage) is Draft and stage.data.samples.distinct > QUICKLY_VALIDATED
+
+
+def _in_project(study: Study, project: Project) -> Study:
+    """For a project with the same model inputs. A copy would have to work out its findings anew."""
+    return study if study.project is project else replace(study, project=project)
 
 
 def _pause(milliseconds: int, check: Callable[[], None]) -> None:
     for _ in range(milliseconds // 3):
         time.sleep(0.003)
         check()
+
+
+def _explain_row(study: Study, row_id: int, progress: Progress) -> Iterator[Focus]:
+    if row_id in study.data.position_of_id:
+        study.validation.prepare(progress)
+    row = study.project.table.place_of_id[row_id]
+    yield Focus(study.explain(row), row_id, row + 1)
+
+
+def _explain_spot(
+    study: Study, spot: Floats, is_dragged: bool, progress: Progress
+) -> Iterator[Focus]:
+    if is_dragged:
+        _pause(DRAG_MS, lambda: progress(0, ""))
+    yield Focus(explain_query(study.data, study.validation, spot), None, None)
 
 
 class Session(QObject):
@@ -99,7 +130,10 @@ class Session(QObject):
         self._settled: dict[int, Inputs] = {}  # what its study, or its problem, is of
         self._running: dict[int, Inputs] = {}  # what the fitter was given, in its order
         self._recalled: tuple[Inputs, str] = ((), "")
-        self._fitter, self._explainer, self._preparer = (self.worker() for _ in range(3))
+        self._right_of_way = RightOfWay(self)
+        self._fitter, self._preparer = self.worker(), self.worker()
+        self._explainer = self._watched(LatestWorker(self))
+        self._explainer.ended.connect(self._right_of_way.release_after_painting)
         self._fitter.produced.connect(self._take)
         self._fitter.failed.connect(self._give_up)
         self._explainer.produced.connect(self.selection.show)
@@ -203,7 +237,9 @@ class Session(QObject):
 
     def worker(self) -> LatestWorker:
         """One whose progress shows in the status bar, and which stops with the window."""
-        worker = LatestWorker(self)
+        return self._watched(LatestWorker(self, self._right_of_way.give_way))
+
+    def _watched(self, worker: LatestWorker) -> LatestWorker:
         worker.progressed.connect(self.progressed)
         worker.ended.connect(lambda: None if self.is_busy else self.rested.emit())
         self._workers.append(worker)
@@ -248,29 +284,33 @@ class Session(QObject):
         project, before, was_wanted = self.document.project, self._seen, self._wanted
         views = {column.id: project.showing(column.id) for column in project.modelled}
         self._seen, self._wanted = project, {own: v.model_inputs for own, v in views.items()}
-        self.studies = {
-            own: replace(study, project=views[own]) if self.is_settled(own) else study
-            for own, study in self.studies.items()
-            if own in views
-        }
-        self.problems = {own: why for own, why in self.problems.items() if self.is_settled(own)}
-        known = self.studies.keys() | self.problems.keys()
-        self._settled = {own: inputs for own, inputs in self._settled.items() if own in known}
-        if gone := self.selection.row_ids - project.table.place_of_id.keys():
+        self._keep_outcomes(views)
+        if gone := {own for own in self.selection.row_ids if own not in project.table.place_of_id}:
             self.selection.select(self.selection.row_ids - gone, reveal=False)
         is_switched = project.shown != before.shown
         if is_switched:
             self._switch()
         elif self.is_current:
             self.draft = self.study
-        if is_switched or self._wanted != was_wanted:
+        if is_other_model := is_switched or self._wanted != was_wanted:
             self.is_sliding, self.is_stopped = _is_slid(before, project), False
             self._explainer.cancel()
             self._preparer.cancel()
         self._start(views)
         self.changed.emit()
-        if self.is_current and (is_switched or self._wanted != was_wanted):
+        if is_other_model and self.is_current:
             self._explain()
+
+    def _keep_outcomes(self, views: dict[int, Project]) -> None:
+        """Of the results that are still modelled. An outdated study stays, but no such problem."""
+        self.studies = {
+            own: _in_project(study, views[own]) if self.is_settled(own) else study
+            for own, study in self.studies.items()
+            if own in views
+        }
+        self.problems = {own: why for own, why in self.problems.items() if self.is_settled(own)}
+        known = self.studies.keys() | self.problems.keys()
+        self._settled = {own: inputs for own, inputs in self._settled.items() if own in known}
 
     def _switch(self) -> None:
         """A spot stays where it is if the other result has the same features."""
@@ -291,7 +331,8 @@ class Session(QObject):
         elif not self.is_stopped and not (self.is_fitting and running == list(stale.items())):
             self._running = stale
             start = self._fitter.follow if self.is_sliding else self._fitter.submit
-            start(partial(_every_stage, self._cache, [views[own] for own in stale]))
+            projects = [views[own] for own in stale]
+            start(partial(_every_stage, self._cache, projects, is_refit=self.draft is not None))
 
     def _clear(self) -> None:
         self.draft = self._planning = None
@@ -303,28 +344,39 @@ class Session(QObject):
         if isinstance(found, Recalled):
             self._recalled = (self._wanted[found.column], found.verdict)
             self.changed.emit()
-            return
-        if isinstance(found, _Refusal):
+        elif isinstance(found, _Refusal):
             self._refuse(found.column, found.message)
-            return
-        own, old, project = found.data.target.id, self.study, self.document.project
-        if isinstance(found, Study):
-            self._settled[own] = found.project.model_inputs
-            found = self.studies[own] = replace(found, project=project.showing(own))
-            is_whole = all(map(self.is_settled, self._wanted))
-            kept = (*(() if is_whole else self.tunings), *tunings_of(self.studies.values()))
-            self.tunings = tuple({tuning.fingerprint: tuning for tuning in kept}.values())
-        if own != project.shown:
+        elif found.data.target.id == self.document.project.shown:
+            self._show(found)
+        else:
+            if isinstance(found, Study):
+                self._settle(found)
             self.changed.emit()
-            return
-        has_spot = self.selection.spot is not None
+
+    def _settle(self, found: Study) -> Study:
+        own = found.data.target.id
+        self._settled[own] = found.project.model_inputs
+        self.studies[own] = _in_project(found, self.document.project.showing(own))
+        # Until every result is fitted, the tunings that were opened may still be needed.
+        earlier = () if all(map(self.is_settled, self._wanted)) else self.tunings
+        kept = (*earlier, *tunings_of(self.studies.values()))
+        self.tunings = tuple({tuning.fingerprint: tuning for tuning in kept}.values())
+        return self.studies[own]
+
+    def _show(self, found: Draft) -> None:
+        """The target's new draft or study. With its first study, a row is chosen to explain."""
+        selection, is_first = self.selection, self.study is None
+        if isinstance(found, Study):
+            found = self._settle(found)
+        has_spot = selection.spot is not None
         if has_spot and self.draft and self.draft.data.fields != found.data.fields:
-            self.selection.select(())
+            selection.select(())
         self.draft = found
-        if isinstance(found, Study) and not (validation := found.validation).is_prepared:
-            self._preparer.submit(lambda progress: [validation.prepare(progress)])
-        if isinstance(found, Study) and not (old or self.selection.row_ids or has_spot):
-            self.selection.select([found.first_row_id])
+        if isinstance(found, Study):
+            if not (validation := found.validation).is_prepared:
+                self._preparer.submit(lambda progress: [validation.prepare(progress)])
+            if is_first and not (selection.row_ids or has_spot):
+                selection.select([found.first_row_id])
         self.changed.emit()
         self._explain()
 
@@ -345,26 +397,17 @@ class Session(QObject):
         if spot is None and len(row_ids) != 1:
             self._explainer.cancel()
             selection.show(None, f"{len(row_ids):,} rows are selected." if row_ids else "")
-        elif not row_ids <= self.document.project.table.place_of_id.keys():
+        elif any(own not in self.document.project.table.place_of_id for own in row_ids):
             self._explainer.cancel()
             selection.show(None, "That row has been deleted, but the frozen model keeps it.")
         elif study is None:
             if selection.focus and {selection.focus.row_id} != (row_ids or {None}):
                 selection.show(None, "Waiting for the model…")
+        elif spot is None:
+            (row_id,) = row_ids
+            self._right_of_way.take()
+            self._explainer.submit(partial(_explain_row, study, row_id))
         else:
             is_dragged = time.monotonic() - self._explained_at < 2 * DRAG_MS / 1000
             self._explained_at = time.monotonic()
-
-            def job(progress: Progress) -> Iterator[Focus]:
-                if spot is not None:
-                    _pause(DRAG_MS * is_dragged, lambda: progress(0, ""))
-                    why = explain_query(study.data, study.validation, spot)
-                    yield Focus(why, None, None)
-                    return
-                (row_id,) = row_ids
-                if row_id in study.data.position_of_id:
-                    study.validation.prepare(progress)
-                row = study.project.table.place_of_id[row_id]
-                yield Focus(study.explain(row), row_id, row + 1)
-
-            (self._explainer.submit if spot is None else self._explainer.follow)(job)
+            self._explainer.follow(partial(_explain_spot, study, spot, is_dragged))

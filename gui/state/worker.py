@@ -25,8 +25,10 @@ class LatestWorker(QObject):
     ended = Signal()  # after the last result, a failure or a cancellation
     _posted = Signal(object, object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, give_way: Callable[[], None] = lambda: None) -> None:
+        """A job calls `give_way` as it starts and reports, and is held up while that waits."""
         super().__init__(parent)
+        self._give_way = give_way
         self._pool = ThreadPoolExecutor(max_workers=1)
         self._stale = Event()
         self._next: Job | None = None
@@ -63,6 +65,7 @@ class LatestWorker(QObject):
 
         def progress(fraction: float, stage: str) -> None:
             nonlocal reported
+            self._give_way()
             if stale.is_set():
                 raise CancelledError
             if time.monotonic() - reported > PROGRESS_SECONDS:

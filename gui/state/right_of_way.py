@@ -1,0 +1,32 @@
+"""A clicked row's neighbours come first: other work waits until they are on the screen.
+
+Side by side, the curve and the steps through that row would take the interpreter, the cores and
+the window's thread from them.
+"""
+
+from threading import Event
+
+from PySide6.QtCore import QObject, QTimer
+
+LONGEST_WAIT_MS = 100  # an explanation that takes longer runs beside the other work
+
+
+class RightOfWay(QObject):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._is_free = Event()
+        self._is_free.set()
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._is_free.set)
+
+    def take(self) -> None:
+        self._is_free.clear()
+        self._timer.start(LONGEST_WAIT_MS)
+
+    def release_after_painting(self) -> None:
+        """At its next turn, the event loop paints first and then serves the timer."""
+        self._timer.start(1)
+
+    def give_way(self) -> None:
+        """Called on a worker's thread."""
+        self._is_free.wait(LONGEST_WAIT_MS / 1000)
