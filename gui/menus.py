@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 import engine
 from engine.examples import EXAMPLES
+from gui.arrangement import FILL_KEYS, FOLD_KEYS, Area
 from gui.controls.target import TargetChoice
 from gui.dialogs import ask
 from gui.dialogs.columns import edit_formula
@@ -107,11 +108,10 @@ class Menus:
             (history.createUndoAction(menu), Key.Undo),
             (history.createRedoAction(menu), Key.Redo),
         ):
-            usual = [
-                *QKeySequence.keyBindings(keys),
-                *[QKeySequence("Ctrl+Y")] * (keys == Key.Redo),
-            ]
-            made.setShortcuts(list({key.toString(): key for key in usual}.values()))
+            usual = QKeySequence.keyBindings(keys)
+            if keys == Key.Redo and QKeySequence("Ctrl+Y") not in usual:
+                usual.append(QKeySequence("Ctrl+Y"))
+            made.setShortcuts(usual)
             menu.addAction(made)
         self.for_tables += [
             action(menu, "&History…", partial(self._after_typing, show_history), "Ctrl+Shift+H"),
@@ -136,7 +136,7 @@ class Menus:
                 partial(clipboard.clear, view),
                 "Backspace" if sys.platform == "darwin" else "Del",
             ),
-            action(menu, "Fill &down", partial(clipboard.fill, view), "Ctrl+D"),
+            action(menu, "Fill &down", self._in_table(partial(clipboard.fill, view)), "Ctrl+D"),
         ]
         self._table.cell_actions += [*cells, menu.addSeparator()]
         # Keys that destroy cells work only in the table, not while a plot or a slider has focus.
@@ -146,8 +146,8 @@ class Menus:
         self.for_tables += [
             *(cell for cell in cells if cell is not paste),
             action(menu, "Select &all", view.selectAll, Key.SelectAll),
-            action(menu, "&Find or filter", self._table.search.setFocus, Key.Find),
-            action(menu, "Find ne&xt", self._table.find_next, Key.FindNext),
+            action(menu, "&Find or filter", self._in_table(self._table.search.setFocus), Key.Find),
+            action(menu, "Find ne&xt", self._in_table(self._table.find_next), Key.FindNext),
         ]
 
     def _after_typing(self, show: Callable[[QWidget, Document], None]) -> None:
@@ -196,13 +196,33 @@ class Menus:
             setting.setEnabled(self._document.project.frozen_model is None)
 
     def _view(self, menu: QMenu) -> None:
-        panes = self._window.workspace.panes
+        workspace = self._window.workspace
         for number, question in enumerate(QUESTIONS, 1):
-            action(menu, question, partial(panes.ask, question), f"Ctrl+{number}")
+            action(menu, question, partial(self._ask, question), f"Ctrl+{number}")
         menu.addSeparator()
-        action(
-            menu, "Go to the next part of the window", self._window.workspace.focus_next_part, "F6"
-        )
+        shown = {
+            area: action(menu, f"Show {area}", partial(workspace.toggle_fold, area), keys)
+            for area, keys in FOLD_KEYS.items()
+        }
+        menu.addSeparator()
+        filling = {
+            area: action(
+                menu, f"Fill the window with {area}", partial(workspace.toggle_fill, area), keys
+            )
+            for area, keys in FILL_KEYS.items()
+        }
+
+        def tick() -> None:
+            for area in Area:
+                shown[area].setChecked(workspace.is_open(area))
+                filling[area].setChecked(area == workspace.arrangement.filling)
+
+        for item in (*shown.values(), *filling.values()):
+            item.setCheckable(True)
+        menu.aboutToShow.connect(tick)
+        menu.addSeparator()
+        action(menu, "Back to the usual layout", workspace.reset)
+        action(menu, "Go to the next part of the window", workspace.focus_next_part, "F6")
         self.for_tables += menu.actions()
         menu.addSeparator()
         group = QActionGroup(menu)
@@ -212,6 +232,22 @@ class Menus:
             )
             item.setCheckable(True)
             item.setChecked(choice == theme().choice)
+
+    def _ask(self, question: str) -> None:
+        """A folded pane comes back as it was left, if it answers this question."""
+        workspace = self._window.workspace
+        if workspace.is_open(Area.PANE) or question != workspace.panes.question:
+            workspace.panes.ask(question)
+        workspace.reveal(Area.PANE)
+
+    def _in_table(self, act: Callable[[], object]) -> Callable[[], None]:
+        """A command that must not work on cells that are folded out of sight."""
+
+        def reveal_and_act() -> None:
+            self._window.workspace.reveal(Area.TABLE)
+            act()
+
+        return reveal_and_act
 
     def _help(self, menu: QMenu) -> None:
         action(menu, "&Manual", self._window.show_manual, Key.HelpContents)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from engine.edits.columns import blank_project
 from engine.storage.reading.sd_file import are_sd_files
 from engine.storage.reading.spectrum_files import holds_spectra
+from gui.arrangement import Area
 from gui.controls.status import Status
 from gui.dialogs import ask
 from gui.dialogs.manual import Manual
@@ -63,6 +64,7 @@ class Window(QMainWindow):
         if self.start.isVisible() or (is_empty and "\n" in text.strip()):
             self.files.open(text)
         else:
+            self.workspace.reveal(Area.TABLE)
             with ask.explaining(self):
                 clipboard.paste_into(self.workspace.table.view, text)
 

@@ -1,12 +1,15 @@
-"""What is seen together once a table is open: table, controls, plots and explanation."""
+"""What is seen together once a table is open: verdict, table, pane, Why and model controls."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from engine.project.runs import run_rows
+from gui.arrangement import FILL_KEYS, FOLD_KEYS, Area, Arrangement
 from gui.controls.model import ModelControls
 from gui.controls.notice import Notice
 from gui.controls.pane_tabs import PaneTabs
@@ -15,82 +18,201 @@ from gui.controls.verdict import VerdictBar
 from gui.controls.why import WhyPanel
 from gui.state.session import Session
 from gui.table.panel import TablePanel
-from gui.widgets import boxed, down
+from gui.widgets import across, boxed, down, folding
 
-WHY_LINES = (17, 23)  # the least and the most, in lines of text
-TALL_PANE_LINES = 27
-WHY_LINES_LENT = 13  # what a tall pane leaves it, unless that pane would not fit at all
+TABLE_SHARE, WHY_SHARE = 0.37, 0.34  # of the width, and of the height
+WHY_LINES = (17, 22)  # the least and the most, in lines of text
+TALL_LINES = 52  # a workspace this tall has room for Why under any pane
+PANES_ABOUT_ROWS = ("fit", "spectra")  # in a shorter one, Why opens by itself only under these
+GAP = 6  # pixels
 
 
-def _split(orientation: Qt.Orientation, parts: dict[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=6)
-    for index, (part, share) in enumerate(parts.items()):
+def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=GAP)
+    for part in parts:
         splitter.addWidget(part)
-        splitter.setStretchFactor(index, share)
-    splitter.setSizes([100 * share for share in parts.values()])
     return splitter
 
 
 class Workspace(QWidget):
+    """Why lies under the pane or, while that is folded, under the table."""
+
     def __init__(self, session: Session, import_options: Callable[[], None]) -> None:
         super().__init__()
+        self._document, self._selection = session.document, session.selection
         self.verdict, self.notice = VerdictBar(session), Notice(session.document, import_options)
         self.table, self.model = TablePanel(session), ModelControls(session)
         self.panes, self.why = PaneTabs(session), WhyPanel(session)
         self.set_up = SetUpCard(session.document)
+        self.arrangement = Arrangement.saved()
+        self._why_height: int | None = None  # once the user has dragged it
+        self._lay_out()
+        self._connect_buttons()
+        self.verdict.referred.connect(lambda: self.reveal(Area.PANE))
         self.verdict.referred.connect(self.panes.refer)
-        self.panes.suspected.connect(self.table.view.go_to_cell)
-        self._document, self._selection = session.document, session.selection
-        self._document.changed.connect(self._follow)
+        self.panes.suspected.connect(self._go_to_cell)
+        self.panes.turned.connect(self._arrange_afresh)
+        self.panes.reshaped.connect(self._size_why)
+        self.set_up.opened.connect(partial(self.reveal, Area.TABLE))
+        self._selection.focused.connect(self._open_why_if_due)
+        self._document.opened.connect(self._start)
+        self._document.changed.connect(self._arrange)
         self._document.received.connect(self._show_arrivals)
-        left = boxed(down(self.table, self.set_up, self.model, grow=[self.table]))
-        self._right = right = _split(Qt.Orientation.Vertical, {self.panes: 61, self.why: 39})
-        self._is_shared_by_hand = False
-        right.splitterMoved.connect(self._keep_shares)
-        self.panes.reshaped.connect(self._follow)
-        self.panes.reshaped.connect(self._share_room)
-        both = _split(Qt.Orientation.Horizontal, {left: 37, right: 63})
-        self.setLayout(layout := down(self.verdict, both, grow=[both]))
+        self._arrange_afresh()
+
+    def _lay_out(self) -> None:
+        self._table_and_set_up = boxed(down(self.table, self.set_up, grow=[self.table]))
+        self._left = _splitter(Qt.Orientation.Vertical, self._table_and_set_up)
+        self._right = _splitter(Qt.Orientation.Vertical, self.panes, self.why)
+        for column in (self._left, self._right):
+            column.setStretchFactor(0, 1)
+            column.splitterMoved.connect(self._keep_why_height)
+        columns = _splitter(Qt.Orientation.Horizontal, self._left, self._right)
+        columns.setSizes([round(10_000 * share) for share in (TABLE_SHARE, 1 - TABLE_SHARE)])
+        self.strips = {Area.TABLE: folding.Strip(), Area.PANE: folding.Strip()}
+        middle = across(self.strips[Area.TABLE], columns, self.strips[Area.PANE], grow=[columns])
+        self.setLayout(layout := down(self.verdict, middle, self.model, grow=[middle]))
         layout.setContentsMargins(8, 0, 8, 0)
 
+    def _connect_buttons(self) -> None:
+        self._corners = {
+            Area.TABLE: self.table.corner,
+            Area.PANE: self.panes.corner,
+            Area.WHY: self.why.corner,
+        }
+        for area, corner in self._corners.items():
+            corner.fold.clicked.connect(partial(self.toggle_fold, area))
+            corner.fill.clicked.connect(partial(self.toggle_fill, area))
+        for area, title, inwards, outwards in (
+            (Area.TABLE, "Table", folding.RIGHT, folding.LEFT),
+            (Area.PANE, "Plots and answers", folding.LEFT, folding.RIGHT),
+        ):
+            self._corners[area].fold.offer(outwards, f"Fold {area}", FOLD_KEYS[area])
+            self.strips[area].offer(inwards, f"Show {area}", FOLD_KEYS[area], title)
+            self.strips[area].clicked.connect(partial(self.toggle_fold, area))
+
+    def is_open(self, area: Area) -> bool:
+        return self.why.is_open if area == Area.WHY else self.arrangement.shows(area)
+
+    def toggle_fold(self, area: Area) -> None:
+        now = self.arrangement
+        self.adopt(now.with_folded(area) if self.is_open(area) else now.with_open(area))
+        if area == Area.WHY:  # asked for, it opens even with nothing to explain
+            self._set_why_open(self.arrangement.shows(area))
+
+    def toggle_fill(self, area: Area) -> None:
+        now = self.arrangement
+        self.adopt(replace(now, filling=None if area == now.filling else area))
+
+    def reveal(self, area: Area) -> None:
+        if not self.is_open(area):
+            self.toggle_fold(area)
+
+    def adopt(self, arrangement: Arrangement) -> None:
+        self.arrangement = arrangement
+        arrangement.save()
+        self._arrange_afresh()
+
+    def reset(self) -> None:
+        self._why_height = None
+        self.adopt(Arrangement())
+
+    def focus_next_part(self) -> None:
+        """Tab moves between cells, so leaving the table by keyboard needs a key of its own."""
+        parts: dict[QWidget, QWidget] = {
+            self.table: self.table.view,
+            self.set_up: self.set_up.grid,
+            self.panes: self.panes.questions,
+            self.why: self.why.sheet if self.why.sheet.isVisible() else self.why.corner.fold,
+            self.model: self.model.settings,
+        }
+        parts = {part: focus for part, focus in parts.items() if part.isVisible()}
+        now = next((n for n, part in enumerate(parts) if part.isAncestorOf(self.focusWidget())), -1)
+        list(parts.values())[(now + 1) % len(parts)].setFocus(Qt.FocusReason.TabFocusReason)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._share_room()
+        self._open_why_if_due()
+        self._size_why()
         self.set_up.fit_height()
 
-    def _share_room(self) -> None:
-        """The Why panel has a fixed amount to say, so a tall window's room goes to the plots."""
-        if not (self._is_shared_by_hand or self.panes.current.is_whole):
-            room, line = self._right.height(), self.fontMetrics().height()
-            why = round(min(max(0.36 * room, WHY_LINES[0] * line), WHY_LINES[1] * line))
-            if self.panes.current.is_tall:
-                why = max(min(why, room - TALL_PANE_LINES * line), WHY_LINES_LENT * line)
-            room -= self._right.handleWidth()
-            why = max(min(why, room - self.panes.needed_height), 1)
-            self._right.setSizes([room - why, why])
-
-    def _keep_shares(self) -> None:
-        self._is_shared_by_hand = True
-
-    def _follow(self) -> None:
+    def _arrange(self) -> None:
         has_target = self._document.project.target is not None
-        self.why.setVisible(has_target and not self.panes.current.is_whole)
+        if self.arrangement.filling == Area.WHY and not has_target:
+            self.toggle_fill(Area.WHY)
+        has_table, has_pane = self.is_open(Area.TABLE), self.is_open(Area.PANE)
+        column = self._right if has_pane else self._left
+        if self.why.parent() is not column:
+            column.addWidget(self.why)
+        self.why.setVisible(has_target)
+        self._table_and_set_up.setVisible(has_table)
+        self._left.setVisible(has_table or not has_pane)
+        self._right.setVisible(has_pane)
+        self.strips[Area.TABLE].setVisible(not has_table)
+        self.strips[Area.PANE].setVisible(not has_pane)
+        for area, corner in self._corners.items():
+            if area == self.arrangement.filling:
+                corner.fill.offer(folding.INWARDS, "Bring the rest back", FILL_KEYS[area], "Back")
+            else:
+                corner.fill.offer(folding.OUTWARDS, f"Fill the window with {area}", FILL_KEYS[area])
+
+    def _arrange_afresh(self) -> None:
+        """The user has just changed the view, so Why may open or shrink to its one line."""
+        self._arrange()
+        self._set_why_open(self._is_why_due())
+
+    def _is_why_due(self) -> bool:
+        now = self.arrangement
+        if now.filling:
+            return now.filling == Area.WHY
+        if self._selection.focus is None:
+            return False
+        if now.wants_why is not None:
+            return now.wants_why
+        is_tall = self.height() >= TALL_LINES * self.fontMetrics().height()
+        return now.shows(Area.PANE) and (is_tall or self.panes.current.topic in PANES_ABOUT_ROWS)
+
+    def _open_why_if_due(self) -> None:
+        """Never by shrinking what the pointer is on: a click on a dot fills in only the heading."""
+        above = self.panes.current if self.is_open(Area.PANE) else self.table
+        if not self.why.is_open and self._is_why_due() and not above.underMouse():
+            self._set_why_open(True)
+
+    def _set_why_open(self, is_open: bool) -> None:
+        self.why.set_open(is_open)
+        if is_open:
+            self.why.corner.fold.offer(folding.DOWN, "Fold Why", FOLD_KEYS[Area.WHY])
+        else:
+            self.why.corner.fold.offer(folding.UP, "Show Why", FOLD_KEYS[Area.WHY], "Show why")
+        self._size_why()
+
+    def _size_why(self) -> None:
+        """Why has a fixed amount to say, so a tall window's room goes to the part above it."""
+        column = self._right if self.is_open(Area.PANE) else self._left
+        room, line = column.height() - GAP, self.fontMetrics().height()
+        usual = min(max(round(WHY_SHARE * room), WHY_LINES[0] * line), WHY_LINES[1] * line)
+        height = min(self._why_height or usual, self.why.maximumHeight())
+        if column is self._right:
+            height = max(min(height, room - self.panes.needed_height), 1)
+        column.setSizes([room - height, height])
+
+    def _keep_why_height(self) -> None:
+        if self.why.is_open:
+            self._why_height = self.why.height()
+
+    def _start(self) -> None:
+        self._set_why_open(self.arrangement.filling == Area.WHY)
+        if not len(self._document.project.table):  # there is nothing to do but type in it
+            self.reveal(Area.TABLE)
+
+    def _go_to_cell(self, row_id: int, name: str) -> None:
+        if name:
+            self.reveal(Area.TABLE)
+        self.table.view.go_to_cell(row_id, name)
 
     def _show_arrivals(self) -> None:
         """A frozen model's answers, with the newest sample in view."""
         project = self._document.project
         if project.frozen_model:
+            self.reveal(Area.PANE)
             self.panes.show_pane("drift")
             self._selection.select(project.table.row_ids[run_rows(project)[-1:]].tolist())
-
-    def focus_next_part(self) -> None:
-        """Tab moves between cells, so leaving the table by keyboard needs a key of its own."""
-        parts = {
-            self.table: self.table.view,
-            self.set_up: self.set_up.grid,
-            self.model: self.model.settings,
-            self.panes: self.panes.questions,
-            self.why: self.why.sheet,
-        }
-        parts = {part: focus for part, focus in parts.items() if part.isVisible()}
-        now = next((n for n, part in enumerate(parts) if part.isAncestorOf(self.focusWidget())), -1)
-        list(parts.values())[(now + 1) % len(parts)].setFocus(Qt.FocusReason.TabFocusReason)

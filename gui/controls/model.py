@@ -1,11 +1,11 @@
-"""The choice of model and kernel, and the σ and λ sliders."""
+"""One line with the choice of model and kernel, and the σ and λ sliders."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QButtonGroup
+from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from engine.numerics.kernels import KERNELS
 from engine.validation.sigma_lambda import ranges
@@ -13,7 +13,7 @@ from gui.controls.freezing import Freezer
 from gui.controls.slider import LogSlider
 from gui.dialogs.model_options import edit_settings
 from gui.state.session import Session
-from gui.widgets import Card, Choice, NumberField, Text, across, button, down, tip
+from gui.widgets import Choice, NumberField, Text, across, button, tip
 
 MODELS = {
     "auto": "Learns how much each column matters. Usually the more accurate",
@@ -23,10 +23,10 @@ KNOBS = {
     "sigma": ("σ reach", "How far a measurement's influence reaches"),
     "lam": ("λ smoothing", "How much of each measurement is taken as noise"),
 }
-WIDE_ENOUGH = 620  # pixels, for a word beside each symbol
+WIDE_ENOUGH = 1100  # pixels, for a word beside each symbol
 
 
-class ModelControls(Card):
+class ModelControls(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._document, self._gesture = session, session.document, -1
@@ -49,7 +49,7 @@ class ModelControls(Card):
             "The scale, and how the model is tested",
         )
         self.freezer = Freezer(self, session)
-        self.sliders, self.typed, lines = dict[str, LogSlider](), dict[str, NumberField](), []
+        self.sliders, self.typed, knobs = dict[str, LogSlider](), dict[str, NumberField](), []
         self._labels: dict[str, Text] = {}
         for name, (title, meaning) in KNOBS.items():
             label, slider, typed = Text(wrap=False), LogSlider(title), NumberField(title, width=7)
@@ -62,14 +62,11 @@ class ModelControls(Card):
             )
             typed.entered.connect(partial(self._type, name))
             self.sliders[name], self.typed[name] = slider, typed
-            lines.append(across(label, slider, typed, grow=[slider]))
+            knobs.append(knob := across(label, slider, typed, grow=[slider]))
+            knob.setContentsMargins(10, 0, 4, 0)
         commands = (self.tuned, self.settings, self.freezer.button)
-        choices = across(*self.models.values(), self.kernel, None, *commands)
-        self.hold(layout := down(choices, across(*lines, grow=lines)), 6)
-        layout.setSpacing(3)
+        self.setLayout(across(*self.models.values(), self.kernel, *knobs, *commands, grow=knobs))
         self.setStyleSheet("QPushButton { padding: 2px 9px }")
-        self.settings.ensurePolished()
-        self.kernel.setFixedHeight(self.settings.sizeHint().height())  # showing it moves nothing
         self._start_gesture()
         session.changed.connect(self._show)
         self._show()
@@ -99,40 +96,47 @@ class ModelControls(Card):
         self._show()
 
     def _show(self) -> None:
-        session, options = self._session, self._document.project.options
-        draft = session.draft
-        width = draft.model.spec.encoding.width if draft else 1
+        project, draft = self._document.project, self._session.draft
+        options, is_open = project.options, project.frozen_model is None
         self.models[options.model].setChecked(True)
+        for name, choice in self.models.items():  # the one in use still shows which it is
+            choice.setEnabled(is_open or name == options.model)
+        self.tuned.setEnabled(is_open and options.by_hand)
+        self.kernel.setEnabled(is_open)
+        self.settings.setEnabled(is_open)
+        for part in (*self.sliders.values(), *self.typed.values()):
+            part.setEnabled(is_open and draft is not None)
+        self._show_kernels()
+        self._show_knobs()
+
+    def _show_kernels(self) -> None:
+        options, draft = self._document.project.options, self._session.draft
+        dimensions = draft.model.spec.encoding.width if draft else 1
         self.kernel.offer(
-            (k.title, name)
-            for name, k in KERNELS.items()
-            if width <= k.max_dimensions or name == options.kernel
+            (kernel.title, name)
+            for name, kernel in KERNELS.items()
+            if dimensions <= kernel.max_dimensions or name == options.kernel
         )
         self.kernel.pick(options.kernel)
         self.kernel.setToolTip(
             tip(KERNELS[options.kernel].formula if options.kernel in KERNELS else "")
         )
         self.kernel.setVisible(options.model == "textbook")
-        is_open = self._document.project.frozen_model is None
-        self.tuned.setEnabled(is_open and options.by_hand)
-        for name, choice in self.models.items():  # the one in use still shows which it is
-            choice.setEnabled(is_open or name == options.model)
-        self.kernel.setEnabled(is_open)
-        self.settings.setEnabled(is_open)
-        for part in (*self.sliders.values(), *self.typed.values()):
-            part.setEnabled(is_open and draft is not None)
+
+    def _show_knobs(self) -> None:
+        draft, study = self._session.draft, self._session.study
         if draft is None:
             for name in KNOBS:
                 self.typed[name].put(None)
                 self.sliders[name].show_values((1, 10), None, {})
             return
         model, nearest = draft.model, draft.profiler.metadata.nearest_sigma
-        tuned = session.study.tunings[-1].model if session.study else model.spec.tuned
+        tuned = study.tunings[-1].model if study else model.spec.tuned
         marks: tuple[dict[str, float | None], ...] = (
             {"tuned": tuned.sigma, "nearest row": nearest},
             {"tuned": tuned.lam, "noise": model.noise_lam},
         )
-        is_latest = model.spec.options == options
+        is_latest = model.spec.options == self._document.project.options
         values = (model.spec.sigma, model.lam)
         for name, span, own, value in zip(
             KNOBS, ranges(model, nearest), marks, values, strict=True

@@ -10,7 +10,7 @@ from engine.project.runs import awaiting
 from gui.panes import PANES, QUESTIONS
 from gui.panes.base import Pane
 from gui.state.session import Session
-from gui.widgets import Card, down
+from gui.widgets import Card, Corner, across, down
 
 
 class _Tabs(QTabBar):
@@ -30,7 +30,8 @@ class _Tabs(QTabBar):
 
 class PaneTabs(Card):
     suspected = Signal(int, str)  # a row's id and a column's name
-    reshaped = Signal()  # another pane is on show, or this one's contents have changed
+    turned = Signal()  # another pane is on show
+    reshaped = Signal()  # its contents have changed, and may need another height
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -42,7 +43,9 @@ class PaneTabs(Card):
         self._stack = QStackedWidget()
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._stack.setMinimumSize(520, 220)
-        (bars := down(self.questions, self.tabs)).setSpacing(1)
+        self.corner = Corner()
+        top = across(self.questions, self.corner, grow=[self.questions])
+        (bars := down(top, self.tabs)).setSpacing(1)
         self.hold(down(bars, self._stack, grow=[self._stack]))
         self.questions.currentChanged.connect(lambda index: self.ask(self.questions.tabText(index)))
         self.tabs.currentChanged.connect(
@@ -91,7 +94,7 @@ class PaneTabs(Card):
         self._stack.setCurrentWidget(self._built[topic])
         self._last[self.question] = self._kinds[topic]
         self._show_tabs()
-        self.reshaped.emit()
+        self.turned.emit()
         return self._built[topic]
 
     def refer(self, subject: str | Finding) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractSlider
 
 from gui.theme import theme
 
-STEPS, INSET, TRACK = 1000, 9, 9
+STEPS, INSET, TRACK = 1000, 9, 8  # TRACK is the height of the track's middle, in pixels
 
 
 class LogSlider(QAbstractSlider):
@@ -23,7 +23,7 @@ class LogSlider(QAbstractSlider):
         self.setRange(0, STEPS)
         self.setSingleStep(10)
         self.setPageStep(100)
-        self.setMinimumSize(100, TRACK + self.fontMetrics().height() + 5)
+        self.setMinimumSize(100, TRACK + self.fontMetrics().height() + 4)
         self._span, self.marks = (1.0, 10.0), dict[str, float]()
         self.valueChanged.connect(
             lambda step: self.moved.emit(

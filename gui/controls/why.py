@@ -21,7 +21,7 @@ from gui.plotting.plot import Plot
 from gui.state.selection import Focus
 from gui.state.session import Session
 from gui.theme import theme
-from gui.widgets import Card, Lines, Text, across, boxed, button, down, tip
+from gui.widgets import Card, Corner, Lines, Text, across, boxed, button, down, tip
 
 TONES = ("good", "warn", "bad")  # inside the data, at its edge, outside
 INVITATION = (
@@ -31,10 +31,13 @@ INTERVAL = "Nine in ten new measurements fall in the range in brackets."
 WIDTHS, WIDTHS_FOR_PICTURES = [620, 380], [470, 530]  # of the neighbours, and of the picture
 LINES_FOR_SENTENCE = 21  # a panel this tall has room to say the steps in words too
 LINES_BESIDE_STEPS = 11  # the headings, the axis, both ends and the scatter
+MARGIN, NO_LIMIT = 4, 2**24 - 1  # pixels
 FEWEST_LINES, LINES_FOR_STEPS = 7, 12  # between the two, only the neighbours are shown
 
 
 class WhyPanel(Card):
+    """Folded, it is one line with the prediction, and works out nothing more."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._selection = session, session.selection
@@ -58,7 +61,7 @@ class WhyPanel(Card):
         self._picked_id = -1  # of the row that the user chose to start from
         self._stepper = session.worker()
         self._stepper.produced.connect(self._take)
-        self._stepper.failed.connect(lambda: self._draw(None))
+        self._stepper.failed.connect(lambda: self._take((None, "", 0)))
         self.sheet.selectionModel().selectionChanged.connect(self._pick)
         self.sheet.clicked.connect(self._pick)  # the line on show may be clicked to find its row
         self.sheet.activated.connect(self._go_to)
@@ -67,17 +70,37 @@ class WhyPanel(Card):
         both.addWidget(self.steps)
         both.setSizes(WIDTHS)
         self._widths = WIDTHS
-        top = across(self.headline, self.standing, grow=[self.standing])
-        top.setSpacing(16)
-        (words := down(top, self.detail)).setSpacing(0)
-        head = across(words, self.add, self.as_steps, self.every_share, grow=[words])
-        self.hold(layout := down(head, both, grow=[both]))
+        self.is_open, self.corner = True, Corner()
+        self.subject = Lines(1, "muted")  # what the detail says, while that is folded away
+        self._tools = boxed(across(self.as_steps, self.every_share))
+        words = (self.standing, self.subject)
+        buttons = (self.add, self._tools, self.corner)
+        self._head = boxed(across(self.headline, *words, *buttons, grow=words))
+        self.headline.setContentsMargins(0, 0, 10, 0)
+        self.setStyleSheet("QPushButton { padding: 2px 9px }")
+        self._head.setFixedHeight(self.corner.sizeHint().height())
+        self._body = boxed(body := down(self.detail, both, grow=[both]))
+        body.setSpacing(0)
+        self.hold(layout := down(self._head, self._body, grow=[self._body]))
         layout.setSpacing(0)
-        self.setMinimumHeight(FEWEST_LINES * self.fontMetrics().height())
+        layout.setContentsMargins(10, MARGIN, 10, MARGIN)
         self._selection.focused.connect(self._show)
         self._selection.changed.connect(self._unpick)
-        session.changed.connect(lambda: self.setEnabled(session.is_current))
+        session.changed.connect(self._grey_out_if_stale)
         theme().changed.connect(self._redraw)
+        self.set_open(False)
+
+    def set_open(self, is_open: bool) -> None:
+        if is_open == self.is_open:
+            return
+        self.is_open = is_open
+        self._body.setVisible(is_open)
+        self._tools.setVisible(is_open)
+        if is_open:
+            self.setMaximumHeight(NO_LIMIT)
+            self.setMinimumHeight(FEWEST_LINES * self.fontMetrics().height())
+        else:
+            self.setFixedHeight(self._head.height() + 2 * MARGIN + 2)
         self._show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -87,23 +110,40 @@ class WhyPanel(Card):
         self.steps.setVisible(lines > LINES_FOR_STEPS)
         self._step()
 
+    def _grey_out_if_stale(self) -> None:
+        for part in (self.headline, self.standing, self.add, self._tools, self._body):
+            part.setEnabled(self._session.is_current)
+
     def _show(self) -> None:
         focus = self._selection.focus
         self.add.setVisible(focus is not None and focus.row_id is None)
         self.every_share.setVisible(focus is not None)
+        self.subject.setVisible(focus is not None and not self.is_open)
         if focus is None:
-            self.headline.say("Why?")
-            self.detail.say(self._selection.hint or INVITATION)
-            self.sheet.show_table(None)
-            self._stepper.cancel()
-            self._draw(None)
+            self._invite()
             return
+        self.headline.say(f"Why {focus.why.headline}?")
+        self.headline.setToolTip(tip(INTERVAL if focus.why.chances is None else ""))
+        if self.is_open:
+            self._show_neighbours(focus)
+        else:
+            self.subject.say(_subject(focus))
+        self._step()
+
+    def _invite(self) -> None:
+        self._stepper.cancel()
+        self.headline.say("Why?")
+        invitation = self._selection.hint or INVITATION
+        self.standing.say("" if self.is_open else invitation, "muted")
+        self.detail.say(invitation)
+        self.sheet.show_table(None)
+        self._draw(None)
+
+    def _show_neighbours(self, focus: Focus) -> None:
         why = focus.why
         has_spectrum = any(isinstance(one, Spectrum) for one in why.data.samples.structured)
         has_picture = has_spectrum or why.data.samples.has_curves or molecule_inputs(why)
         self._make_room(WIDTHS_FOR_PICTURES if has_picture else WIDTHS)
-        self.headline.say(f"Why {why.headline}?")
-        self.headline.setToolTip(tip(INTERVAL if why.chances is None else ""))
         said = [_subject(focus), *why.notes]
         self.detail.say(" ".join(said[::-1] if focus.row_id is None else said))
         if focus.row_id is not None:  # while a spot is dragged, nothing may move
@@ -113,7 +153,6 @@ class WhyPanel(Card):
         with QSignalBlocker(self.sheet.selectionModel()):
             line = table.line_of(kept) or table.line_of(why.neighbours[0]) or 1
             self.sheet.selectRow(line)
-        self._step()
 
     def _make_room(self, widths: list[int]) -> None:
         """Only when the kind of table changes, so that the user's own sizes stay."""
@@ -137,15 +176,18 @@ class WhyPanel(Card):
 
     def _step(self) -> None:
         """What needs a fold's own model follows the list, since it may have to be solved anew."""
-        if (focus := self._selection.focus) and (neighbour := self.sheet.picked):
-            why, most = focus.why, self._most_steps()
+        if (focus := self._selection.focus) is None:
+            return
+        why, most = focus.why, self._most_steps()
+        neighbour = self.sheet.picked if self.is_open else None
 
-            def work(_progress: Progress) -> Iterator[tuple[Waterfall, str, int]]:
-                found = waterfall(why, neighbour, most)
+        def work(_progress: Progress) -> Iterator[tuple[Waterfall | None, str, int]]:
+            found = waterfall(why, neighbour, most) if neighbour else None
+            if found:
                 _ = found.curves  # so that they are worked out here, and not as they are drawn
-                yield found, why.standing, why.status
+            yield found, why.standing, why.status
 
-            self._stepper.follow(work)
+        self._stepper.follow(work)
 
     def _redraw(self) -> None:
         self._draw(self.waterfall)
@@ -155,15 +197,13 @@ class WhyPanel(Card):
         lines = 1 + (self.height() - self.detail.height()) // self.fontMetrics().height()
         return min(max(lines - LINES_BESIDE_STEPS, 2), MOST_STEPS)
 
-    def _take(self, result: tuple[Waterfall, str, int]) -> None:
+    def _take(self, result: tuple[Waterfall | None, str, int]) -> None:
         found, standing, status = result
         self.standing.say(standing, TONES[status])
         self._draw(found)
 
     def _draw(self, found: Waterfall | None) -> None:
         self.waterfall, said = found, found.sentence() if found else ""
-        if found is None:
-            self.standing.say("")
         focus, drawn = (
             self._selection.focus,
             pictures(found, 2, self._most_steps()) if found else [],

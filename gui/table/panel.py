@@ -14,7 +14,7 @@ from gui.state.session import Session
 from gui.table.commands import Commands
 from gui.table.model import TableModel
 from gui.table.view import TableView
-from gui.widgets import Card, Text, across, button, down, tip
+from gui.widgets import Card, Corner, Text, across, button, down, tip
 
 
 class TablePanel(Card):
@@ -36,7 +36,8 @@ class TablePanel(Card):
             "Show only the rows behind the selected prediction, strongest first",
         )
         self.gather.setCheckable(True)
-        self.hold(down(across(self.search, self._count, self.gather), self.view), 6)
+        self.corner = Corner()
+        self.hold(down(across(self.search, self._count, self.gather, self.corner), self.view), 6)
         self._finder, pause = session.worker(), QTimer(self, singleShot=True, interval=120)
         self._finder.produced.connect(self._show_only)
         pause.timeout.connect(self._filter)

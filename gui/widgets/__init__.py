@@ -1,5 +1,6 @@
 """Small widgets and layouts."""
 
+from gui.widgets.folding import Corner
 from gui.widgets.inputs import Choice, NumberField, action, button, counter, user_decimal
 from gui.widgets.layout import Card, Part, across, boxed, down, scrolling
 from gui.widgets.sheet import Beside, Sheet
@@ -9,6 +10,7 @@ __all__ = [
     "Beside",
     "Card",
     "Choice",
+    "Corner",
     "Lines",
     "NumberField",
     "Part",

@@ -62,15 +62,22 @@ class Lines(Text):
     def __init__(self, lines: int, tone: str = "", size: float = 1.0) -> None:
         super().__init__("", tone, size)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._hold(lines)
+        self.hold(lines)
+
+    def lines_needed(self, width: int) -> int:
+        metrics = self.fontMetrics()
+        height = metrics.boundingRect(0, 0, width, 0, self._flags, self.text()).height()
+        return max(round(height / metrics.lineSpacing()), 1)
+
+    def width_needed(self, lines: int, most: int) -> int:
+        """The least in which the text takes no more than these lines, or else `most`."""
+        return bisect(range(most), False, 1, key=lambda width: self.lines_needed(width) <= lines)
 
     def grow_to_fit(self, most: int) -> None:
         """Take as many lines as the present text needs, up to `most`."""
-        metrics = self.fontMetrics()
-        needed = metrics.boundingRect(self.rect(), self._flags, self.text()).height()
-        self._hold(min(max(round(needed / metrics.lineSpacing()), 1), most))
+        self.hold(min(self.lines_needed(self.width()), most))
 
-    def _hold(self, lines: int) -> None:
+    def hold(self, lines: int) -> None:
         self.setFixedHeight(self.fontMetrics().size(0, "\n".join("x" * lines)).height() + 1)
 
     def say(self, text: str, tone: str | None = None) -> None:

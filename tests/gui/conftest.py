@@ -29,6 +29,7 @@ def user(qtbot, tmp_path, monkeypatch):
     """Someone at a new window. Their answers to questions and file pickers are queued."""
     for module in (recovery, crash):
         monkeypatch.setattr(module, "data_folder", lambda: tmp_path / "data")
+    QSettings().remove("window")
     user = User(Window(), tmp_path)
     monkeypatch.setattr(ask, "choose", user.answer)
     for picker in ("file_to_read", "file_to_write"):

@@ -23,6 +23,7 @@ GRID_SHARE = 0.6  # of the rest, which the grid shares with the table
 
 class SetUpCard(Card):
     toggled = Signal(bool)
+    opened = Signal()  # it has something new to ask, or was called for
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -53,7 +54,8 @@ class SetUpCard(Card):
         if not is_wanted:
             self._put_off = set(self._unclear)
         self._follow()
-        if self.isVisible():
+        if not self.isHidden():
+            self.opened.emit()
             self.grid.setFocus()
 
     def fit_height(self) -> None:
@@ -96,6 +98,8 @@ class SetUpCard(Card):
             self._fill(project)
         else:
             self._seen = ()
+        if is_shown and self.isHidden():
+            self.opened.emit()
         self.setVisible(is_shown)
         self.toggled.emit(is_shown)
 
