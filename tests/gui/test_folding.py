@@ -53,6 +53,7 @@ def test_each_part_folds_and_fills_by_click_and_comes_back(laptop):
 
 
 def test_keys_fold_and_fill_and_something_is_always_on_show(laptop):
+    QTest.keyClick(laptop.window, Key.Key_F9)
     QTest.keyClick(laptop.window, Key.Key_F7)
     assert on_show(laptop) == {"pane"}
     QTest.keyClick(laptop.window, Key.Key_F8)
@@ -85,7 +86,6 @@ def test_folds_last_across_panes_and_starts(laptop):
 
 def test_a_folded_why_names_the_prediction_and_works_out_no_steps(laptop):
     why = laptop.space.why
-    assert why.height() < 40  # it is empty
     explain(laptop)
     laptop.click(why.corner.fold)
     explain(laptop, 5)
@@ -98,7 +98,7 @@ def test_a_folded_why_names_the_prediction_and_works_out_no_steps(laptop):
 
 
 def test_a_folded_pane_waits_until_it_is_asked_for(laptop):
-    pane = laptop.pane("importance")
+    pane = laptop.pane("columns")
     laptop.click(laptop.space.panes.corner.fold)
     laptop.document.set_options("Seed", seed=1)
     laptop.rest()
@@ -117,7 +117,9 @@ def test_on_a_laptop_the_profiler_gets_the_room_unless_why_was_asked_for(laptop)
 
 
 def test_why_does_not_open_by_shrinking_the_plot_under_the_pointer(laptop):
+    laptop.selection.select([])
     pane = laptop.pane("fit")
+    assert laptop.space.why.height() < 40  # it is empty
     size = pane.size()
     pane.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
     laptop.selection.select([2])

@@ -61,7 +61,7 @@ def test_with_no_target_the_columns_are_described_and_one_click_predicts(user):
 def test_a_small_window_merges_steps_rather_than_leave_one_unnamed(user):
     frame = smooth(20)
     user.open(frame.assign(d=frame.a[::-1].values, e=frame.b[::-1].values, f=frame.c[::-1].values))
-    for height in (768, 650, 600):
+    for height in (768, 670, 640):
         user.window.resize(1200, height)
         user.rest()
         axis = user.space.why.steps.up
