@@ -20,8 +20,6 @@ from gui.widgets import Part, Text, across, boxed, down
 
 class Pane(Gallery):
     topic = ""  # its name in findings
-    is_tall = False  # in a short window, it borrows room from the Why panel
-    is_whole = False  # it takes the Why panel's room too
     referred = Signal(object)  # show another pane: by topic, or as a finding's evidence
 
     def __init__(self, session: Session) -> None:

@@ -15,7 +15,7 @@ from gui.widgets import Beside, Choice, Sheet, across
 
 
 class ComparePane(WorkingPane):
-    title, topic, is_tall = "Compare methods", "compare", True
+    title, topic = "Compare methods", "compare"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

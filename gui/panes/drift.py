@@ -69,7 +69,6 @@ class DriftPane(WorkingPane):
     def draw(self, study: Study, result: drift.Drift | Routine) -> None:
         self._shifts.setVisible(isinstance(result, drift.Drift))
         self.since.setVisible(isinstance(result, Routine))
-        self.is_whole = isinstance(result, Routine) and len(result.chart) > 0
         if isinstance(result, Routine):
             self.say(result.statement, "warn" if result.warnings else "")
             self.since.show_routine(study, result)

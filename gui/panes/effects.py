@@ -34,7 +34,6 @@ MOST_ACROSS, MOST_SAID, MOST_BARS = 4, 2, 10
 
 class EffectsPane(WorkingPane):
     title, topic = "Effects", "effects"
-    is_tall = True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

@@ -26,7 +26,7 @@ class _EachGroup:
 
 
 class ErrorsPane(Pane):
-    title, topic, is_tall = "Errors", "errors", True
+    title, topic = "Errors", "errors"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

@@ -35,7 +35,7 @@ SOURCES = [("ranges", "ranges"), ("blank rows", "rows"), ("a file…", "file")]
 
 
 class NextPane(PlanningPane):
-    title, topic, is_tall = "Next", "next", True
+    title, topic = "Next", "next"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

@@ -37,7 +37,7 @@ TONES = {"waiting": "", "held": "good", "unsure": "warn", "failed": "bad"}
 
 
 class RecipePane(PlanningPane):
-    title, topic, is_whole = "Recipe", "recipe", True
+    title, topic = "Recipe", "recipe"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

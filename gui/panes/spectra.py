@@ -90,10 +90,10 @@ class SpectraPane(WorkingPane):
     def catch_up(self) -> None:
         """With no result there is no model to show."""
         has_target = self.document.project.target is not None
-        self.is_whole = self.as_survey.isChecked() or not has_target
+        is_survey = self.as_survey.isChecked() or not has_target
         self.as_model.setVisible(has_target)
-        self.survey.setVisible(self.is_whole)
-        if self.is_whole:
+        self.survey.setVisible(is_survey)
+        if is_survey:
             self.forget()
             for part in (self._controls, self.statement, self._body, self.message):
                 part.hide()

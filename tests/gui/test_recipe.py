@@ -32,7 +32,7 @@ def test_a_range_is_widened_and_the_recipe_is_confirmed(user):
     with_specs(user, reaction())
     pane = user.pane("recipe")
     temp, time = pane.grid.lines
-    assert "meets every spec" in pane.statement.text() and not user.space.why.isVisible()
+    assert "meets every spec" in pane.statement.text() and not user.space.why.is_open
     assert texts(pane.results, 2) == ["≥ 45", "≤ 0.5"] and true_impurity(ends(pane, 0)[1], 0) < 0.5
     before = np.ptp(ends(pane, 0))
     user.enter(time.ends[0], f"{ends(pane, 1)[0] - 0.8:.1f}")
