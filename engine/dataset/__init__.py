@@ -95,6 +95,7 @@ class Field:
         return Structures(columns, self.notation, self.levels, self.as_parent, self.unlisted)
 
     def read(self, text: str) -> float:
+        """A typed number, or the code of a typed level."""
         if self.notation and identity(self.notation, text):
             return float(self.codes([text])[0])
         if self.levels and text not in self.levels:
@@ -115,7 +116,9 @@ class Field:
         return phrases.date_text(value) if self.is_date else phrases.justified(value, error)
 
     def amount(self, value: float, error: float = 0.0) -> str:
-        return f"{self.show(value, error)} {self.unit * (not np.isnan(value))}".rstrip()
+        """As `show`, with the unit."""
+        unit = "" if np.isnan(value) else self.unit
+        return f"{self.show(value, error)} {unit}".rstrip()
 
     def size(self, error: float) -> str:
         """An error or a difference, to two digits."""
@@ -134,6 +137,8 @@ class LeftOut:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """The samples that a model learns from, with the names and units that word its results."""
+
     samples: Samples
     fields: tuple[Field, ...]  # one per column of `samples.x`
     target: Field
@@ -230,7 +235,7 @@ class Dataset:
         """Without the unit: “12.5”, or for a bound “<0.05” or “n.d.”."""
         if words := self._words(position):
             return words
-        sign = ("", ">", "<")[self.samples.side[position]]
+        sign = {0: "", 1: ">", -1: "<"}[self.samples.side[position]]
         return sign + self.target.show(self.samples.y[position])
 
     def result_amount(self, position: int) -> str:
@@ -254,7 +259,7 @@ def error_text(data: Dataset, error: float) -> str:
 
 
 def check_finite(values: Floats, fields: Sequence[Field], row_numbers: Ints) -> None:
-    low, high = (extreme.reduce(values, None, initial=0) for extreme in (np.fmin, np.fmax))
+    low, high = np.fmin.reduce(values, None, initial=0), np.fmax.reduce(values, None, initial=0)
     if max(-low, high) > limits.LARGEST:
         row, column = np.argwhere(np.abs(values) > limits.LARGEST)[0]
         raise InputError(

@@ -28,14 +28,14 @@ def find_mixture(labels: Mapping[str, Sequence[str]], numbers: Mapping[str, Floa
     """Empty unless there is evidence of one. The columns are given by name."""
     if len(labels) < 2 or len(labels) + len(numbers) > MOST_COLUMNS:
         return {}
-    held = {name: [molecules.identity(text) for text in own] for name, own in labels.items()}
+    identities = {name: [molecules.identity(text) for text in own] for name, own in labels.items()}
     for names in _candidates(list(labels)):
         parts = with_shares(names, numbers)
         others = {name: own for name, own in numbers.items() if name not in parts.values()}
         # What else describes one part, such as its boiling point, would not change places with it.
         if any(_part_named(name, names) for name in others):
             continue
-        if _are_interchangeable(parts, [held[name] for name in names], numbers):
+        if _are_interchangeable(parts, [identities[name] for name in names], numbers):
             return parts
     return {}
 
@@ -54,20 +54,26 @@ def check_parts(parts: Parts, numbers: Collection[str]) -> None:
 def with_shares(names: Sequence[str], numbers: Mapping[str, Floats]) -> Parts:
     """Shares add up to a whole, or are named as amounts of the parts. One may be left unsaid."""
     amounts = {name: own for name, own in numbers.items() if not (own < 0).any()}
-    if whole := _making_a_whole(amounts, len(names)):
-        return paired(names, whole)
+    return paired(names, _making_a_whole(amounts, len(names)) or _named_as_shares(names, amounts))
+
+
+def _named_as_shares(parts: Sequence[str], amounts: Mapping[str, Floats]) -> list[str]:
+    """An amount for every part, or else a fraction for all but one. Empty if there is neither."""
     named = [name for name in amounts if _SHARE.search(_text(name)) or _AMOUNT.search(_text(name))]
     for family in _families(named):
-        if sorted(_part_named(name, names) for name in family) == sorted(names):
-            return paired(names, family)
-    fractions = [n for n in named if _SHARE.search(_text(n)) and not (amounts[n] > 100).any()]
-    tagged = [name for name in fractions if _part_named(name, names)]
-    fractions = tagged or fractions
-    return paired(names, fractions if len(fractions) == len(names) - 1 else [])
+        if sorted(_part_named(name, parts) for name in family) == sorted(parts):
+            return family
+    fractions = [name for name in named if _is_fraction(name, amounts[name])]
+    fractions = [name for name in fractions if _part_named(name, parts)] or fractions
+    return fractions if len(fractions) == len(parts) - 1 else []
+
+
+def _is_fraction(name: str, values: Floats) -> bool:
+    return bool(_SHARE.search(_text(name))) and not (values > 100).any()
 
 
 def paired(names: Sequence[str], shares: Sequence[str]) -> Parts:
-    """By their names where those tell, and otherwise in order."""
+    """Each part with its share: by their names where those tell, and otherwise in order."""
     by_name = {_part_named(share, names): share for share in shares}
     if "" in by_name or len(by_name) < len(shares):
         by_name = dict(zip(names, shares, strict=False))
@@ -75,34 +81,34 @@ def paired(names: Sequence[str], shares: Sequence[str]) -> Parts:
 
 
 def _are_interchangeable(
-    parts: Parts, held: Sequence[Sequence[str]], numbers: Mapping[str, Floats]
+    parts: Parts, identities: Sequence[Sequence[str]], numbers: Mapping[str, Floats]
 ) -> bool:
     """Columns such as Solvent 1 and Solvent 2 need less evidence than Solute and Solvent."""
-    overlap, are_siblings = _overlap(held), len(_families(list(parts))) == 1
+    overlap, are_siblings = _overlap(identities), len(_families(list(parts))) == 1
     shares = {name: numbers[name] for name in parts.values() if name}
     if _making_a_whole(shares, len(parts)):
         return are_siblings or overlap >= WIDE_OVERLAP
-    if not shares and (agree := _mirrored_rows_agree(held, numbers)) is not None:
+    if not shares and (agree := _mirrored_rows_agree(identities, numbers)) is not None:
         return agree
     return are_siblings and overlap >= SOME_OVERLAP
 
 
-def _overlap(held: Sequence[Sequence[str]]) -> float:
-    """The least, among the columns."""
+def _overlap(identities: Sequence[Sequence[str]]) -> float:
+    """The share of a column's rows whose molecule another column has too, where it is lowest."""
     found = []
-    for place, own in enumerate(held):
-        elsewhere = set[str]().union(*held[:place], *held[place + 1 :])
+    for place, own in enumerate(identities):
+        elsewhere = set[str]().union(*identities[:place], *identities[place + 1 :])
         filled = [molecule in elsewhere for molecule in own if molecule]
         found.append(sum(filled) / max(len(filled), 1))
     return min(found)
 
 
 def _mirrored_rows_agree(
-    held: Sequence[Sequence[str]], numbers: Mapping[str, Floats]
+    identities: Sequence[Sequence[str]], numbers: Mapping[str, Floats]
 ) -> bool | None:
     """Whether A+B and B+A have like numbers, or None if too few are listed both ways."""
     rows = defaultdict[tuple[str, ...], list[int]](list)
-    for row, listed in enumerate(zip(*held, strict=True)):
+    for row, listed in enumerate(zip(*identities, strict=True)):
         rows[listed].append(row)
     mirrored = [listed for listed in rows if listed < listed[::-1] and listed[::-1] in rows]
     agreements = []
@@ -115,6 +121,7 @@ def _mirrored_rows_agree(
 
 
 def _making_a_whole(amounts: Mapping[str, Floats], count: int) -> list[str]:
+    """The names of `count` columns that add up to a constant. Empty if there are none."""
     if len(amounts) < count:
         return []
     names = list(amounts)
@@ -126,7 +133,8 @@ def _making_a_whole(amounts: Mapping[str, Floats], count: int) -> list[str]:
 def _candidates(names: list[str]) -> Iterator[Sequence[str]]:
     yield from (family for family in _families(names) if len(family) > 1)
     yield names
-    yield from combinations(names, 2) if len(names) > 2 else ()
+    if len(names) > 2:
+        yield from combinations(names, 2)
 
 
 def _families(names: Sequence[str]) -> list[list[str]]:

@@ -26,8 +26,8 @@ class Followers:
             return x
         # A model may have been stripped of its baseline, which is the last field.
         lacking = len(self.is_computed) - x.shape[1]
-        whole = self.complete(np.pad(x, ((0, 0), (0, lacking)), constant_values=np.nan))
-        return np.where(np.isfinite(whole), whole, np.nan)[:, : x.shape[1]]
+        completed = self.complete(np.pad(x, ((0, 0), (0, lacking)), constant_values=np.nan))
+        return np.where(np.isfinite(completed), completed, np.nan)[:, : x.shape[1]]
 
 
 def with_monotone(data: Dataset, signs: Mapping[int, int]) -> Dataset:

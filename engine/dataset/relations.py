@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from engine.dataset.totals import find_totals
 from engine.numerics.samples import Samples
 
 INSEPARABLE = 0.95  # correlation
-OFTEN_JOINED = 8  # times; by luck, such a pair is missed once in 3,000
+OFTEN_JOINED = 8  # an expected count, at which chance leaves a cell empty once in 3,000
 
 
 def distinct_features(samples: Samples) -> Floats:
@@ -45,16 +44,17 @@ def associations(features: Floats, is_category: Bools) -> Floats:
         count = np.bincount(code)
         sums = np.zeros((len(count), vectors.shape[1]))
         np.add.at(sums, code, vectors)
-        chance = (len(count) - 1) / (len(code) - 1)  # what this many levels explain by luck
+        chance = (len(count) - 1) / (len(code) - 1)  # what this many levels explain by chance
         explained = ((sums**2 / count[:, None]).sum(axis=0) - chance) / max(1 - chance, 1e-9)
         found[column] = found[:, column] = np.sqrt(explained.clip(0, 1))
     for a in codes:
         for b in codes:
-            found[a, b] = 1.0 if a == b else _cramer(codes[a], codes[b])
+            found[a, b] = 1.0 if a == b else _cramers_v(codes[a], codes[b])
     return np.asarray(found.clip(-1, 1))
 
 
-def _cramer(a: Ints, b: Ints) -> float:
+def _cramers_v(a: Ints, b: Ints) -> float:
+    """Between two columns of codes, corrected for its bias in small samples."""
     across, down = np.bincount(a), np.bincount(b)
     cells, count = np.unique(a * len(down) + b, return_counts=True)
     phi = np.sum(count**2 / (across[cells // len(down)] * down[cells % len(down)])) - 1
@@ -63,19 +63,30 @@ def _cramer(a: Ints, b: Ints) -> float:
     return float(np.sqrt(np.clip((phi - chance) / max(most - chance, 1e-9), 0, 1)))
 
 
-def kept_apart(features: Floats, categories: Ints) -> dict[tuple[int, int], Any]:
-    """By pair of columns, the levels never seen together though chance would often join them."""
+def kept_apart(features: Floats, categories: Ints) -> dict[tuple[int, int], Floats]:
+    """By pair of columns: the (pairs, 2) of levels that chance would often join, yet never did."""
     found = {}
     for a, b in combinations(categories.tolist(), 2):
         both = features[:, [a, b]]
-        both = both[~np.isnan(both).any(axis=1)]
-        (left, lefts), (right, rights) = (np.unique(side, return_counts=True) for side in both.T)
-        left, lefts = left[lefts >= OFTEN_JOINED], lefts[lefts >= OFTEN_JOINED]
-        right, rights = right[rights >= OFTEN_JOINED], rights[rights >= OFTEN_JOINED]
-        due = (left[:, None] + 1j * right)[np.outer(lefts, rights) >= OFTEN_JOINED * len(both)]
-        if len(missing := np.setdiff1d(due, both[:, 0] + 1j * both[:, 1])):
-            found[a, b] = missing
+        if len(pairs := _structural_zeros(both[~np.isnan(both).any(axis=1)])):
+            found[a, b] = pairs
     return found
+
+
+def _structural_zeros(both: Floats) -> Floats:
+    """The empty cells of two columns' contingency table whose expected count is high."""
+    (first, first_counts), (second, second_counts) = map(_common_levels, both.T)
+    is_missing = np.outer(first_counts, second_counts) >= OFTEN_JOINED * len(both)
+    seen = both[np.isin(both[:, 0], first) & np.isin(both[:, 1], second)]
+    is_missing[np.searchsorted(first, seen[:, 0]), np.searchsorted(second, seen[:, 1])] = False
+    rows, columns = np.nonzero(is_missing)
+    return np.column_stack([first[rows], second[columns]])
+
+
+def _common_levels(codes: Floats) -> tuple[Floats, Ints]:
+    """Those with enough rows to be often joined with any other, and their counts."""
+    levels, counts = np.unique(codes, return_counts=True)
+    return levels[counts >= OFTEN_JOINED], counts[counts >= OFTEN_JOINED]
 
 
 def inseparable_sets(samples: Samples, threshold: float = INSEPARABLE) -> list[Ints]:
@@ -114,6 +125,7 @@ class MixtureConstraint:
 
 
 def mixtures(samples: Samples) -> list[MixtureConstraint]:
+    """Those that the rows show. A `Region` has its own, which follow the user's rules."""
     if samples.inputs.is_wide:
         return []
     numbers = samples.inputs.numbers

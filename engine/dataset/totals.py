@@ -19,9 +19,11 @@ FEWEST_ROWS, MOST_SEARCHED = 5, 300
 
 @dataclass(frozen=True, eq=False)
 class Total:
-    parts: Ints
+    """Columns that add up to a constant."""
+
+    parts: Ints  # their positions
     value: float
-    miss: float  # within which most rows come to it
+    miss: float  # most rows come within this of the value
 
 
 def find_totals(amounts: Floats, units: Sequence[str] = ()) -> list[Total]:
@@ -49,7 +51,10 @@ def makes(sums: Floats, total: float) -> Bools:
 
 
 def binomial_cdf(broken: int, count: int, share: float) -> float:
-    """The binomial chance that at most `broken` of `count` runs break what this share would."""
+    """That at most `broken` of `count` runs break a rule, if each does with the chance `share`.
+
+    It is summed here because opening a table must not wait for scipy to load.
+    """
     if not share:
         return 1.0
     share = min(share, 1 - 1e-9)
@@ -68,18 +73,19 @@ def shuffled(x: Floats) -> Floats:
 
 
 def _candidates(amounts: Floats, free: Ints, units: Sequence[str]) -> Iterator[Ints]:
+    """Sets of columns that might have a constant sum. They may overlap, or come twice."""
     for unit in dict.fromkeys(units):
         yield free[np.array(units)[free] == unit]
     filled, is_complete = np.nan_to_num(amounts[:, free]), ~np.isnan(amounts[:, free]).any(axis=1)
-    yield from (free[group] for group in _steady_neighbours(filled))
+    yield from (free[group] for group in _adjacent_with_steady_sum(filled))
     subsets = [filled, _trimmed(filled)]
     if not is_complete.all():
         subsets.append(filled[is_complete])
     for rows in subsets:
-        yield from (free[group] for group in _flat_groups(rows))
+        yield from (free[group] for group in _collinear_groups(rows))
 
 
-def _steady_neighbours(x: Floats) -> Iterator[Ints]:
+def _adjacent_with_steady_sum(x: Floats) -> Iterator[Ints]:
     """Stretches of adjacent columns whose sum is the same in half of a few rows."""
     rows = x[:: math.ceil(len(x) / 30)]
     running = np.column_stack([np.zeros(len(rows)), rows.cumsum(axis=1)])
@@ -93,7 +99,7 @@ def _steady_neighbours(x: Floats) -> Iterator[Ints]:
 
 
 def _trimmed(x: Floats) -> Floats:
-    """The rows of least covariance determinant, which slips would spread in a flat direction."""
+    """The rows of minimum covariance determinant (MCD), which leaves out mistyped ones."""
     kept, rows = math.ceil(MOSTLY * len(x)), np.arange(len(x))
     if kept < x.shape[1] + 3:
         return x[:0]
@@ -106,8 +112,8 @@ def _trimmed(x: Floats) -> Floats:
     return x[rows]
 
 
-def _flat_groups(x: Floats) -> Iterator[Ints]:
-    """Columns that have like weights in the directions in which the rows hardly vary."""
+def _collinear_groups(x: Floats) -> Iterator[Ints]:
+    """Columns with like loadings on the principal components that have almost no variance."""
     if len(x) < x.shape[1] + 3:
         return
     varying = np.flatnonzero(np.ptp(x, axis=0) > 0)
@@ -126,8 +132,8 @@ def _total(amounts: Floats, parts: Ints) -> Total | None:
     sums = x.sum(axis=1)
     middle = float(np.median(sums[~has_blank] if (~has_blank).sum() >= FEWEST_ROWS else sums))
     # A row that falls short and has a blank says nothing: the blank may hold the rest.
-    is_told = ~has_blank | (sums >= (1 - ROUNDING) * middle)
-    x, sums = x[is_told], sums[is_told]
+    is_informative = ~has_blank | (sums >= (1 - ROUNDING) * middle)
+    x, sums = x[is_informative], sums[is_informative]
     agrees = makes(sums, middle)
     if middle <= 0 or len(x) < FEWEST_ROWS or agrees.mean() < MOSTLY:
         return None
@@ -139,9 +145,9 @@ def _total(amounts: Floats, parts: Ints) -> Total | None:
     by_chance = np.abs(shuffled(x).sum(axis=1) - value)
     for reach in (miss, misses[agrees].max()):
         broken, share = int((misses > reach).sum()), (by_chance > reach + 1e-9 * value).mean()
-        # Many sets of columns could be tried, and some will nearly fit.
-        enough = SIGNIFICANCE / amounts.shape[1] ** 2 if broken else SIGNIFICANCE
-        if binomial_cdf(broken, len(x), share) < enough:
+        # Bonferroni's correction: many sets of columns could be tried, and some will nearly fit.
+        significance = SIGNIFICANCE / amounts.shape[1] ** 2 if broken else SIGNIFICANCE
+        if binomial_cdf(broken, len(x), share) < significance:
             return Total(parts, value, miss)
     return None
 

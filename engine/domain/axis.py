@@ -87,12 +87,12 @@ class FactorAxis:
         elif self.is_log:
             snapped = _significant(values, self._digits).clip(self.low, self.high)
         else:
-            snapped = (self.resolution * np.rint(values / self.resolution)).clip(
-                self.low, self.high
-            )
+            rounded = self.resolution * np.rint(values / self.resolution)
+            snapped = rounded.clip(self.low, self.high)
         return np.where(self.is_off(values), values, self._tidy(snapped))
 
     def holds(self, values: Floats) -> Bools:
+        """Whether each value is allowed, but for rounding error."""
         close = 1e-9 * (np.abs(values) if self.is_log else max(abs(self.low), abs(self.high)))
         is_near = np.abs(self.snap(values, rounds=False) - values) <= close
         return np.asarray(is_near | self.is_off(values))
@@ -117,6 +117,7 @@ class FactorAxis:
 
 
 def _significant(values: Floats, digits: int) -> Floats:
+    """Rounded to so many significant digits."""
     power = digits - 1 - np.floor(np.log10(np.where(values > 0, values, 1)))
     up, down = 10.0 ** power.clip(min=0), 10.0 ** (-power).clip(min=0)
     return np.asarray(np.rint(values * up / down) / up * down)

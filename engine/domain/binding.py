@@ -11,21 +11,21 @@ from engine.base import Floats, InputError
 from engine.base.limits import LARGEST
 from engine.dataset import Field
 from engine.domain.axis import FactorAxis
-from engine.domain.conditions import Linear
-from engine.domain.dependence import Applies, Count, Dependence, Lookup, Usage
+from engine.domain.dependence import Applies
 from engine.domain.evidence import ObservedRuns
 from engine.domain.inference import inferred_rules
 from engine.domain.language import condition_of, rule_text
-from engine.domain.region import BoundRule, Region
-from engine.domain.steps import is_count, measured_axis
+from engine.domain.observed_axis import observed_axis, off_value
+from engine.domain.region import BoundRule, Region, dependent_columns
 from engine.domain.values import Domain, Factor
 from engine.numerics.inputs.layout import WIDE
-from engine.numerics.samples import number_settings
+from engine.table.formula import Formula
 from engine.table.table import Origin
 
 MOST_FACTORS = WIDE
 AS_ROWS = "Give candidates as rows with a blank target, or in a file."
 ONLY_CONDITIONS = "Every input is a condition, so there is nothing to set. Make one a feature."
+ALL_COMPUTED = "Every feature is computed. Make the columns they come from features too."
 
 
 def bind(
@@ -42,41 +42,34 @@ def bind(
     """
     fields = tuple(with_stated_levels(field, domain.factor(field.id)) for field in fields)
     given = [c for c, field in enumerate(fields) if not field.is_computed and c not in unset]
-    held = {
+    held = _held_conditions(fields, seen, domain, given)
+    settable = [column for column in given if column not in held]
+    stated = [stated_rule(formula, fields) for formula in domain.rules]
+    if obstacle := _only_listed(fields, seen, domain) or _wrong_count(len(settable), len(held)):
+        # The stated rules still bind whatever is chosen from a list.
+        return Region(fields, {}, tuple(stated), computed=computed, obstacle=obstacle, held=held)
+    runs = ObservedRuns.among(fields, seen, settable)
+    inferred, offered = _inferred_and_offered(runs, stated, domain)
+    axes, limits = _axes_and_limits(runs, domain, [*stated, *inferred], held, origins or {})
+    rules = tuple(_with_need(rule, axes) for rule in (*stated, *inferred))
+    obstacle = "" if axes else ALL_COMPUTED
+    region = Region(fields, axes, rules, limits, computed, obstacle, held, offered=offered)
+    return _without_harmful_steps(region, domain)
+
+
+def stated_rule(formula: Formula, fields: Sequence[Field]) -> BoundRule:
+    return BoundRule(rule_text(formula, fields), condition_of(formula, fields), formula)
+
+
+def _held_conditions(
+    fields: Sequence[Field], seen: Floats, domain: Domain, columns: Sequence[int]
+) -> dict[int, float]:
+    """The conditions among these columns, each with the value that it has in every setting."""
+    return {
         column: _held_value(fields[column], domain.factor(fields[column].id), seen[:, column])
-        for column in given
+        for column in columns
         if fields[column].is_condition and not fields[column].spectrum
     }
-    settable = [column for column in given if column not in held]
-    stated = [
-        BoundRule(rule_text(rule, fields), condition_of(rule, fields), rule)
-        for rule in domain.rules
-    ]
-    obstacle = _only_listed(fields, seen, domain)
-    if not obstacle and (len(settable) > MOST_FACTORS or not settable):
-        obstacle = ONLY_CONDITIONS if held and not settable else _no_factors(len(settable))
-    if obstacle:  # the stated rules still bind whatever is chosen from a list
-        return Region(fields, {}, tuple(stated), computed=computed, obstacle=obstacle, held=held)
-    if len(seen):
-        seen = seen[np.sort(np.unique(number_settings(seen[:, settable]), return_index=True)[1])]
-    inferred = _unspoken(ObservedRuns(fields, seen, settable), stated, domain)
-    rules = stated + [rule for rule in inferred if not rule.is_guess]
-    offered = tuple(rule for rule in inferred if rule.is_guess)
-    following = {
-        c for r in rules if isinstance(r.condition, Dependence) for c in r.condition.dependents
-    }
-    factors = {c: domain.factor(field.id) for c, field in enumerate(fields) if c not in held}
-    firsts = [(origins or {}).get(field.id, Origin(field.name, field.unit)) for field in fields]
-    axes = {
-        column: _axis(fields[column], firsts[column], factors[column], seen, column, rules)
-        for column in factors
-        if factors[column].is_stated or (column in settable and column not in following)
-    }
-    limits = {c: axes.pop(c) for c in list(axes) if c in following or c not in settable}
-    rules = [_with_need(rule, axes) for rule in rules]
-    obstacle = "" if axes else _no_factors(0)
-    region = Region(fields, axes, tuple(rules), limits, computed, obstacle, held, offered=offered)
-    return _without_harmful_steps(region, [c for c in axes if not factors[c].is_stated])
 
 
 def _held_value(field: Field, factor: Factor, values: Floats) -> float:
@@ -108,10 +101,13 @@ def _only_listed(fields: Sequence[Field], seen: Floats, domain: Domain) -> str:
     return ""
 
 
-def _no_factors(count: int) -> str:
-    if not count:
-        return "Every feature is computed. Make the columns they come from features too."
-    return f"Ranges make sense for up to {MOST_FACTORS} columns. {AS_ROWS}"
+def _wrong_count(factors: int, conditions: int) -> str:
+    """Why settings cannot be made up with this many factors, if they cannot."""
+    if factors > MOST_FACTORS:
+        return f"Ranges make sense for up to {MOST_FACTORS} columns. {AS_ROWS}"
+    if not factors:
+        return ONLY_CONDITIONS if conditions else ALL_COMPUTED
+    return ""
 
 
 def with_stated_levels(field: Field, factor: Factor) -> Field:
@@ -125,15 +121,17 @@ def with_stated_levels(field: Field, factor: Factor) -> Field:
     return replace(field, levels=levels)
 
 
-def _unspoken(runs: ObservedRuns, stated: Sequence[BoundRule], domain: Domain) -> list[BoundRule]:
-    """The inferred rules that the user has neither removed nor replaced with one of their own."""
-    spoken = [_subject(rule) for rule in stated]
-    return [
+def _inferred_and_offered(
+    runs: ObservedRuns, stated: Sequence[BoundRule], domain: Domain
+) -> tuple[tuple[BoundRule, ...], tuple[BoundRule, ...]]:
+    """What the runs show and what they only suggest, less what the user removed or replaced."""
+    replaced = [_subject(rule) for rule in stated]
+    rules = [
         rule
         for rule in _inferred(runs)
-        if _subject(rule) not in spoken
-        and not (rule.dismissal and any(gone.covers(rule.dismissal) for gone in domain.dismissed))
+        if _subject(rule) not in replaced and not domain.has_dismissed(rule.dismissal)
     ]
+    return tuple(r for r in rules if not r.is_guess), tuple(r for r in rules if r.is_guess)
 
 
 def _inferred(runs: ObservedRuns) -> list[BoundRule]:
@@ -149,6 +147,7 @@ def _inferred_from(
 
 
 def _subject(rule: BoundRule) -> tuple[object, set[int]]:
+    """Equal for two rules that say the same kind of thing about the same columns."""
     return rule.is_definition or type(rule.condition), set(rule.columns)
 
 
@@ -165,58 +164,44 @@ def stated_axis(field: Field, factor: Factor) -> FactorAxis:
         raise InputError(f"{field.name} needs a range from low to high.")
     if listed:
         return FactorAxis(low, high, listed=listed)
-    if (
-        factor.step
-        and not 1e-9 * max(-low, high)
-        <= factor.step
-        <= (high - low) * 1.000001 + (low == high) * LARGEST
-    ):
+    if factor.step and not _step_fits(factor.step, low, high):
         raise InputError(f"The step of {field.name} must be above zero and fit in its range.")
     if factor.is_log and low <= 0:
         raise InputError(f"A log range starts above zero, and {field.name} starts at {low:g}.")
     return FactorAxis(low, high, factor.step or None, factor.is_log)
 
 
-def _axis(
-    field: Field, origin: Origin, factor: Factor, seen: Floats, column: int, rules: list[BoundRule]
-) -> FactorAxis:
-    values, off, listed, is_part = seen[:, column], None, tuple[float, ...](), False
-    for condition in (rule.condition for rule in rules if column in rule.columns):
-        usage: Usage | None = None
-        if isinstance(condition, Applies) and condition.usage.column == column:
-            usage = condition.usage
-            if (applies := condition.when.holds(seen)).any():
-                values = seen[applies, column]
-        elif isinstance(condition, Count):
-            usage = condition.usages[condition.columns.index(column)]
-        elif isinstance(condition, Lookup) and condition.key == column:
-            listed = tuple(condition.keys.tolist())  # other values would have no properties
-        is_blank = np.isnan(seen[:, column])
-        is_part |= (
-            isinstance(condition, Linear) and len(condition.terms) > 1 and condition.relation == "="
-        )
-        if usage:
-            is_left_blank = is_blank.sum() > (seen[:, column] == usage.zero).sum()
-            off = math.nan if is_left_blank else usage.zero
-        elif isinstance(condition, Linear) and condition.relation == "=":
-            off = math.nan if condition.holds(seen[is_blank]).sum() > 1 else off
-    if factor.is_stated:
-        axis = stated_axis(field, factor)
-    elif field.levels:
-        if field.notation and not any(column in rule.columns for rule in rules):
-            values = np.arange(len(field.levels), dtype=float)  # listed, whether tried or not
-        codes = tuple(map(int, np.unique(values[~np.isnan(values)]))) or tuple(
-            range(len(field.levels))
-        )
-        axis = FactorAxis(codes[0], codes[-1], codes=codes)
-    elif listed:
-        axis = FactorAxis(listed[0], listed[-1], listed=listed)
-    else:
-        values = field.to_origin.values(values)
-        is_counted = not is_part and is_count(values, origin.name, origin.unit)
-        axis = measured_axis(values, may_be_log=not is_part, is_counted=is_counted)
-        axis = axis.converted(field.to_origin.inverse)
-    return axis if off is None else replace(axis, off=off)
+def _step_fits(step: float, low: float, high: float) -> bool:
+    """It is above rounding, and no longer than the range. A single value takes any step."""
+    longest = LARGEST if low == high else (high - low) * 1.000001
+    return 1e-9 * max(-low, high) <= step <= longest
+
+
+def _axes_and_limits(
+    runs: ObservedRuns,
+    domain: Domain,
+    rules: Sequence[BoundRule],
+    held: Collection[int],
+    origins: Mapping[int, Origin],
+) -> tuple[dict[int, FactorAxis], dict[int, FactorAxis]]:
+    """The axes of the columns that are set freely, and the stated ranges of those that follow."""
+    free = set(runs.settable) - dependent_columns(rules)
+    axes: dict[int, FactorAxis] = {}
+    limits: dict[int, FactorAxis] = {}
+    for column, field in enumerate(runs.fields):
+        factor = domain.factor(field.id)
+        if column in held or not (factor.is_stated or column in free):
+            continue
+        conditions = [rule.condition for rule in rules if column in rule.columns]
+        if factor.is_stated:
+            axis = stated_axis(field, factor)
+        else:
+            origin = origins.get(field.id, Origin(field.name, field.unit))
+            axis = observed_axis(runs, column, conditions, origin)
+        if (off := off_value(runs, column, conditions)) is not None:
+            axis = replace(axis, off=off)
+        (axes if column in free else limits)[column] = axis
+    return axes, limits
 
 
 def _with_need(rule: BoundRule, axes: dict[int, FactorAxis]) -> BoundRule:
@@ -227,8 +212,9 @@ def _with_need(rule: BoundRule, axes: dict[int, FactorAxis]) -> BoundRule:
     return rule
 
 
-def _without_harmful_steps(region: Region, guessed: list[int]) -> Region:
+def _without_harmful_steps(region: Region, domain: Domain) -> Region:
     """A guessed step gives way to an equation that cannot be met on it."""
+    guessed = [c for c in region.axes if not domain.factor(region.fields[c].id).is_stated]
     for rule in region.rules:
         columns = [c for c in rule.columns if c in guessed and not region.fields[c].levels]
         if not (columns and rule.is_equation):

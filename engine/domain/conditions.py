@@ -7,7 +7,7 @@ best effort: whoever needs certainty tests afterwards.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,8 @@ class RepairScope:
 
 
 class Condition(ABC):
+    """A constraint on settings."""
+
     @property
     @abstractmethod
     def columns(self) -> tuple[int, ...]: ...
@@ -37,19 +39,19 @@ class Condition(ABC):
     def holds(self, x: Floats, is_lenient: bool = False) -> Bools:
         """Leniency is for measured rows: it forgives rounding, and what a blank hides."""
 
-    def repaired(self, x: Floats, free: RepairScope) -> Floats:
+    def repaired(self, x: Floats, scope: RepairScope) -> Floats:
         """`x`, changed in place where it fails."""
         if len(rows := np.flatnonzero(~self.holds(x))):
-            x[rows] = self._repair(x[rows], free)
+            x[rows] = self._repair(x[rows], scope)
         return x
 
-    def _repair(self, x: Floats, free: RepairScope) -> Floats:
+    def _repair(self, x: Floats, scope: RepairScope) -> Floats:
         """Draw one of the columns again."""
-        if free.random and (movable := [c for c in self.columns if c in free.axes]):
-            chosen = free.random.choice(movable, len(x))
+        if scope.random and (movable := [c for c in self.columns if c in scope.axes]):
+            chosen = scope.random.choice(movable, len(x))
             for column in movable:
                 rows = chosen == column
-                x[rows, column] = free.axes[column].draw(rows.sum(), free.random, may_be_off=True)
+                x[rows, column] = scope.axes[column].draw(rows.sum(), scope.random, may_be_off=True)
         return x
 
     def negated(self) -> "Condition":
@@ -70,6 +72,8 @@ class Not(Condition):
 
 @dataclass(frozen=True)
 class Joined(Condition):
+    """A conjunction if it `needs_all` of its parts, and otherwise a disjunction."""
+
     parts: tuple[Condition, ...]
     needs_all: bool
 
@@ -81,14 +85,14 @@ class Joined(Condition):
         join = np.all if self.needs_all else np.any
         return np.asarray(join([part.holds(x, is_lenient) for part in self.parts], axis=0))
 
-    def _repair(self, x: Floats, free: RepairScope) -> Floats:
+    def _repair(self, x: Floats, scope: RepairScope) -> Floats:
         if self.needs_all:
             for part in self.parts:
-                x = part.repaired(x, free)
-        elif free.random:
-            chosen = free.random.integers(len(self.parts), size=len(x))
+                x = part.repaired(x, scope)
+        elif scope.random:
+            chosen = scope.random.integers(len(self.parts), size=len(x))
             for place, part in enumerate(self.parts):
-                x[chosen == place] = part.repaired(x[chosen == place], free)
+                x[chosen == place] = part.repaired(x[chosen == place], scope)
         return x
 
     def negated(self) -> Condition:
@@ -97,12 +101,27 @@ class Joined(Condition):
 
 def _compared(excess: Floats, size: Floats, relation: Relation, is_lenient: bool) -> Bools:
     """Whether `excess` stands in this relation to zero, given the size of the terms behind it."""
-    slack = size * (EXACT + ROUNDING * (is_lenient and relation == "="))
+    slack = size * (EXACT + ROUNDING if is_lenient and relation == "=" else EXACT)
     if relation in ("=", "!="):
         holds = (np.abs(excess) <= slack) == (relation == "=")
     else:
         holds = excess <= slack if relation == "<=" else excess < -slack
     return np.asarray(np.where(np.isnan(excess), is_lenient, holds))
+
+
+class _MovableTerm(NamedTuple):
+    """A term of a linear condition that a repair may change."""
+
+    column: int
+    weight: float
+    axis: FactorAxis
+
+    @property
+    def fineness(self) -> tuple[bool, float]:
+        """The last in this order makes up the rest: the widest with no step, or the finest step."""
+        if self.axis.is_continuous:
+            return True, abs(self.weight) * (self.axis.high - self.axis.low)
+        return False, -abs(self.weight) * self.axis.resolution
 
 
 @dataclass(frozen=True)
@@ -117,6 +136,11 @@ class Linear(Condition):
     @property
     def columns(self) -> tuple[int, ...]:
         return self.terms
+
+    @property
+    def is_balance(self) -> bool:
+        """Whether it is an equation between several columns, as a mixture's total is."""
+        return self.relation == "=" and len(self.terms) > 1
 
     def total(self, x: Floats) -> Floats:
         """A part that is left blank adds nothing."""
@@ -137,46 +161,49 @@ class Linear(Condition):
         opposite = tuple(-weight for weight in self.weights)
         return Linear(self.terms, opposite, "<" if self.relation == "<=" else "<=", -self.bound)
 
-    def _repair(self, x: Floats, free: RepairScope) -> Floats:
-        """Scale the parts, keeping their proportions where their ranges let them."""
-        weight = {c: w for c, w in zip(self.terms, self.weights, strict=True) if c in free.axes}
-        if self.relation == "!=" or not weight:
-            return super()._repair(x, free)
-        if not free.random and (self.relation != "=" or len(self.terms) == 1):
+    def _repair(self, x: Floats, scope: RepairScope) -> Floats:
+        """Scale the terms, keeping their proportions where their ranges let them."""
+        terms = [
+            _MovableTerm(column, weight, scope.axes[column])
+            for column, weight in zip(self.terms, self.weights, strict=True)
+            if column in scope.axes
+        ]
+        if self.relation == "!=" or not terms:
+            return super()._repair(x, scope)
+        if not scope.random and not self.is_balance:
             return x
-        movable = sorted(weight, key=lambda c: _fineness(free.axes[c], abs(weight[c])))
-        axes, weights = [free.axes[c] for c in movable], np.array([weight[c] for c in movable])
-        is_on = np.column_stack([~free.axes[c].is_off(x[:, c]) for c in movable])
+        terms.sort(key=lambda term: term.fineness)
+        is_on = np.column_stack([~term.axis.is_off(x[:, term.column]) for term in terms])
         is_on[~is_on.any(axis=1)] = True
-        ends = np.array([[axis.low, axis.high] for axis in axes]).T * weights
-        least, room = ends.min(axis=0), np.ptp(ends, axis=0) * is_on
-        parts = np.nan_to_num(x[:, movable]) * weights
-        spare = self.bound - self.total(x) + (parts - least * is_on).sum(axis=1, where=is_on)
-        if self.relation != "=":
-            finest = abs(weights[-1]) * axes[-1].resolution
-            spare = spare - finest * (0.499 + 0.002 * (self.relation == "<"))
-            if free.random and free.spreads:  # as the sums of even draws under a limit fall
-                spare = spare * free.random.random(len(x)) ** (1 / len(axes))
-        wanted = least + _shared_out(spare, (parts - least).clip(0, room), room)
-        carry = np.zeros(len(x))  # what rounding took is handed on to the finer parts
-        for place, (column, axis) in enumerate(zip(movable, axes, strict=True)):
+        wanted = self._wanted_contributions(x, terms, is_on, scope)
+        carry = np.zeros(len(x))  # what rounding took is handed on to the finer terms
+        for place, (column, weight, axis) in enumerate(terms):
             rows, is_last = is_on[:, place], ~is_on[:, place + 1 :].any(axis=1)
-            exact = (wanted[:, place] + carry * (is_last | (not axis.is_continuous))) / weights[
-                place
-            ]
-            rounded = axis.snap(exact, rounds=bool(free.random))
+            taken = np.where(is_last, carry, 0) if axis.is_continuous else carry
+            exact = (wanted[:, place] + taken) / weight
+            rounded = axis.snap(exact, rounds=bool(scope.random))
             if self.relation == "=":
                 rounded[is_last] = axis.snap(exact[is_last], rounds=False)
             x[rows, column] = rounded[rows]
-            carry += rows * (wanted[:, place] - rounded * weights[place])
+            carry[rows] += (wanted[:, place] - rounded * weight)[rows]
         return x
 
-
-def _fineness(axis: FactorAxis, weight: float) -> tuple[bool, float]:
-    """The part that sorts last makes up the rest: the widest with no step, or the finest step."""
-    return axis.is_continuous, weight * (
-        axis.high - axis.low if axis.is_continuous else -axis.resolution
-    )
+    def _wanted_contributions(
+        self, x: Floats, terms: list[_MovableTerm], is_on: Bools, scope: RepairScope
+    ) -> Floats:
+        """(rows, terms): each weight times its value, such that the relation holds unrounded."""
+        weights = np.array([term.weight for term in terms])
+        ends = np.array([[term.axis.low, term.axis.high] for term in terms]).T * weights
+        least, room = ends.min(axis=0), np.ptp(ends, axis=0) * is_on
+        above_least = np.nan_to_num(x[:, [term.column for term in terms]]) * weights - least
+        spare = self.bound - self.total(x) + above_least.sum(axis=1, where=is_on)
+        if self.relation != "=":
+            # Half of the finest step is kept clear, so that rounding cannot cross the limit.
+            finest = abs(weights[-1]) * terms[-1].axis.resolution
+            spare = spare - finest * (0.501 if self.relation == "<" else 0.499)
+            if scope.random and scope.spreads:  # as sums of uniform draws under a limit are spread
+                spare = spare * scope.random.random(len(x)) ** (1 / len(terms))
+        return np.asarray(least + _shared_out(spare, above_least.clip(0, room), room))
 
 
 def _shared_out(total: Floats, shares: Floats, room: Floats) -> Floats:
@@ -209,13 +236,13 @@ class Nonlinear(Condition):
         left, right = self.left(x), self.right(x)
         return _compared(left - right, np.abs(left) + np.abs(right), self.relation, is_lenient)
 
-    def _repair(self, x: Floats, free: RepairScope) -> Floats:
+    def _repair(self, x: Floats, scope: RepairScope) -> Floats:
         """An equation is solved for one of its columns, by bisection."""
-        movable = [c for c in self.terms if c in free.axes]
+        movable = [c for c in self.terms if c in scope.axes]
         if self.relation != "=" or not movable:
-            return super()._repair(x, free)
-        column = int(free.random.choice(movable)) if free.random else movable[-1]
-        axis, trial = free.axes[column], x.copy()
+            return super()._repair(x, scope)
+        column = int(scope.random.choice(movable)) if scope.random else movable[-1]
+        axis, trial = scope.axes[column], x.copy()
         low, high = np.full(len(x), axis.low), np.full(len(x), axis.high)
         trial[:, column] = high
         rises = self.left(trial) > self.right(trial)
@@ -248,8 +275,8 @@ class AmongLevels(Condition):
     def negated(self) -> Condition:
         return replace(self, is_among=not self.is_among)
 
-    def _repair(self, x: Floats, free: RepairScope) -> Floats:
-        if free.random and (axis := free.axes.get(self.column)):
+    def _repair(self, x: Floats, scope: RepairScope) -> Floats:
+        if scope.random and (axis := scope.axes.get(self.column)):
             fitting = [code for code in axis.codes if (code in self.codes) == self.is_among]
-            x[:, self.column] = free.random.choice(fitting or axis.codes, len(x))
+            x[:, self.column] = scope.random.choice(fitting or axis.codes, len(x))
         return x

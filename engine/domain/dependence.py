@@ -22,14 +22,15 @@ class Usage:
         values = x[:, self.column]
         return np.asarray(~np.isnan(values) & (values != self.zero))
 
-    def switch(self, x: Floats, wanted: Bools, free: RepairScope) -> None:
-        if (axis := free.axes.get(self.column)) is None:
+    def switch(self, x: Floats, wanted: Bools, scope: RepairScope) -> None:
+        """Put the factor in use in the `wanted` rows and leave it out of the rest, in place."""
+        if (axis := scope.axes.get(self.column)) is None:
             return
         is_on, values = self.is_on(x), axis.grid[axis.grid != self.zero]
         x[is_on & ~wanted, self.column] = self.zero if axis.off is None else axis.off
         if len(values) and len(rows := np.flatnonzero(wanted & ~is_on)):
             middle = values[len(values) // 2]
-            x[rows, self.column] = axis.draw(len(rows), free.random) if free.random else middle
+            x[rows, self.column] = axis.draw(len(rows), scope.random) if scope.random else middle
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,14 @@ class Count(Condition):
         count = self.used(x).sum(axis=1)
         return np.asarray((self.least <= count) & (count <= self.most))
 
-    def _repair(self, x: Floats, free: RepairScope) -> Floats:
-        if free.random:
+    def _repair(self, x: Floats, scope: RepairScope) -> Floats:
+        if scope.random:
             used = self.used(x)
-            rank = (free.random.random(used.shape) - used).argsort(axis=1).argsort(axis=1)
+            # A random order in which those in use come first, so that few have to change.
+            rank = (scope.random.random(used.shape) - used).argsort(axis=1).argsort(axis=1)
             wanted = rank < used.sum(axis=1, keepdims=True).clip(self.least, self.most)
             for usage, is_wanted in zip(self.usages, wanted.T, strict=True):
-                usage.switch(x, is_wanted, free)
+                usage.switch(x, is_wanted, scope)
         return x
 
 
@@ -75,14 +77,14 @@ class Applies(Condition):
 
     def holds(self, x: Floats, is_lenient: bool = False) -> Bools:
         is_on, applies = self.usage.is_on(x), self.when.holds(x)
-        holds = is_on == applies if self.is_needed else is_on <= applies
+        holds = is_on == applies if self.is_needed else applies | ~is_on
         if is_lenient:
             holds = holds | (self.when.holds(x, True) != applies)
             holds = holds | (applies & np.isnan(x[:, self.usage.column]))
         return np.asarray(holds)
 
-    def _repair(self, x: Floats, free: RepairScope) -> Floats:
-        self.usage.switch(x, self.when.holds(x), free)
+    def _repair(self, x: Floats, scope: RepairScope) -> Floats:
+        self.usage.switch(x, self.when.holds(x), scope)
         return x
 
 
@@ -91,7 +93,7 @@ class Dependence(Condition):
 
     dependents: tuple[int, ...]
 
-    def _repair(self, x: Floats, free: RepairScope) -> Floats:
+    def _repair(self, x: Floats, scope: RepairScope) -> Floats:
         return self.complete(x)
 
     @abstractmethod

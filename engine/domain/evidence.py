@@ -15,6 +15,7 @@ from engine.domain.language import condition_of, rule_text
 from engine.domain.region import BoundRule
 from engine.domain.steps import decimals_of
 from engine.domain.values import Dismissal, Pattern
+from engine.numerics.samples import number_settings
 from engine.table.formula import Formula, Operand
 
 
@@ -26,11 +27,18 @@ class ObservedRuns:
     x: Floats
     settable: Sequence[int]
 
+    @classmethod
+    def among(cls, fields: Sequence[Field], x: Floats, settable: Sequence[int]) -> "ObservedRuns":
+        """The first row of each setting in `x`, since a repeat is no further evidence."""
+        if len(x):
+            x = x[np.sort(np.unique(number_settings(x[:, settable]), return_index=True)[1])]
+        return cls(fields, x, settable)
+
     def __len__(self) -> int:
         return len(self.x)
 
     @property
-    def slips(self) -> int:
+    def most_exceptions(self) -> int:
         """How many runs may break a rule that is still a rule."""
         return min(max(len(self) // 20, 1), 20) if len(self) >= 10 else 0
 
@@ -40,11 +48,11 @@ class ObservedRuns:
 
     @cached_property
     def numbers(self) -> list[int]:
-        plain = (c for c in self.varying if not (self.fields[c].levels or self.fields[c].is_date))
-        return list(plain)
+        return [c for c in self.varying if not (self.fields[c].levels or self.fields[c].is_date)]
 
     @cached_property
     def amounts(self) -> list[int]:
+        """The columns of numbers that are never negative."""
         return [column for column in self.numbers if not (self.x[:, column] < 0).any()]
 
     def in_origin_units(self) -> "ObservedRuns":
@@ -54,6 +62,7 @@ class ObservedRuns:
         return ObservedRuns(fields, np.column_stack(x), self.settable)
 
     def is_on(self, column: int) -> Bools:
+        """Per run: the factor is in use, so neither blank nor an amount of zero."""
         values = self.x[:, column]
         return np.asarray(~np.isnan(values) & ((values != 0) | bool(self.fields[column].levels)))
 
@@ -65,23 +74,23 @@ class ObservedRuns:
         """(many, columns): the runs there would be if these columns were set independently."""
         return shuffled(self.x[:, columns])
 
-    def luck(self, share: float, broken: int) -> float:
-        """The chance that so few runs break a rule which this share of shuffled runs breaks."""
+    def p_value(self, share: float, broken: int) -> float:
+        """Binomial test: that so few runs break a rule which `share` of shuffled runs break."""
         return binomial_cdf(broken, len(self), share)
 
     def rule(self, pattern: Pattern, template: str, columns: Sequence[int]) -> BoundRule:
         """`template` has {0}, {1} … for the columns."""
         formula = Formula(template, tuple(Operand(self.fields[column].id) for column in columns))
-        return self.stated(pattern, formula)
+        return self.rule_of_formula(pattern, formula)
 
-    def stated(self, pattern: Pattern, formula: Formula) -> BoundRule:
+    def rule_of_formula(self, pattern: Pattern, formula: Formula) -> BoundRule:
         """A formula that a column follows is written to as many digits as that column is."""
         condition = condition_of(formula, self.fields)
         if isinstance(condition, Follows):
             condition = replace(condition, decimals=decimals_of(self.x[:, condition.columns[0]]))
-        return self.found(pattern, rule_text(formula, self.fields), condition, formula)
+        return self.rule_of_condition(pattern, rule_text(formula, self.fields), condition, formula)
 
-    def found(
+    def rule_of_condition(
         self, pattern: Pattern, text: str, condition: Condition, formula: Formula | None = None
     ) -> BoundRule:
         kept = int(condition.holds(self.x, True).sum())
@@ -97,4 +106,5 @@ def as_guess(rule: BoundRule, is_guess: bool = True) -> BoundRule:
 
 
 def slots(count: int, between: str) -> str:
+    """A template for so many columns, such as “{0} + {1} + {2}”."""
     return between.join(f"{{{slot}}}" for slot in range(count))

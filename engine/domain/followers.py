@@ -16,7 +16,7 @@ from engine.domain.region import BoundRule
 from engine.domain.steps import decimals_of
 
 MOST_SEARCHED = 30  # columns
-HINTED_LUCK = 0.1  # where the level is called “none”, which is much of the evidence
+SIGNIFICANCE_IF_NONE = 0.1  # where the level is called “none”, which is much of the evidence
 _NONE = re.compile(r"none|no|nil|without|blank|control|neat|(no|without|un)[ -]\w+|[-–—]", re.I)
 PROBES = 9  # rows that a formula must fit before it is tried on all
 _FORMS: dict[int, list[tuple[str, Any]]] = {
@@ -62,6 +62,7 @@ def formulas(runs: ObservedRuns, parts: set[int]) -> Iterator[BoundRule]:
 
 
 def _formula(runs: ObservedRuns, column: int, others: list[int]) -> BoundRule | None:
+    """The simplest of `_FORMS` in the other columns of which this one is a multiple, if any."""
     x = runs.x[~np.isnan(runs.x[:, column])]
     values, decimals = x[:, column], decimals_of(x[:, column])
     rounding = 1e-7 * np.abs(values).max() + (0 if decimals is None else 0.5001 * 10.0**-decimals)
@@ -80,14 +81,14 @@ def _formula(runs: ObservedRuns, column: int, others: list[int]) -> BoundRule | 
                 scales = np.sort(values[rows, None] / probed, axis=0)[len(rows) // 2]
                 misses = (~(np.abs(scales * probed - values[rows, None]) <= 4 * rounding)).sum(0)
                 for own in sources[misses <= 1][:20].tolist():
-                    if scale := _scale(values, form(*x[:, own].T), rounding, runs.slips):
+                    if scale := _scale(values, form(*x[:, own].T), rounding, runs.most_exceptions):
                         right = template if scale == 1 else f"{scale:.10g} * {template}"
                         right = right[1:-1] if right[0] == "(" else right.replace("* 1 /", "/")
                         return runs.rule("follows", f"{{0}} = {right}", [column, *own])
     return None
 
 
-def _scale(values: Floats, formed: Floats, rounding: float, slips: int) -> float | None:
+def _scale(values: Floats, formed: Floats, rounding: float, most_exceptions: int) -> float | None:
     """The roundest multiple of `formed` that gives the values, if any does."""
     is_known = np.isfinite(formed)
     values, formed = values[is_known], formed[is_known]
@@ -95,33 +96,46 @@ def _scale(values: Floats, formed: Floats, rounding: float, slips: int) -> float
         return None
     ratio = np.median(values[formed != 0] / formed[formed != 0])
     for scale in (float(f"{ratio:.{digits}g}") for digits in range(1, 8)):
-        if (np.abs(scale * formed - values) > rounding).sum() <= slips:
+        if (np.abs(scale * formed - values) > rounding).sum() <= most_exceptions:
             return scale
     return None
 
 
-def applying(runs: ObservedRuns) -> Iterator[BoundRule]:
+def conditional_factors(runs: ObservedRuns) -> list[BoundRule]:
     """Factors that are zero or blank at some levels of a category, or without another factor."""
     usage = {c: is_on for c in runs.varying[:MOST_SEARCHED] if not (is_on := runs.is_on(c)).all()}
+    by_level = list(_conditional_on_levels(runs, usage))
+    explained = {rule.columns[0] for rule in by_level}
+    return [*by_level, *_used_together(runs, usage, explained)]
+
+
+def _conditional_on_levels(runs: ObservedRuns, usage: dict[int, Bools]) -> Iterator[BoundRule]:
+    """`usage` says, for each factor that is sometimes left out, which runs have it."""
     categories = [column for column in runs.varying if runs.fields[column].levels][:MOST_SEARCHED]
-    done = set()
+    keys = [column for column in categories if runs.is_on(column).all()]
     for column, is_on in usage.items():
-        for key in (other for other in categories if other != column):
-            if runs.is_on(key).all() and (without := _levels_without(runs, key, is_on)):
+        for key in keys:
+            if without := _levels_without(runs, key, is_on):
                 yield _only_at_levels(runs, column, key, without)
-                done.add(column)
                 break
+
+
+def _used_together(
+    runs: ObservedRuns, usage: dict[int, Bools], explained: set[int]
+) -> Iterator[BoundRule]:
+    """Pairs of factors that are left out of exactly the same runs, by Fisher's exact test."""
     # Among values of both signs, zero is the middle of a range and not an absence.
     optional = [column for column in usage if not (runs.x[:, column] < 0).any()]
     for first, second in combinations(optional, 2):
-        key, column = (second, first) if runs.fields[second].levels else (first, second)
-        is_same = (usage[first] == usage[second]).all()
-        luck = 1 / math.comb(len(runs), int(usage[key].sum())) if is_same else 1
-        if luck < SIGNIFICANCE / len(usage) ** 2 and not {key, column} & done:
+        if {first, second} & explained or (usage[first] != usage[second]).any():
+            continue
+        p_value = 1 / math.comb(len(runs), int(usage[first].sum()))
+        if p_value < SIGNIFICANCE / len(usage) ** 2:
+            key, column = (second, first) if runs.fields[second].levels else (first, second)
             named = ", ".join(map(level_text, runs.fields[key].levels))
             test = f"in ({named})" if named else "!= 0"
             yield runs.rule("applies", f"{{0}} only if {{1}} {test}", [column, key])
-            done.add(column)
+            explained = explained | {column}
 
 
 def _only_at_levels(runs: ObservedRuns, column: int, key: int, without: list[int]) -> BoundRule:
@@ -137,26 +151,26 @@ def _only_at_levels(runs: ObservedRuns, column: int, key: int, without: list[int
     rule = runs.rule("applies", f"{{0}} only if {{1}} {test}", [column, key])
     is_none = all(_NONE.fullmatch(levels[code]) for code in without)
     absent_elsewhere = int((~runs.is_on(column) & np.isin(codes, using)).sum())
-    return as_guess(rule, not is_none and absent_elsewhere > runs.slips)
+    return as_guess(rule, not is_none and absent_elsewhere > runs.most_exceptions)
 
 
 def _levels_without(runs: ObservedRuns, key: int, is_on: Bools) -> list[int]:
+    """The levels of the category `key` at which a factor is left out too often for chance."""
     codes = runs.x[:, key].astype(int)
     rows, used = np.bincount(codes), np.bincount(codes, is_on)
-    is_none = np.array([bool(_NONE.fullmatch(name)) for name in runs.fields[key].levels])[
-        : len(rows)
-    ]
-    without = np.flatnonzero((rows > 1 - is_none) & (used <= np.minimum(rows // 10, runs.slips)))
+    names = runs.fields[key].levels[: len(rows)]
+    is_none = np.array([bool(_NONE.fullmatch(name)) for name in names])
+    has_enough_rows = rows >= np.where(is_none, 1, 2)
+    is_unused = used <= np.minimum(rows // 10, runs.most_exceptions)
+    without = np.flatnonzero(has_enough_rows & is_unused)
     inside = np.isin(codes, without)
     off, broken = int((~is_on).sum()), int(is_on[inside].sum())
     if not len(without) or inside.all() or broken > 2:
         return []
-    # Hypergeometric: the chance that these rows hold so many of the zeros, for some such levels.
+    # Hypergeometric: the chance that these rows hold so many of the zeros.
     ways = math.comb(off, int(inside.sum()) - broken) * math.comb(len(codes) - off, broken)
-    luck = ways / math.comb(len(codes), int(inside.sum()))
-    is_hinted = is_none[without].all() and not broken and luck < HINTED_LUCK
-    return (
-        without.tolist()
-        if is_hinted or luck * math.comb(len(rows), len(without)) < SIGNIFICANCE
-        else []
-    )
+    p_value = ways / math.comb(len(codes), int(inside.sum()))
+    if is_none[without].all() and not broken and p_value < SIGNIFICANCE_IF_NONE:
+        return list(without.tolist())
+    sets_of_levels = math.comb(len(rows), len(without))  # for Bonferroni's correction
+    return without.tolist() if p_value * sets_of_levels < SIGNIFICANCE else []

@@ -26,6 +26,8 @@ _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "==": "=", "×": "*
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _COUNT = re.compile(r"(at\s+most|at\s+least|exactly)\s+(\d{1,4})\s+of\s(.*)")
 _ONLY_IF = re.compile(r"(_\d+)\s+only\s+if\s(.*)")
+_TRANSLATED = rf"({_QUOTED})|\{{(\d+)\}}|(?<![<>!])=|\^"
+_WITHIN_A_WORD = re.compile(r"\w\w|\d\.")  # the characters on both sides of a break
 _Affine = dict[int | None, float]  # weights by term; None holds the constant
 
 
@@ -77,13 +79,12 @@ def levels_named(formula: Formula, fields: Sequence[Field]) -> dict[Field, list[
 
 def _spelled_at(text: str, place: int, spellings: Sequence[str]) -> str:
     """The longest that stands there as whole words, in its own case if there is a choice."""
-    found = [
-        spelling
-        for spelling in spellings
-        for end in [place + len(spelling)]
-        if spelling and text[place:end].casefold() == spelling.casefold()
-        if not re.fullmatch(r"\w\w|\d\.", text[end - 1 : end + 1])
-    ]
+    found = []
+    for spelling in filter(None, spellings):
+        end = place + len(spelling)
+        is_there = text[place:end].casefold() == spelling.casefold()
+        if is_there and not _WITHIN_A_WORD.fullmatch(text[end - 1 : end + 1]):
+            found.append(spelling)
     return max(found, key=lambda s: (len(s), text.startswith(s, place)), default="")
 
 
@@ -95,9 +96,9 @@ def _field_at(text: str, place: int, fields: Sequence[Field]) -> tuple[Field, in
             if not re.fullmatch(r"[\d.]+", name):
                 spellings[name] = field
     found = _spelled_at(text, place, list(spellings))
-    if not found or (
-        found.casefold() in (*_WORDS, *FUNCTIONS) and not text.startswith(found, place)
-    ):
+    # A column that is named like a keyword must be written in its own case.
+    is_keyword = found.casefold() in (*_WORDS, *FUNCTIONS) and not text.startswith(found, place)
+    if not found or is_keyword:
         return None
     return spellings[found], place + len(found)
 
@@ -151,6 +152,16 @@ def condition_of(formula: Formula, fields: Sequence[Field]) -> Condition:
         raise _unreadable(rule_text(formula, fields)) from None
 
 
+def _as_python(match: re.Match[str]) -> str:
+    """A match of `_TRANSLATED` as Python spells it. Quoted levels stay as they are."""
+    quoted, slot = match.groups()
+    if quoted:
+        return quoted
+    if slot:
+        return f" _{slot} "
+    return "==" if match[0] == "=" else "**"
+
+
 class _Compiler:
     """From Python's syntax tree, in which the terms are named _0, _1 …, to conditions."""
 
@@ -161,11 +172,7 @@ class _Compiler:
         self.levels: dict[Field, list[str]] = {}  # those met so far
 
     def rule(self) -> Condition:
-        text = re.sub(
-            rf"({_QUOTED})|\{{(\d+)\}}|(?<![<>!])=|\^",
-            lambda m: m[1] or (f" _{m[2]} " if m[2] else "==" if m[0] == "=" else "**"),
-            self._formula.template,
-        ).strip()
+        text = re.sub(_TRANSLATED, _as_python, self._formula.template).strip()
         if count := _COUNT.fullmatch(text):
             listed = _tree(f"({count[3].replace(' and ', ',')},)")
             usages = tuple(dict.fromkeys(map(self._usage, getattr(listed, "elts", [listed]))))
@@ -256,23 +263,28 @@ class _Compiler:
                 return {None: float(number)}
             case ast.UnaryOp(ast.USub(), operand):
                 return self._affine(ast.BinOp(ast.Constant(0), ast.Sub(), operand))
-            case ast.BinOp(left, op, right) if (a := self._affine(left)) and (
-                b := self._affine(right)
-            ):
-                if isinstance(op, ast.Add | ast.Sub):
-                    sign = 1 if isinstance(op, ast.Add) else -1
-                    return {key: a.get(key, 0) + sign * b.get(key, 0) for key in a | b}
-                if isinstance(op, ast.Mult) and set(a) == {None}:
-                    a, b = b, a
-                if isinstance(op, ast.Mult | ast.Div) and set(b) == {None} and b[None]:
-                    scale = b[None] if isinstance(op, ast.Mult) else 1 / b[None]
-                    return {key: weight * scale for key, weight in a.items()}
+            case ast.BinOp(left, op, right):
+                if (first := self._affine(left)) and (second := self._affine(right)):
+                    return _combined(first, op, second)
         return None
 
     def _value(self, node: ast.expr) -> Callable[[Floats], Floats]:
         part = replace(self._formula, template=re.sub(r"\b_(\d+)", r"{\1}", ast.unparse(node)))
         pairs = [(term.column, c) for term, c in zip(part.terms, self._columns, strict=True)]
         return lambda x: part.evaluate({own: x[:, column] for own, column in pairs}, len(x))
+
+
+def _combined(left: _Affine, op: ast.operator, right: _Affine) -> _Affine | None:
+    """None unless it is a sum, a difference, or a scaling by a constant other than zero."""
+    if isinstance(op, ast.Add | ast.Sub):
+        sign = 1 if isinstance(op, ast.Add) else -1
+        return {key: left.get(key, 0) + sign * right.get(key, 0) for key in left | right}
+    if isinstance(op, ast.Mult) and set(left) == {None}:
+        left, right = right, left
+    if isinstance(op, ast.Mult | ast.Div) and set(right) == {None} and right[None]:
+        scale = right[None] if isinstance(op, ast.Mult) else 1 / right[None]
+        return {key: weight * scale for key, weight in left.items()}
+    return None
 
 
 def _tree(text: str) -> ast.expr:

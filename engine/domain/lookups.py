@@ -39,7 +39,7 @@ def lookups(runs: ObservedRuns, taken: set[int]) -> Iterator[BoundRule]:
     for key in keys[:MOST_SEARCHED]:
         if key not in left or not (fixed := _fixed_columns(runs, key, left, codes)):
             continue
-        described, paired = _sorted_out(runs, key, fixed)
+        described, paired = _described_and_paired(runs, key, fixed)
         # A category that was merely paired with the key may have properties of its own.
         done = {key, *described, *(c for c in paired if not runs.fields[c].levels)}
         left = [column for column in left if column not in done]
@@ -52,6 +52,7 @@ def lookups(runs: ObservedRuns, taken: set[int]) -> Iterator[BoundRule]:
 def _fixed_columns(
     runs: ObservedRuns, key: int, columns: list[int], codes: dict[int, Ints]
 ) -> _Fixed:
+    """Those of `columns` that are functionally dependent on the key."""
     fixed = {}
     order = np.argsort(codes[key], kind="stable")
     alike = np.flatnonzero(np.diff(codes[key][order]) == 0)[:200]  # pairs for a quick look
@@ -60,28 +61,30 @@ def _fixed_columns(
         differing = codes[column][order[alike]] != codes[column][order[alike + 1]]
         if column == key or differing.sum() > 4:
             continue
-        usual = _fixed_by(codes[key], codes[column], runs.slips, SIGNIFICANCE / len(columns))
+        usual = _fixed_by(
+            codes[key], codes[column], runs.most_exceptions, SIGNIFICANCE / len(columns)
+        )
         if usual is not None and len(set(usual)) >= fewest:
             fixed[column] = np.unique(runs.x[:, column])[usual]
     return fixed
 
 
-def _fixed_by(key: Ints, codes: Ints, slips: int, luck: float) -> Ints | None:
+def _fixed_by(key: Ints, codes: Ints, most_exceptions: int, significance: float) -> Ints | None:
     """The code that goes with each key, if they go together too firmly for chance."""
     width = codes.max() + 1
     if (key.max() + 1) * width > 4_000_000:
         return None
     counts = np.bincount(key * width + codes, minlength=(key.max() + 1) * width).reshape(-1, width)
     broken = int(len(key) - counts.max(axis=1).sum())
-    if broken > min(slips, 2) or len(set(counts.argmax(axis=1).tolist())) < 2:
+    if broken > min(most_exceptions, 2) or len(set(counts.argmax(axis=1).tolist())) < 2:
         return None
     shares = np.bincount(codes) / len(codes)
-    agreeing = np.log((shares ** counts.max(axis=1)[:, None]).sum(axis=1).clip(1e-300)).sum()
-    is_firm = agreeing + math.log(math.comb(len(key), broken)) < math.log(luck)
-    return counts.argmax(axis=1) if is_firm else None
+    log_chance = np.log((shares ** counts.max(axis=1)[:, None]).sum(axis=1).clip(1e-300)).sum()
+    log_p = log_chance + math.log(math.comb(len(key), broken))
+    return counts.argmax(axis=1) if log_p < math.log(significance) else None
 
 
-def _sorted_out(runs: ObservedRuns, key: int, fixed: _Fixed) -> tuple[_Fixed, _Fixed]:
+def _described_and_paired(runs: ObservedRuns, key: int, fixed: _Fixed) -> tuple[_Fixed, _Fixed]:
     """The columns that describe the key, and those that were only paired with it.
 
     One that a paired category also fixes is in neither: it is left to describe that category.
@@ -125,7 +128,9 @@ def _description(runs: ObservedRuns, key: int, fixed: _Fixed) -> BoundRule:
     values = np.column_stack(list(fixed.values()))[is_level]
     names = listing([runs.fields[column].name for column in fixed])
     text = f"{names} {'follows' if len(fixed) == 1 else 'follow'} from {runs.fields[key].name}"
-    return runs.found("lookup", text, Lookup(tuple(fixed), key, levels[is_level], values))
+    return runs.rule_of_condition(
+        "lookup", text, Lookup(tuple(fixed), key, levels[is_level], values)
+    )
 
 
 def _pairing(runs: ObservedRuns, key: int, fixed: _Fixed) -> BoundRule:
@@ -142,7 +147,7 @@ def _pairing(runs: ObservedRuns, key: int, fixed: _Fixed) -> BoundRule:
     formula = Formula(" or ".join(clauses), tuple(Operand(runs.fields[c].id) for c in columns))
     names = listing([runs.fields[column].name for column in fixed])
     text = f"Each {runs.fields[key].name} only with the {names} that it was run with"
-    return as_guess(replace(runs.stated("lookup", formula), text=text))
+    return as_guess(replace(runs.rule_of_formula("lookup", formula), text=text))
 
 
 def _literal(field: Field, value: float) -> str:

@@ -4,7 +4,7 @@
 """
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -25,7 +25,7 @@ from engine.table.formula import Formula
 MOST_ENUMERATED = 30_000
 PASSES = 6  # of repair, since meeting one rule can break another
 PROBE = 3000  # draws after which rules that none has met count as contradictory
-MEND = (
+HOW_TO_MEND = (
     "No run is advised until you change the column back, or edit or remove the rule under "
     "Factors and rules (“ridgelab rules” on the command line)."
 )
@@ -45,6 +45,15 @@ class BoundRule:
         return self.condition.columns
 
     @property
+    def is_inferred(self) -> bool:
+        """Whether the data showed it. Otherwise the user stated it."""
+        return bool(self.reason)
+
+    @property
+    def quoted(self) -> str:
+        return f"“{self.text}” (seen in the data)" if self.is_inferred else f"“{self.text}”"
+
+    @property
     def key(self) -> Dismissal | Formula | None:
         """What removes it from a domain."""
         return self.dismissal or self.formula
@@ -59,6 +68,12 @@ class BoundRule:
         return isinstance(self.condition, Dependence) or (
             self.is_equation and len(self.columns) > 1
         )
+
+
+def dependent_columns(rules: Iterable[BoundRule]) -> set[int]:
+    """The columns that these rules work out from others, so that nobody sets them."""
+    conditions = (rule.condition for rule in rules)
+    return {c for one in conditions if isinstance(one, Dependence) for c in one.dependents}
 
 
 @dataclass(frozen=True)
@@ -94,14 +109,12 @@ class Region:
         message = self.unusable[0].message
         if others := len(self.unusable) - 1:
             message += f" Nor can {count_of(others, 'other rule')} be applied."
-        return f"{message} {MEND}"
+        return f"{message} {HOW_TO_MEND}"
 
     @property
     def rules_text(self) -> str:
         """A sentence that names the rules in force. Empty if there are none."""
-        texts = [
-            f"“{rule.text}”" + (" (seen in the data)" if rule.reason else "") for rule in self.rules
-        ]
+        texts = [rule.quoted for rule in self.rules]
         if not texts:
             return ""
         return f"{'Rule' if len(texts) == 1 else 'Rules'} in force: {listing(texts, len(texts))}."
@@ -109,15 +122,17 @@ class Region:
     @property
     def conditions(self) -> dict[int, float]:
         """The held columns that nobody can set, but for the axis of a curve."""
-        return {c: value for c, value in self._given.items() if not self.fields[c].is_axis}
+        return {
+            c: value for c, value in self._held_conditions.items() if not self.fields[c].is_axis
+        }
 
     @property
-    def _given(self) -> dict[int, float]:
+    def _held_conditions(self) -> dict[int, float]:
         return {c: value for c, value in self.held.items() if self.fields[c].is_condition}
 
     def under_conditions(self, x: Floats) -> Floats:
         """The same recipes, with each condition at the value that it is held at."""
-        if not (conditions := self._given):
+        if not (conditions := self._held_conditions):
             return x
         x = x.copy()
         x[:, list(conditions)] = list(conditions.values())
@@ -134,14 +149,14 @@ class Region:
         """The rules that plain parts sum to a total."""
         return [
             MixtureConstraint(np.array(c.terms), c.bound / c.weights[0])
-            for c in self._equations
+            for c in self._balances
             if len(set(c.weights)) == 1 and c.bound / c.weights[0] > 0
         ]
 
     @cached_property
-    def _equations(self) -> list[Linear]:
+    def _balances(self) -> list[Linear]:
         linear = (rule.condition for rule in self.rules if isinstance(rule.condition, Linear))
-        return [c for c in linear if c.relation == "=" and len(c.terms) > 1]
+        return [c for c in linear if c.is_balance]
 
     def obeys(self, x: Floats) -> Bools:
         """Whether each row is known to keep every rule in force, if it were run today.
@@ -162,13 +177,13 @@ class Region:
         if isinstance(condition, Dependence):  # a blank that follows from others is worked out
             columns = [column for column in columns if column not in condition.dependents]
         keeps = condition.holds(x)
-        if rule.is_definition or rule.reason:
+        if rule.is_definition or rule.is_inferred:
             keeps = keeps | (condition.holds(x, True) & ~np.isnan(x[:, columns]).any(axis=1))
         for column in columns:
             own = self.fields[column]
             if column not in self._blank_when_left_out:
                 keeps = keeps & ~np.isnan(x[:, column])
-            if own.levels and not rule.reason:
+            if own.levels and not rule.is_inferred:
                 keeps = keeps & ~_is_unrecognised(own, x[:, column])
         return keeps
 
@@ -204,7 +219,7 @@ class Region:
         x[:, list(self.held)] = list(self.held.values())
         return x
 
-    def _unset(self, count: int) -> Floats:
+    def _blank_settings(self, count: int) -> Floats:
         x = np.full((count, len(self.fields)), np.nan)
         x[:, list(self.held)] = list(self.held.values())
         return x
@@ -215,8 +230,9 @@ class Region:
 
     def _with_dependents(self, x: Floats) -> Floats:
         following = [r.condition for r in self.rules if isinstance(r.condition, Dependence)]
-        for condition in following * min(len(following), 3):  # one may follow another
-            x = condition.complete(x)
+        for _ in range(min(len(following), 3)):  # one may follow another
+            for condition in following:
+                x = condition.complete(x)
         return x
 
     def scaled(self, x: Floats) -> Floats:
@@ -245,16 +261,16 @@ class Region:
         The other parts of a mixture keep their proportions, and may leave their ranges.
         """
         x, axes = x.copy(), {c: axis for c, axis in self.axes.items() if c not in held}
-        for equation in self._equations:
+        for equation in self._balances:
             for column, weight in zip(equation.terms, equation.weights, strict=True):
                 if axis := axes.get(column):
                     high = max(axis.high, equation.bound / weight)
                     axes[column] = FactorAxis(min(axis.low, 0), high, off=axis.off)
-        free = RepairScope(axes)
+        scope = RepairScope(axes)
         touched = set(held)
-        for rule in self.rules * 2:
+        for rule in (*self.rules, *self.rules):  # twice, since one repair may call for another
             if touched.intersection(rule.columns) and not isinstance(rule.condition, Dependence):
-                x = rule.condition.repaired(x, free)
+                x = rule.condition.repaired(x, scope)
                 touched.update(rule.columns)
         return self.complete(x)
 
@@ -266,11 +282,10 @@ class Region:
         if not len(found):
             wanted = max(count, PROBE // 3)
             for _ in range(6):
-                before, found = (
-                    len(found),
-                    _distinct(np.vstack([found, self.drawn(wanted, random)])),
-                )
-                if len(found) >= count or 0 < before == len(found):
+                before = len(found)
+                found = _distinct(np.vstack([found, self.drawn(wanted, random)]))
+                is_exhausted = before > 0 and len(found) == before
+                if len(found) >= count or is_exhausted:
                     break
                 wanted = min(2 * wanted, max(count, 20_000))
         if not len(found):
@@ -285,9 +300,13 @@ class Region:
 
     def near(self, x: Floats, random: np.random.Generator, reach: float = 0.1) -> Floats:
         """An allowed random move from each row, by about `reach` of a range, or no move."""
-        moved, places = self._unset(len(x)), self.scaled(x)  # a baseline does not move along
-        luck = random.random(places.shape)
-        is_moved = (luck < max(2 / len(self.axes), 0.3)) | (luck == luck.min(1, keepdims=True))
+        moved, places = (
+            self._blank_settings(len(x)),
+            self.scaled(x),
+        )  # a baseline does not move along
+        # Each factor moves with some chance, and the one with the lowest draw always does.
+        draws = random.random(places.shape)
+        is_moved = (draws < max(2 / len(self.axes), 0.3)) | (draws == draws.min(1, keepdims=True))
         for place, (column, axis) in enumerate(self.axes.items()):
             shift = random.normal(0, reach, len(x))
             shift += np.sign(shift) * 0.51 / max(len(axis.grid) - 1, 1)  # at least one step
@@ -304,20 +323,20 @@ class Region:
 
     def drawn(self, count: int, random: np.random.Generator) -> Floats:
         """The allowed settings that come of `count` random draws and their repair."""
-        x = self._unset(count)
+        x = self._blank_settings(count)
         for column, axis in self.axes.items():
             x[:, column] = axis.draw(count, random, may_be_off=True)
-        for equation in self._equations:
+        for equation in self._balances:
             _draw_parts(x, equation, self.axes, random)
         x = self._repaired(x, RepairScope(self.axes, random, spreads=True))
         return x[self.allows(x)]
 
-    def _repaired(self, x: Floats, free: RepairScope) -> Floats:
+    def _repaired(self, x: Floats, scope: RepairScope) -> Floats:
         rows = np.arange(len(x))
         for _ in range(PASSES):
             part = self._with_dependents(x[rows])
             for rule in self.rules:
-                part = rule.condition.repaired(part, free)
+                part = rule.condition.repaired(part, scope)
             x[rows] = part = self._with_dependents(part)
             tests = [rule.condition.holds(part) for rule in self.rules]
             if not len(rows := rows[~_all(tests, len(rows))]):
@@ -334,7 +353,7 @@ class Region:
         solved = (self.axes.get(c) for r in self.rules if r.is_equation for c in r.columns)
         if count > MOST_ENUMERATED or any(axis and axis.is_continuous for axis in solved):
             return np.empty((0, len(self.fields)))
-        x = self._unset(count)
+        x = self._blank_settings(count)
         place = np.arange(count)
         for column, grid in reversed(list(zip(self.axes, grids, strict=True))):
             place, own = np.divmod(place, len(grid))
@@ -343,29 +362,40 @@ class Region:
         return x[self.allows(x)]
 
     def _contradiction(self) -> str:
-        """Names a least set of rules that cannot be met together: each other one is dropped."""
-        rules = self.rules
-        for rule in self.rules:
-            fewer = tuple(other for other in rules if other is not rule)
-            if not isinstance(rule.condition, Dependence) and not self._can_meet(fewer):
-                rules = fewer
-        named = [r for r in rules if not isinstance(r.condition, Dependence)] or list(rules)
-        wanted = {column for rule in named for column in rule.columns}
-        named += [r for r in rules if r not in named and r.columns[0] in wanted]
-        columns = {column for rule in named for column in rule.columns}
-        texts = [f"“{r.text}”" + " (seen in the data)" * bool(r.reason) for r in named]
+        """Why no setting is allowed."""
+        rules = self._conflicting_rules()
+        asked = listing([rule.quoted for rule in rules], 6) if rules else "the ranges"
+        if len(rules) == 2:
+            asked = f"both {asked}"
+        ranges = self._range_texts({column for rule in rules for column in rule.columns})
+        return f"No run can meet {asked}, with {'; '.join(ranges[:8])}. Change a rule or a range."
+
+    def _conflicting_rules(self) -> list[BoundRule]:
+        """An irreducible infeasible subset, by the deletion filter; then what it depends on."""
+        dependences = [rule for rule in self.rules if isinstance(rule.condition, Dependence)]
+        conflict = [rule for rule in self.rules if rule not in dependences]
+        for rule in conflict.copy():
+            others = {*conflict, *dependences} - {rule}
+            if not self._can_meet(tuple(one for one in self.rules if one in others)):
+                conflict.remove(rule)
+        if not conflict:
+            return dependences
+        columns = {column for rule in conflict for column in rule.columns}
+        return conflict + [rule for rule in dependences if rule.columns[0] in columns]
+
+    def _range_texts(self, columns: Collection[int]) -> list[str]:
+        """What bounds these columns, with every limit on a column that follows others."""
         ranges = [
             f"{self.fields[column].name} {axis_text(axis, self.fields[column])}"
             for column, axis in (*self.axes.items(), *self.limits.items())
             if column in columns or column in self.limits
         ]
-        ranges += [
+        held = [
             f"{self.fields[column].name} held at {self.fields[column].amount(value)}"
             for column, value in self.held.items()
             if column in columns
         ]
-        asked = f"{'both ' * (len(texts) == 2)}{listing(texts, 6)}" if texts else "the ranges"
-        return f"No run can meet {asked}, with {'; '.join(ranges[:8])}. Change a rule or a range."
+        return ranges + held
 
     def _can_meet(self, rules: tuple[BoundRule, ...]) -> bool:
         fewer = replace(self, rules=rules)
@@ -378,7 +408,8 @@ def axis_text(axis: FactorAxis, field: Field) -> str:
     if axis.low == axis.high:
         return f"at {field.amount(axis.low)}"
     steps = f" in steps of {figure(axis.step, 6)}" if axis.step else ""
-    steps += ", on a log scale" * axis.is_log
+    if axis.is_log:
+        steps += ", on a log scale"
     return f"from {field.show(axis.low)} to {field.amount(axis.high)}{steps}"
 
 

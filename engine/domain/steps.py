@@ -67,7 +67,8 @@ def measured_axis(values: Floats, may_be_log: bool = True, is_counted: bool = Fa
     values = values[~np.isnan(values)]
     tried = np.unique(values)
     if len(tried) < 2:
-        return FactorAxis(float(tried.sum()), float(tried.sum()))
+        only = float(tried[0]) if len(tried) else 0.0
+        return FactorAxis(only, only)
     low, high, decimals = float(tried[0]), float(tried[-1]), _written_decimals(values)
     if may_be_log and (least := decades_from(values)):
         step = 1.0 if decimals == 0 and least.is_integer() else None
@@ -91,7 +92,7 @@ def _fits(values: Floats, decimals: int) -> Bools:
 
 
 def _written_decimals(values: Floats) -> int | None:
-    """As `decimals_of`, but for a few slips. An end, a centre or a repeated value is none."""
+    """As `decimals_of`, but a few stray values may have more, unless at an end or the centre."""
     low, high = values.min(), values.max()
     must_fit = (values == low) | (values == high) | np.isclose(values, (low + high) / 2, atol=0)
     for decimals in range(10):

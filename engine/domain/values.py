@@ -86,6 +86,9 @@ class Domain:
     def factor(self, column: int) -> Factor:
         return next((f for f in self.factors if f.column == column), Factor(column))
 
+    def has_dismissed(self, rule: Dismissal | None) -> bool:
+        return rule is not None and any(dismissed.covers(rule) for dismissed in self.dismissed)
+
     def with_factor(self, factor: Factor) -> "Domain":
         if factor == self.factor(factor.column):
             return self

@@ -155,7 +155,8 @@ class ApplicabilityDomain:
         """(queries, features): 1 where a level is with another that the design kept it from."""
         blame = np.zeros((len(x), len(self._is_category)))
         for (a, b), pairs in self._kept_apart.items():
-            blame[np.isin(x[:, a] + 1j * x[:, b], pairs), b] = 1
+            is_pair = (x[:, [a]] == pairs[:, 0]) & (x[:, [b]] == pairs[:, 1])
+            blame[is_pair.any(axis=1), b] = 1
         return blame
 
     def describe(self, applicability: Applicability, query: int, fields: Sequence[Field]) -> str:
