@@ -10,7 +10,8 @@ from typing import Any, Self
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPixmap, QTransform
+from PySide6.QtWidgets import QWidget
 
 from engine.base import Floats
 from gui.plotting.dots import Style, stamp
@@ -157,6 +158,7 @@ class Drawing(pg.GraphicsObject):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.marks: Sequence[Mark] = ()
+        self._picture, self._picture_of = QPixmap(), tuple[object, ...]()
 
     def boundingRect(self) -> QRectF:
         view = self.getViewBox()
@@ -165,10 +167,25 @@ class Drawing(pg.GraphicsObject):  # type: ignore[misc]
     def viewRangeChanged(self) -> None:
         self.prepareGeometryChange()
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        to_pixels = painter.worldTransform()
+    def paint(self, painter: QPainter, _option: Any, widget: QWidget | None = None) -> None:
+        to_pixels = QTransform(painter.worldTransform())
         area = to_pixels.mapRect(self.boundingRect())
         painter.setWorldTransform(QTransform())
+        if widget is None:  # for an export
+            self._paint_marks(painter, to_pixels, area)
+            return
+        # On screen it is kept as a picture, since a click changes only what lies over it.
+        density = widget.devicePixelRatioF()
+        shown = (tuple(self.marks), to_pixels, area, widget.size(), density)
+        if shown != self._picture_of:
+            self._picture, self._picture_of = QPixmap(widget.size() * density), shown
+            self._picture.setDevicePixelRatio(density)
+            self._picture.fill(Qt.GlobalColor.transparent)
+            with QPainter(self._picture) as offscreen:
+                self._paint_marks(offscreen, to_pixels, area)
+        painter.drawPixmap(0, 0, self._picture)
+
+    def _paint_marks(self, painter: QPainter, to_pixels: QTransform, area: QRectF) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for mark in self.marks:
             mark.paint(painter, to_pixels, area)

@@ -30,7 +30,7 @@ from gui.theme import LIGHT, Colours, tint
 from gui.widgets import action
 from gui.widgets.structures import tip_with_structures
 
-BURST_MS, DRAG_BURST_MS = 4, 30
+BURST_MS, DRAG_BURST_MS = 8, 30
 REACH = 8  # pixels
 LINKS, MOST_LIT = 6, 40
 ARROWS = {
@@ -63,9 +63,16 @@ class Plot(Canvas):
         self._soon.timeout.connect(self.viewport().update)
         if selection:
             selection.changed.connect(self._soon.start)
-            selection.focused.connect(self._soon.start)
+            selection.focused.connect(self._show_focus)
         if steered:
             self.viewport().setCursor(Qt.CursorShape.CrossCursor)
+
+    def _show_focus(self) -> None:
+        """A row's neighbours show at once, with the table's. A spot's may await its new curve."""
+        if self.selection and self.selection.spot is None:
+            self.viewport().update()
+        else:
+            self._soon.start()
 
     def begin(self, across: Scale, up: Scale, title: str = "", caption: str = "") -> None:
         super().begin(across, up, title, caption)

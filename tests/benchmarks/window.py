@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -20,7 +20,7 @@ from gui.plotting.plot import Plot
 from gui.state import recovery
 from gui.window import Window
 from tests.benchmarks.common import clock, smooth_table, spectra
-from tests.gui.driver import LEFT, User, pause, wait_until
+from tests.gui.driver import LEFT, User, pause
 
 LAUNCH = """
 import os
@@ -34,7 +34,7 @@ class Stopwatch:
     """Times an action until a condition holds and is painted, and notes the longest stall."""
 
     def __init__(self, window):
-        self._window = window
+        self._window, self._loop = window, QEventLoop()
         self._ticks, self.worst = [], (0.0, "")
         self._timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(lambda: self._ticks.append(time.perf_counter()))
@@ -43,14 +43,23 @@ class Stopwatch:
     def __call__(self, name, act, done=lambda: True):
         self._ticks = [time.perf_counter()]
         act()
-        wait_until(done, 3000)
-        while any(plot._soon.isActive() for plot in self._window.findChildren(Plot)):
-            pause(1)
+        self._run_until(done)
+        self._run_until(lambda: not any(plot._soon.isActive() for plot in self._plots()))
         QApplication.processEvents()
         self._ticks.append(time.perf_counter())
         self.stall = 1000 * max(b - a for a, b in pairwise(self._ticks))
         self.worst = max(self.worst, (self.stall, name))
         return 1000 * (self._ticks[-1] - self._ticks[0])
+
+    def _run_until(self, done):
+        """Asked after every turn of the event loop, which the 2 ms tick keeps turning."""
+        deadline = time.monotonic() + 3000
+        while not done():
+            assert time.monotonic() < deadline, "the window never got there"
+            self._loop.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+    def _plots(self):
+        return [plot for plot in self._window.findChildren(Plot) if plot.isVisible()]
 
     def line(self, name, act, done=lambda: True):
         return f"{name}: {self(name, act, done):.0f} ms (longest stall {self.stall:.0f})"
@@ -62,32 +71,42 @@ def opening(user, watch, table):
     session, fit = user.session, user.space.panes.show_pane("fit")
     yield f"\n{len(y):,} rows × {x.shape[1]:,} columns"
     yield watch.line("Open", lambda: user.window.files.open(path))
+    stalls = [watch.stall]
     first = watch(
         "First plot",
         lambda: user.choose(user.window.menus.target, "y"),
         lambda: fit.shown or session.current,  # spectra have no curve to draw sooner
     )
-    stall = watch.stall
+    stalls.append(watch.stall)
     rest = watch("Verdict", lambda: None, lambda: session.current)
-    yield (
-        f"Target to first plot: {first:.0f} ms; to verdict: {first + rest:.0f} ms (longest "
-        f"stall {max(stall, watch.stall):.0f})"
-    )
+    stalls.append(watch.stall)
+    yield f"Target to first plot: {first:.0f} ms; to verdict: {first + rest:.0f} ms"
     watch.first_fit = first + rest
-    user.rest()
-    clicks = [
-        watch(
-            "Click",
-            lambda row=row: user.selection.select([row]),
-            lambda row=row: user.selection.focus.row_id == row,
-        )
-        for row in range(20, 31)
-    ]
-    yield f"Click to neighbours: {np.median(clicks):.0f} ms"
-    user.rest()
+    watch("Settle", lambda: None, lambda: not session.is_busy)
+    yield f"Longest stall in opening and fitting: {max(*stalls, watch.stall):.0f} ms"
+    yield from _clicking(user, watch)
     bar = user.view.verticalScrollBar()
     pages = [watch("Scroll", lambda n=n: bar.setValue(30 * n)) for n in range(9)]
     yield f"Scroll a page: {np.median(pages):.0f} ms"
+
+
+def _clicking(user, watch):
+    def click(row):
+        select, focus = user.selection.select, lambda: user.selection.focus
+        return watch("Click", lambda: select([row]), lambda: focus() and focus().row_id == row)
+
+    neighbours, everything = [], []
+    for row in np.linspace(20, len(user.project.table) - 1, 11).astype(int).tolist():
+        neighbours.append(click(row))
+        rest = watch("Steps", lambda: None, lambda: not user.session.is_busy)
+        everything.append(neighbours[-1] + rest)
+        pause(50)
+    hurried = [click(row) for row in range(21, 32)]
+    user.rest()
+    yield (
+        f"Click to neighbours: {np.median(neighbours):.0f} ms; to the steps and the curve too: "
+        f"{np.median(everything):.0f} ms; with no pause between clicks: {np.median(hurried):.0f} ms"
+    )
 
 
 def dragging(user, watch):
