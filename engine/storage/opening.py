@@ -96,17 +96,26 @@ def corrections_from(matches: Sequence[str], other: Table, ours: Table) -> Corre
         if not (theirs and is_pair):
             raise InputError(f"Write “{text}” as THEIRS=OURS, such as Temperature=Temp.")
         if column := other.names.find(theirs, any_case=True):
-            name, unit = units.split_header(own)
-            is_titled = not own or ours.names.find(own, any_case=True)
-            goal = ours.columns[ours.index(own if is_titled else name)] if own else None
+            goal, unit = _column_and_unit(own, ours) if own else (None, "")
             columns[column.name] = goal.name if goal else ""
-            if goal and unit and goal.unit and not column.unit:
+            if goal and unit and not column.unit:
                 conversions[column.name] = _conversion(unit, goal)
-        elif not own or any(own in c.values for c in ours.columns if c.kind == "category"):
+        elif not own or _is_level(own, ours):
             levels |= {(column.name, theirs): own for column in other.columns}
         else:
             raise InputError(f"“{theirs}” is no column of the file, and “{own}” no level here.")
     return Corrections(columns, levels, conversions)
+
+
+def _column_and_unit(title: str, ours: Table) -> tuple[Column, str]:
+    """The column that “Temp (°C)” names, and that unit if the column has one to convert to."""
+    name, unit = units.split_header(title)
+    column = ours.columns[ours.index(title if ours.names.find(title, any_case=True) else name)]
+    return column, unit if column.unit else ""
+
+
+def _is_level(label: str, table: Table) -> bool:
+    return any(label in column.values for column in table.columns if column.kind == "category")
 
 
 def _conversion(unit: str, ours: Column) -> Conversion:

@@ -17,10 +17,11 @@ from engine.storage.reading import bulk, spectra
 from engine.storage.reading.companions import Companions
 from engine.storage.reading.grid import TextRows
 from engine.storage.reading.header import Header
-from engine.storage.reading.layout import FileLayout, TableCells, find_layout
+from engine.storage.reading.layout import FileLayout, find_layout
 from engine.storage.reading.sources import open_source
 from engine.storage.reading.spectrum_files import TEXT, contents, holds_spectra, scans_in
 from engine.storage.reading.spectrum_grid import shortfall
+from engine.storage.reading.table_cells import TableCells
 from engine.table.cells import numbers
 from engine.table.cells.amounts import Decimals
 from engine.table.cells.columns import Hints, is_plain, odd_notes, parse_column
@@ -37,6 +38,8 @@ NO_CHOICES = ReadChoices()
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """A table as it was read from a file."""
+
     table: Table
     source: Source  # with the notes on what was decided
     decisions: tuple[str, ...]  # those of the notes that name no row
@@ -114,45 +117,56 @@ def read_batches(path: Path, choices: ReadChoices, like: Table) -> Iterator[Read
 def _readings(
     layout: FileLayout, source: Source, progress: Progress, like: Table | None, size: int | None
 ) -> Iterator[Reading]:
+    """The table in batches of `size` rows, or whole."""
     check_size(0, layout.chosen.width)
-    cells, choices = layout.cells, layout.choices
+    cells = layout.cells
     if not cells.lines:
         raise InputError("The table has no rows of data, only column names.")
-    header = cells.header
+    header, hints, companions = cells.header, _hints(layout), Companions(like)
     kinds = [kind_for(*own, like) for own in zip(header.names, header.units, strict=True)]
-    judged = (cell for row in islice(cells, 60) for cell in row[:100] if "." in cell or "," in cell)
-    shown = choices.decimal or numbers.decimal_mark(map(numbers.parse_number, islice(judged, 2000)))
-    likely = "," if layout.grid.used.delimiter == ";" else ""
-    hints = Hints(Decimals(shown, likely, bool(choices.decimal)), choices.day_first)
-    companions = Companions(like)
-    for top in range(0, len(cells.lines), size or len(cells.lines)):
-        batch = replace(cells, lines=cells.lines[top : size and top + size])
+    size = size or len(cells.lines)
+    for top in range(0, len(cells.lines), size):
+        batch = replace(cells, lines=cells.lines[top : top + size])
         check_size(len(batch.lines), len(header.names))
         gathered = _in_bulk(batch, kinds, hints, progress) or _gather(batch, progress)
         written, notes = _columns(gathered, header, kinds, hints, companions, progress)
         columns, notes = companions.fold(written, notes)
         row_ids = np.arange(top, top + len(batch.lines))
-        decisions = _few([*layout.grid.notes, *cells.notes, *header.notes, *notes])
+        decisions = _abridged([*layout.grid.notes, *cells.notes, *header.notes, *notes])
         # A −1 for “no reading” is no longer one once it has been converted.
         converted = minus_one_notes(set(written) - set(columns), row_ids + 1)
         odd = dict.fromkeys([*odd_notes(columns, row_ids + 1), *sorted(converted)])
-        said = _few([*decisions, *odd])
+        noted = replace(source, notes=_abridged([*decisions, *odd]))
         is_unsure = len(layout.blocks) > 1 or any("ambiguous" in note for note in decisions)
-        table = Table(tuple(columns), row_ids)
-        yield Reading(table, replace(source, notes=said), decisions, is_unsure)
-        # Later batches go under the first one's header.
-        units = {column.name: column.unit for column in columns}
-        header = replace(
-            header,
-            units=tuple(units.get(name, "") for name in header.names),
-            is_named=tuple(name in units for name in header.names),
-        )
+        yield Reading(Table(tuple(columns), row_ids), noted, decisions, is_unsure)
+        header = _header_as_read(header, columns)
 
 
-def _few(notes: Sequence[str]) -> tuple[str, ...]:
+def _hints(layout: FileLayout) -> Hints:
+    """What the user, the first rows and the delimiter say about decimal marks and dates."""
+    choices, cells = layout.choices, layout.cells
+    judged = (cell for row in islice(cells, 60) for cell in row[:100] if "." in cell or "," in cell)
+    shown = choices.decimal or numbers.decimal_mark(map(numbers.parse_number, islice(judged, 2000)))
+    likely = "," if layout.grid.used.delimiter == ";" else ""
+    return Hints(Decimals(shown, likely, bool(choices.decimal)), choices.day_first)
+
+
+def _header_as_read(header: Header, columns: Sequence[Column]) -> Header:
+    """For the next batch, which must have the same columns in the same units."""
+    units = {column.name: column.unit for column in columns}
+    return replace(
+        header,
+        units=tuple(units.get(name, "") for name in header.names),
+        is_named=tuple(name in units for name in header.names),
+    )
+
+
+def _abridged(notes: Sequence[str]) -> tuple[str, ...]:
+    """The first few, with those on what was ambiguous in front."""
     ordered = sorted(notes, key=lambda note: "ambiguous" not in note)
-    more = len(ordered) - MOST_NOTES
-    return (*ordered[:MOST_NOTES], *[f"And {more} more like these."] * (more > 0))
+    if len(ordered) <= MOST_NOTES:
+        return tuple(ordered)
+    return (*ordered[:MOST_NOTES], f"And {len(ordered) - MOST_NOTES} more like these.")
 
 
 def _in_bulk(
@@ -165,7 +179,7 @@ def _in_bulk(
         return None
     step = len(cells.lines) // max(JUDGED_CELLS // width, 10) + 1
     sample = zip(*replace(cells, lines=cells.lines[::step]), strict=True)
-    decimal = "," if hints.decimals.shown == "," != rows.delimiter else "."
+    decimal = "," if hints.decimals.shown == "," and rows.delimiter != "," else "."
     numeric = {
         c
         for c, (name, texts) in enumerate(zip(cells.header.names, sample, strict=True))
@@ -192,6 +206,7 @@ def _columns(
     companions: Companions,
     progress: Progress,
 ) -> tuple[list[Column], list[str]]:
+    """Each column's texts or numbers as a `Column`, and the notes on reading them."""
     columns, notes, commas, taken = [], list[str](), [], set(header.names)
     for place, (name, unit) in enumerate(zip(header.names, header.units, strict=True)):
         if place % 50 == 0:
@@ -199,13 +214,15 @@ def _columns(
         cells, gathered[place] = gathered[place], []  # freed column by column
         if not isinstance(cells, list):
             columns.append(Column(name, "number", cells, unit))
-            commas += [name] if hints.decimals.shown == "," else []
+            if hints.decimals.shown == ",":
+                commas.append(name)
         elif header.is_named[place] or any(map(str.strip, cells)):
             parsed = parse_column(name, unit, cells, hints, kinds[place])
             columns.append(parsed.column)
             companions.notice(parsed.column, cells)
             notes += parsed.notes
-            commas += [name] if parsed.decimal == "," else []
+            if parsed.decimal == ",":
+                commas.append(name)
             if parsed.noise is not None:
                 noise_name = free_name(f"{name} ±", taken)
                 columns.append(Column(noise_name, "number", parsed.noise, parsed.column.unit))

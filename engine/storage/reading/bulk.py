@@ -57,9 +57,27 @@ def read_columns(
 
     None if no column is.
     """
+    values, clean = _read_numbers(rows, lines, width, numeric, decimal, progress)
+    low = np.flatnonzero(np.fmin.reduce(values, axis=1) <= max(SENTINELS)).tolist()
+    clean -= {c for c in clean.intersection(low) if np.isin(values[c], SENTINELS).any()}
+    if not clean:
+        return None
+    texts = _read_texts(rows, lines, width, clean, progress)
+    return [values[c] if c in clean else texts[c] for c in range(width)]
+
+
+def _read_numbers(
+    rows: TextRows,
+    lines: Sequence[int],
+    width: int,
+    numeric: set[int],
+    decimal: str,
+    progress: Progress,
+) -> tuple[Floats, set[int]]:
+    """(columns, lines) values, and the columns for which they are complete."""
     values, step = np.empty((width, len(lines))), max(CHUNK_CELLS // width, 1)
     clean, top = set(numeric), 0
-    while clean and top < len(lines):
+    while clean and top < len(lines):  # starts again whenever a column proves not to be clean
         cut, columns = _Cutter(rows, width, clean), sorted(clean)
         kept = [place for place, c in enumerate(cut.columns) if c in clean]
         while len(clean) == len(columns) and top < len(lines):
@@ -73,21 +91,28 @@ def read_columns(
                 split = [rows[line] for line in some]
                 clean -= set(_read_singly(split, columns, decimal, values[:, span]))
             top += step
-    low = np.flatnonzero(np.fmin.reduce(values, axis=1) <= max(SENTINELS)).tolist()
-    clean -= {c for c in clean.intersection(low) if np.isin(values[c], SENTINELS).any()}
-    if not clean:
-        return None
+    return values, clean
+
+
+def _read_texts(
+    rows: TextRows, lines: Sequence[int], width: int, clean: set[int], progress: Progress
+) -> dict[int, list[str]]:
+    """The cells of each column that is not `clean`."""
     texts: dict[int, list[str]] = {c: [] for c in range(width) if c not in clean}
-    cut = _Cutter(rows, width, clean)
-    for top in range(0, len(lines) if texts else 0, step):
+    if not texts:
+        return texts
+    cut, step = _Cutter(rows, width, clean), max(CHUNK_CELLS // width, 1)
+    for top in range(0, len(lines), step):
         progress(0.8, "Reading")
         pieces = zip(*cut(lines[top : top + step]), strict=True)
         for c, cells in zip(cut.columns, pieces, strict=True):
-            texts.get(c, []).extend(cells)
-    return [values[c] if c in clean else texts[c] for c in range(width)]
+            if c in texts:
+                texts[c].extend(cells)
+    return texts
 
 
 def _parsed(text: str, delimiter: str, decimal: str) -> Floats | None:
+    """The numbers between the delimiters, with NaN for blanks. None if any is something else."""
     if delimiter != ",":
         if ("." if decimal == "," else ",") in text:
             return None

@@ -13,7 +13,7 @@ from engine.storage.reading.shapes import cell_type
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030"]
 DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
-JUDGED_LINES, JUDGED_CHARACTERS = 150, 300
+JUDGED_LINES, JUDGED_CHARACTERS, JUDGED_CELLS = 150, 300, 12  # to find the delimiter
 LONGEST_CELL = 200  # lines
 
 
@@ -21,14 +21,7 @@ def open_text(data: bytes, choices: ReadChoices) -> CellGrid:
     if not data[:1000].strip(b" \t\r\n\xef\xbb\xbf\xff\xfe") and not data[1000:].strip():
         raise InputError("The file is empty.")
     encoding = choices.encoding or encoding_of(data)
-    try:
-        lines = _lines(io.TextIOWrapper(io.BytesIO(data), encoding))
-    except (UnicodeError, LookupError):
-        raise InputError(f"The file is not {encoding} text. Choose another encoding.") from None
-    if not lines or re.search(r"[\x00-\x08]", "".join(lines[:200])[:5000]):
-        raise InputError("The file is binary, or damaged: it is not a text table or a workbook.")
-    while len(lines) > 1 and not lines[-1].strip(",;\t "):  # a spreadsheet may save a million
-        lines.pop()
+    lines = _decoded_lines(data, encoding)
     delimiter = choices.delimiter
     if declared := re.fullmatch(r'"?sep=([^"])"?\s*', lines[0], re.I):
         delimiter, lines[0] = delimiter or declared[1], ""
@@ -37,10 +30,23 @@ def open_text(data: bytes, choices: ReadChoices) -> CellGrid:
         rows = TextRows(["\t".join(map(_quoted, row)) for row in aligned_rows(lines)], "\t")
     else:
         rows = TextRows(list(_records(lines, delimiter)), delimiter)
-    notes = [] if encoding.startswith("utf") or data.isascii() else [f"Read as {encoding} text."]
-    return CellGrid(
-        rows, replace(choices, delimiter=delimiter, encoding=encoding), notes=tuple(notes)
-    )
+    used = replace(choices, delimiter=delimiter, encoding=encoding)
+    if encoding.startswith("utf") or data.isascii():
+        return CellGrid(rows, used)
+    return CellGrid(rows, used, notes=(f"Read as {encoding} text.",))
+
+
+def _decoded_lines(data: bytes, encoding: str) -> list[str]:
+    """Without the empty rows at the end, of which a spreadsheet may save a million."""
+    try:
+        lines = _lines(io.TextIOWrapper(io.BytesIO(data), encoding))
+    except (UnicodeError, LookupError):
+        raise InputError(f"The file is not {encoding} text. Choose another encoding.") from None
+    if not lines or re.search(r"[\x00-\x08]", "".join(lines[:200])[:5000]):
+        raise InputError("The file is binary, or damaged: it is not a text table or a workbook.")
+    while len(lines) > 1 and not lines[-1].strip(",;\t "):
+        lines.pop()
+    return lines
 
 
 def clipboard_rows(text: str) -> list[Row]:
@@ -100,6 +106,7 @@ def _are_rows(lines: list[str], delimiter: str) -> bool:
 
 
 def _literal(record: str, delimiter: str) -> str:
+    """The record with its stray quotation marks escaped, so that they are read as text."""
     mark = re.escape(delimiter)
     cells = re.findall(
         rf'(?:^|{mark})(?:( *"[^"{mark}](?:[^"]|"")*" *(?={mark}|$))|([^{mark}]*))', record
@@ -108,33 +115,50 @@ def _literal(record: str, delimiter: str) -> str:
 
 
 def _delimiter(lines: list[str]) -> str:
-    """The mark that sets the most values free. Titles and settings hold few, and count little."""
+    """The mark that splits off the most values. Titles and settings hold few, and count little."""
+    judged = _judged_lines(lines)
+    names = [line for line in judged if cell_type(line.strip('"')) not in ("value", "gap")]
+    if 0 < len(names) <= len(judged) / 2 and not any("," in name for name in names):
+        return "\t"  # one column of numbers under its name: any commas are decimal
+    return max("\t;|, ", key=lambda mark: sum(_score(line, mark) for line in judged))
+
+
+def _judged_lines(lines: list[str]) -> list[str]:
+    """The starts of the first lines and of an even sample of all, without remarks."""
     filled = [line for line in lines[:: len(lines) // (4 * JUDGED_LINES) + 1] if line.strip()]
     judged = [*lines[:20], *filled[:: len(filled) // JUDGED_LINES + 1]]
     judged = [line[:JUDGED_CHARACTERS] for line in judged if line.strip()]
-    judged = [line for line in judged if not line.startswith("#")] or judged
-    # Numbers alone, under one name: any commas are theirs.
-    values = [cell_type(line.strip('"')) in ("value", "gap") for line in judged]
-    names = [line for line, is_value in zip(judged, values, strict=True) if not is_value]
-    if sum(values) >= len(values) / 2 and names and not any("," in name for name in names):
-        return "\t"
-    return max("\t;|, ", key=lambda mark: sum(_yield_of(line, mark) for line in judged))
+    return [line for line in judged if not line.startswith("#")] or judged
 
 
-def _yield_of(line: str, mark: str) -> float:
+def _score(line: str, mark: str) -> float:
+    """How much the line speaks for this delimiter: about the count of values that it yields."""
     bare = re.sub(r'"([^"]*)"', lambda cell: "0" if cell_type(cell[1]) == "value" else "x", line)
-    if mark == " " and re.search(r"[\t;|]", bare.strip()):
-        return 0
-    cells = bare.split() if mark == " " else bare.split(mark)
+    if mark == " ":
+        return _score_of_spaces(bare.strip())
+    cells = bare.split(mark)
     if len(cells) < 2:
         return 0
-    values = sum(cell_type(cell) == "value" and cell[-1] != "," for cell in cells[:12])
-    # Pieces of other cells, such as “5;2” from 1,5;2,5.
-    pieces = (re.search(r"\d[\t;|]|[\t;|][-\d]|^\d+ +-?\d+$", cell) for cell in cells[:12])
-    values -= sum(map(bool, pieces))
-    if mark == " ":
-        values -= sum("," in cell and cell_type(cell) != "value" for cell in cells[:12])
-        if "  " not in bare.strip() and 2 * values < min(len(cells), 12):
-            return 0
-        return 0.99 * (0.1 + values if values > 1 else 0.1 * ("  " in bare.strip()) + 0.2 * values)
+    values = _count_values(cells[:JUDGED_CELLS])
     return 0.1 + (values if values > 1 else 0.2 * values)
+
+
+def _score_of_spaces(line: str) -> float:
+    """Prose has spaces too, so they need wide gaps or many values, and they lose a tie."""
+    cells = line.split()[:JUDGED_CELLS]
+    if len(cells) < 2 or re.search(r"[\t;|]", line):
+        return 0
+    values = _count_values(cells) - sum("," in c and cell_type(c) != "value" for c in cells)
+    has_wide_gap = "  " in line
+    if not has_wide_gap and 2 * values < len(cells):
+        return 0
+    if values > 1:
+        return 0.99 * (0.1 + values)
+    return 0.99 * ((0.1 if has_wide_gap else 0) + 0.2 * values)
+
+
+def _count_values(cells: Row) -> int:
+    """Less one for each cell that is a piece of two others, such as “5;2” from 1,5;2,5."""
+    values = sum(cell_type(cell) == "value" and cell[-1] != "," for cell in cells)
+    pieces = (re.search(r"\d[\t;|]|[\t;|][-\d]|^\d+ +-?\d+$", cell) for cell in cells)
+    return values - sum(map(bool, pieces))

@@ -76,7 +76,7 @@ def _get(element: Element, name: str, default: str = "") -> str:
 
 
 def _with_powers(runs: Iterable[tuple[str, bool]]) -> str:
-    """Of pieces of text, raised or not. Empty unless flattening them turns 10⁵ into 105."""
+    """Joins pieces of text, each raised or not. Empty unless that gives a power such as 10⁵."""
     text = "".join(piece.translate(_RAISED) if is_raised else piece for piece, is_raised in runs)
     return text if re.search(r"[0-9][⁻⁺]?[⁰¹²³⁴-⁹]", text) else ""
 
@@ -91,17 +91,22 @@ def _of_xlsx(archive: zipfile.ZipFile, name: str) -> Formatting:
     target = next(one.attrib["Target"] for one in links if one.get("Id") == link)
     xml = part(target[1:] if target.startswith("/") else f"xl/{target}")
     shared = part("xl/sharedStrings.xml")
-    styles = fromstring(part("xl/styles.xml") or "<none/>")
-    codes = {"9": "0%", "10": "0.00%"}  # built in
-    codes |= {f.attrib["numFmtId"]: f.attrib["formatCode"] for f in styles.findall("{*}numFmts/*")}
-    used = (codes.get(style.get("numFmtId", ""), "") for style in styles.findall("{*}cellXfs/*"))
-    suffixes = {str(number): units.shown_by(code) for number, code in enumerate(used)}
+    suffixes = _xlsx_suffixes(part("xl/styles.xml"))
     powers = list(map(_xlsx_power, _elements(shared, "}si"))) if b"superscript" in shared else []
     is_marked = any(suffixes.values()) or any(powers) or any(mark in xml for mark in _XLSX_MARKS)
     found = _walk_xlsx(xml, suffixes, powers) if is_marked else Formatting()
     if b"</f>" in xml:
         found.unsaved.update(_place(address.decode()) for address in _UNSAVED_FORMULA.findall(xml))
     return found
+
+
+def _xlsx_suffixes(xml: bytes) -> dict[str, str]:
+    """By the number of a cell style: what its format puts after a number."""
+    styles = fromstring(xml or "<none/>")
+    codes = {"9": "0%", "10": "0.00%"}  # built in
+    codes |= {f.attrib["numFmtId"]: f.attrib["formatCode"] for f in styles.findall("{*}numFmts/*")}
+    used = (codes.get(style.get("numFmtId", ""), "") for style in styles.findall("{*}cellXfs/*"))
+    return {str(number): units.shown_by(code) for number, code in enumerate(used)}
 
 
 def _xlsx_power(text: Element) -> str:
@@ -121,11 +126,11 @@ def _walk_xlsx(xml: bytes, suffixes: dict[str, str], shared: list[str]) -> Forma
         line = int(row.get("r", line + 2)) - 1
         found.hidden_lines.update([line] if is_hidden else ())
         for column, cell in enumerate(row):
-            sort = cell.get("t", "n")
-            shown = suffixes.get(cell.get("s", "0"), "") if sort == "n" else ""
-            if sort == "s" and shared:
+            value_type = cell.get("t", "n")
+            shown = suffixes.get(cell.get("s", "0"), "") if value_type == "n" else ""
+            if value_type == "s" and shared:
                 shown = shared[int(cell.findtext("{*}v") or 0)]
-            elif sort == "inlineStr":
+            elif value_type == "inlineStr":
                 shown = "".join(map(_xlsx_power, cell))
             if shown:
                 found.shown[_place(cell.attrib["r"]) if cell.get("r") else (line, column)] = shown
@@ -165,12 +170,12 @@ def _next_run(last: range, element: Element, repeats: str, end: int) -> range:
 
 def _ods_shown(cell: Element, raised: set[str]) -> str:
     """Such a cell keeps its text as it is shown, beside its value."""
-    sort, text = _get(cell, "value-type"), cell.find("{*}p")
-    if sort == "percentage":
+    value_type, text = _get(cell, "value-type"), cell.find("{*}p")
+    if value_type == "percentage":
         return "%"
     if text is None:
         return ""
-    if sort == "float":
+    if value_type == "float":
         return units.shown_by(re.sub(r"^[-\d.,]+(.*)", r'0"\1"', text.text or ""))
     runs = [(text.text or "", False)]
     for span in text:

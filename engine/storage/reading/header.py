@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from engine.edits.settle import free_name
 from engine.storage.reading.blocks import TableBlock
 from engine.storage.reading.grid import Row
 from engine.storage.reading.headings import is_types, is_units
-from engine.storage.reading.shapes import cell_type
+from engine.storage.reading.shapes import Page, cell_type
 from engine.table.cells import labels, units
 
 LONGEST_TITLE = 40
@@ -17,6 +18,8 @@ LONGEST_TITLE = 40
 
 @dataclass(frozen=True)
 class Header:
+    """Per column: its name, its unit, and whether the file gave that name."""
+
     names: tuple[str, ...]
     units: tuple[str, ...]
     is_named: tuple[bool, ...]
@@ -32,18 +35,20 @@ def header_of(block: TableBlock) -> Header:
     def padded(line: int) -> Row:
         cells = [cell.strip() for cell in page.rows[line][page.columns]]
         cells[:1] = [re.sub(r"^#++(?! ?of\b) *(?=\S)", "", cell) for cell in cells[:1]]
-        return [*[""] * has_row_names, *cells, *[""] * width][:width]
+        if has_row_names:
+            cells.insert(0, "")
+        return [*cells, *[""] * width][:width]
 
     has_row_names = _has_row_names(block)
     cells, unit_cells = padded(block.top), list[str]()
     for line in lines_above(block):
-        cells = _under(padded(line), cells)
+        cells = _joined(padded(line), cells)
     for line in block.heading[1:]:
         if not unit_cells and is_units(page.cells(line), block.usual.values):
             unit_cells = padded(line)
             notes.append(f"Line {line + 1} holds the units.")
-        elif not notes and _runs_on(cells, padded(line)):
-            cells = _under(cells, padded(line), is_wrapped=True)
+        elif not notes and _continues_names(cells, padded(line)):
+            cells = _joined(cells, padded(line), is_wrapped=True)
         else:
             notes.append(f"Line {line + 1} describes the columns, and was left out.")
     return named(["Row", *cells[1:]] if has_row_names else cells, unit_cells, notes)
@@ -58,14 +63,18 @@ def lines_above(block: TableBlock) -> list[int]:
     columns = own | block.usual.filled
     for line in range(block.top - 1, max(block.top - 3, block.floor - 1), -1):
         shape, cells = page.shape(line), page.cells(line)
-        is_note = page.is_remark(line) or page.is_setting(line) or is_types(cells)
         is_within = len(shape.filled) > 1 and shape.filled <= columns and len(cells) >= max(own)
         is_needed = not found and len(set(names) - {""}) < len(columns)
-        is_wrapped = (shape.filled >= own and len(own) > 2) or _starts_sentences(cells, names)
-        if is_note or not is_within or not (is_needed or (is_wrapped and not shape.values)):
+        is_wrapped = (shape.filled >= own and len(own) > 2) or _is_wrapped_phrase(cells, names)
+        is_part = is_within and (is_needed or (is_wrapped and not shape.values))
+        if not is_part or _is_note(page, line):
             break
         found.append(line)
     return found
+
+
+def _is_note(page: Page, line: int) -> bool:
+    return page.is_remark(line) or page.is_setting(line) or is_types(page.cells(line))
 
 
 def title_of(block: TableBlock) -> str:
@@ -79,33 +88,40 @@ def title_of(block: TableBlock) -> str:
     return ""
 
 
-def _runs_on(names: Row, lower: Row) -> bool:
+def _continues_names(names: Row, lower: Row) -> bool:
     """Whether a line holds the ends of the names, and not their types or conditions."""
     label, *others = [(name, end) for name, end in zip(names, lower, strict=True) if name or end]
     is_needed = len({name for name, _ in others} - {""}) < len(others)  # to tell them apart
-    is_wrapped = not label[1] or _starts_sentences(names, lower)
+    is_wrapped = not label[1] or _is_wrapped_phrase(names, lower)
     has_values = "value" in map(cell_type, lower)
     return not is_types(lower) and (is_needed or (is_wrapped and not has_values))
 
 
-def _starts_sentences(upper: Row, lower: Row) -> bool:
-    """“Reaction” over “time”: just the names under the upper cells start in lower case."""
-    pairs = [(a, b) for a, b in zip([*upper, *[""] * len(lower)], lower, strict=False) if b]
-    ends = [b for a, b in pairs if a]
-    is_told = any(b[0].isupper() for a, b in pairs if not a) or any(len(b) > 3 for b in ends)
-    is_alone = any(b[0].islower() and b != "pH" for a, b in pairs if not a)
-    return all(b[0].islower() or b[0] in "([" for b in ends) and is_told and not is_alone
+def _is_wrapped_phrase(upper: Row, lower: Row) -> bool:
+    """“Reaction” over “time”: only the names under an upper cell start in lower case."""
+    ends, whole_names = list[str](), list[str]()
+    for above, name in zip_longest(upper, lower, fillvalue=""):
+        if name:
+            (ends if above else whole_names).append(name)
+    if any(name[0].islower() and name != "pH" for name in whole_names):
+        return False
+    is_telling = any(name[0].isupper() for name in whole_names) or any(len(end) > 3 for end in ends)
+    return is_telling and all(end[0].islower() or end[0] in "([" for end in ends)
 
 
-def _under(upper: Row, lower: Row, is_wrapped: bool = False) -> Row:
+def _joined(upper: Row, lower: Row, is_wrapped: bool = False) -> Row:
     """A merged cell above several names supplies blank ones, and tells repeated ones apart."""
     is_dense = all(a for a, b in zip(upper, lower, strict=True) if b)
-    is_wrapped = is_wrapped or is_dense or _starts_sentences(upper, lower)
+    is_wrapped = is_wrapped or is_dense or _is_wrapped_phrase(upper, lower)
     count, over, joined = Counter(lower), "", []
     for above, own in zip(upper, lower, strict=True):
         over = above or over
-        first = above if not own else over if count[own] > 1 or (is_wrapped and above) else ""
-        joined.append(f"{first} {own}".strip())
+        if not own:
+            joined.append(above)
+        elif count[own] > 1 or (is_wrapped and above):
+            joined.append(f"{over} {own}".strip())
+        else:
+            joined.append(own)
     return joined
 
 
@@ -130,7 +146,8 @@ def named(cells: Row, unit_cells: Sequence[str] = (), notes: Sequence[str] = ())
         elif unit and count[name] > 1 and titles[name, unit] == 1:  # Dose (mg) beside Dose (µL)
             name = f"{name} {unit}"
         free = free_name(name or f"Column {place + 1}", taken)
-        renamed += [free] if name and free != name else []
+        if name and free != name:
+            renamed.append(free)
         taken.add(free)
         names.append(free)
         found.append(unit)

@@ -30,6 +30,8 @@ _QUALIFIER = re.compile(r"^[-A-Z]$|(?<![-^])\b1\b")  # no unit: “Control (-)�
 
 
 class HeadingStrength(IntEnum):
+    """How surely a line is a heading."""
+
     WEAK = 0  # a row of data may look so: enough only where no table is under way
     FAIR = 1  # enough after a gap
     STRONG = 2
@@ -38,34 +40,34 @@ class HeadingStrength(IntEnum):
 class HeadingLines(NamedTuple):
     lines: tuple[int, ...]  # of the names, then of any more names, units, types or conditions
     usual: LineShape  # of the rows below
-    evidence: HeadingStrength = HeadingStrength.WEAK
+    strength: HeadingStrength = HeadingStrength.WEAK
 
 
 def heading_at(page: Page, line: int) -> HeadingLines | None:
     """None if the line does not look like the names of what is below it."""
     if page.is_setting(line):
         return None
-    if not (rows := _sample(page, line)):
-        return heading_from(page, line) if _names_words(page, line) else None
+    if not (rows := _rows_below(page, line)):
+        return heading_from(page, line) if _heads_table_of_words(page, line) else None
     own, usual = page.shape(line), usual_shape([page.shape(row) for row in rows])
     is_whole = own.covers(usual) or len(own.filled) == len(usual.filled) - 1 > 1  # but row names
     if not is_whole or _is_among_settings(page, line, usual) or _holds_levels(page, line, usual):
         return None
     if any(_names_better(page, other, line, rows, usual) for other in range(line + 1, rows[0])):
         return None
-    evidence = _evidence(page, line, rows, usual)
-    return None if evidence is None else heading_from(page, line)._replace(evidence=evidence)
+    strength = _strength(page, line, rows, usual)
+    return None if strength is None else heading_from(page, line)._replace(strength=strength)
 
 
 def heading_from(page: Page, line: int) -> HeadingLines:
     """The heading that starts in this line, whatever the line looks like."""
-    below, rows = page.filled_after(line, MOST_LINES), _sample(page, line)
+    below, rows = page.filled_after(line, MOST_LINES), _rows_below(page, line)
     usual = usual_shape([page.shape(row) for row in rows or below or [line]])
     if not rows:
         has_only_units = len(below) == 1 and is_units(page.cells(below[0]))
         return HeadingLines((line, *below) if has_only_units else (line,), usual)
     below = [other for other in below if is_units(page.cells(other)) or not page.is_remark(other)]
-    more = list(takewhile(lambda other: _describes(page, other, rows, usual), below))
+    more = list(takewhile(lambda other: _describes_columns(page, other, rows, usual), below))
     named = page.shape(line).words & usual.values
     is_repeated = 0 < 2 * len(_names(page, line, usual)) <= len(named)
     if is_repeated and not more and _is_axis(page, rows[0], rows[1:]):
@@ -74,23 +76,27 @@ def heading_from(page: Page, line: int) -> HeadingLines:
 
 
 def is_units(cells: Row, numeric: frozenset[int] | None = None) -> bool:
-    """Judged on the columns of numbers, if they are known."""
+    """Whether it is a line of units. Only the `numeric` columns count, if they are known."""
     judged = [cell for c, cell in enumerate(cells) if cell and (numeric is None or c in numeric)]
-    known = [c for c in judged if units.is_common_unit(c) or c[0] + c[-1] in ("()", "[]")]
-    if not any(cell_type(cell) == "word" or "/" in cell for cell in known):
+    symbols = list(filter(_is_unit_or_bracketed, judged))
+    if not any(cell_type(cell) == "word" or "/" in cell for cell in symbols):
         return bool(judged) and set(cells) <= {"", "-", "[-]", "(-)"}  # dashes say "no unit"
-    known += [cell for cell in judged if cell not in known and units.SPELLED_OUT.fullmatch(cell)]
-    is_data = any(cell_type(cell) == "value" and cell not in known for cell in judged)
-    return len(known) >= len(judged) / 2 and not is_data
+    others = [c for c in judged if c not in symbols and not units.SPELLED_OUT.fullmatch(c)]
+    return len(others) <= len(judged) / 2 and "value" not in map(cell_type, others)
+
+
+def _is_unit_or_bracketed(cell: str) -> bool:
+    return units.is_common_unit(cell) or cell[0] + cell[-1] in ("()", "[]")
 
 
 def is_types(cells: Row) -> bool:
+    """Whether it is a line such as “float, int, string”."""
     filled = [cell for cell in cells if cell]
     return sum(bool(_TYPE.fullmatch(cell)) for cell in filled) > max(0.6 * len(filled), 1)
 
 
-def _sample(page: Page, line: int) -> list[int]:
-    """The first like rows of numbers below a line. Empty if there are none near enough."""
+def _rows_below(page: Page, line: int) -> list[int]:
+    """The first rows of numbers below a line, while they are alike. Empty if none is near."""
 
     def is_wordy(other: int) -> bool:
         return not page.shape(other).values or page.is_remark(other) or is_units(page.cells(other))
@@ -102,7 +108,7 @@ def _sample(page: Page, line: int) -> list[int]:
     return list(takewhile(lambda row: page.shape(row).is_like(page.shape(rows[0])), rows))
 
 
-def _describes(page: Page, line: int, rows: list[int], usual: LineShape) -> bool:
+def _describes_columns(page: Page, line: int, rows: list[int], usual: LineShape) -> bool:
     """Whether a line under the names is about the columns, and is not the first row."""
     shape, cells, first = page.shape(line), page.cells(line), min(usual.filled)
     if is_units(cells, usual.values) or is_types(cells):
@@ -149,7 +155,7 @@ def _is_among_settings(page: Page, line: int, usual: LineShape) -> bool:
     return is_listed and is_apart and not usual.is_pair
 
 
-def _evidence(page: Page, line: int, rows: list[int], usual: LineShape) -> HeadingStrength | None:
+def _strength(page: Page, line: int, rows: list[int], usual: LineShape) -> HeadingStrength | None:
     own, names = page.shape(line), _names(page, line, usual)
     if _is_named(page, line, usual):
         alone = HeadingStrength.FAIR if own.filled == own.words else HeadingStrength.WEAK
@@ -174,7 +180,7 @@ def _is_named(page: Page, line: int, usual: LineShape) -> bool:
 
 
 def _names_better(page: Page, line: int, above: int, rows: list[int], usual: LineShape) -> bool:
-    """Of two lines of names, the one nearer to the data wins, unless it tells fewer apart."""
+    """Whether `line` beats one `above` it as the names: it does unless it tells fewer apart."""
     cells = page.cells(line)
     if not (page.shape(line).covers(usual) and _is_named(page, line, usual)):
         return False
@@ -184,7 +190,7 @@ def _names_better(page: Page, line: int, above: int, rows: list[int], usual: Lin
     return is_parted or len(_names(page, line, usual)) >= len(_names(page, above, usual))
 
 
-def _names_words(page: Page, line: int) -> bool:
+def _heads_table_of_words(page: Page, line: int) -> bool:
     """Whether it heads a table that has no numbers, at least in its first rows."""
     own, below = page.shape(line), page.filled_after(line, MOST_LINES + SAMPLE)
     if not below or len(own.words) < 2 or page.is_remark(line) or len(page.rows[below[0]]) < 2:
@@ -198,7 +204,7 @@ def _is_even(values: list[float]) -> bool:
     return len({f"{b - a:.3g}" for a, b in pairwise(values)}) == 1
 
 
-# What an axis may do, and in how many numbers, if that is to be no accident.
+# Ways in which an axis is regular, each with the count of numbers that rules out chance.
 _REGULARITIES: tuple[tuple[Callable[[list[float]], bool], int], ...] = (
     (lambda values: is_ordered(values) and values[0] < values[1], 6),
     (lambda values: is_ordered(values) and values[0] > values[1], 6),
@@ -210,9 +216,7 @@ _REGULARITIES: tuple[tuple[Callable[[list[float]], bool], int], ...] = (
 
 def _is_axis(page: Page, line: int, rows: list[int]) -> bool:
     """Wavelengths or time points head their columns in order, more regularly than the rows run."""
-    columns = sorted(page.shape(line).values)
-    if len(columns) > 5 and not is_ordered(numbers_in(page.cell(line, c) for c in columns)):
-        del columns[0]  # a corner cell may hold anything
+    columns = _axis_columns(page, line)
     own, *others = (numbers_in(page.cell(row, c) for c in columns) for row in (line, *rows))
     if not (others and is_ordered(own)):
         return False
@@ -224,3 +228,11 @@ def _is_axis(page: Page, line: int, rows: list[int]) -> bool:
         holds(own) and (has_corner or len(own) >= least) and sum(map(holds, others)) < most_alike
         for holds, least in _REGULARITIES
     )
+
+
+def _axis_columns(page: Page, line: int) -> list[int]:
+    """The line's columns of values, but for a corner cell that is out of order."""
+    columns = sorted(page.shape(line).values)
+    if len(columns) > 5 and not is_ordered(numbers_in(page.cell(line, c) for c in columns)):
+        return columns[1:]
+    return columns

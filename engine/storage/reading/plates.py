@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from string import ascii_uppercase
+from typing import NamedTuple
 
+from engine.storage.reading.grid import Row
 from engine.storage.reading.shapes import Page
 
 ROWS_OF = {12: 8, 24: 16, 48: 32}  # by the number of columns: 96, 384 and 1,536 wells
@@ -11,34 +13,53 @@ LETTERS = [*ascii_uppercase, *(f"A{letter}" for letter in "ABCDEF")]
 LEAST_PART = 6  # rows and columns of a grid that shows only part of a plate
 
 
+class PlateRow(NamedTuple):
+    letter: str
+    reading: int  # from 0, where the plate was read several times
+
+
 @dataclass(frozen=True)
 class Plate:
     columns: dict[int, int]  # the plate's column number, by place in the line
-    rows: dict[int, tuple[str, int]]  # by line: the row's letter, and which reading of it this is
+    rows: dict[int, PlateRow]  # by line
 
 
 def plate_at(page: Page, line: int) -> Plate | None:
     """The plate whose column numbers are in this line."""
     if len(page.shape(line).values) < LEAST_PART:
         return None
-    columns: dict[int, int] = {}
-    for place, cell in enumerate(page.cells(line)):
-        number = int(cell) if cell.isdecimal() and len(cell) < 3 else 0
-        if number and number == columns.get(place - 1, 0) + 1 and place - 1 in columns:
-            columns[place] = number
-        elif len(columns) < LEAST_PART:
-            columns = {place: number} if number else {}
+    columns = _numbered_columns(page.cells(line))
     if len(columns) < LEAST_PART:
         return None
     below = page.filled_after(line, 1)
     if below and min(columns) == 0 and page.first(below[0]).isalpha():
         columns = {place + 1: number for place, number in columns.items()}  # no corner cell
-    is_whole = len(columns) in ROWS_OF and min(columns.values()) == 1
-    rows = dict(_lettered(page, below[0], columns)) if below else {}
-    if len({letter for letter, _ in rows.values()}) < (2 if is_whole else LEAST_PART):
-        rows = dict(_unlettered(page, line + 1, columns)) if is_whole and not rows else {}
+    rows = _rows_under(page, line, columns)
     has_wells = any(page.shape(other).filled & columns.keys() for other in rows)
     return Plate(columns, rows) if has_wells else None
+
+
+def _numbered_columns(cells: Row) -> dict[int, int]:
+    """The first long run of consecutive numbers, by their place in the line."""
+    columns: dict[int, int] = {}
+    for place, cell in enumerate(cells):
+        number = int(cell) if cell.isdecimal() and len(cell) < 3 else 0
+        if place - 1 in columns and number == columns[place - 1] + 1:
+            columns[place] = number
+        elif len(columns) < LEAST_PART:
+            columns = {place: number} if number else {}
+    return columns
+
+
+def _rows_under(page: Page, line: int, columns: dict[int, int]) -> dict[int, PlateRow]:
+    """By line. Only a whole plate may have few rows, or leave out their letters."""
+    is_whole = len(columns) in ROWS_OF and min(columns.values()) == 1
+    below = page.filled_after(line, 1)
+    rows = dict(_lettered(page, below[0], columns)) if below else {}
+    if is_whole and not rows:
+        return dict(_unlettered(page, line + 1, columns))
+    letters = {row.letter for row in rows.values()}
+    return rows if len(letters) >= (2 if is_whole else LEAST_PART) else {}
 
 
 def bare_plate(page: Page, lines: list[int]) -> Plate | None:
@@ -48,12 +69,10 @@ def bare_plate(page: Page, lines: list[int]) -> Plate | None:
     if not len(lines) == height == lines[-1] + 1 - lines[0] or page.shape(lines[0]).words:
         return None
     columns = {place: number for number, place in enumerate(places, 1)}
-    return Plate(columns, {line: (LETTERS[row], 0) for row, line in enumerate(lines)})
+    return Plate(columns, {line: PlateRow(LETTERS[row], 0) for row, line in enumerate(lines)})
 
 
-def _lettered(
-    page: Page, top: int, columns: dict[int, int]
-) -> Iterator[tuple[int, tuple[str, int]]]:
+def _lettered(page: Page, top: int, columns: dict[int, int]) -> Iterator[tuple[int, PlateRow]]:
     """A line without a letter holds a further reading of the row above it."""
     left, row, reading = min(columns), -1, 0
     for line in range(top, len(page.rows)):
@@ -64,16 +83,14 @@ def _lettered(
             reading += 1
         else:
             return
-        yield line, (LETTERS[row], reading)
+        yield line, PlateRow(LETTERS[row], reading)
 
 
 def _is_numbering(page: Page, line: int) -> bool:
     return [cell for cell in page.cells(line) if cell][:LEAST_PART] == list("123456")
 
 
-def _unlettered(
-    page: Page, top: int, columns: dict[int, int]
-) -> Iterator[tuple[int, tuple[str, int]]]:
+def _unlettered(page: Page, top: int, columns: dict[int, int]) -> Iterator[tuple[int, PlateRow]]:
     """Whole grids with a blank line after each. Only a grid's first line may have a label."""
     height, left, reading = ROWS_OF[len(columns)], min(columns), 0
     while top + height <= len(page.rows) and not _is_numbering(page, top):
@@ -83,7 +100,7 @@ def _unlettered(
         has_numbers = any(shape.values & columns.keys() for shape in shapes)
         if is_labelled or after & columns.keys() or not has_numbers:
             return
-        yield from ((top + row, (LETTERS[row], reading)) for row in range(height))
+        yield from ((top + row, PlateRow(LETTERS[row], reading)) for row in range(height))
         top, reading = top + height + 1, reading + 1
 
 

@@ -42,6 +42,7 @@ class LineShape(NamedTuple):
     words: frozenset[int]
 
     def covers(self, usual: "LineShape") -> bool:
+        """Whether it fills most of the columns that the usual row does."""
         wanted = len(usual.filled)
         return len(self.filled & usual.filled) >= max(0.55 * wanted, min(wanted, 2))
 
@@ -51,6 +52,7 @@ class LineShape(NamedTuple):
         return 2 * shared > len(self.filled | other.filled) and bool(self.values & other.values)
 
     def clashes(self, usual: "LineShape") -> int:
+        """How many words it has where values are usual, and values where words are."""
         return len(self.words & usual.values) + len(self.values & usual.words)
 
     @property
@@ -84,11 +86,10 @@ class Page:
         return [] if _RULE.fullmatch("".join(cells)) and cells.count("-") < 3 else cells
 
     def _shape(self, line: int) -> LineShape:
-        sorts = {c: cell_type(cell) for c, cell in enumerate(self.cells(line)) if cell}
-        values = frozenset(c for c in sorts if sorts[c] == "value")
-        return LineShape(
-            frozenset(sorts), values, frozenset(c for c in sorts if sorts[c] == "word")
-        )
+        types = {c: cell_type(cell) for c, cell in enumerate(self.cells(line)) if cell}
+        values = frozenset(c for c in types if types[c] == "value")
+        words = frozenset(c for c in types if types[c] == "word")
+        return LineShape(frozenset(types), values, words)
 
     def first(self, line: int) -> str:
         return next(filter(None, self.cells(line)), "")
@@ -122,8 +123,9 @@ class Page:
     def is_setting(self, line: int) -> bool:
         """As “Gain: 100”."""
         filled = [cell for cell in self.cells(line) if cell]
-        is_keyed = [cell.endswith((":", "=")) for cell in filled]
-        return any(is_keyed[:1]) and not all(is_keyed[1:] or [False])
+        is_key = [cell.endswith((":", "=")) for cell in filled]
+        is_row_of_keys = len(filled) > 1 and all(is_key)
+        return bool(filled) and is_key[0] and not is_row_of_keys
 
     def filled_after(self, line: int, count: int) -> list[int]:
         """The next lines that are not blank."""

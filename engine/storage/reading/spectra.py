@@ -16,6 +16,7 @@ from engine.project.project import Source
 from engine.storage.reading import quantities, spectrum_grid
 from engine.storage.reading.instruments.scan import Scan
 from engine.storage.reading.spectrum_files import ReadText, contents, files_in, scans_in
+from engine.table.arrays import ArrayColumn
 from engine.table.table import Column, Table
 
 NAME, TITLE = "File", "Title"
@@ -127,12 +128,19 @@ def _grid(scans: list[Scan], like: Table | None) -> tuple[Floats, list[str]]:
     """The positions, and their headers."""
     unit = next((scan.unit for scan in scans if scan.unit), "")
     axis = spectrum_grid.commonest_axis(scans)
-    for ours in like.spectra if like else ():
-        overlaps = ours.axis.min() < axis.max() and axis.min() < ours.axis.max()
-        if like and overlaps and (ours.axis_unit == unit or not (ours.axis_unit and unit)):
-            return ours.axis, [column.name for column in like.columns_of(ours)]
+    if like and (ours := _spectrum_along(axis, unit, like)):
+        return ours.axis, [column.name for column in like.columns_of(ours)]
     digits = next(n for n in range(6, 18) if len({f"{at:.{n}g}" for at in axis}) == len(axis))
     return axis, [f"{at:.{digits}g} {unit}".rstrip() for at in axis]
+
+
+def _spectrum_along(axis: Floats, unit: str, table: Table) -> ArrayColumn | None:
+    """The table's first spectrum that overlaps the axis, and is in no other unit."""
+    for ours in table.spectra:
+        overlaps = ours.axis.min() < axis.max() and axis.min() < ours.axis.max()
+        if overlaps and (ours.axis_unit == unit or not (ours.axis_unit and unit)):
+            return ours
+    return None
 
 
 def _labels(found: list[tuple[Path, Scan]], like: Table | None) -> list[Column]:

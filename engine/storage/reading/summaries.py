@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from statistics import fmean
 
 from engine.storage.reading.shapes import LineShape, Page, numbers_in
@@ -23,7 +23,10 @@ _names_total = re.compile(rf"\b(?:{_TOTAL})\b", re.I).search
 
 
 def is_subtotal(page: Page, line: int, above: Sequence[int], usual: LineShape) -> bool:
-    """`above` are the rows since the last one. “Average” may be a grade, so numbers must agree."""
+    """Whether the line sums up the rows `above`, which are those since the last subtotal.
+
+    “Average” may also be a grade, so its numbers must agree with that.
+    """
     if not above:
         return bool(_SUMMARY.fullmatch(page.first(line)))  # the SD under a mean
     label = page.cell(line, first := min(usual.filled))
@@ -46,7 +49,7 @@ def section_labels(
 
     if not lines or not is_label(top := min([lines[0], *left_out])) or page.is_remark(top):
         return []
-    rows, every = [line for line in lines if not is_label(line)], sorted([*lines, *left_out])
+    rows, every = list(filterfalse(is_label, lines)), sorted([*lines, *left_out])
     labels = [line for line, below in pairwise(every) if is_label(line) and not is_label(below)]
     set_off = {*left_out, *(below for line, below in pairwise(every) if line in left_out)}
     is_sure = all(line in set_off or page.is_stranger(line, rows[:30]) for line in labels[1:])
@@ -54,7 +57,7 @@ def section_labels(
 
 
 def is_summary(page: Page, line: int, above: Sequence[int]) -> bool:
-    """Of a table's last row: it is called a statistic, or its numbers are sums or means."""
+    """Whether a table's last row is called a statistic, or its numbers are sums or means."""
     shape, cells = page.shape(line), page.cells(line)
     is_parted = line - above[-min(len(above), 6)] > min(len(above), 6)
     for c in sorted(shape.filled)[:2]:

@@ -43,7 +43,7 @@ def without_repeated_axis(rows: list[Row], names: int) -> list[Row]:
 
 
 def _holds_spectra(names: Row, below: list[Row]) -> bool:
-    """Of a table whose first column is an axis, but for any rows of the samples' properties."""
+    """Whether a table with an axis as its first column has a spectrum in each of the others."""
     properties = [row[0] for row in below if cell_type(row[0]) == "word"]
     if not _SPECTRAL.search(names[0]):
         return any(map(_unit, properties))
@@ -59,9 +59,9 @@ def _is_clock(row: Row) -> bool:
 def _is_one_quantity_each(rows: list[Row]) -> bool:
     """Each has a name of its own, and none mixes numbers with words, as rows of samples do."""
     names = {row[0] for row in rows if cell_type(row[0]) == "word"}
-    sorts = [set(map(cell_type, row[1:])) & {"value", "word"} for row in rows]
+    types = [set(map(cell_type, row[1:])) & {"value", "word"} for row in rows]
     is_named = len(names) == len(rows) and not is_series(list(names))
-    return is_named and {"value"} in sorts and {"value", "word"} not in sorts
+    return is_named and {"value"} in types and {"value", "word"} not in types
 
 
 def _quantities_differ(samples: Row, rows: list[Row]) -> bool:

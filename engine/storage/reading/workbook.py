@@ -21,27 +21,17 @@ SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def open_workbook(data: bytes, choices: ReadChoices) -> CellGrid:
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook
 
     with _refusing_damage():
         if data.startswith(b"PK"):
             _check_archive(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = tuple(book.sheet_names)
-        if choices.sheet is not None and choices.sheet not in names:
-            known = listing(names, 12)
-            raise InputError(f"There is no sheet “{choices.sheet}”. There are {known}.")
-        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        wanted = (visible or names) if choices.sheet is None else [choices.sheet]
+        names, wanted = tuple(book.sheet_names), _candidate_sheets(book, choices.sheet)
         has_merges = b"META-INF/manifest.xml" not in data  # calamine reads none from ods
         sheets = {own: book.get_sheet_by_name(own, load_merged_cells=has_merges) for own in wanted}
         sizes = {name: _data_cells(sheet) for name, sheet in sheets.items() if sheet.height}
-    if not sizes:
-        raise InputError("The workbook is empty.")
-    # The first sheet wins unless another holds far more numbers.
-    chosen = next(name for name, size in sizes.items() if size >= max(sizes.values()) / 2)
-    others = [f"“{name}”" for name in sizes if name != chosen]
-    notes = [f"Read the sheet “{chosen}”; the workbook also has {listing(others)}."] * bool(others)
+    chosen, notes = _chosen_sheet(sizes)
     sheet = sheets[chosen]
     # Empty columns on the left are not given.
     left, (bottom, right) = (sheet.start or (0, 0))[1], sheet.end or (0, 0)
@@ -54,11 +44,34 @@ def open_workbook(data: bytes, choices: ReadChoices) -> CellGrid:
         SheetRows(rows),
         replace(choices, sheet=chosen),
         names,
-        tuple(notes),
+        notes,
         frozenset(formatting.hidden_lines),
         frozenset(column - left for column in formatting.hidden_columns),
         frozenset(errors),
     )
+
+
+def _candidate_sheets(book: Any, asked_for: str | None) -> list[str]:
+    """The one that was asked for, or else those that are not hidden."""
+    from python_calamine import SheetVisibleEnum
+
+    names = list(book.sheet_names)
+    if asked_for is None:
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        return visible or names
+    if asked_for not in names:
+        raise InputError(f"There is no sheet “{asked_for}”. There are {listing(names, 12)}.")
+    return [asked_for]
+
+
+def _chosen_sheet(sizes: dict[str, float]) -> tuple[str, tuple[str, ...]]:
+    """The first, unless another holds far more numbers; and a note if there are others."""
+    if not sizes:
+        raise InputError("The workbook is empty.")
+    chosen = next(name for name, size in sizes.items() if size >= max(sizes.values()) / 2)
+    if others := [f"“{name}”" for name in sizes if name != chosen]:
+        return chosen, (f"Read the sheet “{chosen}”; the workbook also has {listing(others)}.",)
+    return chosen, ()
 
 
 @contextmanager
@@ -84,6 +97,7 @@ def _check_archive(data: bytes) -> None:
 
 
 def _data_cells(sheet: Any) -> float:
+    """Roughly its count of numbers, going by its first rows."""
     rows = list(islice(sheet.iter_rows(), (sheet.start or (0, 0))[0] + 40))[-40:]
     cells = [cell for row in rows for cell in row[:100] if cell != ""]
     numbers = sum(not isinstance(cell, str) or bool(parse_number(cell)) for cell in cells)
@@ -101,13 +115,18 @@ def _rows(
         if CellError in map(type, row):
             errors.update((line, c) for c, cell in enumerate(row) if type(cell) is CellError)
             row = ["" if type(cell) is CellError else cell for cell in row]
-        cells = [cell if type(cell) is str else _text(cell) for cell in row]
-        for c, cell in enumerate(row if line in formatted else ()):
-            if (shown := formatting.shown.get((line, c + left))) and type(cell) in (int, float):
-                cells[c] = _text(100.0 * cell if shown == "%" else cell) + shown
-            elif shown and cell and type(cell) is str:
-                cells[c] = shown
-        yield cells
+        if line in formatted:
+            shown = (formatting.shown.get((line, c + left), "") for c in range(len(row)))
+            yield list(map(_formatted_text, row, shown))
+        else:
+            yield [cell if type(cell) is str else _text(cell) for cell in row]
+
+
+def _formatted_text(cell: Any, shown: str) -> str:
+    """`shown` is the cell's entry in `Formatting.shown`, if it has one."""
+    if shown and type(cell) in (int, float):
+        return _text(100.0 * cell if shown == "%" else cell) + shown
+    return shown if shown and cell and type(cell) is str else _text(cell)
 
 
 def _fill_merged(rows: list[Row], first: int, merged: list[Any]) -> None:
