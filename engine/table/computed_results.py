@@ -8,8 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.base import Floats
+from engine.base import Floats, Texts
 from engine.table.cells.states import State
+from engine.table.formula import Formula
 from engine.table.table import Column
 
 NUDGE = 1e-6  # of a limit, to see which way the formula goes beyond it
@@ -28,18 +29,25 @@ def with_odd_parts(column: Column, to_its_left: Sequence[Column]) -> Column:
     if all(part.odd is None for part in parts):
         return replace(column, values=_rounded(column.values), odd=None)
     at_limit = formula.evaluate({part.id: _at_limit(part) for part in parts}, rows)
+    odd = _bound_texts(formula, parts, at_limit)
+    for state, word in ((State.LOST, "lost"), (State.FAILED, "failed")):
+        odd[np.any([part.states.state == state for part in parts], axis=0)] = word
+    values = np.where(odd == "", _rounded(at_limit), np.nan)
+    return replace(column, values=values, odd=odd if (odd != "").any() else None)
+
+
+def _bound_texts(formula: Formula, parts: list[Column], at_limit: Floats) -> Texts:
+    """Per row: a text such as “<0.1” if the result is itself a bound, and otherwise ""."""
+    rows = len(at_limit)
     beyond = formula.evaluate({part.id: _beyond(part) for part in parts}, rows)
     farthest = formula.evaluate({part.id: _farthest(part) for part in parts}, rows)
     is_bound = np.array([part.states.is_bound for part in parts])
     is_open = is_bound.all(axis=0) | np.isnan(farthest)
     is_open &= is_bound.any(axis=0) & ~np.isnan(at_limit + beyond) & (beyond != at_limit)
-    odd = np.full(rows, "", object)
+    texts = np.full(rows, "", object)
     for row in np.flatnonzero(is_open):
-        odd[row] = f"{'<' if beyond[row] < at_limit[row] else '>'}{at_limit[row]:.12g}"
-    for state, word in ((State.LOST, "lost"), (State.FAILED, "failed")):
-        odd[np.any([part.states.state == state for part in parts], axis=0)] = word
-    values = np.where(odd == "", _rounded(at_limit), np.nan)
-    return replace(column, values=values, odd=odd if (odd != "").any() else None)
+        texts[row] = f"{'<' if beyond[row] < at_limit[row] else '>'}{at_limit[row]:.12g}"
+    return texts
 
 
 def _rounded(values: Floats) -> Floats:
@@ -55,6 +63,7 @@ def _at_limit(part: Column) -> Floats:
 
 
 def _beyond(part: Column) -> Floats:
+    """With each bound a little past its limit."""
     values, state = _at_limit(part), part.states.state
     side = (state == State.ABOVE).astype(float) - (state == State.BELOW)
     return np.asarray(values + side * NUDGE * np.abs(values))

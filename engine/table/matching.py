@@ -53,6 +53,8 @@ class LevelMatch:
 
 @dataclass(frozen=True, eq=False)
 class Pair:
+    """One of their columns, and the one of ours that it goes to, if any."""
+
     theirs: Column
     ours: Column | None
     is_guess: bool = False
@@ -66,6 +68,15 @@ class Pair:
         if self.conversion or not (self.ours and self.ours.unit and self.theirs.unit):
             return self.conversion not in (None, SAME)
         return not units.same_unit(self.theirs.unit, self.ours.unit)
+
+    @property
+    def level_notes(self) -> list[str]:
+        notes = []
+        if self.ours and (taken := [level.text for level in self.levels if level.ours]):
+            notes.append(f"{self.ours.name}: took {listing(taken)}.")
+        if self.ours and (new := [level.text for level in self.levels if not level.ours]):
+            notes.append(f"{self.ours.name}: new here: {listing(new)}.")
+        return notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,28 +132,29 @@ class Matching:
 
     @property
     def notes(self) -> list[str]:
-        paired = [(pair, pair.ours) for pair in self.pairs if pair.ours]
-        renamed = [
-            f"“{pair.theirs.name}” as {ours.name}"
-            for pair, ours in paired
-            if self.ours.names.find(pair.theirs.name, pair.theirs.unit) is not ours
-        ]
-        converted = [
-            f"{ours.name} from {pair.theirs.unit or first_unit(ours)} to {ours.unit}"
-            for pair, ours in paired
-            if pair.is_converted
-        ]
         notes = []
-        if renamed:
+        if renamed := self._renamings():
             notes.append(f"Took {listing(renamed, 6)}.")
-        if converted:
+        if converted := self._conversions():
             notes.append(f"Converted {listing(converted, 6)}.")
-        for pair, ours in paired:
-            if taken := [level.text for level in pair.levels if level.ours]:
-                notes.append(f"{ours.name}: took {listing(taken)}.")
-            if new := [level.text for level in pair.levels if not level.ours]:
-                notes.append(f"{ours.name}: new here: {listing(new)}.")
+        for pair in self.pairs:
+            notes += pair.level_notes
         return [*notes, *(one.note for one in self.spectra if one.note)]
+
+    def _renamings(self) -> list[str]:
+        return [
+            f"“{pair.theirs.name}” as {pair.ours.name}"
+            for pair in self.pairs
+            if pair.ours
+            and self.ours.names.find(pair.theirs.name, pair.theirs.unit) is not pair.ours
+        ]
+
+    def _conversions(self) -> list[str]:
+        return [
+            f"{pair.ours.name} from {pair.theirs.unit or first_unit(pair.ours)} to {pair.ours.unit}"
+            for pair in self.pairs
+            if pair.ours and pair.is_converted
+        ]
 
     def aligned(self, needed: Iterable[int] = ()) -> Table:
         """Their rows with exactly our columns. Those they lack are blank, unless `needed`."""
@@ -173,22 +185,11 @@ def match(
     columns = in_place(other.columns, spectra)
     for one in spectra:
         told = replace(told, columns={**told.columns, **one.goes_to})
-    found: dict[Column, Column] = {}  # ours to theirs
     free = [column for column in columns if column.name not in told.columns]
-    for column in columns:
-        if name := told.columns.get(column.name):
-            goal = ours.columns[ours.index(name)]
-            if goal.formula:
-                raise InputError(f"{name} is computed, so nothing can go into it.")
-            if found.setdefault(goal, column) is not column:
-                raise InputError(f"{found[goal].name} and {column.name} cannot both go to {name}.")
-    named = [(column, own) for column in free if (own := ours.names.find(column.name, column.unit))]
-    for column, own in sorted(named, key=lambda pair: pair[0].name != pair[1].name):
-        found.setdefault(own, column)
-    taken = set(found.values())
-    spare = [c for c in ours.columns if c not in found and not c.formula and may_guess]
-    guessed = dict(_guesses([column for column in free if column not in taken], spare))
-    own_of = {column: own for own, column in found.items()} | guessed
+    found = ours.names.pair(free) | _told_pairs(columns, ours, told)  # ours to theirs
+    own_of = {column: own for own, column in found.items()}
+    guessed = _guesses_among_rest(free, ours, found) if may_guess else {}
+    own_of |= guessed
     pairs = []
     for column in columns:
         own = own_of.get(column)
@@ -198,6 +199,28 @@ def match(
         else:
             pairs.append(_pair(_as_kind_of(column, own), own, column in guessed, told))
     return Matching(other, ours, tuple(pairs), tuple(spectra))
+
+
+def _told_pairs(theirs: Sequence[Column], ours: Table, told: Corrections) -> dict[Column, Column]:
+    """From our columns to those of theirs that the user has sent to them."""
+    found: dict[Column, Column] = {}
+    for column in theirs:
+        if name := told.columns.get(column.name):
+            goal = ours.columns[ours.index(name)]
+            if goal.formula:
+                raise InputError(f"{name} is computed, so nothing can go into it.")
+            if found.setdefault(goal, column) is not column:
+                raise InputError(f"{found[goal].name} and {column.name} cannot both go to {name}.")
+    return found
+
+
+def _guesses_among_rest(
+    theirs: Sequence[Column], ours: Table, found: Mapping[Column, Column]
+) -> dict[Column, Column]:
+    """From theirs to ours, among the columns that have not been `found` a partner."""
+    paired = set(found.values())
+    spare = [column for column in ours.columns if column not in found and not column.formula]
+    return dict(_guesses([column for column in theirs if column not in paired], spare))
 
 
 def _pair(theirs: Column, ours: Column, is_guess: bool, told: Corrections) -> Pair:
@@ -224,6 +247,7 @@ def kind_for(name: str, unit: str, ours: Table | None) -> Kind | None:
 
 
 def _is_untyped(column: Column) -> bool:
+    """It is still empty and no input, so it can become any kind."""
     is_empty = column.odd is None and column.missing.all() and not column.formula
     return bool(is_empty and column.kind == "number" and column.role not in INPUT_ROLES)
 
@@ -248,25 +272,35 @@ def _guesses(theirs: Sequence[Column], ours: Sequence[Column]) -> Iterator[tuple
 
 
 def _score(theirs: Column, ours: Column) -> float:
+    """From 0 to 1: the likeness of the names, raised by shared levels, or 0 if cells forbid."""
     score = max(likeness(theirs.name, name) for name in (ours.name, ours.origin.name))
-    known = ours.values[~ours.missing]
     if not ours.is_numeric:
-        levels = {level_key(theirs.text(row)) for row in np.flatnonzero(~theirs.missing)[:500]}
-        share = len(levels & set(map(level_key, set(known)))) / max(len(levels), 1)
-        return max(score, 0.9 * share * (len(levels) > 1 and not theirs.is_numeric))
-    if theirs.kind != ours.kind:
-        return score * _is_untyped(ours)
-    conversion = units.conversion(theirs.unit, ours.unit) if theirs.unit and ours.unit else None
-    if has_two_units(theirs, ours):
+        return score if theirs.is_numeric else max(score, 0.9 * _shared_levels(theirs, ours))
+    is_possible = _numbers_agree(theirs, ours) if theirs.kind == ours.kind else _is_untyped(ours)
+    return score if is_possible else 0.0
+
+
+def _shared_levels(theirs: Column, ours: Column) -> float:
+    """The share of their levels that we have too. A single level shows nothing."""
+    levels = {level_key(theirs.text(row)) for row in np.flatnonzero(~theirs.missing)[:500]}
+    known = set(map(level_key, set(ours.values[~ours.missing])))
+    return len(levels & known) / len(levels) if len(levels) > 1 else 0.0
+
+
+def _numbers_agree(theirs: Column, ours: Column) -> bool:
+    """Their unit converts to ours, and their median is not far outside our range."""
+    conversion = None
+    if theirs.unit and ours.unit:
+        if (conversion := units.conversion(theirs.unit, ours.unit)) is None:
+            return False
+    elif has_two_units(theirs, ours):
         conversion = bare_conversion(theirs, ours)
-    if conversion is None and theirs.unit and ours.unit:
-        return 0.0
-    given = theirs.values[~theirs.missing]
+    known, given = ours.values[~ours.missing], theirs.values[~theirs.missing]
     if len(known) < 2 or not len(given):
-        return score
+        return True
     middle = conversion.value(np.median(given)) if conversion else np.median(given)
     reach = max(np.ptp(known), 0.1 * np.abs(known).max())
-    return score * bool(known.min() - 2 * reach <= middle <= known.max() + 2 * reach)
+    return bool(known.min() - 2 * reach <= middle <= known.max() + 2 * reach)
 
 
 def _levels(theirs: Column, ours: Column, told: Corrections) -> Iterator[LevelMatch]:
@@ -323,6 +357,7 @@ def joined(top: Column, bottom: Column) -> Column:
 
 
 def like(theirs: Column, ours: Column) -> Column:
+    """Our column with their cells, in our unit and spellings."""
     values, odd = theirs.values, theirs.odd
     if theirs.is_numeric != ours.is_numeric:  # ours is still empty
         ours = replace(ours, kind="category" if theirs.kind == "text" else theirs.kind)

@@ -34,6 +34,14 @@ class Names:
         found = [c for c in found if not is_cased or _bare(name) in map(_bare, (c.name, c.title))]
         return found[0] if len(found) == 1 else None
 
+    def pair(self, others: Iterable["Column"]) -> dict["Column", "Column"]:
+        """From these columns to the `others` that they are found by. An exact name wins."""
+        named = [(own, other) for other in others if (own := self.find(other.name, other.unit))]
+        pairs: dict[Column, Column] = {}
+        for own, other in sorted(named, key=lambda pair: pair[0].name != pair[1].name):
+            pairs.setdefault(own, other)
+        return pairs
+
 
 def _bare(header: str) -> str:
     """900.0 is 900."""

@@ -50,14 +50,21 @@ def file_spectra(
         one, goal = FileSpectrum(run, given, given), _goal(run, runs, ours)
         if one.key in told:
             found.append(_as_told(one, told[one.key], ours, may_regrid))
-        elif goal and goal not in taken and may_regrid and not _is_counted(run):
+        elif goal and goal not in taken and may_regrid and not _is_only_numbered(run):
             found.append(_regridded(one, goal, ours))
-        elif named := [own for c in given if (own := ours.names.find(c.name, c.unit))]:
-            if all(own.id in ours.channel_ids for own in named):
-                found.append(replace(one, goal=ours.array_of(named[0].id)))
-        elif _looks_like_one(one):
-            found.append(one)
+        elif as_it_is := _on_own_grid(one, ours):
+            found.append(as_it_is)
     return found
+
+
+def _on_own_grid(one: FileSpectrum, ours: Table) -> FileSpectrum | None:
+    """Ours if its channels are named as ours, or else a new one. None if it is no spectrum."""
+    named = [own for column in one.given if (own := ours.names.find(column.name, column.unit))]
+    if not named:
+        return one if _looks_like_spectrum(one) else None
+    if all(own.id in ours.channel_ids for own in named):
+        return replace(one, goal=ours.array_of(named[0].id))
+    return None
 
 
 def in_place(theirs: Sequence[Column], spectra: Sequence[FileSpectrum]) -> list[Column]:
@@ -82,17 +89,18 @@ def single_columns(table: Table) -> list[Column]:
 
 
 def _runs(columns: Sequence[Column]) -> list[ArrayColumn]:
+    """The long runs of columns whose headers name the points of an axis."""
     runs = arrays_named_by([header_of(column) for column in columns], range(len(columns)))
     return [run for run in runs if len(run) >= SHORTEST]
 
 
-def _is_counted(array: ArrayColumn) -> bool:
+def _is_only_numbered(array: ArrayColumn) -> bool:
     """x1, x2, x3 name no places between which to interpolate."""
     first, second = np.sort(array.axis)[:2]
     return bool(first < 10 and second == first + 1)
 
 
-def _looks_like_one(one: FileSpectrum) -> bool:
+def _looks_like_spectrum(one: FileSpectrum) -> bool:
     """A single row cannot show that its columns go together, so its length must."""
     if len(one.given[0].values) < 2:
         return len(one.array) >= SHORTEST_IF_NOISY
@@ -125,7 +133,7 @@ def _overlap(a: ArrayColumn, b: ArrayColumn) -> bool:
 
 def _goal(run: ArrayColumn, runs: Sequence[ArrayColumn], ours: Table) -> ArrayColumn | None:
     """The one spectrum of ours that it may be, if no other run may be that one too."""
-    spectra = [own for own in ours.spectra if _overlap(own, run) and not _is_counted(own)]
+    spectra = [own for own in ours.spectra if _overlap(own, run) and not _is_only_numbered(own)]
     for is_alike in (_may_be_same, _is_named_alike):
         alike = [spectrum for spectrum in spectra if is_alike(_as_headed(spectrum, ours), run)]
         if len(alike) != 1:
@@ -148,7 +156,7 @@ def _as_told(one: FileSpectrum, said: str | None, ours: Table, may_regrid: bool)
         return _sent(one, NEW)
     goal = ours.array_of(ours.columns[ours.index(said)].id)
     assert goal is not None
-    if may_regrid and not (_is_counted(goal) or _is_counted(one.array)):
+    if may_regrid and not (_is_only_numbered(goal) or _is_only_numbered(one.array)):
         return _regridded(one, goal, ours)
     if len(goal) != len(one.array):
         problem = f"{one.array.title} has {len(one.array):,} channels, not {len(goal):,}."

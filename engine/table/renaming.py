@@ -38,33 +38,37 @@ def to_old_unit(old: Column, new: Column) -> Conversion:
 
 
 def pair_columns(old: Table, new: Table) -> dict[Column, Column]:
-    """Old to new."""
-    names, pairs = Names(old.columns), dict[Column, Column]()
-    found = [(names.find(column.name, column.unit), column) for column in new.columns]
-    for own, column in sorted(found, key=lambda p: p[0] is None or p[0].name != p[1].name):
-        if own:
-            pairs.setdefault(own, column)
-    taken = set(pairs.values())
-    spare = [c for c in new.columns if c not in taken and not c.missing.all()][:MOST_UNNAMED]
-    lost = [c for c in old.columns if c not in pairs and not c.missing.all()][:MOST_UNNAMED]
+    """From each old column to the new one that it became, if any."""
+    pairs = Names(old.columns).pair(new.columns)
+    lost, spare = _unpaired(old, set(pairs)), _unpaired(new, set(pairs.values()))
     if not (spare and lost):
         return pairs
-    old_rows, new_rows = _anchors(pairs, len(old), len(new))
+    old_rows, new_rows = _row_keys(pairs, len(old), len(new))
     for column in lost:
-        best, best_share = None, RENAMED_FROM
-        for other in spare:
-            share = _share_in_place(column, other, old_rows, new_rows)
-            if share > best_share or (best is None and share == best_share):
-                best, best_share = other, share
-            if share == 1:
-                break
-        if best:
-            pairs[column] = best
-            spare.remove(best)
+        if renamed := _with_same_cells(column, spare, old_rows, new_rows):
+            pairs[column] = renamed
+            spare.remove(renamed)
     return pairs
 
 
-def _anchors(pairs: dict[Column, Column], old_count: int, new_count: int) -> tuple[Prints, Prints]:
+def _unpaired(table: Table, paired: set[Column]) -> list[Column]:
+    return [c for c in table.columns if c not in paired and not c.missing.all()][:MOST_UNNAMED]
+
+
+def _with_same_cells(
+    old: Column, candidates: list[Column], old_rows: Prints, new_rows: Prints
+) -> Column | None:
+    """The first of the candidates that has the most cells of `old` in place, if that is enough."""
+    shares = {}
+    for new in candidates:
+        shares[new] = _share_in_place(old, new, old_rows, new_rows)
+        if shares[new] == 1:
+            break
+    enough = [new for new in shares if shares[new] >= RENAMED_FROM]
+    return max(enough, key=shares.__getitem__, default=None)
+
+
+def _row_keys(pairs: dict[Column, Column], old_count: int, new_count: int) -> tuple[Prints, Prints]:
     """For each side, a digest of each row's cells in the named columns that are much as before."""
     named = [(a, b) for a, b in pairs.items() if not _counts_rows(b)][:MOST_COMPARED]
     sides = [(fingerprints(a), fingerprints(b)) for a, b in named]

@@ -23,7 +23,7 @@ def cell_type(cell: str) -> Literal["", "value", "gap", "word"]:
     if not (text := cell.strip()):
         return ""
     number = numbers.parse_number(text)
-    if number and (not number.unit or number.is_unit_spaced or units.is_common_unit(number.unit)):
+    if number and units.is_quantity(number):
         return "value"
     if text.casefold() in numbers.MISSING_NUMBERS or states.stands_for_number(text):
         return "gap"

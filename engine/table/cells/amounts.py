@@ -4,15 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, Texts
 from engine.table.cells import numbers, remarks, units
+from engine.table.cells.mixed_units import Quantities, to_one_unit
 from engine.table.cells.numbers import WrittenNumber
 
 _PLAIN = re.compile(r"[-+0-9.eE\n ]*")
 _THOUSANDS_OR_NOT = re.compile(r"^ *[-+]?[1-9][0-9]{0,2}\.[0-9]{3} *$", re.M)
+_TRAILING_MINUS = re.compile(r" *([0-9]+)- *")
 SENTINELS = (-999.0, -9999.0, -99999.0)  # what some instruments write for "no reading"
 
 
@@ -27,10 +30,12 @@ class Decimals:
 
 @dataclass(frozen=True, eq=False)
 class Amounts:
+    """A column's cells as numbers. Each array has one entry for each row."""
+
     values: Floats
     unit: str
-    odd: Texts | None = None
-    noise: Floats | None = None
+    odd: Texts | None = None  # the text of a cell that is not just a number
+    noise: Floats | None = None  # the number after ±
     decimal: str = "."
     notes: tuple[str, ...] = ()
 
@@ -49,50 +54,81 @@ def plain_amounts(cells: Sequence[str], unit: str, decimals: Decimals) -> Amount
     return None if np.isinf(values).any() else Amounts(values, unit)
 
 
+class _CellParts(NamedTuple):
+    bound_sign: str  # < or the like, or empty
+    text: str  # without that sign, and without any remark
+    number: WrittenNumber | None
+    has_remark: bool
+
+
 def read_amounts(cells: Sequence[str], unit: str, decimals: Decimals) -> Amounts:
+    """Each distinct cell is read once. One that holds no number, or only a bound, is NaN."""
     if plain := plain_amounts(cells, unit, decimals):
         return plain
-    place = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
-    of_row = np.array([place[cell] for cell in cells], np.int64)
-    signs, bare, written, has_remark = zip(*map(_parts, place), strict=True)
-    count = np.bincount(of_row)
+    distinct = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
+    of_row = np.array([distinct[cell] for cell in cells], np.int64)
+    signs, bare, written, has_remark = zip(*map(_parts, distinct), strict=True)
     if sum(map(bool, written)) > 5:  # among so many numbers, 12- is no charge or label
-        owed = [re.fullmatch(r" *([0-9]+)- *", cell) for cell in bare]
-        written = tuple(
-            numbers.parse_number(f"-{o[1]}") if o else w for o, w in zip(owed, written, strict=True)
-        )
-    decimal, notes = _decimal(written, decimals)
-    values = np.array([w.value(decimal) if w else np.nan for w in written])
-    noise = np.array([w.noise.value(decimal) if w and w.noise else np.nan for w in written])
-    is_relative = [bool(w and w.noise and w.noise.unit == "%" != w.unit) for w in written]
-    noise = np.where(is_relative, np.abs(values) * noise / 100, noise)
-    unit = _to_one_unit(written, count, unit, values, noise, notes)
-    values[np.isinf(values)] = np.nan
-    is_sentinel = np.isin(values, SENTINELS)
-    if (values[~is_sentinel] > -200).any() and not (values[~is_sentinel] <= -200).any():
-        values[is_sentinel] = np.nan
-    texts = list(map(_bound_text, place, signs, written, values.tolist()))
+        written = tuple(map(_with_trailing_minus, bare, written))
+    decimal, notes = _decimal_mark(written, decimals)
+    read = _quantities(written, decimal)
+    unit, unit_notes = to_one_unit(read, _unit_counts(written, np.bincount(of_row)), unit)
+    values = _without_sentinels(read.values)
+    texts = list(map(_bound_text, distinct, signs, written, values.tolist()))
     values[np.array(signs) != ""] = np.nan
     odd = _odd_texts(texts, np.isnan(values) | np.array(has_remark))
     return Amounts(
         values[of_row],
         unit,
         None if odd is None else odd[of_row],
-        None if np.isnan(noise).all() else noise[of_row],
+        None if np.isnan(read.noise).all() else read.noise[of_row],
         decimal,
-        tuple(notes),
+        (*notes, *unit_notes),
     )
 
 
-def _parts(cell: str) -> tuple[str, str, WrittenNumber | None, bool]:
-    """The sign of a bound, the rest as text and as a number, and whether a remark was taken off."""
+def _parts(cell: str) -> _CellParts:
     sign, bare = numbers.split_bound(cell)
     written = numbers.parse_number(bare)
     may_hold_remark = written is None or written.unit  # “87 crude” passes for a unit
     if may_hold_remark and (remarked := remarks.split_remark(cell)):
         sign, bare = numbers.split_bound(remarked.number)
-        return sign, bare, numbers.parse_number(bare), True
-    return sign, bare, written, False
+        return _CellParts(sign, bare, numbers.parse_number(bare), True)
+    return _CellParts(sign, bare, written, False)
+
+
+def _with_trailing_minus(text: str, written: WrittenNumber | None) -> WrittenNumber | None:
+    """Reads 12- as −12, and leaves any other cell as it was read."""
+    digits = _TRAILING_MINUS.fullmatch(text)
+    return numbers.parse_number(f"-{digits[1]}") if digits else written
+
+
+def _quantities(written: Sequence[WrittenNumber | None], decimal: str) -> Quantities:
+    """An error in %, beside a value that is not, is a share of that value."""
+    values = np.array([w.value(decimal) if w else np.nan for w in written])
+    noise = np.array([w.noise.value(decimal) if w and w.noise else np.nan for w in written])
+    is_relative = [bool(w and w.noise and w.noise.unit == "%" and w.unit != "%") for w in written]
+    noise = np.where(is_relative, np.abs(values) * noise / 100, noise)
+    return Quantities(values, noise, np.array([w.unit if w else "" for w in written], object))
+
+
+def _unit_counts(written: Sequence[WrittenNumber | None], counts: Ints) -> Counter[str]:
+    """The rows in each unit, with "" for none. A suffix as in “3rd” is not counted."""
+    rows: Counter[str] = Counter()
+    for cell, count in zip(written, counts, strict=True):
+        if cell and units.is_quantity(cell):
+            rows[cell.unit] += count
+    return rows
+
+
+def _without_sentinels(values: Floats) -> Floats:
+    """Infinities become NaN, and so does −999 unless other values are that far below zero."""
+    values = np.where(np.isinf(values), np.nan, values)
+    is_sentinel = np.isin(values, SENTINELS)
+    others = values[~is_sentinel]
+    if (others > -200).any() and not (others <= -200).any():
+        values[is_sentinel] = np.nan
+    return values
 
 
 def _bound_text(cell: str, sign: str, written: WrittenNumber | None, limit: float) -> str:
@@ -117,57 +153,23 @@ def dates_as_amounts(cells: Sequence[str], days: Floats, doubt: str) -> Amounts:
     return Amounts(days, "", _odd_texts(cells, np.isnan(days)), notes=(doubt,) if doubt else ())
 
 
-def _decimal(written: Sequence[WrittenNumber | None], decimals: Decimals) -> tuple[str, list[str]]:
-    own = numbers.decimal_mark([*written, *(w.noise for w in written if w)])
+def _decimal_mark(
+    written: Sequence[WrittenNumber | None], decimals: Decimals
+) -> tuple[str, list[str]]:
+    """The column's decimal mark, and a note if that is a guess."""
     if decimals.chosen:
         return decimals.shown, []
+    if own := numbers.decimal_mark([*written, *(w.noise for w in written if w)]):
+        return own, []
     doubtful = next((w for w in written if w and w.is_ambiguous), None)
-    if own or doubtful is None:
-        return own or ".", []
-    mark = "," if "," in doubtful.digits else "."
+    return _guessed_mark(doubtful.digits, decimals) if doubtful else (".", [])
+
+
+def _guessed_mark(digits: str, decimals: Decimals) -> tuple[str, list[str]]:
+    """For a column whose only marks are in cells such as 1,234."""
+    mark = "," if "," in digits else "."
     if decimals.shown == mark or (mark == "." and "," not in decimals.shown + decimals.likely):
         return mark, []
     decimal = decimals.shown or ("." if mark == "." else decimals.likely or ".")
     meaning = "a decimal mark" if decimal == mark else "a thousands separator"
-    return decimal, [f"{doubtful.digits} is ambiguous, and “{mark}” was read as {meaning}"]
-
-
-def _to_one_unit(
-    written: Sequence[WrittenNumber | None],
-    count: Ints,
-    stated: str,
-    values: Floats,
-    noise: Floats,
-    notes: list[str],
-) -> str:
-    """Converts in place. A cell whose unit does not fit, or cannot be known, becomes NaN."""
-    own = np.array([cell.unit if cell else "" for cell in written], object)
-    votes: Counter[str] = Counter()
-    for cell, times in zip(written, count, strict=True):
-        if cell and (not cell.unit or cell.is_unit_spaced or units.is_common_unit(cell.unit)):
-            votes[cell.unit] += times
-    bare = votes.pop("", 0)
-    unit = stated or (votes.most_common(1)[0][0] if votes.total() > bare / 2 else "")
-    if not unit and set(votes) == {"%"}:  # a few cells of a workbook have that format
-        if np.nanmax(values[own == ""], initial=0) > 1:
-            unit = "%"
-        else:
-            values[own == "%"] /= 100
-            noise[own == "%"] /= 100
-            notes.append("cells in % were converted to fractions, as the others are")
-            return ""
-    converted = []
-    for other in sorted(set(own) - {""}):
-        rows = own == other
-        fitting = units.convert(values[rows], other, unit) if unit else None
-        values[rows] = np.nan if fitting is None else fitting
-        if fitting is not None and not units.same_unit(other, unit):
-            noise[rows] = units.convert(noise[rows], other, unit, is_difference=True)
-            converted.append(other)
-    if converted:
-        notes.append(f"cells in {', '.join(converted)} were converted to {unit}")
-    if not stated and (converted or (unit == "%" and np.nanmax(values[own == ""], initial=0) <= 1)):
-        values[(own == "") & (values != 0)] = np.nan  # 0.5 among percentages could mean 50%
-    elif not stated and unit == "%" and bare:
-        notes.append("numbers without a % sign were read as percentages too")
-    return unit
+    return decimal, [f"{digits} is ambiguous, and “{mark}” was read as {meaning}"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.base import Bools, Floats, Ints, phrases
+from engine.base import Bools, Floats, Ints, Texts, phrases
 from engine.table.cells import (
     amounts,
     dates,
@@ -33,12 +33,16 @@ SAMPLE = 60  # cells that suffice to rule a kind out
 
 @dataclass(frozen=True)
 class Hints:
+    """What is known from outside a column about how its cells are written."""
+
     decimals: Decimals = field(default_factory=Decimals)
     day_first: bool | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class ParsedColumn:
+    """A column as it was read, and what was decided in reading it."""
+
     column: Column
     noise: Floats | None = None  # from cells like 12.3 ± 0.4
     decimal: str = "."
@@ -52,40 +56,85 @@ def parse_column(
     if not DITTOS.isdisjoint(cells) and (whole := _without_dittos(cells)) != list(cells):
         parsed = parse_column(name, unit, whole, hints, kind)
         return replace(parsed, notes=(f"{name}: ditto marks repeat the cell above.", *parsed.notes))
-    if kind in (None, "number") and (times := durations.as_minutes(name, unit, cells)):
-        minutes = amounts.read_amounts(times[0], unit if units.is_time(unit) else "", Decimals("."))
-        parsed = _numeric(name, "number", replace(minutes, notes=()))
-        return replace(parsed, notes=(times[1], *parsed.notes))
-    if kind == "number" or (kind is None and not _holds_codes(cells)):
-        found = amounts.plain_amounts(cells, unit, hints.decimals)
-        if not found and (kind or _may_be_numbers(cells)):
-            found = amounts.read_amounts(cells, unit, hints.decimals)
-        if found and not kind and _holds_day_counts(name, found):
-            said = ("read as dates, from a spreadsheet's count of days",)
-            return _numeric(
-                name, "date", replace(found, values=found.values - SERIAL_1970, notes=said)
-            )
-        if found and (kind or _mostly_read(found)):
-            return _numeric(name, "number", found)
-    if kind == "date" or (kind is None and any(map(dates.is_date, _sample(cells)))):
-        found = amounts.dates_as_amounts(cells, *dates.read_dates(cells, hints.day_first))
-        if kind or _mostly_read(found):
-            return _numeric(name, "date", found)
+    if kind is None:
+        return (
+            _as_durations(name, unit, cells)
+            or _guess_numbers(name, unit, cells, hints)
+            or _guess_dates(name, cells, hints)
+            or _guess_labels(name, unit, cells, hints)
+        )
+    if kind == "number":
+        times = _as_durations(name, unit, cells)
+        return times or _numeric(name, kind, amounts.read_amounts(cells, unit, hints.decimals))
+    if kind == "date":
+        return _numeric(name, kind, _read_dates(cells, hints))
     texts = labels.read_labels(cells)
-    if kind is None and (run := _ditto_run(texts)):
-        texts = [texts[row - row % run] for row in range(len(texts))]
+    if kind == "text":
+        return _text(name, unit, texts)
+    # Cells bound for an existing column keep their codes: its levels say whether case matters.
+    return _category(name, unit, texts, labels.unify(texts, filter(labels.is_code, set(texts))))
+
+
+def _as_durations(name: str, unit: str, cells: Sequence[str]) -> ParsedColumn | None:
+    """None unless most cells are times such as 1:30:00."""
+    if not (found := durations.as_minutes(name, unit, cells)):
+        return None
+    minutes, note = found
+    times = amounts.read_amounts(minutes, unit if units.is_time(unit) else "", Decimals("."))
+    return replace(_numeric(name, "number", times), notes=(note,))
+
+
+def _guess_numbers(name: str, unit: str, cells: Sequence[str], hints: Hints) -> ParsedColumn | None:
+    """None unless most cells are numbers. A spreadsheet's counts of days become dates."""
+    if _holds_codes(cells):
+        return None
+    found = amounts.plain_amounts(cells, unit, hints.decimals)
+    if found is None:
+        if not _may_be_numbers(cells):
+            return None
+        found = amounts.read_amounts(cells, unit, hints.decimals)
+    if _holds_day_counts(name, found):
+        notes = ("read as dates, from a spreadsheet's count of days",)
+        return _numeric(
+            name, "date", replace(found, values=found.values - SERIAL_1970, notes=notes)
+        )
+    return _numeric(name, "number", found) if _mostly_read(found) else None
+
+
+def _guess_dates(name: str, cells: Sequence[str], hints: Hints) -> ParsedColumn | None:
+    """None unless most cells are dates."""
+    if not any(map(dates.is_date, _sample(cells))):
+        return None
+    found = _read_dates(cells, hints)
+    return _numeric(name, "date", found) if _mostly_read(found) else None
+
+
+def _read_dates(cells: Sequence[str], hints: Hints) -> Amounts:
+    return amounts.dates_as_amounts(cells, *dates.read_dates(cells, hints.day_first))
+
+
+def _guess_labels(name: str, unit: str, cells: Sequence[str], hints: Hints) -> ParsedColumn:
+    """A category if its labels repeat, and otherwise text."""
+    texts = labels.read_labels(cells)
+    if length := _labelled_group_length(texts):
+        texts = [texts[row - row % length] for row in range(len(texts))]
         parsed = parse_column(name, unit, texts, hints, "category")
         return replace(parsed, notes=(f"{name}: each label was filled into the blanks below it.",))
-    # Cells bound for an existing column keep their codes: its levels say whether case matters.
-    codes = filter(labels.is_code, set(texts) if kind else ())
-    unified = texts if kind == "text" else labels.unify(texts, codes)
+    unified = labels.unify(texts)
     levels, filled = len(set(unified) - {""}), len(unified) - unified.count("")
-    if kind == "text" or (kind is None and are_names(levels, filled)):
-        return ParsedColumn(Column(name, "text", np.array(texts, object), unit))
-    merged = sorted(
-        {f"“{old}” as “{new}”" for old, new in zip(texts, unified, strict=True) if old != new}
-    )
-    notes = (f"{name}: read {phrases.listing(merged, 3)}.",) if merged else ()
+    if are_names(levels, filled):
+        return _text(name, unit, texts)
+    return _category(name, unit, texts, unified)
+
+
+def _text(name: str, unit: str, texts: list[str]) -> ParsedColumn:
+    return ParsedColumn(Column(name, "text", np.array(texts, object), unit))
+
+
+def _category(name: str, unit: str, texts: list[str], unified: list[str]) -> ParsedColumn:
+    """The `unified` labels, with a note on the `texts` that were spelled otherwise."""
+    merged = {f"“{old}” as “{new}”" for old, new in zip(texts, unified, strict=True) if old != new}
+    notes = (f"{name}: read {phrases.listing(sorted(merged), 3)}.",) if merged else ()
     return ParsedColumn(Column(name, "category", np.array(unified, object), unit), notes=notes)
 
 
@@ -101,7 +150,7 @@ def is_plain(name: str, cells: Sequence[str], hints: Hints, decimal: str) -> boo
 
 
 def odd_notes(columns: Iterable[Column], row_numbers: Ints) -> list[str]:
-    """Names the cells that are no plain reading. Results still to come need no word."""
+    """Notes on the cells that are not plain numbers, apart from results still to come."""
     columns = list(columns)
     notes = minus_one_notes(columns, row_numbers)
     for column in (column for column in columns if column.odd is not None):
@@ -140,8 +189,8 @@ def _without_dittos(cells: Sequence[str]) -> list[str]:
     return whole
 
 
-def _ditto_run(texts: Sequence[str]) -> int:
-    """The length of the equal blocks, if each is labelled in its first row alone; else 0."""
+def _labelled_group_length(texts: Sequence[str]) -> int:
+    """Rows per group, if the groups are equal and labelled only in their first row; else 0."""
     filled = [row for row, text in enumerate(texts) if text]
     run = len(texts) // max(len(filled), 1)
     return run if len(filled) > 1 and run > 1 and filled == list(range(0, len(texts), run)) else 0
@@ -188,14 +237,10 @@ def _mostly_read(found: Amounts) -> bool:
     read, unread = found.values[is_read], found.odd[~is_read]
     if _remarks_name_levels(read, [text for text in found.odd[is_read] if text]):
         return False
-    kept = {text for text in set(unread) if text and states.stands_for_number(text)}
-    if len(read) > np.count_nonzero(unread):  # among so many numbers, “gelled” is no level
-        kept |= set(filter(words.known_meaning, set(unread)))
-    odd = [text for text in unread if text and text not in kept]
-    if not (odd or len(read)):  # “<50” beside “>50” are two classes
-        return not {states.State.BELOW, states.State.ABOVE} <= {
-            states.read_state(t)[0] for t in kept
-        }
+    stand_ins = _stand_ins(unread, len(read))
+    odd = [text for text in unread if text and text not in stand_ins]
+    if not (odd or len(read)):
+        return not _are_two_classes(stand_ins)
     if _are_few(len(odd), len(read)):
         return len(read) > len(odd)
     distinct, kinds = len(np.unique(read)), len(set(odd))
@@ -203,6 +248,20 @@ def _mostly_read(found: Amounts) -> bool:
         return distinct > kinds + 5
     # Mostly one word, whatever it is: the rest are measurements if they hardly repeat.
     return kinds <= 2 and distinct > max(0.6 * len(read), kinds + 3)
+
+
+def _stand_ins(unread: Texts, numbers_read: int) -> set[str]:
+    """Of the cells that hold no number, those that say why, and so are no levels."""
+    texts = set(unread) - {""}
+    found = set(filter(states.stands_for_number, texts))
+    if numbers_read > np.count_nonzero(unread):  # among so many numbers, “gelled” is no level
+        found |= set(filter(words.known_meaning, texts))
+    return found
+
+
+def _are_two_classes(texts: set[str]) -> bool:
+    """As “<50” and “>50” are, in a column that has no numbers."""
+    return {states.State.BELOW, states.State.ABOVE} <= {states.read_state(t)[0] for t in texts}
 
 
 def _are_few(odd: int, among: int) -> bool:

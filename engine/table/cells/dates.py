@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 import numpy as np
 
@@ -37,27 +37,41 @@ def _month(text: str) -> int:
 
 
 def _days(cell: str, day_first: bool) -> float:
+    """Since 1970, or NaN if the cell is no date."""
     if not (parts := _DATE.fullmatch(cell.strip().lower().replace("\u202f", " "))):
         return np.nan
-    a, mark, b, c, hour, minute, second, half, zone_hours, zone_minutes = parts.groups()
+    a, mark, b, c, hour, minute, second, half, zone_hours, zone_minutes = parts.groups("")
+    try:
+        day = _date(a, b, c, mark, day_first)
+        moment = datetime.combine(day, _time(hour, minute, second, half))
+    except ValueError:
+        return np.nan
+    zone = int(zone_hours or 0) * 60 + int(f"{zone_hours[:1]}{zone_minutes or 0}")
+    return (moment - _EPOCH - timedelta(minutes=zone)) / timedelta(days=1)
+
+
+def _date(a: str, b: str, c: str, mark: str, day_first: bool) -> date:
+    """From three parts as they were written, with `mark` between. Raises ValueError if none."""
     if len(a) == 4 and a.isdecimal():
         year, month, day = a, b, c
     elif len(c) < 2 or (mark == " " and (a + b).isdecimal()):
-        return np.nan
+        raise ValueError("1.2.3 and 1 2 34 are not dates")
     elif not b.isdecimal() or (day_first and a.isdecimal()):
         year, month, day = c, b, a
     else:
         year, month, day = c, a, b
-    hours = int(hour or 0) % 12 + 12 * (half == "pm") if half else int(hour or 0)
-    try:
-        full_year = int(year) + (0 if len(year) == 4 else 2000 if int(year) < 70 else 1900)
-        moment = datetime(
-            full_year, _month(month), int(day), hours, int(minute or 0), int(second or 0)
-        )
-    except ValueError:
-        return np.nan
-    zone = int(zone_hours or 0) * 60 + int(f"{(zone_hours or '+')[0]}{zone_minutes or 0}")
-    return (moment - _EPOCH - timedelta(minutes=zone)) / timedelta(days=1)
+    if len(year) == 4:
+        return date(int(year), _month(month), int(day))
+    century = 2000 if int(year) < 70 else 1900
+    return date(century + int(year), _month(month), int(day))
+
+
+def _time(hour: str, minute: str, second: str, half: str) -> time:
+    """Any part may be empty. `half` is “am” or “pm”."""
+    hours = int(hour or 0)
+    if half:
+        hours = hours % 12 + (12 if half == "pm" else 0)
+    return time(hours, int(minute or 0), int(second or 0))
 
 
 def is_date(cell: str) -> bool:
@@ -78,13 +92,13 @@ def _year_first(cells: Sequence[str], *others: Floats) -> Floats | None:
 def read_dates(cells: Sequence[str], day_first: bool | None) -> tuple[Floats, str]:
     """The days, and what was assumed if the order of day and month was in doubt."""
     by_day, by_month = (np.array([_days(cell, order) for cell in cells]) for order in (True, False))
-    day_gaps, month_gaps = int(np.isnan(by_day).sum()), int(np.isnan(by_month).sum())
-    if day_first is None and (by_year := _year_first(cells, by_day, by_month)) is not None:
+    if day_first is not None:
+        return by_day if day_first else by_month, ""
+    if (by_year := _year_first(cells, by_day, by_month)) is not None:
         return by_year, f"{next(filter(None, cells))} is ambiguous, and was read year first"
-    if day_first is not None or day_gaps != month_gaps:
-        return (
-            by_day if (day_gaps < month_gaps if day_first is None else day_first) else by_month
-        ), ""
+    day_gaps, month_gaps = np.isnan(by_day).sum(), np.isnan(by_month).sum()
+    if day_gaps != month_gaps:
+        return by_day if day_gaps < month_gaps else by_month, ""
     differ = np.flatnonzero(np.nan_to_num(by_day - by_month))
     if not len(differ) or re.match(r"\s*\d+\.", cells[differ[0]]):  # only day-first uses points
         return by_day, ""

@@ -35,7 +35,7 @@ def _number(text: str | None) -> float:
 
 
 def _minutes(cell: str) -> float | None:
-    """Of a time that says what its parts are."""
+    """None unless the cell shows what each of its parts is, as 1:30:00 and 1 h 30 min do."""
     if not (parts := _WHOLE[0].fullmatch(cell) or _WHOLE[1].fullmatch(cell)):
         return None
     days, hours, minutes, seconds = map(_number, parts.group("d", "h", "m", "s"))
@@ -49,40 +49,55 @@ def _minutes_of_date(cell: str, counts_from_1899: bool) -> float | None:
         days = (date.fromisoformat(parts[1]) - date(1899, 12, 30)).days
     except ValueError:
         return None
-    days -= days < 61 and not counts_from_1899  # Excel counts a 29 February 1900
+    if days < 61 and not counts_from_1899:  # Excel counts a 29 February 1900
+        days -= 1
     return 1440 * days + (_minutes(parts[2] or "") or 0)
 
 
 def as_minutes(name: str, unit: str, cells: Sequence[str]) -> tuple[list[str], str] | None:
     """The cells rewritten, and a note, if most are times. Elsewhere 1:10 is a ratio."""
-    some = (cell.strip() for cell in (*cells[:20], *cells[-5:]))
-    if not any(
-        is_time(cell) or _EARLY_DATE.fullmatch(cell) for cell in some if not _is_plain(cell)
-    ):
+    if not any(map(_may_be_time, (*cells[:20], *cells[-5:]))):
         return None
     texts = [cell.strip() for cell in cells]
-    counts_from_1899 = any(text.startswith("1899") for text in texts)
-    whole = {text: _minutes(text) for text in set(texts)}
-    whole = {t: _minutes_of_date(t, counts_from_1899) if m is None else m for t, m in whole.items()}
-    known = {text: minutes for text, minutes in whole.items() if minutes is not None}
-    pairs = {text: parts for text in whole if (parts := _TWO_PARTS.fullmatch(text))}
-    count = sum(t in known or t in pairs or bool(_ONE_UNIT.fullmatch(t)) for t in texts)
-    is_told = known or _TIME.search(name) or ":" in unit
-    if not is_told or count <= sum(map(bool, texts)) / 2:
+    minutes = _certain_minutes(set(texts))
+    pairs = list(filter(_TWO_PARTS.fullmatch, dict.fromkeys(texts)))  # as 1:30
+    is_about_time = minutes or _TIME.search(name) or ":" in unit
+    if not (is_about_time and _are_mostly_times(texts, {*minutes, *pairs})):
         return None
-    is_short, is_sure = _are_minutes(list(pairs), list(known.values()), f"{name} ({unit})")
-    for text, parts in pairs.items():
-        known[text] = (int(parts[1]) + _number(parts[2]) / 60) * (1 if is_short else 60)
-    doubt = ""
+    are_minutes, is_sure = _are_minutes(pairs, list(minutes.values()), f"{name} ({unit})")
+    minutes |= {text: _minutes_of_pair(text, are_minutes) for text in pairs}
+    note = f"{name}: times were converted to numbers"
     if pairs and not is_sure:
-        first = next(text for text in texts if text in pairs)
-        doubt = f" ({first} is ambiguous, and was read as {'min:s' if is_short else 'h:min'})"
-    written = [f"{known[text]:.12e} min" if text in known else text for text in texts]
-    return written, f"{name}: times were converted to numbers{doubt}."
+        note += f" ({pairs[0]} is ambiguous, and was read as {'min:s' if are_minutes else 'h:min'})"
+    return [f"{minutes[text]:.12e} min" if text in minutes else text for text in texts], f"{note}."
 
 
-def _is_plain(cell: str) -> bool:
-    return cell.replace(".", "").isdecimal()
+def _may_be_time(cell: str) -> bool:
+    text = cell.strip()
+    is_number = text.replace(".", "").isdecimal()  # the usual case, and quick to rule out
+    return not is_number and (is_time(text) or bool(_EARLY_DATE.fullmatch(text)))
+
+
+def _certain_minutes(texts: set[str]) -> dict[str, float]:
+    """For those of the texts that can be read in only one way."""
+    counts_from_1899 = any(text.startswith("1899") for text in texts)
+    found = {}
+    for text in texts:
+        if (minutes := _minutes(text)) is None:
+            minutes = _minutes_of_date(text, counts_from_1899)
+        if minutes is not None:
+            found[text] = minutes
+    return found
+
+
+def _are_mostly_times(texts: list[str], times: set[str]) -> bool:
+    count = sum(text in times or bool(_ONE_UNIT.fullmatch(text)) for text in texts)
+    return count > sum(map(bool, texts)) / 2
+
+
+def _minutes_of_pair(text: str, are_minutes: bool) -> float:
+    whole, _, sixtieths = text.partition(":")
+    return (int(whole) + _number(sixtieths) / 60) * (1 if are_minutes else 60)
 
 
 def _are_minutes(pairs: list[str], others: list[float], title: str) -> tuple[bool, bool]:

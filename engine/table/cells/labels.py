@@ -19,6 +19,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def tidy(cell: str) -> str:
+    """Without outer spaces, or the quotes with which a spreadsheet protects text."""
     text = unicodedata.normalize("NFC", cell).strip()
     if text.startswith('="') and text.endswith('"'):
         return text[2:-1]
@@ -36,6 +37,7 @@ def _spacing_key(label: str) -> str:
 
 
 def key(label: str) -> str:
+    """Equal for labels that differ only in spacing, or in case unless they are chemical."""
     if label in ("CO", "HF", "CS") or (len(label) < 300 and _STRUCTURE.fullmatch(label)):
         return label
     return _spacing_key(label).casefold()
@@ -73,11 +75,7 @@ def unify(labels: Sequence[str], known: Iterable[str] = ()) -> list[str]:
 
 def _cased_keys(count: Counter[str], known: Sequence[str]) -> set[str]:
     """The keys whose spellings are different levels."""
-    seen, levels = defaultdict[str, Counter[str]](Counter), defaultdict[str, set[str]](set)
-    for label, rows in count.items():
-        seen[key(label)][_spacing_key(label)] += rows
-    for label in known:
-        levels[key(label)].add(_spacing_key(label))
+    seen, levels = _spellings(count), _spellings(Counter(known))
     keys = (seen.keys() | levels.keys()) - {""}
     if all(map(_ALLELES.fullmatch, keys)):
         return keys
@@ -93,7 +91,16 @@ def _cased_keys(count: Counter[str], known: Sequence[str]) -> set[str]:
     return cased
 
 
+def _spellings(count: Counter[str]) -> dict[str, Counter[str]]:
+    """By key: the rows in each spelling. Spacing alone makes no other spelling."""
+    found = defaultdict[str, Counter[str]](Counter)
+    for label, rows in count.items():
+        found[key(label)][_spacing_key(label)] += rows
+    return found
+
+
 def _established(rows: Counter[str]) -> list[str]:
+    """The spellings that are too common to be slips."""
     least = max(ESTABLISHED_ROWS, ESTABLISHED_SHARE * max(rows.values()))
     return [spelling for spelling, count in rows.items() if count >= least]
 

@@ -23,6 +23,7 @@ _POWER = (
 )
 _UNIT = r"(?:° ?)?[^\W\d_][\w°µ/·*^²³⁻¹%-]{0,14}(?: ?/ ?[\w°µ²³^]{1,8})?|[%‰°$€£¥℃]|/\w{1,6}"
 _BARE_POWER = re.compile(r"10(?:\^[-+]?[0-9]|[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹])")
+_FINAL_MINUS = re.compile(r"[0-9.,]*[.,][0-9]+-")
 _CELL = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<money>[$€£¥]?) ?(?P<late_sign>-?)(?P<digits>{_DIGITS})"
     rf"(?P<power>{_POWER}?)"
@@ -79,31 +80,38 @@ def _power(text: str | None) -> int:
 
 
 def parse_number(cell: str) -> WrittenNumber | None:
-    text = cell.translate(_LOOKALIKES).strip().removeprefix("'")
-    if text.startswith('="'):  # a spreadsheet's way to protect text
-        text = text[2:-1]
-    if is_owed := text.startswith("(") and text.endswith(")"):  # an accountant's minus
-        text = text[1:-1]
-    elif is_owed := bool(re.fullmatch(r"[0-9.,]*[.,][0-9]+-", text)):  # as some instruments write
-        text = text[:-1]
-    if _BARE_POWER.match(text):
-        text = f"1×{text}"
+    """None unless the cell is one number, with at most an error and a unit."""
+    text, is_negated = _unwrapped(cell)
     if len(text) > 60 or not (parts := _CELL.fullmatch(text)):
         return None
-    sign = -1 if is_owed or "-" in parts["sign"] + parts["late_sign"] else 1
-    unit = parts["money"] or parts["early_unit"] or parts["unit"] or ""
-    if parts["unit"] and text.removesuffix(parts["unit"]).endswith(","):  # 2,nM is two cells
+    last_unit = parts["unit"] or ""
+    if last_unit and text.removesuffix(last_unit).endswith(","):  # 2,nM is two cells
         return None
     noise = None
     if parts["noise"]:
-        noise = WrittenNumber(
-            1, parts["noise"], _power(parts["noise_power"]), parts["unit"] or "", True
-        )
+        noise = WrittenNumber(1, parts["noise"], _power(parts["noise_power"]), last_unit, True)
+    sign = -1 if is_negated or "-" in parts["sign"] + parts["late_sign"] else 1
+    unit = parts["money"] or parts["early_unit"] or last_unit
     written = WrittenNumber(
         sign, parts["digits"], _power(parts["power"]), unit, bool(parts["gap"]), noise
     )
     is_sound = written.marks and (noise is None or noise.marks)
     return written if is_sound else None
+
+
+def _unwrapped(cell: str) -> tuple[str, bool]:
+    """The text as `_CELL` expects it, and whether brackets or a final minus made it negative."""
+    text = cell.translate(_LOOKALIKES).strip().removeprefix("'")
+    if text.startswith('="'):  # a spreadsheet's way to protect text
+        text = text[2:-1]
+    is_negated = True
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = text[1:-1]
+    elif _FINAL_MINUS.fullmatch(text):  # as some instruments write
+        text = text[:-1]
+    else:
+        is_negated = False
+    return f"1×{text}" if _BARE_POWER.match(text) else text, is_negated
 
 
 def split_bound(text: str) -> tuple[str, str]:
@@ -113,6 +121,6 @@ def split_bound(text: str) -> tuple[str, str]:
 
 
 def decimal_mark(cells: Iterable[WrittenNumber | None]) -> str:
-    """The mark that most of the telling cells use, or "" if none tells."""
+    """The mark used by most of the cells that allow only one, or "" if there are none."""
     votes = Counter(cell.marks for cell in cells if cell and len(cell.marks) == 1)
     return votes.most_common(1)[0][0] if votes else ""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.base import Floats
-from engine.table.cells.numbers import parse_number
+from engine.table.cells.numbers import WrittenNumber, parse_number
 from engine.table.conversion import SAME, Conversion
 
 _FAR = 2.0**30  # so far from zero that an offset costs the scale no digits
@@ -86,9 +86,8 @@ SPELLED_OUT = re.compile(
     re.I,
 )
 _FACTOR = re.compile(r"(?P<symbol>°?[^\W\d]+|[°%‰]|1)(?:\^(?P<power>-?\d))?")
-_LITERAL = re.compile(
-    r'"[^"]*"|[\\_*].'
-)  # of a format: a % that is quoted, or pads, scales nothing
+# In a number format, a % that is quoted or only pads the cell does not scale the number.
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 MOST_CHARACTERS = 24
 
 
@@ -96,6 +95,11 @@ def is_common_unit(text: str) -> bool:
     if len(text) > MOST_CHARACTERS or text.count("(") != text.count(")"):
         return False
     return bool(_COMMON.fullmatch(text) or _share(text))
+
+
+def is_quantity(number: WrittenNumber) -> bool:
+    """Whether it is bare or has a unit, unlike a name such as “3rd” or “4b”."""
+    return not number.unit or number.is_unit_spaced or is_common_unit(number.unit)
 
 
 def is_unit(cell: str) -> bool:
@@ -161,6 +165,7 @@ def same_unit(a: str, b: str) -> bool:
 
 
 def _spelled(unit: str) -> str:
+    """In one standard spelling, as “mg·mL^-1” for “mg.mL-1”."""
     unit = unicodedata.normalize("NFKC", unit).replace("° ", "°").replace("−", "-")
     if share := _share(unit):
         return share
