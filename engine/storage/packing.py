@@ -25,7 +25,7 @@ DESCRIPTION = {name: kind for name, kind in get_type_hints(Column).items() if na
 _DESCRIPTIONS = GenericAlias(list, msgspec.defstruct("Description", list(DESCRIPTION.items())))
 
 
-class _Cells:
+class _CellStore:
     """Each array once, however many columns share it."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class _Cells:
 
 def pack(project: Project) -> tuple[schema.File, list[Floats]]:
     """The records, and the numbers that they point into."""
-    cells = _Cells()
+    cells = _CellStore()
 
     def packed(table: Table) -> schema.Table:
         columns = [

@@ -157,7 +157,7 @@ class RowMatcher:
         old_rows, new_rows = np.flatnonzero(among & self.is_free), self.unpaired
         if not (len(old_rows) and len(new_rows)):
             return {}
-        likeness = _Likeness(self.new, new_rows)
+        likeness = _LikenessIndex(self.new, new_rows)
         candidates: list[tuple[float, int, int, int]] = []
         for row in old_rows.tolist():
             needed = least * np.count_nonzero(self.old[0, row])
@@ -175,7 +175,9 @@ class RowMatcher:
         asked = {new: int(self.places[new]) for new in np.flatnonzero(is_asked).tolist()}
         if not asked:
             return {}
-        likeness = _Likeness(self.new, np.flatnonzero((self.places == ABSENT) | self.is_unsure))
+        likeness = _LikenessIndex(
+            self.new, np.flatnonzero((self.places == ABSENT) | self.is_unsure)
+        )
         agreeing = (self.agreement(asked) & (self.new[list(asked)] != BLANK)).sum(axis=1)
         found: Partners = {}
         for (new, old), count in zip(asked.items(), agreeing.tolist(), strict=True):
@@ -184,8 +186,8 @@ class RowMatcher:
         return found
 
 
-class _Likeness:
-    """Of some new rows to an old one. A rare value counts for more than a common one."""
+class _LikenessIndex:
+    """Ranks some new rows by their likeness to an old one. Rare values count for more."""
 
     def __init__(self, new: Prints, rows: Ints) -> None:
         self._rows = rows

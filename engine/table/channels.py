@@ -1,5 +1,6 @@
 """Headers as positions on an axis, and the runs of columns that are arrays."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,8 +13,10 @@ from engine.numerics.inputs.layout import WIDE
 from engine.table.arrays import ArrayColumn
 from engine.table.table import Column
 
-SHORTEST, SHORTEST_IF_NOISY, SHORTEST_IF_COUNTED = 12, 50, 40  # channels
-LONG, SAMPLED_ROWS, JUDGED_ROWS = 2000, 200, 60
+# The fewest channels of a spectrum: any, a noisy one, and one that is headed only 1, 2, 3 …
+SHORTEST, SHORTEST_IF_NOISY, SHORTEST_IF_COUNTED = 12, 50, 40
+LONG = 2000  # channels, from which the faintest order among neighbours is no chance
+SAMPLED_ROWS, JUDGED_ROWS = 200, 60
 _UNITS = {"nm", "µm", "um", "cm⁻¹", "ppm", "min", "s", "eV", "keV", "Hz", "m/z", "°2θ", "°C", "V"}
 _PER_CM = re.compile(r"cm\s*\^?\s*[-−⁻][1¹]|1/cm", re.I)
 _TWO_THETA = re.compile(r"°?\s*2\s*-?(?:θ|theta)", re.I)
@@ -43,7 +46,10 @@ def axis_unit_of(typed: str) -> str:
 
 
 def _respelled(text: str) -> str:
-    """With no digit in a unit, where it would pass for the position: NUL stands for θ's 2."""
+    """With units in one spelling, and without digits that would pass for the position.
+
+    The 2 of 2θ is therefore hidden as a NUL character, which callers turn back.
+    """
     return _TWO_THETA.sub("°\x00θ", _PER_CM.sub("cm⁻¹", text))
 
 
@@ -75,7 +81,7 @@ def runs(channels: Sequence[Channel | None]) -> Iterator[range]:
 
 
 def header_of(column: Column) -> Channel | None:
-    """What the name that it arrived with says, if it holds measured numbers."""
+    """The channel that its original header names, if it holds measured numbers."""
     is_measured = column.kind == "number" and not column.formula
     first = column.first or column
     return channel_of(first.name, first.unit) if is_measured else None
@@ -106,7 +112,7 @@ def is_spectrum(array: ArrayColumn, values: Callable[[ArrayColumn], Floats]) -> 
     rows = np.flatnonzero(~np.isnan(curves).all(axis=1))
     if len(rows) < 2:
         return False
-    curves = curves[rows[:: -(-len(rows) // JUDGED_ROWS)]]
+    curves = curves[rows[:: math.ceil(len(rows) / JUDGED_ROWS)]]
     curves = curves / (np.fmax.reduce(np.abs(curves), None) or 1.0)
     known = np.maximum((~np.isnan(curves)).sum(axis=0), 1)
     rough = _roughness(curves - np.nansum(curves, axis=0) / known)

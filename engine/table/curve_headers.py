@@ -74,13 +74,13 @@ def in_unit(at: float, unit: str, to: str) -> float | None:
 
 
 def own_unit(column: Column) -> str:
-    """The bracket of “Release (2 h)” is read as a unit, but is the point's place."""
+    """Its unit, or "" if the bracket held the point's place instead, as in “Release (2 h)”."""
     return "" if _PLACE.fullmatch(column.unit) else column.unit
 
 
 @lru_cache(maxsize=2 * limits.MAX_COLUMNS)
 def _points_of(header: str, has_decimal_comma: bool) -> tuple[Point, ...]:
-    """One for each of its numbers, the last first."""
+    """A point for each number in the header, from the last to the first."""
     header = _HOURS_AND_MINUTES.sub(lambda time: f"{60 * int(time[1]) + int(time[2])} min", header)
     if not has_decimal_comma:
         header = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), header)
@@ -111,7 +111,10 @@ def points_named_by(column: Column, has_decimal_comma: bool = False) -> tuple[Po
 
 
 def _meanings(columns: Iterable[Column]) -> list[tuple[Column, tuple[Point, ...]]]:
-    """“Release 0,5 h” tells that the comma of “Release 1,125 h” parts no thousands."""
+    """Each column with the points that its header could mean.
+
+    “Release 0,5 h” shows that the comma of “Release 1,125 h” is a decimal mark too.
+    """
     meanings = [(column, points) for column in columns if (points := points_named_by(column))]
     with_comma = set[str]()
     for column, points in meanings:

@@ -31,7 +31,7 @@ def columns_holding(table: Table, result: Column) -> list[Column]:
 
 
 def lead_of(table: Table, curve: ArrayColumn) -> Column:
-    """Or, while it has none, the one to choose: the last point that most runs have reached."""
+    """The column that stands for the curve: by default, the last that most runs have reached."""
     columns = table.columns_of(curve)
     if lead := next((c for c in columns if c.role == "result" and c.reason != "point"), None):
         return lead
@@ -52,7 +52,7 @@ def points_in(table: Table, curve: ArrayColumn, lead: Column) -> list[Column]:
 
 
 def read_off(axis: Floats, readings: Floats, at: float) -> Floats:
-    """Per run, straight between its two nearest readings; NaN beyond its first and its last.
+    """Per run, its value `at` a place by linear interpolation; NaN outside its readings.
 
     `readings` is (runs, points), with NaN for a blank.
     """
@@ -64,10 +64,10 @@ def read_off(axis: Floats, readings: Floats, at: float) -> Floats:
 
 
 def whole(table: Table, column: Column) -> Column:
-    """A result with one cell for each run, to tell by its state what became of the run.
+    """A result as one cell for each run, whose state says what became of that run.
 
-    That of a curve is its last reading, or with none a failure, or else what awaits it.
-    It has the curve's name. Any other column is itself.
+    For a curve, the cell is the run's last value; failing that, a bound, then “failed”, “lost”
+    or pending. The column takes the curve's name. Any other column is returned as it is.
     """
     if (curve := curve_of(table, column.id)) is None:
         return column
@@ -76,6 +76,7 @@ def whole(table: Table, column: Column) -> Column:
 
 
 def _merged(points: list[Column], lead: Column) -> Column:
+    """Per run, the last of the cells whose state ranks highest."""
     states = np.array([point.states.state for point in points])
     rank = np.zeros(len(State), np.int64)
     rank[[State.LOST, State.FAILED, State.BELOW, State.ABOVE, State.VALUE]] = 1, 2, 3, 3, 4

@@ -46,6 +46,7 @@ class OutputColumn(NamedTuple):
 
 
 def check_carried(studies: Sequence[Study]) -> None:
+    """Refuses any model that a spreadsheet's formulas cannot reproduce."""
     for study in studies:
         remedy = "Hand on the project file instead."
         model, data = study.model, study.data

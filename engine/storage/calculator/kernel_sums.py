@@ -18,7 +18,7 @@ from engine.numerics.options import Options
 from engine.numerics.terms.geometry import OWN_COPY
 from engine.numerics.terms.second_order import REACH
 from engine.storage.calculator import spelling
-from engine.storage.calculator.sheets import held, number, total
+from engine.storage.calculator.sheets import clamped, number, total
 from engine.storage.calculator.steps import Steps
 
 
@@ -47,7 +47,7 @@ class KernelSums:
                 s, blank = self.scaled[column], self._scalings[column].blank
                 places.append(f"{number(part.start)}+{number(part.factor)}*{_warped(s, part.bend)}")
                 if part.tilt:
-                    tilts.append(f"{number(part.tilt)}*({held(s, 0, 1)}-{number(blank)})")
+                    tilts.append(f"{number(part.tilt)}*({clamped(s, 0, 1)}-{number(blank)})")
             else:
                 places += [total(by_level("place", column, own)) for own in part.place.T]
                 untried += [total(by_level("place", column, own)) for own in part.untried.T]
@@ -67,7 +67,7 @@ class KernelSums:
         squared = squared_to("settings", member.places, member.stretch**-2)
         kernel = spelling.radial(member, self._options, squared)
         gain = self._steps.add(
-            "gain", f"EXP({held(total(self._steps.in_cells('ln gain', tilts)), *member.reach)})"
+            "gain", f"EXP({clamped(total(self._steps.in_cells('ln gain', tilts)), *member.reach)})"
         )
         shares = []
         for output, weights in enumerate(member.weights.T):
@@ -91,6 +91,7 @@ class KernelSums:
         return shares
 
     def _quadratic(self, quadratic: Quadratic) -> list[str]:
+        """The terms of c + b·u + uᵀAu, where u is the row in coded units."""
         term, coded = quadratic.term, []
         for at, column in enumerate(term.encoding.owner.tolist()):
             if column in quadratic.levels:
@@ -98,7 +99,7 @@ class KernelSums:
                     total(self._steps.by_level("coded", column, quadratic.levels[column][:, at]))
                 )
             else:
-                s = held(self.scaled[column], -REACH, 1 + REACH)
+                s = clamped(self.scaled[column], -REACH, 1 + REACH)
                 coded.append(f"({s}-{number(term.centre[at])})/{number(term.spread[at])}")
         cells = [self._steps.add("coded", formula) for formula in coded]
         u = f"{cells[0]}:{cells[-1]}"
@@ -152,5 +153,5 @@ class KernelSums:
 def _warped(s: str, bend: float) -> str:
     if not bend:
         return s
-    inside = held(s, 0, 1)
+    inside = clamped(s, 0, 1)
     return f"(LN(1+{number(math.expm1(bend))}*{inside})/{number(bend)}+{s}-{inside})"

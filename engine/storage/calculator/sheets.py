@@ -13,6 +13,7 @@ EPOCH = 25_569  # 1 January 1970, as spreadsheets count days
 
 
 def number(value: float) -> str:
+    """As an operand in a formula, with all its digits."""
     text = repr(float(value)).upper().removesuffix(".0")
     return f"({text})" if text.startswith("-") else text
 
@@ -21,7 +22,7 @@ def total(terms: Iterable[str]) -> str:
     return "+".join(terms) or "0"
 
 
-def held(formula: str, low: float, high: float) -> str:
+def clamped(formula: str, low: float, high: float) -> str:
     return f"MEDIAN({number(low)},{formula},{number(high)})"
 
 

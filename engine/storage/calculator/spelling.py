@@ -55,7 +55,8 @@ def _spelled(node: ast.expr, cells: Mapping[int, str]) -> str:
         case ast.BinOp(left, sign, right):
             return f"({_spelled(left, cells)}{_SIGNS[type(sign)]}{_spelled(right, cells)})"
         case ast.UnaryOp(sign, operand):
-            return f"({'-' * isinstance(sign, ast.USub)}{_spelled(operand, cells)})"
+            minus = "-" if isinstance(sign, ast.USub) else ""
+            return f"({minus}{_spelled(operand, cells)})"
         case ast.Call(ast.Name(name), arguments):
             inside = ",".join(_spelled(argument, cells) for argument in arguments)
             return f"{'LN' if name == 'log' else name.upper()}({inside})"

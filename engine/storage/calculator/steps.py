@@ -5,10 +5,12 @@ import numpy as np
 from engine.base import Floats
 from engine.dataset import Dataset
 from engine.storage.calculator.entries import Entries
-from engine.storage.calculator.sheets import ModelSheet, WorkingSheet, held
+from engine.storage.calculator.sheets import ModelSheet, WorkingSheet, clamped
 
 
 class Steps:
+    """Adds formulas and constants under the result's name. Each method returns their cells."""
+
     def __init__(
         self,
         data: Dataset,
@@ -39,7 +41,9 @@ class Steps:
         x = self._entries.value(field)
         if not np.isfinite(low):
             return x
-        return self.add(f"{field.name} within reach", f'IF(ISNUMBER({x}),{held(x, low, high)},"")')
+        return self.add(
+            f"{field.name} within reach", f'IF(ISNUMBER({x}),{clamped(x, low, high)},"")'
+        )
 
     def by_level(self, title: str, column: int, values: Floats) -> list[str]:
         """A term that looks its value up, or none if all are zero."""

@@ -43,9 +43,11 @@ GridRows = SheetRows | TextRows
 
 @dataclass(frozen=True, eq=False)
 class CellGrid:
+    """One sheet or text, before any table has been found in it."""
+
     rows: GridRows
-    used: ReadChoices
-    sheets: tuple[str, ...] = ()
+    used: ReadChoices  # with the sheet, delimiter and encoding that were found
+    sheets: tuple[str, ...] = ()  # the names of all in the workbook
     notes: tuple[str, ...] = ()
     hidden_lines: frozenset[int] = frozenset()
     hidden_columns: frozenset[int] = frozenset()

@@ -39,7 +39,7 @@ class _Gathered:
         return [scan for _, scan in self.found]
 
     def leave_out(self, fault_of: Callable[[Scan], str]) -> None:
-        """The scans for which this completes a sentence that starts with their file's name."""
+        """Drops each scan that has a fault. Its text follows the file's name in a note."""
         judged = [(path, scan, fault_of(scan)) for path, scan in self.found]
         self.found = [(path, scan) for path, scan, fault in judged if not fault]
         self.faults += dict.fromkeys(f"{path.name} {fault}." for path, _, fault in judged if fault)
@@ -47,7 +47,7 @@ class _Gathered:
             raise InputError(self.faults[-1])
 
     def keep_commonest(self, said_by: Callable[[Scan], str]) -> None:
-        """Of a unit or a quantity. A scan that names none may have any."""
+        """Keeps the scans that name the commonest unit or quantity, or that name none."""
         counts = Counter(filter(None, map(said_by, self.scans)))
         usual = max(counts, key=counts.__getitem__, default="")
 
@@ -90,7 +90,7 @@ def as_table(
 
 
 def left_out(source: Source) -> list[str]:
-    """Of the notes on reading spectra, those on the files that gave no row."""
+    """The notes on the files of spectra that gave no row."""
     return [note for note in source.notes if note.startswith(LEFT_OUT)]
 
 

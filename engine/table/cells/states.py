@@ -34,7 +34,7 @@ STATE_OF: dict[Meaning, State] = {
 
 @dataclass(frozen=True, eq=False)
 class States:
-    """Per row of one column."""
+    """The `State` of each cell in one column."""
 
     state: Ints
     limit: Floats  # of a bound; NaN elsewhere, and where the cell names none, as “n.d.”
@@ -54,7 +54,7 @@ def stands_for_number(text: str) -> bool:
 
 
 def read_state(text: str, meanings: Meanings = ()) -> tuple[State, float]:
-    """Of a cell that holds no value: its state, and its limit if it names one."""
+    """The state of a cell that holds no value, and its limit if it names one."""
     if not text:
         return State.PENDING, math.nan
     sign, rest = numbers.split_bound(text)

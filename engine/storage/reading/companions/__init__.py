@@ -23,7 +23,7 @@ _FILLERS = frozenset({"of", "dev", "err", "error", "detection", "reporting", "qu
 
 @dataclass(frozen=True)
 class _Link:
-    """Whose a companion is."""
+    """Ties a companion to its owner, the column of numbers that it describes."""
 
     owner: str
     followers: tuple[str, ...]
@@ -31,7 +31,10 @@ class _Link:
 
 
 class Companions:
-    """Of one file, which may come in batches. `ours` is the table that it is read for."""
+    """Finds the columns of units and signs in one file, and folds them into their owners.
+
+    The file may come in batches. `ours` is the table that it is read for, if any.
+    """
 
     def __init__(self, ours: Table | None) -> None:
         self._ours = ours
@@ -40,15 +43,18 @@ class Companions:
         self._dropped: set[str] | None = None  # by the first batch: all must have its columns
 
     def notice(self, column: Column, cells: Sequence[str]) -> None:
-        """`cells` are the column's own, since reading it as a category takes mPa for MPa."""
+        """Remembers the column if it may be a companion.
+
+        `cells` are as they were written, since reading them as a category takes mPa for MPa.
+        """
         if column.is_numeric and not column.missing.all():
             return
         found = _companion(column.name, cells)
-        if found and (column.name in self._links or self._is_news(found)):
+        if found and (column.name in self._links or self._may_fold(found)):
             self._found[column.name] = found
 
     def fold(self, columns: list[Column], notes: list[str]) -> tuple[list[Column], list[str]]:
-        """The columns with the companions read into them, and the notes with those on that."""
+        """The columns with the companions read into them, and the notes brought up to date."""
         table, said, emptied = {column.name: column for column in columns}, [], set[str]()
         # Units go first: limits can be told from values only once they are in one unit.
         for companion in sorted(self._found.values(), key=lambda c: isinstance(c, SignColumn)):
@@ -56,7 +62,7 @@ class Companions:
                 said.append(note)
             if link := self._links.get(companion.name):
                 owner, followers = table[link.owner], [table[name] for name in link.followers]
-                folded = companion.folded(owner, followers, self._own(owner))
+                folded = companion.folded(owner, followers, self._in_our_table(owner))
                 table |= {column.name: column for column in folded.columns}
                 said.append(folded.note + link.hint)
                 if folded.rest:
@@ -69,11 +75,11 @@ class Companions:
         kept = [column for name, column in table.items() if name not in self._dropped]
         return kept, [*said, *(note for note in notes if not note.startswith(about_dropped))]
 
-    def _own(self, column: Column) -> Column | None:
+    def _in_our_table(self, column: Column) -> Column | None:
         return None if self._ours is None else self._ours.names.find(column.name, column.unit)
 
-    def _is_news(self, companion: Companion) -> bool:
-        """Where our table keeps such cells in a column of their own, so does a file for it."""
+    def _may_fold(self, companion: Companion) -> bool:
+        """Not if our table keeps such cells as a column: a file for it must then do so too."""
         own = None if self._ours is None else self._ours.names.find(companion.name)
         if own is None or not companion.is_likely:
             return companion.is_likely
@@ -81,7 +87,7 @@ class Companions:
         return type(kept) is not type(companion)
 
     def _link(self, companion: Companion, table: dict[str, Column]) -> str:
-        """Records whose it is, or else says why not, if that needs saying."""
+        """Links the companion to its owner. Returns a note if there is a reason not to."""
         columns = [c for c in table.values() if c.name == companion.name or self._is_data(c)]
         candidates = self._candidates(companion, columns)
         if not candidates:
@@ -90,7 +96,7 @@ class Companions:
         owner = candidates.pop(evidence.index(max(evidence)))
         if self._is_orphan(companion, owner, table):
             return ""
-        if (objection := companion.objection(owner, self._own(owner))) is not None:
+        if (objection := companion.objection(owner, self._in_our_table(owner))) is not None:
             return objection
         hint = ""
         if evidence.count(max(evidence)) > 1 and not companion.goes_with_value(owner):
@@ -101,7 +107,7 @@ class Companions:
         return ""
 
     def _is_data(self, column: Column) -> bool:
-        """No companion, and no flags, which part nothing in “Result, Qualifier, Units”."""
+        """False for companions and flags, so in “Result, Qualifier, Units” the ends adjoin."""
         has_numbers = column.is_numeric and not column.missing.all()
         is_flags = not has_numbers and not SignColumn.HEADINGS.isdisjoint(words_of(column.name))
         return not (is_flags or column.name in self._found)
@@ -123,24 +129,24 @@ class Companions:
         return list(dict.fromkeys(companion.candidates(left, right, values)))
 
     def _evidence(self, companion: Companion, column: Column) -> tuple[bool, ...]:
-        """The weightiest first."""
+        """The signs that the column is the owner, strongest first, to compare as a tuple."""
         is_counter = len(column.values) > 2 and bool((np.diff(column.values) == 1).all())
         return self._suits(companion, column), companion.shows_in(column), not is_counter
 
     def _suits(self, companion: Companion, column: Column) -> bool:
-        own = self._own(column)
+        own = self._in_our_table(column)
         return own is not None and companion.suits(own)
 
     def _is_orphan(self, companion: Companion, owner: Column, table: dict[str, Column]) -> bool:
         """A file to predict may have lost its result, and kept that result's units and signs."""
         if self._ours is None or self._suits(companion, owner) or companion.is_named_after(owner):
             return False
-        given = set(map(self._own, table.values()))
+        given = set(map(self._in_our_table, table.values()))
         return any(companion.suits(own) for own in self._ours.columns if own not in given)
 
 
 def _companion(name: str, cells: Sequence[str]) -> Companion | None:
-    """If any of the cells is a sign or a unit."""
+    """The column as a companion, if any of its cells is a sign or a unit."""
     levels = set(cells)
     if len(levels) > MOST_LEVELS:
         return None

@@ -27,7 +27,7 @@ _QUANTITIES = ("absorbance", "transmittance", "reflectance")
 _TABLES = ("XYDATA", "XYPOINTS", "PEAKTABLE")
 _FORM = re.compile(r"\((?:(\w+)\+\+\((\w+)\.\.\2\)|(\w)(\w)\.\.\3\4)\)")  # (X++(Y..Y)), (XY..XY)
 
-TableBlock = dict[str, str]  # the latest record of each label
+Records = dict[str, str]  # of one block: the latest value of each label
 
 
 def read(data: bytes) -> list[Scan]:
@@ -46,9 +46,9 @@ def _records(text: str) -> Iterator[tuple[str, str]]:
         yield re.sub(r"[\s/_-]", "", label).upper(), value.strip()
 
 
-def _tables(text: str) -> Iterator[tuple[str, TableBlock]]:
+def _tables(text: str) -> Iterator[tuple[str, Records]]:
     """Each table's label and its block. Some programs describe a table only after it."""
-    open_blocks: list[TableBlock] = [{}]
+    open_blocks: list[Records] = [{}]
     for label, value in _records(text):
         if label == "TITLE":
             open_blocks.append({})
@@ -64,11 +64,11 @@ def _tables(text: str) -> Iterator[tuple[str, TableBlock]]:
         yield from _of_block(block)
 
 
-def _of_block(block: TableBlock) -> Iterator[tuple[str, TableBlock]]:
+def _of_block(block: Records) -> Iterator[tuple[str, Records]]:
     return ((label, block) for label in _TABLES if label in block)
 
 
-def _page(block: TableBlock) -> Iterator[tuple[str, TableBlock]]:
+def _page(block: Records) -> Iterator[tuple[str, Records]]:
     """A page of NTUPLES, as the simple block that would hold it. Imaginary parts are skipped."""
     form = _FORM.match(block["DATATABLE"].replace(" ", ""))
     if form is None:
@@ -98,7 +98,7 @@ def _page(block: TableBlock) -> Iterator[tuple[str, TableBlock]]:
     yield "XYDATA", simple
 
 
-def _scan(label: str, block: TableBlock) -> Scan:
+def _scan(label: str, block: Records) -> Scan:
     form, *lines = block[label].split("\n")
     if "++" in form:
         values = ordinates(lines)
@@ -119,7 +119,7 @@ def _scan(label: str, block: TableBlock) -> Scan:
     )
 
 
-def _lists_peaks(label: str, form: str, block: TableBlock, axis: Floats) -> bool:
+def _lists_peaks(label: str, form: str, block: Records, axis: Floats) -> bool:
     """Some programs write a mass spectrum's peaks as plain pairs. Its profile is far denser."""
     if "PEAK" in f"{label} {form} {block.get('DATACLASS', '')}".upper():
         return True
@@ -127,7 +127,7 @@ def _lists_peaks(label: str, form: str, block: TableBlock, axis: Floats) -> bool
     return is_of_masses and bool(np.median(np.abs(np.diff(axis))) > 0.5)
 
 
-def _unit(block: TableBlock) -> str:
+def _unit(block: Records) -> str:
     return _UNITS.get(block.get("XUNITS", "").upper().replace(" ", ""), "")
 
 
@@ -139,7 +139,7 @@ def _points(form: str, lines: list[str]) -> Floats:
     return numbers.reshape(-1, each)[:, :2]
 
 
-def _number(block: TableBlock, label: str, usual: float | None = None) -> float:
+def _number(block: Records, label: str, usual: float | None = None) -> float:
     text = block.get(label, "").replace(",", ".")
     numbers = plain_numbers(text.replace(". ", "."))  # Fortran pads, as in 0. 449E+01
     if len(numbers):
