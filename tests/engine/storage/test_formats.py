@@ -120,9 +120,9 @@ def values_within(kind, around=()):
 def test_the_schema_has_every_field_of_every_value():
     saved = values_within(format_3.File | format_3.Frozen)
     records = {record.__name__: record for record in saved}
+    stored_as = {"Project": "Decisions", "Operand": "Term"}
     for kind in filter(is_dataclass, set(values_within(Project))):  # the journal is its own schema
-        name = "Decisions" if kind is Project else kind.__name__
-        record = records[name]
+        record = records[stored_as.get(kind.__name__, kind.__name__)]
         names = {field.name for field in fields(kind)}
         stored = {field.name for field in msgspec.structs.fields(record)}
         if kind is Project:  # these are stored apart, or are on their way into the journal
