@@ -4,8 +4,7 @@ import gc
 import os
 import signal
 import sys
-import threading
-from importlib import import_module
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSettings, QTimer, Signal
@@ -13,11 +12,11 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from gui.dialogs.crash import CrashReporter
+from gui.state.warming import warm_up
 from gui.theme import theme
 from gui.window import Window
 
 ICON = Path(__file__).with_name("icon.svg")
-NEEDED_FOR_A_FIT = ("scipy.linalg", "scipy.optimize", "scipy.special", "scipy.sparse.csgraph")
 
 
 class _Application(QApplication):
@@ -62,12 +61,6 @@ class _Collector:
             gc.collect(max(due))
 
 
-def warm_up() -> None:
-    """Load the numerical libraries while the user is still choosing a file."""
-    for name in NEEDED_FOR_A_FIT:
-        import_module(name)
-
-
 def run(path: Path | None) -> int:
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(
         os.environ
@@ -84,11 +77,14 @@ def run(path: Path | None) -> int:
     window.resize(room * 0.85)  # of the inside: the frame needs room too
     window.show() if room.width() > 1500 else window.showMaximized()
 
+    warming = ThreadPoolExecutor(max_workers=1)
+
     def begin() -> None:
-        threading.Thread(target=warm_up).start()
+        warming.submit(warm_up)
         window.files.offer_recovery()
         if path and not window.session.document.is_modified:
             window.files.open(path)
 
     QTimer.singleShot(0, begin)
-    return application.exec()
+    with warming:
+        return application.exec()

@@ -1,6 +1,7 @@
 """Say that the result only rises, or only falls, with a column; or take that back."""
 
 from engine.base import InputError
+from engine.project.forms import single_features
 from engine.project.project import Project
 from engine.project.response import OWN_AXIS
 from engine.study.curves import axis_fields
@@ -13,7 +14,7 @@ def may_have_direction(project: Project) -> dict[int, str]:
     names: dict[int, str] = {}
     if axes := axis_fields(project):
         names[OWN_AXIS] = axes[0].name
-    for column in project.features:
+    for column in single_features(project):
         if column.is_numeric and project.table.array_of(column.id) is None:
             names[column.id] = column.name
     return names

@@ -73,18 +73,15 @@ def dataset(project: Project) -> Dataset:
         )
     fields = input_fields(project, rows)
     target_field = _field(target, rows, is_target=True) if target else Field("")
-    noise, stated = project.columns_as("noise"), project.response.noise
     groups, scans = group_fields(project, rows), _scans_column(project)
-    naming = [*project.columns_as("label"), *filter(None, [scans])]
-    labels = sorted(naming, key=lambda column: column.is_numeric)
     data = Dataset(
         samples=samples_of(project, table, rows, fields, target_field, groups),
         fields=fields,
         target=target_field,
         row_ids=table.row_ids[rows],
         row_numbers=rows + 1,
-        row_names=labels[0].values[rows].tolist() if labels and not labels[0].is_numeric else (),
-        noise_source="column" if noise else "stated" if stated else "",
+        row_names=_row_names(project, rows),
+        noise_source=_noise_source(project),
         groups=groups,
         group=hold_out.group_name(project) or (Field(scans.name).noun if scans else ""),
         time=next((column.name for column in project.columns_as("time")), ""),
@@ -92,20 +89,38 @@ def dataset(project: Project) -> Dataset:
         worded_bounds=detection.worded_bounds(target, table.row_ids, rows) if target else None,
     )
     if target:
-        data = with_unit_named(data)
-        if is_curve := bool(curves.axis_fields(project)):
-            data = with_unit_named(curves.unfolded_dataset(project, data))
-        check_learnable(data, _advice(project))
-        # A curve's units are its runs, which may be finer than the settings of other results.
-        turn = None if is_curve else _turns(project, data)
-        failed = failed_settings(project, data.features)
-        data = replace(data, samples=replace(data.samples, turn=turn, failed=failed))
-        names = sample_names(project, data.row_numbers - 1)
-        data = with_scans_grouped(data, project.options, names)
-        data = with_axis_found(with_courses_grouped(data, project.options, len(project.sealed)))
+        data = _ready_to_validate(project, data)
     if any(field.is_computed for field in fields):
         data = replace(data, complete=completion(project, fields))
     return with_monotone(data, stated_signs(project.response, data.samples, data.fields))
+
+
+def _row_names(project: Project, rows: Ints) -> Sequence[str]:
+    """From the first column of labels or sample names that holds text."""
+    for column in (*project.columns_as("label"), _scans_column(project)):
+        if column and not column.is_numeric:
+            return list(column.values[rows])
+    return ()
+
+
+def _noise_source(project: Project) -> Literal["", "column", "stated"]:
+    if project.columns_as("noise"):
+        return "column"
+    return "stated" if project.response.noise else ""
+
+
+def _ready_to_validate(project: Project, data: Dataset) -> Dataset:
+    """With a curve unfolded, the folds dealt, the failed runs, and the groups that rows reveal."""
+    data = with_unit_named(data)
+    if is_curve := bool(curves.axis_fields(project)):
+        data = with_unit_named(curves.unfolded_dataset(project, data))
+    check_learnable(data, _advice(project))
+    # A curve's units are its runs, which may be finer than the settings of other results.
+    turn = None if is_curve else _turns(project, data)
+    failed = failed_settings(project, data.features)
+    data = replace(data, samples=replace(data.samples, turn=turn, failed=failed))
+    data = with_scans_grouped(data, project.options, sample_names(project, data.row_numbers - 1))
+    return with_axis_found(with_courses_grouped(data, project.options, len(project.sealed)))
 
 
 def stated_signs(response: Response, samples: Samples, fields: Sequence[Field]) -> dict[int, int]:
@@ -285,25 +300,34 @@ def _left_out(project: Project) -> Iterator[LeftOut]:
 
 
 def input_fields(project: Project, rows: Ints) -> tuple[Field, ...]:
+    """The features, then any curve's axis, then any baseline."""
     table, target, columns = project.table, project.target, inputs(project)
     known = {column.id for column in columns} | {c.id for c in table.columns if c.formula}
-    # A formula over columns that the model lacks cannot follow them, so it is set directly.
     fields = []
     for column in columns:
+        # A formula over columns that the model lacks cannot follow them, so it is set directly.
         is_computed = bool(column.formula) and computed.sources(table, column) <= known
         is_channel = column.id in table.channel_ids and column.id != project.response.baseline
         spectrum = table.array_of(column.id) if is_channel else None
         fields.append(_field(column, rows, is_computed, spectrum=spectrum))
-    if target and project.columns_as("baseline") and target.unit and columns[-1].unit:
-        into = units.conversion(columns[-1].unit, target.unit) or SAME
-        if into != SAME and columns[-1].kind == "number":
-            back = into.inverse.then(fields[-1].to_origin)
-            fields[-1] = replace(fields[-1], unit=target.unit, from_column=into, to_origin=back)
+    if target and project.columns_as("baseline"):
+        fields[-1] = _in_unit_of(target, columns[-1], fields[-1])
     fields, count = with_structures(project, fields, rows), len(project.features)
     if count <= ingredients.MOST_COLUMNS:
         features = fields[:count]
         fields[:count] = ingredients.with_wholes(features, matrix(table, rows, features))
     return (*fields[:count], *curves.axis_fields(project), *fields[count:])
+
+
+def _in_unit_of(target: Column, baseline: Column, field: Field) -> Field:
+    """The baseline's field, converted to the target's unit if it has another of that kind."""
+    if not (target.unit and baseline.unit and baseline.kind == "number"):
+        return field
+    into = units.conversion(baseline.unit, target.unit) or SAME
+    if into == SAME:
+        return field
+    back = into.inverse.then(field.to_origin)
+    return replace(field, unit=target.unit, from_column=into, to_origin=back)
 
 
 def as_field(column: Column, rows: Ints) -> tuple[Field, Floats]:

@@ -1,11 +1,13 @@
 """Digests of what results are computed from, so that each is used only for the data it saw."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.dataset import Dataset
 from engine.numerics.inputs.spectrum import Spectrum
@@ -18,36 +20,48 @@ _description = attrgetter(*(f.name for f in fields(Column) if f.name not in ("va
 
 
 def digest_of(samples: Samples) -> str:
+    """Of all that a model learns from. Saved tunings are found by it."""
     digest = hashlib.sha256(f"{samples.x.shape}{samples.baseline}{samples.classes}".encode())
-    for part in (
-        samples.x,
-        samples.y,
-        samples.is_category,
-        samples.noise,
-        samples.tied,
-        samples.time,
-    ):
-        if part is not None and part.dtype == float and np.isnan(part).any():
-            part = np.where(np.isnan(part), np.inf, part)  # NaN has many bit patterns
-        digest.update(b"-" if part is None else np.ascontiguousarray(part).data)
-    for name in ("censoring", "unstated", "trusted", "groups"):  # named only where there are any
+    arrays = (samples.x, samples.y, samples.is_category, samples.noise, samples.tied, samples.time)
+    for array in arrays:
+        digest.update(_bytes_of(array))
+    for part in (*_row_marks(samples), *_further_knowledge(samples)):
+        digest.update(part)
+    return digest.hexdigest()
+
+
+def _bytes_of(array: NDArray[Any] | None) -> bytes | memoryview:
+    if array is None:
+        return b"-"
+    if array.dtype == float and np.isnan(array).any():
+        array = np.where(np.isnan(array), np.inf, array)  # NaN has many bit patterns
+    return np.ascontiguousarray(array).data
+
+
+def _row_marks(samples: Samples) -> Iterator[bytes]:
+    """Each is named only where some row has it, so a new kind leaves other digests alone."""
+    for name in ("censoring", "unstated", "trusted", "groups"):
         if (rows := getattr(samples, name)) is not None and rows.any():
-            digest.update(name.encode() + rows.tobytes())
+            yield name.encode() + rows.tobytes()
     if samples.groups is not None and not samples.has_shifts:
-        digest.update(b"no shifts")
-    digest.update(b"scans" * samples.has_scans)
+        yield b"no shifts"
+    if samples.has_scans:
+        yield b"scans"
+
+
+def _further_knowledge(samples: Samples) -> Iterator[bytes]:
+    """Structures, the treatment of spectra, stated directions and rows to borrow from."""
     for one in samples.structured:
         if isinstance(one, Structures):
-            digest.update(f"{one.columns}{one.distinct(samples.x)[0]}".encode(errors="replace"))
+            yield f"{one.columns}{one.distinct(samples.x)[0]}".encode(errors="replace")
         elif isinstance(one, Spectrum):
-            digest.update(f"{one.used.tolist()}{one.steps}{one.regions}{one.ordinates}".encode())
+            yield f"{one.used.tolist()}{one.steps}{one.regions}{one.ordinates}".encode()
     if samples.monotone:
-        digest.update(f"monotone {samples.monotone.signs}".encode())
+        yield f"monotone {samples.monotone.signs}".encode()
     for source in samples.related:
         ties = (codes for tie in source.ties for codes in (tie.own, tie.theirs))
         parts = (source.name, source.is_result, digest_of(source.samples), source.rows, *ties)
-        digest.update(digest_of_values(*parts).encode())
-    return digest.hexdigest()
+        yield digest_of_values(*parts).encode()
 
 
 def with_folds(digest: str, samples: Samples) -> str:

@@ -221,11 +221,14 @@ class Table:
         return tuple(column for column in self.columns if column.id not in self.channel_ids)
 
     def places_of(self, whole: Column | ArrayColumn) -> list[int]:
-        return [self.index_of_id[column.id] for column in self.columns_of(whole)]
+        ids = [whole.id] if isinstance(whole, Column) else whole.ids
+        return [self.index_of_id[own] for own in ids]
 
     def columns_of(self, whole: Column | ArrayColumn) -> list[Column]:
         """An array's, in the order of its axis."""
-        return [whole] if isinstance(whole, Column) else [self.column(own) for own in whole.ids]
+        if isinstance(whole, Column):
+            return [whole]
+        return [self.columns[place] for place in self.places_of(whole)]
 
     def names_of(self, column_ids: Iterable[int]) -> list[str]:
         """For a sentence. Several channels of a spectrum are named once, by its title."""

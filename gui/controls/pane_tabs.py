@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
 
 from engine.findings.finding import Finding
@@ -11,6 +11,8 @@ from gui.panes import PANES, QUESTIONS
 from gui.panes.base import Pane
 from gui.state.session import Session
 from gui.widgets import Card, Corner, across, down
+
+BUILD_AHEAD_MS = 300
 
 
 class _Tabs(QTabBar):
@@ -53,6 +55,8 @@ class PaneTabs(Card):
         )
         session.document.opened.connect(self._reset)
         session.document.changed.connect(self._follow)
+        # Choosing a result turns to this pane, so it is built while the user is choosing.
+        QTimer.singleShot(BUILD_AHEAD_MS, self, lambda: self._build("fit"))
         self._reset()
 
     @property
@@ -85,12 +89,15 @@ class PaneTabs(Card):
         if kinds:
             self.show_pane(kinds[place % len(kinds)].topic)
 
-    def show_pane(self, topic: str) -> Pane:
+    def _build(self, topic: str) -> None:
         if topic not in self._built:
             self._built[topic] = self._kinds[topic](self._session)
             self._built[topic].referred.connect(self.refer)
             self._built[topic].installEventFilter(self)
             self._stack.addWidget(self._built[topic])
+
+    def show_pane(self, topic: str) -> Pane:
+        self._build(topic)
         self._stack.setCurrentWidget(self._built[topic])
         self._last[self.question] = self._kinds[topic]
         self._show_tabs()

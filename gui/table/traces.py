@@ -1,5 +1,7 @@
 """A spectrum's channels, folded into one column that shows each row as a small trace."""
 
+from typing import get_args
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRect
@@ -8,9 +10,10 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from engine.base import Floats
 from engine.project.project import Project
 from engine.table.arrays import ArrayColumn
-from engine.table.table import INPUT_ROLES, NO_TABLE, Table
+from engine.table.table import INPUT_ROLES, NO_TABLE, Role, Table
 
 POINTS = 120
+OTHER_JOBS = [role for role in get_args(Role) if role not in (*INPUT_ROLES, "ignored")]
 
 
 class Folds:
@@ -28,8 +31,9 @@ class Folds:
         if table is not self._table:
             self._table, self._drawn = table, {}
         self._spectra, self._shown_as = {}, {}
+        with_jobs = [column.id for role in OTHER_JOBS for column in project.columns_as(role)]
         for spectrum in () if self.is_open else table.spectra:
-            if set(map(project.role_of, table.columns_of(spectrum))) <= {*INPUT_ROLES, "ignored"}:
+            if not any(own in spectrum.point_of_id for own in with_jobs):
                 places = table.places_of(spectrum)
                 self._spectra[places[0]] = spectrum
                 self._shown_as |= dict.fromkeys(places, places[0])

@@ -135,11 +135,11 @@ class Layout:
 
     def is_outcome(self, own: Cells) -> bool:
         """It stands among the results, and responds to settings that look chosen."""
-        if is_named(own.column, hints.SETTING) or not self.is_beside(own):
+        if own.has_levels or is_named(own.column, hints.SETTING) or not self.is_beside(own):
             return False
         if self.is_after(own) or is_named(own.column, hints.RESULT):
-            return self.is_reading(own) and (self.follows(own) or not own.looks_set)
-        return self.is_reading(own) and explained_share(own, self._design) > 0.5
+            return (not own.looks_set or self.follows(own)) and self.is_reading(own)
+        return explained_share(own, self._design) > 0.5 and self.is_reading(own)
 
     def is_the_cause(self, counter: Column) -> bool:
         """Whether a count from one explains the result, and is no mere order of the settings."""
@@ -157,11 +157,11 @@ class Layout:
     def is_uneven_reading(self, own: Cells) -> bool:
         """It stands beside the result, and its values do not look chosen."""
         has_descriptors = len(self.features) == MOST_WEIGHED
-        if has_descriptors or not (self.is_beside(own) and self.is_reading(own)):
+        if has_descriptors or own.has_levels or not self.is_beside(own):
             return False
         if is_named(own.column, hints.SETTING):  # but a gel time or a final pH is measured
-            return explained_share(own, self._design) > 0
-        return self.follows(own) or not own.looks_set
+            return explained_share(own, self._design) > 0 and self.is_reading(own)
+        return (not own.looks_set or self.follows(own)) and self.is_reading(own)
 
 
 Sign = Callable[[Layout, Cells], bool]
