@@ -60,6 +60,8 @@ QPushButton:checked, QPushButton[primary="true"] {{ background: {c.accent}; colo
     border-color: {c.accent}; }}
 QPushButton[primary="true"]:focus, QPushButton:checked:focus {{ border-color: {c.ink}; }}
 QPushButton:disabled {{ color: {c.muted}; background: {c.window}; border-color: {c.window}; }}
+QPushButton#link {{ color: {c.accent}; border: 0; padding: 0 4px; font-weight: bold; }}
+QPushButton#link:hover, QPushButton#link:focus {{ text-decoration: underline; }}
 QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; border: 1px solid {c.muted};
     border-radius: 2px; background: {c.paper}; }}
 QPushButton::menu-indicator {{ image: none; width: 0; }}

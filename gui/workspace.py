@@ -51,6 +51,7 @@ class Workspace(QWidget):
         self.verdict.referred.connect(lambda: self.reveal(Area.PANE))
         self.verdict.referred.connect(self.panes.refer)
         self.panes.suspected.connect(self._go_to_cell)
+        self.table.footer.room_wanted.connect(self._show_more_columns)
         self.panes.turned.connect(self._arrange_afresh)
         self.panes.reshaped.connect(self._size_why)
         self.set_up.opened.connect(partial(self.reveal, Area.TABLE))
@@ -203,6 +204,12 @@ class Workspace(QWidget):
         self._set_why_open(self.arrangement.filling == Area.WHY)
         if not len(self._document.project.table):  # there is nothing to do but type in it
             self.reveal(Area.TABLE)
+
+    def _show_more_columns(self) -> None:
+        if self.is_open(Area.PANE):
+            self.toggle_fill(Area.TABLE)
+        else:
+            self.table.view.scroll_to_hidden()
 
     def _go_to_cell(self, row_id: int, name: str) -> None:
         if name:

@@ -1,15 +1,16 @@
 """How the cells look. Painting them directly keeps huge tables smooth."""
 
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QColor, QPainter, QPixmap, QPolygon
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPixmap, QPolygon
 
-from gui.table.contents import Cell
+from gui.table.contents import Cell, Style
 from gui.table.model import TableModel
-from gui.table.pinning import PinningView, Span, visible_spans
+from gui.table.pinning import PinningView, Span, paint_seam, visible_spans
 from gui.theme import theme, tint
 from gui.widgets.structures import paint_structure
 
-DRAWING_WIDTH, LEAST_TEXT, CORNER, ARROW = 120, 50, 7, 4  # pixels
+DRAWING_WIDTH, LEAST_TEXT, INSET, CORNER, ARROW = 120, 50, 5, 7, 4  # pixels
+PREDICTIONS = ("predicted", "outside", "stale")  # the styles that are set in italics
 ELIDE = Qt.TextElideMode.ElideRight
 
 
@@ -57,69 +58,81 @@ class CellPainter:
                 painter.drawRect(left, top, width - 1, height - 1)
 
     def _written(self, rows: list[Span], columns: list[Span]) -> QPixmap:
-        view, model, colours = self._view, self._model, theme().colours
+        view, colours = self._view, theme().colours
         picture = QPixmap(view.viewport().size() * view.devicePixelRatioF())
         picture.setDevicePixelRatio(view.devicePixelRatioF())
         picture.fill(Qt.GlobalColor.transparent)
-        inks = {
+        right, bottom = (sum(spans[-1][1:]) if spans else 0 for spans in (columns, rows))
+        with QPainter(picture) as painter:
+            writer = _CellWriter(painter, view.font(), self._model)
+            for line, top, height in rows:
+                for index, left, width in columns:
+                    writer.write(line, index, QRect(left, top, width, height))
+                painter.fillRect(0, top + height - 1, right, 1, colours.window)
+            for _, left, width in columns:
+                painter.fillRect(left + width - 1, 0, 1, bottom, colours.window)
+            for x in view.seams():
+                paint_seam(painter, x, bottom)
+        return picture
+
+
+class _CellWriter:
+    """Draws one cell after another, and changes the painter's font and pen only when it must."""
+
+    def __init__(self, painter: QPainter, font: QFont, model: TableModel) -> None:
+        self._painter, self._font, self._model = painter, font, model
+        self._metrics = QFontMetrics(font)
+        self._look: tuple[Style, bool] | None = None
+        colours = theme().colours
+        self._washes = {"odd": colours.bad, "doubted": colours.bad, "bound": colours.data}
+        self._inks: dict[Style, str] = {
             "plain": colours.ink,
+            "unused": colours.muted,
             "odd": colours.bad,
             "doubted": colours.bad,
             "bound": colours.ink,
             "predicted": colours.accent,
             "outside": colours.warn,
+            "stale": colours.muted,
         }
-        washes = {"odd": colours.bad, "doubted": colours.bad, "bound": colours.data}
-        font, metrics, look = view.font(), view.fontMetrics(), None
-        with QPainter(picture) as painter:
-            for line, top, height in rows:
-                is_excluded = model.row_id(line) in model.project.excluded
-                for index, left, width in columns:
-                    if wash := washes.get((cell := model.cell(line, index)).style):
-                        painter.fillRect(left, top, width, height, tint(wash, 0.12))
-                    if cell.is_edited or cell.is_out_of_spec:
-                        frame = QRect(left, top, width - 1, height - 1)
-                        _paint_marks(painter, frame, cell, model.table.columns[index].is_numeric)
-                    if (cell.style, is_excluded) != look:
-                        look = (cell.style, is_excluded)
-                        font.setItalic(cell.style in ("predicted", "outside", "stale"))
-                        font.setStrikeOut(is_excluded)
-                        painter.setFont(font)
-                        painter.setPen(QColor(inks.get(cell.style, colours.muted)))
-                    area, ink = QRect(left, top, width, height), painter.pen().color()
-                    if model.folds.at(index) and line < len(model.places):
-                        model.folds.paint(painter, area, index, model.place(line), ink)
-                    if cell.molecule:  # its text follows, where there is room
-                        area.setWidth(min(width, DRAWING_WIDTH))
-                        paint_structure(painter, area.toRectF(), cell.molecule, ink)
-                        left, width = left + area.width(), width - area.width()
-                    text = cell.text if width > LEAST_TEXT or not cell.molecule else ""
-                    if font.italic() and metrics.horizontalAdvance(text) > width - 10:
-                        text = text.partition(" (")[0]  # a prediction, without its interval
-                    text = metrics.elidedText(text, ELIDE, width - 10)
-                    if metrics.horizontalAdvance(text) > width - 4:
-                        continue  # Qt never elides one digit, which would join its neighbour's
-                    inset = (
-                        width - 5 - metrics.horizontalAdvance(text)
-                        if model.table.columns[index].is_numeric
-                        else 5
-                    )
-                    painter.drawText(
-                        QPoint(
-                            left + inset, top + (height - metrics.height()) // 2 + metrics.ascent()
-                        ),
-                        text,
-                    )
-            right, bottom = (sum(spans[-1][1:]) if spans else 0 for spans in (columns, rows))
-            for _, top, height in rows:
-                painter.fillRect(0, top + height - 1, right, 1, colours.window)
-            for _, left, width in columns:
-                painter.fillRect(left + width - 1, 0, 1, bottom, colours.window)
-            for index, left, width in view.pins():
-                if shift := view.columnViewportPosition(index) - left:
-                    edge = left - 1 if shift > 0 else left + width - 1
-                    painter.fillRect(edge, 0, 1, bottom, tint(colours.muted, 0.6))
-        return picture
+
+    def write(self, line: int, index: int, area: QRect) -> None:
+        painter, model = self._painter, self._model
+        cell, is_numeric = model.cell(line, index), model.table.columns[index].is_numeric
+        if wash := self._washes.get(cell.style):
+            painter.fillRect(area, tint(wash, 0.12))
+        if cell.is_edited or cell.is_out_of_spec:
+            _paint_marks(painter, area.adjusted(0, 0, -1, -1), cell, is_numeric)
+        self._take_look(cell.style, model.row_id(line) in model.project.excluded)
+        if model.folds.at(index) and line < len(model.places):
+            model.folds.paint(painter, area, index, model.place(line), painter.pen().color())
+        if cell.molecule:  # its text follows, where there is room
+            drawing = QRect(area.x(), area.y(), min(area.width(), DRAWING_WIDTH), area.height())
+            paint_structure(painter, drawing.toRectF(), cell.molecule, painter.pen().color())
+            area = area.adjusted(drawing.width(), 0, 0, 0)
+        if area.width() > LEAST_TEXT or not cell.molecule:
+            self._write_text(cell, area, is_numeric)
+
+    def _take_look(self, style: Style, is_excluded: bool) -> None:
+        if (style, is_excluded) != self._look:
+            self._look = style, is_excluded
+            self._font.setItalic(style in PREDICTIONS)
+            self._font.setStrikeOut(is_excluded)
+            self._painter.setFont(self._font)
+            self._painter.setPen(QColor(self._inks[style]))
+
+    def _write_text(self, cell: Cell, area: QRect, is_numeric: bool) -> None:
+        metrics, text, room = self._metrics, cell.text, area.width() - 2 * INSET
+        if (width := metrics.horizontalAdvance(text)) > room:
+            if cell.style in PREDICTIONS:
+                text = text.partition(" (")[0]  # without its interval
+            text = metrics.elidedText(text, ELIDE, room)
+            width = metrics.horizontalAdvance(text)
+        if width > room + INSET:
+            return  # Qt never elides one digit, which would join its neighbour's
+        x = area.x() + INSET + (room - width if is_numeric else 0)
+        y = area.y() + (area.height() - metrics.height()) // 2 + metrics.ascent()
+        self._painter.drawText(x, y, text)
 
 
 def _paint_marks(painter: QPainter, area: QRect, cell: Cell, is_numeric: bool) -> None:

@@ -1,7 +1,7 @@
 """What surrounds the cells: column roles, row numbers and the scroll bar."""
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QScrollBar,
@@ -16,6 +16,7 @@ from gui.table.cells import ELIDE, row_tint
 from gui.table.model import TableModel
 from gui.table.pinning import PinningHeader, PinningView
 from gui.theme import theme, tint
+from gui.widgets.headings import in_two_lines
 
 Align = Qt.AlignmentFlag
 LEFT, RIGHT = Align.AlignVCenter | Align.AlignLeft, Align.AlignVCenter | Align.AlignRight
@@ -27,6 +28,12 @@ def _write(
     painter.setFont(font)
     painter.setPen(QColor(colour))
     painter.drawText(area, align, painter.fontMetrics().elidedText(text, ELIDE, area.width()))
+
+
+def heading_lines(title: str, metrics: QFontMetrics, room: int) -> list[str]:
+    """A column's name on one line if it fits in `room` pixels, and otherwise on two."""
+    title = " ".join(title.split())
+    return [title] if metrics.horizontalAdvance(title) < room else in_two_lines(title)
 
 
 def role_text(project: Project, column: Column) -> str:
@@ -47,46 +54,43 @@ class ColumnHeader(PinningHeader):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
 
     def sizeHint(self) -> QSize:
-        return QSize(100, 2 * self.fontMetrics().height() + 12)
+        return QSize(100, 3 * self.fontMetrics().height() + 10)
 
     def paintSection(self, painter: QPainter, area: QRect, index: int) -> None:
         if index >= len(self._model.table.columns):
             return
-        column, colours, line = (
-            self._model.table.columns[index],
-            theme().colours,
-            self.fontMetrics().height(),
-        )
+        colours, line = theme().colours, self.fontMetrics().height()
         painter.fillRect(area, colours.paper)
         painter.fillRect(area.adjusted(0, area.height() - 1, 0, 0), colours.rule)
         painter.fillRect(area.adjusted(area.width() - 1, 4, 0, -4), colours.rule)
-        font, inner = self.font(), area.adjusted(5, 2, -5, 0)
-        font.setBold(True)
-        role = self._model.project.role_of(column)
-        ink = colours.muted if role == "ignored" else colours.ink
-        arrow = ("", "↑ ", "↓ ")[sort_direction(self._model.project, column)]
-        _write(
-            painter,
-            QRect(inner.x(), inner.y(), inner.width(), line + 2),
-            arrow + " ".join(self._model.title(index).split()),
-            ink,
-            LEFT,
-            font,
-        )
-        font.setBold(False)
-        font.setPointSizeF(0.88 * font.pointSizeF())
+        left, width = area.x() + 5, area.width() - 10
+        if width >= line:
+            self._paint_name(painter, QRect(left, area.y() + 1, width, 2 * line), index)
+            self._paint_role(painter, QRect(left, area.y() + 2 * line + 4, width, line + 1), index)
+
+    def _paint_name(self, painter: QPainter, area: QRect, index: int) -> None:
+        """A line that is too long loses its middle, since names mostly differ at their ends."""
+        project, column = self._model.project, self._model.table.columns[index]
+        (font := self.font()).setBold(True)
+        metrics, colours = QFontMetrics(font), theme().colours
+        arrow = ("", "↑ ", "↓ ")[sort_direction(project, column)]
+        lines = [
+            metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, area.width())
+            for line in heading_lines(arrow + self._model.title(index), metrics, area.width())
+        ]
         painter.setFont(font)
-        text = role_text(self._model.project, column)
-        if inner.width() < line:
-            return
-        if painter.fontMetrics().horizontalAdvance(text) + 10 > inner.width():
+        is_ignored = project.role_of(column) == "ignored"
+        painter.setPen(QColor(colours.muted if is_ignored else colours.ink))
+        painter.drawText(area, Align.AlignLeft | Align.AlignBottom, "\n".join(lines))
+
+    def _paint_role(self, painter: QPainter, area: QRect, index: int) -> None:
+        project, column = self._model.project, self._model.table.columns[index]
+        role, text, colours = project.role_of(column), role_text(project, column), theme().colours
+        (font := self.font()).setPointSizeF(0.88 * self.font().pointSizeF())
+        advance = QFontMetrics(font).horizontalAdvance
+        if advance(text) + 10 > area.width():
             text = text.removesuffix(" ▾")
-        pill = QRect(
-            inner.x(),
-            inner.y() + line + 4,
-            min(painter.fontMetrics().horizontalAdvance(text) + 14, inner.width()),
-            line + 1,
-        )
+        pill = QRect(area.x(), area.y(), min(advance(text) + 14, area.width()), area.height())
         hues = {
             "target": colours.accent,
             "result": colours.accent,
@@ -99,21 +103,15 @@ class ColumnHeader(PinningHeader):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(tint(hue, 1.0 if is_target else 0.13))
-        painter.drawRoundedRect(pill, line / 2, line / 2)
-        _write(
-            painter,
-            pill.adjusted(6, 0, -4, 0),
-            text,
-            colours.paper if is_target else hue,
-            LEFT,
-            font,
-        )
+        painter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
+        ink = colours.paper if is_target else hue
+        _write(painter, pill.adjusted(2, 0, -2, 0), text, ink, Align.AlignCenter, font)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
         index = self.logicalIndexAt(point)
         inset = point.x() - self.sectionViewportPosition(index)
-        is_pill = point.y() > self.height() / 2 and 5 < inset < self.sectionSize(index) - 6
+        is_pill = point.y() > 0.6 * self.height() and 5 < inset < self.sectionSize(index) - 6
         if index >= 0 and is_pill and event.button() == Qt.MouseButton.LeftButton:
             self.role_clicked.emit(index, event.globalPosition().toPoint())
         else:

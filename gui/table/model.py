@@ -1,7 +1,7 @@
 """The project's table as Qt sees it: sorted, filtered, and with a spare last row to type in."""
 
 import math
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -27,7 +27,7 @@ from engine.table.computed import formula_text
 from engine.table.table import Column, Table
 from engine.wording.borrowing import leaning_text
 from gui.state.session import Session
-from gui.table.contents import Cell, without_value
+from gui.table.contents import Cell, Style, without_value
 from gui.table.substances import about_structure
 from gui.table.traces import Folds
 from gui.widgets import tip, user_decimal
@@ -119,50 +119,55 @@ class TableModel(QAbstractTableModel):
 
     def _unmarked(self, line: int, index: int, row_id: int) -> Cell:
         column, place = self.table.columns[index], self.place(line)
-        role, study = self.project.role_of(column), self.session.studies.get(column.id)
-        value, text = column.values.item(place), column.text(place)
+        role = self.project.role_of(column)
+        style: Style = "unused" if role == "ignored" or row_id in self.project.excluded else "plain"
         if spectrum := self.folds.at(index):
-            style: Literal["plain", "unused"] = (
-                "unused" if role == "ignored" or row_id in self.project.excluded else "plain"
-            )
             return Cell("", style, f"{spectrum.title}. Double-click to see its numbers.")
         if self.is_sealed(line, index):
             return Cell(
                 "set aside", "unused", "Hidden until it is restored: it is for the final test."
             )
-        if not text and study and row_id in self._answer_of_id.get(column.id, ()):
-            answer = self._answer_of_id[column.id][row_id]
-            hint = f"Predicted, not measured: {study.answers.text(answer, study.data.target)}"
-            if known := leaning_text(study.data, study.answers, answer):
-                hint += f", from its settings and {known}"
-            if not self.session.is_settled(column.id):
-                return Cell(answer_cell(study, answer), "stale", "Updating…")
-            if study.answers.applicability.status[answer] == OUTSIDE:
-                return Cell(
-                    answer_cell(study, answer), "outside", f"{hint}. {_standing(study, answer)}."
-                )
-            return Cell(answer_cell(study, answer), "predicted", hint)
-        is_unused = role == "ignored" or row_id in self.project.excluded
-        if column.is_numeric and math.isnan(value):
-            return without_value(column, place, role in ("target", "result")) if text else Cell()
-        shown = (
-            _brief(value).replace(".", self._decimal)
-            if column.kind == "number"
-            else shorten(text, 120)
-        )
+        if not column.text(place):
+            return self._predicted(column, row_id)
+        if column.is_numeric and math.isnan(column.values.item(place)):
+            return without_value(column, place, role in ("target", "result"))
+        return self._measured(column, place, row_id, style)
+
+    def _predicted(self, column: Column, row_id: int) -> Cell:
+        """A blank cell, with the model's answer if it has one."""
+        answer = self._answer_of_id.get(column.id, {}).get(row_id)
+        study = self.session.studies.get(column.id)
+        if study is None or answer is None:
+            return Cell()
+        text = answer_cell(study, answer)
+        if not self.session.is_settled(column.id):
+            return Cell(text, "stale", "Updating…")
+        hint = f"Predicted, not measured: {study.answers.text(answer, study.data.target)}"
+        if known := leaning_text(study.data, study.answers, answer):
+            hint += f", from its settings and {known}"
+        if study.answers.applicability.status[answer] == OUTSIDE:
+            return Cell(text, "outside", f"{hint}. {_standing(study, answer)}.")
+        return Cell(text, "predicted", hint)
+
+    def _measured(self, column: Column, place: int, row_id: int, style: Style) -> Cell:
+        text = column.text(place)
+        if column.kind == "number":
+            shown = _brief(column.values.item(place)).replace(".", self._decimal)
+        else:
+            shown = shorten(text, 120)
         if (written := column.written(place)) != text:
             shown, text = f"{shown}*", f"“{written}” is read as {text}"
-        if text and (kind := notation(column)):
+        if kind := notation(column):
             if not identity(kind, text):
                 hint = f"“{text}” cannot be read as {NOTATIONS[kind]}, so it is a plain label."
                 return Cell(shown, "odd", hint)
-            hint, drawn = about_structure(column, text), text if kind == "molecule" else ""
-            return Cell(shown, "unused" if is_unused else "plain", hint, drawn)
+            drawn = text if kind == "molecule" else ""
+            return Cell(shown, style, about_structure(column, text), drawn)
         if row_id in self._doubted.get(column.id, ()):
             return Cell(f"? {shown}", "doubted", DOUBTED)
         if row_id in self._trusted.get(column.id, ()):
             return Cell(f"✓ {shown}", "plain", f"{text}. You trust it, so it counts in full.")
-        return Cell(shown, "unused" if is_unused else "plain", text)
+        return Cell(shown, style, text)
 
     @property
     def answered_lines(self) -> list[int]:
@@ -303,33 +308,31 @@ class TableModel(QAbstractTableModel):
             self.moving.emit()
         self.places, self.row_ids = places, row_ids
         self.line_of_id = {row_id: line for line, row_id in enumerate(row_ids.tolist())}
-        for name, wanted, insert, inserted, remove, removed in (
-            (
-                "_columns",
-                len(table.columns),
-                self.beginInsertColumns,
-                self.endInsertColumns,
-                self.beginRemoveColumns,
-                self.endRemoveColumns,
-            ),
-            (
-                "_lines",
-                len(self.places) + 1,
-                self.beginInsertRows,
-                self.endInsertRows,
-                self.beginRemoveRows,
-                self.endRemoveRows,
-            ),
-        ):
-            if (now := getattr(self, name)) != wanted:
-                (insert if wanted > now else remove)(
-                    NOWHERE, min(now, wanted), max(now, wanted) - 1
-                )
-                setattr(self, name, wanted)
-                (inserted if wanted > now else removed)()
+        self._set_column_count(len(table.columns))
+        self._set_line_count(len(places) + 1)
         if is_moving:
             self.moved.emit()
         self._announce()
+
+    def _set_column_count(self, count: int) -> None:
+        if count > self._columns:
+            self.beginInsertColumns(NOWHERE, self._columns, count - 1)
+            self._columns = count
+            self.endInsertColumns()
+        elif count < self._columns:
+            self.beginRemoveColumns(NOWHERE, count, self._columns - 1)
+            self._columns = count
+            self.endRemoveColumns()
+
+    def _set_line_count(self, count: int) -> None:
+        if count > self._lines:
+            self.beginInsertRows(NOWHERE, self._lines, count - 1)
+            self._lines = count
+            self.endInsertRows()
+        elif count < self._lines:
+            self.beginRemoveRows(NOWHERE, count, self._lines - 1)
+            self._lines = count
+            self.endRemoveRows()
 
 
 def _brief(value: float) -> str:

@@ -12,6 +12,7 @@ from engine.base.phrases import count_of, shorten
 from engine.table import search
 from gui.state.session import Session
 from gui.table.commands import Commands
+from gui.table.footer import Footer
 from gui.table.model import TableModel
 from gui.table.view import TableView
 from gui.widgets import Card, Corner, Text, across, button, down, tip
@@ -36,8 +37,11 @@ class TablePanel(Card):
             "Show only the rows behind the selected prediction, strongest first",
         )
         self.gather.setCheckable(True)
-        self.corner = Corner()
-        self.hold(down(across(self.search, self._count, self.gather, self.corner), self.view), 6)
+        self.corner, self.footer = Corner(), Footer(self.view)
+        top = across(self.search, self._count, self.gather, self.corner)
+        self.hold(layout := down(top, self.view, self.footer), 6)
+        layout.setSpacing(3)
+        top.setSpacing(6)
         self._finder, pause = session.worker(), QTimer(self, singleShot=True, interval=120)
         self._finder.produced.connect(self._show_only)
         pause.timeout.connect(self._filter)

@@ -3,12 +3,32 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRect, Qt
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import (
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QPointF,
+    QRect,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from gui.theme import theme
+
 Span = tuple[int, int, int]  # a row or column, where it starts, and its size
-MOST_PINNED = 0.7  # of the width
+MOST_PINNED = 0.55  # of the width
+READABLE_SHARE, READABLE_WIDTH = 0.75, 100  # of a column's width, and in pixels
+
+
+def paint_seam(painter: QPainter, x: int, height: int) -> None:
+    """A zigzag, as on a broken axis: something is left out here."""
+    points = [QPointF(x - 3 + 5 * (step % 2), 5 * step) for step in range(height // 5 + 2)]
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QColor(theme().colours.accent))
+    painter.drawPolyline(points)
 
 
 def visible_spans(header: QHeaderView, length: int) -> list[Span]:
@@ -23,6 +43,8 @@ def visible_spans(header: QHeaderView, length: int) -> list[Span]:
 
 class PinningView(QTableView):
     """A pinned column keeps its place in the order, so selecting and typing work as ever."""
+
+    shifted = Signal()  # other columns may be in view
 
     def __init__(self) -> None:
         super().__init__()
@@ -51,6 +73,23 @@ class PinningView(QTableView):
             if end > start:
                 spans.append((column, start, end - start))
         return sorted(spans)
+
+    def seams(self) -> list[int]:
+        """The edges of pinned columns at which others pass beneath them, in pixels."""
+        shift_after, shift_before = dict[int, int](), dict[int, int]()  # by edge
+        for column, left, width in self.pins():
+            shift = self.columnViewportPosition(column) - left
+            shift_after[left] = shift_before[left + width] = shift
+        edges = sorted({*shift_after, *shift_before})
+        return [edge for edge in edges if shift_after.get(edge, 0) > shift_before.get(edge, 0)]
+
+    def readable_columns(self) -> set[int]:
+        """Those that show whole, or enough of them to be read."""
+        return {
+            column
+            for column, _, width in self.column_spans()
+            if width >= min(READABLE_SHARE * self.columnWidth(column), READABLE_WIDTH)
+        }
 
     def unpinned(self, x: int) -> int:
         """Where what is drawn at `x` would be if nothing were pinned."""
@@ -90,6 +129,7 @@ class PinningView(QTableView):
             self.updateEditorGeometries()
             self.viewport().update()
             self.horizontalHeader().viewport().update()
+            self.shifted.emit()
 
 
 class PinningHeader(QHeaderView):
@@ -104,6 +144,8 @@ class PinningHeader(QHeaderView):
         with QPainter(self.viewport()) as painter:
             for column, left, width in self._view.column_spans():
                 self.paintSection(painter, QRect(left, 0, width, self.height()), column)
+            for x in self._view.seams():
+                paint_seam(painter, x, self.height())
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -117,4 +159,7 @@ class PinningHeader(QHeaderView):
         at.setX(at.x() + self._shift)
         keys = (event.button(), event.buttons(), event.modifiers())
         moved = QMouseEvent(kind, at, event.globalPosition(), *keys)
-        return super().viewportEvent(moved)
+        is_handled = super().viewportEvent(moved)
+        if kind == QEvent.Type.MouseButtonRelease:  # a column may have been given another width
+            self._view.shifted.emit()
+        return is_handled

@@ -1,11 +1,11 @@
-"""Adjust the columns in view a little, so that the last of them is not cut to a sliver."""
+"""Adjust the columns in view a little, so that the last of them keeps its whole name."""
 
 import math
 from collections.abc import Container
 
 from gui.table.pinning import PinningView
 
-NARROWEST = 52  # pixels, of a column that can be read
+NARROWEST = 58  # pixels, of a column that can be read
 
 
 class Squeezer:
@@ -14,12 +14,14 @@ class Squeezer:
     def __init__(self, view: PinningView) -> None:
         self._view = view
         self._widths: dict[int, tuple[int, int]] = {}  # by column: as fitted, and the least
+        self._names: dict[int, int] = {}  # by column: the width that its name needs
         self._squeezed: dict[int, int] = {}  # by column: to what width
 
-    def allow(self, column: int, least: int) -> None:
+    def allow(self, column: int, least: int, of_name: int) -> None:
         """For a column that has just been fitted."""
         fitted = self._view.columnWidth(column)
         self._widths[column] = fitted, min(max(least, NARROWEST), fitted)
+        self._names[column] = max(of_name, NARROWEST)
 
     def release(self) -> None:
         squeezed, self._squeezed = self._squeezed, {}
@@ -38,13 +40,24 @@ class Squeezer:
         }
         if excess <= 0:
             return
-        if excess <= (total := sum(slack.values())):
-            for column, own in slack.items():
-                self._change(column, -math.ceil(own * excess / total))
+        if excess <= sum(slack.values()):
+            self._narrow(slack, excess)
             return
-        sliver = view.columnWidth(last := columns[-1]) - excess
-        if sliver < NARROWEST and (before := [column for column in slack if column < last]):
-            self._change(max(before), sliver)  # which pushes it out of view
+        last = columns[-1]
+        sliver = view.columnWidth(last) - excess
+        missing = self._names.get(last, NARROWEST) - sliver
+        others = {column: own for column, own in slack.items() if column != last}
+        if 0 < missing <= sum(others.values()):
+            self._narrow(others, missing)
+        elif missing > 0 and (before := [column for column in others if column < last]):
+            for place, column in enumerate(before):  # together, they push it out of view
+                self._change(column, (sliver + place) // len(before))
+
+    def _narrow(self, slack: dict[int, int], pixels: int) -> None:
+        """Each column gives in proportion to its slack."""
+        total = sum(slack.values())
+        for column, own in slack.items():
+            self._change(column, -math.ceil(own * pixels / total))
 
     def _change(self, column: int, pixels: int) -> None:
         self._squeezed[column] = self._view.columnWidth(column) + pixels

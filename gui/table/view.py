@@ -1,7 +1,6 @@
 """The grid of cells, and its part in the shared selection."""
 
 from collections.abc import Iterable
-from itertools import islice
 
 from PySide6.QtCore import (
     QEvent,
@@ -12,7 +11,7 @@ from PySide6.QtCore import (
     Qt,
     QTimer,
 )
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QStyledItemDelegate,
@@ -22,18 +21,16 @@ from PySide6.QtWidgets import (
 )
 
 from engine.project.row_names import RowNames
-from gui.table.cells import DRAWING_WIDTH, CellPainter
-from gui.table.margins import ColumnHeader, RowHeader, TickedBar, role_text
+from gui.table.cells import CellPainter
+from gui.table.margins import ColumnHeader, RowHeader, TickedBar
 from gui.table.marks import Marks
 from gui.table.model import Index, TableModel
 from gui.table.pinning import PinningView
-from gui.table.squeezing import Squeezer
+from gui.table.widths import ColumnWidths
 
 Key = Qt.Key
 TABS, ENTERS = (Key.Key_Tab, Key.Key_Backtab), (Key.Key_Return, Key.Key_Enter)
-FITTED_COLUMNS = 60  # the rest of a very wide table keep the usual width
-WIDEST_HEADING, WIDEST_PINNED, WIDEST_CELL, WIDEST_NAME = 160, 110, 240, 120  # pixels
-TRACE_WIDTH, DRAWING_LINES = 200, 2.6
+DRAWING_LINES = 2.6  # the height of a row that shows a molecule
 
 
 class _Typing(QStyledItemDelegate):
@@ -74,10 +71,8 @@ class TableView(PinningView):
         self.began_by_typing = False
         self._marks: Marks | None = None  # while rows change lines
         self._home: tuple[int, int] | None = None  # the cell where a run of Tabs began
-        self._fitted: dict[int, object] = {}  # by column, the heading that its width suits
-        self._widened: dict[int, tuple[int, int]] = {}  # for predictions: from and to what width
         self._folded: set[int] = set()
-        self._squeezer = Squeezer(self)
+        self._widths = ColumnWidths(self, model)
         self.setAccessibleName("Table")
         self.setHorizontalHeader(self.header)
         self.setVerticalHeader(RowHeader(model))
@@ -123,6 +118,16 @@ class TableView(PinningView):
             found.setdefault(tuple(sorted(own)), []).append(column)
         return {lines: columns for lines, columns in found.items() if lines}
 
+    def scroll_to_hidden(self) -> None:
+        """To the next columns that are out of view, and from the last of them back to the first."""
+        bar = self.horizontalScrollBar()
+        page = self.viewport().width() - sum(width for _, _, width in self.pins())
+        bar.setValue(0 if bar.value() == bar.maximum() else bar.value() + round(0.8 * page))
+
+    def out_of_view(self) -> list[int]:
+        """The columns that are scrolled away, or lie beneath the pinned ones."""
+        return sorted(set(range(self.cells.columnCount())) - self._folded - self.readable_columns())
+
     def finish_typing(self) -> None:
         if self.state() == QTableView.State.EditingState and (
             editor := self.indexWidget(self.currentIndex())
@@ -155,7 +160,8 @@ class TableView(PinningView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
-            self._squeezer.squeeze(self._folded)
+            self._widths.squeeze(self._folded)
+            self.shifted.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         line, column = max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
@@ -238,8 +244,7 @@ class TableView(PinningView):
             part.update()
 
     def _start_afresh(self) -> None:
-        self._fitted.clear()
-        self._widened.clear()
+        self._widths.forget()
         self.cells.show_channels(False)
         self.selectionModel().clearCurrentIndex()  # or Qt would scroll back to it
         self.horizontalScrollBar().setValue(0)
@@ -250,16 +255,14 @@ class TableView(PinningView):
         kept = [*project.columns_as("target"), *RowNames(project).columns[:1], *project.modelled]
         self.wanted_pins = [project.table.index_of_id[c.id] for c in dict.fromkeys(kept)]
         self._fold()
-        self._squeezer.release()
-        in_view = (index for index in range(len(columns)) if index not in self._folded)
-        for index in {*islice(in_view, FITTED_COLUMNS), *self.wanted_pins}:
-            self._fit(index)
+        self._widths.fit(self._folded)
         lines = DRAWING_LINES if any(column.form == "molecule" for column in columns) else 1
         self.verticalHeader().setDefaultSectionSize(round(lines * self.fontMetrics().height()) + 7)
         self.header.viewport().update()
         self.updateGeometries()
-        self._squeezer.squeeze(self._folded)
+        self._widths.squeeze(self._folded)
         self._repaint()
+        self.shifted.emit()
 
     def _fold(self) -> None:
         before, self._folded = self._folded, self.cells.folds.hidden
@@ -268,43 +271,3 @@ class TableView(PinningView):
             with QSignalBlocker(self.header):  # or each of thousands lays the table out again
                 for index in sorted(changed & set(range(self.header.count()))):
                     self.header.setSectionHidden(index, index in self._folded)
-
-    def _fit(self, index: int) -> None:
-        """A width is left to the user until the heading changes, or while predictions need more."""
-        model, advance = self.cells, self.fontMetrics().horizontalAdvance
-        column = model.table.columns[index]
-        role, title = role_text(model.project, column), model.title(index)
-
-        def needed(lines: Iterable[int], most: int) -> int:
-            return min(max(advance(model.cell(line, index).text) for line in lines) + 16, most)
-
-        if self._fitted.get(index) != (heading := (title, column.kind, column.form, role)):
-            self._fitted[index] = heading
-            (bold := self.font()).setBold(True)
-            name_width = QFontMetrics(bold).horizontalAdvance(title) + 1
-            width = min(max(name_width, 0.9 * advance(role) + 14), WIDEST_HEADING)
-            width = min(width, WIDEST_PINNED) if index in self.wanted_pins else width
-            widest = WIDEST_NAME if column.role == "label" else WIDEST_CELL
-            if model.folds.at(index):
-                width = TRACE_WIDTH
-            elif column.form == "molecule":
-                is_alone = sum(other.form == "molecule" for other in model.table.columns) == 1
-                width, widest = max(width, DRAWING_WIDTH + 100 * is_alone - 12), 0
-            rows = len(model.table)  # a column that came with the latest rows is blank at the top
-            of_cells = needed([*range(12), *range(max(rows - 12, 12), rows)], widest)
-            self.setColumnWidth(index, max(int(width) + 12, of_cells))
-            least = max(name_width + 12, of_cells)
-            is_drawn = model.folds.at(index) or column.form == "molecule"
-            self._squeezer.allow(index, self.columnWidth(index) if is_drawn else least)
-        now = self.columnWidth(index)
-        before, after = self._widened.pop(index, (now, now))
-        own = wanted = before if now == after else now
-        if model.is_answered(column) and (lines := model.answered_lines):
-            wanted = max(own, needed(lines, WIDEST_CELL))
-            is_crowded = self.header.length() - now + wanted > self.viewport().width()
-            if is_crowded and len(model.project.modelled) > 1:  # intervals would hide the factors
-                values = (model.cell(line, index).text.partition(" (")[0] for line in lines)
-                wanted = max(own, min(max(map(advance, values)) + 16, WIDEST_CELL))
-            self._widened[index] = own, wanted
-        if wanted != now:
-            self.setColumnWidth(index, wanted)

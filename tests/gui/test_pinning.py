@@ -2,8 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
+from gui.widgets.headings import in_two_lines
+from tests.gui.driver import pause
 from tests.support import smooth
 
 
@@ -74,3 +77,49 @@ def test_a_prediction_is_never_clipped(user):
     text = user.cells.cell(3, 3).text
     assert " to " in text
     assert user.view.fontMetrics().horizontalAdvance(text) + 10 < user.view.columnWidth(3)
+
+
+def test_columns_beneath_the_pinned_ones_are_counted_named_and_one_click_away(wide):
+    view, sign = wide.view, wide.space.table.footer.more
+    for value in (view.horizontalScrollBar().maximum(), 0):
+        view.horizontalScrollBar().setValue(value)
+        shown = {column: width for column, (_, width) in on_show(view).items()}
+        hidden = [c for c in range(16) if shown.get(c, 0) < 0.75 * view.columnWidth(c)]
+        assert sign.isVisible() and f" {len(hidden)} hidden columns" in sign.text()
+        assert all(f"factor {column - 1}" in sign.toolTip() for column in hidden)
+        assert view.seams() == [view.columnWidth(0) if value else on_show(view)[15][0]]
+    wide.click(sign)
+    wide.rest()
+    assert list(on_show(view)) == list(range(16))
+    assert not sign.isVisible() and not view.seams()
+
+
+def test_the_sign_steps_through_a_table_that_is_wider_than_the_window(wide):
+    wide.window.resize(900, 600)
+    wide.click(sign := wide.space.table.footer.more)
+    wide.rest()
+    assert 14 not in on_show(wide.view)
+    wide.click(sign)
+    assert 14 in on_show(wide.view)
+
+
+def test_names_that_begin_alike_are_shown_whole(user):
+    names = [f"Catalyst {kind} (mol%)" for kind in ("A", "B", "loading", "age", "lot size")]
+    user.open(pd.DataFrame(np.eye(5), columns=names).assign(y=range(5)), target="")
+    (bold := user.view.font()).setBold(True)
+    for width in range(1100, 1400, 37):
+        user.window.resize(width, 700)
+        pause(5)
+        for column, (_, room) in on_show(user.view).items():
+            lines = in_two_lines([*names, "y"][column])
+            assert max(map(QFontMetrics(bold).horizontalAdvance, lines)) <= room - 10
+
+
+def test_orange_rows_come_with_their_key(wide):
+    key = wide.space.table.footer.key
+    wide.click_cell(2, 1)
+    wide.rest()
+    assert key.isVisible() and key.words.text().startswith("Neighbours")
+    wide.selection.select([])
+    wide.rest()
+    assert not key.isVisible()
