@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import NoReturn
 
 import engine
-from engine.cli.flags import count
 from engine.cli.flags.campaigns import CAMPAIGN_VERBS, add_campaign_arguments
+from engine.cli.flags.explaining import add_explain_flags
 from engine.cli.flags.fitting import add_fit_flags
 from engine.cli.flags.history import add_history_flags
 from engine.cli.flags.merging import add_merge_flags
 from engine.cli.flags.reading import add_reading_flags
 from engine.cli.flags.recipe import add_recipe_flags
 from engine.cli.flags.related import add_related_flags
+from engine.cli.flags.report import add_report_flags
 from engine.cli.flags.suggesting import add_suggest_flags
 from engine.cli.flags.testing import add_test_flags
 from engine.cli.streams import prepare_streams, silence
@@ -72,24 +73,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="verb", required=True, metavar="COMMAND")
     verbs = {verb: commands.add_parser(verb, help=does) for verb, does in VERBS.items()}
     for verb, command in verbs.items():
-        command.add_argument("--json", action="store_true", help="print one JSON object")
-        if verb not in (*FROM_TABLES, *CAMPAIGN_VERBS):
-            command.add_argument("project", type=Path, metavar="PROJECT")
-        if verb not in (*FROM_TABLES, *CAMPAIGN_VERBS, *MERGES, "history"):
-            command.add_argument("--target", metavar="C", help="the result to put first")
-        if verb in ("inspect", "fit", "predict", "test", "append", "join"):
-            command.add_argument("file", type=Path, metavar="FILE")
-        if verb in ("inspect", "fit", "predict", "test", "suggest", *MERGES):
-            add_reading_flags(command)
-        if verb in ("predict", "test", "suggest", *MERGES):
-            about = "a column or level of the file, and its name here"
-            command.add_argument(
-                "--match", action="append", default=[], metavar="THEIRS=OURS", help=about
-            )
-        if verb in ("predict", "report", "export", "example"):
-            command.add_argument(
-                "--out", type=Path, metavar="F", required=verb in ("report", "export")
-            )
+        _add_shared_arguments(verb, command)
     add_fit_flags(verbs["fit"])
     add_test_flags(verbs["test"])
     add_suggest_flags(verbs["suggest"])
@@ -98,30 +82,42 @@ def _parser() -> argparse.ArgumentParser:
     add_campaign_arguments(verbs)
     add_related_flags(verbs)
     add_history_flags(verbs["history"])
-    verbs["export"].add_argument(
-        "--calculator", action="store_true", help="a workbook of formulas that predicts"
-    )
-    verbs["report"].add_argument(
-        "--section",
-        action="append",
-        metavar="S",
-        help="in place of the usual ones; or all",
-    )
-    for name in ("title", "author", "conclusion"):
-        verbs["report"].add_argument(f"--{name}", metavar="TEXT", help="for the first page")
+    add_report_flags(verbs["report"])
+    add_explain_flags(verbs["explain"])
+    about = "a workbook of formulas that predicts"
+    verbs["export"].add_argument("--calculator", action="store_true", help=about)
     verbs["example"].add_argument("name", help="such as animals, synthesis or campaign")
-    add = verbs["explain"].add_argument
-    add("--row", type=count, required=True, metavar="N")
-    add("--from", dest="start", type=count, metavar="N", help="start the steps at this row")
-    add("--all-shares", action="store_true", help="list every row's share")
     for verb, command in verbs.items():
-        flags = set(command.format_usage().replace("[", " ").split())
-        if "--save" in flags or verb in (*MERGES, "test", "freeze", "unfreeze"):
-            command.add_argument("--reason", metavar="TEXT", help="why, for the project's history")
-        if {"--out", "--save"} & flags:
-            about = "replace a file even if it is the source, or holds typed work"
-            command.add_argument("--overwrite", action="store_true", help=about)
+        _add_writing_flags(verb, command)
     return parser
+
+
+def _add_shared_arguments(verb: str, command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--json", action="store_true", help="print one JSON object")
+    if verb not in (*FROM_TABLES, *CAMPAIGN_VERBS):
+        add("project", type=Path, metavar="PROJECT")
+    if verb not in (*FROM_TABLES, *CAMPAIGN_VERBS, *MERGES, "history"):
+        add("--target", metavar="C", help="the result to put first")
+    if verb in ("inspect", "fit", "predict", "test", "append", "join"):
+        add("file", type=Path, metavar="FILE")
+    if verb in ("inspect", "fit", "predict", "test", "suggest", *MERGES):
+        add_reading_flags(command)
+    if verb in ("predict", "test", "suggest", *MERGES):
+        about = "a column or level of the file, and its name here"
+        add("--match", action="append", default=[], metavar="THEIRS=OURS", help=about)
+    if verb in ("predict", "report", "export", "example"):
+        add("--out", type=Path, metavar="F", required=verb in ("report", "export"))
+
+
+def _add_writing_flags(verb: str, command: argparse.ArgumentParser) -> None:
+    """--reason for a command that changes a project, and --overwrite for one that names a file."""
+    flags = set(command.format_usage().replace("[", " ").split())
+    if "--save" in flags or verb in (*MERGES, "test", "freeze", "unfreeze"):
+        command.add_argument("--reason", metavar="TEXT", help="why, for the project's history")
+    if {"--out", "--save"} & flags:
+        about = "replace a file even if it is the source, or holds typed work"
+        command.add_argument("--overwrite", action="store_true", help=about)
 
 
 def is_command(arguments: Sequence[str]) -> bool:
@@ -132,33 +128,44 @@ def is_command(arguments: Sequence[str]) -> bool:
 def main(arguments: Sequence[str], write_report: WriteReport) -> int:
     """The report is drawn by the window's code, so the caller supplies it."""
     prepare_streams("--json" in arguments)
-    args = _parser().parse_args(arguments)
+    try:
+        try:
+            return _run(_parser().parse_args(arguments), write_report)
+        finally:
+            sys.stdout.flush()  # also after --help, which leaves by SystemExit
+    except OSError as error:
+        silence(sys.stdout)
+        # A reader such as `head` has seen enough. Windows calls its closed pipe invalid.
+        if error.errno in (errno.EPIPE, errno.EINVAL) and not error.filename:
+            return 0
+        subject = f"Cannot use {error.filename}" if error.filename else "Cannot print the output"
+        return _refuse(f"{subject}: {error.strerror or error}.")
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run(args: argparse.Namespace, write_report: WriteReport) -> int:
+    """Its imports wait until the arguments are read, so that --help stays quick."""
     from engine.base import InputError
+    from engine.cli.file_kinds import check_file_kinds
     from engine.cli.output import Output, clear_progress
     from engine.cli.writing import guarded_outputs
 
     try:
-        try:
-            with guarded_outputs(args):
-                if args.verb == "report":
-                    write_report(args)
-                    output = Output({"file": str(args.out)}, [f"Wrote {args.out}."])
-                else:
-                    module = import_module(f"engine.cli.{MODULES.get(args.verb, 'models')}")
-                    output = getattr(module, args.verb)(args)
-        finally:
-            clear_progress()
+        check_file_kinds(args)
+        with guarded_outputs(args):
+            if args.verb == "report":
+                write_report(args)
+                output = Output({"file": str(args.out)}, [f"Wrote {args.out}."])
+            else:
+                module = import_module(f"engine.cli.{MODULES.get(args.verb, 'models')}")
+                output = getattr(module, args.verb)(args)
+        clear_progress()
         output.print(args.json)
-        sys.stdout.flush()
     except (InputError, MemoryError) as error:
         return _refuse(" ".join(str(error).split()) or "Out of memory.")
-    except OSError as error:
-        # A reader such as `head` has seen enough. Windows calls its closed pipe invalid.
-        is_closed = error.errno in (errno.EPIPE, errno.EINVAL) and not error.filename
-        silence(sys.stdout)
-        return 0 if is_closed else _refuse(f"{error.strerror or error}.")
-    except KeyboardInterrupt:
-        return 130
+    finally:
+        clear_progress()
     return 0
 
 

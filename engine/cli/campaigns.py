@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.base import InputError
 from engine.base.phrases import count_of
-from engine.cli.domain import check_save, with_domain_arguments, with_hard_factors
+from engine.cli.domain import with_domain_arguments, with_hard_factors
 from engine.cli.first_batch import advice_from_related, first_batch_lines
 from engine.cli.output import Output, aligned, show_progress
 from engine.cli.related import with_related
@@ -52,7 +52,6 @@ def design(args: Namespace) -> Output:
             described_campaign(args.factor or (), args.rule or (), args.result or ()),
             (),
         )
-    check_save(args)
     project = with_hard_factors(project, args.hard or ())
     if args.block_size is not None:
         project = set_blocks(project, args.block_size or None, args.block_name.capitalize())

@@ -13,15 +13,9 @@ from engine.domain.steps import is_count, measured_axis
 from engine.edits.campaign import accept_rule, add_rule, remove_rule, set_hard
 from engine.project.factor_text import read_factor
 from engine.project.project import Project
-from engine.storage.project_file import SUFFIX, is_project
 from engine.study.region import region_of
 from engine.table.cells import units
 from engine.table.table import Column
-
-
-def check_save(args: Namespace) -> None:
-    if args.save and not is_project(args.save):
-        raise InputError(f"The name after --save must end in {SUFFIX}.")
 
 
 def with_domain_arguments(project: Project, args: Namespace) -> Project:

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from engine.base import InputError
-from engine.cli.domain import check_save
 from engine.cli.models import open_project
 from engine.cli.output import Output, aligned, show_progress, warn
 from engine.cli.suggesting import setting_entries, with_goal_arguments
@@ -24,7 +23,6 @@ from engine.wording import recipe as wording
 
 
 def recipe(args: Namespace) -> Output:
-    check_save(args)
     if args.confirm is not None and not args.save:
         raise InputError("--confirm adds runs to the project, so it needs --save.")
     project, tunings = open_project(args)

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
-from engine.cli.domain import check_save, numbered_rules, with_domain_arguments
+from engine.cli.domain import numbered_rules, with_domain_arguments
 from engine.cli.output import Output, aligned, show_progress
 from engine.cli.writing import save_changes
 from engine.domain.region import Region, UnusableRule, axis_text
@@ -19,7 +19,6 @@ def rules(args: Namespace) -> Output:
     project, tunings = open_any(args.project, progress=show_progress)
     changed = with_domain_arguments(project, args)
     region = region_of(changed)
-    check_save(args)
     if changed != project:
         region.check()
     if args.save:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.base import Floats, InputError
-from engine.cli.domain import check_save, factor_column, with_domain_arguments, with_hard_factors
+from engine.cli.domain import factor_column, with_domain_arguments, with_hard_factors
 from engine.cli.first_batch import advice_from_related, first_batch_lines
 from engine.cli.goals import with_goals
 from engine.cli.models import answers_of, open_project
@@ -38,7 +38,6 @@ from engine.wording import advice as wording
 
 
 def suggest(args: Namespace) -> Output:
-    check_save(args)
     project, tunings = open_project(args)
     project = with_goal_arguments(project, args)
     project = with_hard_factors(project, args.hard or ())

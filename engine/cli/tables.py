@@ -27,7 +27,7 @@ from engine.project.project import Project, ReadChoices
 from engine.project.sealing import visible_table
 from engine.storage.export import write_table
 from engine.storage.opening import open_any
-from engine.storage.project_file import SUFFIX, is_project
+from engine.storage.project_file import is_project
 from engine.study.few_results import plans_from_related
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
@@ -114,8 +114,6 @@ def _summary(described: dict[str, Any]) -> str:
 
 
 def fit(args: Namespace) -> Output:
-    if args.save and not is_project(args.save):
-        raise InputError(f"The name after --save must end in {SUFFIX}.")
     opened, tunings = open_any(args.file, read_choices(args), show_progress)
     project, matched = with_related(_as_asked(opened, args), args)
     check_locks(opened, project)

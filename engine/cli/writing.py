@@ -16,6 +16,7 @@ from engine.project.exchange import Exchange
 from engine.project.history.commit import begun, commit
 from engine.project.journal import By
 from engine.project.project import Project
+from engine.storage.files import check_writable
 from engine.storage.overwriting import (
     is_among,
     is_output,
@@ -23,7 +24,7 @@ from engine.storage.overwriting import (
     record_output,
     source_paths,
 )
-from engine.storage.project_file import is_project, load_project, save_project
+from engine.storage.project_file import SUFFIX, is_project, load_project, save_project
 
 WRITTEN, READ = ("out", "save"), ("project", "file", "candidates")
 
@@ -31,8 +32,11 @@ WRITTEN, READ = ("out", "save"), ("project", "file", "candidates")
 @contextmanager
 def guarded_outputs(args: Namespace) -> Iterator[None]:
     """Refuses before any work is done, and afterwards records the outputs as a command's own."""
+    if not all(is_project(path) for path in _paths(args, ("save",))):
+        raise InputError(f"The name after --save must end in {SUFFIX}.")
     read, outputs = _paths(args, READ), []
     for path in _paths(args, WRITTEN):
+        check_writable(path)
         # A project that is saved back where it was read keeps its typed work, and its protection.
         is_update = is_project(path) and is_among(path, read)
         if not (is_update or args.overwrite) and (

@@ -1,10 +1,13 @@
 """Write tables as CSV or xlsx. Text stays text in both."""
 
 import csv
+import io
+import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from engine.base import InputError
@@ -72,15 +75,22 @@ def _write_csv(path: Path, rows: Iterator[Sequence[Cell]]) -> None:
 
 @contextmanager
 def workbook(path: Path, *, in_order: bool = False) -> Iterator[Any]:
-    """Rows written `in_order` take no memory."""
+    """Rows written `in_order` wait in a temporary file, not in memory."""
     import xlsxwriter
 
-    with path.open("wb") as file:
-        yield (book := xlsxwriter.Workbook(file, {"constant_memory": in_order}))
+    # XlsxWriter leaves its archive open if a write fails, and closing it later fails again, with
+    # a traceback. So the archive is built in memory, where it can always be closed.
+    archive = io.BytesIO()
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        book = xlsxwriter.Workbook(archive, {"constant_memory": in_order, "tmpdir": folder})
+        yield book
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None
+            cause = error.args[0]
+            traceback.clear_frames(cause.__traceback__)  # closes the archive now
+            raise cause from None
+    path.write_bytes(archive.getbuffer())
 
 
 def text_safe_sheet(book: Any, name: str) -> Any:

@@ -33,28 +33,47 @@ def explained(verb: str, path: Path) -> Iterator[None]:
 
 
 def _cause(error: OSError, path: Path) -> str:
-    """Windows denies access to a file that another program has open, as if it were forbidden."""
-    if isinstance(error, PermissionError) and error.filename:
-        with suppress(OSError):
-            marks = (path.with_name(f"~${path.name}"), path.with_name(f".~lock.{path.name}#"))
-            is_held = sys.platform == "win32" or any(mark.exists() for mark in marks)
-            if is_held and path.is_file() and os.access(path, os.W_OK):
-                return "it seems to be open in Excel or another program. Close it there and retry"
+    if isinstance(error, PermissionError) and error.filename and _seems_open(path):
+        return "it seems to be open in Excel or another program. Close it there and retry"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "the disk is full. Free some space, or choose another drive"
     return error.strerror or str(error)
+
+
+def _seems_open(path: Path) -> bool:
+    """Windows denies access to a file that another program has open, as if it were forbidden."""
+    with suppress(OSError):
+        marks = (path.with_name(f"~${path.name}"), path.with_name(f".~lock.{path.name}#"))
+        is_held = sys.platform == "win32" or any(mark.exists() for mark in marks)
+        return is_held and path.is_file() and os.access(path, os.W_OK)
+    return False
+
+
+def check_writable(path: Path) -> None:
+    """Refuses a path that no file can be written to, and says what to do about it."""
+    path = Path(os.path.realpath(path))
+    with explained("write", path):
+        if not path.parent.is_dir():
+            raise OSError(f"there is no folder {path.parent}. Make it, or choose another")
+        if path.is_dir():
+            raise OSError("it is a folder. Give the name of a file")
+        if os.path.lexists(path) and not (path.is_file() and os.access(path, os.W_OK)):
+            raise OSError("it is read-only, or not a file. Choose another name")
+        if not os.access(path.parent, os.W_OK):
+            raise OSError("its folder is read-only. Choose another folder")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a new file beside `path`, which takes its place only once it is safely on disk."""
     path = Path(os.path.realpath(path))  # unlike `resolve`, it raises nothing on a loop of links
+    check_writable(path)
     remove_abandoned_drafts(path.parent)
     draft = path.parent.joinpath(
         f".ridgelab-{_computer()}-{os.getpid()}-{uuid.uuid4().hex[:8]}.part"
     )
     try:
         with explained("write", path):
-            if os.path.lexists(path) and not (path.is_file() and os.access(path, os.W_OK)):
-                raise PermissionError(errno.EACCES, "it is read-only, or not a file")
             draft.touch(exist_ok=False)
             yield draft
             _despite_locks(lambda: _flush(draft))

@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -47,6 +48,31 @@ def test_closing_asks_and_a_failed_save_keeps_the_window_open(user):
     assert not user.window.close()
     assert not user.window.close()
     assert user.asked[-1].startswith("Cannot write p.ridgelab")
+
+
+@pytest.mark.parametrize(
+    ("item", "name"),
+    [
+        ("Save", "p.ridgelab"),
+        ("Export the", "t.xlsx"),
+        ("Export calc", "c.xlsx"),
+        ("Report", "r.html"),
+    ],
+)
+def test_a_failed_write_says_why_and_loses_nothing(user, monkeypatch, item, name):
+    def no_space(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr("gui.report.choosing.ask_sections", lambda *_: [])
+    monkeypatch.setattr(os, "fsync", no_space)
+    user.open(smooth(9))
+    before = contents(user.project)
+    (path := user.folder / name).write_text("old")
+    user.paths.append(path)
+    user.menu(item)
+    assert user.asked[-1].startswith(f"Cannot write {name}: the disk is full.")
+    assert (path.read_text(), contents(user.project)) == ("old", before)
+    assert user.document.is_modified and user.document.path is None
 
 
 def test_a_file_that_cannot_be_read_leaves_the_work_alone(user):
