@@ -210,13 +210,10 @@ def suggest(
     the settings of runs that are under way, and of runs that gave no result. No candidate that
     breaks one of the `rules` is chosen. `weights` say how much each model's goal counts.
     """
-    given = [model] if isinstance(model, Fitted | Validated) else list(model)
-    models = [one.model if isinstance(one, Validated) else one for one in given]
-    if not models or not all(isinstance(one, Fitted) for one in models):
-        raise InputError("Give a model from fit or validate, or a list of them.")
+    models = _models_in(model)
     wishes: list[Wishes] = [goal] * len(models) if isinstance(goal, str) else list(goal)
     if len(models) == 1 and all(isinstance(wish, str) for wish in wishes):
-        wishes = [list(map(str, wishes))]
+        wishes = [list(map(str, wishes))]  # a goal and limits, all for the one model
     x = models[0].coding.x(candidates)
     waiting, lost = (
         x[:0] if X is None or not len(X) else models[0].coding.x(X) for X in (pending, failed)
@@ -227,3 +224,11 @@ def suggest(
     if any(one.is_stand_in for one in models):
         return first_batch(campaign, count, x).positions
     return choose_among(campaign, x, count, silent)
+
+
+def _models_in(given: Fitted | Validated | Sequence[Fitted | Validated]) -> list[Fitted]:
+    listed = [given] if isinstance(given, Fitted | Validated) else given
+    models = [one.model if isinstance(one, Validated) else one for one in listed]
+    if not models or not all(isinstance(one, Fitted) for one in models):
+        raise InputError("Give a model from fit or validate, or a list of them.")
+    return models

@@ -79,18 +79,19 @@ def _region(
 ) -> tuple[Region, Floats]:
     if existing is None and not factors:
         raise InputError("Give the factors, or the existing runs.")
-    fields, seen = (
-        ([], np.empty((0, len(factors)))) if existing is None else frames.features(existing)
-    )
-    names = [field.name for field in fields] or list(factors)
+    seen_fields: list[Field] = []
+    seen = np.empty((0, len(factors)))
+    if existing is not None:
+        seen_fields, seen = frames.features(existing)
+    names = [field.name for field in seen_fields] or list(factors)
     if unknown := [name for name in factors if name not in names]:
         raise InputError(f"The existing runs have no column “{unknown[0]}”.")
     domain = Domain(tuple(_factor(names.index(name), name, own) for name, own in factors.items()))
-    fields = [
-        Field(name, levels=tuple(dict.fromkeys(known + domain.factor(column).levels)), id=column)
-        for column, name in enumerate(names)
-        for known in [fields[column].levels if fields else ()]
-    ]
+    fields = []
+    for column, name in enumerate(names):
+        seen_levels = seen_fields[column].levels if seen_fields else ()
+        levels = dict.fromkeys(seen_levels + domain.factor(column).levels)
+        fields.append(Field(name, levels=tuple(levels), id=column))
     parsed = tuple(
         parse_rule(rule, fields) for rule in ([rules] if isinstance(rules, str) else rules)
     )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.api.labels import AS_GUESSED, Chemistry, with_labels
-from engine.base import Floats, InputError, Ints
+from engine.base import Bools, Floats, InputError, Ints
 from engine.dataset import Dataset, Field, check_finite, check_learnable, ingredients
 from engine.dataset.groups import codes_of, field_of
 from engine.dataset.structured import bridge_gaps, structured_inputs
@@ -46,7 +46,7 @@ class Coding:
             if lacking := [key for key in self.keys if key not in X.columns]:
                 raise InputError(f"X has no column “{lacking[0]}”, which the model needs.")
             X = X[list(self.keys)]
-        x, labels = _split(X, len(self.fields), [bool(field.levels) for field in self.fields])
+        x, labels = _numbers_and_labels(X, [bool(field.levels) for field in self.fields])
         for column, texts in labels.items():
             x[:, column] = self.fields[column].codes(texts)
         check_finite(x, self.fields, np.arange(1, len(x) + 1))
@@ -119,24 +119,35 @@ def _is_labelled(values: Any) -> bool:
     return values.dtype.kind in "OUST" and any(isinstance(value, str) for value in values)
 
 
-def _split(
-    X: Any, width: int | None = None, is_category: list[bool] | None = None
-) -> tuple[Floats, dict[int, list[str]]]:
-    """The numbers, and the texts of the columns that are categories."""
-    is_frame = hasattr(X, "columns")
-    if not is_frame:
+def _two_dimensional(X: Any, width: int | None = None) -> Any:
+    """A DataFrame or an array. A flat list is one row of a `width` above 1, or else one column."""
+    if not hasattr(X, "columns"):
         X = _array(X)
-        X = X.reshape((1, -1) if width and width > 1 else (-1, 1)) if X.ndim == 1 else X
-    if X.ndim != 2 or not X.shape[1] or X.shape[1] != (width or X.shape[1]):
+        if X.ndim == 1:
+            X = X[None, :] if width and width > 1 else X[:, None]
+    if X.ndim != 2 or not X.shape[1] or width not in (None, X.shape[1]):
         raise InputError(f"X must have a row per measurement and {width or 'some'} columns.")
-    kinds = set(X.dtypes) if is_frame else {X.dtype}
-    if not any(is_category or ()) and all(
-        isinstance(k, np.dtype) and k.kind in "fiub" for k in kinds
-    ):
+    return X
+
+
+def _holds_only_numbers(X: Any) -> bool:
+    dtypes = set(X.dtypes) if hasattr(X, "columns") else {X.dtype}
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in dtypes)
+
+
+def _numbers_and_labels(
+    X: Any, is_category: Sequence[bool] = ()
+) -> tuple[Floats, dict[int, list[str]]]:
+    """(rows, columns) of numbers, and by column the texts that are yet to be coded into it.
+
+    `is_category` is known after training. Without it, each column's own type decides.
+    """
+    X = _two_dimensional(X, len(is_category) or None)
+    if not any(is_category) and _holds_only_numbers(X):
         return np.array(X, float, order="C"), {}
     x, labels = np.empty(X.shape), {}
     for column in range(X.shape[1]):
-        values = X.iloc[:, column] if is_frame else X[:, column]
+        values = X.iloc[:, column] if hasattr(X, "columns") else X[:, column]
         if is_category[column] if is_category else _is_labelled(values):
             labels[column] = _texts(values)
             if not is_category and str(values.dtype) != "category":
@@ -195,7 +206,7 @@ def _group_labels(groups: Any, rows: int) -> dict[str, list[str]]:
 
 def features(X: Any, chemistry: Chemistry = AS_GUESSED) -> tuple[list[Field], Floats]:
     """The columns, and the rows with each category as level codes."""
-    x, labels = _split(X)
+    x, labels = _numbers_and_labels(X)
     check_size(0, x.shape[1])
     names = X.columns if hasattr(X, "columns") else (f"Column {n + 1}" for n in range(x.shape[1]))
     fields = [Field(str(name)) for name in names]
@@ -225,7 +236,7 @@ def _coded_alike(
     own = X if hasattr(X, "columns") else _as_frame(X)
     if not own.columns.is_unique:
         raise InputError("To match a related table's columns, X must name each of its own once.")
-    tables = [own, *(_under(own, other, hasattr(X, "columns")) for other in others)]
+    tables = [own, *(_in_columns_of(own, other, hasattr(X, "columns")) for other in others)]
     for name in own.select_dtypes("number").columns:
         if any(_is_labelled(table[name]) for table in tables):
             raise InputError(f"“{name}” must hold numbers in a related table, as it does in X.")
@@ -245,7 +256,7 @@ def _as_frame(X: Any) -> Any:
     return pd.DataFrame(X).rename(columns=lambda n: f"Column {n + 1}")
 
 
-def _under(own: Any, other: Any, by_name: bool) -> Any:
+def _in_columns_of(own: Any, other: Any, by_name: bool) -> Any:
     """A related table in the columns of `own`. One that it lacks is blank."""
     if by_name and hasattr(other, "columns"):
         if not other.columns.is_unique or not other.columns.isin(own.columns).any():
@@ -269,6 +280,40 @@ def _related(name: str, x: Floats, y: Any, own: Samples) -> Related:
     return Related(name, samples, withheld=~has_result).without_copies(own)
 
 
+def _samples(x: Floats, y: Floats, fields: Sequence[Field], options: Options) -> Samples:
+    is_category = np.array([bool(field.levels) for field in fields])
+    structured = structured_inputs(fields, options)
+    setting = number_settings(in_canonical_order(x, structured))
+    return Samples(x, y, is_category, setting, structured=structured)
+
+
+def _noise(given: Any, rows: int) -> Floats | None:
+    """(rows,): standard deviations."""
+    if given is None:
+        return None
+    noise = _as_numbers(_per_row(given, rows, "noise"))
+    if noise is None or (noise < 0).any() or np.isinf(noise).any():
+        raise InputError("noise must be finite numbers, of zero or more.")
+    return noise
+
+
+def _trusted(given: Any, rows: int) -> Bools:
+    trusted: Bools = _per_row(given, rows, "trusted")
+    if trusted.dtype != bool:
+        raise InputError("trusted must be True or False for each row.")
+    return trusted
+
+
+def _coded_groups(
+    labels: dict[str, list[str]], rows: Ints
+) -> tuple[tuple[Field, ...], Ints | None]:
+    """The groupings that tell these rows apart, and their codes as (rows, groupings)."""
+    kept = {name: [texts[row] for row in rows] for name, texts in labels.items()}
+    found = (field_of(name, texts, place) for place, (name, texts) in enumerate(kept.items()))
+    fields = tuple(field for field in found if field)
+    return fields, codes_of(fields, [kept[field.name] for field in fields])
+
+
 def dataset(
     X: Any,
     y: Any,
@@ -287,35 +332,14 @@ def dataset(
     column, target, classes = _target(y)
     values = _per_row(column.values, len(x), "y")
     rows = np.flatnonzero(detection.has_result(column))
-    if noise is not None:
-        noise = _as_numbers(_per_row(noise, len(x), "noise"))
-        if noise is None or (noise < 0).any() or np.isinf(noise).any():
-            raise InputError("noise must be finite numbers, of zero or more.")
-    labels = {
-        name: [own[row] for row in rows] for name, own in _group_labels(groups, len(x)).items()
-    }
-    found = (field_of(name, own, place) for place, (name, own) in enumerate(labels.items()))
-    group_fields = tuple(field for field in found if field)
-    is_category = np.array([bool(field.levels) for field in fields])
-    structured = structured_inputs(fields, options)
-    setting = number_settings(in_canonical_order(x, structured))
-    samples = Samples(
-        x,
-        values,
-        is_category,
-        setting,
-        "",
-        noise,
-        classes=len(target.levels),
-        structured=structured,
-    )
+    group_labels = _group_labels(groups, len(x))
+    samples = _samples(x, values, fields, options)
+    samples = replace(samples, classes=len(target.levels), noise=_noise(noise, len(x)))
     if trusted is not None:
-        if (trusted := _per_row(trusted, len(x), "trusted")).dtype != bool:
-            raise InputError("trusted must be True or False for each row.")
-        samples = replace(samples, trusted=trusted)
+        samples = replace(samples, trusted=_trusted(trusted, len(x)))
     samples = samples if len(rows) == len(x) else samples.take(rows)
     samples = detection.with_bounds(samples, column, rows, target)
-    codes = codes_of(group_fields, [labels[field.name] for field in group_fields])
+    group_fields, codes = _coded_groups(group_labels, rows)
     samples = replace(samples, groups=codes, has_shifts=options.model == "auto")
     sources = (
         _related(f"related table {n}", own, results, samples)
@@ -330,4 +354,4 @@ def dataset(
         check_learnable(data)
         data = with_courses_grouped(with_scans_grouped(data, options), options)
         data = with_axis_found(data)
-    return data, Coding(tuple(fields), keys, classes, rows, len(x), data.groups, len(labels))
+    return data, Coding(tuple(fields), keys, classes, rows, len(x), data.groups, len(group_labels))

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from engine.base import Floats, InputError
-from engine.chemistry.notation import notation_of
+from engine.chemistry.notation import Notation, notation_of
 from engine.chemistry.salts import are_compounds
 from engine.dataset import Field
 from engine.dataset.mixtures import Parts, check_parts, find_mixture
@@ -28,31 +29,66 @@ def with_labels(
     fields: Sequence[Field], labels: Mapping[int, list[str]], x: Floats, chemistry: Chemistry
 ) -> list[Field]:
     """`labels` holds the texts of some columns, and `x` the numbers of the others."""
-    found, names = list(fields), [field.name for field in fields]
-    kinds = {column: notation_of(texts, names[column]) for column, texts in labels.items()}
-    held = {names[column]: labels[column] for column in labels if kinds[column] == "molecule"}
+    notations = {
+        column: notation_of(texts, fields[column].name) for column, texts in labels.items()
+    }
+    molecules = [column for column in labels if notations[column] == "molecule"]
+    share_of = _mixture(fields, labels, molecules, x, chemistry)
+    found = list(fields)
+    for column, texts in labels.items():
+        if column in share_of:
+            continue
+        if notation := notations[column]:
+            (found[column],) = _as_structures([fields[column]], [texts], notation, chemistry)
+        else:
+            found[column] = replace(
+                fields[column], levels=tuple(sorted(set(texts) - {""})) or ("",)
+            )
+    if not share_of:
+        return found
+    parts = _as_structures(
+        [fields[column] for column in share_of],
+        [labels[column] for column in share_of],
+        "molecule",
+        chemistry,
+    )
+    for number, ((column, share), part) in enumerate(zip(share_of.items(), parts, strict=True), 1):
+        found[column] = replace(part, part=number)
+        if share is not None:
+            found[share] = replace(found[share], part=number, rest_of=whole_of(x[:, share]))
+    return found
+
+
+def _mixture(
+    fields: Sequence[Field],
+    labels: Mapping[int, list[str]],
+    molecules: list[int],
+    x: Floats,
+    chemistry: Chemistry,
+) -> dict[int, int | None]:
+    """For each column that is a part of a mixture, the column of its share, if it has one."""
+    names = [field.name for field in fields]
+    held = {names[column]: labels[column] for column in molecules}
     numbers = {name: x[:, column] for column, name in enumerate(names) if column not in labels}
     parts = find_mixture(held, numbers) if chemistry.mixture is None else chemistry.mixture
     if lacking := [name for name in parts if name not in held]:
         raise InputError(f"X has no column of molecules named “{lacking[0]}”.")
     check_parts(parts, numbers)
-    mixed = [names.index(name) for name in parts]
-    for columns in filter(None, [mixed, *([column] for column in labels if column not in mixed)]):
-        texts = [text for column in columns for text in labels[column]]
-        if not (kind := kinds[columns[0]]):
-            levels = tuple(sorted(set(texts) - {""})) or ("",)
-            found[columns[0]] = replace(fields[columns[0]], levels=levels)
-            continue
-        as_parent = kind == "molecule" and _as_parents([labels[c] for c in columns], chemistry)
-        marked = as_structures([fields[column] for column in columns], kind, as_parent, texts)
-        for column, field in zip(columns, marked, strict=True):
-            found[column] = with_redrawn(field, labels[column], np.arange(len(x)))
-    for number, (column, share) in enumerate(zip(mixed, parts.values(), strict=True), 1):
-        found[column] = replace(found[column], part=number)
-        if share:
-            own = names.index(share)
-            found[own] = replace(found[own], part=number, rest_of=whole_of(numbers[share]))
-    return found
+    return {
+        names.index(name): names.index(share) if share else None for name, share in parts.items()
+    }
+
+
+def _as_structures(
+    fields: list[Field], columns: list[list[str]], notation: Notation, chemistry: Chemistry
+) -> list[Field]:
+    """Fields that share one list of levels, made from the texts of all these columns."""
+    as_parent = notation == "molecule" and _as_parents(columns, chemistry)
+    marked = as_structures(fields, notation, as_parent, list(chain.from_iterable(columns)))
+    return [
+        with_redrawn(field, texts, np.arange(len(texts)))
+        for field, texts in zip(marked, columns, strict=True)
+    ]
 
 
 def _as_parents(columns: Sequence[list[str]], chemistry: Chemistry) -> bool:

@@ -56,6 +56,7 @@ MODULES = {  # where each command is, if not in `models`
     **{verb: verb for verb in ("rules", "recipe", "history")},
     **dict.fromkeys(("freeze", "unfreeze"), "freezing"),
     "monitor": "monitoring",
+    "predict": "predicting",
     "suggest": "suggesting",
     "test": "testing",
 }

@@ -40,23 +40,8 @@ from engine.wording import plans as wording
 
 def design(args: Namespace) -> Output:
     """From nothing, or more runs for a project or a table."""
-    if args.file:
-        project, tunings = open_any(args.file, progress=show_progress)
-        if args.result:
-            project = set_role(project, list(map(project.table.index, args.result)), "result")
-        if not project.modelled:
-            raise InputError("Name the results with --result, so that they are not designed too.")
-        project = with_domain_arguments(project, args)
-    else:
-        project, tunings = (
-            described_campaign(args.factor or (), args.rule or (), args.result or ()),
-            (),
-        )
-    project = with_hard_factors(project, args.hard or ())
-    if args.block_size is not None:
-        project = set_blocks(project, args.block_size or None, args.block_name.capitalize())
-    if args.hard and not project.domain.block_size:
-        raise InputError("--hard needs --block-size: how many runs share one value of the factor.")
+    project, tunings = _starting_project(args)
+    project = _with_blocks(project, args)
     project, notes = with_related(project, args)
     is_plain = not (args.kind or args.repeats or args.centre_points)
     if args.related and is_plain and plans_from_related(project):
@@ -80,11 +65,31 @@ def design(args: Namespace) -> Output:
     return Output(content, [*text, *written])
 
 
+def _starting_project(args: Namespace) -> tuple[Project, Sequence[Tuning]]:
+    if not args.file:
+        return described_campaign(args.factor or (), args.rule or (), args.result or ()), ()
+    project, tunings = open_any(args.file, progress=show_progress)
+    if args.result:
+        project = set_role(project, list(map(project.table.index, args.result)), "result")
+    if not project.modelled:
+        raise InputError("Name the results with --result, so that they are not designed too.")
+    return with_domain_arguments(project, args), tunings
+
+
+def _with_blocks(project: Project, args: Namespace) -> Project:
+    project = with_hard_factors(project, args.hard or ())
+    if args.block_size is not None:
+        project = set_blocks(project, args.block_size or None, args.block_name.capitalize())
+    if args.hard and not project.domain.block_size:
+        raise InputError("--hard needs --block-size: how many runs share one value of the factor.")
+    return project
+
+
 def _first_batch(
     project: Project, tunings: Sequence[Tuning], args: Namespace, notes: list[str]
 ) -> Output:
     size = project.domain.block_size
-    count = size or project.batch_size if args.runs is None else args.runs
+    count = (size or project.batch_size) if args.runs is None else args.runs
     if args.hard and size and count > size:
         raise InputError("A first batch with --hard is one block. Lower --runs, or name a --kind.")
     start = replace(project, candidates="ranges").with_options(seed=args.seed)

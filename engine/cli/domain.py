@@ -74,6 +74,12 @@ def _stays_whole(column: Column, low: float, high: float) -> bool:
     return (measured_axis(values, is_counted=is_counted).step or 1) >= 1
 
 
+def _spelled_as(known: Sequence[str], levels: Sequence[str]) -> tuple[str, ...]:
+    """The levels, each in the table's own spelling if only its capitals differ."""
+    spellings = {level.casefold(): level for level in known}
+    return tuple(one if one in known else spellings.get(one.casefold(), one) for one in levels)
+
+
 def _with_factor(project: Project, text: str) -> Project:
     column = factor_column(project, text)
     field = next((f for f in region_of(project).fields if f.id == column.id), None)
@@ -84,9 +90,8 @@ def _with_factor(project: Project, text: str) -> Project:
         raise InputError(f"{column.name} is a condition, which nobody sets. Give its value today.")
     if (unit := units.split_header(header)[1]) and not units.same_unit(unit, column.unit):
         raise InputError(f"Give {column.name} in {column.unit or 'no unit'}, as the table does.")
-    spelled = {level.casefold(): level for level in field.levels}
-    levels = (v if v in field.levels else spelled.get(v.casefold(), v) for v in factor.levels)
-    factor = project.domain.factor(column.id).with_values(replace(factor, levels=tuple(levels)))
+    levels = _spelled_as(field.levels, factor.levels)
+    factor = project.domain.factor(column.id).with_values(replace(factor, levels=levels))
     low, high = factor.low, factor.high
     if low is not None and high is not None and not factor.step and _stays_whole(column, low, high):
         factor = replace(factor, step=1.0)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from engine.cli.output import aligned, show_progress
+from engine.planning.campaign import Campaign
 from engine.project.project import Project
 from engine.study.first_batch import FirstAdvice, first_advice
 from engine.study.store import Store
@@ -15,7 +16,15 @@ def advice_from_related(project: Project, count: int, listed: Table | None = Non
 
 
 def first_batch_lines(advice: FirstAdvice, table: Sequence[Sequence[str]]) -> list[str]:
-    campaign = advice.batch.campaign
-    lines = [f"{campaign.text}.", wording.rules_text(campaign, advice.batch.barred)]
-    lines += [wording.conditions_text(campaign), wording.hard_text(campaign)]
-    return [line.rstrip() for line in [*lines, *aligned(table), advice.statement] if line]
+    heading = campaign_lines(advice.batch.campaign, advice.batch.barred)
+    return [line.rstrip() for line in [*heading, *aligned(table), advice.statement] if line]
+
+
+def campaign_lines(campaign: Campaign, barred: int | None) -> list[str]:
+    """The goal and what limits the runs, some of them empty. The rules `barred` so many rows."""
+    return [
+        f"{campaign.text}.",
+        wording.rules_text(campaign, barred),
+        wording.conditions_text(campaign),
+        wording.hard_text(campaign),
+    ]

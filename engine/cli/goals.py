@@ -1,6 +1,7 @@
 """The flags that say what is wanted of the results: --goal, --value, --weight and --order."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.base import InputError
@@ -20,6 +21,8 @@ from engine.study.study import NO_TARGET
 from engine.table.curves import curve_of, lead_of
 from engine.table.table import Column
 
+Orders = dict[int, tuple[str, ...]]  # by result: its grades, lowest first
+
 
 def with_goals(project: Project, args: Namespace) -> Project:
     if project.target is None:
@@ -29,28 +32,44 @@ def with_goals(project: Project, args: Namespace) -> Project:
     if not (args.goal or args.weight or args.order):
         return project
     results, goals = _Results(project), goals_of(project)
-    orders = {own: goal.order for own, goal in goals.items() if goal.order}
-    for text in args.order or ():
-        target, grades = results.named_in(text, "--order", "Film=poor,fair,good")
-        if not target.levels:
-            raise InputError(f"{target.name} holds numbers, which have their order already.")
-        orders[target.id] = read_order(grades, target.name, target.levels)
+    orders = _orders(results, goals, args.order or ())
     if args.goal:
-        texts = [one for text in args.goal for one in one_for_each_place(text)]
-        first = _as_result(project.whole(project.target))
-        goals = read_goals(texts, first, results.find, args.value, orders)
-        for own, unit in results.axis_units.items():
-            goals[own] = replace(goals.get(own, Goal()), axis_unit=unit)
+        goals = _stated_goals(results, project.whole(project.target), orders, args)
     for own, order in orders.items():
         goals[own] = replace(goals.get(own, Goal()), order=order)
     for text in args.weight or ():
         target, weight = results.named_in(text, "--weight", "Yield=3")
-        part = goals.get(target.id, Goal()).part_at(target.at)
-        if part.kind not in ("max", "min", "value"):
-            raise InputError(f"{target.name} has no goal to weigh. A limit must simply be met.")
-        part = replace(part, weight=Field(target.name).read(weight))
-        goals[target.id] = goals[target.id].with_part(part)
+        goals[target.id] = _weighted(goals.get(target.id, Goal()), target, weight)
     return set_goals(results.project, goals)
+
+
+def _orders(results: "_Results", goals: dict[int, Goal], texts: Sequence[str]) -> Orders:
+    """The project's own, and over them those of --order."""
+    orders = {own: goal.order for own, goal in goals.items() if goal.order}
+    for text in texts:
+        target, grades = results.named_in(text, "--order", "Film=poor,fair,good")
+        if not target.levels:
+            raise InputError(f"{target.name} holds numbers, which have their order already.")
+        orders[target.id] = read_order(grades, target.name, target.levels)
+    return orders
+
+
+def _stated_goals(
+    results: "_Results", first: Column, orders: Orders, args: Namespace
+) -> dict[int, Goal]:
+    """Those of --goal, by result. One that names no result is for the `first`."""
+    texts = [one for text in args.goal for one in one_for_each_place(text)]
+    goals = read_goals(texts, _as_result(first), results.find, args.value, orders)
+    for own, unit in results.axis_units.items():
+        goals[own] = replace(goals.get(own, Goal()), axis_unit=unit)
+    return goals
+
+
+def _weighted(goal: Goal, target: Field, weight: str) -> Goal:
+    part = goal.part_at(target.at)
+    if part.kind not in ("max", "min", "value"):
+        raise InputError(f"{target.name} has no goal to weigh. A limit must simply be met.")
+    return goal.with_part(replace(part, weight=Field(target.name).read(weight)))
 
 
 class _Results:

@@ -7,8 +7,9 @@ import numpy as np
 
 from engine.base import InputError
 from engine.base.phrases import date_text
-from engine.cli.models import answers_of, open_project
+from engine.cli.models import open_project
 from engine.cli.output import Output, aligned, findings_json, findings_text, show_progress
+from engine.cli.predicting import answers_of
 from engine.study.routine import Routine, samples_table, since_freeze
 from engine.study.study import Study
 from engine.study.study_cache import StudyCache

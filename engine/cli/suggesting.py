@@ -1,17 +1,19 @@
 """The `suggest` command."""
 
 from argparse import Namespace
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from engine.base import Floats, InputError
+from engine.base import Floats, InputError, Ints
 from engine.cli.domain import factor_column, with_domain_arguments, with_hard_factors
-from engine.cli.first_batch import advice_from_related, first_batch_lines
+from engine.cli.first_batch import advice_from_related, campaign_lines, first_batch_lines
 from engine.cli.goals import with_goals
-from engine.cli.models import answers_of, open_project
+from engine.cli.models import open_project
 from engine.cli.output import Output, aligned, findings_json, findings_text, show_progress, warn
+from engine.cli.predicting import answers_of
 from engine.cli.related import with_related
 from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
@@ -24,6 +26,7 @@ from engine.planning.best import best_setting
 from engine.planning.campaign import Campaign
 from engine.planning.forecast import Forecast
 from engine.planning.objective import Objective
+from engine.planning.suggestion import Suggestions
 from engine.planning.tradeoff import leading_pair, trade_off
 from engine.project.project import Project
 from engine.storage.opening import read_for_model
@@ -47,70 +50,113 @@ def suggest(args: Namespace) -> Output:
     project, notes = with_related(project, args)
     if plans_from_related(project):
         output = _first_batch(project, count, args, notes)
-        if args.save:
-            save_changes(args, args.save, project, tunings)
-        return output
-    studies = StudyCache(tunings).studies(project, show_progress, warn)
-    planning = complete_planning(studies)
-    campaign, candidates, numbers = planning.campaign, None, None
-    campaign.check_rules()
+    else:
+        studies = StudyCache(tunings).studies(project, show_progress, warn)
+        output = _next_batch(project, complete_planning(studies), count, args, notes)
+        tunings = tunings_of(studies)
+    if args.save:
+        save_changes(args, args.save, project, tunings)
+    return output
+
+
+@dataclass(frozen=True, eq=False)
+class _Pool:
+    """What the suggestions are chosen from: listed rows or, with no `x`, the ranges."""
+
+    campaign: Campaign
+    x: Floats | None = None  # (rows, fields)
+    row_numbers: Ints | None = None
+    note: str = ""
+
+
+def _pool(project: Project, planning: Planning, count: int, args: Namespace) -> _Pool:
+    campaign = planning.campaign
     if args.candidates:
         table = _candidates(project, args)
-        numbers = np.arange(1, len(table) + 1)
-        candidates = arrays.matrix(table, numbers - 1, campaign.region.fields)
-    elif planning.picks_from_rows(count):
-        (campaign, candidates), numbers = planning.among_rows(), planning.blank_rows + 1
-        notes.append("Chosen among the blank rows. If those are under way, add --from ranges.")
+        rows = np.arange(len(table))
+        return _Pool(campaign, arrays.matrix(table, rows, campaign.region.fields), rows + 1)
+    if planning.picks_from_rows(count):
+        note = "Chosen among the blank rows. If those are under way, add --from ranges."
+        return _Pool(*planning.among_rows(), planning.blank_rows + 1, note)
+    return _Pool(campaign)
+
+
+def _next_batch(
+    project: Project, planning: Planning, count: int, args: Namespace, notes: list[str]
+) -> Output:
+    planning.campaign.check_rules()
+    pool = _pool(project, planning, count, args)
+    campaign = pool.campaign
     if planning.about_frozen:
         warn(planning.about_frozen)
-    *_, advice = advise(campaign, count, candidates, show_progress, project.options.seed)
+    *_, advice = advise(campaign, count, pool.x, show_progress, project.options.seed)
     found, best = advice.suggestions, advice.best
-    entries, table_rows = (
-        setting_entries(planning, found.forecast),
-        wording.suggestions_table(campaign, found),
-    )
-    rows = [None] * len(entries) if numbers is None else numbers[found.positions].tolist()
-    for entry, row, reason in zip(entries, rows, found.reasons, strict=True):
-        entry |= {"row": row, "reason": reason}
-    if numbers is not None:
-        table_rows = [[str(n), *row] for n, row in zip(["Row", *rows], table_rows, strict=True)]
-    if best:
-        notes += [f"{wording.best_text(campaign, best)} {wording.best_method(campaign, best)}"]
-    else:
-        notes += wording.cautions(campaign, found.x)
-    in_force = campaign.region if candidates is None else campaign.as_stated
+    entries, table = _listed(planning, pool, found)
+    cautions = wording.cautions(campaign, best.x if best else found.x)
     unclear = unclear_in_results(project)
-    content: dict[str, Any] = {
+    content = _batch_json(campaign, entries, found.barred, is_listed=pool.x is not None) | {
+        "cautions": cautions,
+        "findings": findings_json(unclear),
+        "best": best and setting_entries(planning, best.forecast)[0],
+        "outlook": vars(advice.outlook),
+    }
+    lines = [*campaign_lines(campaign, found.barred), *aligned(table), *notes, pool.note]
+    if best:
+        lines.append(f"{wording.best_text(campaign, best)} {wording.best_method(campaign, best)}")
+    else:
+        lines += cautions
+    lines.append(advice.outlook.statement)
+    for extra in _extras(planning, pool, args):
+        content |= extra.json
+        lines += extra.text
+    return Output(content, [line.rstrip() for line in [*lines, *findings_text(unclear)] if line])
+
+
+def _listed(
+    planning: Planning, pool: _Pool, found: Suggestions
+) -> tuple[list[dict[str, Any]], list[list[str]]]:
+    """The suggestions for JSON, and as a table."""
+    entries = setting_entries(planning, found.forecast)
+    table = wording.suggestions_table(pool.campaign, found)
+    numbers = [None] * len(entries)
+    if pool.row_numbers is not None:
+        numbers = pool.row_numbers[found.positions].tolist()
+        table = [[str(n), *row] for n, row in zip(["Row", *numbers], table, strict=True)]
+    for entry, number, reason in zip(entries, numbers, found.reasons, strict=True):
+        entry |= {"row": number, "reason": reason}
+    return entries, table
+
+
+def _extras(planning: Planning, pool: _Pool, args: Namespace) -> Iterator[Output]:
+    """What --robust and --trade-off add."""
+    campaign = pool.campaign
+    if args.robust and (
+        robust := best_setting(campaign, show_progress, among=pool.x, most_robust=True)
+    ):
+        content = {"most_robust": setting_entries(planning, robust.forecast)[0]}
+        yield Output(content, [wording.best_text(campaign, robust, is_robust=True)])
+    if args.trade_off:
+        if (rivals := leading_pair(campaign)) is None:
+            raise InputError("A trade-off needs two results with a goal or a limit each.")
+        traded = trade_off(campaign, rivals, show_progress)
+        table = aligned(wording.forecast_table(campaign, traded.predicted))
+        front = setting_entries(planning, traded.predicted)
+        yield Output({"front": front}, [wording.trade_off_text(traded), *table])
+
+
+def _batch_json(
+    campaign: Campaign, entries: list[dict[str, Any]], barred: int | None, *, is_listed: bool
+) -> dict[str, Any]:
+    """Candidates that are listed have to obey only the rules that the user stated."""
+    in_force = campaign.as_stated if is_listed else campaign.region
+    return {
         "goal": campaign.text,
         "suggestions": entries,
         "conditions": _named(campaign, campaign.region.conditions),
         "rules": [rule.text for rule in in_force.rules],
         "ranges": campaign.stated_range_texts,
-        "candidates_left_out": found.barred or 0,
-        "cautions": wording.cautions(campaign, best.x if best else found.x),
-        "findings": findings_json(unclear),
-        "best": best and setting_entries(planning, best.forecast)[0],
-        "outlook": vars(advice.outlook),
+        "candidates_left_out": barred or 0,
     }
-    lines = [f"{campaign.text}.", wording.rules_text(campaign, found.barred)]
-    lines += [wording.conditions_text(campaign), wording.hard_text(campaign)]
-    lines += [*aligned(table_rows), *notes, advice.outlook.statement]
-    if args.robust and (
-        robust := best_setting(campaign, show_progress, among=candidates, most_robust=True)
-    ):
-        content["most_robust"] = setting_entries(planning, robust.forecast)[0]
-        lines.append(wording.best_text(campaign, robust, is_robust=True))
-    if args.trade_off:
-        if (rivals := leading_pair(campaign)) is None:
-            raise InputError("A trade-off needs two results with a goal or a limit each.")
-        traded = trade_off(campaign, rivals, show_progress)
-        content["front"] = setting_entries(planning, traded.predicted)
-        lines.append(wording.trade_off_text(traded))
-        lines += aligned(wording.forecast_table(campaign, traded.predicted))
-    lines += findings_text(unclear)
-    if args.save:
-        save_changes(args, args.save, project, tunings_of(studies))
-    return Output(content, [line.rstrip() for line in lines if line])
 
 
 def _candidates(project: Project, args: Namespace) -> Table:
@@ -132,18 +178,8 @@ def _first_batch(project: Project, count: int, args: Namespace, notes: list[str]
         {"settings": _settings(campaign, x), "row": None if place < 0 else place + 1, "reason": why}
         for x, place, why in zip(batch.x, places.tolist(), advice.reasons, strict=True)
     ]
-    in_force = campaign.region if batch.barred is None else campaign.as_stated
-    content = {
-        "goal": campaign.text,
-        "suggestions": entries,
-        "conditions": _named(campaign, campaign.region.conditions),
-        "rules": [rule.text for rule in in_force.rules],
-        "ranges": campaign.stated_range_texts,
-        "candidates_left_out": batch.barred or 0,
-        "cautions": [advice.statement],
-        "best": None,
-        "outlook": None,
-    }
+    content = _batch_json(campaign, entries, batch.barred, is_listed=batch.barred is not None)
+    content |= {"cautions": [advice.statement], "best": None, "outlook": None}
     return Output(content, [*notes, *first_batch_lines(advice, advice.table)])
 
 
@@ -158,7 +194,7 @@ def with_goal_arguments(project: Project, args: Namespace) -> Project:
 
 
 def _sets_a_range(project: Project, args: Namespace) -> bool:
-    """Today's value of a condition is none, so it says nothing of where candidates come from."""
+    """A --factor that gives a condition's value today is no range."""
     columns = (factor_column(project, text) for text in args.factor or ())
     return any(project.role_of(column) != "condition" for column in columns)
 
@@ -173,8 +209,8 @@ def _with_tolerances(project: Project, args: Namespace) -> Project:
     return project
 
 
-def _whole(objective: Objective, found: Forecast) -> Predictions:
-    """With the whole curve, if it is one place on that."""
+def _with_curves(objective: Objective, found: Forecast) -> Predictions:
+    """The objective's predictions. For a goal at one place on a curve, the whole curves too."""
     predicted, data = found.predictions[objective], objective.data
     if not objective.is_of_point or objective.validation is None:
         return predicted
@@ -198,9 +234,9 @@ def _named(campaign: Campaign, values: dict[int, float]) -> dict[str, float | st
 
 
 def setting_entries(planning: Planning, found: Forecast) -> list[dict[str, Any]]:
-    """The plain keys describe the target."""
+    """Each setting as JSON. Its top-level prediction is the first result's."""
     campaign: Campaign = planning.campaign
-    by_id = {one.data.target.id: _whole(one, found) for one in found.predictions}
+    by_id = {one.data.target.id: _with_curves(one, found) for one in found.predictions}
     targets = [draft.data.target for draft in planning.drafts]
     entries = answers_of(planning.drafts, [by_id[target.id] for target in targets])
     for row, entry in enumerate(entries):
