@@ -4,11 +4,14 @@ One result to raise or lower takes the upper confidence bound (UCB). Anything mo
 hypervolume improvement, times the chances of meeting each limit and of not failing. Each pick
 counts as measured at its prediction before the next is made (the kriging believer).
 
-Every other pick follows a doubted row that may be a discovery. All keep clear of a runaway.
+Every other pick follows a doubted row that may be a discovery. All keep clear of any outlier
+that was out of spec.
+
 A campaign that began from a related one has had no design to cover its categories, and its best
 level may be another. So every other pick of it tries a new level, while any is left.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -27,7 +30,7 @@ from engine.planning.untried import new_levels, planned_runs
 
 KAPPA = 2.0  # standard deviations, in the UCB
 KAPPA_HELD = 1.0  # with conditions, since what a gamble teaches pays only on days like this one
-KNOWN, SPENT = 0.02, 2.0  # a posterior SD, and a handicap, in SDs of the results
+KNOWN_SD, KNOWN_PENALTY = 0.02, 2.0  # in SDs of the results
 REFERENCE = 0.25  # quantile of the runs: a result worse than this adds no hypervolume
 SHORTLIST = 1500
 NEAR_LEADS = 300  # settings that join it, for being close to a doubted result that may be a find
@@ -70,7 +73,7 @@ class Belief:
 
 
 def current_front(campaign: Campaign) -> NondominatedBoxes:
-    """Of the measured runs that the models take to be in spec, in the aims' utilities."""
+    """What the incumbent runs leave undominated, in the utilities of the aims."""
     points = np.column_stack([aim.utility(campaign.measured_score(aim)) for aim in campaign.aims])
     points, is_kept = np.minimum(points, _ceilings(campaign)), campaign.is_benchmark
     # The best that counts must lie above the reference, however poor it is among all runs.
@@ -90,13 +93,11 @@ def _ceilings(campaign: Campaign) -> list[float]:
 
 
 class Acquisition:
-    """The worth of running each of some settings."""
+    """The acquisition function at some settings, updated as some of them are planned."""
 
     def __init__(self, campaign: Campaign, x: Floats, progress: Progress = silent) -> None:
-        self._campaign, aims = (
-            campaign,
-            (campaign.lone_aim,) if campaign.lone_aim else campaign.aims,
-        )
+        self._campaign = campaign
+        aims = (campaign.lone_aim,) if campaign.lone_aim else campaign.aims
         used = list(dict.fromkeys([*aims, *campaign.limited, *campaign.studied]))
         self.beliefs = {
             one: Belief(one, x, share(progress, index / len(used), (index + 1) / len(used)))
@@ -111,7 +112,7 @@ class Acquisition:
         self.in_spec: Floats = np.prod([np.ones(len(x)), *self.chances.values()], axis=0)
         self.is_safe = self.safety >= SAFE * self.safety.max()
         if campaign.tolerances:
-            self.is_safe = _granting(self.is_safe, [campaign.tolerances.is_clear_of_rules(x)])
+            self.is_safe = _narrowed(self.is_safe, [campaign.tolerances.is_clear_of_rules(x)])
         self.is_hopeful = self.in_spec >= HOPEFUL * self.in_spec.max()
         if (lone := campaign.lone_aim) and lone.is_graded:
             self.is_hopeful = _reaches_best_grade(lone, self.beliefs[lone].score)
@@ -127,8 +128,8 @@ class Acquisition:
             kappa = KAPPA_HELD if campaign.region.conditions else KAPPA
             bound = aim.utility(belief.score) + kappa * belief.sd
             # A setting that is known, and known to be no better than a run, has nothing to give.
-            is_spent = (belief.sd < KNOWN * spread) & (bound < self._best)
-            return np.asarray(bound - is_spent * SPENT * spread)
+            is_spent = (belief.sd < KNOWN_SD * spread) & (bound < self._best)
+            return np.where(is_spent, bound - KNOWN_PENALTY * spread, bound)
         chance = self.safety * self.in_spec
         if self._front:
             aims = [(aim, self.beliefs[aim]) for aim in campaign.aims]
@@ -136,9 +137,10 @@ class Acquisition:
             return chance * self._front.improvement(excesses)
         if not campaign.studied:
             return chance
-        return chance * sum(_ignorance(one, self.beliefs[one]) for one in campaign.studied)
+        return chance * sum(_uncertainty(one, self.beliefs[one]) for one in campaign.studied)
 
     def ranking(self) -> Ints:
+        """The safe settings first, among them the hopeful, and then by their worth."""
         return np.lexsort([-self.worth(), ~self.is_hopeful, ~self.is_safe])
 
     def plan(self, row: int, will_work: bool = True) -> None:
@@ -158,8 +160,8 @@ def _reaches_best_grade(aim: Objective, score: Floats) -> Bools:
     return np.asarray(aim.utility(score) >= best - (best - next_best) / 4)
 
 
-def _ignorance(objective: Objective, belief: Belief) -> Floats:
-    """For classes, it is greatest near the boundary between the two likeliest (straddle)."""
+def _uncertainty(objective: Objective, belief: Belief) -> Floats:
+    """For uncertainty sampling. For classes, it is the straddle score of the two likeliest."""
     if objective.is_class and not objective.is_graded:
         return np.asarray(np.exp(KAPPA * belief.sd - belief.score))
     return belief.sd / objective.model.settings.spread
@@ -176,28 +178,19 @@ def choose(
 ) -> Batch:
     """Never a pending, failed or censored run, and a measured one only if no new one is left."""
     runs = campaign.runs
-    pool = campaign.distinct(candidates)
-    is_censored = runs.is_bound.any(axis=1)
-    barred = np.vstack([runs.pending, runs.failed, runs.withheld, runs.measured[is_censored]])
-    pool = pool[~campaign.is_among(candidates[pool], barred)]
+    pool, is_new = _open_candidates(campaign, candidates, count)
     if not len(pool):
         return Batch(pool, pool)
-    pool = pool[campaign.most_complete(candidates[pool])]
-    is_new = ~campaign.is_among(candidates[pool], runs.measured)
-    if is_new.sum() >= count:
-        pool, is_new = pool[is_new], is_new[is_new]
     kept = _shortlist(campaign, candidates[pool], count, share(progress, 0, 0.5))
     if leads := doubts.leads(campaign):
-        nearness = doubts.shares(leads, candidates[pool]).max(axis=1)
+        nearness = doubts.nearness(leads, candidates[pool]).max(axis=1)
         kept = np.union1d(kept, np.argsort(-nearness, kind="stable")[:NEAR_LEADS])
     pool, is_new = pool[kept], is_new[kept]
 
     failed, pending = runs.failed[-MOST_BELIEVED:], runs.pending[-MOST_BELIEVED:]
     x, size = np.vstack([candidates[pool], failed, pending]), len(pool)
-    acquisition, spacing = (
-        Acquisition(campaign, x, share(progress, 0.5, 0.8)),
-        _Spacing(campaign, x),
-    )
+    acquisition = Acquisition(campaign, x, share(progress, 0.5, 0.8))
+    spacing = _Spacing(campaign, x)
     for row in range(size, len(x)):
         progress(0.8, "Choosing")
         acquisition.plan(row, will_work=row >= size + len(failed))
@@ -207,14 +200,14 @@ def choose(
     promise = _promise_of_leads(leads, acquisition, x)
     tries_new_levels = _has_related_campaign(campaign)
     while True:
-        takes_as_real = len(picks) % 2 == 0
+        is_exploring_turn = len(picks) % 2 == 0
         following = promise * (is_open & acquisition.is_safe & is_new & spacing.is_apart)
-        if takes_as_real and following.max() >= doubts.NEAR:
+        if is_exploring_turn and following.max() >= doubts.NEAR:
             picks.append(int(following.argmax()))
         else:
-            wishes = [acquisition.is_safe, is_new, acquisition.is_hopeful, spacing.is_apart]
-            eligible, worth = _granting(is_open, wishes), acquisition.worth()
-            if tries_new_levels and len(picks) % 2 == 0:
+            preferences = [acquisition.is_safe, is_new, acquisition.is_hopeful, spacing.is_apart]
+            eligible, worth = _narrowed(is_open, preferences), acquisition.worth()
+            if tries_new_levels and is_exploring_turn:
                 worth = _worth_of_new_levels(campaign, x, picks, eligible, worth)
             picks.append(int(np.where(eligible, worth, -np.inf).argmax()))
         is_open[picks[-1]] = False
@@ -223,6 +216,18 @@ def choose(
         progress(0.8 + 0.2 * len(picks) / count, "Choosing")
         acquisition.plan(picks[-1])
         spacing.keep_from(picks[-1])
+
+
+def _open_candidates(campaign: Campaign, candidates: Floats, count: int) -> tuple[Ints, Bools]:
+    """The positions of those that may be picked, and which of them were never measured."""
+    runs, pool = campaign.runs, campaign.distinct(candidates)
+    is_censored = runs.is_bound.any(axis=1)
+    barred = np.vstack([runs.pending, runs.failed, runs.withheld, runs.measured[is_censored]])
+    pool = pool[~campaign.is_among(candidates[pool], barred)]
+    if len(pool):
+        pool = pool[campaign.most_complete(candidates[pool])]
+    is_new = ~campaign.is_among(candidates[pool], runs.measured)
+    return (pool[is_new], is_new[is_new]) if is_new.sum() >= count else (pool, is_new)
 
 
 def _has_related_campaign(campaign: Campaign) -> bool:
@@ -240,11 +245,11 @@ def _worth_of_new_levels(
     return np.where(is_new, campaign.promise_at(x) if campaign.aims else usual, -np.inf)
 
 
-def _granting(is_open: Bools, wishes: list[Bools]) -> Bools:
-    """The settings that are left when each wish in turn is granted, if it can be."""
-    for wish in wishes:
-        if (is_open & wish).any():
-            is_open = is_open & wish
+def _narrowed(is_open: Bools, preferences: list[Bools]) -> Bools:
+    """The open settings, narrowed by each preference in turn unless that would leave none."""
+    for preference in preferences:
+        if (is_open & preference).any():
+            is_open = is_open & preference
     return is_open
 
 
@@ -253,7 +258,7 @@ def _promise_of_leads(
 ) -> Floats:
     """Per setting: the chance that it shares a lead's result, if real, and meets other limits."""
     promise = np.zeros(len(x))
-    for lead, nearness in zip(leads, doubts.shares(leads, x).T, strict=True):
+    for lead, nearness in zip(leads, doubts.nearness(leads, x).T, strict=True):
         others = [c for one, c in acquisition.chances.items() if one is not lead.objective]
         promise = np.maximum(promise, np.prod([nearness, *others], axis=0))
     return promise
@@ -284,7 +289,7 @@ class _Spacing:
         is_aimed = any(aim.goal.kind == "value" or aim.is_graded for aim in campaign.aims)
         self._least = APART / 3 if is_aimed else APART
         self.is_apart: Bools = np.ones(len(x), bool)
-        columns = range(0, campaign.features, -(-campaign.features // WIDE))
+        columns = range(0, campaign.features, math.ceil(campaign.features / WIDE))
         places = np.column_stack([_scaled(campaign, column, x[:, column]) for column in columns])
         self._places = np.nan_to_num(places, nan=-1e9)
 

@@ -17,7 +17,7 @@ NEARLY = 0.9  # where that is out of reach, this share of the highest chance wil
 ROBUST_SLACK = 0.01  # chances this close to the highest count as equal to it
 NO_CHANCE = 1e-3
 LEADERS = 10
-DOUBT = 0.5  # what a prediction's standard deviation counts for, against a miss of that size
+SD_WEIGHT = 0.5  # what a prediction's standard deviation counts for, against a miss of that size
 NEGLIGIBLE = 0.01  # of the desirability, as a ratio
 
 
@@ -62,17 +62,8 @@ def best_setting(
     if not campaign.aims and not campaign.limited:
         return None
     campaign.prepare(progress)
-    random, x, is_all = np.random.default_rng(0), campaign.recipes, True
-    if among is None:
-        sample, is_all = first_sample(campaign, random)
-        x = np.vstack([sample, x[campaign.region.allows(x)]])
-    else:
-        x = np.vstack([campaign.region.under_conditions(among), x])
-        x = x[campaign.permitted(x, "candidate or measured run")]
-        x = x[campaign.most_complete(x)]
-    if campaign.limited and len(x) > (most := _budget(campaign, SAMPLED)):
-        promising = np.argsort(-campaign.promise_at(x))
-        x = x[np.union1d(promising[: most // 2], random.permutation(len(x))[: most // 2])]
+    random = np.random.default_rng(0)
+    x, is_all = _starting_settings(campaign, among, random)
     rivals = x[:0] if rivals is None else rivals[campaign.permits(rivals)]
     aims_at_value = any(aim.goal.kind == "value" for aim in campaign.aims)
     if not aims_at_value:
@@ -91,11 +82,28 @@ def best_setting(
         x, measures = x[kept := leaders(measures)], measures[kept]
     found = forecast(campaign, x[:1])
     passed_over = None if is_robust else _passed_over(campaign, found)
-    return Best(found, _required(measures, is_robust), passed_over)
+    return Best(found, _required_chance(measures, is_robust), passed_over)
+
+
+def _starting_settings(
+    campaign: Campaign, among: Floats | None, random: np.random.Generator
+) -> tuple[Floats, bool]:
+    """As many as can be afforded, and whether there are no others to search for."""
+    if among is None:
+        sample, is_all = first_sample(campaign, random)
+        x = np.vstack([sample, campaign.recipes[campaign.region.allows(campaign.recipes)]])
+    else:
+        x, is_all = np.vstack([campaign.region.under_conditions(among), campaign.recipes]), True
+        x = x[campaign.permitted(x, "candidate or measured run")]
+        x = x[campaign.most_complete(x)]
+    if campaign.limited and len(x) > (most := _budget(campaign, SAMPLED)):
+        promising = np.argsort(-campaign.promise_at(x))
+        x = x[np.union1d(promising[: most // 2], random.permutation(len(x))[: most // 2])]
+    return x, is_all
 
 
 def _passed_over(campaign: Campaign, found: Forecast) -> PassedOver | None:
-    """Of several, the one that the models think most of. With one aim, luck alone makes them."""
+    """Of several, the most desirable. None with one aim, where noise alone makes such runs."""
     aims = campaign.aims
     if len(aims) < 2 or any(aim.is_class or aim not in found.predictions for aim in aims):
         return None
@@ -110,7 +118,7 @@ def _passed_over(campaign: Campaign, found: Forecast) -> PassedOver | None:
 
 
 def _budget(campaign: Campaign, usual: int) -> int:
-    """A chance costs a variance, and many predictions where there are tolerances."""
+    """How many settings to try. Each chance costs a variance, and more with tolerances."""
     if not campaign.limited:
         return usual
     return min(usual, affordable(campaign) * usual // SAMPLED) // (3 if campaign.tolerances else 1)
@@ -143,7 +151,7 @@ def _utility(campaign: Campaign, aim: Objective, x: Floats) -> Floats:
     if aim.is_of_point and aim.goal.kind == "value":
         # Of the settings that match a curve about equally, the surest wins.
         posterior = aim.model.posterior(aim.own(x))
-        return -np.hypot(aim.utility(aim.score(posterior.mean)), DOUBT * posterior.latent_sd)
+        return -np.hypot(aim.utility(aim.score(posterior.mean)), SD_WEIGHT * posterior.latent_sd)
     utility = aim.utility(aim.score_at(x))
     if campaign.limited or len(campaign.aims) > 1:  # of near hits, let the rest decide
         return np.minimum(utility, aim.ceiling)
@@ -158,7 +166,7 @@ def _contenders(measures: Floats, is_robust: bool) -> Bools:
     return np.asarray(is_inside if is_inside.any() else np.ones(len(chance), bool))
 
 
-def _required(measures: Floats, is_robust: bool) -> float:
+def _required_chance(measures: Floats, is_robust: bool) -> float:
     highest = float(measures[_contenders(measures, is_robust), 1].max())
     if is_robust:
         return highest * (1 - ROBUST_SLACK)
@@ -168,11 +176,10 @@ def _required(measures: Floats, is_robust: bool) -> float:
 def _leaders(measures: Floats, is_robust: bool) -> Ints:
     """The best first. The surest few stay too, since they decide what chance is required."""
     worth, chance, overstep = measures.T
-    if (
-        chance.max() < NO_CHANCE and overstep.all()
-    ):  # the least unlikely is then only the least known
+    # Where nothing has a chance, the least unlikely setting is only the least known.
+    if chance.max() < NO_CHANCE and overstep.all():
         return np.argsort(overstep, kind="stable")[:LEADERS]
-    is_sure = _contenders(measures, is_robust) & (chance >= _required(measures, is_robust))
+    is_sure = _contenders(measures, is_robust) & (chance >= _required_chance(measures, is_robust))
     order = np.lexsort([-chance, np.where(is_sure, -worth, 0), ~is_sure])[:LEADERS]
     surest = np.argsort(-chance, kind="stable")[: LEADERS // 3 if np.ptp(chance) else 0]
     return np.concatenate([order, np.setdiff1d(surest, order)])

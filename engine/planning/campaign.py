@@ -37,9 +37,17 @@ class CampaignRuns:
     @classmethod
     def plain(cls, measured: Floats, objectives: int) -> "CampaignRuns":
         """Settings whose results only the models know."""
-        shape, none = (len(measured), objectives), measured[:0]
-        no = np.zeros(shape, bool)
-        return cls(measured, np.full(shape, np.nan), np.arange(len(no)), no, no, none, none, none)
+        shape, no_runs = (len(measured), objectives), measured[:0]
+        return cls(
+            measured,
+            results=np.full(shape, np.nan),
+            row_ids=np.arange(len(measured)),
+            is_bound=np.zeros(shape, bool),
+            is_doubted=np.zeros(shape, bool),
+            pending=no_runs,
+            failed=no_runs,
+            withheld=no_runs,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +64,13 @@ class Campaign:
         default_factory=dict
     )  # by column, without steps
     class_is_spec: bool = False  # a wanted class is a limit even with nothing else to aim at
-    success: SuccessModel | None = None  # made if any run failed; copies of a campaign share it
+    success: SuccessModel | None = None  # always that of `runs`; None if none of them failed
 
     def __post_init__(self) -> None:
-        if self.success is None and len(self.runs.failed):
-            success = SuccessModel(self.runs.measured, self.runs.failed, self.inputs)
+        """A copy shares the model of failures, which is slow to fit, only if it has its runs."""
+        made_from = (self.runs.measured, self.runs.failed, self.inputs)
+        if not (self.success and self.success.is_made_from(*made_from)):
+            success = SuccessModel(*made_from) if len(self.runs.failed) else None
             object.__setattr__(self, "success", success)
 
     @cached_property
@@ -88,7 +98,7 @@ class Campaign:
 
     @cached_property
     def for_recipe(self) -> "Campaign":
-        """To a recipe, “pass” is a spec to stay within, where the search only makes it likelier."""
+        """With a wanted class, such as “pass”, as a spec to stay within instead of an aim."""
         is_after_class = any(aim.is_class and not aim.is_graded for aim in self.aims)
         return replace(self, class_is_spec=True) if is_after_class else self
 
@@ -105,6 +115,7 @@ class Campaign:
 
     @cached_property
     def limited(self) -> tuple[Objective, ...]:
+        """The results that have spec limits: the outcome constraints of the optimisation."""
         return tuple(one for one in self.objectives if self._has_limit(one))
 
     def _has_limit(self, one: Objective) -> bool:
@@ -127,7 +138,7 @@ class Campaign:
 
     @cached_property
     def lone_aim(self) -> Objective | None:
-        """If all that is wanted is to raise or lower one result: that, as the search models it."""
+        """The aim as the search models it, if the only goal is to raise or lower a result."""
         if len(self.aims) != 1 or self.limited or self.success or self.aims[0].goal.kind == "value":
             return None
         # The warp favours the best runs, which may owe that to conditions that today lacks.
@@ -165,8 +176,8 @@ class Campaign:
 
     @cached_property
     def as_stated(self) -> Region:
-        """What the data merely never did does not bind a setting that the user listed or ran."""
-        return replace(self.region, rules=tuple(r for r in self.region.rules if not r.reason))
+        """The region without its inferred rules, which do not bind what the user listed or ran."""
+        return replace(self.region, rules=tuple(r for r in self.region.rules if not r.is_inferred))
 
     @property
     def stated_range_texts(self) -> list[str]:
@@ -207,22 +218,20 @@ class Campaign:
         x, is_within = self.runs.measured, self.region.obeys(self.runs.measured)
         for column, axis in self.region.axes.items():
             values, slack = x[:, column], 0 if axis.codes else 0.05 * (axis.high - axis.low)
-            is_beyond = (
-                np.abs(axis.snap(values, rounds=False) - values) > slack + (axis.step or 0) / 2
-            )
-            is_within = is_within & ~is_beyond
+            distance = np.abs(axis.snap(values, rounds=False) - values)
+            is_within = is_within & ~(distance > slack + (axis.step or 0) / 2)
         return is_within
 
     @cached_property
     def is_benchmark(self) -> Bools:
-        """Per measured run: whether a new one has to beat it, since it is allowed and in spec.
+        """Per measured run: whether it is an incumbent, being allowed and in spec.
 
-        In spec by the models, that is: one lucky measurement does not put a setting there. But a
-        run that ran away sets no record, even where the models doubt it.
+        That is in spec by the models, since one measurement may be there by chance. A run close to
+        an outlier that was out of spec is no incumbent, even if the models doubt the outlier.
         """
         oversteps = [one.overstep(self.measured_score(one)) for one in self.limited]
-        ran_away = [one.clearance(self.runs.measured) < 0.5 for one in self.limited]
-        return np.asarray(~np.any([~self.is_within_region, *oversteps, *ran_away], axis=0))
+        is_at_risk = [one.clearance(self.runs.measured) < 0.5 for one in self.limited]
+        return np.asarray(~np.any([~self.is_within_region, *oversteps, *is_at_risk], axis=0))
 
     @cached_property
     def _scores(self) -> dict[Objective, Floats]:
@@ -239,7 +248,7 @@ class Campaign:
         return self.promise(lambda one: one.score_at(x))
 
     def promise(self, score_of: Callable[[Objective], Floats]) -> Floats:
-        """A rough ranking that needs no variance: the aims' utilities, less thrice any overstep."""
+        """A rough ranking that needs no variance: utility, less a penalty for missed limits."""
         parts = [
             weight * aim.utility(score_of(aim)) / aim.model.settings.spread
             for aim, weight in zip(self.aims, self.weights, strict=True)
@@ -253,9 +262,9 @@ class Campaign:
             one.capped(share(progress, 0, 0))
 
     def chance_in_spec(self, x: Floats, progress: Progress = silent) -> Floats:
-        """That one run set to each row works and meets every limit, straying as it may.
+        """That one run at each row works and meets every limit, allowing for the tolerances.
 
-        A run that strays across a rule is a miss. Each doubted row takes its worse reading.
+        A run that strays across a rule is a miss. Each doubted row counts as real if that is worse.
         The results' errors are taken to be independent, given the setting that the run really had.
         """
         chance, strayed, draws = np.ones(len(x)), None, 1

@@ -1,18 +1,19 @@
 """A second model for the chance in spec, where a result falls off a cliff beyond its limit.
 
 Results far out of spec widen a model's intervals everywhere, even on the safe plateau. Capping
-them a little beyond the limit changes no run's being in spec, and leaves a far gentler surface.
+them (winsorising) a little beyond the limit changes no run's being in spec, and leaves a far
+gentler surface.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from engine.base import Floats, InputError, Progress, share
+from engine.base import Bools, Floats, InputError, Progress, share
 from engine.numerics import fitting
 from engine.validation.nested import Validation
 
-BEYOND = 2  # standard deviations of the results in spec, from a limit to its cap
+CAP_SDS = 2  # standard deviations of the results in spec, from a limit to its cap
 LIKELY = 0.8
 FEWEST_IN_SPEC, MOST_SETTINGS = 6, 400  # with more runs, the model itself resolves a cliff
 
@@ -28,27 +29,36 @@ def capped(
         return None
     spread = float(y[is_inside].std())
     misses = (validation.predictions - y)[is_inside]
-    kept = np.where(model.is_doubted, y, y.clip(low - BEYOND * spread, high + BEYOND * spread))
+    winsorised = np.where(
+        model.is_doubted, y, y.clip(low - CAP_SDS * spread, high + CAP_SDS * spread)
+    )
     # The sign of a cliff: on the plateau, the model misses by more than its average would.
-    if not 0 < spread < np.sqrt(np.mean(misses**2)) or np.abs(kept - y).max() < BEYOND * spread:
+    if (
+        not 0 < spread < np.sqrt(np.mean(misses**2))
+        or np.abs(winsorised - y).max() < CAP_SDS * spread
+    ):
         return None
-    gentle = replace(samples, y=kept, trusted=~model.is_doubted)
+    gentle = replace(samples, y=winsorised, trusted=~model.is_doubted)
     try:
         fitted = fitting.fit(gentle, validation.options, share(progress, 0, 0.15))
         rival = Validation(fitted, (), share(progress, 0.15, 1))
     except InputError:
         return None
-    plain, tamed = (
-        np.mean((_held_out_chance(one, low, high) - is_inside)[is_sound] ** 2)
+    plain_score, capped_score = (
+        _brier_score(_held_out_chance(one, low, high)[is_sound], is_inside[is_sound])
         for one in (validation, rival)
     )
-    return rival if tamed < plain else None
+    return rival if capped_score < plain_score else None
 
 
-def most_given(plain: Floats) -> Floats:
-    """The most that the capped model may claim, by the plain one's chance.
+def _brier_score(chances: Floats, happened: Bools) -> float:
+    return float(np.mean((chances - happened) ** 2))
 
-    It could take a lone runaway, once capped, for scatter. So a predicted miss stays a miss, and
+
+def highest_capped_chance(plain: Floats) -> Floats:
+    """The most that the capped model may claim, given the plain model's chance.
+
+    It could take a lone outlier, once capped, for scatter. So a predicted miss stays a miss, and
     elsewhere the chance of a miss shrinks at most to its square.
     """
     return np.asarray(plain + plain * (1 - plain) * np.interp(plain, [0.3, 0.5], [0, 1]))

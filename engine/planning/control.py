@@ -22,7 +22,7 @@ class Control:
 
 def control_of(campaign: Campaign, count: int) -> Control | None:
     """For a round of `count` runs in days or batches: the most promising run that is allowed."""
-    places, eligible = _places(campaign, count), _eligible(campaign)
+    places, eligible = _ends_of_days(campaign, count), _eligible(campaign)
     if not places or not len(eligible):
         return None
     run = eligible[campaign.promise(campaign.measured_score)[eligible].argmax()]
@@ -32,7 +32,7 @@ def control_of(campaign: Campaign, count: int) -> Control | None:
     return Control(campaign.recipes[run], places, reason)
 
 
-def _places(campaign: Campaign, count: int) -> list[int]:
+def _ends_of_days(campaign: Campaign, count: int) -> list[int]:
     if not (size := campaign.block_size):
         return []
     days = [range(count)[start : start + size] for start in range(0, count, size)]
@@ -53,7 +53,7 @@ def tied_lead(campaign: Campaign, lead: Floats, hard: list[int], count: int) -> 
     by more than the noise of a run, or if the aim is to learn.
     """
     tried = campaign.recipes[_eligible(campaign)]
-    if campaign.studied or not _places(campaign, count) or not len(tried):
+    if campaign.studied or not _ends_of_days(campaign, count) or not len(tried):
         return lead
     moved = np.repeat(lead, len(tried), axis=0)
     moved[:, hard] = tried[:, hard]
@@ -62,11 +62,16 @@ def tied_lead(campaign: Campaign, lead: Floats, hard: list[int], count: int) -> 
         return lead
     rivals = np.vstack([moved[campaign.region.allows(moved)], tried])
     rival = rivals[[campaign.promise_at(rivals).argmax()]]
-    return lead if _hope(campaign, lead, noises=0) > _hope(campaign, rival, noises=1) else rival
+    return (
+        lead
+        if _optimistic_promise(campaign, lead, noises=0)
+        > _optimistic_promise(campaign, rival, noises=1)
+        else rival
+    )
 
 
-def _hope(campaign: Campaign, x: Floats, noises: float) -> float:
-    """One run's promise, if each aim turns out better by its uncertainty and so many noises."""
+def _optimistic_promise(campaign: Campaign, x: Floats, noises: float) -> float:
+    """One run's promise, if each aim turns out better by one SD and `noises` SDs of noise."""
 
     def score(one: Objective) -> Floats:
         belief = Belief(one, x)

@@ -13,8 +13,8 @@ from engine.planning.campaign import Campaign
 from engine.planning.objective import Objective
 from engine.planning.outliers import OutlyingResult
 
-NEAR = 0.25  # a share from which a setting counts as lying on a row's ground
-BEYOND = 0.5  # a lone hit is seldom at the very top, which may be this much of its outlier higher
+NEAR = 0.25  # the nearness from which a setting counts as close to a doubted row
+PEAK_BEYOND = 0.5  # a lone hit is seldom at the peak, which may add this much of its residual
 MATTERS = 0.05  # of a chance in spec
 SAME_RUN = 0.025  # of a range: a setting moved no further onto its steps is still a repeat
 
@@ -49,7 +49,7 @@ class DoubtedResult:
         return f"{data.target.name} of {data.result_amount(self.outlier.position)}"
 
     def place(self, campaign: Campaign) -> int | None:
-        """Among the campaign's measured runs, where a run that failed in another result is not."""
+        """Among the measured runs. None for a run that failed in another result."""
         row_id = self.objective.data.row_ids[self.outlier.position]
         places = np.flatnonzero(campaign.runs.row_ids == row_id)
         return int(places[0]) if len(places) else None
@@ -64,10 +64,10 @@ def _doubts_of(objectives: Sequence[Objective]) -> list[DoubtedResult]:
     ]
 
 
-def shares(doubts: Sequence[DoubtedResult], x: Floats) -> Floats:
-    """(settings, doubts): how far each setting lies on each row's ground."""
+def nearness(doubts: Sequence[DoubtedResult], x: Floats) -> Floats:
+    """(settings, doubts): from 1 at each doubted row to 0 at the ordinary runs around it."""
     objectives = {doubt.objective for doubt in doubts}
-    by_objective = {one: one.shares(x) for one in objectives}
+    by_objective = {one: one.nearness(x) for one in objectives}
     found = np.zeros((len(x), len(doubts)))
     for column, doubt in enumerate(doubts):
         found[:, column] = by_objective[doubt.objective][:, doubt.index]
@@ -75,13 +75,13 @@ def shares(doubts: Sequence[DoubtedResult], x: Floats) -> Floats:
 
 
 def leads(campaign: Campaign) -> list[DoubtedResult]:
-    """Those that may point to something better than any run, the largest outlier first."""
+    """Those that may point to something better than any run, the largest residual first."""
     doubts = _doubts_of([*campaign.aims, *campaign.limited])
     found = [doubt for doubt in doubts if _is_lead(campaign, doubt)]
-    return sorted(found, key=_size, reverse=True)
+    return sorted(found, key=_standardised_residual, reverse=True)
 
 
-def _size(doubt: DoubtedResult) -> float:
+def _standardised_residual(doubt: DoubtedResult) -> float:
     return float(abs(doubt.score - doubt.expected)[0] / doubt.objective.model.settings.spread)
 
 
@@ -90,26 +90,26 @@ def _is_lead(campaign: Campaign, doubt: DoubtedResult) -> bool:
     if place is None or one.overstep(doubt.score)[0] or campaign.is_out_of_spec[place]:
         return False
     if one in campaign.aims:
-        top = doubt.score + BEYOND * (doubt.score - doubt.expected)
+        top = doubt.score + PEAK_BEYOND * (doubt.score - doubt.expected)
         hoped = one.utility(np.append(doubt.score, top)).max()
-        if hoped > max(_record(campaign, one), one.utility(doubt.expected)[0]):
+        if hoped > max(_incumbent_utility(campaign, one), one.utility(doubt.expected)[0]):
             return True
     if not one.overstep(doubt.expected)[0]:
         return False
     # It is in spec where the model expects a miss.
     return not campaign.is_benchmark.any() or any(
-        aim.utility(campaign.measured_score(aim))[place] > _record(campaign, aim)
+        aim.utility(campaign.measured_score(aim))[place] > _incumbent_utility(campaign, aim)
         for aim in campaign.aims
     )
 
 
-def _record(campaign: Campaign, aim: Objective) -> float:
+def _incumbent_utility(campaign: Campaign, aim: Objective) -> float:
     utilities = aim.utility(campaign.measured_score(aim))
     return float(utilities[campaign.is_benchmark].max(initial=-np.inf))
 
 
 def safety(campaign: Campaign, x: Floats) -> Floats:
-    """The chance that a run neither fails nor runs away, if every threat is real."""
+    """The chance that a run neither fails nor repeats an outlier that was out of spec."""
     clearances = [one.clearance(x) for one in campaign.limited]
     return np.asarray(np.prod([campaign.chance_of_success(x), *clearances], axis=0))
 
@@ -125,13 +125,13 @@ def threats_at(campaign: Campaign, x: Floats) -> list[DoubtedResult]:
     doubts, lost = threats(campaign), dict[DoubtedResult, float]()
     for one in dict.fromkeys(doubt.objective for doubt in doubts):
         if one.validation and one.recurrence(x).any():
-            losses = one.losses(x, one.model.posterior(one.own(x))).max(axis=0, initial=0)
+            losses = one.lost_chance(x, one.model.posterior(one.own(x))).max(axis=0, initial=0)
             lost |= {doubt: losses[doubt.index] for doubt in doubts if doubt.objective is one}
     return sorted((doubt for doubt in lost if lost[doubt] >= MATTERS), key=lambda d: -lost[d])
 
 
 def threats_to_leader(campaign: Campaign) -> list[DoubtedResult]:
-    """Those that hang over the run that the models think most of, and so hold the advice back."""
+    """Those that lower the chance of the most promising run, and so hold the advice back."""
     if not threats(campaign) or not campaign.is_permitted.any():
         return []
     promise = np.where(campaign.is_permitted, campaign.promise(campaign.measured_score), -np.inf)
@@ -141,7 +141,7 @@ def threats_to_leader(campaign: Campaign) -> list[DoubtedResult]:
 def setbacks_at(campaign: Campaign, x: Floats) -> list[DoubtedResult]:
     """Those near some of these settings that are worse in an aim than the model expects."""
     doubts = _doubts_of(campaign.aims)
-    near = [doubts[index] for index in np.flatnonzero((shares(doubts, x) >= NEAR).any(axis=0))]
+    near = [doubts[index] for index in np.flatnonzero((nearness(doubts, x) >= NEAR).any(axis=0))]
     return [d for d in near if d.objective.utility(d.score) < d.objective.utility(d.expected)]
 
 

@@ -45,7 +45,7 @@ def first_batch(
     campaign.check_rules()
     progress(0, "Choosing")
     if candidates is None:
-        x = _made_up(campaign, np.random.default_rng(seed))
+        x = _candidates_in_region(campaign, np.random.default_rng(seed))
         picks = _choose(campaign, x, count)
         positions, barred = np.full(len(picks), -1), None
     else:
@@ -57,7 +57,7 @@ def first_batch(
     return FirstBatch(campaign, x[picks], positions, ends_in_contrast, barred)
 
 
-def _made_up(campaign: Campaign, random: np.random.Generator) -> Floats:
+def _candidates_in_region(campaign: Campaign, random: np.random.Generator) -> Floats:
     """Allowed settings all over, and more near the most promising."""
     x = campaign.region.sample(SAMPLED, random)
     if hard := [column for column in campaign.hard if column in campaign.region.axes]:

@@ -8,8 +8,9 @@ import numpy as np
 
 from engine.base import Floats, InputError
 from engine.dataset import Dataset, Field
-from engine.domain.language import condition_of, parse_rule, rule_text
-from engine.domain.region import BoundRule, Region
+from engine.domain.binding import stated_rule
+from engine.domain.language import parse_rule
+from engine.domain.region import Region
 from engine.numerics.model import Model
 from engine.planning.campaign import Campaign, CampaignRuns
 from engine.planning.goals import Goal, read_goals
@@ -60,7 +61,7 @@ def campaign_of(
 
 def _region(fields: tuple[Field, ...], texts: Sequence[str]) -> Region:
     formulas = [parse_rule(text, fields) for text in texts]
-    rules = (BoundRule(rule_text(f, fields), condition_of(f, fields), f) for f in formulas)
+    rules = (stated_rule(formula, fields) for formula in formulas)
     return Region(fields, {}, tuple(rules))
 
 

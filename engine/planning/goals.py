@@ -122,7 +122,7 @@ class Goal:
         return target.levels.index(self.wanted_among(target.levels)) if target.levels else 0
 
     def wanted_among(self, classes: Sequence[str]) -> str:
-        """With none named, the top grade or “Pass” is found and “Fail” avoided; else the first."""
+        """The class named. Failing that: the top grade, “Pass” to find or “Fail” to avoid."""
         grades = [grade for grade in self.grades(classes) if grade in classes]
         has_success = any(_SUCCESS.fullmatch(label) for label in classes)
         if grades and not self.wanted and (self.kind != "min" or not has_success):
@@ -133,8 +133,10 @@ class Goal:
     def aim_text(self, target: Field) -> str:
         """As “maximise Yield”; empty if there are only limits."""
         name = shorten(target.name, 30)
-        if self.kind in ("", "learn"):
-            return self.kind and f"learn the most about {name}"
+        if not self.kind:
+            return ""
+        if self.kind == "learn":
+            return f"learn the most about {name}"
         if target.levels and not self.is_graded(target.levels):
             label = shorten(target.levels[self.code(target)], 30)
             return f"{'avoid' if self.kind == 'min' else 'get'} {name} “{label}”"
@@ -176,6 +178,7 @@ def goals_text(goals: Sequence[tuple[Field, Goal]]) -> str:
 _DIRECTION = re.compile(r"(max|min|learn)(?:imi[sz]e|imum)?(?:\s+(.+))?", re.I | re.S)
 _RELATION = re.compile(r"\s*(<=?|>=?|!=|==?|[≤≥≠])\s*")
 _SIGNS = {"≤": "<", "≥": ">", "≠": "!"}
+_SIDES = {"<": "high", ">": "low"}
 Find = Callable[[str], Field | None]
 
 
@@ -231,6 +234,7 @@ def _read_goal(
 
 
 def _relation(target: Field, sign: str, text: str) -> dict[str, Any]:
+    """The fields of a `Goal` that “target sign text” sets. A grade's limit is (label, step)."""
     step = {">": 1, "<": -1}.get(sign, 0)  # from a grade to the first that is in spec
     sign = _SIGNS.get(sign, sign[0])
     if target.levels:
@@ -255,6 +259,3 @@ def _grade_limit(target: Field, goal: Goal, label: str, step: int) -> str:
     if not 0 <= place < len(grades):
         raise InputError(f"No grade of {target.name} lies beyond “{label}”.")
     return grades[place]
-
-
-_SIDES = {"<": "high", ">": "low"}

@@ -20,10 +20,10 @@ from engine.planning.pareto import normal_excess
 from engine.validation.nested import Validation
 from engine.validation.skill import skill_of
 
-# Shares of an outlier's ground. Under the worse reading it holds in full from halfway to the
-# ordinary runs, and the faint ripples that kriging leaves far away count for nothing.
-FAINT, HALFWAY = 0.02, 0.5
-RUNAWAY_Z = 5.0  # a held-out miss of so many standard deviations is no scatter
+# An outlier is taken to recur in full from this nearness, which is halfway to the ordinary runs,
+# and not at all below the faint ripples that kriging leaves far away.
+HALFWAY, FAINT = 0.5, 0.02
+OUTLIER_Z = 5.0  # a held-out miss of so many standard deviations is no scatter
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +128,7 @@ class Objective:
 
     @property
     def ceiling(self) -> float:
-        """Of the utility. Nothing could improve on a direct hit, so a near one counts as much."""
+        """The highest utility that counts. A near hit on a value is as good as a direct one."""
         return -0.01 * self.model.settings.spread if self.goal.kind == "value" else np.inf
 
     def merit(self, values: Floats) -> Floats:
@@ -140,7 +140,7 @@ class Objective:
         return -values if self.goal.kind == "min" else values
 
     def excess(self, score: Floats, sd: Floats, levels: Floats) -> Floats:
-        """(queries, levels): by how much the utility is expected to exceed each level."""
+        """(queries, levels): the expected improvement of the utility over each level."""
         if self.goal.kind != "value":
             return normal_excess(self.utility(score), sd, levels)
         # A tent over the aim is a sum of three ramps. On the nearer side, none is large.
@@ -167,11 +167,11 @@ class Objective:
         )
 
     def overstep(self, score: Floats) -> Floats:
-        """How far out of spec, in standard deviations of the results."""
+        """The constraint violation: how far out of spec, in standard deviations of the results."""
         return np.asarray(np.abs(score - score.clip(*self.window)) / self.model.settings.spread)
 
     def normal_chance(self, score: Floats, sd: Floats) -> Floats:
-        """Of being in spec, for a normal score. It needs no validation, and is smooth."""
+        """The probability of feasibility for a normal score. It needs no validation."""
         from scipy.special import ndtr
 
         low, high = ((end - score) / np.maximum(sd, 1e-150) for end in self.window)
@@ -219,28 +219,28 @@ class Objective:
     def cautious_chance(
         self, x: Floats, progress: Progress = silent, strayed: Floats | None = None
     ) -> Floats:
-        """`chance` at these settings, under the worse reading of each surprising result, and no
-        higher than guessing supports if the model has no skill.
+        """`chance` at these settings, with each outlier taken as real where that is worse. If the
+        model has no skill, it is no higher than guessing supports.
 
         With `strayed`, equally many rows close to each of `x`, it is the chance at those.
         """
         posterior = self._posterior(x, progress, strayed)
         chance = self.chance(posterior)
         if capped := self.capped(share(progress, 0, 0)):
-            hoped = capped.chance(capped._posterior(x, progress, strayed))
-            chance = np.minimum(hoped, cliffs.most_given(chance))
+            by_capped = capped.chance(capped._posterior(x, progress, strayed))
+            chance = np.minimum(by_capped, cliffs.highest_capped_chance(chance))
         if self.is_guessed:
             chance = np.minimum(chance, self.guessed_chance)
         if self.outliers:
-            losses = self.losses(x if strayed is None else strayed, posterior)
-            chance = chance * (1 - losses.sum(axis=1)).clip(0, 1)
+            lost_chance = self.lost_chance(x if strayed is None else strayed, posterior)
+            chance = chance * (1 - lost_chance.sum(axis=1)).clip(0, 1)
         return chance
 
     def _posterior(self, x: Floats, progress: Progress, strayed: Floats | None) -> Posterior:
-        """So near to `x`, the mean moves but its uncertainty hardly does."""
+        """With `strayed`, its means are those there, and its uncertainty is still that at `x`."""
         own = self.own(x)
-        doubt = GuessedBaseline(self.data, self.model, own).variance
-        posterior = widened(self.model.posterior(own, progress), doubt)
+        guess_variance = GuessedBaseline(self.data, self.model, own).variance
+        posterior = widened(self.model.posterior(own, progress), guess_variance)
         if strayed is None or not len(x):
             return posterior
         return replace(
@@ -297,16 +297,16 @@ class Objective:
 
     @cached_property
     def _is_outlier(self) -> Bools:
-        """Per row: the model sets it aside, or it ran away out of spec though it counts in full.
+        """Per row: the model sets it aside, or it is far out of spec though it counts in full.
 
-        A smooth model rounds off the cliff before a runaway, and so finds room where there is none.
+        A smooth model rounds off the cliff before such a run, and finds room where there is none.
         """
         is_aside = self.model.spec.working.is_aside
         if self.validation is None or not self.goal.limits or self.is_class:
             return is_aside
         scores, z = self.model.spec.measured(self.model.samples).y, self.validation.held_out.z
         outwards = np.sign(scores - scores.clip(*self.window))
-        return np.asarray(is_aside | (outwards * z > RUNAWAY_Z))
+        return np.asarray(is_aside | (outwards * z > OUTLIER_Z))
 
     @cached_property
     def scores_at_outliers(self) -> Floats:
@@ -317,13 +317,13 @@ class Objective:
     def _reach(self) -> OutlierReach:
         return OutlierReach(self.model, self.outliers, self._is_outlier)
 
-    def shares(self, x: Floats, *, at_widest: bool = False) -> Floats:
-        """(settings, outliers), from 0 to 1: how far each setting lies on each one's ground."""
-        return self._reach.shares(self.own(x), at_widest)
+    def nearness(self, x: Floats, *, at_widest: bool = False) -> Floats:
+        """(settings, outliers): from 1 at each outlier to 0 at the ordinary runs around it."""
+        return self._reach.nearness(self.own(x), at_widest)
 
     def recurrence(self, x: Floats) -> Floats:
         """(settings, outliers): the chance that a run turns out as each did, if that was real."""
-        return ((self.shares(x, at_widest=True) - FAINT) / (HALFWAY - FAINT)).clip(0, 1)
+        return ((self.nearness(x, at_widest=True) - FAINT) / (HALFWAY - FAINT)).clip(0, 1)
 
     def clearance(self, x: Floats) -> Floats:
         """The chance that a run escapes every outlier that was out of spec, doubted or not."""
@@ -332,18 +332,18 @@ class Objective:
             return np.ones(len(x))
         return np.asarray((1 - self.recurrence(x)[:, is_out].sum(axis=1)).clip(min=0))
 
-    def losses(self, x: Floats, posterior: Posterior) -> Floats:
+    def lost_chance(self, x: Floats, posterior: Posterior) -> Floats:
         """(settings, outliers): the part of its chance in spec that a setting loses, because a
-        run there might turn out as the surprising one did.
+        run there might turn out as the outlier did.
         """
-        losses = self.recurrence(x)
-        rows, columns = np.nonzero(losses)
+        lost_chance = self.recurrence(x)
+        rows, columns = np.nonzero(lost_chance)
         scores = np.array([outlier.score for outlier in self.outliers])[columns]
-        # Not by the held-out misses: with a runaway among them, they make any chance about even.
+        # Not by the held-out misses: with an outlier among them, they make any chance about even.
         if_real = self.normal_chance(scores, posterior.predictive_sd[rows])
         as_modelled = np.maximum(self.chance(posterior)[rows], 1e-300)
-        losses[rows, columns] *= (1 - if_real / as_modelled).clip(min=0)
-        return np.asarray(losses)
+        lost_chance[rows, columns] *= (1 - if_real / as_modelled).clip(min=0)
+        return np.asarray(lost_chance)
 
     def admits(self, values: Floats) -> Bools:
         """Whether measured values, or codes of classes, are in spec."""

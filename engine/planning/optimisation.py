@@ -3,6 +3,7 @@
 This elitist evolution strategy needs no gradient, so levels, steps and rules are no trouble.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -14,11 +15,11 @@ from engine.planning.campaign import Campaign
 
 SAMPLED = 1500
 MOVES = 300  # in each generation
-REACHES = (0.3, 0.2, 0.1, 0.05, 0.03, 0.01, 0.1, 0.02)  # the late long one leaves a false summit
+REACHES = (0.3, 0.2, 0.1, 0.05, 0.03, 0.01, 0.1, 0.02)  # the late 0.1 escapes a local optimum
 
 
 def first_sample(campaign: Campaign, random: np.random.Generator) -> tuple[Floats, bool]:
-    """Allowed settings all over and near the best runs and leads, and whether that is all."""
+    """Allowed settings all over and near the best runs and leads, and whether no others exist."""
     region, measured = campaign.region, campaign.recipes
     x = region.sample(SAMPLED, random)
     if len(x) < SAMPLED:
@@ -34,7 +35,7 @@ def around(
     region: Region, x: Floats, count: int, reach: float, random: np.random.Generator
 ) -> Floats:
     """About `count` allowed settings near these."""
-    moves = region.near(np.repeat(x, -(-count // len(x)), axis=0), random, reach)
+    moves = region.near(np.repeat(x, math.ceil(count / len(x)), axis=0), random, reach)
     return moves[region.allows(moves)]
 
 

@@ -1,8 +1,8 @@
-"""Results that the other runs did not foresee, and how far each might reach.
+"""Outlying results, which the other runs did not foresee, and how far each might reach.
 
-If such a result is real, nothing says where its effect ends, but that the ordinary runs around it
-lack it. Indicator kriging with a linear variogram says just that, and has nothing to tune: a share
-is 1 at the outlier, falls evenly to 0 at the ordinary runs, and stays high where none lies beyond.
+If such a result is real, its effect may extend anywhere short of the ordinary runs around it.
+Indicator kriging with a linear variogram says just that, and has nothing to tune: nearness is 1 at
+the outlier, falls evenly to 0 at the ordinary runs, and stays high where none lies beyond.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from engine.numerics.model import Model
 
 NEIGHBOURS = 60  # settings; the farther ones are hidden behind these
 ALONE = 0.5  # standard deviations per coordinate, from an outlier to the nearest other setting
-SUSPECTS = 6  # coordinates: those in which an outlier lies farthest out
+MOST_COORDINATES = 6  # coordinates: those in which an outlier lies farthest out
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class OutlyingResult:
 
 
 def outlying_results(model: Model, is_outlier: Bools) -> tuple[OutlyingResult, ...]:
-    """One per setting of the rows that are odd.
+    """One for each setting whose rows are all outliers.
 
     An ordinary result at the same setting settles that it was an accident.
     """
@@ -45,9 +45,9 @@ def outlying_results(model: Model, is_outlier: Bools) -> tuple[OutlyingResult, .
 
 
 class OutlierReach:
-    """Distances count every column alike: the ordinary runs cannot say which made an outlier.
+    """How near settings are to each outlier. Every column counts alike in the distances.
 
-    Where one or two columns alone set it apart from them, it may hold whatever the others are.
+    Where one or two columns alone set an outlier apart, it may recur whatever the others are.
     """
 
     def __init__(
@@ -58,20 +58,22 @@ class OutlierReach:
         settings, first = np.unique(samples.setting, return_index=True)
         places = self._placed(samples.x[first])
         ordinary = places[np.isin(settings, samples.setting[~is_outlier])]
-        tops = self._placed(samples.x[[outlier.position for outlier in outliers]])
-        self._grounds = [_KrigedIndicator(top, places, np.arange(len(top))) for top in tops]
-        self._wider = [
-            (index, _KrigedIndicator(top, ordinary, coordinates))
-            for index, top in enumerate(tops)
-            for coordinates in _setting_apart(top, ordinary)
+        outlier_places = self._placed(samples.x[[outlier.position for outlier in outliers]])
+        self._indicators = [
+            _KrigedIndicator(place, places, np.arange(len(place))) for place in outlier_places
+        ]
+        self._in_subspaces = [
+            (index, _KrigedIndicator(place, ordinary, coordinates))
+            for index, place in enumerate(outlier_places)
+            for coordinates in _isolating_coordinates(place, ordinary)
         ]
 
-    def shares(self, x: Floats, at_widest: bool) -> Floats:
-        """(queries, outliers), from 0 to 1: how far each query lies on an outlier's ground."""
+    def nearness(self, x: Floats, at_widest: bool) -> Floats:
+        """(queries, outliers), from 0 to 1. `at_widest` also tries the isolating coordinates."""
         places = self._placed(x)
-        found = np.column_stack([ground.shares(places) for ground in self._grounds])
-        for index, ground in self._wider if at_widest else ():
-            found[:, index] = np.maximum(found[:, index], ground.shares(places))
+        found = np.column_stack([indicator.nearness(places) for indicator in self._indicators])
+        for index, indicator in self._in_subspaces if at_widest else ():
+            found[:, index] = np.maximum(found[:, index], indicator.nearness(places))
         return found
 
     def _placed(self, x: Floats) -> Floats:
@@ -82,30 +84,30 @@ class OutlierReach:
 class _KrigedIndicator:
     """The kriged indicator of one place among others, in some of their coordinates."""
 
-    def __init__(self, top: Floats, others: Floats, coordinates: Ints) -> None:
-        self._coordinates, top, others = coordinates, top[coordinates], others[:, coordinates]
+    def __init__(self, place: Floats, others: Floats, coordinates: Ints) -> None:
+        self._coordinates, place, others = coordinates, place[coordinates], others[:, coordinates]
         if others.shape[1] <= 2:  # seen in so few coordinates, many runs of a design coincide
             others = np.unique(others, axis=0)
-        apart = np.linalg.norm(others - top, axis=1)
+        apart = np.linalg.norm(others - place, axis=1)
         nearest = np.argsort(apart, kind="stable")
         nearest = nearest[apart[nearest] > 0][:NEIGHBOURS]
-        self._places = np.vstack([top, others[nearest]])
+        self._places = np.vstack([place, others[nearest]])
         self._weights, self._constant = _indicator_of_first(self._places)
 
-    def shares(self, places: Floats) -> Floats:
+    def nearness(self, places: Floats) -> Floats:
         apart = _distances(places[:, self._coordinates], self._places)
         return np.asarray((apart @ self._weights + self._constant).clip(0, 1))
 
 
-def _setting_apart(top: Floats, ordinary: Floats) -> list[Ints]:
+def _isolating_coordinates(place: Floats, ordinary: Floats) -> list[Ints]:
     """The one coordinate, and the pair, in which it is farthest from all others, if it is far."""
-    suspects, found = np.argsort(-np.abs(top), kind="stable")[:SUSPECTS], []
-    squares = (ordinary[:, suspects] - top[suspects]) ** 2
-    for size in range(1, min(len(top), 3)):
-        choices = [list(choice) for choice in combinations(range(len(suspects)), size)]
+    extreme, found = np.argsort(-np.abs(place), kind="stable")[:MOST_COORDINATES], []
+    squares = (ordinary[:, extreme] - place[extreme]) ** 2
+    for size in range(1, min(len(place), 3)):
+        choices = [list(choice) for choice in combinations(range(len(extreme)), size)]
         gaps = [squares[:, choice].mean(axis=1).min() for choice in choices]
         if max(gaps) >= ALONE**2:
-            found.append(suspects[choices[int(np.argmax(gaps))]])
+            found.append(extreme[choices[int(np.argmax(gaps))]])
     return found
 
 

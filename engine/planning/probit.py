@@ -11,11 +11,11 @@ SWEEPS, DAMPING = 14, 0.6
 class Probit:
     """A run works where a latent function, plus unit noise, is positive.
 
-    Even there, a share of `mishaps` fails for reasons that have nothing to do with the setting.
+    Even there, the share `lapse_rate` fails for reasons that have nothing to do with the setting.
     """
 
-    def __init__(self, gram: Floats, has_worked: Bools, mishaps: float) -> None:
-        self._mishaps = mishaps
+    def __init__(self, gram: Floats, has_worked: Bools, lapse_rate: float) -> None:
+        self._lapse_rate = lapse_rate
         self._precision, self._shift = np.zeros((2, len(gram)))  # of each row's Gaussian site
         for _ in range(SWEEPS):
             self._solve(gram)
@@ -28,7 +28,7 @@ class Probit:
         from scipy.special import ndtr
 
         mean, variance = self._latent(cross, prior_variance)
-        return np.asarray((1 - self._mishaps) * ndtr(mean / np.sqrt(1 + variance)))
+        return np.asarray((1 - self._lapse_rate) * ndtr(mean / np.sqrt(1 + variance)))
 
     def _solve(self, gram: Floats) -> None:
         root = np.sqrt(self._precision)
@@ -50,8 +50,8 @@ class Probit:
         cavity_mean = cavity_variance * (mean / variance - self._shift)
         sign, width = np.where(has_worked, 1.0, -1.0), np.sqrt(1 + cavity_variance)
         z = (sign * cavity_mean / width).clip(-8, 8)
-        likelihood = (1 - self._mishaps) * ndtr(z) + self._mishaps * ~has_worked
-        ratio = (1 - self._mishaps) * np.exp(-z * z / 2) / np.sqrt(2 * np.pi) / likelihood
+        likelihood = (1 - self._lapse_rate) * ndtr(z) + self._lapse_rate * ~has_worked
+        ratio = (1 - self._lapse_rate) * np.exp(-z * z / 2) / np.sqrt(2 * np.pi) / likelihood
         matched_mean = cavity_mean + sign * cavity_variance * ratio / width
         matched_variance = cavity_variance - (cavity_variance / width) ** 2 * ratio * (z + ratio)
         precision = np.maximum(1 / matched_variance - 1 / cavity_variance, 1e-6)

@@ -1,5 +1,6 @@
 """The next experiments, with their predictions and the reason for each."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,7 +22,7 @@ from engine.planning.stars import star_points
 
 REACHES = (0.25, 0.1, 0.04)  # of each range, in successive searches around the picks
 RISKY = 0.85  # a lower chance of working is worth a word
-LEADS = 4  # free picks, of which the best predicted sets the hard factors
+FREE_PICKS = 4  # free picks, of which the best predicted sets the hard factors
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,28 +51,30 @@ def suggest(
     campaign.prepare(progress)
     barred = None
     if candidates is None:
-        x, purposes, has_doubt = _made_up(campaign, count, progress, seed)
+        x, purposes, starts_with_repeat = _runs_in_region(campaign, count, progress, seed)
         positions = np.full(len(x), -1)
     else:
         candidates = campaign.region.under_conditions(candidates)
         positions = choose_among(campaign, candidates, count, progress)
-        x, purposes, has_doubt = candidates[positions], {}, False
+        x, purposes, starts_with_repeat = candidates[positions], {}, False
         barred = int((~campaign.permits(candidates)).sum())
     found = forecast(campaign, x)
     leads = doubts.leads(campaign)
     reasons = [purposes.get(row) or _reason(campaign, found, row, leads) for row in range(len(x))]
     if warning := missing_tie(campaign, x):
         reasons[0] += f" {warning}"
-    return Suggestions(positions, found, tuple(reasons), has_doubt, barred)
+    return Suggestions(positions, found, tuple(reasons), starts_with_repeat, barred)
 
 
-def _made_up(
+def _runs_in_region(
     campaign: Campaign, count: int, progress: Progress, seed: int
 ) -> tuple[Floats, dict[int, str], bool]:
     """The runs; by place, why some do not aim at the goal; and whether the first is doubted."""
     repeat, purposes = _repeats_of_leads(campaign, count)
     if hard := [column for column in campaign.hard if column in campaign.region.axes]:
-        lead = repeat if purposes else _lead(campaign, share(progress, 0, 0.4), seed)
+        lead = (
+            repeat if purposes else _run_for_hard_factors(campaign, share(progress, 0, 0.4), seed)
+        )
         if len(hard) == len(campaign.region.axes):  # a round is then one setting
             return lead, dict(enumerate(purposes)), bool(purposes)
         if not purposes:
@@ -104,9 +107,9 @@ def _with_pending(campaign: Campaign, x: Floats) -> Campaign:
     return replace(campaign, runs=runs)
 
 
-def _lead(campaign: Campaign, progress: Progress, seed: int) -> Floats:
-    """One run, whose hard factors the round shares. It is the best predicted, and no gamble."""
-    if not len(x := _search(campaign, LEADS, progress, seed)):
+def _run_for_hard_factors(campaign: Campaign, progress: Progress, seed: int) -> Floats:
+    """One run, whose hard factors the round shares: the best predicted of a few free picks."""
+    if not len(x := _search(campaign, FREE_PICKS, progress, seed)):
         raise InputError(_nothing_left("setting within the ranges"))
     return x[[campaign.promise_at(x).argmax()]]
 
@@ -139,7 +142,9 @@ def _search(campaign: Campaign, count: int, progress: Progress, seed: int) -> Fl
         return campaign.runs.measured[:0]
     random, most = np.random.default_rng(seed), affordable(campaign)
     x, is_all = first_sample(campaign, random)
-    reaches = () if is_all else REACHES if most > 1000 else REACHES[1:2]
+    reaches: tuple[float, ...] = ()
+    if not is_all:
+        reaches = REACHES if most > 1000 else REACHES[1:2]
     steps = len(reaches) + 1
     for step in range(steps):
         batch = choose(campaign, x, count, share(progress, step / steps, (step + 1) / steps))
@@ -156,7 +161,7 @@ def _repeats_of_leads(campaign: Campaign, count: int) -> tuple[Floats, list[str]
 
     Several may take a third of the round, unless its runs must share their hard factors.
     """
-    most = 1 if campaign.hard else -(-count // 3)
+    most = 1 if campaign.hard else math.ceil(count / 3)
     return _repeats(campaign, doubts.leads(campaign), "may be a discovery", most)
 
 
@@ -194,7 +199,7 @@ def _reason(
     if campaign.is_among(found.x[[index]], campaign.runs.measured)[0]:
         return "A repeat: too few of the candidates are untried."
     x = found.x[[index]]
-    said = [_following(leads, x) or _hope(campaign, found, index)]
+    said = [_near_lead_text(leads, x) or _promise_text(campaign, found, index)]
     for threat in doubts.threats_at(campaign, x)[:1]:
         said.append(
             f"It may be out of spec if the {threat.result_text} in {threat.row_name} is real."
@@ -208,22 +213,22 @@ def _reason(
     return " ".join(said)
 
 
-def _following(leads: list[doubts.DoubtedResult], x: Floats) -> str:
-    nearness = doubts.shares(leads, x)[0]
+def _near_lead_text(leads: list[doubts.DoubtedResult], x: Floats) -> str:
+    nearness = doubts.nearness(leads, x)[0]
     if nearness.max(initial=0) < doubts.NEAR:
         return ""
     lead = leads[nearness.argmax()]
     return f"Close to {lead.row_name}, in case its doubted {lead.result_text} is real."
 
 
-def _hope(campaign: Campaign, found: Forecast, index: int) -> str:
+def _promise_text(campaign: Campaign, found: Forecast, index: int) -> str:
     after = ", given the picks above." if index else "."
     if campaign.studied:
         return f"The model is least sure here{after}"
     if not campaign.aims or not campaign.is_in_spec.any():
         return f"Among the likeliest to be in spec{after}"
     if len(campaign.aims) == 1:
-        return _hope_for(campaign, campaign.aims[0], found, index)
+        return _promise_text_for(campaign, campaign.aims[0], found, index)
     if campaign.has_target_curve:
         misses = [found.predictions[aim].value[index] - aim.goal.value for aim in campaign.aims]
         furthest = campaign.aims[0].data.target.size(float(np.abs(misses).max()))
@@ -235,7 +240,7 @@ def _hope(campaign: Campaign, found: Forecast, index: int) -> str:
     return "Predicted to offer a new trade-off: no run so far is as good in every result."
 
 
-def _hope_for(campaign: Campaign, aim: Objective, found: Forecast, index: int) -> str:
+def _promise_text_for(campaign: Campaign, aim: Objective, found: Forecast, index: int) -> str:
     target, predicted = aim.data.target, found.predictions[aim]
     if predicted.chances is not None:
         wanted = aim.goal.code(target)

@@ -48,8 +48,8 @@ class Tolerances:
 
     @cached_property
     def rules(self) -> list[Condition]:
-        """The stated ones. What the data merely never did is no hazard."""
-        return [r.condition for r in self.region.rules if not (r.reason or r.is_definition)]
+        """The stated rules that a run could stray across. An inferred one is no hazard."""
+        return [r.condition for r in self.region.rules if not (r.is_inferred or r.is_definition)]
 
     def keeps_rules(self, x: Floats, strayed: Floats) -> Bools:
         """Per row of `strayed`, which came of `x`: no rule that it moved in is broken."""

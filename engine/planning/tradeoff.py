@@ -34,7 +34,7 @@ class TradeOff:
 
 
 def direction(goal: Goal) -> Goal | None:
-    """The way that a goal pulls. A limit pulls away from itself, and two towards their middle."""
+    """A goal as an aim: to get far from its one limit, or to the middle of its two."""
     if goal.kind in ("max", "min", "value"):
         return goal
     if len(goal.limits) == 2:
@@ -52,14 +52,14 @@ def leading_pair(campaign: Campaign) -> Pair | None:
 def trade_off(campaign: Campaign, pair: Pair, progress: Progress = silent) -> TradeOff:
     campaign.check_rules()
     campaign.prepare(progress)
-    pulls = [replace(one, goal=direction(one.goal) or one.goal) for one in pair]
+    directed = [replace(one, goal=direction(one.goal) or one.goal) for one in pair]
     others = [one for one in campaign.limited if one not in pair]
     measured = np.column_stack([campaign.results_of(one) for one in pair])
     is_doubted = np.column_stack([campaign.is_doubted(one) for one in pair])
     is_eligible = campaign.is_permitted & ~(np.isnan(measured) | is_doubted).any(axis=1)
     for one in others:
         is_eligible &= one.admits(campaign.results_of(one))
-    merits = np.column_stack([one.merit(v) for one, v in zip(pulls, measured.T, strict=True)])
+    merits = np.column_stack([one.merit(v) for one, v in zip(directed, measured.T, strict=True)])
     measured_front = np.flatnonzero(is_eligible)[front(merits[is_eligible])]
 
     def measure(x: Floats) -> Floats:
@@ -67,7 +67,7 @@ def trade_off(campaign: Campaign, pair: Pair, progress: Progress = silent) -> Tr
         overstep = np.maximum(HOPEFUL - doubts.safety(campaign, x), 0)
         for one in others:
             overstep += one.overstep(one.score_at(x))
-        own = [one.merit(one.model.target.back(one.score_at(x))) for one in pulls]
+        own = [one.merit(one.model.target.back(one.score_at(x))) for one in directed]
         for merit, known in zip(own, merits.T, strict=True):  # worse than any run: of no interest
             overstep += np.maximum(np.fmin.reduce(known) - merit, 0) / (np.nanstd(known) or 1.0)
         return np.column_stack([*own, overstep])

@@ -1,4 +1,4 @@
-"""A second model for the search alone, of results whose poor end is squeezed together.
+"""Output warping: a second model for the search alone, with the poor results squeezed together.
 
 A few very poor runs otherwise set the model's amplitude and lengths, and so blur the differences
 among the good ones. Predictions are never taken from it.

@@ -17,9 +17,10 @@ from engine.explanation.second_order import SAME
 from engine.numerics.samples import number_settings
 from engine.planning.designs.coding import coded, varying
 
-# Beside a second-order term's 1: in the searches, of which one puts main effects first,
-SEARCH_MAIN_WEIGHTS, REPEAT_WEIGHT = (100, 1), 1e4
-MAIN_WEIGHT, SCREEN_MAIN_WEIGHT = 5, 1e5  # and in the choice among what they find
+# The weight of a main effect, where a second-order term has 1: in the two searches, in the choice
+# among what they find, and in that choice for a screening design.
+SEARCH_MAIN_WEIGHTS, MAIN_WEIGHT, SCREEN_MAIN_WEIGHT = (100, 1), 5, 1e5
+REPEAT_WEIGHT = 1e4  # of having one setting twice in a block
 MOST_CODES = 24  # columns of main effects, for which second-order terms are looked at
 # Prior precisions, so that runs too few for every term can be judged too.
 MAIN_PRECISION, SECOND_PRECISION = 1e-6, 0.02
@@ -54,7 +55,7 @@ def split_plots(
 ) -> Ints:
     """Per run, a block of at most `size` runs that agree in the hard factors."""
     dealer = _Dealer(region, x, hard)
-    counts = -(-np.bincount(dealer.groups) // size)
+    counts = np.ceil(np.bincount(dealer.groups) / size).astype(np.int64)
     return dealer.best(list(_starts(dealer, counts, random)))
 
 
@@ -109,7 +110,7 @@ class _Dealer:
         return self._polished(best) if len(best) <= MOST_POLISHED else best
 
     def _polished(self, blocks: Ints) -> Ints:
-        """By swaps judged exactly: to a kernel, one term lost is no worse than several weakened."""
+        """Improved by swaps at their exact cost, since the kernel underrates losing a term."""
         least = self._cost(blocks)
         for _ in range(MOST_SWEEPS):
             before = least
@@ -149,7 +150,7 @@ def _places(region: Region, x: Floats) -> Floats:
 
 
 def _products(places: Floats) -> Floats:
-    """(runs, second-order terms), centred. Of aliases there is one, as in the analysis."""
+    """(runs, second-order terms), centred. One of each set of aliases is kept."""
     first, second = np.triu_indices(places.shape[1] if places.shape[1] <= MOST_CODES else 0)
     products = places[:, first] * places[:, second]
     products -= products.mean(axis=0)
@@ -165,7 +166,7 @@ def _imbalance(kernel: Floats, blocks: Ints) -> float:
 
 
 def _dealt(groups: Ints, counts: Ints, keys: Sequence[Ints]) -> Ints:
-    """Each group's runs, sorted by the keys with the last first, cut into its count of blocks."""
+    """Blocks from cutting each group's runs, sorted by `keys` as in lexsort, into `counts`."""
     labels = [
         first + even_blocks(runs, count)
         for runs, count, first in zip(

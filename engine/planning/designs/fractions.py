@@ -19,12 +19,12 @@ LONGEST_WORD = 8  # that aberration counts
 def fraction(factors: int, runs: int) -> Floats:
     """(runs, factors) of −1 and 1. `runs` is a power of two, above `factors`."""
     # With many factors an open search can miss resolution IV, which odd products always have.
-    design = _searched(factors, runs, odd_first=False)
-    rival = _searched(factors, runs, odd_first=True)
-    return min(design, rival, key=lambda own: _pattern(own).tolist())
+    design = _by_beam_search(factors, runs, odd_first=False)
+    rival = _by_beam_search(factors, runs, odd_first=True)
+    return min(design, rival, key=lambda own: _word_length_pattern(own).tolist())
 
 
-def _searched(factors: int, runs: int, odd_first: bool) -> Floats:
+def _by_beam_search(factors: int, runs: int, odd_first: bool) -> Floats:
     bases = runs.bit_length() - 1
     bits = (np.arange(runs)[:, None] >> np.arange(bases)) & 1
     columns = bits @ bits.T % 2  # (masks, runs)
@@ -41,14 +41,14 @@ def _searched(factors: int, runs: int, odd_first: bool) -> Floats:
     return np.asarray(1.0 - 2 * columns[designs[0]].T)
 
 
-def _pattern(design: Floats) -> Ints:
+def _word_length_pattern(design: Floats) -> Ints:
     weights = (design != design[0]).sum(axis=1)
     return np.asarray(_word_lengths(weights[None], design.shape[1])[0])
 
 
 def resolution(design: Floats) -> int | None:
     """The length of the shortest word in the defining relation, if any is short enough to count."""
-    lengths = np.flatnonzero(_pattern(design))
+    lengths = np.flatnonzero(_word_length_pattern(design))
     return int(lengths[0]) + 3 if len(lengths) else None
 
 

@@ -1,5 +1,6 @@
 """The settings that coordinate exchange may put in the place of one run."""
 
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -18,7 +19,7 @@ MOST_REMEMBERED = 4_000_000  # numbers
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """Every run has as many, and those in the same place come of the same move."""
+    """The settings one move from a run. Each move has the same place, whatever the run."""
 
     x: Floats
     terms: Floats
@@ -43,14 +44,11 @@ class Moves:
         }
         changes = [{column: value} for column in levels for value in levels[column]]
         self._sums: list[tuple[slice, Linear, int]] = []  # moves, their rule, and the part to give
-        for rule in (r.condition for r in region.rules if isinstance(r.condition, Linear)):
-            for moved, giving in permutations([c for c in rule.terms if c in levels], 2):
-                moves = slice(len(changes), len(changes) + len(levels[moved]))
-                self._sums.append((moves, rule, giving))
-                changes += [{moved: value} for value in levels[moved]]
-        if jumping := [column for column in ruled if column not in hard]:
-            landings = np.random.default_rng(0).permutation(model.pool)[:JUMPS]
-            changes += [{column: row[column] for column in jumping} for row in landings]
+        for rule, moved, giving in _exchanges(region, levels):
+            moves = slice(len(changes), len(changes) + len(levels[moved]))
+            self._sums.append((moves, rule, giving))
+            changes += [{moved: value} for value in levels[moved]]
+        changes += _jumps(model.pool, [column for column in ruled if column not in hard])
         self._values = np.zeros((len(changes), len(region.fields)))
         self._is_changed = np.zeros(self._values.shape, bool)
         for move, change in enumerate(changes):
@@ -83,6 +81,22 @@ class Moves:
         is_allowed = self._rules.allows(x)
         is_easy = is_allowed & is_alike(x[:, self._hard], run[self._hard]).all(axis=1)
         return Neighbours(x, self._model.matrix(x), is_allowed, is_easy)
+
+
+def _exchanges(region: Region, columns: Container[int]) -> Iterator[tuple[Linear, int, int]]:
+    """Each linear rule with each two of these columns in it: one to move, and one to give way."""
+    for rule in region.rules:
+        if isinstance(condition := rule.condition, Linear):
+            for moved, giving in permutations([c for c in condition.terms if c in columns], 2):
+                yield condition, moved, giving
+
+
+def _jumps(pool: Floats, columns: list[int]) -> list[dict[int, float]]:
+    """The values of these columns in a few allowed settings."""
+    if not columns:
+        return []
+    landings = np.random.default_rng(0).permutation(pool)[:JUMPS]
+    return [{column: row[column] for column in columns} for row in landings]
 
 
 def is_alike(a: Floats, b: Floats) -> Bools:

@@ -2,7 +2,7 @@
 
 Blocks are random effects, so the information is that of generalised least squares. With fewer
 runs than terms, the interactions get a prior (a Bayesian design, after DuMouchel and Jones).
-The search is from random starts, then by shaking the best, for a fixed amount of work.
+The search is from random starts, then by iterated local search, for a fixed amount of work.
 """
 
 import math
@@ -24,7 +24,7 @@ WHOLE_PLOT_VARIANCE, BLOCK_VARIANCE = 1.0, 10.0
 RIDGE = 1e-4  # lets a singular start be improved
 BUDGET = 15_000  # of work, in visits to one run of a small design
 RESTARTING = 0.3  # the share of it that goes on random starts
-SHAKEN = 3  # runs
+PERTURBED = 3  # runs
 MOST_SWEEPS = 12
 WORTHWHILE = 0.01  # the gain for which a design gives up its few, round levels
 
@@ -74,7 +74,7 @@ def optimal(problem: DesignProblem, random: np.random.Generator, progress: Progr
         while search.work < BUDGET:
             start = _random_start(problem, random)
             if search.work > RESTARTING * BUDGET:
-                start = _shaken(problem, best, start, random)
+                start = _perturbed(problem, best, start, random)
             x, variance = search.descend(start)
             if variance < least:
                 best, least = x, variance
@@ -98,11 +98,11 @@ def _random_start(problem: DesignProblem, random: np.random.Generator) -> Floats
     return region.complete(x)
 
 
-def _shaken(
+def _perturbed(
     problem: DesignProblem, x: Floats, other: Floats, random: np.random.Generator
 ) -> Floats:
     """With a few runs taken from another design; or with hard factors, a whole block."""
-    rows = random.integers(len(x), size=SHAKEN)
+    rows = random.integers(len(x), size=PERTURBED)
     if problem.hard:
         rows = np.flatnonzero(problem.blocks == problem.blocks[rows[0]])
     x = x.copy()
@@ -111,15 +111,15 @@ def _shaken(
 
 
 class _Exchange:
-    """Improves a design one run at a time, and counts the work that it does."""
+    """Coordinate exchange: improves a design one run at a time, and counts its work."""
 
     def __init__(self, problem: DesignProblem, moves: Moves, progress: Progress) -> None:
         self._problem, self.moves, self._progress = problem, moves, progress
         model, blocks = problem.model, problem.blocks
         self._members = [np.flatnonzero(blocks == own) for own in range(blocks.max() + 1)]
-        self._ratio = WHOLE_PLOT_VARIANCE if problem.hard else BLOCK_VARIANCE
+        self._variance_ratio = WHOLE_PLOT_VARIANCE if problem.hard else BLOCK_VARIANCE
         if len(self._members) == len(blocks):
-            self._ratio = 0.0
+            self._variance_ratio = 0.0
         # Repeats belong in different blocks, unless three levels are too few to fill one.
         easy = [axis for c, axis in model.region.axes.items() if c not in problem.hard]
         variety = math.prod(len(axis.codes) or min(len(axis.grid), 3) for axis in easy)
@@ -142,7 +142,7 @@ class _Exchange:
         """A design that no single move improves, and its mean variance."""
         self._x, self._terms = start.copy(), self._problem.model.matrix(start)
         shares = (self._block_information(self._terms[rows]) for rows in self._members)
-        self._take(sum(shares, self._prior))
+        self._set_information(sum(shares, self._prior))
         for _ in range(sweeps):
             self._progress(min(self.work / BUDGET, 1), "Optimising the design")
             before = self._variance
@@ -155,7 +155,7 @@ class _Exchange:
                 break
         return self._x, self._variance
 
-    def _take(self, information: Floats) -> None:
+    def _set_information(self, information: Floats) -> None:
         self._information, self._covariance = information, np.asarray(np.linalg.inv(information))
         spread = self._covariance @ self._moments
         self._variance, self._leverage = float(np.trace(spread)), spread @ self._covariance
@@ -164,18 +164,18 @@ class _Exchange:
     def _block_information(self, terms: Floats) -> Floats:
         """`terms` is (…, runs, terms). A block's shift hides a part of what its runs share."""
         sums = terms.sum(axis=-2, keepdims=True)
-        hidden = self._ratio / (1 + self._ratio * terms.shape[-2])
-        return np.asarray(terms.swapaxes(-1, -2) @ terms - hidden * sums.swapaxes(-1, -2) * sums)
+        shrinkage = self._variance_ratio / (1 + self._variance_ratio * terms.shape[-2])
+        return np.asarray(terms.swapaxes(-1, -2) @ terms - shrinkage * sums.swapaxes(-1, -2) * sums)
 
     def _improve_run(self, run: int, block: Ints) -> None:
         """Given the rest of its block a run adds rank one, so Fedorov's exchange formula holds."""
         near, self._steps = self.moves.around(self._x[run]), self._steps + 1
-        shared = self._ratio / (1 + self._ratio * (len(block) - 1))
+        shared = self._variance_ratio / (1 + self._variance_ratio * (len(block) - 1))
         offset = shared * (self._terms[block].sum(axis=0) - self._terms[run])
         old = (self._terms[run] - offset) / np.sqrt(1 + shared)
         new = (near.terms - offset) / np.sqrt(1 + shared)
-        d_old, d_both, d_new = _forms(self._covariance, old, new)
-        a_old, a_both, a_new = _forms(self._leverage, old, new)
+        d_old, d_both, d_new = _quadratic_forms(self._covariance, old, new)
+        a_old, a_both, a_new = _quadratic_forms(self._leverage, old, new)
         determinant = (1 + d_new) * (1 - d_old) + d_both**2
         gain = (1 - d_old) * a_new + 2 * d_both * a_both - (1 + d_new) * a_old
         is_possible = near.is_easy & (determinant > 1e-6)
@@ -184,7 +184,9 @@ class _Exchange:
         gain = np.where(is_possible, gain, 0) / np.maximum(determinant, 1e-6)
         if gain[move := gain.argmax()] > 1e-7 * self._variance:
             self._x[run], self._terms[run] = near.x[move], near.terms[move]
-            self._take(self._information + np.outer(new[move], new[move]) - np.outer(old, old))
+            self._set_information(
+                self._information + np.outer(new[move], new[move]) - np.outer(old, old)
+            )
 
     def _improve_block(self, rows: Ints) -> None:
         """Change a hard factor in all of a block's runs at once."""
@@ -202,10 +204,10 @@ class _Exchange:
         self._steps += 2 + len(variances) // 2
         if variances[best := variances.argmin()] < self._variance * (1 - 1e-7):
             self._x[rows], self._terms[rows] = x[is_shared][best], terms[best]
-            self._take(informations[best])
+            self._set_information(informations[best])
 
 
-def _forms(matrix: Floats, old: Floats, new: Floats) -> tuple[float, Floats, Floats]:
+def _quadratic_forms(matrix: Floats, old: Floats, new: Floats) -> tuple[float, Floats, Floats]:
     """The quadratic form of `old` with itself, with each row of `new`, and of each with itself."""
     image = new @ matrix
     return float(old @ matrix @ old), image @ old, np.einsum("ij,ij->i", image, new)

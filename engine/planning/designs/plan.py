@@ -148,10 +148,10 @@ def _least_size(region: Region, request: Request, earlier: Floats | None) -> int
         runs = len(model) + SPARE_RUNS - model.rank(known)
         least_blocks = _least_blocks(model, request, known)
         if size:  # each block after the first costs a run
-            runs += -(-(runs - size) // (size - 1))
+            runs += math.ceil((runs - size) / (size - 1))
     if not size or (runs < size and not request.hard):
         return runs
-    return size * max(-(-runs // size), least_blocks if request.hard else 1)
+    return size * max(math.ceil(runs / size), least_blocks if request.hard else 1)
 
 
 def _least_blocks(model: DesignModel, request: Request, earlier: Floats) -> int:
@@ -165,13 +165,13 @@ def _least_blocks(model: DesignModel, request: Request, earlier: Floats) -> int:
 
 
 def _block_count(request: Request) -> int:
-    """That the design is dealt into. They leave room for centre points and repeats.
+    """How many blocks the design is dealt into, with room for centre points and repeats.
 
     With hard factors those would seldom fit there, so they get blocks of their own.
     """
     assert request.runs and request.block_size
     further = 0 if request.hard else request.repeats + (request.centres or 0)
-    return min(-(-(request.runs + further) // request.block_size), request.runs)
+    return min(math.ceil((request.runs + further) / request.block_size), request.runs)
 
 
 def _classical(region: Region, request: Request, random: np.random.Generator) -> Design:

@@ -45,8 +45,8 @@ class Signal:
     block_noise: float | None = None  # the SD of whole plots' shifts; by default the same
 
     def __post_init__(self) -> None:
-        sizes = (self.effect, self.noise, 1e-99 + (self.block_noise or 0))
-        if not all(0 < size < 1e99 for size in sizes):
+        are_positive = all(0 < size < 1e99 for size in (self.effect, self.noise))
+        if not (are_positive and 0 <= (self.block_noise or 0) < 1e99):
             raise InputError("The effect and the noise must be numbers above zero.")
 
     @property
@@ -179,8 +179,8 @@ def _powers(polynomial: FittedPolynomial, signal: Signal) -> tuple[Power, ...]:
     matrix = runs.matrix([*places])
     plots = np.hstack([matrix[:, :0], *runs.plots.values()])
     sizes, sums = plots.sum(axis=0), plots.T @ matrix
-    hidden = signal.variance_ratio / (1 + signal.variance_ratio * sizes)
-    information = matrix.T @ matrix - sums.T @ (hidden[:, None] * sums)
+    shrinkage = signal.variance_ratio / (1 + signal.variance_ratio * sizes)
+    information = matrix.T @ matrix - sums.T @ (shrinkage[:, None] * sums)
     covariance = np.asarray(np.linalg.pinv(information, 1e-12, hermitian=True))
     is_between = np.isclose(matrix, plots @ (sums / sizes[:, None])).all(axis=0)
     span = basis_of(matrix, plots).shape[1]
@@ -189,7 +189,7 @@ def _powers(polynomial: FittedPolynomial, signal: Signal) -> tuple[Power, ...]:
     powers = []
     for term, columns in places.items():
         method, is_whole_plot = tests[term].method, strata[term]
-        variance = _worst_variance(matrix[:, columns], covariance[columns, columns])
+        variance = _largest_contrast_variance(matrix[:, columns], covariance[columns, columns])
         noncentrality = (signal.effect / signal.noise) ** 2 / variance
         if method == "none":
             chance = None
@@ -225,7 +225,7 @@ def _lenth_power(covariance: Floats, terms: Sequence[slice], noncentrality: floa
     return float(np.mean(found > np.quantile(by_chance, 1 - LEVEL)))
 
 
-def _worst_variance(codes: Floats, covariance: Floats) -> float:
+def _largest_contrast_variance(codes: Floats, covariance: Floats) -> float:
     """Of the difference that a term makes between two runs, for the pair where that is greatest."""
     if codes.shape[1] == 1:
         return float(np.ptp(codes) ** 2 * covariance[0, 0])
@@ -235,6 +235,7 @@ def _worst_variance(codes: Floats, covariance: Floats) -> float:
 
 
 def _f_power(columns: int, freedom: float, noncentrality: float) -> float:
+    """The power of an F test, from the noncentral F distribution."""
     from scipy import special  # scipy.stats takes as long to import as a design does to make
 
     critical = special.fdtri(columns, freedom, 1 - LEVEL)

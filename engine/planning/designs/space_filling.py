@@ -103,6 +103,7 @@ def _combined(
     random: np.random.Generator,
     progress: Progress,
 ) -> Floats:
+    """A Latin hypercube in the free factors, beside allowed settings of the tied ones."""
     tied = list(region.axes) if len(earlier) > count else coding.tied(region)
     free = [column for column in region.axes if column not in tied]
     runs = pool[:count].copy()
@@ -123,7 +124,45 @@ def _places(region: Region, x: Floats, columns: list[int]) -> Floats:
 
 
 def _likeness(a: Floats, b: Floats) -> Floats:
+    """(a, b): the triangular kernel."""
     return np.asarray((1 - np.abs(a[:, None] - b)).clip(min=0))
+
+
+class _PoolSpace:
+    """Some columns of a pool of settings, each scaled to the pool's own range."""
+
+    def __init__(self, region: Region, pool: Floats, columns: list[int]) -> None:
+        self._region, self._columns = region, columns
+        places = _places(region, pool, columns)
+        self._is_level = np.array([bool(region.axes[column].codes) for column in columns])
+        self._spans = np.where(self._is_level, 1, np.maximum(np.ptp(places, axis=0), 1e-9))
+        self.places = places / self._spans
+        self._by_column = self.places.astype(np.float32).T.copy()
+
+    def place(self, x: Floats) -> Floats:
+        return np.asarray(_places(self._region, x, self._columns) / self._spans)
+
+    def kernel(self, places: Floats) -> Floats:
+        """(rows, pool): likeness in all the columns at once, and in each category alone."""
+        joint = np.ones((len(places), len(self.places)), np.float32)
+        alone = np.zeros_like(joint)
+        for column, values in enumerate(places.astype(np.float32).T):
+            alike = _likeness(values, self._by_column[column])
+            joint *= 0.25 + 0.75 * alike
+            if self._is_level[column]:
+                alone += alike
+        return np.asarray(joint + alone, float)
+
+    def attraction(self, x: Floats) -> Floats:
+        """(pool,): the kernel mean of `x`, with levels weighed alike, scaled by `INWARD`."""
+        places = self.place(x)
+        return np.asarray(INWARD * _level_weights(places[:, self._is_level]) @ self.kernel(places))
+
+    def riesz_energy(self, places: Floats) -> Floats:
+        """(rows, pool): a repulsion that only near neighbours feel."""
+        pairs = zip(places.T, self._by_column, strict=True)
+        squared = sum((1 - _likeness(theirs, own)) ** 2 for theirs, own in pairs)
+        return np.asarray((squared + 1e-3) ** -4.0, float)
 
 
 def _herded(
@@ -136,37 +175,17 @@ def _herded(
     reference: Floats | None = None,
     may_repeat: bool = False,
 ) -> Floats:
-    """The `count` rows of the pool that, with the earlier ones, stand best for the reference."""
+    """Kernel herding: the `count` rows of the pool that, with `earlier`, best match `reference`."""
     if not count:
         return pool[:0]
     reference = random.permutation(pool if reference is None else reference)[:REFERENCE]
     pool = random.permutation(pool)
-    places = _places(region, pool, columns)
-    is_level = np.array([bool(region.axes[column].codes) for column in columns])
-    spans = np.where(is_level, 1, np.maximum(np.ptp(places, axis=0), 1e-9))
-    own = (places / spans).astype(np.float32).T.copy()
-
-    def kernel(x: Floats) -> Floats:
-        """(rows, pool): likeness in all the columns at once, and in each category alone."""
-        joint = np.ones((len(x), len(pool)), np.float32)
-        alone = np.zeros_like(joint)
-        for place, values in enumerate(x.astype(np.float32).T):
-            alike = _likeness(values, own[place])
-            joint *= 0.25 + 0.75 * alike
-            if is_level[place]:
-                alone += alike
-        return np.asarray(joint + alone, float)
-
-    def repulsion(x: Floats) -> Floats:
-        squared = sum((1 - _likeness(x[:, place], own[place])) ** 2 for place in range(len(own)))
-        return np.asarray((squared + 1e-3) ** -4.0, float)
-
+    space = _PoolSpace(region, pool, columns)
     if len(earlier) > count:
-        closeness, pull = repulsion, np.zeros(len(pool))
+        closeness, pull = space.riesz_energy, np.zeros(len(pool))
     else:
-        closeness, spread = kernel, _places(region, reference, columns) / spans
-        pull = INWARD * _level_weights(spread[:, is_level]) @ kernel(spread)
-    crowding = closeness(_places(region, earlier, columns) / spans).sum(axis=0)
+        closeness, pull = space.kernel, space.attraction(reference)
+    crowding = closeness(space.place(earlier)).sum(axis=0)
     picks, rows = np.full(count, -1), np.zeros((count, len(pool)))
     for sweep in range(1 + min(6, 2000 // count)):
         before = picks.copy()
@@ -176,7 +195,7 @@ def _herded(
             if not may_repeat:
                 cost[picks[(picks >= 0) & (np.arange(count) != run)]] = np.inf
             if (pick := int(cost.argmin())) != picks[run]:
-                picks[run], rows[run] = pick, closeness(places[[pick]] / spans)[0]
+                picks[run], rows[run] = pick, closeness(space.places[[pick]])[0]
             crowding += rows[run]
         if (picks == before).all():
             break

@@ -79,11 +79,12 @@ def operating_ranges(
     is_within = space.holds(box, campaign.runs.measured)
     failures = int(space.holds(box, campaign.runs.failed).sum())
     measured, misses = int(is_within.sum()), int(campaign.is_out_of_spec[is_within].sum())
-    # The models may take a miss for chance, or doubt it. The runs within have a say of their own.
-    seen = (MODEL_AS_RUNS * chances.mean + measured - misses) / (
+    # The models may take a miss for chance, or doubt it. So their chance is only a prior, which
+    # the runs within the ranges update.
+    updated = (MODEL_AS_RUNS * chances.mean + measured - misses) / (
         MODEL_AS_RUNS + measured + failures
     )
-    chance = min(chances.mean, seen)
+    chance = min(chances.mean, updated)
     return Ranges(
         {column: (float(extent[0, column]), float(extent[1, column])) for column in columns},
         tuple(space.balances),
@@ -93,11 +94,11 @@ def operating_ranges(
         measured,
         misses,
         failures,
-        _poorest(campaign, np.vstack([space.inside(box), space.corners(box)])),
+        _poorest_predictions(campaign, np.vstack([space.inside(box), space.corners(box)])),
     )
 
 
-def _poorest(campaign: Campaign, x: Floats) -> dict[Objective, float]:
+def _poorest_predictions(campaign: Campaign, x: Floats) -> dict[Objective, float]:
     found = {}
     for aim in campaign.aims:
         if not (aim.is_class or aim in campaign.limited):
@@ -140,7 +141,7 @@ class _Search:
         return _Chances(mean, min(float(chance[len(inside) :].min()), mean))
 
     def only_narrow_if_widened(self, wanted: float, progress: Progress) -> None:
-        """Where a typed end asks for more than would have been found, no other end gets more."""
+        """If a typed end is wider than the search would find, cap the others at what it finds."""
         untyped = _Search(self.space, {})
         found = untyped.widest(wanted, progress)
         typed, usual = (
@@ -150,6 +151,7 @@ class _Search:
             self.top = np.where(self.is_typed, self.top, found)
 
     def widest(self, wanted: float, progress: Progress) -> Ints:
+        """The rungs of the widest box that keeps the rules and the wanted chance."""
         start = self._typed_within_rules()
         alone = self.chances(self.box(np.zeros_like(start))).mean
         if alone < HOPELESS:  # or else any range would do, since none could lower the chance
@@ -166,11 +168,11 @@ class _Search:
             )
 
         is_free = ~self.is_typed
-        rungs = _last_sound(self._together(start, is_free * self._margin()), is_sound)
+        rungs = _largest_sound(self._together(start, is_free * self._margin()), is_sound)
         reach = self._reach_alone(required.worst)
         while (is_free := is_free & (rungs < self.top)).any():
             progress(1 - float(is_free.mean()), "Finding the ranges")
-            rungs = _last_sound(self._together(rungs, is_free * reach), is_sound)
+            rungs = _largest_sound(self._together(rungs, is_free * reach), is_sound)
             for end in np.flatnonzero(is_free & (rungs < self.top)).tolist():
                 higher = rungs.copy()
                 higher[end] = min(rungs[end] + max(reach[end] // len(SCALES), 1), self.top[end])
@@ -186,7 +188,7 @@ class _Search:
         rungs = np.zeros(len(self.top), int)
         for end in np.flatnonzero(self.is_typed).tolist():
             climbs = self._climbs(rungs, end)
-            rungs = _last_sound(climbs, lambda own: self.space.keeps_rules(self.box(own)))
+            rungs = _largest_sound(climbs, lambda own: self.space.keeps_rules(self.box(own)))
         return rungs
 
     def _required(self, wanted: float, alone: float, typed: Ints) -> _Chances:
@@ -237,7 +239,7 @@ class _Search:
         return [np.where(is_own, rung, rungs) for rung in range(rungs[end], self.top[end] + 1)]
 
 
-def _last_sound(boxes: Sequence[Ints], is_sound: Callable[[Ints], bool]) -> Ints:
+def _largest_sound(boxes: Sequence[Ints], is_sound: Callable[[Ints], bool]) -> Ints:
     """Of ever larger boxes, by bisection. The first is taken to be sound, and no other untested."""
     if len(boxes) > 1 and is_sound(boxes[-1]):
         return boxes[-1]

@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 
+from engine.domain.region import Region
 from engine.numerics.samples import Samples
+from engine.planning.campaign import Campaign, CampaignRuns
 from engine.planning.failure import SuccessModel
 from engine.planning.probit import Probit
 
@@ -12,6 +16,20 @@ def test_no_setting_is_surer_to_work_than_the_runs_that_worked():
     model = SuccessModel(x[~has_failed], x[has_failed], inputs)
     assert model.chance(elsewhere).max() <= model.chance(x[~has_failed]).max() + 1e-12
     assert model.chance(x[has_failed]).max() < 0.5 < model.chance(x[~has_failed]).min()
+
+
+def test_a_copy_of_a_campaign_goes_by_its_own_failed_runs():
+    x = np.linspace(0, 1, 12)[:, None]
+    inputs = Samples(x, x[:, 0], np.zeros(1, bool), np.arange(12)).inputs
+    runs = replace(CampaignRuns.plain(x[3:9], 0), failed=x[9:])
+    campaign = Campaign((), runs, Region((), {}), inputs)
+    low, high = campaign.chance_of_success(x[[0, -1]])
+    assert high < 0.5 < low
+
+    low, high = replace(campaign, runs=replace(runs, failed=x[:3])).chance_of_success(x[[0, -1]])
+    assert low < 0.5 < high
+    assert (replace(campaign, runs=replace(runs, failed=x[:0])).chance_of_success(x) == 1).all()
+    assert replace(campaign, runs=replace(runs, pending=x[:1])).success is campaign.success
 
 
 def success_model(x, has_failed):
