@@ -63,9 +63,11 @@ class Files:
             self._adopt(blank_project())
 
     def plan(self) -> None:
-        if self.may_leave() and (project := plan_experiments(self._window)):
+        if self.may_leave() and (planned := plan_experiments(self._window)):
+            project, assumed = planned
             self._session.tunings = ()
             self._document.open(project, modified=True)
+            self._document.assumed = assumed
 
     def open_example(self, name: str) -> None:
         if self.may_leave():

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.base import Floats
-
 
 def figure(value: float, digits: int = 3) -> str:
     """To so many significant digits, with an exponent only where plain digits would sprawl."""
@@ -38,15 +36,6 @@ def justified(value: float, error: float) -> str:
     last = max(last, math.floor(math.log10(abs(value))) - 6 if value else -6)
     rounded = round(value, -last) + 0.0
     return _grouped(f"{rounded:.{max(-last, 0)}f}", rounded)
-
-
-def shared_errors(errors: Floats) -> Floats:
-    """For `justified` down a list: the typical error for all, unless they span decades."""
-    known = errors[errors > 0]
-    if not len(known):
-        return errors
-    low, typical, high = np.quantile(known, [0.05, 0.5, 0.95])
-    return errors if high > 30 * low else np.full(len(errors), typical)
 
 
 def _grouped(text: str, value: float) -> str:

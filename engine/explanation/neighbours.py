@@ -10,9 +10,10 @@ from engine.chemistry.routes import composition_text
 from engine.dataset import Dataset
 from engine.explanation.applicability import Applicability, applicability_of
 from engine.explanation.borrowed import MARK, BorrowedRow, borrowed_rows, few_to_list
+from engine.explanation.digits import Digits, class_text
 from engine.explanation.estimate import beyond_first_slope
 from engine.explanation.guessed_estimate import GuessedBaseline
-from engine.explanation.prediction import answer_text, held_out_interval, predict
+from engine.explanation.prediction import held_out_interval, predict
 from engine.numerics.distance import kernel_distance
 from engine.numerics.model import Model
 from engine.numerics.terms.geometry import NEW_GROUP
@@ -89,9 +90,21 @@ class Explanation:
         return applicability_of(model.samples, model).locate(self.x[None])
 
     @property
+    def digits(self) -> Digits:
+        return Digits.of(self.model, self.validation)
+
+    @property
+    def rounding_error(self) -> float:
+        """It sets the digits of the prediction, and of all that adds up to it."""
+        return self.digits.error_for(self.value, (self.high - self.low) / 2)
+
+    @property
     def headline(self) -> str:
         data = self.data
-        said = answer_text(data.target, self.value, self.low, self.high, self.chances)
+        if self.chances is None:
+            said = self.digits.text(data.target, self.value, self.low, self.high)
+        else:
+            said = class_text(data.target, self.value, self.chances)
         if data.axis and data.axis.is_axis:
             return f"{said} at {data.axis.amount(float(self.x[data.samples.axis]))}"
         return said
@@ -167,7 +180,7 @@ class Explanation:
         if not self.leaning:
             return ""
         target, by_settings = self.data.target, self.model.predict(self.x[None], groups=self.groups)
-        amount = f"{target.show(by_settings[0], (self.high - self.low) / 2)} {target.unit}".rstrip()
+        amount = target.amount(by_settings[0], self.rounding_error)
         return f"That uses {self.leaning}. From its settings alone, the rows give {amount}."
 
     def _borrowing(self) -> str:

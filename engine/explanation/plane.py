@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.base import Bools, Floats, InputError, Progress
-from engine.base.phrases import percent, shorten
+from engine.base.phrases import chance_text, shorten
 from engine.dataset import Field
 from engine.dataset.relations import MixtureConstraint
 from engine.domain.axis import FactorAxis
@@ -97,11 +97,11 @@ class Plane:
             return "All of this map lies outside the data, the ranges or the rules."
         said = []
         for word, point in (("Highest", np.nanargmax(value)), ("Lowest", np.nanargmin(value))):
-            height = (
-                percent(value[point])
-                if not data.samples.outcome.is_numeric
-                else data.target.amount(value[point], self.reach.flat[point])
-            )
+            if data.samples.outcome.is_numeric:
+                error = profiler.digits.error_for(value[point], self.reach.flat[point])
+                height = data.target.amount(value[point], error)
+            else:
+                height = chance_text(value[point])
             said.append(f"{word}: {height} at {self.where(data.fields, int(point))}.")
         return " ".join(said)
 

@@ -1,14 +1,13 @@
 """Predictions for new rows, with their intervals or chances and how far the data support them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from engine.base import Floats, Ints, Progress, silent
-from engine.base.phrases import percent, shared_errors, shorten
 from engine.dataset import Dataset, Field
 from engine.explanation.applicability import Applicability, applicability_of
+from engine.explanation.digits import Digits, class_text
 from engine.explanation.guessed_estimate import widened
 from engine.numerics.model import Posterior
 from engine.validation.nested import LEVEL, Validation
@@ -30,12 +29,12 @@ class Curves:
         parts = np.column_stack([self.at, self.value[row], self.low[row], self.high[row]])
         return [dict(zip(("at", "value", "low", "high"), p, strict=True)) for p in parts.tolist()]
 
-    def text(self, row: int, data: Dataset) -> str:
+    def text(self, row: int, data: Dataset, digits: Digits) -> str:
         """As “2 h: 18 (15 to 21); 4 h: …”."""
         assert data.axis is not None
         parts = zip(self.at, self.value[row], self.low[row], self.high[row], strict=True)
         return "; ".join(
-            f"{data.axis.amount(at)}: {answer_text(data.target, value, low, high, None)}"
+            f"{data.axis.amount(at)}: {digits.text(data.target, value, low, high)}"
             for at, value, low, high in parts
         )
 
@@ -48,36 +47,15 @@ class Predictions:
     chances: Floats | None  # (queries, classes)
     applicability: Applicability
     posterior: Posterior  # from the inputs alone
+    digits: Digits
     leaned_on: Floats | None = None  # (queries, lenders): a run's own other results, where used
     curves: Curves | None = None  # the whole of each query's, if the result is a curve
 
-    @cached_property
-    def digits_by(self) -> Floats:
-        """Per query: the error that decides its digits, which are the same down a list."""
-        return shared_errors((self.high - self.low) / 2)
-
-    def text(self, row: int, target: Field) -> str:
-        chances = None if self.chances is None else self.chances[row]
+    def text(self, row: int, target: Field, *, has_unit: bool = True) -> str:
+        if self.chances is not None:
+            return class_text(target, self.value[row], self.chances[row])
         answer = (self.value[row], self.low[row], self.high[row])
-        return answer_text(target, *answer, chances, self.digits_by[row])
-
-
-def answer_text(
-    target: Field,
-    value: float,
-    low: float,
-    high: float,
-    chances: Floats | None,
-    digits_by: float = 0,
-) -> str:
-    if chances is not None:
-        return f"{shorten(target.show(value))} ({percent(chances[int(value)])} likely)"
-    reach = digits_by or (high - low) / 2
-    of_value = of_low = reach
-    if low > 0 and high - value > 2 * (value - low):  # on a log scale, small figures keep digits
-        of_value, of_low = min(reach, value), min(reach, low)
-    ends = f"{target.show(low, of_low)} to {target.show(high, reach)}"
-    return f"{target.amount(value, of_value)} ({ends})"
+        return self.digits.text(target, *answer, has_unit=has_unit)
 
 
 def predict(
@@ -96,7 +74,8 @@ def predict(
         (low, high), chances = validation.interval(posterior), None
     applicability = applicability_of(validation.samples, validation.model).locate(x)
     value = validation.model.spec.decide(posterior.mean)
-    return Predictions(value, low, high, chances, applicability, posterior)
+    digits = Digits.of(validation.model, validation)
+    return Predictions(value, low, high, chances, applicability, posterior, digits)
 
 
 def held_out_interval(validation: Validation, level: float = LEVEL) -> tuple[Floats, Floats]:

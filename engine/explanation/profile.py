@@ -13,6 +13,8 @@ from engine.domain.conditions import Condition, Linear
 from engine.domain.dependence import Applies, Dependence
 from engine.domain.region import Region
 from engine.explanation.alignment import in_order_of
+from engine.explanation.digits import Digits
+from engine.explanation.guessed_estimate import GuessedBaseline, widened
 from engine.explanation.importance import quick_ranking
 from engine.numerics import calibration
 from engine.numerics.inputs.structures import FEW_LEVELS
@@ -248,8 +250,7 @@ class Profiler:
         grids = [self.grid(column, anchor, points, overshoot) for column in columns]
         lines = [self.vary(anchor, [c], g[:, None]) for c, g in zip(columns, grids, strict=True)]
         shown = self.shown_class(anchor)
-        ends, bands = np.cumsum([*map(len, grids)]), self.bands(np.vstack([*lines, anchor]), shown)
-        value, low, high = (np.split(part, ends) for part in bands)
+        value, low, high = self.bands_along(lines, anchor, shown)
         has_band, found = self.data.samples.outcome.is_numeric, []
         rows = in_order_of(self.data, self.data.samples.x, anchor)
         for index, (column, closeness) in enumerate(self._closeness(anchor, columns)):
@@ -287,9 +288,26 @@ class Profiler:
     def _quantile(self) -> float:
         return self.validation.quantile() if self.validation else NOMINAL_QUANTILE
 
-    def bands(self, x: Floats, shown: int, progress: Progress = silent) -> PredictionBand:
+    @property
+    def digits(self) -> Digits:
+        return Digits.of(self.model, self.validation)
+
+    def bands_along(self, lines: list[Floats], anchor: Floats, shown: int) -> list[list[Floats]]:
+        """Value, low and high: each for every line, and last for the anchor, as Why gives it."""
+        x, ends = np.vstack([*lines, anchor]), np.cumsum([len(line) for line in lines])
+        doubt = np.zeros(len(x))
+        doubt[-1:] = GuessedBaseline(self.data, self.model, anchor[None]).variance
+        return [np.split(part, ends) for part in self.bands(x, shown, added_variance=doubt)]
+
+    def bands(
+        self,
+        x: Floats,
+        shown: int,
+        progress: Progress = silent,
+        added_variance: Floats | float = 0.0,
+    ) -> PredictionBand:
         """The prediction and the ends of its interval; for classes, of the chance of `shown`."""
-        posterior = self.model.posterior(x, progress)
+        posterior = widened(self.model.posterior(x, progress), added_variance)
         if not self.data.samples.outcome.is_numeric:
             inverse_temperature = (
                 self.validation.inverse_temperature

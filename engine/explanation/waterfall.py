@@ -65,8 +65,7 @@ class Waterfall:
         """It sets the digits that are shown. Chances are shown in percent."""
         if self.why.chances is not None:
             return 10.0
-        reach = (self.why.high - self.why.low) / 2 or abs(self.end) / 100 or 1.0
-        return float(np.clip(np.ptp(self.levels) / 3, reach / 10, reach))
+        return self.why.rounding_error or abs(self.end) / 100 or 1.0
 
     def _rounded(self, values: Floats) -> Floats:
         decimals = 1 - math.floor(math.log10(self._error))
@@ -129,7 +128,7 @@ class Waterfall:
             totals[[0, -1]].tolist(),
         )
         if self.why.chances is not None:
-            return [f"{start:.0f}%", *changes, f"{end:.0f}%"]
+            return [f"{start:.0f}%", *changes, phrases.chance_text(self.end)]
         show = self.why.data.target.show
         return [show(start, self._error), *changes, show(end, self._error)]
 

@@ -1,6 +1,7 @@
 """Findings about rules: rows that break one, one that cannot be applied, and ones to ask about."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,9 +13,10 @@ from engine.domain.region import BoundRule, Region
 from engine.findings.finding import Finding, Fix
 
 MOST_NAMED, MOST_ASKED = 10, 3
+WHILE_FROZEN = "The frozen model has learned from it. To correct that, unfreeze the model first."
 
 
-def rule_findings(data: Dataset, region: Region) -> Iterator[Finding]:
+def rule_findings(data: Dataset, region: Region, is_frozen: bool = False) -> Iterator[Finding]:
     """Rules that are broken, by the table or by its rows; then questions about possible ones."""
     if region.unusable:
         fix = Fix("Mend the rule…", "edit-rules")
@@ -25,7 +27,10 @@ def rule_findings(data: Dataset, region: Region) -> Iterator[Finding]:
         rows = np.flatnonzero(~rule.condition.holds(data.samples.x, is_lenient=True))
         is_common = len(rows) > len(data.samples.x) / 5
         if len(rows) and not (rule.reason and is_common and not _is_total(rule)):
-            yield _broken(data, region, rule, rows)
+            finding = _broken(data, region, rule, rows)
+            if is_frozen and finding.fix:  # it would change nothing
+                finding = replace(finding, severity="note", remedy=WHILE_FROZEN, fix=None)
+            yield finding
     yield from map(_question, region.offered[:MOST_ASKED])
 
 

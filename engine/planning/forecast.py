@@ -19,25 +19,8 @@ class Forecast:
     chance_in_spec: Floats  # which a run that fails is not; 1 if there are no limits
     success: Floats  # the chance that it gives its results
 
-    def text(self, objective: Objective, row: int) -> str:
-        predicted, target = self.predictions[objective], objective.data.target
-        if not objective.is_by_ratio:
-            return predicted.text(row, target)
-        value, low, high = self.figures(objective, row)
-        return " ".join(filter(None, [value, target.unit, f"({low} to {high})"]))
-
-    def figures(self, objective: Objective, row: int) -> list[str]:
-        """A number's prediction and its interval's ends, with the same digits in every row.
-
-        On a log scale the error is a share of each figure, so a low end is never rounded to zero.
-        """
-        predicted, target = self.predictions[objective], objective.data.target
-        values = [predicted.value[row], predicted.low[row], predicted.high[row]]
-        if objective.is_by_ratio:
-            share = min(float((predicted.high / predicted.value).min()) - 1, 1)
-            return [target.show(value, share * abs(value)) for value in values]
-        reach = float((predicted.high - predicted.low).min()) / 2
-        return [target.show(value, reach) for value in values]
+    def text(self, objective: Objective, row: int, *, has_unit: bool = True) -> str:
+        return self.predictions[objective].text(row, objective.data.target, has_unit=has_unit)
 
 
 def forecast(campaign: Campaign, x: Floats) -> Forecast:

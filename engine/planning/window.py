@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from engine.base import Floats, Progress, share
 from engine.base.phrases import chance_text, shorten
 from engine.dataset import Dataset
+from engine.explanation.digits import Digits
 from engine.explanation.plane import Plane, plane
-from engine.explanation.prediction import answer_text
 from engine.explanation.profile import Profiler, Slice
 from engine.planning.campaign import Campaign
 from engine.planning.curve_goals import field_at
@@ -30,6 +28,7 @@ class Layer:
     slices: list[Slice]
     is_target: bool
     is_log: bool
+    digits: Digits
 
     @property
     def text(self) -> str:
@@ -37,7 +36,7 @@ class Layer:
         target, (value, low, high) = self.data.target, self.slices[0].at_anchor
         if target.levels:
             return f"{chance_text(value)} “{shorten(target.levels[self.slices[0].shown], 20)}”"
-        return answer_text(target, value, low, high, None)
+        return self.digits.text(target, value, low, high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,19 +70,19 @@ def layers(
     if not target.is_of_point or (target.goal.at is None and not target.goal.limits):
         if target.is_of_point:
             data = replace(data, target=field_at(data, float(anchor[data.samples.axis])))
-        found.append(Layer(data, others.pop(0).goal, slices, True, target.is_log))
+        found.append(Layer(data, others.pop(0).goal, slices, True, target.is_log, profiler.digits))
     for one in others[: most - len(found)]:
         own = Profiler(one.data, one.model, profiler.metadata, one.validation)
-        found.append(Layer(one.data, one.goal, _redrawn(slices, one, own), False, one.is_log))
+        redrawn = _redrawn(slices, one, own)
+        found.append(Layer(one.data, one.goal, redrawn, False, one.is_log, own.digits))
     return found
 
 
 def _redrawn(slices: list[Slice], one: Objective, profiler: Profiler) -> list[Slice]:
     """The same lines, through another result's model."""
-    x = one.own(np.vstack([*(cut.x for cut in slices), slices[0].anchor]))
-    shown = one.output if one.is_directed else profiler.shown_class(x[-1])
-    ends = np.cumsum([len(cut.x) for cut in slices])
-    value, low, high = (np.split(part, ends) for part in profiler.bands(x, shown))
+    anchor = one.own(slices[0].anchor[None])[0]
+    shown = one.output if one.is_directed else profiler.shown_class(anchor)
+    value, low, high = profiler.bands_along([one.own(cut.x) for cut in slices], anchor, shown)
     return [
         replace(
             cut,

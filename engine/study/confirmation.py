@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.base.phrases import count_of, figure, listing
 from engine.dataset import Field
-from engine.explanation.prediction import answer_text
+from engine.explanation.digits import Digits
 from engine.planning.goals import Goal
 from engine.planning.recipe.proposal import leeway
 from engine.planning.recipe.values import Confirmation, Expectation, Setpoint
@@ -138,7 +138,8 @@ class _Check:
         value, low, high = self.expected.value, self.expected.low, self.expected.high
         if value is None or low is None or high is None:
             return self.expected.level
-        return answer_text(self.field, value, low, high, None)
+        is_log = low > 0 and high - value > 2 * (value - low)
+        return Digits(is_log=is_log).text(self.field, value, low, high)
 
     def cells(self, places: Sequence[int]) -> list[str]:
         column = self.column

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base import Floats, Ints, Progress, share
-from engine.base.phrases import justified, percent, shorten
+from engine.base.phrases import chance_text, justified, shorten
 from engine.explanation.applicability import STATUS
 from engine.explanation.prediction import Predictions, held_out_interval
 from engine.explanation.top_shares import held_out_shares, query_shares
@@ -56,7 +56,7 @@ def answer_cell(study: Study, answer: int) -> str:
     found, target = study.answers, study.data.target
     if found.chances is not None:
         value = int(found.value[answer])
-        likeliest = f"{shorten(target.levels[value])} {percent(found.chances[answer, value])}"
+        likeliest = f"{shorten(target.levels[value])} {chance_text(found.chances[answer, value])}"
         costs = decisions.cost_matrix(target.levels, study.project.response.costs)
         decided = int(decisions.cheapest(found.chances[answer], costs))
         return (
@@ -64,12 +64,10 @@ def answer_cell(study: Study, answer: int) -> str:
             if decided == value
             else (
                 f"act as if {shorten(target.levels[decided])} "
-                f"({percent(found.chances[answer, decided])})"
+                f"({chance_text(found.chances[answer, decided])})"
             )
         )
-    ends = (found.value[answer], found.low[answer], found.high[answer])
-    middle, low, high = (target.show(end, found.digits_by[answer]) for end in ends)
-    return f"{middle} ({low} to {high})"
+    return found.text(answer, target, has_unit=False)
 
 
 def decisions_table(study: Study) -> tuple[Ints, list[list[str]]]:
@@ -88,7 +86,7 @@ def decisions_table(study: Study) -> tuple[Ints, list[list[str]]]:
         [
             f"{row + 1}  {shorten(names.name(row), 24)}",
             levels[decided[i]],
-            percent(own[i]),
+            chance_text(own[i]),
             justified(expected[i], expected.max()),
         ]
         for i, row in zip(order, study.asked[order], strict=True)

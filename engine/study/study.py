@@ -104,14 +104,15 @@ class Study(Draft):
         asked_ids = self.project.table.row_ids[self.asked]
         odd = odd_queries(self.data, self.answers.applicability, self.asked + 1, asked_ids)
         untried = untried_queries(self.data, self.asked_x, self.asked + 1, asked_ids)
+        is_frozen = self.project.frozen_model is not None
         found = [
-            *rule_findings(self.data, self.region),
+            *rule_findings(self.data, self.region, is_frozen),
             *about_written_cells(self.project),
             *self.diagnoses,
             *odd,
             *untried,
         ]
-        if self.project.frozen_model:
+        if is_frozen:
             found.sort(key=lambda finding: finding.code not in IN_ROUTINE)
         return tuple(sorted(found, key=lambda finding: finding.severity != "warning"))
 

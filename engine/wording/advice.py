@@ -64,18 +64,13 @@ def rules_text(campaign: Campaign, barred: int | None = None) -> str:
 
 
 def forecast_table(campaign: Campaign, found: Forecast) -> Rows:
-    """A line per setting: each result's prediction, the chance in spec, and its factors."""
-    columns = []
-    rows = range(len(found.x))
+    """A line per setting: its factors, each result's prediction and the chance in spec."""
+    columns = factor_columns(campaign, found.x)
     for one in found.predictions:
-        if one.is_class:
-            texts = [found.text(one, row) for row in rows]
-        else:
-            texts = ["{} ({} to {})".format(*found.figures(one, row)) for row in rows]
+        texts = (found.text(one, row, has_unit=False) for row in range(len(found.x)))
         columns.append([one.data.target.title, *texts])
     if campaign.limited:
         columns.append(["In spec", *map(never_certain, found.chance_in_spec)])
-    columns += factor_columns(campaign, found.x)
     return [list(row) for row in zip(*columns, strict=True)]
 
 
@@ -298,8 +293,14 @@ def trade_off_text(found: TradeOff) -> str:
     ]
     if (np.ptp(front, axis=0) < np.multiply(reach, 0.5)).any():
         return f"{a.name} and {b.name} hardly compete: one setting is about the best for both."
-    ends = [(a.amount(x, reach[0]), b.amount(y, reach[1])) for x, y in front[[0, -1]]]
+    ends = [[_predicted_amount(found.predicted, one, row) for one in found.pair] for row in (0, -1)]
     return (
         f"The best {a.name}, {ends[0][0]}, comes with {b.name} {ends[0][1]}. The best {b.name}, "
         f"{ends[1][1]}, comes with {a.name} {ends[1][0]}."
     )
+
+
+def _predicted_amount(found: Forecast, objective: Objective, row: int) -> str:
+    predicted = found.predictions[objective]
+    value, reach = predicted.value[row], (predicted.high[row] - predicted.low[row]) / 2
+    return objective.data.target.amount(value, predicted.digits.error_for(value, reach))

@@ -114,7 +114,7 @@ def result_table(found: Proposal) -> Rows:
     for one in forecast.predictions:
         predicted, spec, chance = forecast.text(one, 0), "", ""
         if not one.is_class:
-            predicted = "{} ({} to {})".format(*forecast.figures(one, 0))
+            predicted = forecast.text(one, 0, has_unit=False)
         if one in found.campaign.limited:
             spec, chance = (
                 _spec_text(one),

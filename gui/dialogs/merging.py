@@ -36,6 +36,8 @@ CLASHES = {
     "Add the file's rows as repeats": "add",
 }
 ANOTHER, ANYWAY = "Choose another file…", "Take it anyway"
+CHOOSE_KEY = "Choose the column that names the rows, in the file and here."
+OR_ORDER = "If there is none, and you know that the rows are in the same order, tick the box."
 
 
 def _read(parent: QWidget, path: Path, ours: Table, choices: ReadChoices = NO_CHOICES) -> Reading:
@@ -191,7 +193,7 @@ class JoinForm(_MergeForm):
         likeliest = found or (None, None)
         is_as_long = len(tables[0]) == len(tables[1])
         self.rows.setRowVisible(self.in_order, is_as_long)
-        self.in_order.setChecked(is_as_long and not found)
+        self.in_order.setChecked(False)  # only the user can know that
         for picker, table, key in zip(
             (self.their_key, self.our_key), tables, likeliest, strict=True
         ):
@@ -202,14 +204,14 @@ class JoinForm(_MergeForm):
     def work(self) -> Work[Merged]:
         project, source, clash = self.project, _source(self.reading), self.clash.value
         key, sheet = (self.their_key.value, self.our_key.value), self.run_sheet
-        is_in_order = self.in_order.isChecked()
+        is_in_order, is_as_long = self.in_order.isChecked(), len(sheet.table) == len(self.ours)
         self.key = key[0].name if key[0] and not is_in_order else ""
 
         def join(matching: Matching) -> tuple[Merged, list[str]]:
             if is_in_order:
                 return _noted(join_in_order(project, matching, source, clash, sheet=sheet))
             if not all(key):
-                raise InputError("Choose the column that names the rows, in the file and here.")
+                raise InputError(f"{CHOOSE_KEY} {OR_ORDER}" if is_as_long else CHOOSE_KEY)
             return _noted(join_table(project, matching, key, source, clash, sheet=sheet))
 
         return join

@@ -11,7 +11,7 @@ from engine.planning.window import WindowMap, window_map
 from engine.study.planning import Planning
 from engine.study.study import Draft
 from engine.wording.advice import window_text
-from gui.panes.slicing import SlicingPane, for_whom
+from gui.panes.slicing import SettingPane, for_whom
 from gui.panes.spec_bar import SpecBar
 from gui.plotting.figures.plane import Shown, plane
 from gui.state.session import Session
@@ -21,7 +21,7 @@ SHOWN = [("Chance in spec", "chance"), ("Prediction", "prediction"), ("Uncertain
 Chosen = tuple[int | None, int | None]  # column ids; None leaves one to the ranking
 
 
-class PlanePane(SlicingPane):
+class PlanePane(SettingPane):
     title, topic = "Two-column map", "plane"
 
     def __init__(self, session: Session) -> None:

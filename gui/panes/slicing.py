@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from PySide6.QtGui import QHideEvent, QShowEvent
+
 from engine.base import Floats, Progress, phrases
 from engine.explanation.profile import Profiler
 from engine.study.planning import Planning
@@ -104,3 +106,15 @@ class SlicingPane(Pane):
         self.shown = shown
         self.show_body()
         self.draw(*shown)
+
+
+class SettingPane(SlicingPane):
+    """It asks what a new run would give, so a selected row stands for its settings alone."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.selection.hold_out(False)
+        super().showEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.selection.hold_out(True)

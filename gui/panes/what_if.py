@@ -17,7 +17,7 @@ from engine.study.study import Draft
 from engine.wording.advice import cautions, held_text, in_spec_text
 from engine.wording.failure import failure_text
 from gui.panes.dial import Dial, ResultNames
-from gui.panes.slicing import SlicingPane, for_whom
+from gui.panes.slicing import SettingPane, for_whom
 from gui.panes.spec_bar import SpecBar
 from gui.plotting.figures import curves, profile
 from gui.plotting.plot import Plot
@@ -45,7 +45,7 @@ class _Frame:
     curve: Curves | None  # through the anchor, if the target is one
 
 
-class WhatIfPane(SlicingPane):
+class WhatIfPane(SettingPane):
     title, topic = "What if", "what-if"
 
     def __init__(self, session: Session) -> None:

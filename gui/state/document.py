@@ -18,6 +18,7 @@ from gui.state.waiting import wait_for
 
 Change = Callable[[Project], Project]
 SLOW_FROM_CELLS = 300_000
+Assumed = tuple[float | None, ...]  # the effect and the noises that a design was judged by
 
 
 class Step:
@@ -81,6 +82,7 @@ class Document(QObject):
         self.project = blank_project()
         self.path: Path | None = None
         self.digest = ""  # of the file at `path`, as it was read or last saved
+        self.assumed: Assumed = ()  # for the next design of this project; it is not saved
         self.history = QUndoStack(self)
         self._gestures, self._pasted = 0, ""
         self._drag: _Drag | None = None
@@ -108,7 +110,7 @@ class Document(QObject):
         digest: str = "",
     ) -> None:
         self.project, self.path, self._pasted, self.digest = begun(project), path, pasted, digest
-        self._drag = None
+        self._drag, self.assumed = None, ()
         self.history.clear()
         if modified:
             self.history.resetClean()

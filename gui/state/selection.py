@@ -62,6 +62,7 @@ class Selection(QObject):
         self.spot: Floats | None = None
         self.focus: Focus | None = None
         self._every_share = False
+        self.holds_out = True  # a measured row is explained by a model that has not seen it
         self.hint = ""  # why there is no focus
         self.actions: list[QAction] = []  # what can be done to rows, for any view's menu
 
@@ -76,6 +77,13 @@ class Selection(QObject):
     def point_at(self, x: Floats) -> None:
         self.row_ids, self.spot = frozenset(), x
         self.changed.emit()
+
+    def hold_out(self, wanted: bool) -> None:
+        """Where the whole model's prediction for a row is on show, Why must explain that one."""
+        if wanted != self.holds_out:
+            self.holds_out = wanted
+            if len(self.row_ids) == 1:
+                self.changed.emit()
 
     def show(self, focus: Focus | None, hint: str = "") -> None:
         self.focus, self.hint = focus and replace(focus, has_every_share=self._every_share), hint

@@ -97,6 +97,12 @@ def _explain_row(study: Study, row_id: int, progress: Progress) -> Iterator[Focu
     yield Focus(study.explain(row), row_id, row + 1)
 
 
+def _explain_setting(study: Study, row_id: int, _progress: Progress) -> Iterator[Focus]:
+    """A new run at the settings of a measured row."""
+    row = study.project.table.place_of_id[row_id]
+    yield Focus(explain_query(study.data, study.validation, study.x_of(row)), row_id, row + 1)
+
+
 def _explain_spot(
     study: Study, spot: Floats, is_dragged: bool, progress: Progress
 ) -> Iterator[Focus]:
@@ -406,7 +412,9 @@ class Session(QObject):
         elif spot is None:
             (row_id,) = row_ids
             self._right_of_way.take()
-            self._explainer.submit(partial(_explain_row, study, row_id))
+            is_setting = not selection.holds_out and row_id in study.data.position_of_id
+            explain = _explain_setting if is_setting else _explain_row
+            self._explainer.submit(partial(explain, study, row_id))
         else:
             is_dragged = time.monotonic() - self._explained_at < 2 * DRAG_MS / 1000
             self._explained_at = time.monotonic()

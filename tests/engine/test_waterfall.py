@@ -79,9 +79,11 @@ def test_the_steps_lead_from_any_measurement_to_the_prediction(seed, monkeypatch
                 own = measured[neighbour.rows]
                 assert own.min() - 1e-9 <= found.start <= own.max() + 1e-9
             start, *changes, end = (
-                float(re.sub("[%\u202f]", "", text).replace("−", "-")) for text in found.numbers()
+                float(re.sub("[%\u202f]|over ", "", text).replace("−", "-"))
+                for text in found.numbers()
             )
-            assert start + sum(changes) == pytest.approx(end)
+            is_nearly_certain = is_classes and predicted > 0.99
+            assert start + sum(changes) == pytest.approx(end, abs=1 if is_nearly_certain else None)
 
 
 def test_each_step_is_its_inputs_own_effect_and_a_joint_one_is_shared():

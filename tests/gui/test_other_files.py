@@ -103,8 +103,10 @@ def test_a_file_with_no_names_is_joined_by_the_order_of_its_rows(opened):
     opened.paths.append(written(opened, "Y.csv", "Yield\n30.5\n10.5\n20.5\n41.5\n7.5\n"))
 
     def look(dialog):
+        wait_until(dialog.problem.text)
+        assert "tick the box" in dialog.problem.text() and not dialog.in_order.isChecked()
+        dialog.in_order.click()
         ready(dialog)
-        assert dialog.in_order.isChecked()
         assert not dialog.our_key.isEnabled()
 
     opened.in_dialog(lambda: opened.menu("Join a file"), look)

@@ -108,6 +108,13 @@ def test_what_was_typed_outlasts_another_aim_and_a_change_of_plan(user):
 
     assert not planned(user, fill, 3)
     assert not user.in_dialog(lambda: user.click(user.space.panes.current.replan), change)
+    user.open(smooth(8).rename(columns={"y": "Yield"}), "Yield")
+
+    def look(form):
+        assert form.design.detection.effect.value is None
+        form.reject()
+
+    user.in_dialog(lambda: user.click(user.pane("runs").more), look)
 
 
 def test_no_factor_is_hidden_where_an_earlier_table_had_its_reasons(user):

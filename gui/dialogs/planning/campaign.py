@@ -33,7 +33,7 @@ from gui.dialogs.planning.design import DesignPanel
 from gui.dialogs.planning.domain import edit_domain
 from gui.dialogs.planning.rows import FactorRow, NamedRow, ResultRow
 from gui.dialogs.planning.rules import RuleList
-from gui.state.document import Document
+from gui.state.document import Assumed, Document
 from gui.state.waiting import wait_for
 from gui.widgets import Text, across, button, down, scrolling
 
@@ -195,22 +195,27 @@ def _heading(title: str, meaning: str) -> QHBoxLayout:
     return across(Text(title, bold=True, wrap=False), Text(meaning, "muted", wrap=False), None)
 
 
-def plan_experiments(parent: QWidget, planned: Project | None = None) -> Project | None:
-    form = PlanForm(parent, planned)
+def plan_experiments(parent: QWidget) -> tuple[Project, Assumed] | None:
+    form = PlanForm(parent)
     form.run(form.plan)
-    return form.project
+    return (form.project, form.design.detection.assumed) if form.project else None
 
 
 def change_plan(parent: QWidget, document: Document) -> None:
-    if project := plan_experiments(parent, document.project):
+    form = PlanForm(parent, document.project)
+    form.design.detection.start_from(document.assumed)
+    form.run(form.plan)
+    if project := form.project:
         if not project.related:  # or else it starts from another campaign now
             project = with_related_of(document.project, project)
+        document.assumed = form.design.detection.assumed
         document.put("Change the plan", project)
 
 
 class MoreRunsForm(Form):
     def __init__(self, parent: QWidget, document: Document) -> None:
         self._document, self.design = document, DesignPanel(document.project, is_wide=True)
+        self.design.detection.start_from(document.assumed)
         made = count_of(len(run_rows(document.project)), "run")
         about = Text(
             f"They add to the {made} in the table, whatever the results so far. "
@@ -234,6 +239,7 @@ class MoreRunsForm(Form):
         self.design.show_project(self._document.project)
 
     def add(self) -> None:
+        self._document.assumed = self.design.detection.assumed
         self._document.put("Add designed runs", self.design.added_to(self._document.project))
 
 

@@ -118,7 +118,6 @@ class DesignPanel(QWidget):
         self.hard.setAccessibleName("Factors that are hard to change")
         self.hard_need = Text(tone="muted", wrap=False)
         if start:
-            self.detection.start_from(start)
             self.block.offer((word, word) for word in dict.fromkeys([block_word(start), *BLOCKS]))
             self.block.pick(block_word(start))
             self.take_hard_factors(start)
@@ -197,7 +196,6 @@ class DesignPanel(QWidget):
 
     def added_to(self, project: Project) -> Project:
         project, wishes = self.in_blocks(project), self._wishes
-        self.detection.keep_for(project)
 
         def add(progress: Progress) -> Project:
             *_, plan = _planned(project, wishes, progress)

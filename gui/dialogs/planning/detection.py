@@ -8,15 +8,9 @@ from engine.project.project import Project
 from engine.project.runs import block_word
 from engine.study.plans import assess_plan
 from engine.wording import plans as wording
+from gui.state.document import Assumed
 from gui.state.worker import LatestWorker
 from gui.widgets import NumberField, Sheet, Text, across, down, scrolling, tip
-
-# The effect and noises last planned with, by the titles of the results that they describe.
-_typed: dict[tuple[str, ...], list[float | None]] = {}
-
-
-def _results_of(project: Project) -> tuple[str, ...]:
-    return tuple(column.title for column in project.modelled)
 
 
 class Detection(QWidget):
@@ -56,11 +50,12 @@ class Detection(QWidget):
         self.worker.failed.connect(lambda problem: self._say(problem, "bad"))
         self._offer_block_noise("")
 
-    def keep_for(self, project: Project) -> None:
-        _typed[_results_of(project)] = [field.value for field in self.inputs]
+    @property
+    def assumed(self) -> Assumed:
+        return tuple(field.value for field in self.inputs)
 
-    def start_from(self, project: Project) -> None:
-        for field, size in zip(self.inputs, _typed.get(_results_of(project), ()), strict=False):
+    def start_from(self, assumed: Assumed) -> None:
+        for field, size in zip(self.inputs, assumed, strict=False):
             field.put(size)
 
     def show_need(self, text: str, tone: str = "muted") -> None:

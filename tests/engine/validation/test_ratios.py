@@ -8,7 +8,7 @@ import engine
 from engine.base import silent
 from engine.cli.summary import summary_of
 from engine.dataset import Field
-from engine.explanation.prediction import answer_text
+from engine.explanation.digits import Digits
 from engine.validation.comparison import compare
 from engine.validation.curve import learning_curves
 from tests.support import codes, study_of
@@ -71,5 +71,5 @@ def test_the_learning_curve_is_in_ratios_and_in_the_unit(study):
 
 
 def test_the_low_end_of_a_wide_interval_is_not_rounded_to_zero():
-    text = answer_text(Field("IC50", "nM"), 2340, 213, 27_400, None)
+    text = Digits(is_log=True).text(Field("IC50", "nM"), 2340, 213, 27_400)
     assert text.startswith("2300 nM (210 to 27")
