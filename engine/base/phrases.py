@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.base.shortening import shortened, shortened_apart
+
 
 def figure(value: float, digits: int = 3) -> str:
     """To so many significant digits, with an exponent only where plain digits would sprawl."""
@@ -65,8 +67,12 @@ def listing(items: Sequence[str], most: int = 4) -> str:
 
 
 def shorten(text: str, most: int = 40) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+    return shortened(text, lambda label: len(label) <= most)
+
+
+def shorten_each(texts: Sequence[str], most: int = 40) -> list[str]:
+    """Of names that are seen together, and must still differ."""
+    return shortened_apart(texts, lambda label: len(label) <= most)
 
 
 def date_text(days: float) -> str:

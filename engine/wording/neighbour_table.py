@@ -103,7 +103,7 @@ class NeighbourTable:
         if borrowed := self.borrowed(line):
             return self._borrowed_line(borrowed)
         if not line:
-            value = data.target.show(why.value, (why.high - why.low) / 2)
+            value = data.target.show(why.value, why.rounding_error)
             own = [input_text(data, why.model, one, why.x, why.x) for one in self.inputs]
             return list(map(NeighbourCell, ["Predicted", value, "", *own]))
         listed = np.append(why.shares[self._settings], [row.influence for row in self._borrowed])

@@ -8,11 +8,12 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPalette
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from engine.base.phrases import figure, listing
+from engine.base.shortening import shortened
 from engine.explanation.neighbours import Neighbour
 from engine.wording.neighbour_table import LEADING, NeighbourTable
 from gui.table.model import NOWHERE, Index, Role
 from gui.theme import theme, tint
-from gui.widgets import tip
+from gui.widgets import tip, within
 from gui.widgets.structures import tip_with_structures
 
 SHARE = 2  # its column
@@ -129,9 +130,7 @@ class _Marks(QStyledItemDelegate):
             QColor(colours.muted) if is_faint else option.palette.color(QPalette.ColorRole.Text)
         )
         inner = area.adjusted(4, 0, -2, 0)
-        text = painter.fontMetrics().elidedText(
-            cell.text, Qt.TextElideMode.ElideRight, inner.width()
-        )
+        text = shortened(cell.text, within(painter.fontMetrics(), inner.width()))
         painter.drawText(inner, Qt.AlignmentFlag.AlignVCenter, text)
 
 
@@ -174,8 +173,7 @@ class NeighbourSheet(QTableView):
             cells = max(advance(line[place].text) for line in lines) * (1 if place else 1.15)
             needed = max(min(heading, WIDEST_NAME) + 10, min(cells, WIDEST_CELL) + 8)
             self._widths[name] = max(self._widths.get(name, 0), round(needed))
-            room = self._widths[name] - 8
-            cut = (metrics.elidedText(half, Qt.TextElideMode.ElideRight, room) for half in halves)
-            self.lines.headings[place] = "\n".join(cut)
+            fits = within(metrics, self._widths[name] - 8)
+            self.lines.headings[place] = "\n".join(shortened(half, fits) for half in halves)
             self.setColumnWidth(place, self._widths[name])
         self.horizontalScrollBar().setValue(across)

@@ -239,6 +239,9 @@ def _subject(focus: Focus) -> str:
         return f"R{data.name_row(why.row)[1:]} measured {measured}, and was held out for this."
     if focus.row_id is None:
         return f"At {settings_text(data, why.x, most=4)}."
-    if focus.row_id in data.position_of_id:
-        return f"Row {focus.row_number} is a centre run, which is never held out."
+    if (position := data.position_of_id.get(focus.row_id)) is not None:
+        if why.validation.is_anchor[position]:
+            return f"Row {focus.row_number} is a centre run, which is never held out."
+        measured = data.result_amount(position)
+        return f"A new run like row {focus.row_number}, which measured {measured}."
     return f"Row {focus.row_number}, which the model has not learned from."

@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
-from engine.base.phrases import shorten
+from engine.base.shortening import shortened_apart
 from engine.dataset import Field
 from engine.planning.window import MOST_STACKED, Layer
 from gui.plotting.plot import Plot
-from gui.widgets import Choice, Lines, NumberField, Text, across, down, tip
+from gui.widgets import Choice, Lines, NumberField, Text, across, down, tip, within
 
 LOWEST, LOWEST_STACKED = 110, 68  # pixels, of a plot
 SLANT_ROOM = 90
@@ -55,7 +55,7 @@ class Dial(QWidget):
         is_slanted = len("".join(field.levels)) > 22 and len(results) == 1
         for plot, result in zip(self.plots, results, strict=False):
             plot.setAccessibleName(f"{result} along {field.title}")
-            plot.setMinimumSize(60, lowest + SLANT_ROOM * is_slanted)
+            plot.setMinimumSize(60, lowest + (SLANT_ROOM if is_slanted else 0))
         for place, plot in enumerate(self.plots):
             plot.setVisible(place < len(results))
         self.name.say(field.title)
@@ -84,10 +84,12 @@ class ResultNames(QWidget):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def show_layers(self, layers: list[Layer], beside: Dial) -> None:
-        metrics, elide = self.fontMetrics(), Qt.TextElideMode.ElideMiddle
+        metrics = self.fontMetrics()
         self._foot.setFixedHeight(beside.name.height() + beside.number.height() + metrics.height())
-        for label, layer in zip(self.labels, layers, strict=False):
-            name = metrics.elidedText(shorten(layer.data.target.name), elide, self.width())
+        names = shortened_apart(
+            [one.data.target.name for one in layers], within(metrics, self.width())
+        )
+        for label, layer, name in zip(self.labels, layers, names, strict=False):
             label.say("\n".join([name, "\n(".join(layer.text.rsplit(" (", 1))]))
             label.setToolTip(tip(f"{layer.data.target.name}: {layer.text}"))
         for place, label in enumerate(self.labels):

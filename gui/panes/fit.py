@@ -1,5 +1,8 @@
 """Predicted against measured, and the model's curve along one column."""
 
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
+
 from engine.base import Floats, Progress
 from engine.explanation.profile import Slice
 from engine.findings.finding import Finding
@@ -8,9 +11,10 @@ from engine.study.planning import Planning
 from engine.study.study import Draft
 from gui.panes.slicing import SlicingPane
 from gui.plotting.figures import fit, profile
+from gui.plotting.frame import keys_html
 from gui.state.session import Session
 from gui.theme import theme
-from gui.widgets import Choice, across, boxed, down
+from gui.widgets import Choice, Text, across, boxed, down, tip
 
 POINTS = 120
 
@@ -27,20 +31,25 @@ class FitPane(SlicingPane):
         self.curve.pointed.connect(lambda x, _: self.move_to({self.column.value: x}))
         self.parity.pointed.connect(self._select_cell)
         self.document.opened.connect(self._unpick)
-        self._right = boxed(down(self.curve, across(None, "Along", self.column), grow=[self.curve]))
-        self.lay_out(across(self.parity, self._right, grow=[self.parity, self._right]))
+        self.key, self._along = Text(tone="muted", wrap=False), boxed(across("Along", self.column))
+        self.key.setTextFormat(Qt.TextFormat.RichText)
+        self.key.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.key.setToolTip(tip("The larger the dot, the more of the prediction comes from it"))
+        self.selection.focused.connect(self._show_key)
+        plots = across(self.parity, self.curve, grow=[self.parity, self.curve])
+        self.lay_out(down(plots, across(self.key, self._along, grow=[self.key]), grow=[plots]))
 
     def prepare(self, draft: Draft) -> int:
         ranking, fields = draft.profiler.metadata.ranking, draft.data.fields
         self.column.offer((fields[column].title, column) for column in ranking)
         if not self._is_picked:
             self.column.pick(next((c for c in ranking if not fields[c].levels), ranking[0]))
-        self._right.show()
+        self._show_curve(True)
         self._draw_parity()
         return int(self.column.value)
 
     def show_without_axes(self, draft: Draft) -> None:
-        self._right.hide()
+        self._show_curve(False)
         self.show_body()
         self.say("")
         self._draw_parity()
@@ -49,7 +58,19 @@ class FitPane(SlicingPane):
         study, drawn = self.session.study, self._parity_of
         self._parity_of = (study and study.key, theme().colours)
         if self._parity_of != drawn:
-            fit.parity(self.parity, study) if study else self.parity.clear("Validating…")
+            if study:
+                fit.parity(self.parity, study)
+            else:
+                self.parity.clear("Validating…")
+        self._show_key()
+
+    def _show_curve(self, is_shown: bool) -> None:
+        self.curve.setVisible(is_shown)
+        self._along.setVisible(is_shown)
+
+    def _show_key(self) -> None:
+        """Under the plots, where its coming and going moves nothing."""
+        self.key.say(keys_html(self.parity.selection_keys(theme().colours)))
 
     def work(self, planning: Planning, anchor: Floats, asked: int, progress: Progress) -> Slice:
         return planning.profiler.slices(anchor, [asked], POINTS)[0]

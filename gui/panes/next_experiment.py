@@ -1,5 +1,6 @@
 """Which experiments to run next, the best setting now, and what another round may gain."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,6 +22,8 @@ from engine.study.planning import Planning, goals_of
 from engine.study.store import Question
 from engine.study.study import Study
 from engine.wording import advice as wording
+from engine.wording.reasons import said_once
+from engine.wording.tabulation import Rows
 from gui.dialogs.ask import explaining
 from gui.dialogs.goal_rows import CLASS_KINDS, GRADE_KINDS, KINDS, LEARN
 from gui.dialogs.planning.domain import edit_domain
@@ -28,9 +31,11 @@ from gui.panes.other_file import OtherFile
 from gui.panes.planning import PlanningPane, goals_button
 from gui.panes.today import Today
 from gui.state.session import Session
-from gui.widgets import Choice, NumberField, Text, across, button, counter, down, tip
+from gui.widgets import Choice, Lines, NumberField, Text, across, button, counter, down, tip
 from gui.widgets.reasoned_sheet import ReasonedSheet
 
+USUAL_BATCH = 8  # so many suggestions are seen without scrolling
+MOST_SHARED = 4  # reasons; the rest are a click away
 SOURCES = [("ranges", "ranges"), ("blank rows", "rows"), ("a file…", "file")]
 
 
@@ -52,7 +57,9 @@ class NextPane(PlanningPane):
             "Run them, type in the results, and the model learns",
             primary=True,
         )
-        self.reason, self.best, self.outlook = Text(tone="muted"), Text(), Text()
+        self.sheet.verticalHeader().show()
+        self.shared, self.reason = Text(), Lines(2, "muted")
+        self.best, self.outlook = Text(), Text()
         self.why = button(
             "Why the best?", self._explain_best, "See the rows behind the best setting"
         )
@@ -60,6 +67,7 @@ class NextPane(PlanningPane):
         self.in_place.setAccessibleName("In place of the runs with no result yet")
         self.in_place.clicked.connect(self.refresh)
         self._file, self._uses_file = OtherFile(self), False
+        self._reasons: Sequence[str] = ()
         self.goal.chosen.connect(lambda: self._wish(kind=self.goal.value))
         self.label.chosen.connect(lambda: self._wish(wanted=self.label.value))
         self.value.entered.connect(lambda: self._wish(value=self.value.value or 0.0))
@@ -71,11 +79,11 @@ class NextPane(PlanningPane):
         self.document.opened.connect(lambda: setattr(self, "_uses_file", False))
         goal = (self.goal, self.value, self.label, self.goals)
         choices = across(*goal, None, self.count, "runs from", self.source, self.ranges)
-        texts = down(self.reason, self.best, self.outlook)
-        texts.setSpacing(2)
+        texts = down(self.best, self.outlook)
         below = across(texts, down(self.add, self.why, None), grow=[texts])
         self.lay_out(
-            down(self.sheet, below, grow=[self.sheet]), (down(choices, self.today, self.in_place),)
+            down(self.sheet, self.shared, self.reason, below, grow=[self.sheet]),
+            (down(choices, self.today, self.in_place),),
         )
 
     def catch_up(self) -> None:
@@ -106,9 +114,8 @@ class NextPane(PlanningPane):
         source = "ranges" if advice.rows is None else "rows"
         self.source.pick("file" if self._uses_file else source)
         self.say(f"{campaign.text}. {wording.rules_text(campaign, advice.batch.barred)}".rstrip())
-        self.sheet.fill(advice.table)
+        self._list(advice.table, advice.reasons)
         self.add.setEnabled(advice.rows is None)
-        self.reason.say(advice.reasons[self.sheet.selected_line or 0])
         self.best.say("")
         self.why.hide()
         self.outlook.say(advice.statement, "")
@@ -153,9 +160,8 @@ class NextPane(PlanningPane):
         said = f"{wording.goals_and_intervals(campaign, found.barred)}{pending}{failed}"
         planning = self.session.planning
         self.say(f"{said} {planning.about_frozen}".rstrip() if planning else said)
-        self.sheet.fill(rows)
+        self._list(rows, found.reasons)
         self.add.setEnabled(self.source.value != "rows")
-        self._say_reason()
         self.best.say(wording.best_text(campaign, best, says_held=False) if best else "")
         self.best.setToolTip(tip(wording.best_method(campaign, best) if best else ""))
         self.why.setVisible(best is not None)
@@ -166,10 +172,23 @@ class NextPane(PlanningPane):
         assert planning is not None
         return list(planning.blank_rows[self.result.suggestions.positions].tolist())
 
+    def _list(self, table: Rows, reasons: Sequence[str]) -> None:
+        """The table's last column holds the reasons. Those that are shared go under it instead."""
+        shared, own_reasons = said_once(reasons)
+        column = ["Why" if any(own_reasons) else "", *own_reasons]
+        self.sheet.fill([[*line[:-1], own] for line, own in zip(table, column, strict=True)])
+        self.sheet.keep_room_for(USUAL_BATCH)
+        self.shared.say_or_hide("\n".join(shared[:MOST_SHARED]))
+        self._reasons = reasons
+        self._say_reason()
+
     def _say_reason(self) -> None:
-        found, line = self.result.suggestions, self.sheet.selected_line
-        if line is not None or found.starts_with_repeat:
-            self.reason.say(found.reasons[line or 0])
+        if (line := self.sheet.selected_line) is not None and line < len(self._reasons):
+            self.reason.say(f"Suggestion {line + 1}: {self._reasons[line]}")
+        elif (
+            not isinstance(self.result, FirstAdvice) and self.result.suggestions.starts_with_repeat
+        ):
+            self.reason.say(f"Suggestion 1: {self._reasons[0]}")
         elif self.source.value == "rows":
             self.reason.say("These are in the table: run them, and type in their results.")
         else:
@@ -201,7 +220,7 @@ class NextPane(PlanningPane):
     def _explain(self) -> None:
         study, line = self.session.current, self.sheet.selected_line
         if isinstance(self.result, FirstAdvice):
-            self.reason.say(self.result.reasons[line or 0])
+            self._say_reason()
             if line is not None and self.result.rows is not None:
                 row_ids = self.document.project.table.row_ids
                 self.selection.select([int(row_ids[self.result.rows[line]])])

@@ -74,7 +74,7 @@ class WhatIfPane(SettingPane):
         self.curve.setMinimumWidth(2 * NARROWEST)
         self.curve.pointed.connect(self._read_at)
         self.curve.hide()
-        dials = scrolling(across(self.results, self._grid, grow=[self._grid]))
+        self._scrolled = dials = scrolling(across(self.results, self._grid, grow=[self._grid]))
         plots = across(self.curve, dials, grow=[self.curve, dials])  # the curve never scrolls
         plots.setStretchFactor(dials, 2)
         self.lay_out(down(self.warning, plots, grow=[plots]), controls)
@@ -140,6 +140,8 @@ class WhatIfPane(SettingPane):
         self._show_words(planning, result)
         self.results.setVisible(self._is_stacked)
         self.results.show_layers(result.layers, self.dials[0])
+        # One line of plots is never scrolled, or the factors' names would be out of sight.
+        self._scrolled.setMinimumHeight(self.dials[0].minimumSizeHint().height() + 4)
 
     def _draw_curve(self, planning: Planning, result: _Frame) -> None:
         self.curve.setVisible(result.curve is not None)

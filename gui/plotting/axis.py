@@ -13,10 +13,13 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from engine.base import Floats
 from engine.base.phrases import figure
+from engine.base.shortening import shortened, shortened_apart
 from engine.dataset import Field
 from gui.plotting import ticks
+from gui.widgets import within
 
-SLANT, SINE = -40, 0.64
+SLANT, SINE, COSINE = -40, 0.64, 0.77
+MOST_KEPT = 20  # lists of shortened names
 TIGHTEST = 0.75  # line spacing of level names: better close together than every other left out
 TICK_GAP = 5  # pixels between two numbers along the bottom
 OVERHANG = 16  # pixels by which the bottom title may be longer than its axis
@@ -68,6 +71,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, orientation: str) -> None:
         self.shown, self._slant, self._ink = Scale(), 0.0, ""
         self.needed_width = self.least_width = 0.0  # its own, and one that it shares with others
+        self._shortened: dict[tuple[tuple[str, ...], int], tuple[str, ...]] = {}
         super().__init__(orientation)
         self._is_upright, self._label = orientation != "bottom", (tuple[str, ...](), "")
         self._metrics = QFontMetrics(self.font())
@@ -159,10 +163,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             return [""] * len(places)
         if scale.levels:
             each = step * self.width() / max(abs(self.range[1] - self.range[0]), 1) - 4
-            return [
-                self._elided(scale.levels[int(p)], scale.widest_name if self._is_upright else each)
-                for p in places
-            ]
+            return self._names(places, scale.widest_name if self._is_upright else each)
         return scale.tick_texts(places, step)
 
     def boundingRect(self) -> QRectF:
@@ -170,18 +171,31 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def drawPicture(self, painter: QPainter, *specs: Any) -> None:
         super().drawPicture(painter, *specs)
-        (low, high), levels = self.range, self.shown.levels
-        for place in self.tickValues(low, high, self.width())[0][1] if self._slant else ():
+        if not self._slant:
+            return
+        (low, high), align = self.range, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        ((_, places),) = self.tickValues(low, high, self.width())
+        for index, place in enumerate(places):
             x = self.width() * (place - low) / (high - low)
-            room = min(self._slant + 2, (x + self.x()) / 0.77)
+            room = min(self._slant + 2, (x + self.x()) / COSINE)
             painter.save()
             painter.translate(x, 7)
             painter.rotate(SLANT)
-            align = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             painter.drawText(
-                QRectF(-room, -10, room, 24), align, self._elided(levels[int(place)], room)
+                QRectF(-room, -10, room, 24),
+                align | Qt.TextFlag.TextDontClip,
+                self._names(places, room)[index],
             )
             painter.restore()
+
+    def _names(self, places: Sequence[float], room: float) -> tuple[str, ...]:
+        """Of the levels at these places. Every repaint asks, so the last few answers are kept."""
+        key = (tuple(self.shown.levels[int(place)] for place in places), int(room))
+        if key not in self._shortened:
+            if len(self._shortened) > MOST_KEPT:
+                self._shortened.clear()
+            self._shortened[key] = tuple(shortened_apart(key[0], within(self._metrics, key[1])))
+        return self._shortened[key]
 
     def _wrapped(self, text: str, room: float) -> tuple[str, ...]:
         """On one line or, if that would cut it short, on the two most even ones."""
@@ -193,6 +207,4 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         return tuple(self._elided(line, room) for line in lines)
 
     def _elided(self, text: str, room: float) -> str:
-        return self._metrics.elidedText(
-            " ".join(text.split()), Qt.TextElideMode.ElideMiddle, int(room)
-        )
+        return shortened(text, within(self._metrics, room))

@@ -12,13 +12,13 @@ from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsTextItem
 
 from engine.base import Floats
-from engine.base.phrases import shorten
+from engine.base.phrases import shorten, shorten_each
 from gui.plotting.axis import TIGHTEST, Axis, Scale
 from gui.plotting.colour_bar import Bands, ColourBar
 from gui.plotting.marks import Drawing, Mark, SideNote
 from gui.theme import LIGHT, Colours, theme, tint
 
-LONGEST_CAPTION = 400  # letters
+LONGEST_CAPTION, LONGEST_KEY = 400, 44  # letters
 LINES_BESIDE_NAMES = 6  # the heading, the bottom axis and its title
 GUTTER_GAP = 9  # pixels before the side notes: a dot on the limit needs them
 
@@ -31,8 +31,14 @@ class Key(NamedTuple):
 
     def as_html(self) -> str:
         colour = tint(self.colour, self.opacity).name(QColor.NameFormat.HexArgb)
-        words = html.escape(shorten(self.label, 44)).replace(" ", "&nbsp;")
+        words = html.escape(self.label).replace(" ", "&nbsp;")
         return f'<span style="color:{colour}">{self.symbol}</span>&nbsp;{words}'
+
+
+def keys_html(keys: Sequence[Key]) -> str:
+    labels = shorten_each([key.label for key in keys], LONGEST_KEY)
+    shown = (key._replace(label=label) for key, label in zip(keys, labels, strict=True))
+    return " &nbsp;".join(map(Key.as_html, shown))
 
 
 class Frame(pg.GraphicsView):  # type: ignore[misc]
@@ -104,7 +110,8 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
         swaps = dict(zip(astuple(other.colours), astuple(self.colours), strict=True))
         across, up = other.across.shown, other.up.shown
         up = replace(up, is_quiet=up.is_quiet and not is_titled)
-        self.begin(replace(across, is_quiet=False), up, other.title, other.caption * is_captioned)
+        caption = other.caption if is_captioned else ""
+        self.begin(replace(across, is_quiet=False), up, other.title, caption)
         self.marks = [mark.recoloured(swaps) for mark in other.marks]
         self.keys = [key._replace(colour=swaps.get(key.colour, key.colour)) for key in other.keys]
         self.bands, self._limits = other.bands, list(map(tuple, other.view.viewRange()))
@@ -117,8 +124,9 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
 
     def _present(self) -> None:
         colours, title = self.colours, html.escape(shorten(self.title, 110))
-        words = [f'<b style="color:{colours.ink}">{title}</b>'] * bool(title)
-        heading = " &nbsp;".join([*words, *map(Key.as_html, self.keys)])
+        heading = keys_html(self.keys)
+        if title:
+            heading = f'<b style="color:{colours.ink}">{title}</b> &nbsp;{heading}'
         texts = (heading, html.escape(shorten(self.caption, LONGEST_CAPTION)))
         self._drawing.marks = self.marks
         self._drawing.update()

@@ -24,6 +24,7 @@ from gui.plotting import export_dialog
 from gui.plotting.axis import Scale
 from gui.plotting.canvas import Canvas, pairs_path
 from gui.plotting.dots import Style, stamp
+from gui.plotting.frame import Key
 from gui.plotting.marks import pen
 from gui.state.selection import Selection
 from gui.theme import LIGHT, Colours, tint
@@ -109,12 +110,21 @@ class Plot(Canvas):
     def take_overlay(self, other: "Plot") -> None:
         """A figure has no table beside it to explain the selection, so it gets a key."""
         self.data, self.points, self.place_of = other.data, other.points, other.place_of
-        if self.selection and self.data and not self.up.shown.is_quiet:
-            colours, (_, shares) = self.colours, other.neighbours()
-            is_chosen = len(other._pixels_of(dict.fromkeys(self.selection.row_ids, 0.0))[0]) > 0
-            self.key("◯", colours.ink, "selected" * is_chosen)
-            self.key("●", colours.pull, "neighbours" * bool((shares > 0).any()))
-            self.key("●", colours.push, "negative share" * bool((shares < 0).any()))
+        if self.selection and not self.up.shown.is_quiet:
+            self.keys += other.selection_keys(self.colours)
+
+    def selection_keys(self, colours: Colours) -> list[Key]:
+        """Of the marks that the selection now makes on this plot."""
+        chosen = dict.fromkeys(self.selection.row_ids if self.selection else (), 0.0)
+        _, shares = self.neighbours()
+        keys = []
+        if len(self._pixels_of(chosen)[0]):
+            keys.append(Key("◯", colours.ink, "selected"))
+        if (shares > 0).any():
+            keys.append(Key("●", colours.pull, "neighbours: the rows behind its prediction"))
+        if (shares < 0).any():
+            keys.append(Key("●", colours.push, "negative share"))
+        return keys
 
     def neighbours(self) -> tuple[Floats, Floats]:
         """The pixels and influences of the rows behind the selection, strongest first."""

@@ -4,7 +4,7 @@ from gui.widgets.folding import Corner
 from gui.widgets.inputs import Choice, NumberField, action, button, counter, user_decimal
 from gui.widgets.layout import Card, Part, across, boxed, down, scrolling
 from gui.widgets.sheet import Beside, Sheet
-from gui.widgets.text import Lines, Text, caption, tip
+from gui.widgets.text import Lines, Text, caption, tip, within
 
 __all__ = [
     "Beside",
@@ -26,4 +26,5 @@ __all__ = [
     "scrolling",
     "tip",
     "user_decimal",
+    "within",
 ]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtCore import QLocale, Signal
 from PySide6.QtGui import QAction, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -18,9 +18,12 @@ from PySide6.QtWidgets import (
     QStylePainter,
 )
 
-from engine.base.phrases import shorten
+from engine.base.phrases import shorten_each
+from engine.base.shortening import shortened_apart
 from engine.table.cells.numbers import parse_number
-from gui.widgets.text import tip
+from gui.widgets.text import tip, within
+
+NEAR_CHOICES = 5
 
 
 class Choice(QComboBox):
@@ -51,12 +54,18 @@ class Choice(QComboBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt would cut a long name off mid-letter."""
         self.initStyleOption(option := QStyleOptionComboBox())
-        option.currentText = self.fontMetrics().elidedText(
-            option.currentText, Qt.TextElideMode.ElideMiddle, self.width() - 28
-        )
+        option.currentText = self._current_label()
         with (painter := QStylePainter(self)):
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+    def _current_label(self) -> str:
+        """Shortened so that it cannot be taken for one of the choices near it."""
+        fits, now = within(self.fontMetrics(), self.width() - 28), self.currentIndex()
+        if now < 0 or fits(self.currentText()):
+            return self.currentText()
+        near = range(max(now - NEAR_CHOICES, 0), min(now + NEAR_CHOICES + 1, self.count()))
+        return shortened_apart([self.itemText(line) for line in near], fits)[near.index(now)]
 
     def offer(self, items: Iterable[tuple[str, object]]) -> None:
         """Keeps the current choice if it is still on offer."""
@@ -64,7 +73,7 @@ class Choice(QComboBox):
         if items != self._items:
             self._items = items
             self.clear()
-            texts = [text if len(text) <= 60 else shorten(text, 60) for text, _ in items]
+            texts = shorten_each([text for text, _ in items], 60)
             self.addItems(texts)
             widest = max(map(self.fontMetrics().horizontalAdvance, texts[:200]), default=0)
             self.view().setMinimumWidth(widest + 36)

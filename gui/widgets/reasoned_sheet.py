@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 
-from engine.base.phrases import shorten
+from engine.base.phrases import shorten_each
 from gui.widgets.sheet import Sheet
 
 NARROWEST_SENTENCE = 190  # pixels
@@ -23,10 +23,16 @@ class ReasonedSheet(Sheet):
             Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom
         )
 
+    def keep_room_for(self, most: int) -> None:
+        """Insist on the height of its lines, up to so many, under names that may take two."""
+        lines = min(self.rowCount(), most) * self._line
+        names = 2 * self.fontMetrics().height() + PADDING
+        self.setMinimumHeight(names + lines + self.horizontalScrollBar().sizeHint().height())
+
     def _fit_columns(self) -> None:
         if not self._rows:
             return
-        names = [shorten(name, 30) for name in self._rows[0]]
+        names = shorten_each(self._rows[0], 30)
         if sum(self._natural(names)) + NARROWEST_SENTENCE > self.viewport().width():
             names = [_in_two_lines(name) for name in names]
         self.setHorizontalHeaderLabels(names)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.base.phrases import shorten
+from engine.base.phrases import shorten_each
 from gui.widgets.layout import across
 from gui.widgets.text import tip
 
@@ -51,7 +51,7 @@ class Sheet(QTableWidget):
         self.clearSelection()
         self.setColumnCount(len(names))
         self.setRowCount(len(body))
-        self.setHorizontalHeaderLabels([shorten(name, 30) for name in names])
+        self.setHorizontalHeaderLabels(shorten_each(names, 30))
         for line, cells in enumerate(body):
             for place, text in enumerate(cells):
                 item = QTableWidgetItem(text)

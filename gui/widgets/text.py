@@ -4,10 +4,11 @@ import html
 from bisect import bisect
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from engine.base.phrases import shorten
+from engine.base.shortening import Fits, shortened
 
 
 def tip(text: str) -> str:
@@ -18,6 +19,11 @@ def tip(text: str) -> str:
 def caption(text: str, most: int = 50) -> str:
     """For buttons and menus, where & marks a shortcut."""
     return shorten(text, most).replace("&", "&&")
+
+
+def within(metrics: QFontMetrics | QFontMetricsF, width: float) -> Fits:
+    """The test of a label that is to be shortened to so many pixels."""
+    return lambda label: metrics.horizontalAdvance(label) <= width
 
 
 class Text(QLabel):
@@ -88,10 +94,8 @@ class Lines(Text):
         if self._fits(self.text()):
             super().paintEvent(event)
             return
-        words = self.text().split()
-        kept = bisect(range(1, len(words)), False, key=lambda n: not self._fits(_cut(words, n)))
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self._flags, _cut(words, max(kept, 1)))
+            painter.drawText(self.rect(), self._flags, shortened(self.text(), self._fits))
 
     @property
     def _flags(self) -> int:
@@ -100,7 +104,3 @@ class Lines(Text):
     def _fits(self, text: str) -> bool:
         needed = self.fontMetrics().boundingRect(self.rect(), self._flags, text)
         return needed.height() <= self.height()
-
-
-def _cut(words: list[str], count: int) -> str:
-    return f"{' '.join(words[:count])}…"

@@ -49,8 +49,8 @@ def test_a_limit_on_a_second_result_steers_the_suggestions(user):
     limit_impurity(user, pane.goals)
     assert pane.statement.text().startswith("Maximise Yield, with Impurity at most 0.5.")
     names = [pane.sheet.horizontalHeaderItem(c).text() for c in range(pane.sheet.columnCount())]
-    assert names == ["Yield", "Impurity", "In spec", "Temp", "Time", "Why"]
-    assert true_impurity(np.array(texts(pane.sheet, 3), float), 0).max() < 0.52
+    assert names[:-1] == ["Temp", "Time", "Yield", "Impurity", "In spec"]
+    assert true_impurity(np.array(texts(pane.sheet, 0), float), 0).max() < 0.52
     assert pane.sheet.horizontalScrollBar().maximum() == 0
     assert "The best Yield in spec so far" in user.pane("progress").statement.text()
     user.menu("Undo")

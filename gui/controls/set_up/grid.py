@@ -20,9 +20,10 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
+from engine.base.shortening import shortened
 from gui.controls.set_up.entries import ANSWERS, Entry
 from gui.theme import theme, tint
-from gui.widgets import tip
+from gui.widgets import tip, within
 
 Index = QModelIndex | QPersistentModelIndex
 Data = Qt.ItemDataRole
@@ -108,7 +109,7 @@ def _write_name(painter: QPainter, area: QRect, entry: Entry) -> None:
     colours, metrics = theme().colours, painter.fontMetrics()
     name = " ".join(entry.name.split())
     name = f"⚠ {name}" if entry.is_doubtful else name
-    name = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, area.width())
+    name = shortened(name, within(metrics, area.width()))
     painter.setPen(QColor(colours.ink))
     painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, name)
     rest = area.adjusted(metrics.horizontalAdvance(name) + 8, 0, 0, 0)

@@ -54,8 +54,8 @@ def height_range(
         Scale(is_log=is_log),
         [e for s in slices for e in (s.low, s.high) if e is not None],
     )
-    known, drawn = scale.place(np.append(y, marks)), scale.place(np.concatenate(ends))
-    low, high = np.nanmin(known), np.nanmax(known)
+    drawn = scale.place(np.concatenate(ends))
+    low, high = _with_near_marks(scale.place(y), scale.place(marks))
     step = (high - low) / 6 or 1.0  # in steps, so that the axis keeps still during a drag
 
     def steps_beyond(places: Floats, most: int) -> Floats:
@@ -67,6 +67,14 @@ def height_range(
     for_lines = steps_beyond(scale.place(np.concatenate(lines)), 4)
     under, over = np.maximum(steps_beyond(drawn, 2 if len(slices) == 1 else 1), for_lines) + 0.25
     return scale.value_at(float(low - under * step)), scale.value_at(float(high + over * step))
+
+
+def _with_near_marks(places: Floats, marks: Floats) -> Limits:
+    """A limit that lies further off than the data is wide would flatten every line."""
+    low, high = np.nanmin(places), np.nanmax(places)
+    width = high - low or np.inf
+    near = marks[(marks >= low - width) & (marks <= high + width)]
+    return float(near.min(initial=low)), float(near.max(initial=high))
 
 
 def layer_heights(layer: Layer) -> Limits:
@@ -128,9 +136,9 @@ def panel(plot: Plot, field: Field, layer: Layer, place: int, style: PanelStyle)
 
 def _rows(data: Dataset, cut: Slice) -> tuple[Floats, Floats]:
     x = spread_out(cut.places, bool(data.fields[cut.column].levels))
-    return x, (
-        data.samples.y == cut.shown
-    ) * 1.0 if not data.samples.outcome.is_numeric else data.samples.y
+    if data.samples.outcome.is_numeric:
+        return x, data.samples.y
+    return x, (data.samples.y == cut.shown).astype(float)
 
 
 def _model(plot: Plot, field: Field, cut: Slice, heights: Limits, is_keyed: bool) -> None:
@@ -153,7 +161,8 @@ def _model(plot: Plot, field: Field, cut: Slice, heights: Limits, is_keyed: bool
         if band:
             plot.band(grid, band[0], band[1], colours.accent, names[1])
         if not is_open.all():
-            plot.line(grid, value, colours.muted, "breaks a rule" * is_keyed, width=1, dashed=True)
+            label = "breaks a rule" if is_keyed else ""
+            plot.line(grid, value, colours.muted, label, width=1, dashed=True)
         plot.line(grid, np.where(is_open, value, np.nan), colours.accent, names[0])
     at = cut.anchor[[cut.column]]
     plot.segments(at, [floor], at, [ceiling], colours.accent, opacity=0.45)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTransform
 
 from engine.base.phrases import shorten
+from engine.base.shortening import shortened
 from engine.chemistry.molecules import Highlight
 from engine.explanation.alignment import beside
 from engine.explanation.neighbours import Explanation
@@ -17,6 +18,7 @@ from gui.plotting.axis import Scale
 from gui.plotting.canvas import Canvas
 from gui.plotting.marks import Mark
 from gui.theme import Colours, tint
+from gui.widgets import within
 from gui.widgets.structures import paint_structure
 
 FAINTEST, STRONGEST = 0.12, 0.75  # of a colour, over the paper's
@@ -51,7 +53,7 @@ class Lineup(Mark):
             self._write(painter, QRectF(left, area.bottom() - words, width, words), caption)
 
     def _write(self, painter: QPainter, box: QRectF, text: str) -> None:
-        line = QFontMetricsF(self.font).elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+        line = shortened(text, within(QFontMetricsF(self.font), box.width()))
         painter.setPen(tint(self.colour, 1.0))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, line)
 

@@ -1,0 +1,92 @@
+"""Shorten labels to the room there is, without cutting a number or making two names look alike."""
+
+import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+
+Fits = Callable[[str], bool]
+OPENING = 4  # letters that are kept before anything else is
+TELLING = 4  # letters that are kept to each side of where two names differ
+
+_NUMBER = r"[<>≤≥±+−-]?\d+(?:[.,\u202f]\d+)*(?:[eE][+−-]?\d+)?"
+# A piece is kept or dropped whole. A number has its spaces, since “10…” would look cut short.
+_PIECE = re.compile(rf" ?{_NUMBER} ?|.")
+# What a name may end in that must not be lost: an amount, or else a unit or a short tag.
+_ENDINGS = (re.compile(rf" {_NUMBER} [^.]{{1,14}}$"), re.compile(r"[ _][^ _]{0,5}[^ _.]$"))
+_SPACE = re.compile(r"[^\S\u202f]+")  # but for the narrow one within a number
+
+
+def one_line(text: str) -> str:
+    return _SPACE.sub(" ", text).strip()
+
+
+def shortened(text: str, fits: Fits) -> str:
+    """As “Resid… 1.99 min longer”. It is only “…” if nothing else fits."""
+    text = one_line(text)
+    return text if fits(text) else _cut(text, fits)
+
+
+def shortened_apart(texts: Sequence[str], fits: Fits) -> list[str]:
+    """Labels that are seen together. Those that cannot be told apart in the room stay whole."""
+    wholes = [one_line(text) for text in texts]
+    labels = {whole: shortened(whole, fits) for whole in wholes}
+    for alike in _look_alikes(labels):
+        for whole in alike:
+            if labels[whole] != whole:
+                labels[whole] = _cut(whole, fits, _parting(whole, alike))
+    while groups := _look_alikes(labels):
+        labels.update((whole, whole) for alike in groups for whole in alike)
+    return [labels[whole] for whole in wholes]
+
+
+def _look_alikes(labels: dict[str, str]) -> list[list[str]]:
+    """Groups of whole texts that have one label."""
+    by_label = defaultdict[str, list[str]](list)
+    for whole, label in labels.items():
+        by_label[label].append(whole)
+    return [wholes for wholes in by_label.values() if len(wholes) > 1]
+
+
+def _parting(text: str, alike: list[str]) -> int:
+    """The place of the first letter that tells it from the most similar of the others."""
+
+    def shared_length(other: str) -> int:
+        return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(text, other, strict=False))))
+
+    return min(max(shared_length(other) for other in alike if other != text), len(text) - 1)
+
+
+def _cut(text: str, fits: Fits, parting: int | None = None) -> str:
+    """Keep the stretches that say most, and then as much of the start as there is room for."""
+    pieces = [range(*found.span()) for found in _PIECE.finditer(text)]
+
+    def label(stretches: list[range]) -> str:
+        parts = (text[p.start : p.stop] if _touches(p, stretches) else "…" for p in pieces)
+        return re.sub("…+", "…", "".join(parts))
+
+    kept: list[range] = []
+    for stretch in _most_telling(text, parting):
+        if fits(label([*kept, stretch])):
+            kept.append(stretch)
+        elif stretch == range(OPENING):  # an ending says nothing without it
+            break
+    length = bisect(range(1, len(text)), False, key=lambda n: not fits(label([*kept, range(n)])))
+    return label([*kept, range(length)])
+
+
+def _most_telling(text: str, parting: int | None) -> list[range]:
+    """Stretches of the text, the most needed first."""
+    stretches = [range(OPENING)]
+    if parting is not None:
+        around = range(parting - TELLING, parting + TELLING + 1)
+        stretches = [range(parting, parting + 1), range(OPENING), around]
+    if not re.match(_NUMBER, text):  # in a list of numbers, the last would seem to follow the first
+        endings = (pattern.search(text) for pattern in _ENDINGS)
+        stretches += [range(*ending.span()) for ending in endings if ending]
+    return stretches
+
+
+def _touches(piece: range, stretches: list[range]) -> bool:
+    return any(one and piece.start < one.stop and one.start < piece.stop for one in stretches)
