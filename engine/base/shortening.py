@@ -10,11 +10,12 @@ Fits = Callable[[str], bool]
 OPENING = 4  # letters that are kept before anything else is
 TELLING = 4  # letters that are kept to each side of where two names differ
 
-_NUMBER = r"[<>≤≥±+−-]?\d+(?:[.,\u202f]\d+)*(?:[eE][+−-]?\d+)?"
-# A piece is kept or dropped whole. A number has its spaces, since “10…” would look cut short.
-_PIECE = re.compile(rf" ?{_NUMBER} ?|.")
-# What a name may end in that must not be lost: an amount, or else a unit or a short tag.
-_ENDINGS = (re.compile(rf" {_NUMBER} [^.]{{1,14}}$"), re.compile(r"[ _][^ _]{0,5}[^ _.]$"))
+_NUMBER = re.compile(r"[<>≤≥±+−-]?\d+(?:[.,\u202f]\d+)*(?:[eE][+−-]?\d+)?")
+_ENDINGS = (  # what a name may end in that should not be lost
+    re.compile(rf" {_NUMBER.pattern} [^.]{{1,14}}$"),  # an amount: “ 1.99 min longer”
+    re.compile(r" \([^ ]{1,8}\)$"),  # a unit: “ (mL/min)”
+    re.compile(r"[ _][^ _]{0,3}[^ _.]$"),  # a tag: “_B2”
+)
 _SPACE = re.compile(r"[^\S\u202f]+")  # but for the narrow one within a number
 
 
@@ -60,11 +61,10 @@ def _parting(text: str, alike: list[str]) -> int:
 
 def _cut(text: str, fits: Fits, parting: int | None = None) -> str:
     """Keep the stretches that say most, and then as much of the start as there is room for."""
-    pieces = [range(*found.span()) for found in _PIECE.finditer(text)]
+    numbers = [range(*found.span()) for found in _NUMBER.finditer(text)]
 
     def label(stretches: list[range]) -> str:
-        parts = (text[p.start : p.stop] if _touches(p, stretches) else "…" for p in pieces)
-        return re.sub("…+", "…", "".join(parts))
+        return _joined(text, [_with_whole_numbers(one, numbers) for one in stretches if one])
 
     kept: list[range] = []
     for stretch in _most_telling(text, parting):
@@ -80,13 +80,28 @@ def _most_telling(text: str, parting: int | None) -> list[range]:
     """Stretches of the text, the most needed first."""
     stretches = [range(OPENING)]
     if parting is not None:
-        around = range(parting - TELLING, parting + TELLING + 1)
+        around = range(max(parting - TELLING, 0), parting + TELLING + 1)
         stretches = [range(parting, parting + 1), range(OPENING), around]
-    if not re.match(_NUMBER, text):  # in a list of numbers, the last would seem to follow the first
+    if not _NUMBER.match(text):  # in a list of numbers, the last would seem to follow the first
         endings = (pattern.search(text) for pattern in _ENDINGS)
         stretches += [range(*ending.span()) for ending in endings if ending]
     return stretches
 
 
-def _touches(piece: range, stretches: list[range]) -> bool:
-    return any(one and piece.start < one.stop and one.start < piece.stop for one in stretches)
+def _with_whole_numbers(stretch: range, numbers: list[range]) -> range:
+    start = next((one.start for one in numbers if stretch.start in one), stretch.start)
+    stop = next((one.stop for one in numbers if stretch.stop - 1 in one), stretch.stop)
+    return range(start, stop)
+
+
+def _joined(text: str, stretches: list[range]) -> str:
+    """With “…” for each gap. It is set apart from a digit, since “10…” would look cut short."""
+    label, end = "", 0
+    for stretch in sorted(stretches, key=lambda one: one.start):
+        if stretch.start > end:
+            label = f"{label.rstrip()}…"
+        label += text[max(stretch.start, end) : stretch.stop]
+        end = max(end, stretch.stop)
+    if end < len(text):
+        label = f"{label.rstrip()}…"
+    return re.sub(r"(?<=\d)(?=…)|(?<=…)(?=\d)", " ", label)

@@ -27,7 +27,8 @@ TABLES = {
 
 
 def open_table(user, frame):
-    user.open(frame)
+    user.open(frame, target="")
+    user.choose(user.window.menus.target, "y")
     user.document.set_options("Fewer folds", folds=2)
     if "z" in frame:
         user.document.edit("Mark", lambda project: mark_results(project, project.table.columns[4:]))
@@ -36,6 +37,7 @@ def open_table(user, frame):
 
 def shown_by_why(user):
     """The heading's prediction, once the sheet and the steps are seen to agree with it."""
+    user.space.reveal(Area.WHY)
     user.rest()
     why = user.space.why
     heading = re.fullmatch(r"Why (.*)\?", why.headline.text())[1]
@@ -47,7 +49,6 @@ def shown_by_why(user):
 @pytest.mark.parametrize("name", TABLES)
 def test_a_suggestion_and_a_measured_row_each_show_one_prediction(user, name):
     open_table(user, TABLES[name]())
-    user.space.reveal(Area.WHY)
     assert user.study.model.target.log == (name == "log")
     user.selection.select([3])
     profile = user.pane("what-if").shown[1].layers[0]
