@@ -29,9 +29,10 @@ class Curves:
         parts = np.column_stack([self.at, self.value[row], self.low[row], self.high[row]])
         return [dict(zip(("at", "value", "low", "high"), p, strict=True)) for p in parts.tolist()]
 
-    def text(self, row: int, data: Dataset, digits: Digits) -> str:
+    def text(self, row: int, data: Dataset) -> str:
         """As “2 h: 18 (15 to 21); 4 h: …”."""
         assert data.axis is not None
+        digits = Digits(is_log=data.samples.outcome.is_by_ratio)
         parts = zip(self.at, self.value[row], self.low[row], self.high[row], strict=True)
         return "; ".join(
             f"{data.axis.amount(at)}: {digits.text(data.target, value, low, high)}"

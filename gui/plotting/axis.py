@@ -71,7 +71,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, orientation: str) -> None:
         self.shown, self._slant, self._ink = Scale(), 0.0, ""
         self.needed_width = self.least_width = 0.0  # its own, and one that it shares with others
-        self._shortened: dict[tuple[tuple[str, ...], int], tuple[str, ...]] = {}
+        self._shortened: dict[tuple[tuple[str, ...], int], list[str]] = {}
         super().__init__(orientation)
         self._is_upright, self._label = orientation != "bottom", (tuple[str, ...](), "")
         self._metrics = QFontMetrics(self.font())
@@ -188,13 +188,13 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             )
             painter.restore()
 
-    def _names(self, places: Sequence[float], room: float) -> tuple[str, ...]:
+    def _names(self, places: Sequence[float], room: float) -> list[str]:
         """Of the levels at these places. Every repaint asks, so the last few answers are kept."""
         key = (tuple(self.shown.levels[int(place)] for place in places), int(room))
         if key not in self._shortened:
             if len(self._shortened) > MOST_KEPT:
                 self._shortened.clear()
-            self._shortened[key] = tuple(shortened_apart(key[0], within(self._metrics, key[1])))
+            self._shortened[key] = shortened_apart(key[0], within(self._metrics, key[1]))
         return self._shortened[key]
 
     def _wrapped(self, text: str, room: float) -> tuple[str, ...]:

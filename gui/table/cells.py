@@ -1,17 +1,21 @@
 """How the cells look. Painting them directly keeps huge tables smooth."""
 
+import re
+
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPixmap, QPolygon
 
+from engine.base.shortening import shortened
 from gui.table.contents import Cell, Style
 from gui.table.model import TableModel
 from gui.table.pinning import PinningView, Span, paint_seam, visible_spans
 from gui.theme import theme, tint
+from gui.widgets import within
 from gui.widgets.structures import paint_structure
 
 DRAWING_WIDTH, LEAST_TEXT, INSET, CORNER, ARROW = 120, 50, 5, 7, 4  # pixels
 PREDICTIONS = ("predicted", "outside", "stale")  # the styles that are set in italics
-ELIDE = Qt.TextElideMode.ElideRight
+DECIMAL = re.compile(r"[−-]?\d+\.\d+")
 
 
 def row_tint(model: TableModel, line: int) -> QColor | None:
@@ -126,13 +130,20 @@ class _CellWriter:
         if (width := metrics.horizontalAdvance(text)) > room:
             if cell.style in PREDICTIONS:
                 text = text.partition(" (")[0]  # without its interval
-            text = metrics.elidedText(text, ELIDE, room)
+            text = _fitted(text, metrics, room)
             width = metrics.horizontalAdvance(text)
-        if width > room + INSET:
-            return  # Qt never elides one digit, which would join its neighbour's
         x = area.x() + INSET + (room - width if is_numeric else 0)
         y = area.y() + (area.height() - metrics.height()) // 2 + metrics.ascent()
         self._painter.drawText(x, y, text)
+
+
+def _fitted(text: str, metrics: QFontMetrics, room: int) -> str:
+    """A cell's number may lose its last decimals, which leaves its size plain to see."""
+    if DECIMAL.fullmatch(text):
+        fewer = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+        if DECIMAL.fullmatch(digits := fewer.removesuffix("…")) and digits.strip("−-0."):
+            return fewer
+    return shortened(text, within(metrics, room))
 
 
 def _paint_marks(painter: QPainter, area: QRect, cell: Cell, is_numeric: bool) -> None:

@@ -8,16 +8,19 @@ from PySide6.QtWidgets import (
 )
 
 from engine.base.phrases import justified
+from engine.base.shortening import shortened, shortened_apart
 from engine.edits.rows import sort_direction
 from engine.project import roles
 from engine.project.project import Project
 from engine.table.table import Column
-from gui.table.cells import ELIDE, row_tint
+from gui.table.cells import row_tint
 from gui.table.model import TableModel
 from gui.table.pinning import PinningHeader, PinningView
 from gui.theme import theme, tint
+from gui.widgets import within
 from gui.widgets.headings import in_two_lines
 
+NEAR_NAMES = 2  # columns to each side
 Align = Qt.AlignmentFlag
 LEFT, RIGHT = Align.AlignVCenter | Align.AlignLeft, Align.AlignVCenter | Align.AlignRight
 
@@ -27,7 +30,7 @@ def _write(
 ) -> None:
     painter.setFont(font)
     painter.setPen(QColor(colour))
-    painter.drawText(area, align, painter.fontMetrics().elidedText(text, ELIDE, area.width()))
+    painter.drawText(area, align, shortened(text, within(painter.fontMetrics(), area.width())))
 
 
 def heading_lines(title: str, metrics: QFontMetrics, room: int) -> list[str]:
@@ -69,15 +72,17 @@ class ColumnHeader(PinningHeader):
             self._paint_role(painter, QRect(left, area.y() + 2 * line + 4, width, line + 1), index)
 
     def _paint_name(self, painter: QPainter, area: QRect, index: int) -> None:
-        """A line that is too long loses its middle, since names mostly differ at their ends."""
+        """A line that is too long keeps what tells it from the names beside it."""
         project, column = self._model.project, self._model.table.columns[index]
         (font := self.font()).setBold(True)
         metrics, colours = QFontMetrics(font), theme().colours
         arrow = ("", "↑ ", "↓ ")[sort_direction(project, column)]
-        lines = [
-            metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, area.width())
-            for line in heading_lines(arrow + self._model.title(index), metrics, area.width())
-        ]
+        lines = list(heading_lines(arrow + self._model.title(index), metrics, area.width()))
+        if not all(map(fits := within(metrics, area.width()), lines)):
+            near = range(self.count())[max(index - NEAR_NAMES, 0) : index + NEAR_NAMES + 1]
+            titles = (self._model.title(n) for n in near if n < len(project.table.columns))
+            beside = [line for one in titles for line in heading_lines(one, metrics, area.width())]
+            lines = shortened_apart([*lines, *beside], fits)[: len(lines)]
         painter.setFont(font)
         is_ignored = project.role_of(column) == "ignored"
         painter.setPen(QColor(colours.muted if is_ignored else colours.ink))
