@@ -81,10 +81,9 @@ class NextPane(PlanningPane):
         choices = across(*goal, None, self.count, "runs from", self.source, self.ranges)
         texts = down(self.best, self.outlook)
         below = across(texts, down(self.add, self.why, None), grow=[texts])
-        self.lay_out(
-            down(self.sheet, self.shared, self.reason, below, grow=[self.sheet]),
-            (down(choices, self.today, self.in_place),),
-        )
+        body = down(self.sheet, self.shared, self.reason, None, below)
+        body.setStretchFactor(self.sheet, 100)  # it has the room that it can use, before the gap
+        self.lay_out(body, [down(choices, self.today, self.in_place)])
 
     def catch_up(self) -> None:
         project = self.document.project

@@ -19,6 +19,7 @@ from gui.plotting.marks import Drawing, Mark, SideNote
 from gui.theme import LIGHT, Colours, theme, tint
 
 LONGEST_CAPTION, LONGEST_KEY = 400, 44  # letters
+WORD_JOINER = "\u2060"  # a line may not break here
 LINES_BESIDE_NAMES = 6  # the heading, the bottom axis and its title
 GUTTER_GAP = 9  # pixels before the side notes: a dot on the limit needs them
 
@@ -31,7 +32,7 @@ class Key(NamedTuple):
 
     def as_html(self) -> str:
         colour = tint(self.colour, self.opacity).name(QColor.NameFormat.HexArgb)
-        words = html.escape(self.label).replace(" ", "&nbsp;")
+        words = html.escape(self.label).replace(" ", "&nbsp;").replace("/", f"/{WORD_JOINER}")
         return f'<span style="color:{colour}">{self.symbol}</span>&nbsp;{words}'
 
 

@@ -25,9 +25,11 @@ class ReasonedSheet(Sheet):
 
     def keep_room_for(self, most: int) -> None:
         """Insist on the height of its lines, up to so many, under names that may take two."""
-        lines = min(self.rowCount(), most) * self._line
+        self.setMinimumHeight(self._height_for(min(self.rowCount(), most) * self._line))
+
+    def _height_for(self, lines_height: int) -> int:
         names = 2 * self.fontMetrics().height() + PADDING
-        self.setMinimumHeight(names + lines + self.horizontalScrollBar().sizeHint().height())
+        return names + lines_height + self.horizontalScrollBar().sizeHint().height()
 
     def _fit_columns(self) -> None:
         if not self._rows:
@@ -44,9 +46,10 @@ class ReasonedSheet(Sheet):
             self.setColumnWidth(place, width)
         self.setColumnWidth(len(widths), max(room, NARROWEST_SENTENCE))
         self.resizeRowsToContents()
+        plain, wrapped = self.rowCount() * self._line, self.verticalHeader().length()
+        self.setMaximumHeight(self._height_for(plain if room < NARROWEST_SENTENCE else wrapped))
         height = self.height() - self.horizontalHeader().sizeHint().height()
-        is_plain = self.verticalHeader().length() <= self.rowCount() * self._line
-        if room < NARROWEST_SENTENCE or not (is_plain or self.verticalHeader().length() <= height):
+        if room < NARROWEST_SENTENCE or wrapped > max(plain, height):
             self.setColumnHidden(len(widths), True)
             for place, width in enumerate(widths):
                 self.setColumnWidth(place, width + max(room, 0) // len(widths))
