@@ -30,6 +30,7 @@ from gui.table.widths import ColumnWidths
 
 Key = Qt.Key
 TABS, ENTERS = (Key.Key_Tab, Key.Key_Backtab), (Key.Key_Return, Key.Key_Enter)
+NEXT_COLUMNS_MS = 20  # a wide table is painted before all its columns have their widths
 DRAWING_LINES = 2.6  # the height of a row that shows a molecule
 
 
@@ -255,7 +256,8 @@ class TableView(PinningView):
         kept = [*project.columns_as("target"), *RowNames(project).columns[:1], *project.modelled]
         self.wanted_pins = [project.table.index_of_id[c.id] for c in dict.fromkeys(kept)]
         self._fold()
-        self._widths.fit(self._folded)
+        if not self._widths.fit(self._folded):
+            QTimer.singleShot(NEXT_COLUMNS_MS, self, self._refresh)
         lines = DRAWING_LINES if any(column.form == "molecule" for column in columns) else 1
         self.verticalHeader().setDefaultSectionSize(round(lines * self.fontMetrics().height()) + 7)
         self.header.viewport().update()
@@ -268,6 +270,9 @@ class TableView(PinningView):
         before, self._folded = self._folded, self.cells.folds.hidden
         if changed := before ^ self._folded:
             self.finish_typing()
-            with QSignalBlocker(self.header):  # or each of thousands lays the table out again
+            # Or each of thousands would lay the table out again, and ask for a repaint.
+            self.header.setUpdatesEnabled(False)
+            with QSignalBlocker(self.header):
                 for index in sorted(changed & set(range(self.header.count()))):
                     self.header.setSectionHidden(index, index in self._folded)
+            self.header.setUpdatesEnabled(True)

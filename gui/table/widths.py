@@ -12,9 +12,12 @@ from gui.table.pinning import PinningView
 from gui.table.squeezing import Squeezer
 
 FITTED_COLUMNS = 60  # the rest of a very wide table keep the usual width
+FITTED_AT_ONCE = 20
 SAMPLED_LINES = 12  # from each end, since a column that came with the latest rows starts blank
 WIDEST_HEADING, WIDEST_ROLE, WIDEST_CELL, WIDEST_LABEL = 190, 150, 240, 120  # pixels
 TRACE_WIDTH, SMILES_WIDTH, HEADING_PADDING, CELL_PADDING = 212, 100, 12, 14  # pixels
+
+Heading = tuple[str, str, str, str]  # the title, role, kind and form
 
 
 class ColumnWidths:
@@ -22,30 +25,34 @@ class ColumnWidths:
 
     def __init__(self, view: PinningView, model: TableModel) -> None:
         self._view, self._model, self._squeezer = view, model, Squeezer(view)
-        self._headings: dict[int, object] = {}  # by column, the one that its width suits
+        self._headings: dict[int, Heading] = {}  # by column, the one that its width suits
         self._widened: dict[int, tuple[int, int]] = {}  # for predictions: from and to what width
 
     def forget(self) -> None:
         self._headings.clear()
         self._widened.clear()
 
-    def fit(self, hidden: Container[int]) -> None:
+    def fit(self, hidden: Container[int]) -> bool:
+        """Whether it is done. Of many new columns, it takes the first few at each call."""
         self._squeezer.release()
         shown = (index for index in range(len(self._model.table.columns)) if index not in hidden)
-        for index in {*islice(shown, FITTED_COLUMNS), *self._view.wanted_pins}:
+        indices = dict.fromkeys([*self._view.wanted_pins, *islice(shown, FITTED_COLUMNS)])
+        new = [index for index in indices if self._headings.get(index) != self._heading(index)]
+        for index in new[:FITTED_AT_ONCE]:
             self._fit_to_heading(index)
+        for index in indices:
             self._fit_to_predictions(index)
+        return len(new) <= FITTED_AT_ONCE
 
     def squeeze(self, hidden: Container[int]) -> None:
         self._squeezer.squeeze(hidden)
 
-    def _fit_to_heading(self, index: int) -> None:
+    def _heading(self, index: int) -> Heading:
         model, column = self._model, self._model.table.columns[index]
-        role, title = role_text(model.project, column), model.title(index)
-        heading = (title, column.kind, column.form, role)
-        if self._headings.get(index) == heading:
-            return
-        self._headings[index] = heading
+        return model.title(index), role_text(model.project, column), column.kind, column.form
+
+    def _fit_to_heading(self, index: int) -> None:
+        self._headings[index] = title, role, _, _ = self._heading(index)
         (bold := self._view.font()).setBold(True)
         lines = heading_lines(title, QFontMetrics(bold), room=0)
         widest_line = max(map(QFontMetrics(bold).horizontalAdvance, lines))
