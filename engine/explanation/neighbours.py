@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.base import Floats, Ints, phrases
+from engine.base import Bools, Floats, Ints, phrases
 from engine.chemistry.routes import composition_text
 from engine.dataset import Dataset
 from engine.explanation.applicability import Applicability, applicability_of
@@ -26,6 +26,7 @@ FAINTEST = 0.07  # of the strongest neighbour's pull
 OVERSHARE = 1.005  # the least that is written as more than 100%
 FAR_SIMILARITY = 0.05
 TIED_DIGITS = 7
+TIED = 10.0**-TIED_DIGITS
 
 
 @dataclass(frozen=True, eq=False)
@@ -270,14 +271,24 @@ def choose_neighbours(model: Model, shares: Floats, distance: Floats) -> list[in
 
     `shares` and `distance` are one query's, per setting.
     """
-    usable = np.flatnonzero(shares)
-    count = int(np.clip(ALIKE_SHARE * len(usable), FEWEST_ALIKE, MOST_ALIKE))
+    alike, closeness = alike_settings(distance, shares != 0)
+    return strongest_among(model, alike, shares[alike] * closeness)
+
+
+def alike_settings(distance: Floats, is_usable: Bools) -> tuple[Ints, Floats]:
+    """The usable settings nearest to one query, in order, and their closeness, from 1 to 1/e."""
+    usable = np.count_nonzero(is_usable)
+    count = min(max(int(ALIKE_SHARE * usable), FEWEST_ALIKE), MOST_ALIKE, usable)
+    distance = np.where(is_usable, distance / (distance.max() or 1.0), np.inf)
+    near = np.flatnonzero(distance <= np.partition(distance, count - 1)[count - 1] + 2 * TIED)
     # Rounded, so that the last bits do not choose among a design's equally distant runs.
-    distance = (distance / (distance.max() or 1.0)).round(TIED_DIGITS)
-    reach = np.partition(distance[usable], min(count, len(usable)) - 1)[:count].max()
-    near = usable[distance[usable] <= reach]
-    alike = near[np.argsort(distance[near], kind="stable")[:count]]
-    pull = shares[alike] * np.exp(-((distance[alike] / (reach or 1.0)) ** 2))
+    rounded = distance[near].round(TIED_DIGITS)
+    order = np.argsort(rounded, kind="stable")[:count]
+    return near[order], np.exp(-((rounded[order] / (rounded[order[-1]] or 1.0)) ** 2))
+
+
+def strongest_among(model: Model, alike: Ints, pull: Floats) -> list[int]:
+    """The few to list. `pull` is each alike setting's share, times its closeness."""
     order = np.argsort(-pull.round(TIED_DIGITS), kind="stable")[:MOST_LISTED]
     rows = np.cumsum(model.settings.count[alike[order]])
     fits = (rows <= MOST_LIT) | (np.arange(len(order)) < FEWEST_LISTED)

@@ -53,17 +53,25 @@ def judge(project: Project, frozen: Confirmation, setpoints: Sequence[Setpoint])
     changes = _changed_specs(project, frozen)
     if is_of_recipe and set(project.recipe.spans) != set(frozen.spans):
         changes.append("The ranges have been changed since.")
-    if outcome == "held" and dropped:  # or a miss could be taken out to make it hold
-        outcome, said = "unsure", f"It is incomplete: {said}"
-    elif outcome == "held" and (changes or not is_of_recipe):
-        said = f"As it then stood, it held: {said}"
-        outcome = "unsure" if is_of_recipe else outcome
-    elif outcome == "held":
-        said = f"The recipe held: {said}"
+    if outcome == "held":
+        outcome, said = _qualified(said, bool(dropped), bool(changes), is_of_recipe)
     opening = "Confirmation" if is_of_recipe else "Confirmation of another setting"
     sentences = [f"{opening}, planned on {frozen.when}.", said, *dropped, *changes]
     table = [["Result", "Predicted beforehand", "Measured"], *(check.row for check in checks)]
     return Judgement(outcome, " ".join(sentences), table, is_of_recipe)
+
+
+def _qualified(
+    said: str, has_dropped: bool, has_changed: bool, is_of_recipe: bool
+) -> tuple[Outcome, str]:
+    """What repeats that held say of the recipe as it is now."""
+    if has_dropped:  # or a miss could be taken out to make it hold
+        return "unsure", f"It is incomplete: {said}"
+    if not is_of_recipe:
+        return "held", f"As it then stood, it held: {said}"
+    if has_changed:
+        return "unsure", f"As it then stood, it held: {said}"
+    return "held", f"The recipe held: {said}"
 
 
 def _repeats(project: Project, frozen: Confirmation) -> tuple[list[int], list[str]]:
@@ -173,14 +181,7 @@ def _check_of(project: Project, expected: Expectation, places: list[int]) -> _Ch
 
 def _verdict(checks: list[_Check], runs: int) -> tuple[Outcome, str]:
     """One miss settles it, whatever is still to come."""
-    faults = [
-        f"{check.column.name} was out of spec at {listing(check.cells(check.missed), runs)}"
-        for check in checks
-        if check.missed
-    ]
-    if failed := {place for check in checks for place in check.failed}:
-        faults.append(f"{len(failed)} of {count_of(runs, 'run')} failed")
-    if faults:
+    if faults := _faults(checks, runs):
         return "failed", f"The recipe did not hold: {'; '.join(faults)}."
     if waiting := {place for check in checks for place in check.waiting}:
         return "waiting", f"It is waiting for the results of {count_of(len(waiting), 'run')}."
@@ -188,6 +189,23 @@ def _verdict(checks: list[_Check], runs: int) -> tuple[Outcome, str]:
         return "unsure", "No run is left with the results to judge it by."
     if undecided := [check.column.name for check in checks if check.undecided]:
         return "unsure", f"The bounds given for {listing(undecided)} do not show it in spec."
+    return _against_prediction(checks, runs)
+
+
+def _faults(checks: list[_Check], runs: int) -> list[str]:
+    """A phrase for each result that was out of spec, and one for the runs that failed."""
+    faults = [
+        f"{check.column.name} was out of spec at {listing(check.cells(check.missed), runs)}"
+        for check in checks
+        if check.missed
+    ]
+    if failed := {place for check in checks for place in check.failed}:
+        faults.append(f"{len(failed)} of {count_of(runs, 'run')} failed")
+    return faults
+
+
+def _against_prediction(checks: list[_Check], runs: int) -> tuple[Outcome, str]:
+    """For repeats that are all measured, and in spec."""
     fewest = count_of(min(len(check.measured) for check in checks), "run")
     has_spec = any(check.expected.goal.limits or check.expected.admitted for check in checks)
     surprises = [

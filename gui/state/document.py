@@ -8,8 +8,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from engine.base import InputError
+from engine.base import InputError, Progress
 from engine.edits.columns import blank_project
+from engine.project.curves import possible_curves
 from engine.project.history.commit import begun, commit, commit_undo, give_reason
 from engine.project.journal import By
 from engine.project.patches import Patch
@@ -19,6 +20,19 @@ from gui.state.waiting import wait_for
 Change = Callable[[Project], Project]
 SLOW_FROM_CELLS = 300_000
 Assumed = tuple[float | None, ...]  # the effect and the noises that a design was judged by
+
+
+def _size(project: Project) -> int:
+    """In cells. To handle a column at all takes as long as some hundreds of them."""
+    return (len(project.table) + 200) * len(project.table.columns)
+
+
+def _indexed(project: Project) -> Project:
+    """The same project, once it has worked out and kept what the widgets will ask of it."""
+    table = project.table
+    _ = (table.place_of_id, table.without_spectra, project.features, project.results)
+    possible_curves(table)
+    return project
 
 
 class Step:
@@ -109,7 +123,11 @@ class Document(QObject):
         pasted: str = "",
         digest: str = "",
     ) -> None:
-        self.project, self.path, self._pasted, self.digest = begun(project), path, pasted, digest
+        if _size(project) > SLOW_FROM_CELLS:
+            self.project = wait_for("Opening", lambda _: _indexed(begun(project)))
+        else:
+            self.project = begun(project)
+        self.path, self._pasted, self.digest = path, pasted, digest
         self._drag, self.assumed = None, ()
         self.history.clear()
         if modified:
@@ -145,9 +163,14 @@ class Document(QObject):
 
     def _push(self, text: str, change: Change, gesture: int, cells: int | None, by: By) -> None:
         old = self.project
-        size = (len(old.table) + 200) * len(old.table.columns) if cells is None else cells
-        if size > SLOW_FROM_CELLS:
-            step = wait_for("Editing", lambda _: Step(old, change(old), text, by))
+
+        def indexed_step(_progress: Progress) -> Step:
+            step = Step(old, change(old), text, by)
+            _indexed(step.new)
+            return step
+
+        if (_size(old) if cells is None else cells) > SLOW_FROM_CELLS:
+            step = wait_for("Editing", indexed_step)
         else:
             step = Step(old, change(old), text, by)
         if step.new == old:
@@ -193,5 +216,6 @@ class Document(QObject):
         self.changed.emit()
 
     def _put(self, change: Change) -> None:
-        self.project = replace(change(self.project), looks=self.project.looks)
+        new, looks = change(self.project), self.project.looks
+        self.project = new if new.looks is looks else replace(new, looks=looks)
         self.changed.emit()

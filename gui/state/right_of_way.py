@@ -1,7 +1,7 @@
-"""A clicked row's neighbours come first: other work waits until they are on the screen.
+"""What the user is waiting to see comes first: other work waits until it is on the screen.
 
-Side by side, the curve and the steps through that row would take the interpreter, the cores and
-the window's thread from them.
+A worker that runs Python takes turns at the interpreter with the window's thread, which then
+lays out and paints several times more slowly.
 """
 
 from threading import Event
@@ -20,8 +20,14 @@ class RightOfWay(QObject):
         self._timer.timeout.connect(self._is_free.set)
 
     def take(self) -> None:
+        """Until it is released, as for a clicked row's neighbours."""
         self._is_free.clear()
         self._timer.start(LONGEST_WAIT_MS)
+
+    def take_until_painted(self) -> None:
+        if self._is_free.is_set():
+            self.take()
+            self.release_after_painting()
 
     def release_after_painting(self) -> None:
         """At its next turn, the event loop paints first and then serves the timer."""

@@ -243,7 +243,14 @@ class Session(QObject):
 
     def worker(self) -> LatestWorker:
         """One whose progress shows in the status bar, and which stops with the window."""
-        return self._watched(LatestWorker(self, self._right_of_way.give_way))
+        worker = LatestWorker(self, self._right_of_way.give_way)
+        worker.produced.connect(self._paint_first)
+        return self._watched(worker)
+
+    def _paint_first(self) -> None:
+        """But not in a drag, whose next frame is worked out while this one is drawn."""
+        if not self.is_sliding and self.selection.spot is None:
+            self._right_of_way.take_until_painted()
 
     def _watched(self, worker: LatestWorker) -> LatestWorker:
         worker.progressed.connect(self.progressed)
@@ -302,6 +309,7 @@ class Session(QObject):
             self.is_sliding, self.is_stopped = _is_slid(before, project), False
             self._explainer.cancel()
             self._preparer.cancel()
+        self._paint_first()
         self._start(views)
         self.changed.emit()
         if is_other_model and self.is_current:
