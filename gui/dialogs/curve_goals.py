@@ -35,6 +35,12 @@ class PlaceRow(GoalRow):
         return replace(goal, at=read_place(self.at.text(), self._data)) if goal.is_set else goal
 
 
+def _target_curve_and_rest(parts: list[Goal]) -> tuple[list[Goal], list[Goal]]:
+    """A point of the target curve is a value to hit, with no limit or weight of its own."""
+    aims = [part for part in parts if part == Goal("value", part.value, at=part.at)]
+    return aims, [part for part in parts if part not in aims]
+
+
 class CurveRows:
     def __init__(self, column: Column, goal: Goal, data: Dataset, *, is_default: bool) -> None:
         """A goal that `is_default` was chosen by nobody, and gives way to those that are."""
@@ -45,9 +51,8 @@ class CurveRows:
         self.whole = None if data.axis.is_axis else GoalRow(column, whole)
         if data.axis.is_axis and whole.is_set:
             parts.append(replace(whole, at=data.axis.at))
-        aims = [part for part in parts if part == Goal("value", part.value, at=part.at)]
-        others = [part for part in parts if part not in aims] or [Goal()]
-        self.places = [PlaceRow(column, part, data) for part in others]
+        aims, others = _target_curve_and_rest(parts)
+        self.places = [PlaceRow(column, part, data) for part in others or [Goal()]]
         self.target = QLineEdit(", ".join(f"{aim.value:.10g} at {aim.at:.6g}" for aim in aims))
         self.target.setAccessibleName(f"Target curve of {column.name}")
         self.target.setPlaceholderText("values to hit, as 20 at 2, 50 at 8, 90 at 20")

@@ -24,7 +24,7 @@ ABOUT = (
 )
 
 
-class _Lines(QAbstractTableModel):
+class _HistoryLines(QAbstractTableModel):
     """Words only the lines that are on screen."""
 
     def __init__(self, history: History) -> None:
@@ -62,7 +62,7 @@ class HistoryDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("History")
         self._document, table = document, document.project.table
-        self.model = _Lines(history := History(document.project))
+        self.model = _HistoryLines(history := History(document.project))
         self.row = counter("Row", history.row_number(row_id) or 0, 0, len(table), "All")
         listed = (c for c in table.columns if c.id not in table.channel_ids or c.id == column_id)
         columns = [(column.name, column.id) for column in listed]

@@ -30,6 +30,7 @@ Result = TypeVar("Result")
 Work = Callable[[Matching], tuple[Result, list[str]]]  # to the outcome, and the notes on it
 MOST_PLAIN, MOST_SHOWN, MOST_LEVELS = 30, 80, 15  # lines
 MOST_OFFERED = 300
+GUESSED = "A guess: is it right?"
 LEAVE_OUT = ("Nowhere: leave it out", LEFT_OUT)
 
 
@@ -41,6 +42,10 @@ def _offered(matching: Matching) -> list[Column]:
     own = [column for column in table.without_spectra if not column.formula]
     offered = own if len(own) <= MOST_OFFERED else lacking[:MOST_OFFERED]
     return offered + channels if len(channels) == 1 else offered
+
+
+def _needs_a_look(pair: Pair) -> bool:
+    return bool(pair.is_guess or pair.levels or pair.is_unit_unsure or not pair.ours)
 
 
 def _with_choice(
@@ -140,23 +145,13 @@ class MatchingForm(Form, Generic[Result]):
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(is_ready)
 
     def _fill(self, matching: Matching) -> None:
-        """Of a wide table, only the columns that are in doubt and the first few others."""
         focused = next((key for key, picker in self.pickers.items() if picker.hasFocus()), None)
         scrolled, self.pickers = self.sheet.verticalScrollBar().value(), {}
         self.sheet.setRowCount(0)
-        in_spectra = {column.name for one in matching.spectra for column in one.columns}
-        singles = [pair for pair in matching.pairs if pair.theirs.name not in in_spectra]
-        shown = [
-            pair
-            for place, pair in enumerate(singles)
-            if place < MOST_PLAIN or pair.is_guess or pair.levels or not pair.ours
-            or pair.is_unit_unsure
-            or pair.theirs.name in self.told.columns
-        ]  # fmt: skip
         for spectrum in matching.spectra:
             self._add_spectrum(spectrum, matching)
         offered = _offered(matching)
-        for pair in [pair for pair in shown if pair.theirs.name != self.key][:MOST_SHOWN]:
+        for pair in self._worth_showing(matching):
             columns = dict.fromkeys([*offered, *filter(None, [pair.ours])])
             items = [*((c.title, c.name) for c in columns), *self.spare_choices]
             self._add_column(pair, items, matching)
@@ -167,6 +162,16 @@ class MatchingForm(Form, Generic[Result]):
         self.sheet.verticalScrollBar().setValue(scrolled)
         if focused in self.pickers:
             self.pickers[focused].setFocus()
+
+    def _worth_showing(self, matching: Matching) -> list[Pair]:
+        """Of a wide table, only the first few columns, and those in doubt or corrected."""
+        in_spectra = {column.name for one in matching.spectra for column in one.columns}
+        singles = [pair for pair in matching.pairs if pair.theirs.name not in in_spectra]
+        shown = singles[:MOST_PLAIN]
+        for pair in singles[MOST_PLAIN:]:
+            if _needs_a_look(pair) or pair.theirs.name in self.told.columns:
+                shown.append(pair)
+        return [pair for pair in shown if pair.theirs.name != self.key][:MOST_SHOWN]
 
     def _add_spectrum(self, spectrum: FileSpectrum, matching: Matching) -> None:
         table, title = matching.ours, spectrum.array.title
@@ -190,18 +195,16 @@ class MatchingForm(Form, Generic[Result]):
         spare = LEFT_OUT if pair.is_left_out else self.spare_choices[0][1]
         picker.pick(ours.name if ours else spare)
         picker.chosen.connect(partial(self._correct_column, theirs.name, picker))
-        is_lost = not (ours or pair.is_left_out or theirs.name in self.told.columns)
-        is_lost = is_lost and self.key is None
-        remark = "A guess: is it right?" if pair.is_guess else "No column has this name" * is_lost
-        if not remark and ours and pair.is_converted:
+        is_settled = ours or pair.is_left_out or theirs.name in self.told.columns
+        remark, is_doubt = "", False
+        if pair.is_guess:
+            remark, is_doubt = GUESSED, True
+        elif not is_settled and self.key is None:
+            remark = "No column has this name"
+            inputs = (column for column in matching.lacking if column.role in INPUT_ROLES)
+            is_doubt = any(column.is_numeric == theirs.is_numeric for column in inputs)
+        elif ours and pair.is_converted:
             remark = f"Converted to {ours.unit}"
-        is_doubt = pair.is_guess or (
-            is_lost
-            and any(
-                c.role in INPUT_ROLES and c.is_numeric == theirs.is_numeric
-                for c in matching.lacking
-            )
-        )
         self._add_line([theirs.title, self.first_cells(pair), "", f" {remark}"], picker, is_doubt)
 
     def _add_unit(self, pair: Pair, ours: Column) -> None:
@@ -221,8 +224,12 @@ class MatchingForm(Form, Generic[Result]):
         picker = self.pickers[key] = Choice(f"Which level {level.theirs} is", items)
         picker.pick(level.ours)
         picker.chosen.connect(partial(self._correct_level, key, picker))
-        near = f"Or is it “{level.near}”?" if level.near else "Not seen before" * (not level.ours)
-        remark = "A guess: is it right?" if level.is_guess else near
+        if level.is_guess:
+            remark = GUESSED
+        elif level.near:
+            remark = f"Or is it “{level.near}”?"
+        else:
+            remark = "" if level.ours else "Not seen before"
         self._add_line(
             [f"      {level.theirs}", "", "", f" {remark}"],
             picker,

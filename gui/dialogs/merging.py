@@ -47,7 +47,8 @@ def _read(parent: QWidget, path: Path, ours: Table, choices: ReadChoices = NO_CH
     except Stopped:
         raise
     except InputError as error:
-        answer = ask.choose(parent, str(error), ["Import options…"] * is_file(path) + ["OK"])
+        answers = ["Import options…", "OK"] if is_file(path) else ["OK"]
+        answer = ask.choose(parent, str(error), answers)
         if answer == "OK" or not (chosen := ask_choices(parent, path, choices, ours)):
             raise Stopped from None
         return _read(parent, path, ours, chosen)

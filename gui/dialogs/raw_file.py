@@ -19,7 +19,7 @@ MOST_LINES, MOST_COLUMNS = 1_000_000, 100
 READ_TINT, OTHER_TINT = 45, 25  # of 255
 
 
-class _Lines(QAbstractTableModel):
+class _FileLines(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.layout: FileLayout | None = None
@@ -76,7 +76,7 @@ class RawFile(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("The file as it stands")
-        self.lines = _Lines()
+        self.lines = _FileLines()
         self.setModel(self.lines)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)

@@ -102,7 +102,8 @@ class EffectsPane(WorkingPane):
         self.sheet.stress(*(line for line, one in enumerate(table.effects) if one.is_clear))
         rankings.tested_effects(self.bars, table, table.effects[:MOST_BARS], "")
         self.bars.make_room_for_names()
-        self.caption = f"The {MOST_BARS} largest effects." if table.effects[MOST_BARS:] else ""
+        has_more = len(table.effects) > MOST_BARS
+        self.caption = f"The {MOST_BARS} largest effects." if has_more else ""
         self._lack_of_fit.say(about_lack_of_fit(table))
         self.notes.say("\n".join(table_notes(table)))
         self.equation.say(equation_text(table))

@@ -96,7 +96,7 @@ class FinalTestPane(Pane):
         target = study.data.target.name
         self.say(
             f"This tests {target}. For another result, choose it under Predict."
-            if project.modelled[1:]
+            if len(project.modelled) > 1
             else "",
             "muted",
         )

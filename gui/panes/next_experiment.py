@@ -76,7 +76,7 @@ class NextPane(PlanningPane):
         )
         self.source.chosen.connect(self._choose_source)
         self.sheet.itemSelectionChanged.connect(self._explain)
-        self.document.opened.connect(lambda: setattr(self, "_uses_file", False))
+        self.document.opened.connect(self._forget_file)
         goal = (self.goal, self.value, self.label, self.goals)
         choices = across(*goal, None, self.count, "runs from", self.source, self.ranges)
         texts = down(self.best, self.outlook)
@@ -198,6 +198,9 @@ class NextPane(PlanningPane):
         assert project.shown is not None
         goal = replace(goals_of(project)[project.shown], **wishes)
         self.document.put("Change the goal", set_goals(project, {project.shown: goal}))
+
+    def _forget_file(self) -> None:
+        self._uses_file = False
 
     def _choose_source(self) -> None:
         if (chosen := self.source.value) == "file":

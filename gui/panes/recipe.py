@@ -58,7 +58,7 @@ class RecipePane(PlanningPane):
         self.grid.end_typed.connect(self._set_end)
         self.across.chosen.connect(self._choose_columns)
         self.up.chosen.connect(self._choose_columns)
-        self.document.opened.connect(lambda: setattr(self, "_columns", (None, None)))
+        self.document.opened.connect(self._forget_columns)
         page = scrolling(down(self.grid, self.results, self.grounds, None))
         page.setFrameShape(QFrame.Shape.NoFrame)
         # These two stay in sight, however many factors there are to scroll through.
@@ -120,6 +120,9 @@ class RecipePane(PlanningPane):
     def _shown(self) -> Proposal | None:
         """Nothing, while the recipe on show is being worked out again."""
         return self.result[0] if self.result and self.session.current else None
+
+    def _forget_columns(self) -> None:
+        self._columns = (None, None)
 
     def _choose_columns(self) -> None:
         self._columns = (self.across.value, self.up.value)

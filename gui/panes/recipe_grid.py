@@ -16,7 +16,7 @@ HEADINGS = ("Factor", "Setpoint", "From", "To")
 TYPE_AN_END = "Type another end, and the other ranges make up for it. Clear it to have it found."
 
 
-class _Line:
+class _FactorLine:
     def __init__(self) -> None:
         self.column = 0
         self.name, self.note = Lines(1), Text(tone="warn", size=0.9)
@@ -59,7 +59,7 @@ class RecipeGrid(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.lines: list[_Line] = []
+        self.lines: list[_FactorLine] = []
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(1)
@@ -81,7 +81,7 @@ class RecipeGrid(QWidget):
             heading.setVisible(bool(found.ranges and found.ranges.ends))
 
     def _add_line(self) -> None:
-        line, top = _Line(), 1 + 2 * len(self.lines)
+        line, top = _FactorLine(), 1 + 2 * len(self.lines)
         self._grid.addWidget(line.name, top, 0)
         self._grid.addWidget(line.number, top, 1)
         self._grid.addWidget(line.level, top, 1, 1, 3)
@@ -93,9 +93,9 @@ class RecipeGrid(QWidget):
         line.level.chosen.connect(lambda: self.setpoint_typed.emit(line.column, line.level.value))
         self.lines.append(line)
 
-    def _type_setpoint(self, line: _Line) -> None:
+    def _type_setpoint(self, line: _FactorLine) -> None:
         value = line.number.value
         self.setpoint_typed.emit(line.column, math.nan if value is None else value)
 
-    def _type_end(self, line: _Line, side: int) -> None:
+    def _type_end(self, line: _FactorLine, side: int) -> None:
         self.end_typed.emit(line.column, side, line.ends[side].value)

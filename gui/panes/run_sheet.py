@@ -7,9 +7,11 @@ from engine.base.phrases import count_of
 from engine.edits.campaign import is_only_planned
 from engine.edits.run_sheet import bench_text, sheet_columns
 from engine.examples import coupling
+from engine.project.project import Project
 from engine.project.runs import run_column, unfinished_rows, waiting_rows
 from engine.study.few_results import plans_from_related
 from engine.study.schedule import first_readings
+from engine.table.table import Column
 from gui.dialogs.merging import append_file
 from gui.dialogs.planning.campaign import add_designed_runs, change_plan
 from gui.dialogs.planning.domain import edit_domain
@@ -19,6 +21,19 @@ from gui.state.session import Session
 from gui.widgets import Sheet, across, button, down
 
 MOST_SHOWN, MOST_COLUMNS = 300, 40
+
+
+def _lines(project: Project, columns: list[Column]) -> list[list[str]]:
+    """The columns' titles, and a line for each unfinished run. Each has a number to go by."""
+    places = unfinished_rows(project)
+    lines = [[column.title for column in columns]]
+    for line in range(min(len(places), MOST_SHOWN)):
+        lines.append([bench_text(column, line) for column in columns])
+    counter = run_column(project)
+    if counter is not None and not counter.missing[places].any():
+        return lines
+    numbers = ["Row", *(str(place + 1) for place in places[:MOST_SHOWN])]
+    return [[number, *line] for number, line in zip(numbers, lines, strict=True)]
 
 
 class RunSheetPane(Pane):
@@ -79,24 +94,16 @@ class RunSheetPane(Pane):
             self.onward.setVisible(is_guided or self.session.study is not None)
             self.show_need(str(error) if project.modelled else "")
             return
-        columns, places = given[:MOST_COLUMNS] + measured, unfinished_rows(project)
-        lines = [[column.title for column in columns]]
-        for line in range(min(len(places), MOST_SHOWN)):
-            lines.append([bench_text(column, line) for column in columns])
-        counter = run_column(project)
-        if counter is None or counter.missing[places].any():
-            numbers = ["Row", *(str(place + 1) for place in places[:MOST_SHOWN])]
-            lines = [[number, *line] for number, line in zip(numbers, lines, strict=True)]
         self.show_body()
         self.simulating.setVisible(coupling.can_simulate(project))
-        self.sheet.fill(lines)
+        self.sheet.fill(_lines(project, given[:MOST_COLUMNS] + measured))
         waiting = waiting_rows(project)
         self.onward.setVisible(is_guided or (not len(waiting) and self.session.study is not None))
         said = []
         if len(waiting):
             said.append(f"{self._count(waiting)} to make, in this order.")
-        if len(partial := np.setdiff1d(places, waiting)):
-            said.append(f"Partly measured: {self._count(partial)}.")
+        if len(begun := np.setdiff1d(unfinished_rows(project), waiting)):
+            said.append(f"Partly measured: {self._count(begun)}.")
         how = "Type the results into the data table on the left, or fill in a sheet and open it."
         self.say(" ".join([*said, how]))
 

@@ -16,9 +16,12 @@ class SigmaLambdaPane(WorkingPane):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.map, self._gesture = self.plot("σ–λ map", steered=True), -1
-        self.map.pressed.connect(lambda: setattr(self, "_gesture", self.document.new_gesture()))
+        self.map.pressed.connect(self._begin_drag)
         self.map.pointed.connect(lambda sigma, lam: session.slide(self._gesture, sigma, lam))
         self.lay_out(down(self.map))
+
+    def _begin_drag(self) -> None:
+        self._gesture = self.document.new_gesture()
 
     def catch_up(self) -> None:
         """A drag refits the model but leaves the map as it is, so its work goes on."""

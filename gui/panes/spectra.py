@@ -31,7 +31,7 @@ HOW_TO_DRAG = "Drag out a region to use. Drag it or its edges to change it; its 
 
 
 @dataclass(frozen=True, eq=False)
-class Drawn:
+class SpectraShown:
     whole: Traces
     in_use: Traces
     treated: Traces
@@ -114,12 +114,12 @@ class SpectraPane(WorkingPane):
         is_dragging = self.dragging.isChecked()
         self.curves.edit(options.spectrum_regions if is_dragging else None)
 
-    def question(self, study: Study) -> Question[list[Drawn]]:
+    def question(self, study: Study) -> Question[list[SpectraShown]]:
         data, model = study.data, study.model
 
-        def work(progress: Progress) -> Iterator[list[Drawn]]:
+        def work(progress: Progress) -> Iterator[list[SpectraShown]]:
             yield [
-                Drawn(
+                SpectraShown(
                     Traces.whole(data, found.in_use),
                     Traces.of(data, found.in_use),
                     Traces.of(data, found.in_use, lead_preprocessing(model, found.spectrum)),
@@ -130,7 +130,7 @@ class SpectraPane(WorkingPane):
 
         return replace(questions.about(study, "traces", work), most=FEW)
 
-    def draw(self, study: Study, result: list[Drawn]) -> None:
+    def draw(self, study: Study, result: list[SpectraShown]) -> None:
         self.shown.offer(
             (f"{one.effects.spectrum.title()}, {way.lower()}" if result[1:] else way, (at, is_raw))
             for at, one in enumerate(result)

@@ -65,7 +65,7 @@ class WhatIfPane(SettingPane):
         self.threshold.entered.connect(
             lambda: self.document.respond("Set threshold", threshold=self.threshold.value)
         )
-        self.document.opened.connect(lambda: setattr(self, "_locked", ()))
+        self.document.opened.connect(self._unlock_all)
         self.note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         controls = [self._exceeding, self.chance, self.note, self.page, *self.spec.parts]
         self.results = ResultNames()
@@ -80,20 +80,14 @@ class WhatIfPane(SettingPane):
         self.lay_out(down(self.warning, plots, grow=[plots]), controls)
 
     def prepare(self, draft: Draft) -> _Asked:
-        threshold = (
-            None
-            if not draft.data.samples.outcome.is_numeric
-            else self.document.project.response.threshold
-        )
+        has_numbers = draft.data.samples.outcome.is_numeric
+        threshold = self.document.project.response.threshold if has_numbers else None
         self.threshold.put(threshold)
         return _Asked(self.page.value or 0, threshold, self._locked)
 
     def work(self, planning: Planning, anchor: Floats, asked: _Asked, progress: Progress) -> _Frame:
-        campaign, profiler, chance = (
-            planning.campaign,
-            _with_locks(planning.profiler, asked.locked),
-            None,
-        )
+        campaign, profiler = planning.campaign, _with_locks(planning.profiler, asked.locked)
+        chance = None
         ranking = _parts_together(profiler)
         each = PER_PAGE if len(campaign.objectives) == 1 else PER_STACKED_PAGE
         pages = [range(top, min(top + each, len(ranking))) for top in range(0, len(ranking), each)]
@@ -128,10 +122,15 @@ class WhatIfPane(SettingPane):
             threshold = self.threshold.value if layer.is_target and not campaign.limited else None
             heights = profile.layer_heights(layer)
             for place, cut in enumerate(slices):
-                is_leftmost, is_lowest = place % self._shape[1] == 0, line == len(names) - 1
-                follows = place > 0 and bool(planning.data.fields[slices[place - 1].column].levels)
+                before = planning.data.fields[slices[place - 1].column]
                 style = profile.PanelStyle(
-                    heights, True, self._is_stacked, is_leftmost, is_lowest, threshold, follows
+                    heights,
+                    is_small=True,
+                    is_stacked=self._is_stacked,
+                    is_leftmost=place % self._shape[1] == 0,
+                    is_lowest=line == len(names) - 1,
+                    threshold=threshold,
+                    follows_levels=place > 0 and bool(before.levels),
                 )
                 field = planning.data.fields[cut.column]
                 profile.panel(self.dials[place].plots[line], field, layer, place, style)
@@ -214,7 +213,8 @@ class WhatIfPane(SettingPane):
                     self._grid.addWidget(dial, *divmod(place, shape[1]))
                 dial.setVisible(place < count)
                 # The first of a line also holds the title of the upright axis.
-                self._grid.setColumnStretch(place, (place < shape[1]) * (4 if place else 5))
+                stretch = 4 if place else 5
+                self._grid.setColumnStretch(place, stretch if place < shape[1] else 0)
 
     def _set(self, place: int, value: float, is_typed: bool) -> None:
         if self.shown and (here := self.standpoint()):
@@ -228,10 +228,14 @@ class WhatIfPane(SettingPane):
             )
             self.selection.point_at(profiler.moved(anchor, {column: value}, snap=not is_typed))
 
+    def _unlock_all(self) -> None:
+        self._locked = ()
+
     def _lock(self, place: int, is_locked: bool) -> None:
         if self.shown:
             own = self.shown[0].data.fields[self.shown[1].layers[0].slices[place].column].id
-            self._locked = (*(other for other in self._locked if other != own), *[own] * is_locked)
+            others = tuple(other for other in self._locked if other != own)
+            self._locked = (*others, own) if is_locked else others
             self.refresh()
 
 

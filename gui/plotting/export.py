@@ -58,7 +58,7 @@ class Gallery(QWidget):
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class RenderedFigure:
     """A finished drawing. It holds no widget, so any thread may encode it."""
 
     picture: QPicture
@@ -68,7 +68,7 @@ class Figure:
     @classmethod
     def of(
         cls, rows: Sequence[Sequence[Frame]], form: Format, *, caption: str, selection: bool
-    ) -> "Figure":
+    ) -> "RenderedFigure":
         width, font = form.pixels - 2 * MARGIN, rows[0][0].font()
         captions = {plot.caption for row in rows for plot in row}
         is_shared = len(captions) == 1 and sum(map(len, rows)) > 1
@@ -85,20 +85,8 @@ class Figure:
         with QPainter(picture := QPicture()) as painter:
             painter.fillRect(QRect(QPoint(), size), LIGHT.paper)
             for number, line in enumerate(lines):
-                extra = ROOM_FOR_TITLE * line[-1].up.shown.is_quiet  # the first is titled for all
-                copies, corner = [], QPoint(MARGIN, MARGIN + number * each)
-                for plot in line:
-                    copies.append(copy := plot.replica(selection=selection))
-                    copy.take_drawing(
-                        plot,
-                        is_titled=plot is line[0] or not _shares_axis(plot, line[0]),
-                        is_captioned=plot.caption not in caption,
-                    )
-                    share = (width - extra) // columns + extra * (plot is line[0])
-                    _lay_out(copy, QSize(share, each))
-                if all(_shares_axis(plot, line[0]) for plot in line):
-                    Frame.line_up(copies)
-                for copy in copies:
+                corner, room = QPoint(MARGIN, MARGIN + number * each), QSize(width, each)
+                for copy in _side_by_side(line, room, columns, caption, selection):
                     painter.drawPicture(corner, _recorded(copy))
                     corner += QPoint(copy.width(), 0)
             painter.setFont(font)
@@ -108,7 +96,7 @@ class Figure:
         return cls(picture, size, form)
 
     @classmethod
-    def drawn(cls, plot: Frame, size: QSize) -> "Figure":
+    def drawn(cls, plot: Frame, size: QSize) -> "RenderedFigure":
         """Of a plot that was made for this alone, at the screen's scale. The plot is used up."""
         _lay_out(plot, size)
         form = Format("", round(size.width() * INCH / 96), size.width(), 96)
@@ -197,3 +185,22 @@ def _recorded(plot: Frame) -> QPicture:
     plot.hide()
     plot.deleteLater()
     return picture
+
+
+def _side_by_side(
+    line: Sequence[Frame], room: QSize, columns: int, caption: str, selection: bool
+) -> list[Frame]:
+    """Copies of a line of plots, each one column wide. The shared `caption` is not repeated."""
+    extra = ROOM_FOR_TITLE if line[-1].up.shown.is_quiet else 0  # the first is titled for all
+    width, copies = (room.width() - extra) // columns, []
+    for plot in line:
+        copies.append(copy := plot.replica(selection=selection))
+        copy.take_drawing(
+            plot,
+            is_titled=plot is line[0] or not _shares_axis(plot, line[0]),
+            is_captioned=plot.caption not in caption,
+        )
+        _lay_out(copy, QSize(width + extra if plot is line[0] else width, room.height()))
+    if all(_shares_axis(plot, line[0]) for plot in line):
+        Frame.line_up(copies)
+    return copies

@@ -1,17 +1,35 @@
 """Choose a figure's size and contents over a preview, then copy or save it."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QGuiApplication, QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLabel, QWidget
 
 from engine.storage.files import replacing
 from gui.dialogs import ask
-from gui.plotting.export import FORMATS, KINDS, SLIDE, Figure, Gallery
+from gui.plotting.export import FORMATS, KINDS, SLIDE, Gallery, RenderedFigure
 from gui.plotting.frame import Frame
 from gui.state.waiting import wait_for
 from gui.widgets import Choice, button
 
 PREVIEW = QSize(640, 360)
+
+
+class _Exportable(NamedTuple):
+    label: str
+    file_name: str
+    rows: list[list[Frame]]
+
+
+def _exportable(gallery: Gallery | None, plot: Frame | None) -> list[_Exportable]:
+    """The whole pane, if it has several plots, and then each plot alone."""
+    rows = gallery.plots_on_show() if gallery else []
+    singles = [one for row in rows for one in row] or ([plot] if plot else [])
+    found = [_Exportable(one.accessibleName(), one.accessibleName(), [[one]]) for one in singles]
+    if gallery and len(singles) > 1:
+        found.insert(0, _Exportable("The whole pane", gallery.title, rows))
+    return found
 
 
 class FigureDialog(ask.Form):
@@ -22,13 +40,9 @@ class FigureDialog(ask.Form):
         self.preview.setFixedSize(PREVIEW)
         self.setMinimumWidth(PREVIEW.width() + 28)
         self._caption = gallery.caption if gallery else ""
-        rows = gallery.plots_on_show() if gallery else []
-        parts = [(gallery.title if gallery else "", rows)] * (sum(map(len, rows)) > 1)
-        singles = [one for row in rows for one in row] or ([plot] if plot else [])
-        parts += [(one.accessibleName(), [[one]]) for one in singles]
-        self._names = [name for name, _ in parts]
-        self.part = Choice("What to export", width=30)
-        self.part.offer(("The whole pane" if part is rows else name, part) for name, part in parts)
+        parts = _exportable(gallery, plot)
+        self._names = [part.file_name for part in parts]
+        self.part = Choice("What to export", [(part.label, part.rows) for part in parts], 30)
         self.form = Choice("Size", [(form.name, form) for form in FORMATS], 30)
         self.form.setCurrentText(str(QSettings().value("figure", SLIDE.name)))
         self.selection = QCheckBox("Show the selection and its neighbours")
@@ -50,7 +64,7 @@ class FigureDialog(ask.Form):
 
     def _draw(self) -> None:
         QSettings().setValue("figure", self.form.value.name)
-        self.figure = Figure.of(
+        self.figure = RenderedFigure.of(
             self.part.value,
             self.form.value,
             caption=self._caption,
@@ -81,7 +95,7 @@ def export_plot(plot: Frame) -> None:
 def copy_plot(plot: Frame) -> None:
     """At slide size, as it is on screen: with the selection."""
     caption = gallery.caption if (gallery := _gallery_of(plot)) else ""
-    figure = Figure.of([[plot]], SLIDE, caption=caption, selection=True)
+    figure = RenderedFigure.of([[plot]], SLIDE, caption=caption, selection=True)
     QGuiApplication.clipboard().setImage(figure.image())
 
 

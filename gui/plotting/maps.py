@@ -26,7 +26,7 @@ BLUR = 0.8  # grid steps; rounds the staircase edge of a region
 LABEL_MARGIN, LABEL_GAP = 0.07, 0.13  # shares of the map
 
 
-class _Grid:
+class _MapGrid:
     def __init__(self, canvas: Canvas, x: Floats, y: Floats) -> None:
         self.coarse = canvas.placed(x, y)
         self.is_strips = [
@@ -82,7 +82,7 @@ def surface(
     levels = _levels(scale, low, high)
     colours = ramp.colours(len(levels) + 1)
     canvas.bands = Bands(scale, (low, *levels, high), colours)
-    grid = _Grid(canvas, x, y)
+    grid = _MapGrid(canvas, x, y)
     contours = grid.contours(_without_blanks(heights))
     for level, colour in zip((-np.inf, *levels), colours, strict=True):  # overlapped: no seams
         canvas.add(Fill(colour, _above(contours, level)))
@@ -107,7 +107,7 @@ def veil(
     """Tint a region, with a smooth edge. An empty region gets no key."""
     canvas.include(x, y)
     if where.any():
-        grid = _Grid(canvas, x, y)
+        grid = _MapGrid(canvas, x, y)
         region = _above(grid.contours(where.astype(float), BLUR * _is_broad(where)), 0.5)
         canvas.add(Fill(colour, region, opacity))
         if colour == canvas.colours.paper:
@@ -130,7 +130,7 @@ def contour(
     """The line along which the values equal `level`. With no such line there is no key."""
     if not np.isfinite(values).any():
         return
-    if lines := _lines(_Grid(canvas, x, y).contours(_without_blanks(values)), level):
+    if lines := _lines(_MapGrid(canvas, x, y).contours(_without_blanks(values)), level):
         canvas.add(Stroke(colour, _path(lines), 2.0, dashed))
         canvas.key("╍╍" if dashed else "━━", colour, label)
 
@@ -194,7 +194,7 @@ def _path(lines: Sequence[Floats]) -> QPainterPath:
 
 
 def _label(
-    canvas: Canvas, grid: _Grid, is_blank: Bools, levels: list[tuple[list[Floats], str, str]]
+    canvas: Canvas, grid: _MapGrid, is_blank: Bools, levels: list[tuple[list[Floats], str, str]]
 ) -> None:
     """Write each level's value on its longest line, away from edges, blanks and other labels."""
     origin, corner = (np.array([places[end] for places in grid.coarse]) for end in (0, -1))

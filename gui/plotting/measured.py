@@ -37,7 +37,8 @@ def measured_rows(
     x, y = (shown, others) if is_across else (others, shown)
     plot.rows(data, x, y, label=label, opacity=opacity)
     is_drawn = np.ones(len(x), bool) if opacity is None else opacity > 0
-    mark_rows(plot, data.samples.side * is_drawn, is_doubted & is_drawn, x, y, is_across=is_across)
+    side = np.where(is_drawn, data.samples.side, 0)
+    mark_rows(plot, side, is_doubted & is_drawn, x, y, is_across=is_across)
     for row in np.flatnonzero(is_drawn & is_doubted & (shown != results))[:MOST_NOTED]:
         anchor = (
             (1.0 if shown[row] > np.median(shown) else 0.0, 1.2)
@@ -63,10 +64,10 @@ def mark_rows(
     for sign, name, arrows in ((-1, "below", ("down", "left")), (1, "above", ("up", "right"))):
         if (own := side == sign).any():
             size, symbol = 18 if is_small or own.sum() >= 200 else 30, arrows[is_across]
-            label = f"{name} limit" * is_keyed
+            label = f"{name} limit" if is_keyed else ""
             if is_on_shade:  # one colour would be lost at one end of the ramp
                 plot.dots(x[own], y[own], plot.colours.paper, size=size + 8, symbol=symbol)
             plot.dots(x[own], y[own], plot.colours.data, label, size=size, symbol=symbol)
     if is_doubted.any():
-        label = "doubted" * is_keyed
+        label = "doubted" if is_keyed else ""
         plot.dots(x[is_doubted], y[is_doubted], plot.colours.bad, label, size=13, symbol="x")

@@ -14,7 +14,7 @@ GRIP, LEAST_DRAG, CLOSER = 6, 5, 18  # pixels
 
 
 @dataclass
-class _Drag:
+class _RegionDrag:
     others: tuple[Span, ...]
     start: Span
     moving: tuple[bool, bool]  # which of its ends follow the pointer
@@ -27,7 +27,7 @@ class RegionsPlot(SpectraPlot):
 
     regions_set = Signal(object)
     regions: tuple[Span, ...] | None = None
-    _drag: _Drag | None = None
+    _drag: _RegionDrag | None = None
 
     def edit(self, regions: tuple[Span, ...] | None) -> None:
         self.regions = regions
@@ -96,17 +96,17 @@ class RegionsPlot(SpectraPlot):
         area, (left, right) = self.view.sceneBoundingRect(), sorted(self.pixels(span, (0, 0))[:, 0])
         return QRectF(left, area.top(), right - left, area.height())
 
-    def _grabbed(self, pixel: QPointF) -> _Drag:
+    def _grabbed(self, pixel: QPointF) -> _RegionDrag:
         """An edge, a whole region, or else a new one."""
         regions, place = self.regions or (), self.values_at(pixel)[0]
         for span in regions:
             box, others = self._box(span), tuple(other for other in regions if other != span)
             is_left, is_right = (abs(pixel.x() - x) <= GRIP for x in (box.left(), box.right()))
             if is_left or is_right:
-                return _Drag(others, span, (is_left, not is_left), pixel)
+                return _RegionDrag(others, span, (is_left, not is_left), pixel)
             if box.left() < pixel.x() < box.right() or self.closer(span).contains(pixel):
-                return _Drag(others, span, (True, True), pixel)
-        return _Drag(regions, (place, place), (False, True), pixel)
+                return _RegionDrag(others, span, (True, True), pixel)
+        return _RegionDrag(regions, (place, place), (False, True), pixel)
 
     def _cursor_at(self, pixel: QPointF) -> Qt.CursorShape:
         grabbed, shapes = self._grabbed(pixel), Qt.CursorShape

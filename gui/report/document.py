@@ -10,7 +10,7 @@ from PySide6.QtCore import QSize
 import engine
 from engine.base.phrases import listing
 from engine.study.study import Study
-from gui.plotting.export import Figure
+from gui.plotting.export import RenderedFigure
 from gui.plotting.plot import Plot
 from gui.report.section import Section
 from gui.theme import LIGHT
@@ -19,11 +19,11 @@ from gui.theme import LIGHT
 @dataclass(frozen=True)
 class Picture:
     name: str  # for a reader who cannot see it
-    figure: Figure
+    figure: RenderedFigure
 
 
 @dataclass(frozen=True)
-class Part:
+class DrawnSection:
     """A section, with its figures drawn."""
 
     HALF: ClassVar = QSize(420, 300)
@@ -33,15 +33,15 @@ class Part:
     figures: Sequence[Sequence[Picture]]  # in rows
 
     @classmethod
-    def of(cls, section: Section, breathe: Callable[[], object]) -> "Part":
+    def of(cls, section: Section, breathe: Callable[[], object]) -> "DrawnSection":
         """On the window's thread. `breathe` is called between figures, to let it repaint."""
         pictures = []
         for draw in section.figures:
             draw(plot := Plot("Figure", colours=LIGHT))
             axes = " against ".join(filter(None, (plot.up.shown.title, plot.across.shown.title)))
             name = ": ".join(filter(None, (plot.title, axes)))
-            size = cls.HALF if section.figures[1:] else cls.WHOLE
-            pictures.append(Picture(name, Figure.drawn(plot, size)))
+            size = cls.HALF if len(section.figures) > 1 else cls.WHOLE
+            pictures.append(Picture(name, RenderedFigure.drawn(plot, size)))
             breathe()
         return cls(section, [pictures[start : start + 2] for start in range(0, len(pictures), 2)])
 
@@ -51,13 +51,13 @@ class Report:
     title: str
     subtitle: str
     conclusion: str  # the user's own
-    front: Sequence[Part]  # the rest of the first page
+    front: Sequence[DrawnSection]  # the rest of the first page
     signatures: Sequence[str]  # who signs it; with none, there is no first page apart
     verdicts: Sequence[str]
-    parts: Sequence[Part]
+    parts: Sequence[DrawnSection]
 
     @classmethod
-    def of(cls, studies: Sequence[Study], parts: Sequence[Part]) -> "Report":
+    def of(cls, studies: Sequence[Study], parts: Sequence[DrawnSection]) -> "Report":
         sign_off = studies[0].project.recipe.sign_off
         results = listing([study.data.target.title for study in studies], len(studies))
         front = [part for part in parts if part.section.is_front]

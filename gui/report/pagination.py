@@ -7,17 +7,17 @@ from PySide6.QtGui import QPainter
 
 
 @dataclass(frozen=True, eq=False)
-class Strip:
+class PageStrip:
     """What is never split: a line of text, a line of a table's row, or a row of figures."""
 
     height: float
     paint: Callable[[QPainter], None] | None = None  # from its own top left; None is a gap
     keeps: bool = False  # the next strip belongs on the same page
-    header: Sequence["Strip"] = ()  # repeated above it, if it opens a page
+    header: Sequence["PageStrip"] = ()  # repeated above it, if it opens a page
 
 
-def paginate(strips: Sequence[Strip], height: float) -> list[list[Strip]]:
-    pages, room = [list[Strip]()], height
+def paginate(strips: Sequence[PageStrip], height: float) -> list[list[PageStrip]]:
+    pages, room = [list[PageStrip]()], height
     for group in _kept_together(strips):
         needed = _height(group)
         for strip in group:
@@ -31,7 +31,7 @@ def paginate(strips: Sequence[Strip], height: float) -> list[list[Strip]]:
     return [page for page in pages if page]
 
 
-def _kept_together(strips: Sequence[Strip]) -> Iterator[Sequence[Strip]]:
+def _kept_together(strips: Sequence[PageStrip]) -> Iterator[Sequence[PageStrip]]:
     start = 0
     for end, strip in enumerate(strips, 1):
         if not strip.keeps or end == len(strips):
@@ -39,5 +39,5 @@ def _kept_together(strips: Sequence[Strip]) -> Iterator[Sequence[Strip]]:
             start = end
 
 
-def _height(strips: Sequence[Strip]) -> float:
+def _height(strips: Sequence[PageStrip]) -> float:
     return sum(strip.height for strip in strips)

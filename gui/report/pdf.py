@@ -22,9 +22,10 @@ from PySide6.QtGui import (
 )
 
 from engine.base import Floats, Progress
-from gui.plotting.export import Figure, pdf_writer
-from gui.report.document import Part, Report
-from gui.report.pagination import Strip, paginate
+from gui.plotting.export import RenderedFigure, pdf_writer
+from gui.report.document import DrawnSection, Report
+from gui.report.pagination import PageStrip, paginate
+from gui.report.section import Section
 from gui.theme import LIGHT
 
 SHEET_WIDTH, SHEET_HEIGHT, MARGIN = 794, 1123, 68  # pixels, at 96 to the inch
@@ -62,7 +63,7 @@ def typeset(report: Report, progress: Progress) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _opening(report: Report) -> Iterator[Strip]:
+def _opening(report: Report) -> Iterator[PageStrip]:
     yield from _paragraph(report.title, _font(25, bold=True))
     yield from _paragraph(report.subtitle, _font(12), LIGHT.muted, above=3)
     if report.conclusion:
@@ -73,7 +74,7 @@ def _opening(report: Report) -> Iterator[Strip]:
         yield from _signatures(report.signatures)
 
 
-def _signatures(signers: Sequence[str]) -> list[Strip]:
+def _signatures(signers: Sequence[str]) -> list[PageStrip]:
     """Side by side, each under a line to sign on."""
     width = WIDTH / len(signers)
 
@@ -86,10 +87,10 @@ def _signatures(signers: Sequence[str]) -> list[Strip]:
         (place * width, _lines(f"{signer} (signature, date)", _font(11), 0.9 * width))
         for place, signer in enumerate(signers)
     ]
-    return _kept([Strip(ROOM_TO_SIGN), Strip(3, paint_lines), *_across(cells, LIGHT.muted)])
+    return _kept([PageStrip(ROOM_TO_SIGN), PageStrip(3, paint_lines), *_across(cells, LIGHT.muted)])
 
 
-def _on_one_page(strips: list[Strip]) -> list[Strip]:
+def _on_one_page(strips: list[PageStrip]) -> list[PageStrip]:
     """Made smaller as a whole if that is enough, so that the signatures stay under the recipe."""
     scale = HEIGHT / (sum(strip.height for strip in strips) + 1)
     if not SMALLEST <= scale < 1:
@@ -102,17 +103,17 @@ def _on_one_page(strips: list[Strip]) -> list[Strip]:
         _paint_strips(strips, painter)
         painter.restore()
 
-    return [Strip(HEIGHT, paint)]
+    return [PageStrip(HEIGHT, paint)]
 
 
-def _paint_strips(strips: Sequence[Strip], painter: QPainter) -> None:
+def _paint_strips(strips: Sequence[PageStrip], painter: QPainter) -> None:
     for strip in strips:
         if strip.paint:
             strip.paint(painter)
         painter.translate(0, strip.height)
 
 
-def _evidence(report: Report) -> Iterator[Strip]:
+def _evidence(report: Report) -> Iterator[PageStrip]:
     if report.signatures:
         yield from _kept(_paragraph("The evidence", _font(21, bold=True)))
     for verdict in report.verdicts:
@@ -121,22 +122,27 @@ def _evidence(report: Report) -> Iterator[Strip]:
         yield from _part(part)
 
 
-def _part(part: Part) -> Iterator[Strip]:
+def _heading(section: Section) -> list[PageStrip]:
+    if section.is_chapter:
+        return _paragraph(section.title, _font(21, bold=True), above=34)
+    if section.is_minor:
+        return _paragraph(section.title, _font(13, bold=True), above=14)
+    return _paragraph(section.title, _font(17, bold=True), LIGHT.accent, above=22)
+
+
+def _part(part: DrawnSection) -> Iterator[PageStrip]:
     section = part.section
-    size, above = (21, 34) if section.is_chapter else (13, 14) if section.is_minor else (17, 22)
-    colour = LIGHT.ink if section.is_chapter or section.is_minor else LIGHT.accent
     if section.title:
-        yield from _kept(_paragraph(section.title, _font(size, bold=True), colour, above))
+        yield from _kept(_heading(section))
+    # A few short lines before a figure or a table introduce it, and stay on its page.
+    is_lead_in = bool(part.figures or section.table) and len(section.paragraphs) <= 2
     for text in filter(None, section.paragraphs):
         lines = _paragraph(text, _font(13), above=5)
-        is_lead_in = (
-            (part.figures or section.table) and len(section.paragraphs) <= 2 and len(lines) <= 5
-        )
-        yield from _kept(lines) if is_lead_in else lines
+        yield from _kept(lines) if is_lead_in and len(lines) <= 5 else lines
     for row in part.figures:
         scale = WIDTH / max(sum(p.figure.size.width() for p in row), part.WHOLE.width())
         height = scale * row[0].figure.size.height()
-        yield Strip(height + 8, partial(_paint_figures, [p.figure for p in row], scale))
+        yield PageStrip(height + 8, partial(_paint_figures, [p.figure for p in row], scale))
     if section.table:
         yield from _table(section.table)
     if section.plain:
@@ -165,7 +171,7 @@ def _lines(text: str, font: QFont, width: float) -> QTextLayout:
     return layout
 
 
-def _across(cells: Sequence[tuple[float, QTextLayout]], colour: str) -> list[Strip]:
+def _across(cells: Sequence[tuple[float, QTextLayout]], colour: str) -> list[PageStrip]:
     """Texts side by side, each from its left edge: one strip for each line of the longest."""
 
     def paint(number: int, painter: QPainter) -> None:
@@ -176,35 +182,40 @@ def _across(cells: Sequence[tuple[float, QTextLayout]], colour: str) -> list[Str
 
     height = LEADING * QFontMetricsF(cells[0][1].font()).height()
     count = max(layout.lineCount() for _, layout in cells)
-    return [Strip(height, partial(paint, number)) for number in range(count)]
+    return [PageStrip(height, partial(paint, number)) for number in range(count)]
 
 
-def _kept(strips: Sequence[Strip]) -> list[Strip]:
+def _kept(strips: Sequence[PageStrip]) -> list[PageStrip]:
     return [replace(strip, keeps=True) for strip in strips]
 
 
-def _paragraph(text: str, font: QFont, colour: str = LIGHT.ink, above: float = 0) -> list[Strip]:
+def _paragraph(
+    text: str, font: QFont, colour: str = LIGHT.ink, above: float = 0
+) -> list[PageStrip]:
     """Neither its first line nor its last stands alone on a page."""
     lines = _across([(0, _lines(text, font, WIDTH))], colour)
     kept = {0, len(lines) - 2} - {len(lines) - 1}
-    return [Strip(above, keeps=True), *(replace(s, keeps=n in kept) for n, s in enumerate(lines))]
+    return [
+        PageStrip(above, keeps=True),
+        *(replace(s, keeps=n in kept) for n, s in enumerate(lines)),
+    ]
 
 
-def _table(rows: Sequence[Sequence[str]]) -> Iterator[Strip]:
+def _table(rows: Sequence[Sequence[str]]) -> Iterator[PageStrip]:
     font, bold = _font(11), _font(11, bold=True)
     widths = _column_widths(rows, QFontMetricsF(font), QFontMetricsF(bold))
     lefts = np.cumsum([0, *widths]).tolist()
 
-    def row(texts: Sequence[str], font: QFont, ink: str, rule: str) -> list[Strip]:
+    def row(texts: Sequence[str], font: QFont, ink: str, rule: str) -> list[PageStrip]:
         cells = [
             (left, _lines(text, font, width - CELL_GAP))
             for text, left, width in zip(texts, lefts, widths, strict=False)
         ]
-        lines = [Strip(PADDING), *_across(cells, ink)]
-        return [*_kept(lines), Strip(PADDING, partial(_paint_rule, rule))]
+        lines = [PageStrip(PADDING), *_across(cells, ink)]
+        return [*_kept(lines), PageStrip(PADDING, partial(_paint_rule, rule))]
 
     header = _kept(row(rows[0], bold, LIGHT.muted, LIGHT.muted))
-    yield from [Strip(8, keeps=True), *header]
+    yield from [PageStrip(8, keeps=True), *header]
     for number, texts in enumerate(rows[1:], 2):
         strips = [replace(s, header=header) for s in row(texts, font, LIGHT.ink, LIGHT.rule)]
         yield from _kept(strips) if number < len(rows) <= SHORT_TABLE else strips
@@ -246,7 +257,7 @@ def _paint_rule(colour: str, painter: QPainter) -> None:
     painter.drawLine(QLineF(0, PADDING - 0.5, WIDTH, PADDING - 0.5))
 
 
-def _paint_figures(figures: Sequence[Figure], scale: float, painter: QPainter) -> None:
+def _paint_figures(figures: Sequence[RenderedFigure], scale: float, painter: QPainter) -> None:
     left = 0.0
     for figure in figures:
         area = QRectF(QPointF(left, 8), figure.size.toSizeF() * scale)

@@ -11,9 +11,9 @@ from PySide6.QtGui import QFontDatabase
 from engine.base import InputError, Progress
 from engine.storage.files import replacing
 from engine.study.study import Study
-from gui.plotting.export import Figure
+from gui.plotting.export import RenderedFigure
 from gui.report import pdf
-from gui.report.document import Part, Report
+from gui.report.document import DrawnSection, Report
 from gui.report.topics import sections
 
 KINDS = {".pdf": "PDF", ".html": "Web page"}
@@ -27,7 +27,7 @@ def write(path: Path, studies: Sequence[Study], keys: Collection[str], run: Runn
     if not QFontDatabase.families():
         raise InputError("This computer has no fonts to write a report with. Install one.")
     found = run(lambda progress: sections(studies, keys, progress))
-    parts = [Part.of(one, lambda: run(lambda _: None)) for one in found]
+    parts = [DrawnSection.of(one, lambda: run(lambda _: None)) for one in found]
     report = Report.of(studies, parts)
 
     def save(progress: Progress) -> None:
@@ -39,7 +39,7 @@ def write(path: Path, studies: Sequence[Study], keys: Collection[str], run: Runn
 
 
 def web_page(report: Report, progress: Progress) -> bytes:
-    def address(figure: Figure) -> str:
+    def address(figure: RenderedFigure) -> str:
         progress(0, "Drawing")
         return f"data:image/svg+xml;base64,{base64.b64encode(figure.encoded('.svg')).decode()}"
 

@@ -13,6 +13,7 @@ from engine import cli
 from engine.edits.campaign import add_design, add_rule, described_campaign, remove_rule
 from engine.edits.cells import set_cells
 from engine.edits.columns import delete_columns, set_kind
+from engine.edits.freezing import freeze
 from engine.edits.naming import rename_column, set_unit
 from engine.edits.roles import set_role
 from engine.planning.designs.request import Request
@@ -194,6 +195,20 @@ def test_a_recipe_that_breaks_a_rule_gets_a_finding():
     limited = replace(study, project=add_rule(study.project, "Temp <= 80"))
     note = next(finding for finding in limited.findings if "Temp <= 80" in finding.message)
     assert note.row_ids == tuple(np.flatnonzero(frame["Temp (°C)"] > 80))
+
+
+def test_a_frozen_model_offers_no_exclusion_of_a_row_that_breaks_a_rule():
+    frame = recipes()
+    frame.iloc[6, 0] -= 9
+    cache = StudyCache()
+    study = cache.study(project_of(frame))
+    frozen = cache.study(freeze(study.project, [study]))
+    before, after = (
+        next(finding for finding in one.findings if finding.code == "broken-rule")
+        for one in (study, frozen)
+    )
+    assert [fix.label for fix in before.fixes] == ["Exclude row 7"]
+    assert (after.message, after.fixes) == (before.message, ()) and "unfreeze" in after.remedy
 
 
 def test_thirds_that_are_rounded_break_no_rule():

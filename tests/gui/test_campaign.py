@@ -59,7 +59,9 @@ def plan(user):
             user.enter(row.name, name, "")
         user.choose(form.results[1].goal.kind, "Limits only")
         user.enter(form.results[1].goal.high, "0.5", "")
-        assert not add_rule(user, form, builders.Mixture, lambda b: tick(user, b.ticks, 2, 3, 4))
+        assert not add_rule(
+            user, form, builders.PartsOfTotal, lambda b: tick(user, b.ticks, 2, 3, 4)
+        )
         hot = [("Temperature", "is above", "80"), ("THF", "is above", "50")]
         assert not add_rule(user, form, builders.Forbidden, lambda b: forbid(user, b, *hot))
         wait_until(lambda: not form.design.is_busy)

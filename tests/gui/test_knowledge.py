@@ -1,7 +1,7 @@
 from gui.dialogs.knowledge import sections_for
-from gui.dialogs.knowledge.direction import DirectionSection
-from gui.dialogs.knowledge.estimate import EstimateSection
-from gui.dialogs.knowledge.noise import NoiseSection
+from gui.dialogs.knowledge.direction import DirectionPage
+from gui.dialogs.knowledge.estimate import EstimatePage
+from gui.dialogs.knowledge.noise import NoisePage
 from tests.support import codes, project_of, smooth, two_classes
 
 
@@ -9,7 +9,7 @@ def test_a_false_statement_is_made_warned_of_and_withdrawn(user):
     user.open(smooth(14).assign(y=lambda frame: frame.y + 2 * frame.a)[["a", "y"]])
 
     def say(form):
-        user.choose(next(iter(form.turn_to(DirectionSection).choices.values())), "Only falls")
+        user.choose(next(iter(form.turn_to(DirectionPage).choices.values())), "Only falls")
 
     user.in_dialog(lambda: user.click(user.window.menus.knowledge), say)
     assert "direction-contradicted" in codes(user.study)
@@ -22,7 +22,7 @@ def test_one_column_cannot_be_both_the_estimate_and_the_noise(user):
     user.open(smooth(12))
 
     def say(form):
-        for kind in (NoiseSection, EstimateSection):
+        for kind in (NoisePage, EstimatePage):
             user.choose(form.turn_to(kind).column, "c")
 
     before = user.project
@@ -34,7 +34,7 @@ def test_a_formula_does_not_quietly_override_the_column_just_chosen(user):
     user.open(smooth(12))
 
     def say(form):
-        section = form.turn_to(EstimateSection)
+        section = form.turn_to(EstimatePage)
         user.choose(section.column, "c")
         section.formula.setText("2 * a")
 

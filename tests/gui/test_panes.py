@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from PySide6.QtWidgets import QLabel, QMenu, QPushButton
 
-from gui.dialogs.knowledge.estimate import EstimateSection
+from gui.dialogs.knowledge.estimate import EstimatePage
 from gui.panes import PANES
 from gui.panes.slicing import SlicingPane
 from gui.state.worker import LatestWorker
@@ -109,7 +109,7 @@ def test_the_learning_curve_compares_baselines_and_pins(user):
     user.click(pane.pin)
     user.in_dialog(
         lambda: user.click(user.window.menus.knowledge),
-        lambda form: form.turn_to(EstimateSection).formula.setText("sin(2.5 * a) + b^2"),
+        lambda form: form.turn_to(EstimatePage).formula.setText("sin(2.5 * a) + b^2"),
     )
     user.rest()
     with_it, without = pane.result

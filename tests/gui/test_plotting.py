@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 
 from gui.plotting import maps
 from gui.plotting.axis import Scale
-from gui.plotting.export import Figure, Format
+from gui.plotting.export import Format, RenderedFigure
 from gui.plotting.marks import Note
 from gui.plotting.plot import Plot
 from gui.plotting.shading import FALLING, RISING, SIGNED
@@ -157,7 +157,9 @@ def test_a_crowd_of_dots_is_as_dark_in_a_file_as_on_screen(new_plot):
     plot.dots(x, y, "#000000", size=4, opacity=0.25)
     plot.finish()
     shown = plot.grab().toImage()
-    saved = Figure.of([[plot]], Format("", 100, 532, 96, 432), caption="", selection=False).image(1)
+    saved = RenderedFigure.of(
+        [[plot]], Format("", 100, 532, 96, 432), caption="", selection=False
+    ).image(1)
 
     def ink(picture):
         return (255 - np.frombuffer(picture.constBits(), np.uint8)[::4].astype(float)).sum()

@@ -9,14 +9,14 @@ from engine.edits.campaign import add_design, described_campaign
 from engine.edits.roles import set_role
 from engine.edits.settle import with_table
 from engine.project.runs import waiting_rows
-from gui.dialogs.knowledge.related import RelatedSection
+from gui.dialogs.knowledge.related import RelatedPage
 from tests.engine.test_related import FACTORS, campaign, hardness_and_life, surface
 from tests.gui.driver import texts, wait_until
 
 
 def tell(user, change):
     def fill(dialog):
-        change(dialog.turn_to(RelatedSection))
+        change(dialog.turn_to(RelatedPage))
 
     assert user.in_dialog(lambda: user.menu("Tell it what you know"), fill) == ""
     user.rest()

@@ -30,8 +30,8 @@ from engine.table.matching import match
 from gui.plotting.axis import Scale
 from gui.report import pdf
 from gui.report.command import write_report
-from gui.report.document import Part, Report
-from gui.report.pagination import Strip, paginate
+from gui.report.document import DrawnSection, Report
+from gui.report.pagination import PageStrip, paginate
 from gui.report.section import Section
 from gui.report.topics import TOPICS, sections
 from gui.report.writing import web_page, write
@@ -60,8 +60,8 @@ def check_pdf_against_page(path, page):
 
 @given(st.lists(st.tuples(st.integers(1, 60), st.booleans(), st.booleans()), max_size=60))
 def test_every_strip_lands_whole_on_one_page_in_order(specs):
-    header = [Strip(20, print)]
-    strips = [Strip(height, print, keeps, header * has) for height, keeps, has in specs]
+    header = [PageStrip(20, print)]
+    strips = [PageStrip(height, print, keeps, header * has) for height, keeps, has in specs]
     pages = paginate(strips, 100)
     assert [strip for page in pages for strip in page if strip not in header] == strips
     assert all(sum(strip.height for strip in page) <= 100 for page in pages)
@@ -90,7 +90,13 @@ def test_the_pdf_loses_nothing_wherever_its_pages_break(seed, tmp_path):
         for _ in range(7)
     ]
     report = Report(
-        "Title", "Subtitle", "", (), (), [words(60)], [Part.of(s, lambda: None) for s in found]
+        "Title",
+        "Subtitle",
+        "",
+        (),
+        (),
+        [words(60)],
+        [DrawnSection.of(s, lambda: None) for s in found],
     )
     (path := tmp_path / "r.pdf").write_bytes(pdf.typeset(report, silent))
     sheets = check_pdf_against_page(path, web_page(report, silent).decode())
@@ -102,7 +108,7 @@ def test_the_pdf_loses_nothing_wherever_its_pages_break(seed, tmp_path):
 def test_every_topic_reaches_both_formats_as_vectors(frame, tmp_path):
     study = study_of(frame.assign(y=frame.y.mask(frame.index < 3)), folds=2, model="textbook")
     found = sections([study], EVERY, silent)
-    report = Report.of([study], [Part.of(section, lambda: None) for section in found])
+    report = Report.of([study], [DrawnSection.of(section, lambda: None) for section in found])
     (path := tmp_path / "r.pdf").write_bytes(pdf.typeset(report, silent))
     check_pdf_against_page(path, web_page(report, silent).decode())
     assert not images_in(path)

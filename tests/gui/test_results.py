@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtWidgets import QMenu
 
 from engine.numerics.auto import committee
-from gui.dialogs.knowledge.bounds import BoundsSection
+from gui.dialogs.knowledge.bounds import BoundsPage
 from tests.gui.driver import texts
 from tests.support import smooth
 
@@ -47,7 +47,7 @@ def test_results_keep_their_settings_through_switching_and_reopening(three, monk
         user.choose(box, name)
         user.in_dialog(
             user.window.menus.knowledge.click,
-            lambda f, h=highest: user.enter(f.turn_to(BoundsSection).highest, h),
+            lambda f, h=highest: user.enter(f.turn_to(BoundsPage).highest, h),
         )
         assert [field.name for field in user.study.data.features] == ["a", "b", "c"]
         verdicts[name] = (user.study.verdict, float(highest))

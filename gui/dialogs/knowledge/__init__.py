@@ -6,64 +6,66 @@ from engine.base import InputError
 from engine.base.phrases import shorten
 from engine.project.project import Project
 from gui.dialogs.ask import Form
-from gui.dialogs.knowledge.bounds import BoundsSection
-from gui.dialogs.knowledge.direction import DirectionSection
-from gui.dialogs.knowledge.estimate import EstimateSection
-from gui.dialogs.knowledge.noise import NoiseSection
-from gui.dialogs.knowledge.related import RelatedSection
-from gui.dialogs.knowledge.section import Section
+from gui.dialogs.knowledge.bounds import BoundsPage
+from gui.dialogs.knowledge.direction import DirectionPage
+from gui.dialogs.knowledge.estimate import EstimatePage
+from gui.dialogs.knowledge.noise import NoisePage
+from gui.dialogs.knowledge.page import KnowledgePage
+from gui.dialogs.knowledge.related import RelatedPage
 from gui.state.document import Document
 
 TITLE = "Tell it what you know"
-SECTIONS: tuple[type[Section], ...] = (
-    RelatedSection,
-    DirectionSection,
-    EstimateSection,
-    NoiseSection,
-    BoundsSection,
+PAGES: tuple[type[KnowledgePage], ...] = (
+    RelatedPage,
+    DirectionPage,
+    EstimatePage,
+    NoisePage,
+    BoundsPage,
 )
 
 
-def sections_for(project: Project) -> list[type[Section]]:
+def sections_for(project: Project) -> list[type[KnowledgePage]]:
     if project.target is None:
         return []
-    return [kind for kind in SECTIONS if kind.suits(project)]
+    return [kind for kind in PAGES if kind.suits(project)]
 
 
 class Knowledge(Form):
-    """A tab for each section that suits the table. OK applies them all as one edit."""
+    """A tab for each page that suits the table. OK applies them all as one edit."""
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         self._document, project = document, document.project
-        self._tabs, pages = QTabBar(expanding=False, usesScrollButtons=False), QStackedWidget()
+        self._tabs, stack = QTabBar(expanding=False, usesScrollButtons=False), QStackedWidget()
         about = f" about {shorten(project.target.name)}" if project.target else ""
-        super().__init__(parent, TITLE + about, pages)
+        super().__init__(parent, TITLE + about, stack)
         self.setMinimumWidth(600)
         self.rows.addRow(self._tabs)
         self._tabs.setAccessibleName("Kinds of knowledge")
-        self._tabs.currentChanged.connect(pages.setCurrentIndex)
-        self._sections = [kind(project) for kind in sections_for(project)]
-        for section in self._sections:
-            pages.addWidget(section)
-            self._tabs.addTab(section.title)
+        self._tabs.currentChanged.connect(stack.setCurrentIndex)
+        self._pages = [kind(project) for kind in sections_for(project)]
+        for page in self._pages:
+            stack.addWidget(page)
+            self._tabs.addTab(page.title)
 
-    def turn_to(self, kind: type[Section]) -> Section:
-        place = [type(section) for section in self._sections].index(kind)
+    def turn_to(self, kind: type[KnowledgePage]) -> KnowledgePage:
+        place = [type(page) for page in self._pages].index(kind)
         self._tabs.setCurrentIndex(place)
-        return self._sections[place]
+        return self._pages[place]
 
     def apply(self) -> None:
         project = self._document.project
-        for section in self._sections:
+        for page in self._pages:
             try:
-                project = section.applied(project)
+                project = page.applied(project)
             except InputError:
-                self.turn_to(type(section))
+                self.turn_to(type(page))
                 raise
         self._document.put(TITLE, project)
 
 
-def edit_knowledge(parent: QWidget, document: Document, first: type[Section] | None = None) -> None:
+def edit_knowledge(
+    parent: QWidget, document: Document, first: type[KnowledgePage] | None = None
+) -> None:
     form = Knowledge(parent, document)
     if first is not None:
         form.turn_to(first)

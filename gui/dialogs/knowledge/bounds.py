@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QCheckBox
 from engine.base.phrases import figure
 from engine.project.natural_bounds import UNBOUNDED, natural_bounds
 from engine.project.project import Project
-from gui.dialogs.knowledge.section import Section
+from gui.dialogs.knowledge.page import KnowledgePage
 from gui.widgets import NumberField, across
 
 
-class BoundsSection(Section):
+class BoundsPage(KnowledgePage):
     title = "Possible values"
     purpose = "No prediction or interval will pass these, such as 0 and 100 for a yield in %."
 

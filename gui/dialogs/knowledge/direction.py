@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFormLayout
 from engine.base.phrases import shorten
 from engine.edits.monotone import may_have_direction, set_direction
 from engine.project.project import Project
-from gui.dialogs.knowledge.section import Section
+from gui.dialogs.knowledge.page import KnowledgePage
 from gui.widgets import Choice, Text, across, scrolling
 
 DIRECTIONS = [
@@ -16,7 +16,7 @@ DIRECTIONS = [
 MOST_OFFERED = 200
 
 
-class DirectionSection(Section):
+class DirectionPage(KnowledgePage):
     title = "Rises or falls"
     purpose = (
         "What does the result do as each of these goes up? Say only what holds at any setting of "

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from engine.base import InputError
 from engine.edits.columns import add_formula
 from engine.project.project import Project
-from gui.dialogs.knowledge.section import Section
+from gui.dialogs.knowledge.page import KnowledgePage
 from gui.dialogs.role_choice import RoleChoice
 
 
-class EstimateSection(Section):
+class EstimatePage(KnowledgePage):
     title = "A cheap estimate"
     purpose = (
         "A simulation, a rule of thumb or a quick test that you will also have for new runs. "

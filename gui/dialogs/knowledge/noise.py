@@ -2,12 +2,12 @@
 
 from engine.base import InputError
 from engine.project.project import Project
-from gui.dialogs.knowledge.section import Section
+from gui.dialogs.knowledge.page import KnowledgePage
 from gui.dialogs.role_choice import RoleChoice
 from gui.widgets import NumberField, across
 
 
-class NoiseSection(Section):
+class NoisePage(KnowledgePage):
     title = "Noise"
     purpose = (
         "How far a repeat of a measurement usually differs. Precise rows then count for more, "

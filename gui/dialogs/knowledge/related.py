@@ -13,7 +13,7 @@ from engine.storage.project_file import SUFFIX
 from engine.study.related import is_one_number, lending_results
 from engine.table.matching import Matching
 from gui.dialogs import ask
-from gui.dialogs.knowledge.section import Section
+from gui.dialogs.knowledge.page import KnowledgePage
 from gui.dialogs.matching import LEAVE_OUT, MatchingForm, Work
 from gui.state.waiting import wait_for
 from gui.widgets import Lines, Sheet, across, button, caption
@@ -50,7 +50,7 @@ def ask_for_related(parent: QWidget, project: Project) -> Project | None:
     return RelatedForm(parent, project, other).ask()
 
 
-class RelatedSection(Section):
+class RelatedPage(KnowledgePage):
     title = "Related work"
     purpose = (
         "An earlier campaign with the same factors can save runs, even on another substrate or "

@@ -51,7 +51,7 @@ class _OfParts(Builder):
         return [name_text(self._parts[line].name) for line in self.ticks.ticked]
 
 
-class Mixture(_OfParts):
+class PartsOfTotal(_OfParts):
     title, example = "Parts that add up to a total", "Water + Ethanol + THF = 100"
 
     def build(self) -> None:
@@ -187,4 +187,4 @@ class Typed(Builder):
         return self.formula.text()
 
 
-BUILDERS: tuple[type[Builder], ...] = (Mixture, SumLimit, Forbidden, AtMost, AppliesTo, Typed)
+BUILDERS: tuple[type[Builder], ...] = (PartsOfTotal, SumLimit, Forbidden, AtMost, AppliesTo, Typed)

@@ -27,7 +27,7 @@ Rule = BoundRule | UnusableRule
 
 
 @dataclass(frozen=True)
-class _Line:
+class _RuleLine:
     text: str
     note: str
     tone: str  # of the note
@@ -57,8 +57,8 @@ class RuleList(QWidget):
         self.restore = button("", lambda: self._change(replace(self.domain, dismissed=())))
         self.buttons: dict[tuple[str, str], QPushButton] = {}  # by rule and caption
         self._lines = QWidget()
-        self._shown: list[_Line] | None = None
-        self._rules: dict[_Line, Rule] = {}
+        self._shown: list[_RuleLine] | None = None
+        self._rules: dict[_RuleLine, Rule] = {}
         self._removed_limits: set[Factor] = set()
         head = across(Text("Rules", bold=True, wrap=False), None, self.restore, self.add)
         self.setLayout(layout := down(head, self._lines))
@@ -79,7 +79,7 @@ class RuleList(QWidget):
             self._shown = list(self._rules)
             self._lay_out(self._shown)
 
-    def _lay_out(self, listed: list[_Line]) -> None:
+    def _lay_out(self, listed: list[_RuleLine]) -> None:
         lines, self.buttons = down(), {}
         questions = [line for line in listed if ACCEPT in line.buttons]
         if questions == listed:
@@ -97,7 +97,7 @@ class RuleList(QWidget):
             self.setTabOrder(before, after)
         self._lines.show()
 
-    def _row(self, line: _Line) -> QHBoxLayout:
+    def _row(self, line: _RuleLine) -> QHBoxLayout:
         words = down(Text(shorten(line.text, 400)))
         words.setSpacing(0)
         if line.note:
@@ -111,7 +111,7 @@ class RuleList(QWidget):
             row.addWidget(made)
         return row
 
-    def _press(self, line: _Line, caption: str) -> None:
+    def _press(self, line: _RuleLine, caption: str) -> None:
         rule = self._rules[line]
         if caption in (REMOVE, DECLINE):
             self._remove(rule)
@@ -160,13 +160,16 @@ def _factors(project: Project) -> list[Field]:
     return [field for field in fields if not field.spectrum]
 
 
-def _lines_of(region: Region) -> Iterator[tuple[_Line, Rule]]:
+def _lines_of(region: Region) -> Iterator[tuple[_RuleLine, Rule]]:
     for unusable in region.unusable:
         # A range or a list is mended in its factor's own row.
         buttons = (REMOVE,) if isinstance(unusable.key, Factor) else (EDIT, REMOVE)
-        yield _Line(unusable.text, f"⚠ Cannot be applied. {unusable.why}", "bad", buttons), unusable
+        yield (
+            _RuleLine(unusable.text, f"⚠ Cannot be applied. {unusable.why}", "bad", buttons),
+            unusable,
+        )
     for rule in region.rules:
         buttons = (EDIT, REMOVE) if rule.formula else (REMOVE,)
-        yield _Line(rule.text, rule.reason, "muted", buttons), rule
+        yield _RuleLine(rule.text, rule.reason, "muted", buttons), rule
     for rule in region.offered:
-        yield _Line(rule.text, rule.reason, "muted", (ACCEPT, DECLINE)), rule
+        yield _RuleLine(rule.text, rule.reason, "muted", (ACCEPT, DECLINE)), rule

@@ -47,7 +47,8 @@ def contributions(
     ]
     canvas.bar_numbers(numbers, colours.ink)
     room = HEADROOM * (np.ptp([0, *heights]) or 1.0)
-    canvas.include(y=[heights.min() - room * (heights.min() < 0), max(heights.max(), 0) + room])
+    lowest = heights.min() - room if heights.min() < 0 else 0
+    canvas.include(y=[lowest, max(heights.max(), 0) + room])
     canvas.finish((low, high))
 
 

@@ -83,7 +83,8 @@ def confusion(plot: Plot, study: Study, decided: Floats | Ints, verb: str) -> No
     x = spread_out(data.samples.y, True, reach=0.42)
     y = spread_out(decided.astype(float) - 0.22, True, 1, reach=0.17)
     is_roomy = len(counts) <= MOST_DOTTED
-    opacity = np.full(len(x), (0.7 if len(x) < 200 else 0.3) * is_roomy)
+    strength = 0.7 if len(x) < 200 else 0.3
+    opacity, rise = np.full(len(x), strength if is_roomy else 0.0), 0.24 if is_roomy else 0.0
     plot.rows(data, np.where(study.validation.counted, x, np.nan), y, opacity=opacity)
     for (actual, said), count in np.ndenumerate(counts):
         text, colour = f"{count:,}", colours.ink if count else colours.muted
@@ -91,7 +92,7 @@ def confusion(plot: Plot, study: Study, decided: Floats | Ints, verb: str) -> No
             text += f" ({percent(count / counts[actual].sum())})"
         if count or is_roomy:
             size = 1.15 if len(counts) == 2 else 1.0
-            plot.note(actual, said + 0.24 * is_roomy, text, colour, size=size, bold=True, room=1)
+            plot.note(actual, said + rise, text, colour, size=size, bold=True, room=1)
     plot.key("■", colours.good, "right")
     plot.key("■", colours.bad, "wrong")
     plot.finish()
@@ -143,7 +144,8 @@ def distribution(plot: Plot, study: Study) -> None:
     plot.include(edges)
     if ends and study.data.samples.outcome.is_numeric:
         x = np.linspace(*ends, 100)
-        bell = np.exp(-(((x - values.mean()) / values.std()) ** 2) / 2) / values.std() / 2.5066
+        z = (x - values.mean()) / values.std()
+        bell = np.exp(-(z**2) / 2) / (values.std() * np.sqrt(2 * np.pi))
         plot.line(x, bell * len(values) * (edges[1] - edges[0]), plot.colours.accent, "bell curve")
     plot.finish(up=(0, 1.15 * counts.max()))
 

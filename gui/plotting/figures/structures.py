@@ -26,7 +26,7 @@ CHANCE_RANGE = 0.1
 
 
 @dataclass(frozen=True)
-class Drawn:
+class MarkedMolecule:
     smiles: str
     highlights: tuple[Highlight, ...] = ()
 
@@ -35,7 +35,7 @@ class Drawn:
 class Lineup(Mark):
     """Cases side by side, each a caption under its molecules."""
 
-    cases: Sequence[tuple[str, Sequence[Drawn]]]
+    cases: Sequence[tuple[str, Sequence[MarkedMolecule]]]
     font: QFont
 
     def paint(self, painter: QPainter, to_pixels: QTransform, area: QRectF) -> None:
@@ -79,18 +79,11 @@ def moved_atoms(canvas: Canvas, found: Waterfall, most_columns: int) -> None:
     largest = max(abs(own[0].change) for own in pieces.values())
     # A change that is small beside the prediction's own range stays pale, even as the largest.
     scale = max(largest, _half_range(why) / 2) or 1.0
-    old, new = list[Drawn](), list[Drawn]()
+    old, new = [], []
     for name in names:
-        one, lost, gained = by_name[name], list[Highlight](), list[Highlight]()
-        for piece in pieces[name]:
-            colour = _colour(colours, piece, scale)
-            number = found.size(piece.change)
-            if number == found.size(0):
-                number = ""
-            lost.append(Highlight(piece.old_atoms, colour, "" if piece.new_atoms else number))
-            gained.append(Highlight(piece.new_atoms, colour, number))
-        old.append(Drawn(one.modelled(origin[one.columns[0]]), tuple(lost)))
-        new.append(Drawn(one.modelled(why.x[one.columns[0]]), tuple(gained)))
+        one, (lost, gained) = by_name[name], _highlights(found, pieces[name], colours, scale)
+        old.append(MarkedMolecule(one.modelled(origin[one.columns[0]]), lost))
+        new.append(MarkedMolecule(one.modelled(why.x[one.columns[0]]), gained))
     start, *_, end = found.numbers()
     unit = f" {data.target.unit}".rstrip() if why.chances is None else ""
     cases = [
@@ -107,6 +100,20 @@ def moved_atoms(canvas: Canvas, found: Waterfall, most_columns: int) -> None:
     canvas.key("●", colours.pull, f"This change raises {result}")
     canvas.key("●", colours.push, "lowers it")
     canvas.finish((0, 1), (0, 1))
+
+
+def _highlights(
+    found: Waterfall, pieces: Sequence[PieceShare], colours: Colours, scale: float
+) -> tuple[tuple[Highlight, ...], tuple[Highlight, ...]]:
+    """Of the atoms that the neighbour's molecule loses, and of those that the query's gains."""
+    lost, gained = [], []
+    for piece in pieces:
+        colour, number = _colour(colours, piece, scale), found.size(piece.change)
+        if number == found.size(0):
+            number = ""
+        lost.append(Highlight(piece.old_atoms, colour, "" if piece.new_atoms else number))
+        gained.append(Highlight(piece.new_atoms, colour, number))
+    return tuple(lost), tuple(gained)
 
 
 def _half_range(why: Explanation) -> float:

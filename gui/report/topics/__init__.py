@@ -112,17 +112,13 @@ def sections(studies: Sequence[Study], keys: Collection[str], progress: Progress
     topics = [topic for topic in offered(studies) if topic.key in keys]
     steps = len(topics) * len(studies) or 1
     parts = (share(progress, done / steps, (done + 1) / steps) for done in range(steps))
-    found = []
+    found, has_chapters = [], len(studies) > 1
     for study in studies:
-        own = [
-            section
-            for topic in topics
-            if topic.each and topic.suits(study)
-            for section in _or_why_not(topic, partial(topic.each, study, next(parts)))
-        ]
-        found += [Section(study.data.target.title, is_chapter=True)] * bool(own and studies[1:])
+        own = _of_one_result(study, topics, parts)
+        if own and has_chapters:
+            found.append(Section(study.data.target.title, is_chapter=True))
         found += own
-    if found and studies[1:]:
+    if found and has_chapters:
         found.append(Section("All results", is_chapter=True))
     last: list[Section] = []
     for topic in topics:
@@ -130,6 +126,17 @@ def sections(studies: Sequence[Study], keys: Collection[str], progress: Progress
             own = _or_why_not(topic, partial(topic.together, studies, next(parts)))
             (last if topic.key == "runs" else found).extend(own)
     return [*found, *data.described(studies), *last]
+
+
+def _of_one_result(
+    study: Study, topics: Sequence[Topic], parts: Iterator[Progress]
+) -> list[Section]:
+    """Each topic takes the next of the `parts` of the progress bar."""
+    found = []
+    for topic in topics:
+        if topic.each and topic.suits(study):
+            found += _or_why_not(topic, partial(topic.each, study, next(parts)))
+    return found
 
 
 def _or_why_not(topic: Topic, work: "partial[Iterable[Section]]") -> list[Section]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from engine.base import Progress, share
+from engine.base import Floats, Progress, share
 from engine.explanation.curves import fine_grid, predict_curves
 from engine.explanation.plane import pair
 from engine.planning.tradeoff import leading_pair
@@ -53,7 +53,7 @@ def next_runs(studies: Sequence[Study], progress: Progress) -> Iterator[Section]
 
 def goals_and_profiles(studies: Sequence[Study], progress: Progress) -> Iterator[Section]:
     planning = complete_planning(studies)
-    campaign, profiler = planning.campaign, planning.profiler
+    campaign = planning.campaign
     aims = [aim for aim in campaign.aims if not aim.is_class]
     said = [f"{campaign.text}.", *(wording.record_text(campaign, aim) for aim in aims)]
     history = [partial(figures.best_so_far, campaign=campaign, objective=aim) for aim in aims]
@@ -63,9 +63,14 @@ def goals_and_profiles(studies: Sequence[Study], progress: Progress) -> Iterator
         traded, found = front.answer(share(progress, 0, 0.7))
         figure = partial(figures.trade_off, campaign=traded, found=found)
         yield Section("Trade-off", [wording.trade_off_text(found)], [figure], is_minor=True)
-    if not campaign.limited or campaign.region.obstacle:
-        return
-    x, drawn = setpoint(planning, planning.project.recipe, share(progress, 0.7, 1)), []
+    if campaign.limited and not campaign.region.obstacle:
+        x = setpoint(planning, planning.project.recipe, share(progress, 0.7, 1))
+        yield _operating_window(planning, x)
+
+
+def _operating_window(planning: Planning, x: Floats) -> Section:
+    """Each whole curve at the setting `x`, and then each result's profiles through it."""
+    campaign, profiler, drawn = planning.campaign, planning.profiler, []
     for data in (draft.data for draft in planning.drafts if draft.data.samples.has_curves):
         own = [one for one in campaign.objectives if one.data.target.id == data.target.id]
         if (first := own[0]).is_of_point and first.validation:
@@ -83,7 +88,7 @@ def goals_and_profiles(studies: Sequence[Study], progress: Progress) -> Iterator
             )
             for place, cut in enumerate(layer.slices)
         ]
-    yield Section(
+    return Section(
         "Operating window",
         ["Each result along each factor, with the others at the recipe's setpoints."],
         drawn,

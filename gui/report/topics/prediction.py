@@ -57,28 +57,17 @@ def _listed(study: Study) -> Section:
     if len(asked) > LISTED:
         said = f"The {len(asked):,} blank rows are too many to print. Export the table to see them."
         return Section("Predictions", [said])
-    has_settings = len(data.samples.inputs.singles) > 0  # a spectrum cannot be put in words
-    groups = _groups_asked(study)
-    rows = [
-        [
-            row_text(study.project, row),
-            *(named[i] for named in groups.values()),
-            *[tabulation.settings_text(data, study.asked_x[i], most=len(data.fields))]
-            * has_settings,
-            answers.text(i, data.target),
-            STATUS[answers.applicability.status[i]],
-        ]
-        for i, row in enumerate(asked.tolist())
-    ]
-    names = [
-        "Row",
-        *groups,
-        *["Settings"] * has_settings,
-        data.samples.outcome.prediction_title,
-        "Against the data",
-    ]
+    columns = [["Row", *(row_text(study.project, row) for row in asked.tolist())]]
+    columns += [[name, *levels] for name, levels in _groups_asked(study).items()]
+    if len(data.samples.inputs.singles):  # a spectrum cannot be put in words
+        settings = (tabulation.settings_text(data, x, most=len(data.fields)) for x in study.asked_x)
+        columns.append(["Settings", *settings])
+    predictions = (answers.text(row, data.target) for row in range(len(asked)))
+    columns.append([data.samples.outcome.prediction_title, *predictions])
+    columns.append(["Against the data", *(STATUS[one] for one in answers.applicability.status)])
+    table = [list(line) for line in zip(*columns, strict=True)]
     note = leaning_note(data, answers)
-    return Section("Predictions", [note] if note else [], table=[names, *rows])
+    return Section("Predictions", [note] if note else [], table=table)
 
 
 def blank_rows(study: Study, progress: Progress) -> Iterator[Section]:

@@ -6,7 +6,7 @@ from engine.project.project import Project
 from gui.widgets import Text, down
 
 
-class Section(QWidget):
+class KnowledgePage(QWidget):
     """Shows what a project holds, in `rows`, and changes nothing until it is `applied`."""
 
     title: str  # of its tab
