@@ -31,8 +31,7 @@ def names_in(project: Project, matching: Matching) -> Column | None:
     ours, has_inputs = name_column(project), _has_inputs(project, matching)
     if ours and ours.id in matching.shared:
         return None
-    spare = [pair.theirs for pair in matching.pairs if not (pair.ours or pair.is_left_out)]
-    spare = [column for column in spare if column.kind != "date"][:JUDGED_COLUMNS]
+    spare = _spare_columns(matching)
     known = {c: known_share(texts_of(ours), texts_of(c)) if ours else 0.0 for c in spare}
     for column in spare:
         if known[column] >= MOSTLY_KNOWN and not _may_be_chance(
@@ -47,8 +46,14 @@ def names_in(project: Project, matching: Matching) -> Column | None:
     return None
 
 
+def _spare_columns(matching: Matching) -> list[Column]:
+    """The first few of the file's columns that go to none of ours. Dates name no samples."""
+    spare = (pair.theirs for pair in matching.pairs if not (pair.ours or pair.is_left_out))
+    return [column for column in spare if column.kind != "date"][:JUDGED_COLUMNS]
+
+
 def _may_be_chance(column: Column, has_inputs: bool, rows: int) -> bool:
-    """Whatever counts days or repeats shares its numbers with a column that counts the rows."""
+    """Whether its numbers may equal our row names by chance, as those of days or repeats do."""
     if not column.is_numeric or NAMING.search(column.name):
         return False
     return has_inputs or bool(np.nanmax(column.values) <= rows)
@@ -82,14 +87,18 @@ def guessed_columns(project: Project, matching: Matching) -> dict[str, str]:
     if not is_named or _has_inputs(project, matching):
         return found
     values = [column for column in matching.new if column.name not in found]
-    numbers = [column for column in values if column.kind == "number"]
-    for result in (column for column in project.modelled if column.id not in matching.shared):
-        alike = [column for column in values if likeness(column.name, result.name) >= LIKELY]
-        if not alike and len(project.modelled) == 1:
-            alike = [column for column in numbers if _ANY_RESULT.fullmatch(column.name)]
-        if len(alike) == 1 and alike[0].is_numeric == result.is_numeric:
-            found.setdefault(alike[0].name, result.name)
+    for result in project.modelled:
+        if result.id not in matching.shared and (column := _column_for(project, result, values)):
+            found.setdefault(column.name, result.name)
     return found
+
+
+def _column_for(project: Project, result: Column, columns: list[Column]) -> Column | None:
+    """The only one with a name like the result's or, for a sole result, a name like “Lab value”."""
+    alike = [column for column in columns if likeness(column.name, result.name) >= LIKELY]
+    if not alike and len(project.modelled) == 1:
+        alike = [c for c in columns if c.kind == "number" and _ANY_RESULT.fullmatch(c.name)]
+    return alike[0] if len(alike) == 1 and alike[0].is_numeric == result.is_numeric else None
 
 
 def brings_values_only(project: Project, matching: Matching) -> bool:

@@ -179,32 +179,47 @@ def add_runs(
     """
     x, run = _row_for_each_point(project, x, fields)
     table, start = grown(project, len(x)), len(project.table)
-    added: dict[int, object] = {}
-    if len(run) and run[-1] < len(run) - 1 and (names := _curve_names(project)):
-        added[names.id] = _next_blocks(names, run)
-    for column in project.table.columns:
-        if column.reason == "constant" and not column.missing.all():
-            added[column.id] = column.values[~column.missing][0]
-    if counter := run_column(project):
-        added[counter.id] = np.fmax.reduce(counter.values, initial=0) + 1 + np.arange(len(x))
-    if (size := project.domain.block_size) and (days := block_column(project)):
-        added[days.id] = _next_blocks(days, run // size if blocks is None else blocks[run])
-    features = {column.id for column in project.features}
-    features -= {column.id for column in blank_conditions(project)}
-    for field, values in zip(fields, x.T, strict=True):
-        if field.id in features and not field.is_computed:
-            labels = np.array([*field.levels, ""], object)
-            codes = np.fmin(values, len(field.levels)).astype(int) if field.levels else None
-            added[field.id] = values if codes is None else labels[codes]
-    for own, values in added.items():
+    for own, values in (_carried_on(project, run, blocks) | _settings(project, x, fields)).items():
         table.column(own).values[start:] = values  # of arrays that nothing shares yet
     return with_table(project, table).with_filled(rows=table.row_ids[start:].tolist())
+
+
+def _carried_on(project: Project, run: Ints, blocks: Ints | None) -> dict[int, object]:
+    """By column id, the new rows' cells that nobody chooses. `run` is each row's run, from 0."""
+    cells: dict[int, object] = {}
+    has_runs_of_several_rows = len(set(run.tolist())) < len(run)
+    if has_runs_of_several_rows and (names := _curve_names(project)):
+        cells[names.id] = _next_blocks(names, run)
+    for column in project.table.columns:
+        if column.reason == "constant" and not column.missing.all():
+            cells[column.id] = column.values[~column.missing][0]
+    if counter := run_column(project):
+        cells[counter.id] = np.fmax.reduce(counter.values, initial=0) + 1 + np.arange(len(run))
+    if (size := project.domain.block_size) and (days := block_column(project)):
+        cells[days.id] = _next_blocks(days, run // size if blocks is None else blocks[run])
+    return cells
+
+
+def _settings(project: Project, x: Floats, fields: Sequence[Field]) -> dict[int, object]:
+    """By column id, the cells of the features in `x`: numbers, or the labels of level codes."""
+    features = {column.id for column in project.features}
+    features -= {column.id for column in blank_conditions(project)}
+    cells: dict[int, object] = {}
+    for field, values in zip(fields, x.T, strict=True):
+        if field.id not in features or field.is_computed:
+            continue
+        if field.levels:
+            labels = np.array([*field.levels, ""], object)  # NaN gets the last
+            cells[field.id] = labels[np.fmin(values, len(field.levels)).astype(int)]
+        else:
+            cells[field.id] = values
+    return cells
 
 
 def _row_for_each_point(
     project: Project, x: Floats, fields: Sequence[Field]
 ) -> tuple[Floats, Ints]:
-    """The rows that these settings take, and whose each is. A curve in rows takes several."""
+    """The table's new rows, and the run that each belongs to. A curve in rows takes several."""
     run = np.arange(len(x))
     for column, field in enumerate(fields):
         if field.is_axis and field.id in project.table.index_of_id:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.base import Floats, InputError
+from engine.edits.decimal_mark import fitting_mark
 from engine.edits.rows import grown
 from engine.edits.settle import free_name, with_table
 from engine.project.project import Project
@@ -40,7 +41,7 @@ def set_cells(
     notes: list[str] = []
     for index, cells in texts.items():
         if not columns[index].formula:
-            hints = Hints(Decimals(shown or _fitting_mark(columns[index], cells, decimal), decimal))
+            hints = Hints(Decimals(shown or _foreign_mark(columns[index], cells, decimal), decimal))
             columns[index], noise = _written(columns[index], rows, cells, hints, notes)
             if noise is not None:
                 _note_noise(columns, columns[index], rows, noise)
@@ -64,52 +65,56 @@ def fill_down(project: Project, rows: Sequence[int], indices: Sequence[int]) -> 
     check_open(project, rows, indices)
     columns = [project.table.columns[index] for index in indices]
     texts = [[column.text(rows[0])] * (len(rows) - 1) for column in columns]
-    return (
-        set_cells(project, rows[1:], dict(zip(indices, texts, strict=True)))
-        if rows[1:]
-        else project
-    )
+    if len(rows) == 1:
+        return project
+    return set_cells(project, rows[1:], dict(zip(indices, texts, strict=True)))
 
 
-def _fitting_mark(column: Column, cells: Sequence[str], own: str) -> str:
-    """1,250 among values near 1 is no thousand, whatever the computer's language says."""
+def _foreign_mark(column: Column, cells: Sequence[str], own: str) -> str:
+    """The decimal mark that is not the user's `own`, if the cells fit the column better with it.
+
+    So 1,250 among values near 1 is no thousand. The user's own mark is always a decimal one.
+    """
     other = "," if own == "." else "."
-    doubtful = (
-        w
-        for cell in cells[:30]
-        if other in cell
-        and (w := numbers.parse_number(remarks.without_remark(cell)))
-        and w.is_ambiguous
-    )
-    sizes = np.abs(column.values[~column.missing]) if column.kind == "number" else np.empty(0)
-    written = next(doubtful, None)
-    return (
-        other
-        if written and len(sizes) and np.median(sizes) < 30 * abs(written.value(other))
-        else ""
-    )
+    doubtful = [cell for cell in cells[:30] if other in cell and _is_ambiguous(cell)]
+    if not doubtful or column.kind != "number":
+        return ""
+    return other if fitting_mark(doubtful, column.unit, column.values) == other else ""
+
+
+def _is_ambiguous(cell: str) -> bool:
+    number = numbers.parse_number(remarks.without_remark(cell))
+    return bool(number and number.is_ambiguous)
+
+
+def _has_unit(cell: str) -> bool:
+    number = numbers.parse_number(remarks.without_remark(cell))
+    return bool(number and number.unit)
+
+
+def _with_amounts_as_text(parsed: Column, cells: Sequence[str]) -> Column:
+    """“5 g” stays text in a column with no unit, since nothing says what its numbers are in."""
+    has_unit = [_has_unit(cell) for cell in cells]
+    texts = np.array([cell.strip() for cell in cells], object)
+    odd = np.where(has_unit, texts, odd_cells(parsed))
+    return replace(parsed, values=np.where(has_unit, np.nan, parsed.values), odd=odd)
 
 
 def _written(
     column: Column, rows: Sequence[int], cells: Sequence[str], hints: Hints, notes: list[str]
 ) -> tuple[Column, Floats | None]:
-    """An empty column takes the kind of whatever first goes into it."""
+    """The column with the cells in these rows, and any ± that they came with. Adds to `notes`.
+
+    An empty column takes the kind of whatever first goes into it.
+    """
     is_empty = bool(column.missing.all()) and column.odd is None and any(cells)
     parsed = parse_column(column.name, column.unit, cells, hints, None if is_empty else column.kind)
     new = parsed.column
     if is_empty:
         kind = "category" if new.kind == "text" else new.kind
         column = blank_like(replace(column, kind=kind, unit=new.unit), len(column.values))
-    elif (
-        new.unit != column.unit
-    ):  # "5 g" in a column with no unit: nothing says what the rest are in
-        kept = np.array([cell.strip() for cell in cells], object)
-        is_bare = [
-            not (w := numbers.parse_number(remarks.without_remark(cell))) or not w.unit
-            for cell in cells
-        ]
-        odd = np.where(is_bare, "" if new.odd is None else new.odd, kept)
-        new = replace(new, values=np.where(is_bare, new.values, np.nan), odd=odd)
+    elif new.unit != column.unit:
+        new = _with_amounts_as_text(new, cells)
     values, written = column.values.copy(), new.values.tolist()
     if column.kind == "category":
         written = labels.unify(written, set(np.delete(values, rows).tolist()))
@@ -125,10 +130,8 @@ def _note_noise(columns: list[Column], owner: Column, rows: Sequence[int], noise
     owned = (n for n, c in enumerate(columns) if (c.role, c.other) == ("noise", owner.id))
     if (index := next(owned, len(columns))) == len(columns):
         name = free_name(f"{owner.name} ±", (column.name for column in columns))
-        blank, first = (
-            np.full(len(owner.values), np.nan),
-            Origin(f"{owner.origin.name} ±", owner.unit),
-        )
+        blank = np.full(len(owner.values), np.nan)
+        first = Origin(f"{owner.origin.name} ±", owner.unit)
         columns.append(Column(name, "number", blank, owner.unit, first=first))
     if columns[index].kind == "number":
         values = columns[index].values.copy()

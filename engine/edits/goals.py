@@ -12,11 +12,13 @@ from engine.project.project import Project
 def set_goals(project: Project, goals: Mapping[int, Goal]) -> Project:
     """By column id. Any other result loses its goal, and a column that gains one gets a model.
 
-    The order of a result's grades is no wish, so it outlasts a goal that is not mentioned.
+    The order of a result's grades is kept even when that result loses its goal.
     """
     modelled = {column.id for column in project.modelled if column.role == "result"}
     wanted = [project.table.column(own) for own, goal in goals.items() if goal.is_set]
-    if new := [c for c in wanted if c.id not in modelled and (c.id != project.shown or wanted[1:])]:
+    is_target_alone = [column.id for column in wanted] == [project.shown]  # it has a model already
+    new = [column for column in wanted if column.id not in modelled]
+    if new and not is_target_alone:
         project = mark_results(project, new)
     responses = (
         response

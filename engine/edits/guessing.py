@@ -1,4 +1,4 @@
-"""Which columns an edit of the table opens to a guess. Typing in a cell opens hardly any."""
+"""Which columns have their roles guessed again after an edit. Typing in a cell affects few."""
 
 from dataclasses import replace
 
@@ -12,18 +12,7 @@ SETTLED_FROM_CELLS = 12  # a column that is being typed in shows what it is by t
 
 def with_roles(project: Project, table: Table) -> Table:
     """The project's table after an edit: its new columns get roles, and the rest keep theirs."""
-    old, ids = project.table, set[int]()
-    for column in table.columns:
-        before = old.column(column.id) if column.id in old.index_of_id else None
-        if before is None or _is_renewed(project, before, column) or _has_lapsed(table, column):
-            ids.add(column.id)
-    if not project.is_set_up:
-        ids |= (old.channel_ids ^ table.channel_ids) & table.index_of_id.keys()
-    has_new_result = any(
-        column.id in ids and column.role == "result" for column in project.modelled
-    )
-    if has_new_result and not project.is_set_up:
-        ids = set(table.index_of_id)
+    ids = _ids_to_guess(project, table)
     for column in table.columns:
         if column.other is None or column.other in table.index_of_id or column.reason == "chosen":
             continue
@@ -33,6 +22,21 @@ def with_roles(project: Project, table: Table) -> Table:
         else:
             ids.add(column.id)
     return roles.guess_roles(table, ids)
+
+
+def _ids_to_guess(project: Project, table: Table) -> set[int]:
+    """The columns that are new or much changed. Before set-up, a new result reopens them all."""
+    old, ids = project.table, set[int]()
+    for column in table.columns:
+        before = old.column(column.id) if column.id in old.index_of_id else None
+        if before is None or _is_renewed(project, before, column) or _has_lapsed(table, column):
+            ids.add(column.id)
+    if project.is_set_up:
+        return ids
+    ids |= (old.channel_ids ^ table.channel_ids) & table.index_of_id.keys()
+    if any(column.id in ids and column.role == "result" for column in project.modelled):
+        return set(table.index_of_id)
+    return ids
 
 
 def _has_lapsed(table: Table, column: Column) -> bool:

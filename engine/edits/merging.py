@@ -1,6 +1,6 @@
 """Take in another table: its results fill in our runs, and its other rows or columns are added."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -8,7 +8,14 @@ import numpy as np
 
 from engine.base import Bools, InputError, Ints
 from engine.base.phrases import count_of, listing, shorten
-from engine.edits.by_name import about_namesakes, brings_values_only, filling, join_keys, names_in
+from engine.edits.by_name import (
+    Filling,
+    about_namesakes,
+    brings_values_only,
+    filling,
+    join_keys,
+    names_in,
+)
 from engine.edits.doubts import Answers, Doubt, answered, doubts_about
 from engine.edits.known_rows import FileRows
 from engine.edits.points import joining_points
@@ -40,8 +47,13 @@ from engine.table.table import Column, Table
 Clash = Literal["keep", "replace", "add"]  # for a cell that both tables hold, each in its own way
 UNNAMED = Source("")
 TOLERANCE = 1e-5  # within which two numbers agree: a sheet may have cut them to six digits
-_TO_COME = {"Added": "Will add", "Filled": "Will fill", "Took": "Will take", "Kept": "Will keep"}
-_DONE = {
+_FUTURE_TENSE = {
+    "Added": "Will add",
+    "Filled": "Will fill",
+    "Took": "Will take",
+    "Kept": "Will keep",
+}
+_CLASH_NOTES = {
     "keep": "The cells here were kept",
     "replace": "The file's cells were taken",
     "add": "The file's rows were added as repeats",
@@ -64,7 +76,7 @@ class Merged:
     def preview(self) -> list[str]:
         """The notes, for a merge that is not accepted yet."""
         parts = (note.partition(" ") for note in self.notes)
-        return [_TO_COME.get(verb, verb) + space + rest for verb, space, rest in parts]
+        return [_FUTURE_TENSE.get(verb, verb) + space + rest for verb, space, rest in parts]
 
 
 def append_rows(
@@ -83,10 +95,8 @@ def append_rows(
     """
     if not matching.shared:
         raise InputError("None of the file's columns has the name of a column here.")
-    has_codes = sheet is not None and sheet.has_codes
-    values = None
-    if brings_values_only(project, matching) and not (all_new or has_codes):
-        values = filling(project, matching)
+    values = None if all_new else _values_by_name(project, matching, sheet)
+    if values:
         matching = values.matching
     new = _added_columns(project, matching)
     file = _file_rows(project, matching, new, sheet)
@@ -96,21 +106,17 @@ def append_rows(
         file.find_appended()
     doubts = doubts_about(file.project, file.theirs.values(), file.ids, file.partners)
     places = answered(file.matcher.places, doubts, answers or {})
-    merge = _Merge(file, np.arange(len(places)), places, clash == "replace")
+    merge = _FileMerge(file, np.arange(len(places)), places, clash == "replace")
     clashes, clashing = merge.cells.conflicts, merge.rows[merge.clashing.any(axis=1)]
-    # Where most known runs have other results, they may have been made again. Callers ask.
-    clash = clash or ("add" if len(clashing) > max(2, (places != ABSENT).sum() / 2) else "keep")
-    originals = np.full(len(places), ABSENT)
-    if file.key:
-        originals = _first_with_label(*label_keys(file.key, file.theirs[file.key.id]))
+    clash = clash or _likely_clash(len(clashing), int((places != ABSENT).sum()))
+    originals = _originals(file, len(places))
     if clash == "add" and len(clashing):
         originals[clashing] = places[clashing]
         places[clashing] = ABSENT
-        merge = _Merge(file, np.arange(len(places)), places)
+        merge = _FileMerge(file, np.arange(len(places)), places)
     merge.write(originals)
     said = merge.summary(f", found by {file.way}")
-    if merge.unchanged:
-        said.append(f"{count_of(merge.unchanged, 'row')} had nothing new.")
+    said += merge.about_unchanged()
     has_new_runs = not values and (originals[merge.rows[merge.is_new]] == ABSENT).any()
     lacking = matching.lacking if has_new_runs else []
     points = joining_points(project, merge.project.table)
@@ -119,6 +125,25 @@ def append_rows(
     merged = merge.finish(project, matching, source, [*cautions, *said], clashes, clash)
     unset = tuple(column for column in lacking if column in project.features)
     return replace(merged, unset=unset, doubts=doubts, cautions=tuple(cautions))
+
+
+def _values_by_name(project: Project, matching: Matching, sheet: Sheet | None) -> Filling | None:
+    """Where the file's values go, if it only names samples and gives their results."""
+    if (sheet and sheet.has_codes) or not brings_values_only(project, matching):
+        return None
+    return filling(project, matching)
+
+
+def _likely_clash(clashing_rows: int, known_rows: int) -> Clash:
+    """Where most known runs have other results, they may have been made again. Callers ask."""
+    return "add" if clashing_rows > max(2, known_rows / 2) else "keep"
+
+
+def _originals(file: FileRows, rows: int) -> Ints:
+    """Per row of the file: the place of our row with the same key, or ABSENT."""
+    if not file.key:
+        return np.full(rows, ABSENT)
+    return _first_with_label(*label_keys(file.key, file.theirs[file.key.id]))
 
 
 def _added_columns(project: Project, matching: Matching) -> list[Column]:
@@ -151,7 +176,7 @@ def append_sealed(project: Project, other: Table, source: Source = UNNAMED) -> P
     new = [replace(column, role="ignored", reason="chosen") for column in matching.new]
     file = _file_rows(project, matching, new)
     file.take_files_again()
-    merge = _Merge(file, np.arange(len(other)), file.matcher.places)
+    merge = _FileMerge(file, np.arange(len(other)), file.matcher.places)
     merge.write(np.full(len(other), ABSENT), seals=True)
     return merge.finish(project, matching, source, merge.summary("")).project
 
@@ -174,10 +199,7 @@ def join_table(
     originals = _first_with_label(ours, theirs)
     if (originals == ABSENT).all():
         raise InputError(f"No {key[0].name} in the file is a {key[1].name} here.")
-    kept = tuple(p for p in matching.pairs if p.theirs.name != key[0].name and p.ours is not key[1])
-    matching = replace(matching, pairs=kept)
-    if not (matching.shared or matching.new):
-        raise InputError(f"The file has no column but {key[0].name}.")
+    matching = _without_key(matching, key)
     # Scans that have names of their own keep them, so their sample's name is no cell to compare.
     has_own_names = len(set(texts_of(key[1]))) > len(set(ours))
     their_key = None if has_own_names else cells_at(key[1], originals)
@@ -186,22 +208,40 @@ def join_table(
     if hidden_ids(project) & matching.shared.keys():
         is_open = ~np.isin(places, list(beside_sealed(project, rows_by_key(ours).values())))
         rows, places = rows[is_open], places[is_open]
-    merge = _Merge(file, rows, places, clash == "replace")
+    merge = _FileMerge(file, rows, places, clash == "replace")
     are_scans = _holds_spectra_only(matching)
     merge.write(originals, shares_results=are_scans)
     merge.note_added_as_readings()
     said = merge.summary(f", found by {key[1].name}", " as scans" if are_scans else " as repeats")
     said += [*on_scans, *_new_columns(matching)]
-    if len(alone := np.setdiff1d(np.arange(len(project.table)), places)):
-        numbers = listing([str(place + 1) for place in alone], 6)
-        said.append(f"The file has nothing for {'rows' if len(alone) > 1 else 'row'} {numbers}.")
-    if spare := np.flatnonzero(originals == ABSENT).tolist():
-        names = listing([f"“{shorten(key[0].text(row) or '(blank)', 20)}”" for row in spare])
-        said.append(f"Left out, since no row here has that {key[1].name}: {names}.")
+    said += _about_unmatched(len(project.table), places, key, originals)
     is_look_up = 2 * len(np.unique(rows)) <= len(rows)  # of a level's properties, not of runs
-    said += [] if is_look_up else merge.hold_back_readings(project)
+    if not is_look_up:
+        said += merge.hold_back_readings(project)
     done: Clash = "replace" if clash == "replace" else "keep"
     return merge.finish(project, matching, source, said, merge.cells.conflicts, done)
+
+
+def _without_key(matching: Matching, key: tuple[Column, Column]) -> Matching:
+    theirs, ours = key
+    kept = tuple(p for p in matching.pairs if p.theirs.name != theirs.name and p.ours is not ours)
+    matching = replace(matching, pairs=kept)
+    if not (matching.shared or matching.new):
+        raise InputError(f"The file has no column but {theirs.name}.")
+    return matching
+
+
+def _about_unmatched(
+    our_rows: int, places: Ints, key: tuple[Column, Column], originals: Ints
+) -> Iterator[str]:
+    """Notes on our rows that a join gave nothing, and on the file's rows that went nowhere."""
+    theirs, ours = key
+    if len(alone := np.setdiff1d(np.arange(our_rows), places)):
+        numbers = listing([str(place + 1) for place in alone], 6)
+        yield f"The file has nothing for {'rows' if len(alone) > 1 else 'row'} {numbers}."
+    if spare := np.flatnonzero(originals == ABSENT).tolist():
+        names = listing([f"“{shorten(theirs.text(row) or '(blank)', 20)}”" for row in spare])
+        yield f"Left out, since no row here has that {ours.name}: {names}."
 
 
 def join_in_order(
@@ -220,7 +260,7 @@ def join_in_order(
         )
     rows = np.arange(len(project.table))
     file = _file_rows(project, matching, matching.new, sheet)
-    merge = _Merge(file, rows, rows, clash == "replace")
+    merge = _FileMerge(file, rows, rows, clash == "replace")
     merge.write(rows)
     merge.note_added_as_readings()
     said = [*merge.summary(", paired by their order"), *_new_columns(matching)]
@@ -284,12 +324,16 @@ def _without_remarks(column: Column) -> Column:
     return replace(column, odd=np.where(column.has_remark, "", column.odd))
 
 
-def _is_open(column: Column) -> Bools:
+def _is_pending(column: Column) -> Bools:
     return np.asarray(column.states.state == State.PENDING)
 
 
-class _Merge:
-    """Their `rows` go to these `places` among the known rows, or else below."""
+class _FileMerge:
+    """Merges a file's cells into the table, and words what it did.
+
+    The file's row `rows[i]` goes to the known row at `places[i]`, or if that is ABSENT to a new
+    last row. With `replaces`, the file wins each conflict.
+    """
 
     def __init__(self, file: FileRows, rows: Ints, places: Ints, replaces: bool = False) -> None:
         self._file, self._project, self._table = file, file.project, file.project.table
@@ -313,7 +357,6 @@ class _Merge:
         self.clashing = np.transpose([self._compare(column) for column in file.theirs.values()])
         self._is_changed = np.any(list(self._taken.values()), axis=0)
         self.filled = int((self._is_changed & ~self.is_new).sum())
-        self.unchanged = int((~(self._is_changed | self.is_new | self.clashing.any(axis=1))).sum())
 
     def _compare(self, column: Column) -> Bools:
         """Decides which of its cells are taken, and gives the conflicts that were not."""
@@ -323,16 +366,16 @@ class _Merge:
             return np.zeros(len(self.rows), bool)
         mine = cells_at(self._table.column(column.id), self._places)
         is_other = differs(_without_remarks(mine), _without_remarks(theirs), TOLERANCE)
-        is_other &= ~_is_open(theirs) & ~self.is_new
+        is_other &= ~_is_pending(theirs) & ~self.is_new
         if not column.is_numeric and is_other.any():
             is_other &= np.not_equal(*label_keys(mine, theirs))
         is_stale, is_rounded, is_planned, is_as_printed = self._against_the_base(column.id)
-        for n in np.flatnonzero(is_other & is_planned & ~_is_open(mine)).tolist():
+        for n in np.flatnonzero(is_other & is_planned & ~_is_pending(mine)).tolist():
             is_planned[n] = not self._file.was_corrected(self._places[n], column.id)
-        is_unedited = is_planned | is_as_printed | _is_open(mine)
+        is_unedited = is_planned | is_as_printed | _is_pending(mine)
         is_news = is_other & ~is_stale & (is_unedited | ~is_rounded)
         taken = self.cells.taken(mine, theirs, is_news, is_unedited)
-        for n in np.flatnonzero(is_news & is_unedited & ~_is_open(mine)).tolist():
+        for n in np.flatnonzero(is_news & is_unedited & ~_is_pending(mine)).tolist():
             where = self.cells.where(mine, n)
             if self.cells.is_quoted(mine, n):
                 where += f" ({theirs.text(n)} for {mine.text(n)})"
@@ -344,9 +387,10 @@ class _Merge:
         return np.asarray(is_news & ~taken)
 
     def _against_the_base(self, own: int) -> tuple[Bools, Bools, Bools, Bools]:
-        """Per row: theirs is as said before; theirs is ours, rounded; ours is planned; as printed.
+        """Four tests of each row's cell in this column, against what was last read or printed.
 
-        Only a cell that is still as it was planned or printed is replaced unasked.
+        The file's cell is as an earlier file or the sheet had it. The file's cell is ours, rounded.
+        Ours is still as planned. Ours is still as printed. Only the last two are replaced unasked.
         """
         file, known = self._file, self._file.known
         if own not in known.columns:
@@ -428,6 +472,10 @@ class _Merge:
             parts.append(f"Left out {count_of(left_out, 'row')} that you had deleted here.")
         return parts
 
+    def about_unchanged(self) -> list[str]:
+        count = int((~(self._is_changed | self.is_new | self.clashing.any(axis=1))).sum())
+        return [f"{count_of(count, 'row')} had nothing new."] if count else []
+
     def _exchange(self, before: Project) -> Exchange:
         exchange = self._project.exchange.with_file(self._record())
         new = sorted(self._table.index_of_id.keys() - before.table.index_of_id.keys())
@@ -468,7 +516,7 @@ class _Merge:
         clash: Clash = "keep",
     ) -> Merged:
         if clashes:
-            said = [*said, f"{_DONE[clash]} where the two differ: {listing(clashes, 3)}."]
+            said = [*said, f"{_CLASH_NOTES[clash]} where the two differ: {listing(clashes, 3)}."]
         project = replace(before, sealed=self._project.sealed)
         notes = (*(said or ["Nothing is new."]), *self._notes_on_cells(project, matching, source))
         has_new_columns = len(self._table.columns) > len(before.table.columns)

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 
-from engine.edits.by_name import brings_values_only, known_share
+from engine.edits.by_name import MOSTLY_KNOWN, brings_values_only, known_share
 from engine.edits.pasting import Pasted
 from engine.edits.run_sheet import Sheet
 from engine.project.project import Project
@@ -26,8 +26,9 @@ def pasted_values(
     if key is None or target is None or not 2 <= len(block[0]) <= MOST_COLUMNS:
         return ""
     ours, names = texts_of(key), [line[0].strip() if line else "" for line in block]
-    is_in_place = names == [ours[place] if place < len(ours) else "" for place in places]
-    if known_share(ours, names) < 0.5 or (is_in_place and table.columns[left] is key):
+    if known_share(ours, names) < MOSTLY_KNOWN:
+        return ""
+    if table.columns[left] is key and names == _names_at(ours, places):  # each lands on its own row
         return ""
     pasted = Pasted(block, left, table, is_headed=not known_share(ours, names[:1]))
     if pasted.has_names and brings_values_only(project, Sheet(pasted.table).match(project)):
@@ -37,6 +38,10 @@ def pasted_values(
     if is_bare and not _fits_there(project, key, result, left):
         return _text([[key.title, result.title], *block])
     return ""
+
+
+def _names_at(names: list[str], places: Sequence[int]) -> list[str]:
+    return [names[place] if place < len(names) else "" for place in places]
 
 
 def _result_at(project: Project, left: int) -> Column | None:

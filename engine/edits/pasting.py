@@ -34,34 +34,17 @@ class Pasted:
     @cached_property
     def has_names(self) -> bool:
         """Whether the first line is a header: it names columns, or has words over numbers."""
-        first, columns = (
-            [labels.tidy(cell) for cell in self.block[0]],
-            self.ours.columns[self.left :],
-        )
-        if len(self.block) < 2 or self.is_headed is not None:
-            return len(self.block) > 1 and bool(self.is_headed)
-        found = [self.ours.names.find(*units.split_header(cell)) for cell in first if cell]
-        if any(numbers.parse_number(cell) for cell in first) and not all(found):
+        if len(self.block) < 2:
             return False
-        is_level = any(
-            c.kind == "category" and n in c.values
-            for n, c in zip(first, columns, strict=False)
-            if n
-        )
-        if any(found) and not is_level:
-            return True
-        over_numbers = [
-            cell
-            for cell, column, below in zip(first, columns, self.block[1], strict=False)
-            if column.kind == "number" and not column.missing.all() and numbers.parse_number(below)
-        ]
-        words = {cell for cell in over_numbers if cell.casefold() not in numbers.MISSING_NUMBERS}
-        words = {
-            cell
-            for cell in words
-            if not (states.stands_for_number(cell) or remarks.split_remark(cell))
-        }
-        return len(words) == len(over_numbers) > 1 and not is_level
+        if self.is_headed is not None:
+            return self.is_headed
+        first, columns = list(map(labels.tidy, self.block[0])), self.ours.columns[self.left :]
+        named = [self.ours.names.find(*units.split_header(cell)) for cell in first if cell]
+        if any(map(numbers.parse_number, first)) and not all(named):
+            return False
+        if _has_a_level(first, columns):
+            return False
+        return any(named) or _has_words_over_numbers(first, self.block[1], columns)
 
     @cached_property
     def cells(self) -> dict[str, Sequence[str]]:
@@ -114,13 +97,39 @@ class Pasted:
         return is_lost or (matching.has_guesses and len(self.block) * len(self.block[0]) > 1)
 
 
+def _has_a_level(line: Sequence[str], columns: Sequence[Column]) -> bool:
+    """Whether a cell is one of the levels of the column that it falls in."""
+    placed = zip(line, columns, strict=False)
+    return any(
+        cell and column.kind == "category" and cell in column.values for cell, column in placed
+    )
+
+
+def _has_words_over_numbers(
+    first: Sequence[str], second: Sequence[str], columns: Sequence[Column]
+) -> bool:
+    """Whether each of several columns of numbers gets a word of its own, and then a number."""
+    tops = [
+        cell
+        for cell, below, column in zip(first, second, columns, strict=False)
+        if column.kind == "number" and not column.missing.all() and numbers.parse_number(below)
+    ]
+    return len(set(tops)) == len(tops) > 1 and not any(map(_may_be_a_value, tops))
+
+
+def _may_be_a_value(cell: str) -> bool:
+    """Such as “n/a”, “<0.05” or “87 (dry)”."""
+    is_missing = cell.casefold() in numbers.MISSING_NUMBERS
+    return bool(is_missing or states.stands_for_number(cell) or remarks.split_remark(cell))
+
+
 def paste(
     project: Project, rows: Sequence[int], pasted: Pasted, matching: Matching, decimal: str
 ) -> Project:
     """Into the rows at these places. Columns that go to none of ours are added."""
     matching.check()
     texts: dict[int, Sequence[str]] = {
-        project.table.index_of_id[pair.ours.id]: _cells(pasted, pair, decimal)
+        project.table.index_of_id[pair.ours.id]: _as_typed(pasted, pair, decimal)
         for pair in matching.pairs
         if pair.ours
     }
@@ -138,8 +147,8 @@ def paste(
     return replace(done, source=replace(done.source, notes=(*notes, *own))) if notes else done
 
 
-def _cells(pasted: Pasted, pair: Pair, decimal: str) -> list[str]:
-    """As they would be typed: with our spellings, and with their header's unit if it is another."""
+def _as_typed(pasted: Pasted, pair: Pair, decimal: str) -> list[str]:
+    """A pasted column's cells, with our spellings, and with their header's unit if it differs."""
     assert pair.ours is not None
     cells, unit = pasted.cells[pair.theirs.name], pair.theirs.unit
     if pair.conversion and pair.is_converted:
@@ -152,7 +161,11 @@ def _cells(pasted: Pasted, pair: Pair, decimal: str) -> list[str]:
             raise InputError(f"{pair.ours.name} is in {pair.ours.unit}, and cannot take {unit}.")
         if not units.same_unit(unit, pair.ours.unit):
             return [f"{cell} {unit}" if cell.strip()[-1:].isdigit() else cell for cell in cells]
-    taken = {labels.key(level.theirs): level.ours for level in pair.levels if level.ours}
-    return (
-        [taken.get(labels.key(labels.tidy(cell)), cell) for cell in cells] if taken else list(cells)
-    )
+    return _in_our_spelling(cells, pair)
+
+
+def _in_our_spelling(cells: Sequence[str], pair: Pair) -> list[str]:
+    spellings = {labels.key(level.theirs): level.ours for level in pair.levels if level.ours}
+    if not spellings:
+        return list(cells)
+    return [spellings.get(labels.key(labels.tidy(cell)), cell) for cell in cells]

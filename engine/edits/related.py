@@ -32,8 +32,14 @@ def match_related(project: Project, other: Project, told: Corrections | None = N
     matching = match(open_rows(other), _with_stated_levels(project), told)
     matching = _without_idle_levels(project, matching)
     target = next((column for column in matching.lacking if column.id == project.shown), None)
-    if target is None:
+    if target is None or (spare := _sole_spare_result(matching, other, told)) is None:
         return matching
+    guess = Pair(spare.theirs, target, is_guess=True)
+    return replace(matching, pairs=tuple(guess if p is spare else p for p in matching.pairs))
+
+
+def _sole_spare_result(matching: Matching, other: Project, told: Corrections) -> Pair | None:
+    """Of their unmatched columns of numbers: their own target, or else the only one."""
     spare = [
         pair
         for pair in matching.pairs
@@ -41,10 +47,7 @@ def match_related(project: Project, other: Project, told: Corrections | None = N
         if pair.theirs.kind == "number" and pair.theirs.role in ("feature", "result")
     ]
     spare = [pair for pair in spare if pair.theirs.id == other.shown] or spare
-    if len(spare) != 1:
-        return matching
-    guess = Pair(spare[0].theirs, target, is_guess=True)
-    return replace(matching, pairs=tuple(guess if p is spare[0] else p for p in matching.pairs))
+    return spare[0] if len(spare) == 1 else None
 
 
 def _with_stated_levels(project: Project) -> Table:
@@ -88,7 +91,7 @@ def add_related(project: Project, other: Project, matching: Matching) -> Project
     digest = other.source.sha256
     others = [one for one in project.related if not (digest and one.sha256 == digest)]
     name = free_name(other.source.name, (one.name for one in others))
-    notes = tuple(_notes(project, other, matching, len(rows), foreign))
+    notes = (*_column_notes(project, matching, foreign), *_row_notes(other, matching, len(rows)))
     if project.target and (copies := int(is_own_run(project, table).sum())):
         notes += (f"It has {count_of(copies, 'row')} of your own table, which it will not lend.",)
     added = RelatedCampaign(name, tuple(table.row_ids[rows].tolist()), columns, digest, notes)
@@ -163,9 +166,7 @@ def _kept(column: Column, row_numbers: Ints, foreign: dict[int, str]) -> Related
     return RelatedColumn(column.id, numbers, foreign_unit=foreign.get(column.id, ""))
 
 
-def _notes(
-    project: Project, other: Project, matching: Matching, count: int, foreign: dict[int, str]
-) -> Iterator[str]:
+def _column_notes(project: Project, matching: Matching, foreign: dict[int, str]) -> Iterator[str]:
     yield from matching.notes
     for own, unit in foreign.items():
         result = project.table.column(own)
@@ -178,6 +179,10 @@ def _notes(
     unused = (pair.ours for pair in matching.pairs if pair.ours and _is_varied(pair.theirs))
     if idle := [column.name for column in unused if column.role in ("label", "ignored")]:
         yield f"It varies {listing(idle)}, which is no feature here, so that counts as scatter."
+
+
+def _row_notes(other: Project, matching: Matching, count: int) -> Iterator[str]:
+    """`count` is the number of its rows that are kept."""
     if withheld := len(other.table) - len(matching.other):
         yield f"Left out {count_of(withheld, 'row')} that it excludes or sets aside."
     if unmeasured := len(matching.other) - count:

@@ -70,7 +70,7 @@ def reload(
         said = "The file now holds another table, which has no place for what you typed here."
         kept = new_project(fresh, source).after(project) if takes(said) else project
         return Reloaded(kept, (said,))
-    merge = _Merge(project, base, fresh, pairs, takes, answers or {}, units or {})
+    merge = _SourceMerge(project, base, fresh, pairs, takes, answers or {}, units or {})
     merged = replace(project, source=source, as_read=merge.as_read)
     if not merge.is_unchanged:  # else no guess is made again
         merged = with_table(merged, with_axes_read_again(project.table, merge.table))
@@ -81,7 +81,13 @@ def reload(
     return Reloaded(merged, tuple(merge.conflicts), merge.doubts)
 
 
-class _Merge:
+class _SourceMerge:
+    """Merges the source as it is now (`fresh`) into the table, against how it was read (`base`).
+
+    `pairs` gives the column of `fresh` for each of `base` that the file still has. `takes` says
+    whether the file wins the conflict that a sentence describes.
+    """
+
     def __init__(
         self,
         project: Project,

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
+from engine.edits.decimal_mark import fitting_mark
 from engine.project.project import Project
 from engine.table import computed
 from engine.table.cells import amounts, remarks
@@ -31,7 +30,9 @@ def _reread(column: Column) -> Column:
     # Text was left as it was when the column changed its unit, so it is in the first one.
     origin = column.origin
     cells = [column.text(row) for row in rows]
-    read = amounts.read_amounts(cells, origin.unit, Decimals(_fitting_mark(column, cells)))
+    # The file's own decimal mark is not on record.
+    mark = fitting_mark(cells, origin.unit, origin.conversion.inverse.values(column.values))
+    read = amounts.read_amounts(cells, origin.unit, Decimals(mark))
     if read.unit != origin.unit or read.odd is None:  # nothing says what the other cells are in
         return column
     part = replace(column, values=read.values, odd=read.odd).converted(origin.conversion)
@@ -39,16 +40,3 @@ def _reread(column: Column) -> Column:
     values, odd = column.values.copy(), column.odd.copy()
     values[rows], odd[rows] = part.values, part.odd
     return replace(column, values=values, odd=odd)
-
-
-def _fitting_mark(column: Column, cells: list[str]) -> str:
-    """The file's decimal mark is forgotten: 1,250 is read as what lies nearer the other values."""
-    sizes = np.abs(column.origin.conversion.inverse.values(column.values[~column.missing]))
-    if not sizes.any():
-        return ""
-
-    def distance(mark: str) -> float:
-        read = np.abs(amounts.read_amounts(cells, column.origin.unit, Decimals(mark)).values)
-        return float(np.abs(np.log(read[read > 0] / np.median(sizes[sizes > 0]))).sum())
-
-    return min(".,", key=distance)

@@ -20,9 +20,7 @@ def set_role(project: Project, indices: Sequence[int], role: Role) -> Project:
     if role == "target":
         return show(project, columns[0].id)
     if role == "result":
-        points = {own for curve in curves_of(project.table) for own in curve.ids}
-        marked = [c for c in columns if c.reason != "point" or c.id not in points]
-        return mark_results(project, marked) if marked else project
+        return _set_results(project, columns)
     if role in OF_ONE_RESULT and project.shown in (None, columns[0].id):
         raise InputError(f"Choose the column to predict first, and then another as its {role}.")
     if role == "baseline":
@@ -33,13 +31,26 @@ def set_role(project: Project, indices: Sequence[int], role: Role) -> Project:
         released = [_unassigned(c) for c in project.columns_as(role) if c not in columns]
     owner = project.shown if role == "noise" else None
     chosen = [replace(column, role=role, reason="chosen", other=owner) for column in columns]
+    project = _no_longer_target_or_baseline(project, columns)
+    table = project.table.with_columns(*released, *chosen)
+    return with_table(project, guess_roles(table, [column.id for column in released]))
+
+
+def _set_results(project: Project, columns: Sequence[Column]) -> Project:
+    """The further points of a curve are passed over, since its lead stands for them."""
+    points = {own for curve in curves_of(project.table) for own in curve.ids}
+    marked = [c for c in columns if c.reason != "point" or c.id not in points]
+    return mark_results(project, marked) if marked else project
+
+
+def _no_longer_target_or_baseline(project: Project, columns: Sequence[Column]) -> Project:
+    """If the target is among these columns, the next result takes its place."""
     if project.response.baseline in {column.id for column in columns}:
         project = project.with_response(baseline=None)
     if project.target in columns:
         others = (column.id for column in project.modelled if column not in columns)
         project = replace(project, shown=next(others, None))
-    table = project.table.with_columns(*released, *chosen)
-    return with_table(project, guess_roles(table, [column.id for column in released]))
+    return project
 
 
 def confirm_set_up(project: Project) -> Project:

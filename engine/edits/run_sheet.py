@@ -35,7 +35,7 @@ CODE = "ridgelab code"  # the header of the sheet's last column
 FOREIGN = "This run sheet was printed from another project or table, so its results belong there."
 
 
-class _Printed(msgspec.Struct, frozen=True, array_like=True):
+class _PrintedCell(msgspec.Struct, frozen=True, array_like=True):
     """One cell as it was printed. Sheets outlive versions, so fields may only be added."""
 
     column: int
@@ -44,10 +44,12 @@ class _Printed(msgspec.Struct, frozen=True, array_like=True):
     conversion: tuple[float, float] | None  # from the column's first unit to the printed one
 
 
-class _Line(msgspec.Struct, frozen=True, array_like=True):
+class _PrintedRow(msgspec.Struct, frozen=True, array_like=True):
+    """What the code at the end of a sheet's line holds."""
+
     owner: str  # the project's identity
     row: int
-    cells: tuple[_Printed, ...]
+    cells: tuple[_PrintedCell, ...]
     source: str = ""  # its `source_mark`, if the project had no file of its own
 
 
@@ -68,12 +70,16 @@ def sheet_columns(project: Project) -> tuple[list[Column], list[Column]]:
     for column in project.columns_as("condition"):
         if not column.formula and column not in project.modelled:
             (to_note if column.missing[rows].all() else given).append(column.take(rows))
-    table, results = project.table, dict[Column, None]()
+    return given, to_note + [column.take(rows) for column in _result_columns(project)]
+
+
+def _result_columns(project: Project) -> list[Column]:
+    """Those that are measured, with a column for each point of a curve and sealed cells hidden."""
+    results: dict[Column, None] = {}
     for result in (*project.modelled, *project.columns_as("result")):
-        results |= dict.fromkeys(columns_holding(table, result))
+        results |= dict.fromkeys(columns_holding(project.table, result))
     visible = visible_table(project)
-    measured = [visible.column(column.id).take(rows) for column in results if not column.formula]
-    return given, to_note + measured
+    return [visible.column(column.id) for column in results if not column.formula]
 
 
 def bench_text(column: Column, row: int) -> str:
@@ -96,15 +102,15 @@ def sheet_codes(project: Project, is_saved: bool) -> Column:
     owner, source = project.exchange.identity, "" if is_saved else source_mark(project)
     codes = []
     for row_id, cells in zip(row_ids, prints.tolist(), strict=True):
-        line = _Line(owner, row_id, tuple(map(_printed, columns, cells)), source)
+        line = _PrintedRow(owner, row_id, tuple(map(_printed, columns, cells)), source)
         codes.append(base64.b32encode(msgspec.msgpack.encode(line)).decode().rstrip("=").lower())
     return Column(CODE, "text", np.array(codes, object))
 
 
-def _printed(column: Column, fingerprint: int) -> _Printed:
+def _printed(column: Column, fingerprint: int) -> _PrintedCell:
     change = column.origin.conversion
     conversion = None if change == SAME else (change.scale, change.offset)
-    return _Printed(column.id, _header_digest(column), fingerprint, conversion)
+    return _PrintedCell(column.id, _header_digest(column), fingerprint, conversion)
 
 
 def _header_digest(column: Column) -> int:
@@ -121,11 +127,11 @@ def source_mark(project: Project) -> str:
     return hashlib.sha256(ascii(layout).encode() + cells).hexdigest()[:8]
 
 
-def _decoded(code: str) -> _Line | None:
+def _decoded(code: str) -> _PrintedRow | None:
     """None for a line that the user added, or a code that was typed over."""
     with suppress(ValueError, msgspec.MsgspecError):
         packed = base64.b32decode(code + "=" * (-len(code) % 8), casefold=True)
-        line = msgspec.msgpack.decode(packed, type=_Line)
+        line = msgspec.msgpack.decode(packed, type=_PrintedRow)
         is_sound = all(
             0 <= cell.fingerprint < 2**32 and (cell.conversion is None or cell.conversion[0] > 0)
             for cell in line.cells
@@ -139,7 +145,7 @@ class Sheet:
     """A table that was read, parted from its codes. Any other file is a sheet with none."""
 
     table: Table
-    lines: tuple[_Line | None, ...] = ()
+    lines: tuple[_PrintedRow | None, ...] = ()
 
     @classmethod
     def of(cls, read: Table) -> "Sheet":

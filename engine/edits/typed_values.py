@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.base import Bools
 from engine.base.phrases import listing, shorten
 from engine.edits.cells import set_cells
 from engine.project.project import Project
@@ -30,11 +31,12 @@ def type_cell(project: Project, row: int, index: int, text: str, decimal: str = 
 
 def _waiting_scans(project: Project, row: int, index: int) -> list[int]:
     """The other rows of that row's sample, if none of them has this result yet."""
-    table, names = project.table, name_column(project) if project.frozen else None
-    if names is None or row >= len(table) or index >= len(table.columns):
+    table = project.table
+    if row >= len(table) or index >= len(table.columns):
         return []
     result = table.columns[index]
-    if all(frozen.column != result.id for frozen in project.frozen):
+    is_frozen = any(frozen.column == result.id for frozen in project.frozen)
+    if not is_frozen or (names := name_column(project)) is None:
         return []
     is_open = ~table.is_among(project.sealed | project.excluded)
     samples = list(rows_by_key([sample_key(name) for name in texts_of(names)]).values())
@@ -42,13 +44,14 @@ def _waiting_scans(project: Project, row: int, index: int) -> list[int]:
     is_waiting = is_open[scans] & (result.states.state[scans] == State.PENDING)
     if len(scans) > MOST_SCANS or not is_waiting.all():
         return []
-    measured = [
-        [one for one in rows if is_open[one] and not result.missing[one]] for rows in samples
-    ]
-    return [one for one in scans if one != row] if _always_share(result, measured) else []
+    return (
+        [scan for scan in scans if scan != row] if _always_share(result, samples, is_open) else []
+    )
 
 
-def _always_share(result: Column, samples: list[list[int]]) -> bool:
+def _always_share(result: Column, samples: list[list[int]], is_open: Bools) -> bool:
     """S7-1 and S7-2 may be scans or two samples. The values of the earlier ones tell which."""
-    values = [len(np.unique(result.values[rows])) for rows in samples if len(rows) > 1]
-    return len(values) >= FEWEST_AGREEING and max(values) == 1
+    is_known = is_open & ~result.missing
+    measured = ([row for row in rows if is_known[row]] for rows in samples)
+    distinct = [len(np.unique(result.values[rows])) for rows in measured if len(rows) > 1]
+    return len(distinct) >= FEWEST_AGREEING and max(distinct) == 1

@@ -6,7 +6,7 @@ from engine.base import Floats
 from engine.chemistry.notation import Notation, notation_of
 from engine.project.project import Project
 from engine.table.arrays import ArrayColumn
-from engine.table.channels import arrays_named_by, header_of, is_spectrum, sampled
+from engine.table.channels import Channel, arrays_named_by, header_of, is_spectrum, sampled
 from engine.table.table import Column, Table
 
 
@@ -30,11 +30,7 @@ def guess_forms(table: Table) -> Table:
 
 def _with_spectra(table: Table) -> Table:
     """Channels that carry on the axis of a spectrum join it. Other runs must look like one."""
-    headers = {
-        column.id: header
-        for column in table.without_spectra
-        if not (column.form or table.array_of(column.id)) and (header := header_of(column))
-    }
+    headers = _loose_headers(table)
     if not headers:
         return table
 
@@ -52,6 +48,15 @@ def _with_spectra(table: Table) -> Table:
         elif headers.keys() >= set(run.ids) and is_spectrum(run, sample):
             table = table.with_array(run)
     return table
+
+
+def _loose_headers(table: Table) -> dict[int, Channel]:
+    """By id: the headers that read as channels, of the columns that are in no array yet."""
+    return {
+        column.id: header
+        for column in table.without_spectra
+        if not (column.form or table.array_of(column.id)) and (header := header_of(column))
+    }
 
 
 def with_axes_read_again(old: Table, new: Table) -> Table:

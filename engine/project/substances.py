@@ -93,21 +93,30 @@ def with_structures(project: Project, fields: Sequence[Field], rows: Ints) -> li
     found, (parts, shares) = {field.id: field for field in fields}, mixture_columns(project)
     alone = [[column] for column in structure_columns(project) if column not in parts]
     for columns in filter(None, [parts, *alone]):
-        kind, as_parent = notation(columns[0]), all(map(is_as_parent, columns))
-        assert kind
-        measured = [label for column in columns for label in column.values[rows].tolist()]
-        listed = [
-            label
-            for column in columns
-            for label in (*column.values.tolist(), *project.domain.factor(column.id).levels)
-        ]
-        marked = as_structures([found[c.id] for c in columns], kind, as_parent, measured, listed)
-        for column, field in zip(columns, marked, strict=True):
-            labels = column.values[rows].tolist()
-            found[column.id] = with_redrawn(field, labels, project.table.row_ids[rows])
+        own = [found[column.id] for column in columns]
+        found |= {field.id: field for field in _structure_fields(project, columns, own, rows)}
     for column in parts:
         found[column.id] = replace(found[column.id], part=column.part or 0)
     for column in shares:
         whole = 100.0 if column.unit.endswith("%") else whole_of(column.values[rows])
         found[column.id] = replace(found[column.id], part=column.part or 0, rest_of=whole)
     return list(found.values())
+
+
+def _structure_fields(
+    project: Project, columns: Sequence[Column], fields: list[Field], rows: Ints
+) -> list[Field]:
+    """The fields of columns that share one list of levels: a mixture's parts, or one column."""
+    kind, as_parent = notation(columns[0]), all(map(is_as_parent, columns))
+    assert kind
+    measured = [label for column in columns for label in column.values[rows].tolist()]
+    listed = [
+        label
+        for column in columns
+        for label in (*column.values.tolist(), *project.domain.factor(column.id).levels)
+    ]
+    marked = as_structures(fields, kind, as_parent, measured, listed)
+    return [
+        with_redrawn(field, column.values[rows].tolist(), project.table.row_ids[rows])
+        for column, field in zip(columns, marked, strict=True)
+    ]

@@ -29,11 +29,19 @@ def own_role(column: Column, table: Table) -> tuple[Role, Reason, int | None]:
     if column.kind == "date":
         shares_days = 1 < len(np.unique(np.floor(known))) < len(known)
         return ("group" if shares_days else "label"), "date", None
-    if is_whole(column) and is_named(column, hints.REPEAT) and levels == known.max() < len(known):
-        return "label", "repeat", None
-    if is_whole(column) and _numbers_the_rows(column, levels):
-        return "label", "running", None
+    if reason := _counter_reason(column, levels):
+        return "label", reason, None
     return "feature", "plain", None
+
+
+def _counter_reason(column: Column, levels: int) -> Reason | None:
+    """What a column of whole numbers counts, if anything: the repeats, or the rows."""
+    if not is_whole(column):
+        return None
+    known = column.values[~column.missing]
+    if is_named(column, hints.REPEAT) and levels == known.max() < len(known):
+        return "repeat"
+    return "running" if _numbers_the_rows(column, levels) else None
 
 
 def is_whole(column: Column) -> bool:

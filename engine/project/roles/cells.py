@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -95,17 +96,27 @@ def formula_terms(own: Cells, others: Sequence[Cells]) -> list[Cells]:
         values = values[np.isfinite(values).all(axis=1)]
         if not terms or len(values) < len(terms) + 5:
             continue
-        x, y, kept = values[:, :-1], values[:, -1], np.arange(len(values))
-        for _ in range(3):  # a mistyped row must not hide it
-            centre, level = x[kept].mean(axis=0), y[kept].mean()
-            weights = np.linalg.lstsq(x[kept] - centre, y[kept] - level)[0]
-            kept = np.argsort(np.abs(y - level - (x - centre) @ weights))[: len(y) - len(y) // 10]
         largest = 2 if is_log else 1  # a factor may be squared
-        weights = weights.round().clip(-largest, largest)
-        left = y - x @ weights
-        if np.quantile(np.abs(left - np.median(left)), 0.85) < ROUNDING * y[kept].std():
-            return [cells for cells, weight in zip(terms, weights, strict=True) if weight]
+        weights = _whole_weights(values[:, :-1], values[:, -1], largest)
+        if weights is not None:
+            return list(compress(terms, weights))
     return []
+
+
+def _whole_weights(x: Floats, y: Floats, largest: int) -> Floats | None:
+    """Whole numbers w with y ≈ x @ w + constant, if there are any, by least trimmed squares.
+
+    `x` is (rows, terms). The worst tenth of the rows is trimmed, since a few may be mistyped.
+    """
+    kept = np.arange(len(y))
+    for _ in range(3):
+        centre, level = x[kept].mean(axis=0), y[kept].mean()
+        weights: Floats = np.linalg.lstsq(x[kept] - centre, y[kept] - level)[0]
+        kept = np.argsort(np.abs(y - level - (x - centre) @ weights))[: len(y) - len(y) // 10]
+    weights = weights.round().clip(-largest, largest)
+    residuals = y - x @ weights
+    scatter = np.quantile(np.abs(residuals - np.median(residuals)), 0.85)
+    return weights if scatter < ROUNDING * y[kept].std() else None
 
 
 def _least_squares(x: Floats, y: Floats) -> tuple[float, int]:

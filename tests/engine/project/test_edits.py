@@ -60,6 +60,21 @@ def test_typing_in_a_number_column(typed, kept):
     assert (texts(edited, "mass")[0], edited.table.columns[1].kind) == (kept, "number")
 
 
+@pytest.mark.parametrize(
+    ("others", "typed", "kept"),
+    [
+        ("900 1400 1100", "1,250", "1250"),
+        ("0 0 1400", "1,250", "1250"),
+        ("900 1400 1100", "1.250", "1.25"),
+        ("1 2 3", "1,250 g", "1.25"),
+    ],
+)
+def test_an_ambiguous_number_is_read_to_fit_its_column(others, typed, kept):
+    lines = [f"{mass},{y}" for y, mass in enumerate(["", *others.split()])]
+    edited = cells.set_cells(project_of("\n".join(["mass (kg),y", *lines])), [0], {0: [typed]})
+    assert texts(edited, "mass")[0] == kept
+
+
 def test_a_pasted_block_grows_the_table_and_follows_its_names():
     project = project_of(TEXT)
     block = Pasted([["y", "Solvent"], ["7", " WATER"]], 0, project.table)
