@@ -11,7 +11,7 @@ from engine.base.phrases import listing
 from engine.cli.output import Output, show_progress
 from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
-from engine.edits.doubts import Answers, Doubt
+from engine.edits.doubts import Answers, MatchDoubt
 from engine.edits.known_rows import likeliest_key
 from engine.edits.merging import Merged, append_rows, join_in_order, join_table
 from engine.edits.reload import reload as merge_source
@@ -59,7 +59,7 @@ def append(args: Namespace) -> Output:
     return _update(args, merge)
 
 
-def _answers(texts: Sequence[str], doubts: Sequence[Doubt]) -> Answers:
+def _answers(texts: Sequence[str], doubts: Sequence[MatchDoubt]) -> Answers:
     """From texts such as “same”, “7=new” and “7=9”. Every doubt must have its answer."""
     told: dict[str, str] = {}
     for text in texts:
@@ -68,7 +68,7 @@ def _answers(texts: Sequence[str], doubts: Sequence[Doubt]) -> Answers:
         if not (word in ("same", "new") or is_other_row) or (row and not row.isdecimal()):
             raise InputError(f"--unsure takes same, new, or such as 7=same, but not “{text}”.")
         told[row] = word
-    answers, left = dict[int, int](), list[Doubt]()
+    answers, left = dict[int, int](), list[MatchDoubt]()
     for doubt in doubts:
         meanings = {str(row + 1): n for n, row in enumerate(doubt.rows, 1)} | {"new": 0, "same": 1}
         word = told.get(str(doubt.row + 1), told.get("", ""))
@@ -81,7 +81,7 @@ def _answers(texts: Sequence[str], doubts: Sequence[Doubt]) -> Answers:
     return answers
 
 
-def _question(doubts: Sequence[Doubt]) -> str:
+def _question(doubts: Sequence[MatchDoubt]) -> str:
     pairs = []
     for doubt in doubts:
         others = "".join(f" or {row + 1}" for row in doubt.rows[1:])

@@ -17,7 +17,7 @@ MOST_OFFERED = 4  # rows of the file
 
 
 @dataclass(frozen=True)
-class Doubt:
+class MatchDoubt:
     """A known row that may be one of these rows of the file. Only the user can tell."""
 
     rows: tuple[int, ...]  # from 0, the likeliest first
@@ -34,7 +34,7 @@ class Doubt:
 
 def doubts_about(
     project: Project, theirs: Iterable[Column], ids: Ints, partners: Partners
-) -> tuple[Doubt, ...]:
+) -> tuple[MatchDoubt, ...]:
     """`theirs` are the file's columns under our ids, and `ids` the rows that its rows may be."""
     if not partners:
         return ()
@@ -43,9 +43,9 @@ def doubts_about(
     return tuple(quoter.doubt(own, rows[:MOST_OFFERED]) for own, rows in asked.items())
 
 
-def chosen_rows(doubts: Iterable[Doubt], answers: Answers) -> dict[int, Doubt]:
+def chosen_rows(doubts: Iterable[MatchDoubt], answers: Answers) -> dict[int, MatchDoubt]:
     """By the file's row, the doubt that it settles."""
-    chosen: dict[int, Doubt] = {}
+    chosen: dict[int, MatchDoubt] = {}
     for doubt in doubts:
         if not (answer := answers.get(doubt.row)):
             continue
@@ -57,7 +57,7 @@ def chosen_rows(doubts: Iterable[Doubt], answers: Answers) -> dict[int, Doubt]:
     return chosen
 
 
-def answered(matches: Ints, doubts: Sequence[Doubt], answers: Answers) -> Ints:
+def answered(matches: Ints, doubts: Sequence[MatchDoubt], answers: Answers) -> Ints:
     """`matches` are per row of the file. One in doubt is new, unless the user says not."""
     settled = matches.copy()
     settled[[doubt.row for doubt in doubts]] = ABSENT
@@ -80,7 +80,7 @@ class _Quoter:
         self._sealed = project.sealed | (asked.keys() - project.table.place_of_id.keys())
         self._sealed_rows = {row for own in self._sealed for row in asked.get(own, ())}
 
-    def doubt(self, row_id: int, rows: list[int]) -> Doubt:
+    def doubt(self, row_id: int, rows: list[int]) -> MatchDoubt:
         place = self._project.table.place_of_id.get(row_id)
         known = "a row that you deleted" if place is None else f"row {place + 1}"
         if place is not None and row_id in self._marks:
@@ -92,7 +92,7 @@ class _Quoter:
         named = {*apart[:MOST_QUOTED], *results[:MOST_QUOTED]}
         here = self._text(ours, named) or "Its cells are in the history"
         there = tuple(self._text(cells, named) for cells in theirs)
-        return Doubt(tuple(rows), row_id, known, here, there)
+        return MatchDoubt(tuple(rows), row_id, known, here, there)
 
     def _cells_here(self, row_id: int) -> dict[int, str]:
         """Those of a deleted row are as the source had them, if it had the row."""

@@ -9,7 +9,7 @@ import numpy as np
 from engine.base import Bools, InputError, Ints
 from engine.edits.by_name import JUDGED_COLUMNS, MOSTLY_KNOWN, known_share
 from engine.edits.run_sheet import Sheet
-from engine.edits.three_way import Known, cells_at, places_in
+from engine.edits.three_way import KnownRows, cells_at, places_in
 from engine.project.history.edited import EditedCells
 from engine.project.project import Project
 from engine.project.runs import unfinished_rows, waiting_rows
@@ -38,7 +38,7 @@ class FileRows:
     def __init__(self, project: Project, theirs: Mapping[int, Column], sheet: Sheet) -> None:
         self.project, self.theirs, self._sheet = project, theirs, sheet
         files, printed = project.exchange.files, sheet.printed
-        self.known = known = Known(project.table, theirs, [*files, *printed])
+        self.known = known = KnownRows(project.table, theirs, [*files, *printed])
         self.said, self.printed = known.said(files), known.said(printed)
         self.matcher = RowMatcher(known.versions(self.said, self.printed), known.given)
         self.key: Column | None = None  # our column that named the rows

@@ -16,7 +16,7 @@ from engine.edits.by_name import (
     join_keys,
     names_in,
 )
-from engine.edits.doubts import Answers, Doubt, answered, doubts_about
+from engine.edits.doubts import Answers, MatchDoubt, answered, doubts_about
 from engine.edits.known_rows import FileRows
 from engine.edits.points import joining_points
 from engine.edits.rows import grown
@@ -29,9 +29,9 @@ from engine.edits.three_way import (
     places_in,
     written,
 )
-from engine.project.exchange import Brought, Exchange, Said
+from engine.project.exchange import BroughtColumn, Exchange, FileRecord
 from engine.project.history.cell_changes import RowMatch, cell_changes
-from engine.project.journal import Cells
+from engine.project.journal import CellChange
 from engine.project.project import Project, Source
 from engine.project.roles.measured import joined_readings
 from engine.project.runs import last_finished_id, waiting_rows
@@ -69,7 +69,7 @@ class Merged:
     clashes: tuple[str, ...] = ()
     clash: Clash = "keep"  # what was done about them
     unset: tuple[Column, ...] = ()  # features that the added rows leave blank
-    doubts: tuple[Doubt, ...] = ()  # each needs an answer before this is accepted
+    doubts: tuple[MatchDoubt, ...] = ()  # each needs an answer before this is accepted
     cautions: tuple[str, ...] = ()  # those of the notes that must not be missed
 
     @property
@@ -480,9 +480,11 @@ class _FileMerge:
         exchange = self._project.exchange.with_file(self._record())
         new = sorted(self._table.index_of_id.keys() - before.table.index_of_id.keys())
         last = last_finished_id(before)
-        return replace(exchange, brought=(*exchange.brought, *(Brought(own, last) for own in new)))
+        return replace(
+            exchange, brought=(*exchange.brought, *(BroughtColumn(own, last) for own in new))
+        )
 
-    def _record(self) -> Said:
+    def _record(self) -> FileRecord:
         """A conflict keeps its earlier base, so that it is still one when the file comes again."""
         file, known = self._file, self._file.known
         prints = known.given[self.rows]
@@ -494,9 +496,11 @@ class _FileMerge:
         rows, places = self._left_out
         was_read = file.said[places].any(axis=1)  # a row that was only printed may have no id here
         ids = [*self._table.row_ids[self._places].tolist(), *known.ids[places[was_read]].tolist()]
-        return Said.of(ids, known.columns, np.concatenate([prints, known.given[rows[was_read]]]))
+        return FileRecord.of(
+            ids, known.columns, np.concatenate([prints, known.given[rows[was_read]]])
+        )
 
-    def _kept_cells(self) -> tuple[Cells, ...]:
+    def _kept_cells(self) -> tuple[CellChange, ...]:
         """The conflicts in which our cell stayed, as changes from the file's cell to ours."""
         table, columns = self._table, []
         for theirs, is_kept in zip(self._file.theirs.values(), self.clashing.T, strict=True):

@@ -9,7 +9,7 @@ from engine.base import Bools, Ints
 from engine.base.phrases import count_of, listing
 from engine.edits.columns import as_kind, new_project
 from engine.edits.dependents import dependents
-from engine.edits.doubts import Answers, Doubt, answered, doubts_about
+from engine.edits.doubts import Answers, MatchDoubt, answered, doubts_about
 from engine.edits.points import joining_points
 from engine.edits.rows import fresh_ids
 from engine.edits.settle import free_name, taken_ids, with_table
@@ -39,7 +39,7 @@ from engine.table.table import NO_ID, Column, Origin, Table, odd_cells
 class Reloaded:
     project: Project
     conflicts: tuple[str, ...]  # what changed both here and in the file, the gravest first
-    doubts: tuple[Doubt, ...] = ()  # each needs an answer before this is accepted
+    doubts: tuple[MatchDoubt, ...] = ()  # each needs an answer before this is accepted
 
 
 def reload(
@@ -179,7 +179,7 @@ class _SourceMerge:
             raise UnsureUnit(new, ours)
         return conversion.then(ours.origin.conversion.inverse)
 
-    def _recognised(self, answers: Answers) -> tuple[Table, tuple[Doubt, ...], Bools]:
+    def _recognised(self, answers: Answers) -> tuple[Table, tuple[MatchDoubt, ...], Bools]:
         """The file under the ids of its rows, the doubts about those, and which rows are new."""
         project, base = self._project, self._base
         read = [

@@ -17,8 +17,8 @@ from engine.base import InputError
 from engine.base.phrases import cut_short
 from engine.edits.by_name import guessed_columns
 from engine.edits.three_way import compared_ids, in_first_unit
-from engine.project.exchange import Said
-from engine.project.journal import Setting
+from engine.project.exchange import FileRecord
+from engine.project.journal import SettingChange
 from engine.project.project import Project
 from engine.project.row_names import RUN, counter_names
 from engine.project.runs import run_column, unfinished_rows
@@ -165,14 +165,14 @@ class Sheet:
         return [str(line.row) if line else "" for line in self.lines]
 
     @property
-    def printed(self) -> list[Said]:
+    def printed(self) -> list[FileRecord]:
         """One record for each set of columns: lines of several sheets may stand together."""
         groups: dict[tuple[int, ...], dict[int, list[int]]] = {}
         for line in filter(None, self.lines):
             rows = groups.setdefault(tuple(cell.column for cell in line.cells), {})
             rows[line.row] = [cell.fingerprint for cell in line.cells]
         return [
-            Said.of(list(rows), list(columns), np.array(list(rows.values()), np.uint32))
+            FileRecord.of(list(rows), list(columns), np.array(list(rows.values()), np.uint32))
             for columns, rows in groups.items()
         ]
 
@@ -241,7 +241,7 @@ class Sheet:
         """Their headers that a column of ours once had, by the history, and its name now."""
         ours, theirs, renamed = project.table, self.table.names, dict[str, str]()
         for change in (change for entry in project.journal for change in entry.changes):
-            if isinstance(change, Setting) and change.name == "name":
+            if isinstance(change, SettingChange) and change.name == "name":
                 given, place = theirs.find(change.old), ours.index_of_id.get(change.columns[0])
                 if given and place is not None and not ours.names.find(given.name, given.unit):
                     own = ours.columns[place]

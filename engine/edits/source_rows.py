@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from engine.base import Bools, Ints
-from engine.edits.three_way import Known, cells_at, compared_ids, marks_of, places_in
+from engine.edits.three_way import KnownRows, cells_at, compared_ids, marks_of, places_in
 from engine.project.project import Project
 from engine.table.alignment import ABSENT, Pairs, RowMatcher, label_keys
 from engine.table.fingerprints import BLANK, row_digests, side_by_side, versions
@@ -134,7 +134,7 @@ class SourceRows:
         if not len(rows) or (not files and np.isin(table.row_ids, self._base_ids).all()):
             return
         theirs = {own: column.take(rows) for own, column in theirs.items()}
-        known = Known(table, theirs, files)
+        known = KnownRows(table, theirs, files)
         matcher = RowMatcher(known.versions(known.said(files)), known.given)
         among = ~np.isin(known.ids, self._base_ids)
         matcher.take(matcher.by_identity(among))

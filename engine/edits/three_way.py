@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base import Bools, Ints
 from engine.base.phrases import shorten
-from engine.project.exchange import Said
+from engine.project.exchange import FileRecord
 from engine.project.project import Project
 from engine.project.sealing import hidden_ids
 from engine.table.alignment import ABSENT, MOST_COMPARED
@@ -54,14 +54,16 @@ def compared_ids(table: Table, columns: Iterable[Column]) -> list[int]:
     return sorted({*telling, *sample})
 
 
-class Known:
+class KnownRows:
     """The rows that a file may speak of, in the columns that it shares with the table.
 
     `ids` are the table's rows, then those that only `records` remember. `now` is (3, rows, columns)
     as `fingerprints.versions` gives it, and `given` is the file's (rows, columns).
     """
 
-    def __init__(self, table: Table, theirs: Mapping[int, Column], records: Sequence[Said]) -> None:
+    def __init__(
+        self, table: Table, theirs: Mapping[int, Column], records: Sequence[FileRecord]
+    ) -> None:
         self.columns = compared_ids(table, map(table.column, theirs))
         remembered = [own for record in records for own in record.rows]
         self.ids = np.array(list(dict.fromkeys([*table.row_ids.tolist(), *remembered])), np.int64)
@@ -72,10 +74,10 @@ class Known:
         for n, column in enumerate(given):
             self.now[:, : len(table), n] = versions(in_first_unit(table.column(column.id)), column)
 
-    def rows_of(self, record: Said) -> Ints:
+    def rows_of(self, record: FileRecord) -> Ints:
         return places_in(self.ids, np.array(record.rows, np.int64))
 
-    def said(self, records: Iterable[Said]) -> Prints:
+    def said(self, records: Iterable[FileRecord]) -> Prints:
         """(rows, columns): the last word of these records on each cell, or BLANK."""
         prints = np.zeros_like(self.now[0])
         for record in records:

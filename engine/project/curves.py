@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.base import Floats
-from engine.project.roles.cells import Cells
+from engine.project.roles.cells import ColumnSample
 from engine.table.arrays import ArrayColumn
 from engine.table.curve_headers import curves_named_by
 from engine.table.curves import curves_of
@@ -110,4 +110,6 @@ def _neighbours_correlation(standard: Floats) -> float:
 def _looks_set(table: Table, curve: ArrayColumn) -> bool:
     """As the steps of a temperature programme do."""
     columns = (column for column in table.columns_of(curve) if not column.missing.all())
-    return all(Cells(column, np.flatnonzero(~column.missing)).is_designed for column in columns)
+    return all(
+        ColumnSample(column, np.flatnonzero(~column.missing)).is_designed for column in columns
+    )

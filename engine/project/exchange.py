@@ -9,7 +9,7 @@ from engine.table.fingerprints import Prints
 
 
 @dataclass(frozen=True)
-class Said:
+class FileRecord:
     """The cells of one file or run sheet, as fingerprints of their values in the first unit."""
 
     rows: tuple[int, ...]  # ids, as are the columns
@@ -21,7 +21,7 @@ class Said:
             raise ValueError("cells that do not fit their rows and columns")
 
     @classmethod
-    def of(cls, rows: list[int], columns: list[int], prints: Prints) -> "Said":
+    def of(cls, rows: list[int], columns: list[int], prints: Prints) -> "FileRecord":
         return cls(tuple(rows), tuple(columns), prints.astype("<u4").T.tobytes())
 
     @property
@@ -29,12 +29,12 @@ class Said:
         """(rows, columns)."""
         return np.frombuffer(self.cells, "<u4").reshape(len(self.columns), len(self.rows)).T
 
-    def covers(self, other: "Said") -> bool:
+    def covers(self, other: "FileRecord") -> bool:
         return set(self.columns) >= set(other.columns) and set(self.rows) >= set(other.rows)
 
 
 @dataclass(frozen=True)
-class Brought:
+class BroughtColumn:
     """A column that came with an appended or joined file."""
 
     column: int
@@ -45,11 +45,11 @@ class Brought:
 class Exchange:
     # Printed on its run sheets.
     identity: str = field(default_factory=lambda: secrets.token_hex(5), compare=False)
-    files: tuple[Said, ...] = ()  # appended or joined, the latest last
-    brought: tuple[Brought, ...] = ()
+    files: tuple[FileRecord, ...] = ()  # appended or joined, the latest last
+    brought: tuple[BroughtColumn, ...] = ()
     readings: frozenset[int] = frozenset()  # rows that a join added: a run read again, not a run
 
-    def with_file(self, said: Said) -> "Exchange":
+    def with_file(self, said: FileRecord) -> "Exchange":
         """A file that has grown, or was corrected, takes the place of its earlier self."""
         files = (*(earlier for earlier in self.files if not said.covers(earlier)), said)
         return replace(self, files=files)

@@ -18,7 +18,7 @@ Cause = Literal["edit", "row", "column", "conversion", "formula"]
 Mark = Literal["excluded", "sealed", "trusted"]
 Value = float | str  # of a cell; a blank one is ""
 # Cells, column after column: floats with NaN for a blank, or objects that are each a `Value`.
-Block = np.ndarray
+CellBlock = np.ndarray
 
 
 class _Record(
@@ -27,13 +27,13 @@ class _Record(
     pass
 
 
-class Cells(_Record, frozen=True, tag="cells"):
+class CellChange(_Record, frozen=True, tag="cells"):
     """The same rows of one or more columns. A side that is None is all blank."""
 
     rows: tuple[int, ...]
     columns: tuple[int, ...]
-    old: Block | None = None
-    new: Block | None = None
+    old: CellBlock | None = None
+    new: CellBlock | None = None
     cause: Cause = "edit"
     units: tuple[str, ...] = ()  # per column, at the time; empty if none had one
 
@@ -54,17 +54,17 @@ class Cells(_Record, frozen=True, tag="cells"):
     def unit(self, column: int) -> str:
         return self.units[column] if self.units else ""
 
-    def inverse(self) -> "Cells":
+    def inverse(self) -> "CellChange":
         return replace(self, old=self.new, new=self.old)
 
 
-class Rows(_Record, frozen=True, tag="rows"):
+class RowChange(_Record, frozen=True, tag="rows"):
     """Rows that were added or deleted."""
 
     places: dict[int, int]  # by id: where each stood, in the table that had it
     is_added: bool
 
-    def inverse(self) -> "Rows":
+    def inverse(self) -> "RowChange":
         return replace(self, is_added=not self.is_added)
 
 
@@ -77,28 +77,28 @@ class Heading(_Record, frozen=True):
     about: dict[str, str]  # its kind, unit, role, formula and so on, where it has one
 
 
-class Columns(_Record, frozen=True, tag="columns"):
+class ColumnChange(_Record, frozen=True, tag="columns"):
     """Columns that were added or deleted."""
 
     headings: tuple[Heading, ...]
     is_added: bool
 
-    def inverse(self) -> "Columns":
+    def inverse(self) -> "ColumnChange":
         return replace(self, is_added=not self.is_added)
 
 
-class Order(_Record, frozen=True, tag="order"):
+class OrderChange(_Record, frozen=True, tag="order"):
     """The ids of the rows or columns that stayed, where they changed places among themselves."""
 
     of: Literal["rows", "columns"]
     old: tuple[int, ...]
     new: tuple[int, ...]
 
-    def inverse(self) -> "Order":
+    def inverse(self) -> "OrderChange":
         return replace(self, old=self.new, new=self.old)
 
 
-class Marks(_Record, frozen=True, tag="marks"):
+class MarkChange(_Record, frozen=True, tag="marks"):
     """Rows that were excluded, sealed or trusted, or that ceased to be."""
 
     mark: Mark
@@ -106,11 +106,11 @@ class Marks(_Record, frozen=True, tag="marks"):
     is_set: bool
     column: int | None = None  # the result in which they are trusted
 
-    def inverse(self) -> "Marks":
+    def inverse(self) -> "MarkChange":
         return replace(self, is_set=not self.is_set)
 
 
-class Setting(_Record, frozen=True, tag="setting"):
+class SettingChange(_Record, frozen=True, tag="setting"):
     """Any other decision, or a property of columns, in the words that it had at the time."""
 
     name: str
@@ -119,11 +119,11 @@ class Setting(_Record, frozen=True, tag="setting"):
     columns: tuple[int, ...] = ()  # each of which it holds for
     is_guess: bool = False  # although the entry is the user's or a file's
 
-    def inverse(self) -> "Setting":
+    def inverse(self) -> "SettingChange":
         return replace(self, old=self.new, new=self.old)
 
 
-Change = Cells | Rows | Columns | Order | Marks | Setting
+Change = CellChange | RowChange | ColumnChange | OrderChange | MarkChange | SettingChange
 
 
 class File(_Record, frozen=True):
@@ -132,7 +132,9 @@ class File(_Record, frozen=True):
     name: str
     sha256: str = ""  # empty for a table that came from no file
     rows: int = 0  # how many it had, if it is the project's first table
-    kept_cells: tuple[Cells, ...] = ()  # `old` is the file's value, and `new` the one that stayed
+    kept_cells: tuple[
+        CellChange, ...
+    ] = ()  # `old` is the file's value, and `new` the one that stayed
     kept_rows: tuple[int, ...] = ()  # the ids of those that the file no longer has
     kept_columns: tuple[int, ...] = ()
 
@@ -144,7 +146,7 @@ class Filled(_Record, frozen=True):
     columns: tuple[int, ...] = ()  # such as the runs' numbers
 
 
-class Entry(_Record, frozen=True):
+class JournalEntry(_Record, frozen=True):
     """One action. Entries refer to earlier ones by their index in the journal."""
 
     when: str  # ISO 8601, in local time with its offset
@@ -165,17 +167,17 @@ class Entry(_Record, frozen=True):
         return self.redoes if self.undoes is None else self.undoes
 
 
-Journal = tuple[Entry, ...]
+Journal = tuple[JournalEntry, ...]
 
 
-def changes_of(journal: Journal, entry: Entry) -> tuple[Change, ...]:
+def changes_of(journal: Journal, entry: JournalEntry) -> tuple[Change, ...]:
     """An undo or a redo stores no changes of its own."""
     if entry.undoes is not None:
         return tuple(change.inverse() for change in journal[entry.undoes].changes)
     return entry.changes if entry.redoes is None else journal[entry.redoes].changes
 
 
-def filled_by(journal: Journal, entry: Entry) -> Filled:
+def filled_by(journal: Journal, entry: JournalEntry) -> Filled:
     """For an undo or a redo, what was filled in by the entry that it repeats."""
     first = entry if entry.repeats is None else journal[entry.repeats]
     return first.filled or Filled()
@@ -204,6 +206,6 @@ def short_text(value: Value) -> str:
     return value if isinstance(value, str) else cut_short(value)
 
 
-def _value(block: Block | None, place: int) -> Value:
+def _value(block: CellBlock | None, place: int) -> Value:
     value: Value = "" if block is None else block.item(place)
     return value if value == value else ""

@@ -11,7 +11,7 @@ from engine.planning.goals import Goal
 from engine.planning.recipe.values import Recipe
 from engine.project.exchange import Exchange
 from engine.project.frozen import Frozen
-from engine.project.journal import Cells, Filled, Journal
+from engine.project.journal import CellChange, Filled, Journal
 from engine.project.related import RelatedCampaign
 from engine.project.response import Response
 from engine.table import curves
@@ -66,7 +66,7 @@ class Project:
     journal: Journal = field(default=(), compare=False, repr=False)  # see `history.commit`
     # For the journal's next entry: what the program filled in, and where a merged file lost.
     filled: Filled | None = field(default=None, compare=False)
-    kept_cells: tuple[Cells, ...] = field(default=(), compare=False)
+    kept_cells: tuple[CellChange, ...] = field(default=(), compare=False)
     # The highest ids that were ever in use. New ones lie above, even after a deletion or an undo.
     last_row_id: int = field(default=-1, compare=False)
     last_column_id: int = field(default=-1, compare=False)

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from engine.base import Floats
-from engine.project.journal import Block, Journal
+from engine.project.journal import CellBlock, Journal
 
 MOST_SPELLED = 200  # numbers of one block that are written out in the JSON
 
@@ -16,7 +16,7 @@ def encode_journal(journal: Journal, numbers: list[Floats]) -> bytes:
     """Appends to `numbers`, which the result points into."""
     stored = sum(map(len, numbers))
 
-    def encode_block(block: Block) -> Any:
+    def encode_block(block: CellBlock) -> Any:
         nonlocal stored
         if block.dtype == object or len(block) <= MOST_SPELLED:
             return block.tolist()  # msgspec writes NaN as null
@@ -37,8 +37,8 @@ def decode_journal(text: bytes, numbers: Floats) -> Journal:
     return journal
 
 
-def _block_reader(numbers: Floats) -> Callable[[type, Any], Block]:
-    def decode_block(_kind: type, stored: Any) -> Block:
+def _block_reader(numbers: Floats) -> Callable[[type, Any], CellBlock]:
+    def decode_block(_kind: type, stored: Any) -> CellBlock:
         if isinstance(stored, dict):
             return numbers[stored["start"] : stored["stop"]]
         cells = msgspec.convert(stored, list[float | str | None])

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidg
 
 from engine.base import InputError
 from engine.base.phrases import count_of
-from engine.edits.doubts import Answers, Doubt, chosen_rows
+from engine.edits.doubts import Answers, MatchDoubt, chosen_rows
 from gui.dialogs.ask import Form
 from gui.widgets import Choice, Text, across, button, down, tip
 
@@ -22,7 +22,7 @@ class DoubtList(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.doubts: Sequence[Doubt] = ()
+        self.doubts: Sequence[MatchDoubt] = ()
         self.answers: dict[int, int] = {}
         self.pickers: list[Choice] = []
         self.about, self.sheet = Text(), QTableWidget(0, 3)
@@ -51,7 +51,7 @@ class DoubtList(QWidget):
     def is_answered(self) -> bool:
         return all(doubt.row in self.answers for doubt in self.doubts)
 
-    def show_doubts(self, doubts: Sequence[Doubt]) -> None:
+    def show_doubts(self, doubts: Sequence[MatchDoubt]) -> None:
         """Answers to other questions than these are forgotten."""
         if doubts == self.doubts:
             return
@@ -71,7 +71,7 @@ class DoubtList(QWidget):
         for line, doubt in enumerate(doubts[:MOST_SHOWN]):
             self._add_line(line, doubt)
 
-    def _add_line(self, line: int, doubt: Doubt) -> None:
+    def _add_line(self, line: int, doubt: MatchDoubt) -> None:
         names = [f"Here: {doubt.known}", *(f"In the file: row {row + 1}" for row in doubt.rows)]
         for place, lines in enumerate((names, [doubt.here, *doubt.there])):
             self.sheet.setItem(line, place, item := QTableWidgetItem("\n".join(lines)))
@@ -96,7 +96,7 @@ class DoubtList(QWidget):
         self.answered.emit()
 
 
-def _choices(doubt: Doubt) -> list[tuple[str, int | None]]:
+def _choices(doubt: MatchDoubt) -> list[tuple[str, int | None]]:
     if len(doubt.rows) == 1:
         return [("Choose…", None), ("The same row", 1), ("Another row", 0)]
     rows = [(f"The file's row {row + 1}", n) for n, row in enumerate(doubt.rows, 1)]
@@ -104,7 +104,7 @@ def _choices(doubt: Doubt) -> list[tuple[str, int | None]]:
 
 
 class DoubtForm(Form):
-    def __init__(self, parent: QWidget, doubts: Sequence[Doubt]) -> None:
+    def __init__(self, parent: QWidget, doubts: Sequence[MatchDoubt]) -> None:
         self.doubts = DoubtList()
         super().__init__(parent, "Are these the same rows?", self.doubts)
         self.doubts.show_doubts(doubts)

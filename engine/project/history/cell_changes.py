@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine.base import Bools, Ints
-from engine.project.journal import Block, Cause, Cells, text_of
+from engine.project.journal import Cause, CellBlock, CellChange, text_of
 from engine.table.conversion import SAME
 from engine.table.table import Column, Table
 
@@ -39,18 +39,23 @@ class _Group:
     cause: Cause
     row_ids: Ints
     columns: list[Column] = field(default_factory=list)
-    old: list[Block] = field(default_factory=list)
-    new: list[Block] = field(default_factory=list)
+    old: list[CellBlock] = field(default_factory=list)
+    new: list[CellBlock] = field(default_factory=list)
 
 
-class _Collector:
+class _CellChanges:
     """Columns that changed alike share a block, so a row of a spectrum is one record."""
 
     def __init__(self) -> None:
         self._groups: dict[tuple[object, ...], _Group] = {}
 
     def add(
-        self, cause: Cause, column: Column, row_ids: Ints, old: Block | None, new: Block | None
+        self,
+        cause: Cause,
+        column: Column,
+        row_ids: Ints,
+        old: CellBlock | None,
+        new: CellBlock | None,
     ) -> None:
         if not len(row_ids):
             return
@@ -66,7 +71,7 @@ class _Collector:
         if new is not None:
             group.new.append(new)
 
-    def blocks(self) -> Iterator[Cells]:
+    def blocks(self) -> Iterator[CellChange]:
         for group in self._groups.values():
             old, new = _joined(group.old), _joined(group.new)
             if old is None and new is None:
@@ -74,11 +79,11 @@ class _Collector:
             ids = tuple(column.id for column in group.columns)
             units = tuple(column.unit for column in group.columns)
             rows = tuple(group.row_ids.tolist())
-            yield Cells(rows, ids, old, new, group.cause, units if any(units) else ())
+            yield CellChange(rows, ids, old, new, group.cause, units if any(units) else ())
 
 
-def cell_changes(old: Table, new: Table, rows: RowMatch) -> Iterator[Cells]:
-    found = _Collector()
+def cell_changes(old: Table, new: Table, rows: RowMatch) -> Iterator[CellChange]:
+    found = _CellChanges()
     kept, added = new.row_ids[rows.new_kept], new.row_ids[rows.added]
     deleted = old.row_ids[rows.deleted]
     has_same_rows = np.array_equal(old.row_ids, new.row_ids)
@@ -104,9 +109,9 @@ def cell_changes(old: Table, new: Table, rows: RowMatch) -> Iterator[Cells]:
     return found.blocks()
 
 
-def differences_from_source(as_read: Table, table: Table) -> tuple[Cells, ...]:
+def differences_from_source(as_read: Table, table: Table) -> tuple[CellChange, ...]:
     """Of the cells that both have, in the table's present units."""
-    found, rows = _Collector(), RowMatch.between(as_read, table)
+    found, rows = _CellChanges(), RowMatch.between(as_read, table)
     row_ids = table.row_ids[rows.new_kept]
     for column in table.columns:
         if column.formula or column.id not in as_read.index_of_id:
@@ -134,7 +139,7 @@ def _cause(old: Column, new: Column) -> Cause:
     return "conversion" if had != has or is_read_anew else "edit"
 
 
-def _cells(column: Column, places: Ints) -> Block:
+def _cells(column: Column, places: Ints) -> CellBlock:
     """A date, and a number with words, are kept as they are written."""
     values = column.values[places]
     if not column.is_numeric or (column.kind == "number" and column.odd is None):
@@ -150,7 +155,7 @@ def _cells(column: Column, places: Ints) -> Block:
     return cells
 
 
-def _differing(old: Block, new: Block) -> Ints:
+def _differing(old: CellBlock, new: CellBlock) -> Ints:
     """Positions of the cells that read differently: 5 as a number is 5 as a category."""
     if old.dtype == new.dtype and old.tobytes() == new.tobytes():
         return np.empty(0, np.int64)
@@ -161,11 +166,11 @@ def _differing(old: Block, new: Block) -> Ints:
     return places.compress([text_of(was) != text_of(now) for was, now in pairs])
 
 
-def _is_blank(block: Block) -> Bools:
+def _is_blank(block: CellBlock) -> Bools:
     return np.asarray(block == "" if block.dtype == object else np.isnan(block))
 
 
-def _joined(parts: list[Block]) -> Block | None:
+def _joined(parts: list[CellBlock]) -> CellBlock | None:
     if not parts:
         return None
     block = np.concatenate(parts)

@@ -10,7 +10,7 @@ from engine.project.history.cell_changes import differences_from_source
 from engine.project.history.decision_changes import decision_changes, source_text
 from engine.project.history.files import file_of, files_read
 from engine.project.history.table_changes import table_changes
-from engine.project.journal import By, Entry, File, Setting
+from engine.project.journal import By, File, JournalEntry, SettingChange
 from engine.project.locks import check_locks
 from engine.project.project import Project
 from engine.project.sealing import hidden_ids, without_earlier_quotes
@@ -29,7 +29,7 @@ def commit(old: Project, new: Project, label: str, by: By = "user", reason: str 
     if len(new.merged) > len(old.merged):  # whichever command took the file in
         by = "file"
     files = tuple(files_read(old, new))
-    entry = Entry(
+    entry = JournalEntry(
         _now(), _login(), label, changes, by, reason.strip(), files=files, filled=new.filled
     )
     return _continued(old, new, entry)
@@ -41,14 +41,16 @@ def commit_undo(old: Project, new: Project, index: int | None, *, is_redo: bool 
         return _continued(old, new)
     label = old.journal[index].label
     if is_redo:
-        return _continued(old, new, Entry(_now(), _login(), f"Redo: {label}", redoes=index))
-    return _continued(old, new, Entry(_now(), _login(), f"Undo: {label}", undoes=index))
+        return _continued(old, new, JournalEntry(_now(), _login(), f"Redo: {label}", redoes=index))
+    return _continued(old, new, JournalEntry(_now(), _login(), f"Undo: {label}", undoes=index))
 
 
 def give_reason(project: Project, indices: Iterable[int], reason: str) -> Project:
     """The entries stay as they were written: the reason is an entry too."""
     explained = tuple(sorted(set(indices)))
-    entry = Entry(_now(), _login(), "Give a reason", reason=reason.strip(), explains=explained)
+    entry = JournalEntry(
+        _now(), _login(), "Give a reason", reason=reason.strip(), explains=explained
+    )
     return _continued(project, project, entry)
 
 
@@ -58,24 +60,24 @@ def begun(project: Project, label: str = "Set up", reason: str = "") -> Project:
         return project
     first = Project(project.as_read or project.table, project.source)
     size = f"{count_of(len(first.table), 'row')}, {count_of(len(first.table.columns), 'column')}"
-    changes = (Setting("source", "", f"{source_text(project.source)}: {size}"),)
+    changes = (SettingChange("source", "", f"{source_text(project.source)}: {size}"),)
     by: By = "file" if project.as_read else "user"
     file = File(project.source.name, project.source.sha256, len(first.table))
-    entry = Entry(_now(), _login(), START, changes, by, files=(file,))
+    entry = JournalEntry(_now(), _login(), START, changes, by, files=(file,))
     return commit(_continued(first, first, entry), project, label, reason=reason)
 
 
 def upgraded(project: Project) -> Project:
     """A project of a format that kept no journal. Nothing says who edited it, or when."""
     files = tuple(map(file_of, (project.source, *project.merged)))
-    changes = (Setting("history", "not kept", "kept"),)
-    entries = [Entry(_now(), _login(), UPGRADE, changes, files=files)]
+    changes = (SettingChange("history", "not kept", "kept"),)
+    entries = [JournalEntry(_now(), _login(), UPGRADE, changes, files=files)]
     if project.as_read and (edits := differences_from_source(project.as_read, project.table)):
-        entries.append(Entry(_now(), "", "Edited before the upgrade", edits))
+        entries.append(JournalEntry(_now(), "", "Edited before the upgrade", edits))
     return _continued(project, project, *entries)
 
 
-def _continued(old: Project, new: Project, *entries: Entry) -> Project:
+def _continued(old: Project, new: Project, *entries: JournalEntry) -> Project:
     return replace(new.after(old), journal=old.journal + entries, filled=None, kept_cells=())
 
 

@@ -9,7 +9,7 @@ from engine.base.phrases import count_of, figure
 from engine.domain.values import Dismissal, StrandedRule
 from engine.planning.recipe.values import Confirmation, Expectation, Setpoint
 from engine.project.frozen import Frozen
-from engine.project.journal import Mark, Marks, Setting, text_of
+from engine.project.journal import Mark, MarkChange, SettingChange, text_of
 from engine.project.project import Project, Source
 from engine.project.related import RelatedCampaign
 from engine.project.response import OWN_AXIS, Response
@@ -78,7 +78,7 @@ Phrased = (
 )
 
 
-def decision_changes(old: Project, new: Project) -> Iterator[Marks | Setting]:
+def decision_changes(old: Project, new: Project) -> Iterator[MarkChange | SettingChange]:
     yield from _marks("excluded", old.excluded, new.excluded)
     yield from _marks("sealed", old.sealed, new.sealed)
     was, now = ({r.column: r.trusted for r in project.responses} for project in (old, new))
@@ -95,10 +95,10 @@ def source_text(source: Source) -> str:
 
 def _marks(
     mark: Mark, old: frozenset[int], new: frozenset[int], column: int | None = None
-) -> Iterator[Marks]:
+) -> Iterator[MarkChange]:
     for rows, is_set in ((old - new, False), (new - old, True)):
         if rows:
-            yield Marks(mark, tuple(sorted(rows)), is_set, column)
+            yield MarkChange(mark, tuple(sorted(rows)), is_set, column)
 
 
 class _Comparison:
@@ -107,13 +107,17 @@ class _Comparison:
     def __init__(self, old: Table, new: Table) -> None:
         self._tables = (new, old)
 
-    def of_fields(self, path: Path, old: Any, new: Any, column: int | None) -> Iterator[Setting]:
+    def of_fields(
+        self, path: Path, old: Any, new: Any, column: int | None
+    ) -> Iterator[SettingChange]:
         for field in fields(new):
             if (*path, field.name) not in LEFT_OUT:
                 was, now = getattr(old, field.name), getattr(new, field.name)
                 yield from self._of_values((*path, field.name), was, now, column)
 
-    def _of_values(self, path: Path, old: Any, new: Any, column: int | None) -> Iterator[Setting]:
+    def _of_values(
+        self, path: Path, old: Any, new: Any, column: int | None
+    ) -> Iterator[SettingChange]:
         if old is new or old == new:
             return
         if is_dataclass(old) and type(old) is type(new) and not isinstance(old, Phrased):
@@ -125,7 +129,7 @@ class _Comparison:
 
     def _of_items(
         self, path: Path, old: tuple[Any, ...], new: tuple[Any, ...], column: int | None
-    ) -> Iterator[Setting]:
+    ) -> Iterator[SettingChange]:
         """Those that are each about one column are paired by it. The others come and go whole."""
         if all(map(_is_one_per_column, (old, new))):
             was, now = ({item.column: item for item in items} for items in (old, new))
@@ -140,11 +144,13 @@ class _Comparison:
         for before, after in zip_longest(gone, added):
             yield from self._setting(path, before, after, column)
 
-    def _setting(self, path: Path, old: Any, new: Any, column: int | None) -> Iterator[Setting]:
+    def _setting(
+        self, path: Path, old: Any, new: Any, column: int | None
+    ) -> Iterator[SettingChange]:
         was, now = self._text(old, path[-1], column), self._text(new, path[-1], column)
         if was != now:
             name = ": ".join(filter(None, map(_word, path)))
-            yield Setting(name, was, now, () if column is None else (column,))
+            yield SettingChange(name, was, now, () if column is None else (column,))
 
     def _text(self, value: Any, name: str, column: int | None = None) -> str:
         if value is None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from engine.base.phrases import shorten
 from engine.project.history.lines import History, when_text
-from engine.project.journal import Cells, Entry, Journal, text_of
+from engine.project.journal import CellChange, Journal, JournalEntry, text_of
 from engine.project.project import Project
 from engine.table.table import Table
 
@@ -28,7 +28,7 @@ class EditedCells:
         self._project: Project | None = None
         self._history: History | None = None  # made only once a reason is to be shown
         # By row id: the entry, the block, the row's position in it, and its columns' positions.
-        self._by_row: dict[int, list[tuple[int, Cells, int, dict[int, int]]]] = {}
+        self._by_row: dict[int, list[tuple[int, CellChange, int, dict[int, int]]]] = {}
         self._undone, self._reasons = set[int](), dict[int, str]()
 
     def follow(self, project: Project) -> None:
@@ -61,7 +61,7 @@ class EditedCells:
             note += f" Reason: {self._history.shown_reason(reason)}"
         return note
 
-    def _take(self, index: int, entry: Entry) -> None:
+    def _take(self, index: int, entry: JournalEntry) -> None:
         if entry.undoes is not None:
             self._undone.add(entry.undoes)
         if entry.redoes is not None:
@@ -69,7 +69,7 @@ class EditedCells:
         for explained in entry.explains or [index]:
             self._reasons[explained] = entry.reason
         for change in entry.changes:
-            if isinstance(change, Cells) and change.cause == "edit":
+            if isinstance(change, CellChange) and change.cause == "edit":
                 across = {column: position for position, column in enumerate(change.columns)}
                 for down, row in enumerate(change.rows):
                     self._by_row.setdefault(row, []).append((index, change, down, across))

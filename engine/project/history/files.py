@@ -7,7 +7,15 @@ import numpy as np
 
 from engine.base.phrases import count_of
 from engine.project.history.cell_changes import ROUNDING, differences_from_source
-from engine.project.journal import Cells, Columns, Entry, File, Rows, Setting, Value
+from engine.project.journal import (
+    CellChange,
+    ColumnChange,
+    File,
+    JournalEntry,
+    RowChange,
+    SettingChange,
+    Value,
+)
 from engine.project.project import Project, Source
 from engine.table.table import Table
 
@@ -27,18 +35,18 @@ def files_read(old: Project, new: Project) -> Iterator[File]:
         yield File(source.name, source.sha256, kept_cells=new.kept_cells)
 
 
-def tally(entry: Entry) -> list[str]:
+def tally(entry: JournalEntry) -> list[str]:
     """What it did to the table, such as “3 rows added”. It quotes no cell."""
     counts: dict[tuple[str, str], int] = {}
     for change in entry.changes:
         match change:
-            case Rows():
+            case RowChange():
                 key, count = ("row", _verb(change)), len(change.places)
-            case Columns():
+            case ColumnChange():
                 key, count = ("column", _verb(change)), len(change.headings)
-            case Cells(cause="edit"):
+            case CellChange(cause="edit"):
                 key, count = ("cell", "changed"), _size(change)
-            case Setting(name="name"):
+            case SettingChange(name="name"):
                 key, count = ("column", "renamed"), len(change.columns)
             case _:
                 continue
@@ -56,11 +64,11 @@ def kept_tally(file: File) -> list[str]:
     return [count_of(count, noun) for noun, count in counts.items() if count]
 
 
-def _verb(change: Rows | Columns) -> str:
+def _verb(change: RowChange | ColumnChange) -> str:
     return "added" if change.is_added else "deleted"
 
 
-def _size(cells: Cells) -> int:
+def _size(cells: CellChange) -> int:
     return len(cells.rows) * len(cells.columns)
 
 
@@ -89,12 +97,14 @@ def _overruled(as_read: Table, table: Table) -> Overruled:
     }
 
 
-def _kept_cells(before: Overruled, after: Overruled) -> Iterator[Cells]:
+def _kept_cells(before: Overruled, after: Overruled) -> Iterator[CellChange]:
     """An edit is no conflict while the source says what it said before."""
     for (row, column), (theirs, ours) in after.items():
         said_before = before.get((row, column), ("", ""))[0]
         if not _is_same(theirs, said_before):
-            yield Cells((row,), (column,), np.array([theirs], object), np.array([ours], object))
+            yield CellChange(
+                (row,), (column,), np.array([theirs], object), np.array([ours], object)
+            )
 
 
 def _is_same(a: Value, b: Value) -> bool:

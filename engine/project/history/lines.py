@@ -8,14 +8,14 @@ from engine.base.phrases import count_of
 from engine.project import journal
 from engine.project.journal import (
     By,
-    Cells,
-    Columns,
-    Entry,
+    CellChange,
+    ColumnChange,
     File,
-    Marks,
-    Order,
-    Rows,
-    Setting,
+    JournalEntry,
+    MarkChange,
+    OrderChange,
+    RowChange,
+    SettingChange,
     Value,
 )
 from engine.project.project import Project
@@ -55,7 +55,7 @@ class Item(NamedTuple):
 
 class Line(NamedTuple):
     number: int  # of its entry, from 1
-    entry: Entry
+    entry: JournalEntry
     item: Item
     reason: str
     is_undone: bool
@@ -143,9 +143,9 @@ class History:
         for entry in self._journal:
             changes = journal.changes_of(self._journal, entry)
             for change in changes:
-                if isinstance(change, Columns) and not change.is_added:
+                if isinstance(change, ColumnChange) and not change.is_added:
                     self._last_names |= {one.id: one.name for one in change.headings}
-                elif isinstance(change, Rows) and not change.is_added:
+                elif isinstance(change, RowChange) and not change.is_added:
                     self._last_places |= change.places
                     sealed = _sealed_rows(changes)
                     was_sealed |= {row: row in sealed for row in change.places}
@@ -158,7 +158,7 @@ class History:
             return False
         return column in self._hidden or column not in self._table.index_of_id
 
-    def _items(self, entry: Entry, row: int | None, column: int | None) -> Iterator[Item]:
+    def _items(self, entry: JournalEntry, row: int | None, column: int | None) -> Iterator[Item]:
         if entry.explains:
             numbers = ", ".join(str(index + 1) for index in entry.explains)
             yield Item("reason", f"Reason given for no. {numbers}")
@@ -170,28 +170,30 @@ class History:
         for file in entry.files:
             yield from self._kept_items(file)
 
-    def _changed_items(self, entry: Entry, row: int | None, column: int | None) -> Iterator[Item]:
+    def _changed_items(
+        self, entry: JournalEntry, row: int | None, column: int | None
+    ) -> Iterator[Item]:
         changes = journal.changes_of(self._journal, entry)
         filled = journal.filled_by(self._journal, entry)
         is_typed = entry.by == "user" and entry.repeats is None
         is_whole = row is None and column is None
         for change in changes:
             match change:
-                case Cells() if is_whole and set(change.columns) <= set(filled.columns):
+                case CellChange() if is_whole and set(change.columns) <= set(filled.columns):
                     yield from _filled_items(change)
-                case Cells():
+                case CellChange():
                     yield from self._cell_items(change, row, column, is_typed)
-                case Rows() if is_whole and change.places.keys() <= set(filled.rows):
+                case RowChange() if is_whole and change.places.keys() <= set(filled.rows):
                     yield _planned_item(change)
-                case Rows() if column is None:
+                case RowChange() if column is None:
                     yield from self._row_items(change, changes, row)
-                case Columns():
+                case ColumnChange():
                     yield from _column_items(change, column)
-                case Order():
+                case OrderChange():
                     yield Item("setting", f"Order of the {change.of} changed")
-                case Marks():
+                case MarkChange():
                     yield from _mark_items(change, changes)
-                case Setting():
+                case SettingChange():
                     yield from _setting_items(change, column)
 
     def _kept_items(self, file: File) -> Iterator[Item]:
@@ -204,7 +206,7 @@ class History:
         for column in file.kept_columns:
             yield Item("column", "Kept; not in the file", column=column, by="user")
 
-    def _is_about_sealed(self, entry: Entry) -> bool:
+    def _is_about_sealed(self, entry: JournalEntry) -> bool:
         """Whether its reason may quote a hidden value, as one for a correction well might."""
         if not self._sealed:
             return False
@@ -214,15 +216,15 @@ class History:
         return any(map(self._touches_hidden, [*journal.changes_of(self._journal, entry), *kept]))
 
     def _touches_hidden(self, change: journal.Change) -> bool:
-        if isinstance(change, Marks):
+        if isinstance(change, MarkChange):
             return change.mark != "sealed" and not self._sealed.isdisjoint(change.rows)
-        if not isinstance(change, Cells) or change.cause not in ("edit", "row"):
+        if not isinstance(change, CellChange) or change.cause not in ("edit", "row"):
             return False
         row = next((row for row in change.rows if row in self._sealed), None)
         return row is not None and any(self._is_hidden(row, own) for own in change.columns)
 
     def _cell_items(
-        self, cells: Cells, row: int | None, column: int | None, is_typed: bool
+        self, cells: CellChange, row: int | None, column: int | None, is_typed: bool
     ) -> Iterator[Item]:
         """Cells that only followed their row or column are listed when they are asked for."""
         is_listed = {
@@ -252,13 +254,15 @@ class History:
                     yield Item("cell", what, *ids, old, new)
 
     def _row_items(
-        self, rows: Rows, changes: Sequence[journal.Change], only: int | None
+        self, rows: RowChange, changes: Sequence[journal.Change], only: int | None
     ) -> Iterator[Item]:
         """Each with what it held."""
         blocks = [
             (change, {row: position for position, row in enumerate(change.rows)})
             for change in changes
-            if isinstance(change, Cells) and change.cause == "row" and change.rows[0] in rows.places
+            if isinstance(change, CellChange)
+            and change.cause == "row"
+            and change.rows[0] in rows.places
         ]
         for row in rows.places:
             if only in (None, row):
@@ -269,7 +273,7 @@ class History:
                 else:
                     yield Item("row", "Row deleted", row, old=held, is_hidden=is_hidden)
 
-    def _contents(self, row: int, blocks: Iterable[tuple[Cells, int]]) -> str:
+    def _contents(self, row: int, blocks: Iterable[tuple[CellChange, int]]) -> str:
         named, counted = list[tuple[int, str]](), []
         for cells, down in blocks:
             if len(cells.columns) > MOST_COLUMNS:
@@ -284,14 +288,14 @@ class History:
         return "; ".join([*(text for _, text in sorted(named)), *counted])
 
 
-def when_text(entry: Entry) -> str:
+def when_text(entry: JournalEntry) -> str:
     """To the minute, by the clock of whoever made it."""
     return entry.when[:16].replace("T", " ")
 
 
 def _sealed_rows(changes: Sequence[journal.Change]) -> set[int]:
     """Those whose seal these changes set or lift."""
-    marks = (change for change in changes if isinstance(change, Marks))
+    marks = (change for change in changes if isinstance(change, MarkChange))
     return {row for change in marks if change.mark == "sealed" for row in change.rows}
 
 
@@ -301,12 +305,12 @@ def _positions(ids: tuple[int, ...], only: int | None) -> Sequence[int]:
     return [ids.index(only)] if only in ids else []
 
 
-def _planned_item(rows: Rows) -> Item:
+def _planned_item(rows: RowChange) -> Item:
     runs = count_of(len(rows.places), "planned run")
     return Item("row", f"{runs} {'added' if rows.is_added else 'deleted'}", by="program")
 
 
-def _filled_items(cells: Cells) -> Iterator[Item]:
+def _filled_items(cells: CellChange) -> Iterator[Item]:
     """Those that came with a new row or column are told by its line."""
     if cells.cause == "edit":
         what = (
@@ -316,7 +320,7 @@ def _filled_items(cells: Cells) -> Iterator[Item]:
             yield Item("cell", what, column=column)
 
 
-def _column_items(columns: Columns, only: int | None) -> Iterator[Item]:
+def _column_items(columns: ColumnChange, only: int | None) -> Iterator[Item]:
     headings, verb = columns.headings, "added" if columns.is_added else "deleted"
     texts: list[tuple[str, int | None, str]]
     if only is None and len(headings) > MOST_COLUMNS:
@@ -329,16 +333,18 @@ def _column_items(columns: Columns, only: int | None) -> Iterator[Item]:
         yield Item("column", what, None, column, old, new)
 
 
-def _mark_items(marks: Marks, changes: Sequence[journal.Change]) -> Iterator[Item]:
+def _mark_items(marks: MarkChange, changes: Sequence[journal.Change]) -> Iterator[Item]:
     """A deleted row loses its marks, which nobody did to it."""
-    deletions = (change for change in changes if isinstance(change, Rows) and not change.is_added)
+    deletions = (
+        change for change in changes if isinstance(change, RowChange) and not change.is_added
+    )
     deleted = {row for change in deletions for row in change.places}
     for row in marks.rows:
         if row not in deleted:
             yield Item("mark", MARKS[marks.mark, marks.is_set], row, marks.column)
 
 
-def _setting_items(setting: Setting, only: int | None) -> Iterator[Item]:
+def _setting_items(setting: SettingChange, only: int | None) -> Iterator[Item]:
     what = setting.name.replace("_", " ")
     what = what[:1].upper() + what[1:]
     topic: Topic = "property" if setting.columns and setting.name in DATA_PROPERTIES else "setting"

@@ -8,7 +8,15 @@ import numpy as np
 
 from engine.base import Ints
 from engine.project.history.cell_changes import RowMatch, cell_changes
-from engine.project.journal import Change, Columns, Heading, Order, Rows, Setting, text_of
+from engine.project.journal import (
+    Change,
+    ColumnChange,
+    Heading,
+    OrderChange,
+    RowChange,
+    SettingChange,
+    text_of,
+)
 from engine.table.cells.words import MEANINGS
 from engine.table.computed import formula_text
 from engine.table.table import Column, Table
@@ -30,31 +38,31 @@ def table_changes(old: Table, new: Table) -> Iterator[Change]:
     yield from cell_changes(old, new, rows)
 
 
-def _row_changes(old: Table, new: Table, rows: RowMatch) -> Iterator[Rows | Order]:
+def _row_changes(old: Table, new: Table, rows: RowMatch) -> Iterator[RowChange | OrderChange]:
     if len(rows.deleted):
-        yield Rows(_places_by_id(old, rows.deleted), is_added=False)
+        yield RowChange(_places_by_id(old, rows.deleted), is_added=False)
     if (np.diff(rows.old_kept) < 0).any():
         was, now = old.row_ids[np.sort(rows.old_kept)], new.row_ids[rows.new_kept]
-        yield Order("rows", tuple(was.tolist()), tuple(now.tolist()))
+        yield OrderChange("rows", tuple(was.tolist()), tuple(now.tolist()))
     if len(rows.added):
-        yield Rows(_places_by_id(new, rows.added), is_added=True)
+        yield RowChange(_places_by_id(new, rows.added), is_added=True)
 
 
 def _places_by_id(table: Table, places: Ints) -> dict[int, int]:
     return dict(zip(table.row_ids[places].tolist(), places.tolist(), strict=True))
 
 
-def _column_changes(old: Table, new: Table) -> Iterator[Columns | Order]:
+def _column_changes(old: Table, new: Table) -> Iterator[ColumnChange | OrderChange]:
     if list(old.index_of_id) == list(new.index_of_id):
         return
     if deleted := _headings(old, lacking_in=new):
-        yield Columns(deleted, is_added=False)
+        yield ColumnChange(deleted, is_added=False)
     was = tuple(own for own in old.index_of_id if own in new.index_of_id)
     now = tuple(own for own in new.index_of_id if own in old.index_of_id)
     if was != now:
-        yield Order("columns", was, now)
+        yield OrderChange("columns", was, now)
     if added := _headings(new, lacking_in=old):
-        yield Columns(added, is_added=True)
+        yield ColumnChange(added, is_added=True)
 
 
 def _headings(table: Table, lacking_in: Table) -> tuple[Heading, ...]:
@@ -66,7 +74,7 @@ def _headings(table: Table, lacking_in: Table) -> tuple[Heading, ...]:
     return tuple(headings)
 
 
-def _property_changes(old: Table, new: Table) -> Iterator[Setting]:
+def _property_changes(old: Table, new: Table) -> Iterator[SettingChange]:
     """Columns that changed in the same way, as the channels of a spectrum do, share a record."""
     alike: dict[tuple[str, str, str, bool], list[int]] = {}
     has_same_arrays = old.arrays == new.arrays
@@ -86,14 +94,14 @@ def _property_changes(old: Table, new: Table) -> Iterator[Setting]:
                 key = (name, was, now, _is_guess(old, before, column, name))
                 alike.setdefault(key, []).append(column.id)
     for (name, was, now, is_guess), ids in alike.items():
-        yield Setting(name, was, now, tuple(ids), is_guess)
+        yield SettingChange(name, was, now, tuple(ids), is_guess)
 
 
-def _renamed_spectra(old: Table, new: Table) -> Iterator[Setting]:
+def _renamed_spectra(old: Table, new: Table) -> Iterator[SettingChange]:
     for spectrum in new.spectra:
         before = old.array_of(spectrum.ids[0])
         if before and (before.name, before.axis_unit) != (spectrum.name, spectrum.axis_unit):
-            yield Setting("spectrum", before.title, spectrum.title)
+            yield SettingChange("spectrum", before.title, spectrum.title)
 
 
 def _is_guess(table: Table, old: Column, new: Column, name: str) -> bool:

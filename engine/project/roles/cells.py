@@ -16,7 +16,7 @@ ROUNDING = 0.1  # of a column's spread: what rounding the terms of its formula m
 EVEN_KURTOSIS = 2.0  # an even spread has 1.8, and a bell 3
 
 
-class Cells:
+class ColumnSample:
     """Some rows of a column, in the unit that it came in, so that converting it changes nothing."""
 
     def __init__(self, column: Column, rows: Ints) -> None:
@@ -65,7 +65,7 @@ def judged_rows(result: Column) -> Ints:
     return measured[:: len(measured) // MOST_ROWS + 1]
 
 
-def explained_share(own: Cells, by: Sequence[Cells]) -> float:
+def explained_share(own: ColumnSample, by: Sequence[ColumnSample]) -> float:
     """Adjusted R² of its ranks on the others', with curvature; 0 unless significant at 1%."""
     from scipy.special import fdtrc
 
@@ -82,7 +82,7 @@ def explained_share(own: Cells, by: Sequence[Cells]) -> float:
     return float(1 - (1 - share) * (rows.sum() - 1) / spare)
 
 
-def formula_terms(own: Cells, others: Sequence[Cells]) -> list[Cells]:
+def formula_terms(own: ColumnSample, others: Sequence[ColumnSample]) -> list[ColumnSample]:
     """The others whose plain sum, difference, product or ratio it is, but for a constant.
 
     It may miss by a little in every row, and by any amount in a few.

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.project.roles import hints
-from engine.project.roles.cells import Cells, explained_share, formula_terms, judged_rows
+from engine.project.roles.cells import ColumnSample, explained_share, formula_terms, judged_rows
 from engine.project.roles.hints import is_named
 from engine.table.cells.states import WITHOUT_READING, State
 from engine.table.table import INPUT_ROLES, Column, Reason, Table
@@ -25,11 +25,11 @@ class Layout:
     def __init__(self, table: Table, features: Sequence[Column], result: Column) -> None:
         self._place = table.index_of_id
         rows = judged_rows(result)
-        self.result, self._is_begun = Cells(result, rows), np.zeros(len(result.values), bool)
+        self.result, self._is_begun = ColumnSample(result, rows), np.zeros(len(result.values), bool)
         singles = [column for column in features if column.id not in table.channel_ids]
         self.has_spectrum = len(singles) < len(features)
         singles.sort(key=lambda column: abs(self.offset(column)))
-        self.features = [Cells(column, rows) for column in singles[:MOST_WEIGHED]]
+        self.features = [ColumnSample(column, rows) for column in singles[:MOST_WEIGHED]]
         for column in (*features[:1], *singles[:MOST_WEIGHED]):
             self._is_begun |= ~column.missing
 
@@ -37,22 +37,22 @@ class Layout:
         """How many places to the right of the result it stands."""
         return self._place[column.id] - self._place[self.result.column.id]
 
-    def open_features(self) -> list[Cells]:
+    def open_features(self) -> list[ColumnSample]:
         """Those whose role is a guess that there are rows enough to make, nearest first."""
         guessed = [c for c in self.features if c.column.reason == "plain" and not c.column.formula]
         return [cells for cells in guessed if len(cells.known) >= FEWEST_ROWS]
 
-    def settings(self, own: Cells) -> list[Cells]:
+    def settings(self, own: ColumnSample) -> list[ColumnSample]:
         """The features that could have caused it: those before it, and those that were designed."""
         place = self.offset(own.column)
         others = (cells for cells in self.features if cells is not own)
         return [c for c in others if c.is_designed or self.offset(c.column) < place]
 
-    def is_a_term(self, own: Cells) -> bool:
+    def is_a_term(self, own: ColumnSample) -> bool:
         return own in self._terms and not is_named(own.column, hints.SETTING)
 
     @cached_property
-    def _terms(self) -> list[Cells]:
+    def _terms(self) -> list[ColumnSample]:
         """Those of an exact formula for the result, if other columns affect them."""
         terms = formula_terms(self.result, self.features) if self.result.is_numeric else []
         if not 1 < len(terms) < len(self.features):
@@ -65,7 +65,9 @@ class Layout:
             return []
         return [term for term in terms if not self._is_set_term(term, terms, causes)]
 
-    def _is_set_term(self, own: Cells, terms: list[Cells], causes: list[Cells]) -> bool:
+    def _is_set_term(
+        self, own: ColumnSample, terms: list[ColumnSample], causes: list[ColumnSample]
+    ) -> bool:
         """Such as the loading in TON = yield / loading.
 
         It stands before the result and the other terms, its values look chosen, and the settings
@@ -76,7 +78,7 @@ class Layout:
             return False
         return any(explained_share(term, causes) > 0.5 for term in terms)
 
-    def shares_blanks(self, own: Cells) -> bool:
+    def shares_blanks(self, own: ColumnSample) -> bool:
         """A run that is still to come, or that failed, has its settings and none of its results."""
         lacks, lacks_result = (
             np.isin(cells.column.states.state, (*WITHOUT_READING, State.PENDING))
@@ -87,7 +89,7 @@ class Layout:
             return False
         return bool(np.isnan(own.values).mean() < 0.2)
 
-    def is_reading(self, own: Cells) -> bool:
+    def is_reading(self, own: ColumnSample) -> bool:
         """A number of many values that is no exact function of the other features."""
         if own.has_levels or self._has_repeats or is_named(own.column, hints.ESTIMATE):
             return False
@@ -101,13 +103,13 @@ class Layout:
         return not self.has_spectrum and len(np.unique(runs, axis=0)) < 0.6 * len(runs)
 
     @cached_property
-    def _design(self) -> list[Cells]:
+    def _design(self) -> list[ColumnSample]:
         """The factors, if they were varied independently."""
         factors = [cells for cells in self.features if cells.is_designed]
         shares = (explained_share(own, factors[:place]) for place, own in enumerate(factors))
         return factors if len(factors) > 1 and max(shares) < 0.3 else []
 
-    def is_beside(self, own: Cells) -> bool:
+    def is_beside(self, own: ColumnSample) -> bool:
         """No plain setting stands between it and the result."""
         low, high = sorted((self.offset(own.column), 0))
         between = (cells for cells in self.features if low < self.offset(cells.column) < high)
@@ -116,24 +118,24 @@ class Layout:
             for cells in between
         )
 
-    def is_after(self, own: Cells) -> bool:
+    def is_after(self, own: ColumnSample) -> bool:
         """The settings stand before the result, and it stands after."""
         offsets = [self.offset(cells.column) for cells in self.features]
         return min(offsets) < 0 < self.offset(own.column)
 
-    def is_reference(self, own: Cells) -> bool:
+    def is_reference(self, own: ColumnSample) -> bool:
         is_setting = is_named(own.column, hints.SETTING)
         return self.has_spectrum and not is_setting and self.is_reading(own)
 
-    def is_bounded(self, own: Cells) -> bool:
+    def is_bounded(self, own: ColumnSample) -> bool:
         states = own.column.states
         is_marked = states.is_bound.any() or np.isin(states.state, WITHOUT_READING).mean() > 0.02
         return bool(is_marked) and self.is_beside(own) and self.follows(own)
 
-    def follows(self, own: Cells) -> bool:
+    def follows(self, own: ColumnSample) -> bool:
         return own.is_numeric and explained_share(own, self.settings(own)) > 0
 
-    def is_outcome(self, own: Cells) -> bool:
+    def is_outcome(self, own: ColumnSample) -> bool:
         """It stands among the results, and responds to settings that look chosen."""
         if own.has_levels or is_named(own.column, hints.SETTING) or not self.is_beside(own):
             return False
@@ -143,18 +145,18 @@ class Layout:
 
     def is_the_cause(self, counter: Column) -> bool:
         """Whether a count from one explains the result, and is no mere order of the settings."""
-        own = Cells(counter, judged_rows(self.result.column))
+        own = ColumnSample(counter, judged_rows(self.result.column))
         if not self.result.is_numeric or explained_share(own, self.features) > 0.5:
             return False
         return explained_share(self.result, [own]) > 0.7
 
-    def is_named_a_result(self, own: Cells) -> bool:
+    def is_named_a_result(self, own: ColumnSample) -> bool:
         return is_named(own.column, hints.RESULT) and not own.is_designed
 
-    def trails(self, own: Cells) -> bool:
+    def trails(self, own: ColumnSample) -> bool:
         return self.is_after(own) and not own.is_designed and own.column.form in ("", "plain")
 
-    def is_uneven_reading(self, own: Cells) -> bool:
+    def is_uneven_reading(self, own: ColumnSample) -> bool:
         """It stands beside the result, and its values do not look chosen."""
         has_descriptors = len(self.features) == MOST_WEIGHED
         if has_descriptors or own.has_levels or not self.is_beside(own):
@@ -164,7 +166,7 @@ class Layout:
         return (not own.looks_set or self.follows(own)) and self.is_reading(own)
 
 
-Sign = Callable[[Layout, Cells], bool]
+Sign = Callable[[Layout, ColumnSample], bool]
 SURE: dict[Reason, Sign] = {
     "identity": Layout.is_a_term,
     "blanks": Layout.shares_blanks,
@@ -208,6 +210,6 @@ def joined_readings(table: Table, new: Collection[int]) -> list[Column]:
         if column.id in new
         and (column.kind, column.reason) == ("number", "plain")
         and column.id not in table.channel_ids
-        and not Cells(column, np.flatnonzero(~column.missing)).is_designed
+        and not ColumnSample(column, np.flatnonzero(~column.missing)).is_designed
     ]
     return readings if len(readings) <= min(MOST_WEIGHED, len(features) - 1) else []

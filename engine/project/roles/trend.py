@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.base import Floats, Ints
-from engine.project.roles.cells import Cells
+from engine.project.roles.cells import ColumnSample
 from engine.table.table import Column
 
 SMOOTH = 0.3  # von Neumann's ratio, which is near 1 for arbitrary codes
@@ -36,7 +36,7 @@ def _adjusted_means(level: Ints, rows: Ints, features: Sequence[Column], result:
     numeric = [column for column in features if column.is_numeric]
     complete = [column for column in numeric if not column.missing[rows].any()]
     afforded = complete[: (len(rows) - len(size)) // 3]
-    values = np.column_stack([Cells(column, rows).values for column in (result, *afforded)])
+    values = np.column_stack([ColumnSample(column, rows).values for column in (result, *afforded)])
     values /= np.abs(values).max(axis=0).clip(min=1e-300)
     means = np.column_stack([np.bincount(level, one) / size for one in values.T])
     within = (values - means[level]).round(12)  # or rounding gives a level's own setting a slope

@@ -13,7 +13,7 @@ from engine.project import roles
 from engine.project.history.commit import START, UPGRADE, begun
 from engine.project.history.files import kept_tally, tally
 from engine.project.history.lines import MARKS, History, Line, when_text
-from engine.project.journal import Entry, File, short_text, text_of, undone
+from engine.project.journal import File, JournalEntry, short_text, text_of, undone
 from engine.project.project import Project
 from engine.project.row_names import RowNames
 from engine.study.study import Study
@@ -130,7 +130,7 @@ def _sources(project: Project) -> Iterator[str]:
         yield " ".join([about, *campaign.notes]) + checksum
 
 
-def _about(entry: Entry, file: File) -> str:
+def _about(entry: JournalEntry, file: File) -> str:
     if entry.label == UPGRADE:
         return f"{file.name}: read before the history began."
     if entry.label == START:
@@ -144,7 +144,7 @@ def _about(entry: Entry, file: File) -> str:
     return said
 
 
-def _stamp(entry: Entry) -> str:
+def _stamp(entry: JournalEntry) -> str:
     return f"on {when_text(entry)} by {entry.login}" if entry.login else f"on {when_text(entry)}"
 
 

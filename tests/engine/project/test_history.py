@@ -100,7 +100,7 @@ class Replay:
     def follow(self, entries):
         for entry in entries:
             for change in sorted(journal.changes_of(entries, entry), key=self._turn):
-                getattr(self, f"_{type(change).__name__.lower()}")(change)
+                getattr(self, f"_{change.__struct_config__.tag}")(change)
         return self
 
     @staticmethod
