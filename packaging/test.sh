@@ -1,6 +1,6 @@
 #!/bin/sh
-# Run the tests, with no display. Arguments go to pytest.
+# Run the tests on every core, with no display. Arguments go to pytest.
 set -eu
 . "$(dirname "$0")/setup.sh"
 cd "$root"
-QT_QPA_PLATFORM=offscreen exec uv run --frozen pytest "$@"
+QT_QPA_PLATFORM=offscreen exec uv run --frozen pytest -n auto "$@"
