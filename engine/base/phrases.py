@@ -29,7 +29,7 @@ def cut_short(value: float) -> str:
 
 
 def justified(value: float, error: float) -> str:
-    """With the digits that an error of this size justifies: as far as the error's second."""
+    """The value, down to the decimal place of its error's second significant digit."""
     if not (math.isfinite(value) and math.isfinite(error) and error > 0):
         return figure(value, 4)
     last = math.floor(math.log10(error)) - 1

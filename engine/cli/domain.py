@@ -19,7 +19,7 @@ from engine.table.table import Column
 
 
 def with_domain_arguments(project: Project, args: Namespace) -> Project:
-    """They add to the project's own ranges and rules. A factor replaces that column's range."""
+    """Adds these ranges and rules to the project's. A --factor replaces its column's range."""
     if args.drop_rule or args.accept_rule:
         project = _with_answers(project, args.drop_rule or (), args.accept_rule or ())
     for text in args.factor or ():
@@ -54,7 +54,7 @@ def _with_answers(project: Project, dropped: Sequence[int], accepted: Sequence[i
 
 
 def with_hard_factors(project: Project, names: Sequence[str]) -> Project:
-    """Those named take the place of the project's own."""
+    """The factors that --hard names become the only ones that are hard to change."""
     if not names:
         return project
     return set_hard(project, [project.table.columns[project.table.index(n)].id for n in names])
@@ -66,7 +66,10 @@ def factor_column(project: Project, text: str) -> Column:
 
 
 def _stays_whole(column: Column, low: float, high: float) -> bool:
-    """A few whole levels of a quantity, such as pH 6, 7 and 8, leave room between them."""
+    """Whether a stated range should keep to whole numbers, as the column does.
+
+    A few whole levels of a quantity, such as pH 6, 7 and 8, leave room between them.
+    """
     values = np.append(column.values[~column.missing], [low, high])
     if (values % 1).any():
         return False

@@ -165,7 +165,7 @@ def _with_model_flags(project: Project, flags: dict[str, Any]) -> Project:
 
 
 def _with_ordinates(project: Project, values: str | None, modelled: str) -> Project:
-    """The window shows its guess at the values. Here, a wrong one would go unseen."""
+    """Converts the spectra. What they hold is never guessed, as a mistake would go unseen."""
     is_stated = values or project.options.spectrum_values
     if not (is_stated or all(spectrum.quantity for spectrum in project.table.spectra)):
         raise InputError(

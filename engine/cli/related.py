@@ -15,7 +15,7 @@ from engine.wording.borrowing import likeness_text
 
 
 def with_related(project: Project, args: Namespace) -> tuple[Project, list[str]]:
-    """And the notes on how each file was matched."""
+    """The project after the flags for related campaigns, and notes on how each file was matched."""
     for name in args.drop_related:
         project = remove_related(project, name)
     if (borrows := getattr(args, "borrow", None)) is not None:

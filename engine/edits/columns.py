@@ -33,7 +33,7 @@ def insert_column(project: Project, at: int, column: Column | None = None) -> Pr
 
 
 def add_formula(project: Project, name: str, text: str, is_baseline: bool = False) -> Project:
-    """A baseline is for the target alone: the other results ignore it."""
+    """A new computed column. One that is a baseline serves the target alone."""
     if not text.strip():
         raise InputError("Type a formula, such as log(weight) or a / b.")
     last = len(project.table.columns)

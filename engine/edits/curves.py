@@ -14,7 +14,7 @@ from engine.table.table import Column, Table
 
 
 def curve_from(table: Table, indices: Sequence[int]) -> ArrayColumn:
-    """Of just these columns, whatever their cells hold."""
+    """The curve that the headers of exactly these columns give, whatever their cells hold."""
     curve = next(curves_named_by(table.columns[index] for index in indices), None)
     if curve is None or len(curve) < len(indices):
         raise InputError(
@@ -25,7 +25,10 @@ def curve_from(table: Table, indices: Sequence[int]) -> ArrayColumn:
 
 
 def joined(project: Project, curve: ArrayColumn) -> tuple[Project, Column]:
-    """With the curve in its table, and its lead, which is yet to be marked as a result."""
+    """The project with these columns joined as a curve, and the column that leads the curve.
+
+    The lead is yet to be marked as a result.
+    """
     table = project.table
     if curve not in table.arrays:
         table = _with_those_beside(with_curve(table, curve, "outcome"), curve)
@@ -33,7 +36,7 @@ def joined(project: Project, curve: ArrayColumn) -> tuple[Project, Column]:
 
 
 def result_called(project: Project, name: str, *, as_curve: bool = False) -> tuple[Project, Column]:
-    """A column, or the lead of a curve, which is then in the table."""
+    """The column of this name. For a curve's name: its lead, once its columns are joined."""
     if curve := curves.curve_called(project.table, name, is_insisted=as_curve):
         return joined(project, curve)
     if as_curve:
@@ -51,7 +54,7 @@ def curve_around(table: Table, column: Column) -> ArrayColumn | None:
 
 
 def with_one_point(project: Project, column: Column) -> Project:
-    """Before one point becomes a result of its own: the others were measured too."""
+    """Marks a curve's other points as measured, before this one becomes a result by itself."""
     table = project.table
     if (curve := curve_around(table, column)) is None:
         return project

@@ -29,7 +29,7 @@ def unfreeze(project: Project, column_ids: Collection[int]) -> Project:
 
 
 def _frozen(study: Study, when: str) -> Frozen:
-    """It keeps the whole project but its records, so whatever a model rests on is kept."""
+    """It keeps the whole project except its records, so it lacks nothing that it rests on."""
     basis = replace(
         study.project,
         source=Source(study.project.source.name),

@@ -65,7 +65,7 @@ class FileRows:
         return is_one
 
     def find_appended(self) -> None:
-        """By what the file said before, by label, by equal cells, and by the waiting settings."""
+        """Matches by earlier files, by label, by equal cells and by waiting settings."""
         matcher, is_printed = self.matcher, np.asarray(self.printed.any(axis=1))
         is_expected = self.take_files_again() | is_printed
         is_named = self._take_labels()
@@ -222,13 +222,13 @@ class FileRows:
 
 
 def key_columns(table: Table) -> list[Column]:
-    """Those that could name rows: labels, dates and whole numbers."""
+    """The columns that could name rows: labels, dates and whole numbers."""
     whole = (c for c in single_columns(table) if c.kind != "number" or not (c.values % 1 > 0).any())
     return [column for column in whole if not column.missing.all()][:MOST_KEYS]
 
 
 def likeliest_key(other: Table, project: Project) -> tuple[Column, Column] | None:
-    """Their column and ours. What was measured is no key, however well it agrees.
+    """Their column and ours to join by. A result is never the key, however well it agrees.
 
     A column that a file brought agrees best with that same file, so it comes last, if it has names.
     """
@@ -245,7 +245,7 @@ def likeliest_key(other: Table, project: Project) -> tuple[Column, Column] | Non
 
 
 def _pair_with_scans(other: Table, among: list[Column]) -> tuple[Column, Column] | None:
-    """One of the two names samples, and the other their scans."""
+    """A pair of columns of which one names samples, and the other the scans of those samples."""
 
     def share(pair: tuple[Column, Column]) -> float:
         return max(

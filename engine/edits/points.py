@@ -10,7 +10,7 @@ from engine.table.table import Column, Reason, Table
 
 
 def as_point(column: Column) -> Column:
-    """A result, so never an input, but one with no model of its own."""
+    """The column as a curve's point: measured, so no input, but with no model of its own."""
     return replace(column, role="result", reason="point", other=None, form="")
 
 
@@ -21,8 +21,10 @@ def with_curve(table: Table, curve: ArrayColumn, reason: Reason) -> Table:
 
 
 def with_points_settled(project: Project, table: Table) -> tuple[Project, Table]:
-    """`table` is the project's after an edit. A point that is no result now has left its curve,
-    and a new column whose header carries the curve on has joined it.
+    """Brings the curves of `table`, which is the project's after an edit, up to date.
+
+    A point that is no longer a result leaves its curve. A new column whose header continues a curve
+    joins it.
     """
     if not curves_of(table):
         return project, table
@@ -56,7 +58,7 @@ def _extended(table: Table, curve: ArrayColumn, new: list[Column]) -> Table:
 
 
 def _handed_over(project: Project, lead: int, heir: int) -> Project:
-    """All that was decided about a curve outlasts the point that stood for it."""
+    """Moves a curve's decisions from its old lead column, which has left it, to the new one."""
     responses = tuple(
         replace(response, column=heir) if response.column == lead else response
         for response in project.responses

@@ -26,7 +26,7 @@ def follow_model(project: Project, choice: Choice) -> Project:
 
 
 def adopt(project: Project, setpoints: tuple[Setpoint, ...]) -> Project:
-    """A typed end stays only if it is still on its own side of the setpoint."""
+    """Fixes the setpoints. A typed end of a range stays unless its setpoint has crossed it."""
     values = {one.column: one.value for one in setpoints}
     spans = []
     for span in project.recipe.spans:

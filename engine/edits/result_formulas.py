@@ -37,7 +37,10 @@ def read_formula(table: Table, text: str) -> Formula:
 
 
 def with_result_formula(project: Project, formula: Formula) -> tuple[Project, Column]:
-    """And the column that holds it. Its measured parts become results, to be on the run sheet."""
+    """The project with the formula as a result, and the column that holds it.
+
+    The measured columns in the formula become results too, so that they are on the run sheet.
+    """
     table = project.table
     parts = [column for column in table.columns if column.id in formula.columns]
     if not (measured := [part for part in parts if project.role_of(part) not in _KNOWN_BEFORE]):
@@ -61,7 +64,7 @@ def _is_same(first: Formula, second: Formula) -> bool:
 
 
 def _column_of(formula: Formula, parts: list[Column]) -> Column:
-    """Named by its formula. Only a plain sum is sure to have its parts' unit."""
+    """A computed column, named by its formula. Only a plain sum is given its parts' unit."""
     names = {part.id: part.name for part in parts}
     name = formula.template.format(*(names[term.column] for term in formula.terms))
     is_sum = re.fullmatch(r"(\{\d+\}|[+\s])+", formula.template)

@@ -21,7 +21,7 @@ def shown_order(project: Project) -> Ints:
 
 
 def fresh_ids(project: Project, count: int) -> Ints:
-    """Never the id of a deleted row, which a reload or the history would take it for."""
+    """Ids for new rows. None was a deleted row's, which a reload would take it for."""
     tables = (project.table, project.as_read or project.table)
     last = max(int(table.row_ids.max(initial=project.last_row_id)) for table in tables)
     return np.arange(count) + last + 1
@@ -78,7 +78,7 @@ def sort_rows(project: Project, column: int, descending: bool) -> Project:
 
 
 def sort_direction(project: Project, column: Column) -> int:
-    """1 or −1 if the rows are sorted, and rise or fall in this column, going by a sample; or 0."""
+    """1 or −1 if the sorted rows rise or fall in this column, going by a sample; otherwise 0."""
     some = project.order[:: len(project.order) // 300 + 1]
     column = column.take(np.array([project.table.place_of_id[own] for own in some], np.int64))
     steps = np.diff(_ranks(column)[~column.missing])

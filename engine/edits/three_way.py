@@ -40,7 +40,7 @@ def differs(a: Column, b: Column, tolerance: float = 1e-11) -> Bools:
 
 
 def in_first_unit(column: Column) -> Column:
-    """What is remembered of a cell must outlast a conversion."""
+    """The column in the unit that it arrived in, so that its fingerprints outlast a conversion."""
     return column.converted(column.origin.conversion.inverse) if column.kind == "number" else column
 
 
@@ -78,7 +78,7 @@ class KnownRows:
         return places_in(self.ids, np.array(record.rows, np.int64))
 
     def said(self, records: Iterable[FileRecord]) -> Prints:
-        """(rows, columns): the last word of these records on each cell, or BLANK."""
+        """(rows, columns): each cell's fingerprint in the latest record that has it, or BLANK."""
         prints = np.zeros_like(self.now[0])
         for record in records:
             rows = self.rows_of(record)
@@ -129,14 +129,14 @@ class CellMerge:
         return taken
 
     def _size(self, mine: Column, theirs: Column, row: int) -> float:
-        """Relative, and 1 for a change that has no size or must not show it."""
+        """A conflict's relative size. It is 1 for text, and for cells that must stay hidden."""
         if mine.kind != "number" or not self.is_quoted(mine, row):
             return 1.0
         a, b = mine.values[row], theirs.values[row]
         return float(abs(a - b) / (abs(a) + abs(b))) if abs(a - b) > 0 else 1.0
 
     def is_quoted(self, column: Column, row: int) -> bool:
-        """A sealed result is not, nor a channel: a spectrum is kept or taken as a whole."""
+        """Whether a note may show this cell. It may not show a sealed result or a channel."""
         is_hidden = self._is_sealed[row] and column.id in self._hidden
         return not (is_hidden or column.id in self._table.channel_ids)
 
@@ -156,7 +156,7 @@ class CellMerge:
 
 
 def written(column: Column, places: Ints, cells: Column) -> Column:
-    """With `cells` at these places."""
+    """A copy of the column with `cells` at these places."""
     if not len(places) and cells.odd is None:
         return column
     source = np.arange(len(column.values))

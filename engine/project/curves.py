@@ -41,9 +41,10 @@ def possible_curves(table: Table) -> list[ArrayColumn]:
 
 
 def curve_called(table: Table, name: str, *, is_insisted: bool = False) -> ArrayColumn | None:
-    """To name it says enough of its cells, but its headers must give an axis, unless insisted on.
+    """The curve of this name, whatever its cells hold.
 
-    A column of that name comes first.
+    Its headers must read as places on an axis, unless the user has insisted on a curve. A
+    column of that name comes first.
     """
     column, wanted = table.names.find(name, any_case=True), name.strip().casefold()
     for curve in named_curves(table):
@@ -68,7 +69,10 @@ def measured_beside(table: Table, curve: ArrayColumn) -> list[ArrayColumn]:
 
 
 def _has_axis(table: Table, curve: ArrayColumn) -> bool:
-    """“Temp 1, Temp 2, Temp 3” only counts its columns, and “900, 902” may be any spectrum."""
+    """Whether the headers' numbers are places on an axis, such as times.
+
+    “Temp 1, Temp 2, Temp 3” only counts its columns, and “900, 902” may be any spectrum.
+    """
     if any(column.form == "plain" for column in table.columns_of(curve)):
         return False
     if curve.axis_unit in SPECTRAL_UNITS or len(curve) > MOST_POINTS:
@@ -108,7 +112,7 @@ def _neighbours_correlation(standard: Floats) -> float:
 
 
 def _looks_set(table: Table, curve: ArrayColumn) -> bool:
-    """As the steps of a temperature programme do."""
+    """Whether the points look chosen, as the steps of a temperature programme do."""
     columns = (column for column in table.columns_of(curve) if not column.missing.all())
     return all(
         ColumnSample(column, np.flatnonzero(~column.missing)).is_designed for column in columns

@@ -1,4 +1,4 @@
-"""What makes a project itself, and what other files last said: the base of a three-way merge."""
+"""What a project remembers of its run sheets and of the files that were merged into it."""
 
 import secrets
 from dataclasses import dataclass, field, replace
@@ -50,6 +50,6 @@ class Exchange:
     readings: frozenset[int] = frozenset()  # rows that a join added: a run read again, not a run
 
     def with_file(self, said: FileRecord) -> "Exchange":
-        """A file that has grown, or was corrected, takes the place of its earlier self."""
+        """Adds a file's record. It replaces earlier records of the same cells."""
         files = (*(earlier for earlier in self.files if not said.covers(earlier)), said)
         return replace(self, files=files)

@@ -29,13 +29,13 @@ class Frozen:
 
     @property
     def result_columns(self) -> list[Column]:
-        """As they were. A curve has one for each of its points."""
+        """The result's columns as they were at the freeze. A curve has one for each point."""
         table = self.basis.table
         return table.columns_of(table.array_of(self.column) or table.column(self.column))
 
     @cached_property
     def measured_ids(self) -> frozenset[int]:
-        """Of the rows that had their result by then, whether it was used or not."""
+        """The ids of the rows that had their result at the freeze, whether it was used or not."""
         table = self.basis.table
         has_result = self.basis.whole(table.column(self.column)).states.state != State.PENDING
         return frozenset(table.row_ids[has_result].tolist())
@@ -46,14 +46,14 @@ class Frozen:
 
     @cached_property
     def seen_ids(self) -> frozenset[int]:
-        """Also of the rows that had only another result, which it may have borrowed."""
+        """`measured_ids`, and the rows that had only another result, which it may have borrowed."""
         basis, seen = self.basis, set(self.measured_ids)
         for other in basis.results if basis.response.borrows else ():
             seen.update(basis.table.row_ids[~other.missing].tolist())
         return frozenset(seen - basis.sealed - basis.excluded)
 
     def role_of(self, column: Column) -> Role:
-        """A column that the model was frozen without cannot join it."""
+        """The column's role in the model. One that it was frozen without cannot join it."""
         table = self.basis.table
         if column.id in table.index_of_id:
             role = self.basis.role_of(table.column(column.id))

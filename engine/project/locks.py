@@ -11,7 +11,10 @@ from engine.table.table import Column
 
 
 def check_locks(old: Project, new: Project) -> None:
-    """The two may be separate readings of one file, so nothing is told by its identity."""
+    """Refuses a change from one project to the next that a frozen model would not follow.
+
+    The two may be separate readings of one file, so they are compared by value.
+    """
     was_frozen = {frozen.column for frozen in old.frozen}
     for frozen in new.frozen:
         if frozen.column in was_frozen and (why := _refusal(frozen, old, new)):
@@ -49,7 +52,7 @@ def _has_other_settings(old: Project, new: Project) -> bool:
 
 
 def why_unusable(frozen: Frozen, new: Project) -> str:
-    """New rows must still be able to give the model what it learned from, in the same sense."""
+    """Why new rows of this project could not be given to the frozen model; empty if they can."""
     used = [column for role in MODEL_ROLES for column in frozen.basis.columns_as(role)]
     for was in (*used, *frozen.result_columns):
         if was.id not in new.table.index_of_id:
@@ -69,7 +72,10 @@ def _template(column: Column) -> tuple[str, frozenset[int]] | None:
 
 
 def _would_move(frozen: Frozen, column: Column, conversion: Conversion) -> bool:
-    """A logarithm depends on where zero is, and a distance in raw units on their size."""
+    """Whether a change of unit would alter predictions.
+
+    A logarithm depends on where zero is, and a distance in raw units on their size.
+    """
     options, tuning = frozen.basis.options, frozen.tunings[0]
     if column.id == frozen.column:
         has_log = any(tuned.log_scale for tuned in (tuning.model, *tuning.folds))

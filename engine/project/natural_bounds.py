@@ -43,7 +43,10 @@ _MAY_PASS_100 = _words(
 
 
 def natural_bounds(column: Column) -> tuple[float, float]:
-    """In its present unit. They go by what it first was, so renaming or converting keeps them."""
+    """The column's natural bounds, in its present unit.
+
+    They go by its first name and unit, so renaming or converting it keeps them.
+    """
     if column.kind != "number":
         return UNBOUNDED
     origin = column.origin

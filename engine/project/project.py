@@ -77,12 +77,12 @@ class Project:
 
     @cached_property
     def response(self) -> Response:
-        """The target's."""
+        """What was decided about the target."""
         return next((r for r in self.responses if r.column == self.shown), Response(self.shown))
 
     @cached_property
     def frozen_model(self) -> Frozen | None:
-        """The target's."""
+        """The target's frozen model, if it has one."""
         return next((frozen for frozen in self.frozen if frozen.column == self.shown), None)
 
     @property
@@ -109,7 +109,10 @@ class Project:
         return (*rows, self.response.as_modelled(), self.is_set_up, self.frozen_model)
 
     def whole(self, result: Column) -> Column:
-        """For its name, and for what became of each run. Of a curve, one point says neither."""
+        """The column that gives a result's name, and what became of each run.
+
+        It is the result itself, unless that leads a curve: one point says neither of those.
+        """
         return curves.whole(self.table, result)
 
     @property
@@ -122,7 +125,7 @@ class Project:
         return self if column_id == self.shown else replace(self, shown=column_id)
 
     def after(self, earlier: "Project") -> "Project":
-        """Remembering the ids that either of the two has used."""
+        """The project, remembering the highest ids that it or the `earlier` one has used."""
         rows = (max(p.last_row_id, int(p.table.row_ids.max(initial=-1))) for p in (self, earlier))
         columns = (max(p.last_column_id, *p.table.index_of_id, -1) for p in (self, earlier))
         return replace(self, last_row_id=max(rows), last_column_id=max(columns))
@@ -142,7 +145,7 @@ class Project:
         return self.with_response(options=replace(self.options, **changes))
 
     def role_of(self, column: Column) -> Role:
-        """As the target's model sees it."""
+        """The column's role as the target's model sees it."""
         if self.frozen_model:
             return self.frozen_model.role_of(column)
         if column.id == self.shown:

@@ -76,7 +76,7 @@ def waiting_rows(project: Project) -> Ints:
 
 
 def has_failed(project: Project) -> Bools:
-    """Per row. A run that failed in one result has failed for all of them."""
+    """Per row: whether the run failed. One that failed in one result has failed in all."""
     states = [project.whole(column).states.state for column in project.modelled]
     return np.asarray(np.equal(states, State.FAILED).any(axis=0))
 
@@ -100,7 +100,7 @@ def last_finished_id(project: Project) -> int:
 
 
 def _awaits(project: Project, result: Column) -> Bools:
-    """Per row. A blank in an old run is a gap in the data, and no work for the bench."""
+    """Per row: whether this result is still to come. A blank in an old run is only a gap."""
     ids = project.table.row_ids
     is_pending = project.whole(result).states.state == State.PENDING
     is_awaited = is_pending & ~np.isin(ids, _gaps(project, result))

@@ -26,7 +26,7 @@ def hidden_ids(project: Project) -> frozenset[int]:
 
 
 def visible_table(project: Project) -> Table:
-    """With those cells blank. Anything that shows, searches, sorts or exports cells reads this."""
+    """The table with sealed results blank, for whatever shows, searches, sorts or exports."""
     table = project.table
     if not (hidden := hidden_ids(project)):
         return table
@@ -49,7 +49,7 @@ def beside_sealed(project: Project, samples: Iterable[Sequence[int]]) -> set[int
 
 
 def without_sealed(notes: Iterable[str], names: Iterable[str]) -> list[str]:
-    """Notes on reading a file quote its cells, so those on these hidden columns must go."""
+    """The notes, less those on these hidden columns, since notes on reading quote cells."""
     patterns = [re.compile(rf"(?<!\w){re.escape(name)}(?!\w)") for name in names]
     return [note for note in notes if not any(pattern.search(note) for pattern in patterns)]
 

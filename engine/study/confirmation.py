@@ -121,7 +121,7 @@ class _Check:
     def _standing(self, place: int) -> str:
         expected, column = self.expected, self.column
         if column.is_numeric:
-            return Spec(column, expected.goal, detection_limit(column)).standing(place)
+            return Spec(column, expected.goal, detection_limit(column)).status(place)
         return "out" if expected.admitted and column.text(place) not in expected.admitted else ""
 
     @property

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.project.specs import Spec, Standing
+from engine.project.specs import Spec, SpecStatus
 from engine.study.detection import detection_limit
 from engine.table.cells.states import WITHOUT_READING, State
 from engine.table.cells.words import MEANINGS
@@ -20,7 +20,7 @@ class Cell:
     hint: str = ""
     molecule: str = ""  # to draw
     is_edited: bool = False
-    spec: Standing = ""
+    spec: SpecStatus = ""
 
     @property
     def is_out_of_spec(self) -> bool:
@@ -40,9 +40,9 @@ class Cell:
         return replace(self, is_edited=True, hint=f"{self.hint}\n{note}".strip())
 
     def judged(self, spec: Spec, place: int) -> "Cell":
-        if not (standing := spec.standing(place)):
+        if not (status := spec.status(place)):
             return self
-        return replace(self, spec=standing, hint=f"{self.hint}\n{spec.note(standing)}")
+        return replace(self, spec=status, hint=f"{self.hint}\n{spec.note(status)}")
 
 
 def without_value(column: Column, place: int, is_result: bool) -> Cell:

@@ -15,7 +15,7 @@ ROUNDING = 1e-11  # relative; what a conversion of units there and back may leav
 
 @dataclass(frozen=True)
 class RowMatch:
-    """Places in the old and the new table."""
+    """Which rows two tables share, and which were deleted or added, as places in each."""
 
     old_kept: Ints
     new_kept: Ints  # of the same rows, one for one, in the new table's order
@@ -110,7 +110,7 @@ def cell_changes(old: Table, new: Table, rows: RowMatch) -> Iterator[CellChange]
 
 
 def differences_from_source(as_read: Table, table: Table) -> tuple[CellChange, ...]:
-    """Of the cells that both have, in the table's present units."""
+    """The cells that differ from the source's, among those that both have, in today's units."""
     found, rows = _CellChanges(), RowMatch.between(as_read, table)
     row_ids = table.row_ids[rows.new_kept]
     for column in table.columns:
@@ -140,7 +140,7 @@ def _cause(old: Column, new: Column) -> Cause:
 
 
 def _cells(column: Column, places: Ints) -> CellBlock:
-    """A date, and a number with words, are kept as they are written."""
+    """These cells as the journal keeps them. A date, or a number with words, is kept as text."""
     values = column.values[places]
     if not column.is_numeric or (column.kind == "number" and column.odd is None):
         return values

@@ -36,7 +36,10 @@ def commit(old: Project, new: Project, label: str, by: By = "user", reason: str 
 
 
 def commit_undo(old: Project, new: Project, index: int | None, *, is_redo: bool = False) -> Project:
-    """`new` is `old` with the entry at `index` undone, or redone. None stands for a view's."""
+    """Records that `new` is `old` with the entry at `index` undone, or redone.
+
+    `index` is None for a step that changed only the view, and so has no entry.
+    """
     if index is None:
         return _continued(old, new)
     label = old.journal[index].label
@@ -46,7 +49,7 @@ def commit_undo(old: Project, new: Project, index: int | None, *, is_redo: bool 
 
 
 def give_reason(project: Project, indices: Iterable[int], reason: str) -> Project:
-    """The entries stay as they were written: the reason is an entry too."""
+    """Adds a reason for earlier entries, as an entry of its own. They stay as they were written."""
     explained = tuple(sorted(set(indices)))
     entry = JournalEntry(
         _now(), _login(), "Give a reason", reason=reason.strip(), explains=explained

@@ -75,7 +75,7 @@ class EditedCells:
                     self._by_row.setdefault(row, []).append((index, change, down, across))
 
     def _by_hand(self, row: int, column: int) -> list[_Write]:
-        """Those that stand, since a file or the program last wrote the cell."""
+        """The edits by hand that still stand, since a file or the program last wrote the cell."""
         writes: list[_Write] = []
         for index, cells, down, across in self._by_row.get(row, ()):
             if column not in across or index in self._undone:

@@ -54,6 +54,8 @@ class Item(NamedTuple):
 
 
 class Line(NamedTuple):
+    """One line of the history: an item, with the journal entry that it belongs to."""
+
     number: int  # of its entry, from 1
     entry: JournalEntry
     item: Item
@@ -84,7 +86,7 @@ class History:
         }
 
     def shown_reason(self, reason: str) -> str:
-        """One that may quote a hidden value is hidden for every change that it was given for."""
+        """An entry's reason, unless it was given for any change whose hidden value it may quote."""
         return HIDDEN_REASON if reason in self._hidden_reasons else reason
 
     def lines(self, row: int | None = None, column: int | None = None) -> Iterator[Line]:
@@ -97,7 +99,7 @@ class History:
                     yield Line(index + 1, entry, item, reason, index in undone)
 
     def texts(self, line: Line) -> tuple[str, ...]:
-        """Under `HEADINGS`."""
+        """The line's cells, in the order of `HEADINGS`."""
         entry, item = line.entry, line.item
         return (
             str(line.number),
@@ -114,7 +116,7 @@ class History:
         )
 
     def row_number(self, row_id: int | None) -> int | None:
-        """Today's; a deleted row has none."""
+        """The row's number today. A deleted row has none."""
         place = None if row_id is None else self._table.place_of_id.get(row_id)
         return None if place is None else place + 1
 
@@ -256,7 +258,7 @@ class History:
     def _row_items(
         self, rows: RowChange, changes: Sequence[journal.Change], only: int | None
     ) -> Iterator[Item]:
-        """Each with what it held."""
+        """The rows that were added or deleted, each with what it held."""
         blocks = [
             (change, {row: position for position, row in enumerate(change.rows)})
             for change in changes
@@ -294,7 +296,7 @@ def when_text(entry: JournalEntry) -> str:
 
 
 def _sealed_rows(changes: Sequence[journal.Change]) -> set[int]:
-    """Those whose seal these changes set or lift."""
+    """The ids of the rows that these changes seal or unseal."""
     marks = (change for change in changes if isinstance(change, MarkChange))
     return {row for change in marks if change.mark == "sealed" for row in change.rows}
 
@@ -334,7 +336,7 @@ def _column_items(columns: ColumnChange, only: int | None) -> Iterator[Item]:
 
 
 def _mark_items(marks: MarkChange, changes: Sequence[journal.Change]) -> Iterator[Item]:
-    """A deleted row loses its marks, which nobody did to it."""
+    """The rows that were marked or unmarked. A row that lost its mark by deletion is not listed."""
     deletions = (
         change for change in changes if isinstance(change, RowChange) and not change.is_added
     )

@@ -65,7 +65,7 @@ def _pattern(column: Column, rows: Bools) -> bytes:
 
 
 def _readings_of(columns: Sequence[Column], target: Column) -> list[Column]:
-    """Repeat readings side by side give away a target that is their mean."""
+    """The columns that are repeat readings whose mean is the target, and so give it away."""
     if target.kind != "number":
         return []
     rows = ~target.missing

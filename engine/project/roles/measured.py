@@ -38,7 +38,7 @@ class Layout:
         return self._place[column.id] - self._place[self.result.column.id]
 
     def open_features(self) -> list[ColumnSample]:
-        """Those whose role is a guess that there are rows enough to make, nearest first."""
+        """The features whose role is a guess, and that have rows enough; the nearest first."""
         guessed = [c for c in self.features if c.column.reason == "plain" and not c.column.formula]
         return [cells for cells in guessed if len(cells.known) >= FEWEST_ROWS]
 
@@ -53,7 +53,7 @@ class Layout:
 
     @cached_property
     def _terms(self) -> list[ColumnSample]:
-        """Those of an exact formula for the result, if other columns affect them."""
+        """The features in an exact formula for the result, if other columns affect them."""
         terms = formula_terms(self.result, self.features) if self.result.is_numeric else []
         if not 1 < len(terms) < len(self.features):
             return []

@@ -157,7 +157,7 @@ def test_bounds_and_failures_carry_into_a_formula(formula, cells):
 def test_a_total_that_comes_to_its_limit_is_in_spec(first):
     frame = impurities().astype(object)
     frame.iloc[0, 2:4] = [first, 0.2]
-    assert Spec(with_total(frame)[1], Goal(high=0.3)).standing(0) == ""
+    assert Spec(with_total(frame)[1], Goal(high=0.3)).status(0) == ""
 
 
 def test_parts_in_units_of_different_size_are_not_added():

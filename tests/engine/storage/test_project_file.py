@@ -78,7 +78,7 @@ def test_a_full_disk_leaves_the_old_file_whole(saved, monkeypatch):
 
     before = saved.read_bytes()
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(InputError, match="No space left"):
+    with pytest.raises(InputError, match="the disk is full"):
         save_project(saved, project_of(smooth(12)))
     assert (saved.read_bytes(), list(saved.parent.iterdir())) == (before, [saved])
 
