@@ -42,7 +42,7 @@ def _valence(configuration: str) -> list[int]:
     for shell, electrons in re.findall(r"\d([spdf])(\d*)", configuration):
         held[shell] += int(electrons or 1)
     filled = [held[shell] for shell in "spdf"]
-    vacant = [(room - n) * (n > 0) for room, n in zip((2, 6, 10, 14), filled, strict=True)]
+    vacant = [room - n if n else 0 for room, n in zip((2, 6, 10, 14), filled, strict=True)]
     return [*filled, sum(filled), *vacant, sum(vacant)]
 
 
@@ -103,4 +103,4 @@ def difference(own: str, other: str) -> str:
     change = {s: 100 * (theirs.get(s, 0) - ours.get(s, 0)) for s in ours | theirs}
     largest = sorted(filter(change.__getitem__, change), key=lambda s: -abs(change[s]))[:3]
     said = ", ".join(f"{s} {float(f'{change[s]:.2g}'):+g}" for s in largest).replace("-", "−")
-    return said and f"{said} at%"
+    return f"{said} at%" if said else ""

@@ -89,13 +89,9 @@ def _blend(parts: list[tuple[float | None, Atoms]], basis: str) -> Atoms:
     (first_share, first), *others = parts
     stated = [(share or 0.0, atoms) for share, atoms in others]
     are_elements = all(list(atoms.values()) == [1] for _, atoms in parts)  # not gases, such as H2
-    if first_share is None:  # the balance
-        first_share = 100 - sum(share for share, _ in stated)
-        if first_share <= 0:
-            return {}
-        # Ti-50.8Ni, which has no main metal, is quoted by atoms as often as by mass.
-        is_alloy = are_elements and first_share > max(share for share, _ in stated)
-        if not (is_alloy or basis):
+    if first_share is None:
+        first_share = _balance([share for share, _ in stated], are_elements, basis)
+        if first_share is None:
             return {}
         basis = basis or "wt"
     elif are_elements and not basis:  # solders are written by mass, and others by atoms
@@ -104,6 +100,14 @@ def _blend(parts: list[tuple[float | None, Atoms]], basis: str) -> Atoms:
     if _is_by_mass(basis):
         shares = [(share / _molar_mass(atoms), atoms) for share, atoms in shares]
     return summed(shares)
+
+
+def _balance(others: list[float], are_elements: bool, basis: str) -> float | None:
+    """The percentage of a first part that has none written. None if the text is ambiguous."""
+    balance = 100 - sum(others)
+    # Ti-50.8Ni, which has no main metal, is quoted by atoms as often as by mass.
+    is_alloy = are_elements and balance > max(others)
+    return balance if balance > 0 and (is_alloy or basis) else None
 
 
 def _doped(host: Atoms, dopants: str) -> Atoms:

@@ -70,4 +70,4 @@ def composition_text(formula: str) -> str:
     """As it was read, the largest share first; empty if it is no formula."""
     shares = sorted(formulas.composition(formula), key=lambda pair: -pair[1])
     listed = ", ".join(f"{symbol} {percent(share)}" for symbol, share in shares)
-    return listed and f"{listed} at%"
+    return f"{listed} at%" if listed else ""

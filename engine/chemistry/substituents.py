@@ -36,7 +36,7 @@ def between_molecules(old: str, new: str) -> Routes:
     """
     before, after = parse(old), parse(new)
     old_core, new_core = _common_core(before, after)
-    lost, gained = _Outskirts(before, old_core), _Outskirts(after, new_core)
+    lost, gained = _Substituents(before, old_core), _Substituents(after, new_core)
     names = list(dict.fromkeys(lost.names + gained.names))
     pieces = [_piece(name, lost.named(name), gained.named(name)) for name in names]
     swap = None
@@ -55,7 +55,7 @@ def between_molecules(old: str, new: str) -> Routes:
     return Routes([*pieces, swap] if swap else pieces, routes)
 
 
-class _Outskirts:
+class _Substituents:
     """A molecule's groups around its core. With no core given, its largest group serves."""
 
     def __init__(self, molecule: Any, core: Atoms) -> None:
@@ -127,7 +127,7 @@ def _groups(molecule: Any, core: Collection[int], cuts: Iterable[str]) -> list[A
 
 
 def _common_core(before: Any, after: Any) -> tuple[Atoms, Atoms]:
-    """Atoms that correspond. Rings match whatever their elements, and as closely as they can."""
+    """The maximum common substructure (MCS), in each. Rings match whatever their elements."""
     from rdkit.Chem import rdFMCS
 
     classes: dict[object, int] = {}
@@ -160,13 +160,14 @@ def _common_core(before: Any, after: Any) -> tuple[Atoms, Atoms]:
 
 
 def _is_torn(molecule: Any, place: int, core: Atoms) -> bool:
+    """Whether this atom is in a ring, but none of its ring bonds is in the core."""
     atom = molecule.GetAtomWithIdx(place)
     in_rings = [bond for bond in atom.GetBonds() if bond.IsInRing()]
     return bool(in_rings) and not any(_ends(bond) <= set(core) for bond in in_rings)
 
 
 def _class_of(atom: Any) -> object:
-    """Outside rings, it keeps a nitro group from matching an amine, or an acid an alcohol."""
+    """What two atoms must share to match: a nitro group is no amine, nor an acid an alcohol."""
     if atom.IsInRing():
         return atom.GetIsAromatic()
     is_carbon = atom.GetAtomicNum() == 6
@@ -181,12 +182,14 @@ def _kinds(molecule: Any) -> list[tuple[str, int, int]]:
 
 def _piece(name: str, lost: list[Atoms], gained: list[Atoms]) -> Piece:
     more = len(gained) - len(lost)
-    verb = "added" if more > 0 else "removed" if more else "moved"
+    verb = "moved"
+    if more:
+        verb = "added" if more > 0 else "removed"
     count = f"{abs(more)} × " if abs(more) > 1 else ""
     return Piece(name, f"{count}{name} {verb}", sum(lost, ()), sum(gained, ()))
 
 
-def _swap(lost: _Outskirts, gained: _Outskirts, is_matched: bool) -> Piece:
+def _swap(lost: _Substituents, gained: _Substituents, is_matched: bool) -> Piece:
     """What still differs once both are down to their cores."""
     old, new = lost.core, gained.core
     if not is_matched:
@@ -200,7 +203,7 @@ def _swap(lost: _Outskirts, gained: _Outskirts, is_matched: bool) -> Piece:
     return Piece("core", "stereochemistry" if old or new else "bonds in the core", old, new)
 
 
-def _stereocentres(side: _Outskirts) -> Atoms:
+def _stereocentres(side: _Substituents) -> Atoms:
     found = set[int]()
     for atom in side.molecule.GetAtoms():
         is_marked = any(bond.GetStereo().name != "STEREONONE" for bond in atom.GetBonds())

@@ -24,6 +24,11 @@ def unit_vectors(columns: Floats) -> Floats:
     return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-300))
 
 
+def unit_ranks(columns: Floats) -> Floats:
+    """`unit_vectors` of the ranks, so that dot products are Spearman's correlations."""
+    return unit_vectors(columns.argsort(axis=0).argsort(axis=0).astype(float))
+
+
 def decades_from(values: Floats) -> float:
     """The least value above zero if the values spread over decades, as doses do; else 0."""
     tried = np.unique(values[values > 0])

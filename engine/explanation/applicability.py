@@ -1,5 +1,6 @@
 """Whether a query is inside the measured data, at its edge or outside, and which column says so."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -30,6 +31,8 @@ BATCH_CELLS = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class Applicability:
+    """Per query: its place in the applicability domain, as one of `STATUS`, and the cause."""
+
     status: Ints
     cause: Ints
     column: Ints  # to blame; for a void, its place in `Voids.found`
@@ -52,7 +55,7 @@ class Applicability:
 
 
 class ApplicabilityDomain:
-    """Measured in plain standard deviations, whatever the model thinks of a column."""
+    """The region that the rows cover, in plain standard deviations of each column."""
 
     def __init__(self, samples: Samples, structured: Sequence[Input]) -> None:
         """`structured` are those of the samples, each spectrum with the regions to judge."""
@@ -76,14 +79,14 @@ class ApplicabilityDomain:
         listed = np.flatnonzero(is_plain) if self._is_narrow else self._categories
         self._values = {int(c): np.unique(known[~np.isnan(known[:, c]), c]) for c in listed}
         self._kept_apart = kept_apart(known, np.flatnonzero(self._is_category)[:MANY])
-        paired = np.flatnonzero(samples.inputs.is_plain)[: MANY * self._is_narrow]
+        paired = np.flatnonzero(is_plain)[: MANY if self._is_narrow else 0]
         self._voids = Voids(known, self._is_category, paired)
         self._place = self._encoding.standardized(features)
         self._failed = None
         if samples.failed is not None:
             self._failed = self._encoding.standardized(samples.failed).clip(-1e6, 1e6)
-        step = -(-len(features) // PROBES)
-        squared = _squared(self._place[::step], self._place)
+        step = math.ceil(len(features) / PROBES)
+        squared = _squared_distances(self._place[::step], self._place)
         squared[np.arange(len(squared)), np.arange(0, len(features), step)] = np.inf
         self._usual_distance = max(float(np.quantile(squared.min(axis=1), 0.95)) ** 0.5, 0.25)
         self._plain = ~self._encoding.is_level & self._is_judged & self._is_narrow
@@ -93,6 +96,7 @@ class ApplicabilityDomain:
         self._most_leverage = float(np.max(own / np.maximum(1 - own, 1e-6)))
 
     def locate(self, x: Floats) -> Applicability:
+        """The causes are tried in order of precedence: the first to raise a status is kept."""
         features = x[:, : len(self._is_category)]
         status, cause, blamed, detail = np.zeros((4, len(x)), np.int64)
         applicability = Applicability(status, cause, blamed, detail, self)
@@ -123,9 +127,9 @@ class ApplicabilityDomain:
         at_edge, outside = self._voids.depths(features)
         applicability.mark(OUTSIDE, VOID, outside, voids := np.arange(outside.shape[1]))
         snapped = self._snap(features)
-        strangeness, blame = self._strangeness(features, snapped)
+        extrapolation, blame = self._extrapolation(features, snapped)
         applicability.mark(
-            OUTSIDE, COMBINATION, blame * (strangeness[:, None] > 2), self._encoding.owner
+            OUTSIDE, COMBINATION, blame * (extrapolation[:, None] > 2), self._encoding.owner
         )
         applicability.mark(EDGE, FAILED, to_measured - to_failed, np.zeros(1, np.int64))
         mark_novel(EDGE, EDGE_FROM)
@@ -134,7 +138,7 @@ class ApplicabilityDomain:
         applicability.mark(EDGE, GAP, gap - 0.2, self._numbers)
         applicability.mark(EDGE, VOID, at_edge, voids)
         applicability.mark(
-            EDGE, COMBINATION, blame * (strangeness[:, None] > 1.3), self._encoding.owner
+            EDGE, COMBINATION, blame * (extrapolation[:, None] > 1.3), self._encoding.owner
         )
         is_blank = np.isnan(features) & self._is_used
         applicability.mark(EDGE, BLANK, is_blank.astype(float), np.arange(features.shape[1]))
@@ -201,22 +205,26 @@ class ApplicabilityDomain:
                 snapped[:, column] = np.where(np.isnan(snapped[:, column]), np.nan, nearest)
         return snapped
 
-    def _strangeness(self, features: Floats, snapped: Floats) -> tuple[Floats, Floats]:
-        """1 is as lonely, or as far off the columns' joint trend, as the oddest training rows."""
+    def _extrapolation(self, features: Floats, snapped: Floats) -> tuple[Floats, Floats]:
+        """Hidden extrapolation per query, and (queries, coordinates) of what is to blame for it.
+
+        It is the larger of the distance to the nearest row and the root of the leverage, each
+        scaled so that the oddest training rows have 1.
+        """
         standardized = self._encoding.standardized
         blame = (standardized(snapped).clip(-1e6, 1e6) - self._place[self.nearest(snapped)]) ** 2
         blame *= self._is_judged
-        lonely = np.sqrt(blame.sum(axis=1)) / self._usual_distance
+        isolation = np.sqrt(blame.sum(axis=1)) / self._usual_distance
         plain = standardized(features)[:, self._plain].clip(-1e6, 1e6)
         pull = plain @ self._inverse
-        off_trend = np.sqrt(np.abs((pull * plain).sum(axis=1)) / (self._most_leverage or 1.0))
-        by_trend = off_trend > lonely
-        blame[by_trend] = 0
-        blame[np.ix_(by_trend, self._plain)] = (pull**2 / self._inverse.diagonal())[by_trend]
-        return np.maximum(lonely, off_trend), blame
+        leverage = np.sqrt(np.abs((pull * plain).sum(axis=1)) / (self._most_leverage or 1.0))
+        by_leverage = leverage > isolation
+        blame[by_leverage] = 0
+        blame[np.ix_(by_leverage, self._plain)] = (pull**2 / self._inverse.diagonal())[by_leverage]
+        return np.maximum(isolation, leverage), blame
 
 
-def _squared(place: Floats, runs: Floats) -> Floats:
+def _squared_distances(place: Floats, runs: Floats) -> Floats:
     left, right = (np.einsum("ij,ij->i", rows, rows) for rows in (place, runs))
     return squared_distances(place @ runs.T, left, right)
 
@@ -224,7 +232,9 @@ def _squared(place: Floats, runs: Floats) -> Floats:
 def _nearest(place: Floats, runs: Floats) -> Ints:
     height = max(BATCH_CELLS // len(runs), 1)
     tops = range(0, max(len(place), 1), height)
-    return np.concatenate([_squared(place[t : t + height], runs).argmin(axis=1) for t in tops])
+    return np.concatenate(
+        [_squared_distances(place[t : t + height], runs).argmin(axis=1) for t in tops]
+    )
 
 
 _known: WeakKeyDictionary[Samples, dict[object, ApplicabilityDomain]] = WeakKeyDictionary()

@@ -68,12 +68,12 @@ def _find(model: Model, spectrum: Spectrum) -> SpectrumBands:
     rows, curves, drift = measured(model, spectrum)
     spread = (curves - drift(curves)).std(axis=0)
     spread += 1e-3 * spread.max() + 1e-300
-    followed = _smoothed(_followed(model, kept, rows[0], curves, drift) / spread)
-    peaks = _peaks(followed, FAINTEST * followed.max(), MOST_PEAKS)
+    importance = _smoothed(_channel_importance(model, kept, rows[0], curves, drift) / spread)
+    peaks = _peaks(importance, FAINTEST * importance.max(), MOST_PEAKS)
     # Among all the user's channels, those that the model leaves out are bands of their own.
     is_kept = kept.is_used[spectrum.is_used]
     place = np.flatnonzero(is_kept)
-    cuts = {0, len(is_kept), *place[_cuts(_smoothed(spread), followed, peaks)]}
+    cuts = {0, len(is_kept), *place[_cuts(_smoothed(spread), importance, peaks)]}
     cuts |= {*np.flatnonzero(np.diff(is_kept) | (np.diff(spectrum.used) != 1)) + 1}
     each = tuple(
         Band(np.arange(first, end), next((int(p) for p in place[peaks] if first <= p < end), None))
@@ -85,7 +85,9 @@ def _find(model: Model, spectrum: Spectrum) -> SpectrumBands:
     return SpectrumBands(each, Drift(*everywhere), strongest)
 
 
-def _followed(model: Model, kept: Spectrum, row: Floats, curves: Floats, drift: Drift) -> Floats:
+def _channel_importance(
+    model: Model, kept: Spectrum, row: Floats, curves: Floats, drift: Drift
+) -> Floats:
     """Per channel: its whitened weight (a CAR score) times its covariance with the prediction.
 
     Whitening discounts a band that is merely large. The covariance discounts one that the model
@@ -113,10 +115,10 @@ def _peaks(values: Floats, prominence: float, most: int, *, at_ends: bool = True
     return np.asarray(found[np.argsort(-about["prominences"], kind="stable")[:most]] - 1)
 
 
-def _cuts(spread: Floats, followed: Floats, peaks: Ints) -> list[int]:
+def _cuts(spread: Floats, importance: Floats, peaks: Ints) -> list[int]:
     """Wherever the spectra hardly vary between bands, and between any two peaks that are left."""
     cuts = _peaks(-np.log(spread), np.log(DEPTH), MOST_VALLEYS, at_ends=False).tolist()
     for left, right in pairwise(sorted(peaks.tolist())):
         if not any(left < cut <= right for cut in cuts):
-            cuts.append(left + 1 + int(followed[left + 1 : right + 1].argmin()))
+            cuts.append(left + 1 + int(importance[left + 1 : right + 1].argmin()))
     return list(cuts)

@@ -104,8 +104,8 @@ def contributions(
         move[band.channels] = shape[band.channels]
     moves[-1] = end - start - shape
     # The step was averaged over the orders in which the other inputs move, so both ends count.
-    has_others = len(model.samples.inputs) > 1
-    paths = [_along_path(predict, row, spectrum, start, moves) for row in ends[: 1 + has_others]]
+    rows = ends if len(model.samples.inputs) > 1 else ends[:1]
+    paths = [_along_path(predict, row, spectrum, start, moves) for row in rows]
     changes = np.mean(paths, axis=0)
     sizes = np.abs(changes) if changes.any() else np.abs(moves).sum(axis=1) + 1e-300
     changes += (step - changes.sum()) * sizes / sizes.sum()  # what the rule of integration missed

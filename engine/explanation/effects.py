@@ -19,7 +19,7 @@ from engine.explanation.effects_table import (
     outgrows_quadratic,
 )
 from engine.explanation.profile import Profiler
-from engine.explanation.second_order import EffectTerm, MixtureFactor, MixturePart
+from engine.explanation.second_order import CodedFactor, EffectTerm, MixtureFactor
 from engine.validation.nested import Validation
 from engine.validation.skill import skill_of
 
@@ -75,7 +75,7 @@ def varying_columns(profiler: Profiler) -> list[int]:
 def averaged(
     profiler: Profiler, validation: Validation, columns: list[int], values: Floats, shown: int
 ) -> Floats:
-    """Per line of `values`: the mean prediction, on the model's scale and back, or mean chance."""
+    """Partial dependence at each line of `values`. It is averaged on the model's own scale."""
     model, rows = validation.model, background(profiler.data, BACKGROUND_ROWS)
     mean = model.mean(varied(profiler, rows, columns, values)).reshape(len(rows), len(values), -1)
     if not profiler.data.samples.outcome.is_numeric:
@@ -212,7 +212,7 @@ def _turn_text(data: Dataset, effect: MainEffect, least: float) -> str:
 
 
 def _as_tested(table: EffectsTable, curve: MainEffect) -> str:
-    """No more than the table supports."""
+    """A main effect in words that claim no more than the table's tests support."""
     data, column = table.data, curve.column
     name, outcome = shorten(data.fields[column].name, 30), outcome_name(data, 0)
     if (effect := table.main(column)) is None:
@@ -224,9 +224,9 @@ def _as_tested(table: EffectsTable, curve: MainEffect) -> str:
     else:
         shape = "the effect is curved" if table.bends(column) else ""
     if effect.is_clear:
-        said = (
-            f"{_change_text(table, effect)}, and {shape}" if shape else _change_text(table, effect)
-        )
+        said = _change_text(table, effect)
+        if shape:
+            said += f", and {shape}"
     elif shape:
         said = f"Along {name}, {shape}" if is_turn else f"{name} has a curved effect on {outcome}"
     elif np.isnan(effect.inference.p):
@@ -240,8 +240,7 @@ def _as_tested(table: EffectsTable, curve: MainEffect) -> str:
 
 def _lacking(table: EffectsTable, effect: Effect) -> str:
     """What would give an untested effect a test."""
-    polynomial, own = table.polynomial, effect.term.factors[0]
-    whole = EffectTerm((own.blend if isinstance(own, MixturePart) else own,))
+    polynomial, whole = table.polynomial, EffectTerm(effect.term.parents[:1])
     is_between = polynomial.regression.is_between_groups(polynomial.hypothesis(whole))
     return "groups were run" if is_between else "runs are left over"
 
@@ -263,10 +262,12 @@ def _move_text(data: Dataset, effect: Effect) -> str:
 
 
 def _cautions(table: EffectsTable, effect: Effect) -> list[str]:
-    said, own = [], effect.term.factors[0]
-    if effect.is_clear and effect.aliases:
-        said.append(about_aliases(effect))
-    factor = own.blend if isinstance(own, MixturePart) else own
+    aliases = about_aliases(effect) if effect.is_clear and effect.aliases else ""
+    return list(filter(None, [aliases, _about_partners(table, effect.term.parents[0])]))
+
+
+def _about_partners(table: EffectsTable, factor: CodedFactor) -> str:
+    """What this factor clearly interacts with. Empty if nothing."""
     clear = [one for one in table.pairs if one.is_clear]
     partners = [
         "the blend" if isinstance(other, MixtureFactor) else shorten(other.name, 30)
@@ -276,10 +277,10 @@ def _cautions(table: EffectsTable, effect: Effect) -> list[str]:
         if other != factor
     ]
     if partners:
-        said.append(f"Its effect depends on {listing(partners)}.")
-    elif any(factor in term.factors for one in clear for term in (one.term, *one.aliases)):
-        said.append("It may take part in an interaction.")
-    return said
+        return f"Its effect depends on {listing(partners)}."
+    if any(factor in term.factors for one in clear for term in (one.term, *one.aliases)):
+        return "It may take part in an interaction."
+    return ""
 
 
 def about_aliases(effect: Effect) -> str:

@@ -42,10 +42,12 @@ MOST_FACTORS, MOST_SCREENED = 8, 24  # in any table, and in a design
 DESIGN_LEVELS, DESIGN_SETTINGS = 5, 256  # the most that a classical design has
 MOST_INEXACT = 0.25  # the share of rows that may have a blank, or be a bound
 ADEQUATE = 1.25  # the polynomial's scatter over the model's held-out error
-HOPELESS = 2  # the same, from which even a design gives up its table
+INADEQUATE = 2  # the same, from which even a design gives up its table
 MOST_INFLATION = 10  # of a main effect's variance, by the other terms
 WIDE_RATIO = 3  # of the highest result to the lowest; within it, logarithms change little
-CROSSED = np.array([0.5, -0.5, -0.5, 0.5])  # the weights of four corners in an interaction
+INTERACTION_CONTRAST = np.array(
+    [0.5, -0.5, -0.5, 0.5]
+)  # the weights of four corners in an interaction
 POOR_QUADRATIC = "A quadratic describes these rows clearly worse than the model does."
 
 
@@ -124,12 +126,12 @@ class EffectsTable:
 
     @property
     def unplaced_bends(self) -> list[Effect]:
-        """Curvatures that the runs cannot lay at one factor's door."""
+        """Curvatures that are aliased, so that the runs cannot say which factor has them."""
         return [one for one in self.effects if one.term.kind == "curvature" and one.aliases]
 
     @property
     def draws_curves(self) -> bool:
-        """Otherwise the rows show more of the shape than a parabola can, and the model draws."""
+        """Whether curves are drawn from the polynomial. If it fits badly, the model draws."""
         if self.unplaced_bends:
             return True
         strays = self.lacks_fit or not self.is_adequate
@@ -248,7 +250,7 @@ def effects_table(profiler: Profiler, validation: Validation) -> EffectsTable:
     terms = second_order_terms(x, data.fields, profiler.mixtures)
     groups = np.zeros((len(samples), 0), int) if samples.groups is None else samples.groups
     polynomial, found, is_design = fit_for_table(x, y, groups[rows], terms)
-    if not is_design and polynomial.inflation() > MOST_INFLATION:
+    if not is_design and polynomial.variance_inflation() > MOST_INFLATION:
         raise InputError("The settings go together too closely to test each term.")
     effects = [
         effect
@@ -270,7 +272,7 @@ def effects_table(profiler: Profiler, validation: Validation) -> EffectsTable:
     )
     if is_design:
         return _checked_design(table, validation)
-    if not polynomial.freedom or _excess(table, validation)[0] > ADEQUATE:
+    if not polynomial.freedom or _error_ratio(table, validation)[0] > ADEQUATE:
         raise InputError(POOR_QUADRATIC)
     return table
 
@@ -296,14 +298,14 @@ def _checked_design(table: EffectsTable, validation: Validation) -> EffectsTable
     polynomial = table.polynomial
     if not polynomial.freedom:
         return table
-    excess, compared = _excess(table, validation)
+    ratio, compared = _error_ratio(table, validation)
     # Few degrees of freedom can give a large scatter by chance.
-    if excess <= ADEQUATE or special.fdtrc(polynomial.freedom, compared, excess**2) >= LEVEL:
+    if ratio <= ADEQUATE or special.fdtrc(polynomial.freedom, compared, ratio**2) >= LEVEL:
         return table
     unplaced = [bend.term for bend in table.unplaced_bends]
     has_parabola = any(t.is_bend for t in (*polynomial.places, *table.omitted) if t not in unplaced)
     is_screen = bool(table.omitted) and _most_values(polynomial.runs.x) <= 3
-    if excess > HOPELESS and has_parabola and not is_screen:
+    if ratio > INADEQUATE and has_parabola and not is_screen:
         raise PoorQuadraticError(POOR_QUADRATIC)
     return replace(table, is_adequate=False)
 
@@ -375,7 +377,7 @@ def _results(validation: Validation, is_log: bool) -> tuple[Floats, Bools]:
     return (np.log(y) if is_log else y), is_bound
 
 
-def _excess(table: EffectsTable, validation: Validation) -> tuple[float, int]:
+def _error_ratio(table: EffectsTable, validation: Validation) -> tuple[float, int]:
     """The polynomial's scatter over the model's held-out miss, and the rows compared.
 
     Both are on the table's scale, whichever the model is judged on.
@@ -413,17 +415,17 @@ def _effects(
     factors = dict.fromkeys(term.factors)
     choices = list(product(*(_moves(factor, polynomial.runs.x) for factor in factors)))
     if term.hidden is not None:
-        choices = [moves for moves in choices if _is_shown(polynomial, term, moves)] or choices
+        choices = [moves for moves in choices if _is_estimable(polynomial, term, moves)] or choices
     if len(choices) > 1:
         choices = [_largest(polynomial, term, choices)]
     contrast = _contrast(polynomial, term, choices[0])
     yield Effect(term, aliases, choices[0], regression.infer(contrast, polynomial.hypothesis(term)))
 
 
-def _is_shown(polynomial: FittedPolynomial, term: EffectTerm, moves: tuple[Move, ...]) -> bool:
-    x = np.zeros((len(CROSSED), polynomial.runs.x.shape[1]))
+def _is_estimable(polynomial: FittedPolynomial, term: EffectTerm, moves: tuple[Move, ...]) -> bool:
+    x = np.zeros((len(INTERACTION_CONTRAST), polynomial.runs.x.shape[1]))
     x[:, [move.column for move in moves]] = _corners(moves)
-    return term.shows(CROSSED, x)
+    return term.can_estimate(INTERACTION_CONTRAST, x)
 
 
 def _corners(moves: tuple[Move, ...]) -> Floats:
@@ -458,5 +460,5 @@ def _contrast(polynomial: FittedPolynomial, term: EffectTerm, moves: tuple[Move,
     if term.kind == "interaction" and isinstance(first, MixturePart):
         reach = np.prod([(move.end - move.start) / first.blend.total for move in moves])
         return np.asarray(polynomial.hypothesis(term)[0] * reach / 4)
-    signs = np.array([-1, 1]) if term.kind == "main" else CROSSED
+    signs = np.array([-1, 1]) if term.kind == "main" else INTERACTION_CONTRAST
     return np.asarray(signs @ polynomial.rows_at([move.column for move in moves], _corners(moves)))

@@ -60,7 +60,7 @@ def _multiplied(sums: Sequence[Sum]) -> Sum:
 
 
 def _scheffe(terms: Sum, parts: Sequence[str], whole: float) -> Sum:
-    """The parts make a whole, so they can share out the constant and what they interact with."""
+    """Scheffé's form: the parts sum to a whole, so they absorb the constant and lower terms."""
     crossed = {
         tuple(name for name in monomial if name not in parts)
         for monomial in terms

@@ -4,6 +4,7 @@ That guess misses as neighbouring runs differ, the more so the further it is car
 variogram.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +24,7 @@ def nearest_rows(samples: Samples, x: Floats) -> Ints:
 
 
 class GuessedBaseline:
-    """The doubt that some queries owe to a guessed estimate, on the modelled scale."""
+    """The variance that some queries owe to a guessed baseline, on the modelled scale."""
 
     def __init__(self, data: Dataset, model: Model, x: Floats) -> None:
         self.variance: Floats = np.zeros(len(x))  # zero where the estimate is the run's own
@@ -74,7 +75,7 @@ def _variogram_slope(places: Floats, values: Floats) -> float:
     """The squared difference between nearest neighbours, per unit of their distance."""
     from scipy.spatial.distance import cdist
 
-    some = np.arange(0, len(places), -(-len(places) // MOST_COMPARED))
+    some = np.arange(0, len(places), math.ceil(len(places) / MOST_COMPARED))
     distances = cdist(places[some], places)
     distances[np.arange(len(some)), some] = np.inf
     squared = (values[some] - values[distances.argmin(axis=1)]) ** 2

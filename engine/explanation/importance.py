@@ -1,4 +1,4 @@
-"""Which columns matter: how much the held-out error grows when a column is shuffled."""
+"""Permutation importance: how much the held-out error grows when a column is shuffled."""
 
 from dataclasses import dataclass
 
@@ -37,11 +37,9 @@ def importances(
 ) -> list[Importance]:
     """Most important first. With `held`, rows swap values only with rows alike in that column."""
     samples, random = data.samples, np.random.default_rng(validation.options.seed)
-    sets = inseparable_sets(samples)
-    if held is not None and not samples.inputs.is_wide:
-        sets = [rest for columns in sets if len(rest := columns[columns != held])]
+    sets = _shuffled_together(data, held)
     repeats = int(np.clip(600 // len(samples), 2, 10))
-    donors = [_donors(data, held, random) for _ in range(repeats)]
+    donors = np.array([_donors(data, held, random) for _ in range(repeats)])
     # A column's effect includes what it does through the formulas that use it.
     computed = [c for c, field in enumerate(data.fields) if field.is_computed and c != held]
     tested, plain, shuffled = [], [], []
@@ -56,7 +54,7 @@ def importances(
         for place, columns in enumerate(sets):
             progress((index + place / len(sets)) / len(validation.folds), "Shuffling columns")
             x = np.tile(test.x, (repeats, 1))
-            x[:, columns] = samples.x[np.ix_(np.concatenate([d[rows] for d in donors]), columns)]
+            x[:, columns] = samples.x[np.ix_(donors[:, rows].ravel(), columns)]
             if following := [c for c in computed if c not in columns]:
                 x[:, following] = data.complete(x)[:, following]
             predicted = model.predict(x, groups=groups).reshape(repeats, -1)
@@ -73,6 +71,13 @@ def importances(
         for columns, losses in zip(sets, np.hstack(shuffled), strict=True)
     ]
     return sorted(found, key=lambda importance: -importance.increase.value)
+
+
+def _shuffled_together(data: Dataset, held: int | None) -> list[Ints]:
+    sets = inseparable_sets(data.samples)
+    if held is None or data.samples.inputs.is_wide:
+        return sets
+    return [rest for columns in sets if len(rest := columns[columns != held])]
 
 
 def about_importance(data: Dataset, found: list[Importance], held: int | None) -> str:
@@ -93,13 +98,13 @@ def quick_ranking(model: Model) -> Ints:
     base, donors = (x[random.integers(len(x), size=48)] for _ in range(2))
     swapped = np.repeat(base[None], count, axis=0)
     swapped[np.arange(count), :, columns] = donors.T[columns]
-    moves = model.mean(swapped.reshape(-1, x.shape[1])).reshape(count, len(base), -1) - model.mean(
-        base
-    )
+    moved = model.mean(swapped.reshape(-1, x.shape[1])).reshape(count, len(base), -1)
+    moves = moved - model.mean(base)
     return columns[np.argsort(-np.abs(moves).mean(axis=(1, 2)), kind="stable")]
 
 
 def _donors(data: Dataset, held: int | None, random: np.random.Generator) -> Ints:
+    """Per row: the row that it takes values from. With `held`, a permutation within strata."""
     rows = len(data.samples)
     if held is None:
         return random.permutation(rows)

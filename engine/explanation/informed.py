@@ -132,38 +132,39 @@ def _shifts(model: Model, x: Floats, others: Floats) -> Floats:
     own = _other_results(model.samples)
     misses = model.spec.measured(model.samples).misses(leave_one_out(model).mean[:, 0])
     for lender in lenders:
-        news = partial(_news, lender, lender in slopes)
-        _, strays = news(model.samples.features, own[:, lender.place])
-        strays[model.is_doubted] = 0
-        link = _link(strays[strays != 0], misses[strays != 0])
-        misses = misses - link * strays
-        moved, strayed = news(model.spec.features(x), others[:, lender.place])
-        shifts[:, lender.place] = slopes.get(lender, 0.0) * moved + link * strayed
+        split = partial(_split_innovation, lender, lender in slopes)
+        _, residuals = split(model.samples.features, own[:, lender.place])
+        residuals[model.is_doubted] = 0
+        link = _shrunk_slope(residuals[residuals != 0], misses[residuals != 0])
+        misses = misses - link * residuals
+        moved, residual = split(model.spec.features(x), others[:, lender.place])
+        shifts[:, lender.place] = slopes.get(lender, 0.0) * moved + link * residual
     return shifts
 
 
-def _news(
+def _split_innovation(
     lender: Lender, is_used: bool, features: Floats, results: Floats
 ) -> tuple[Floats, Floats]:
-    """How far each result moves the lender's surface, and how far from that it then lies."""
+    """How far each result moves the lender's surface, and its residual from the moved one."""
     model = lender.model
     is_known = results > 0 if model.target.log else np.isfinite(results)
-    if not is_used:  # the prediction has heard nothing of this result, so all its surprise is news
-        surprise = model.target.forward(results) - lender.unseen_mean(features)
-        return np.zeros(len(results)), np.where(is_known, surprise, 0.0)
+    if not is_used:  # the prediction has heard nothing of this result, so all of it is residual
+        innovation = model.target.forward(results) - lender.unseen_mean(features)
+        return np.zeros(len(results)), np.where(is_known, innovation, 0.0)
     posterior = model.posterior(features)
-    surprise = np.where(is_known, model.target.forward(results) - posterior.mean[:, 0], 0.0)
-    trust = (posterior.latent_sd / posterior.predictive_sd) ** 2
-    trust[lender.has_learned(features, results)] = 0
-    return trust * surprise, (1 - trust) * surprise
+    innovation = np.where(is_known, model.target.forward(results) - posterior.mean[:, 0], 0.0)
+    gain = (posterior.latent_sd / posterior.predictive_sd) ** 2
+    gain[lender.has_learned(features, results)] = 0
+    return gain * innovation, (1 - gain) * innovation
 
 
-def _link(strays: Floats, misses: Floats) -> float:
+def _shrunk_slope(residuals: Floats, misses: Floats) -> float:
     """The least-squares slope, less the part of it that chance would give."""
-    if len(strays) < FEWEST_TESTED - 1:
+    if len(residuals) < FEWEST_TESTED - 1:
         return 0.0
-    slope = strays @ misses / (strays @ strays)
-    variance = np.sum((misses - slope * strays) ** 2) / (len(strays) - 1) / (strays @ strays)
+    sum_of_squares = residuals @ residuals
+    slope = residuals @ misses / sum_of_squares
+    variance = np.sum((misses - slope * residuals) ** 2) / (len(residuals) - 1) / sum_of_squares
     if slope**2 <= CHANCE_T * variance:
         return 0.0
     return float(slope - CHANCE_T * variance / slope)

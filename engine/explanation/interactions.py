@@ -5,6 +5,7 @@ functional ANOVA component). Each fold's model gives it for the rows that the fo
 Where there is an effects table, its tests take the place of this one.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -28,7 +29,7 @@ KNOTS = 5
 ALIKE, INSEPARABLE = 0.6, 0.8  # correlations; the rows say nothing of an inseparable pair
 # Three hurdles. An idle term harms held-out rows on average, so the first can be low.
 LEAST_ERRORS, FOR_CLASSES = 1.5, 2.5  # standard errors; a few rows flip class by chance
-LEAST_GAIN = 0.6  # of the mean miss, over the root of the units tested: what luck can give
+LEAST_GAIN = 0.6  # of the mean miss, over the root of the units tested: what chance can give
 LEAST_SHARE = 0.005  # of the error of guessing the average: less is real, but of no use
 MOST_LINES = 6
 NEEDS_TWO = "An interaction needs two inputs that were changed separately."
@@ -62,21 +63,21 @@ def interactions(
     profiler: Profiler, validation: Validation, progress: Progress
 ) -> list[Interaction]:
     """Those that held-out rows support come first."""
-    samples, ties = validation.samples, _ties(profiler)
-    pairs = sorted((min(pair), max(pair)) for pair, tie in ties.items() if tie <= INSEPARABLE)
+    samples, strengths = validation.samples, _associations(profiler)
+    pairs = sorted(
+        (min(pair), max(pair)) for pair, strength in strengths.items() if strength <= INSEPARABLE
+    )
     if not pairs:
         return []
     rows, whole, terms = _held_out_terms(profiler, validation, pairs, progress)
-    test, cluster, decide = (
-        samples.take(rows),
-        validation.cluster[rows],
-        validation.model.spec.decide,
-    )
+    test, cluster = samples.take(rows), validation.cluster[rows]
+    decide = validation.model.spec.decide
     # Misses are not squared, or one corner of the table would carry the whole test.
     misses = np.sqrt(test.outcome.losses(decide(whole)))
-    by_luck = LEAST_GAIN * misses.mean() / len(np.unique(cluster)) ** 0.5
-    least = max(by_luck, LEAST_SHARE * validation.null_error.value)
-    errors, joint = LEAST_ERRORS if samples.outcome.is_numeric else FOR_CLASSES, {}
+    by_chance = LEAST_GAIN * misses.mean() / len(np.unique(cluster)) ** 0.5
+    least = max(by_chance, LEAST_SHARE * validation.null_error.value)
+    errors = LEAST_ERRORS if samples.outcome.is_numeric else FOR_CLASSES
+    joint = {}
     for pair, term in zip(pairs, terms, strict=True):
         # Where two inputs go together, part of their joint term is two main effects in disguise.
         basis = np.hstack([_basis(profiler.data, column, test.x[:, column]) for column in pair])
@@ -90,7 +91,9 @@ def interactions(
     found = []
     for pair in pairs:
         # The terms a × c and b × c can merely cancel each other if a and b are alike.
-        alike = [other for other in pairs if ties.get(frozenset({*pair} ^ {*other}), 0) > ALIKE]
+        alike = [
+            other for other in pairs if strengths.get(frozenset({*pair} ^ {*other}), 0) > ALIKE
+        ]
         increase, is_clear = without([pair])
         is_clear = is_clear and without([pair, *alike])[1]
         title = " × ".join(shorten(profiler.data.fields[column].name, 20) for column in pair)
@@ -98,7 +101,7 @@ def interactions(
     return sorted(found, key=lambda one: (not one.is_clear, -one.increase.value))
 
 
-def _ties(profiler: Profiler) -> dict[frozenset[int], float]:
+def _associations(profiler: Profiler) -> dict[frozenset[int], float]:
     """How far each two inputs move together, from 0 to 1. Parts of one mixture do so wholly."""
     data, columns = profiler.data, effects.varying_columns(profiler)
     if len(columns) < 2:
@@ -119,7 +122,7 @@ def _held_out_terms(
     samples, final = validation.samples, validation.model.target
     donors = effects.background(profiler.data, DONORS)
     sets = [*((column,) for column in np.unique(pairs).tolist()), *pairs]
-    stride = -(-int(validation.counted.sum()) // MOST_TESTED)
+    stride = math.ceil(validation.counted.sum() / MOST_TESTED)
 
     def scores(model: Model, x: Floats, groups: Ints | None = None) -> Floats:
         """On the final model's scale, since a fold may have chosen another."""
@@ -264,7 +267,8 @@ def about_interaction(data: Dataset, one: Interaction | Effect, curves: Interact
             return f"multiplies {subject} by {figure(np.exp(size), 2)} when {by} is {level}"
         verb = "raises" if size > 0 else "lowers"
         amount = effects.size_text(data, abs(size), abs(change[strong]))
-        if not amount.split()[0].strip("0."):
+        rounds_to_zero = not amount.split()[0].strip("0.")
+        if rounds_to_zero:
             return f"hardly moves {subject} when {by} is {level}"
         only = "only " if line == weak and size * change[strong] > 0 else ""
         return f"{verb} {subject} by {only}{amount} when {by} is {level}"

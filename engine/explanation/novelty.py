@@ -1,5 +1,6 @@
 """Whether a spectrum or a structure is like those that were measured."""
 
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -52,7 +53,7 @@ class _Components:
         self._least_height = np.quantile(np.ptp(curves, axis=1), 0.25)
 
     def split(self, curves: Floats) -> tuple[Floats, Floats]:
-        """What they leave of each curve (Q), and its largest score in standard deviations."""
+        """The Q residuals of each curve, and its largest score in standard deviations."""
         scores, residuals = self._principal.project(curves)
         far = np.abs(scores / self._sd).max(axis=1, initial=0)
         # A dead scan is every curve scaled to nothing, which scatter's component would excuse.
@@ -68,7 +69,7 @@ class SpectrumNovelty:
 
     def __init__(self, spectrum: Spectrum, features: Floats) -> None:
         self._spectrum, self._bands = spectrum, spectrum.bands()
-        self._step = -(-len(spectrum.used) // MOST_BINS)
+        self._step = math.ceil(len(spectrum.used) / MOST_BINS)
         self._starts = np.cumsum([0, *map(len, self._bands[:-1])]) // self._step
         curves, is_known = self._curves(features)
         self.own = NoveltyScores(np.zeros(len(features)), np.full(len(features), WHOLE))
@@ -121,21 +122,20 @@ class SpectrumNovelty:
     def _judged(self, misfit: Floats, far: Floats) -> NoveltyScores:
         times = misfit / self._usual / ODD_TIMES
         worst = times.max(axis=1)
-        is_local = (np.median(times, axis=1) < np.minimum(worst / 2.5, 3)) & (
-            far < ODD_SCORE * 2 * worst
-        )
+        is_in_few_bands = np.median(times, axis=1) < np.minimum(worst / 2.5, 3)
+        is_local = is_in_few_bands & (far < ODD_SCORE * 2 * worst)
         detail = np.where(is_local, (misfit * (times >= worst[:, None] / 2)).argmax(axis=1), WHOLE)
         return NoveltyScores(np.maximum(worst, far / ODD_SCORE), detail)
 
 
 class StructureNovelty:
-    """The distance to the nearest measured structure, against that of the loneliest of them."""
+    """The distance to the nearest measured structure, against that among the measured ones."""
 
     def __init__(self, structures: Structures, features: Floats) -> None:
         self._block = block = StructureBlock(structures, features)
         self._known = features[np.unique(features[:, block.column], return_index=True)[1]]
         self._known = self._known[~np.isnan(self._known[:, block.column])]
-        step = -(-len(self._known) // PROBES) or 1
+        step = math.ceil(len(self._known) / PROBES) or 1
         distances = self._distances(self._known[::step])
         distances[np.arange(len(distances)), np.arange(0, len(self._known), step)] = np.inf
         nearest = distances.min(axis=1, initial=1e9)
@@ -153,7 +153,8 @@ class StructureNovelty:
         nearest = np.concatenate([self._distances(part).min(axis=1, initial=1e9) for part in parts])
         score, detail = nearest / self._usual * EDGE_FROM, np.full(len(rows), UNLIKE)
         if block.is_factor:  # a handful of levels cannot show how far a likeness carries
-            detail[score < 1], score = UNTRIED, np.maximum(score, (1 + EDGE_FROM) / 2)
+            detail[score < 1] = UNTRIED
+            score = np.maximum(score, (1 + EDGE_FROM) / 2)
         if (strange := block.source.elements(rows) & ~self._elements).any():
             detail = np.where(strange.any(axis=1), strange.argmax(axis=1), detail)
             score[strange.any(axis=1)] = 2

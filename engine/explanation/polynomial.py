@@ -24,7 +24,6 @@ from engine.explanation.second_order import (
     CodedFactor,
     EffectTerm,
     MixtureFactor,
-    MixturePart,
     Number,
     aliasing,
     basis_of,
@@ -45,6 +44,8 @@ TRIALS = 600  # of subsets, at each size
 
 @dataclass(frozen=True, eq=False)
 class BlockedRuns:
+    """Settings and results, with the blocks or whole plots that they were run in."""
+
     x: Floats  # (rows, fields), with no blanks
     y: Floats
     blocks: dict[int, Floats]  # indicators (rows, groups) by grouping; their shifts are fixed
@@ -150,7 +151,7 @@ class FittedPolynomial:
     def _within_plots(self) -> Floats:
         return np.hstack([self.runs.matrix([*self.places]), *self.runs.plots.values()])
 
-    def inflation(self) -> float:
+    def variance_inflation(self) -> float:
         """The largest variance inflation factor of a main effect."""
         x, factors = self.runs.x, []
         for term in (EffectTerm((factor,)) for factor in self.factors):
@@ -161,7 +162,7 @@ class FittedPolynomial:
 
 
 def aliasing_in(runs: BlockedRuns, terms: Sequence[EffectTerm]) -> Aliasing:
-    """Of aliased interactions, the one whose factors act most on their own stands for all."""
+    """Of aliased interactions, the one with the strongest parents stands for all (heredity)."""
     centred = runs.y - runs.y.mean()
     mains = [term for term in terms if term.kind == "main"]
     strength: Mapping[CodedFactor, float] = {
@@ -172,17 +173,13 @@ def aliasing_in(runs: BlockedRuns, terms: Sequence[EffectTerm]) -> Aliasing:
     def rank(term: EffectTerm) -> tuple[bool, float]:
         if term.kind == "curvature":
             return True, 0.0
-        return False, -prod(strength[parent] for parent in _parents(term))
+        return False, -prod(strength[parent] for parent in term.parents)
 
     # A factor that only copies another brings no further terms.
     distinct = set(factors_in([*aliasing(mains, runs.x, runs.shifts).aliases]))
-    others = [term for term in terms if term.kind != "main" and distinct >= set(_parents(term))]
-    others = [term.as_far_as_shown(runs.x, runs.shifts) for term in others]
+    others = [term for term in terms if term.kind != "main" and distinct >= set(term.parents)]
+    others = [term.estimable_part(runs.x, runs.shifts) for term in others]
     return aliasing([*mains, *sorted(others, key=rank)], runs.x, runs.shifts)
-
-
-def _parents(term: EffectTerm) -> list[CodedFactor]:
-    return [one.blend if isinstance(one, MixturePart) else one for one in term.factors]
 
 
 def fit_polynomial(runs: BlockedRuns, found: Aliasing, spare: int) -> FittedPolynomial:
@@ -192,10 +189,19 @@ def fit_polynomial(runs: BlockedRuns, found: Aliasing, spare: int) -> FittedPoly
     distinct = [*found.aliases]
     if not found.entangled and runs.matrix(distinct).shape[1] + spare <= len(runs.y):
         return runs.fitted(distinct)
-    kept = [term for term in distinct if term.kind == "main"]
+    return _by_best_subsets(runs, distinct)
+
+
+def _always_kept(runs: BlockedRuns, distinct: Sequence[EffectTerm]) -> list[EffectTerm]:
+    """The main effects, with the one curvature that centre points give."""
+    mains = [term for term in distinct if term.kind == "main"]
     bends = [term for term in distinct if term.kind == "curvature"]
-    if len(bends) == 1 and _is_separable(runs, bends[0], distinct):  # centre points
-        kept += bends
+    return mains + bends if len(bends) == 1 and _is_separable(runs, bends[0], distinct) else mains
+
+
+def _by_best_subsets(runs: BlockedRuns, distinct: Sequence[EffectTerm]) -> FittedPolynomial:
+    """Best-subset selection of the second-order terms. A larger set must fit clearly better."""
+    kept = _always_kept(runs, distinct)
     candidates = [term for term in distinct if term not in kept]
     by_size = _best_subsets(runs, kept, candidates)
     plain = best = runs.fitted(kept)
@@ -217,7 +223,7 @@ def _stands_out(fit: FittedPolynomial, chosen: Sequence[EffectTerm], candidates:
 
 
 def _improves(larger: FittedPolynomial, smaller: FittedPolynomial, terms: int) -> bool:
-    """Whether the fall in the residuals is beyond what the best of so many additions gives."""
+    """A partial F test, with Bonferroni's correction for the many ways to add so many terms."""
     from scipy import special
 
     spent = smaller.freedom - larger.freedom

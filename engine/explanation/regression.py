@@ -50,7 +50,7 @@ class Variances:
     def covariance(self) -> Floats:
         return np.tensordot(self.values, self.slopes, 1)
 
-    def judge(self, whitened: Floats, f: float) -> tuple[float, float, float]:
+    def f_test(self, whitened: Floats, f: float) -> tuple[float, float, float]:
         """The p of `f`, the critical F, and the denominator's degrees of freedom."""
         from scipy import special
 
@@ -72,7 +72,7 @@ class Lenth:
     null: Floats  # (draws, coefficients): from pure noise, rescaled to the scatter found here
     method: Method = "Lenth"
 
-    def judge(self, whitened: Floats, f: float) -> tuple[float, float, float]:
+    def f_test(self, whitened: Floats, f: float) -> tuple[float, float, float]:
         by_chance = ((self.null @ whitened.T) ** 2).mean(axis=1)
         p = (1 + (by_chance >= f).sum()) / (1 + len(by_chance))
         return float(p), float(np.quantile(by_chance, 1 - LEVEL)), np.nan
@@ -98,7 +98,7 @@ class Regression:
             return Inference(estimate, np.nan, np.nan, np.nan, np.nan, "none")
         whitened = _whitened(rows, error.covariance)
         f = float(np.mean((whitened @ self.coefficients) ** 2))
-        p, critical, freedom = error.judge(whitened, f)
+        p, critical, freedom = error.f_test(whitened, f)
         reach = float(np.sqrt(len(rows) * critical * contrast @ error.covariance @ contrast))
         return Inference(estimate, estimate - reach, estimate + reach, p, freedom, error.method)
 
@@ -156,11 +156,10 @@ def _reml(matrix: Floats, y: Floats, plots: Sequence[Floats]) -> tuple[Floats, V
         weights = np.linalg.solve(matrix.T @ precision @ matrix, matrix.T @ precision)
         projection = precision - precision @ matrix @ weights
         projected = [*(projection @ plot for plot in plots), projection]
-        traces = np.array(
-            [[np.sum((a.T @ b) ** 2) for b in projected] for a in loadings]
-        )  # tr(P Vi P Vj), which is twice the information
+        # tr(P Vi P Vj), which is twice the Fisher information
+        traces = np.array([[np.sum((a.T @ b) ** 2) for b in projected] for a in loadings])
         squares = np.array([np.sum(((y - y.mean()) @ one) ** 2) for one in projected])
-        wanted = _not_negative(traces, squares)
+        wanted = _nonnegative_solution(traces, squares)
         wanted[-1] = max(wanted[-1], 1e-8 * wanted.sum(), least)
         if np.allclose(wanted, values, rtol=1e-7, atol=1e-9 * wanted[-1]):
             break
@@ -170,12 +169,12 @@ def _reml(matrix: Floats, y: Floats, plots: Sequence[Floats]) -> tuple[Floats, V
 
 
 def _inverse(information: Floats) -> Floats:
-    """Variances may differ by decades, and two groupings may be one."""
+    """A pseudo-inverse after scaling: variances may differ by decades, or be redundant."""
     scale = np.sqrt(np.outer(np.diag(information), np.diag(information)))
     return np.asarray(np.linalg.pinv(information / scale, 1e-10) / scale)
 
 
-def _not_negative(traces: Floats, squares: Floats) -> Floats:
+def _nonnegative_solution(traces: Floats, squares: Floats) -> Floats:
     """Solves the scoring equations, holding at zero any group variance that would go below."""
     is_free = np.ones(len(squares), bool)
     while True:
@@ -234,14 +233,14 @@ def lack_of_fit(matrix: Floats, y: Floats, settings: Floats) -> LackOfFitTest | 
 
 
 def outliers(matrix: Floats, y: Floats) -> Bools:
-    """Rows whose studentised residual, without the row itself, passes Bonferroni's limit."""
+    """Rows whose externally studentised residual passes Bonferroni's limit."""
     from scipy import special
 
     model = basis_of(matrix)
     freedom = len(y) - model.shape[1] - 1
     if freedom < 1:
         return np.zeros(len(y), bool)
-    residuals, room = y - model @ (model.T @ y), 1 - (model**2).sum(axis=1)
-    own = np.where(room > 1e-6, residuals**2 / room.clip(min=1e-6), 0)
+    residuals, leverage = y - model @ (model.T @ y), (model**2).sum(axis=1)
+    own = np.where(1 - leverage > 1e-6, residuals**2 / (1 - leverage).clip(min=1e-6), 0)
     variance = np.maximum((residuals @ residuals - own) / freedom, ROUNDING * y.var())
     return np.asarray(special.fdtrc(1, freedom, own / variance) < OUTLIER_LEVEL / len(y))

@@ -16,7 +16,7 @@ from engine.base.phrases import shorten
 from engine.dataset import Field
 from engine.dataset.relations import MixtureConstraint, decades_from
 
-DEPENDENT = 0.01  # a column with less of its length left is a sum of others, but for rounding
+COLLINEAR = 0.01  # a column with less of its length left is a sum of others, but for rounding
 SAME = 0.99  # the correlation from which two terms are aliases
 CENTRAL = 0.02  # of a number's range: how near to its centre a run counts as there
 
@@ -49,7 +49,7 @@ class Number:
 
 @dataclass(frozen=True)
 class Category:
-    """Coded to sum to zero: a column for each level but the first, which is −1 in all."""
+    """Effect (sum-to-zero) coding: a column for each level but the first, which is −1 in all."""
 
     name: str
     column: int
@@ -109,7 +109,7 @@ class EffectTerm:
     """One factor, or the product of two. Categories and blends give it several columns."""
 
     factors: tuple[CodedFactor, ...]
-    # (columns of the whole product, any): its patterns that the runs cannot show
+    # (columns of the whole product, any): its contrasts that the runs cannot estimate
     hidden: Floats | None = field(default=None, compare=False)
 
     @property
@@ -117,6 +117,11 @@ class EffectTerm:
         if len(self.factors) == 1:
             return "main"
         return "curvature" if self.factors[0] == self.factors[1] else "interaction"
+
+    @property
+    def parents(self) -> tuple[CodedFactor, ...]:
+        """The factors whose main effects it builds on. A part stands for its mixture."""
+        return tuple(one.blend if isinstance(one, MixturePart) else one for one in self.factors)
 
     @property
     def is_blending(self) -> bool:
@@ -143,7 +148,7 @@ class EffectTerm:
     def coded(self, x: Floats) -> Floats:
         """(rows, degrees of freedom)."""
         whole = self._product(x)
-        return whole if self.hidden is None else whole @ self._shown
+        return whole if self.hidden is None else whole @ self._estimable
 
     def _product(self, x: Floats) -> Floats:
         product = np.ones((len(x), 1))
@@ -152,8 +157,8 @@ class EffectTerm:
         return product
 
     @cached_property
-    def _shown(self) -> Floats:
-        """The patterns at right angles to the hidden ones over all levels, whichever is first."""
+    def _estimable(self) -> Floats:
+        """The estimable contrasts: orthogonal to the hidden ones, whichever level comes first."""
         assert self.hidden is not None
         gram: Floats = np.ones((1, 1))
         for factor in self.factors:
@@ -163,16 +168,16 @@ class EffectTerm:
 
     def of_whole(self, coefficients: Floats) -> Floats:
         """Its coefficients as those of the whole product."""
-        return coefficients if self.hidden is None else self._shown @ coefficients
+        return coefficients if self.hidden is None else self._estimable @ coefficients
 
-    def shows(self, weights: Floats, x: Floats) -> bool:
-        """Whether this contrast between the settings `x` is free of the hidden patterns."""
+    def can_estimate(self, weights: Floats, x: Floats) -> bool:
+        """Whether this contrast between the settings `x` is estimable."""
         if self.hidden is None:
             return True
-        return bool(np.abs(weights @ self._product(x) @ self.hidden).max() < DEPENDENT)
+        return bool(np.abs(weights @ self._product(x) @ self.hidden).max() < COLLINEAR)
 
-    def as_far_as_shown(self, x: Floats, blocks: Floats) -> "EffectTerm":
-        """A category's interaction without what empty cells or blocks hide, if that is a part."""
+    def estimable_part(self, x: Floats, blocks: Floats) -> "EffectTerm":
+        """A category's interaction less the contrasts that empty cells or blocks hide."""
         is_plain = all(isinstance(factor, Category | Number) for factor in self.factors)
         whole = self._product(x)
         if self.kind != "interaction" or not is_plain or whole.shape[1] == 1:
@@ -285,7 +290,7 @@ def new_directions(columns: Floats, basis: Floats) -> Floats:
     lengths = np.linalg.norm(columns, axis=0)
     unit = columns / np.where(lengths > 0, lengths, 1)
     directions, sizes, _ = np.linalg.svd(unit - basis @ (basis.T @ unit), full_matrices=False)
-    return np.asarray(directions[:, sizes > DEPENDENT])
+    return np.asarray(directions[:, sizes > COLLINEAR])
 
 
 def basis_of(*matrices: Floats) -> Floats:
@@ -332,7 +337,7 @@ def aliasing(terms: Sequence[EffectTerm], x: Floats, blocks: Floats | None = Non
             beyond_linear = new_directions(coded[term], linear)
             span = beyond_linear if beyond_linear.size else span
         # A trace part's products are much alike, yet Scheffé's model needs them all.
-        same = (1 - DEPENDENT**2) ** 0.5 if isinstance(term.factors[0], MixturePart) else SAME
+        same = (1 - COLLINEAR**2) ** 0.5 if isinstance(term.factors[0], MixturePart) else SAME
         twin = next((other for other in spans if _overlap(span, spans[other]) > same), None)
         if twin is None:
             spans[term], aliases[term] = span, ()

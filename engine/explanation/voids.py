@@ -5,6 +5,7 @@ alone. A query's depth in a void is the number of rows that an even design would
 empty rectangle between it and the data.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
@@ -32,7 +33,8 @@ class Side:
 
     @property
     def room(self) -> float:
-        return 1 - self.rank if self.sign > 0 else self.rank if self.sign else 1.0
+        """The share of the column's distinct values that it covers. A level counts in full."""
+        return {1: 1 - self.rank, -1: self.rank, 0: 1.0}[self.sign]
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,7 @@ class Voids:
             for column in columns.tolist()
             if len(values := np.unique(features[~np.isnan(features[:, column]), column])) > 1
         }
-        ranks = self._ranks(features)
-        numbers = [column for column in self._tried if not is_category[column]]
-        levels = _common_levels(ranks, [column for column in self._tried if is_category[column]])
-        order = {column: np.argsort(ranks[:, column]) for column in numbers}
-        found = [v for a, b in combinations(numbers, 2) for v in _corners(ranks, order[a], a, b)]
-        found += [v for level, b in product(levels, numbers) for v in _ends(ranks, level, b)]
-        pairs = len(numbers) * (len(numbers) - 1) / 2 + len(levels) * len(numbers)
+        found, pairs = self._search(features, is_category)
         self._needed = np.multiply(MISSING_ROWS, 1 + 0.35 * np.log(max(pairs, 1)))
         deep = (void for void in found if void.depth > self._needed[0])
         self.found = sorted(deep, key=lambda void: -void.depth)[:MOST_VOIDS]
@@ -69,14 +65,23 @@ class Voids:
         sides = [(s.column, s.sign, s.rank) for v in self.found for s in (v.first, v.second)]
         self._sides = np.array(sides, np.float32).reshape(-1, 2, 3).transpose(1, 2, 0)
 
+    def _search(self, features: Floats, is_category: Bools) -> tuple[list[Void], float]:
+        """The voids of any depth, and how many pairs of columns or levels were looked at."""
+        ranks = self._ranks(features)
+        numbers = [column for column in self._tried if not is_category[column]]
+        levels = _common_levels(ranks, [column for column in self._tried if is_category[column]])
+        order = {column: np.argsort(ranks[:, column]) for column in numbers}
+        found: list[Void] = []
+        for a, b in combinations(numbers, 2):
+            found += _corners(ranks, order[a], a, b)
+        for level, column in product(levels, numbers):
+            found += _ends(ranks, level, column)
+        return found, math.comb(len(numbers), 2) + len(levels) * len(numbers)
+
     def depths(self, features: Floats) -> list[Floats]:
         """For the edge and for outside, (queries, voids): above zero where it is that deep."""
         ranks = self._ranks(features).astype(np.float32)
-        across, up = (
-            np.where(sign == 0, beyond == 0, sign * beyond)
-            for column, sign, rank in self._sides
-            for beyond in [ranks[:, column.astype(int)] - rank]
-        )
+        across, up = (_distance_into(ranks, *side) for side in self._sides)
         missing, side = self._rows * across * up, np.minimum(across, up)
         return [
             np.where(side > narrowest, missing - needed, 0)
@@ -87,7 +92,8 @@ class Voids:
         def text(side: Side) -> str:
             field, tried = fields[side.column], self._tried[side.column]
             limit = field.amount(tried[round(side.rank * (len(tried) - 1))])
-            return f"{shorten(field.name)} {('', 'above ', 'below ')[side.sign]}{shorten(limit)}"
+            relation = {1: "above ", -1: "below ", 0: ""}[side.sign]
+            return f"{shorten(field.name)} {relation}{shorten(limit)}"
 
         void = self.found[index]
         return f"no row has both {text(void.first)} and {text(void.second)}"
@@ -98,6 +104,12 @@ class Voids:
         for column, tried in self._tried.items():
             ranks[:, column] = np.interp(features[:, column], tried, np.linspace(0, 1, len(tried)))
         return ranks
+
+
+def _distance_into(ranks: Floats, column: Floats, sign: Floats, rank: Floats) -> Floats:
+    """(queries, voids): how far each query lies on one `Side` of each void. At its level, 1."""
+    beyond = ranks[:, column.astype(int)] - rank
+    return np.where(sign == 0, beyond == 0, sign * beyond)
 
 
 def _corners(ranks: Floats, by_a: Ints, a: int, b: int) -> Iterator[Void]:

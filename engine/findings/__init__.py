@@ -30,6 +30,7 @@ CHECKS = (
     spectra.odd_spectra,
     suspects.doubted_rows,
     suspects.suspect_rows,
+    columns.left_out_leaks,
     columns.leaks,
     testing.repeated_scans,
     testing.unnamed_courses,

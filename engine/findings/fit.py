@@ -6,7 +6,7 @@ from math import log
 from engine.base.phrases import figure, percent
 from engine.dataset import Dataset, error_text
 from engine.dataset.groups import nouns_of
-from engine.findings.finding import Evidence, Finding, Fix
+from engine.findings.finding import AsTuned, Evidence, Finding, Fix
 from engine.validation import loss
 from engine.validation.nested import Validation
 from engine.validation.plain_test import PlainTest
@@ -25,9 +25,10 @@ def skill_text(found: Skill) -> str:
     """Completes “That is …”. The words change by degrees, and are none for a good model."""
     if not found.is_useful:
         return "no better than guessing" if found.gain <= 0 else "hardly better than guessing"
-    better = f"{'only ' * (found.gain < MODEST_GAIN)}{percent(found.gain)} better than guessing"
+    is_modest = found.gain < MODEST_GAIN
+    better = f"{'only ' if is_modest else ''}{percent(found.gain)} better than guessing"
     if found.is_clear:
-        return better if found.gain < MODEST_GAIN else ""
+        return better if is_modest else ""
     return f"{better}, which {'may' if found.evidence > LIKELY else 'could easily'} be luck"
 
 
@@ -73,35 +74,49 @@ def hand_set_values(evidence: Evidence) -> Iterator[Finding]:
     usual = ~model.is_doubted[validation.counted]  # an accident would swamp any change
     cluster, outcome = validation.cluster[validation.counted][usual], data.samples.outcome
     change = loss.error_change(validation.losses[usual], tuned.losses[usual], cluster, outcome)
-    spec, error = model.spec, float(outcome.error(tuned.losses[usual].mean()))
-    alike = model.likeness_at(model.nearest_sigma)
-    moved = options.sigma is not None or options.sigma_factor != 1
-    stretch, stiffen = moved * log(spec.sigma / tuned.sigma), log(spec.lam / tuned.lam)
-    if options.lam is None and options.lam_factor == 1:
-        stiffen = 0.0
-    is_isolated = stretch < 0 and alike < 0.1
+    error = float(outcome.error(tuned.losses[usual].mean()))
     is_worse = change.value > max(0.1 * error, change.se)
-    if not (is_worse or (is_isolated and alike < 0.01 and options.model == "textbook")):
-        return
-    ours, best = error_text(data, evidence.errors.usual.error.value), error_text(data, error)
-    cost = f"The error is {ours}, against {best} as tuned."
-    sigma, lam = f"σ = {figure(spec.sigma)}", f"λ = {figure(model.lam)}"
-    training = evidence.errors.training.error.value
-    fitted = f"its own rows by {error_text(data, training)}"
-    if is_isolated or (stretch < 0 and -2 * stretch > abs(stiffen)):
-        code, remedy = "sigma-too-small", f"Raise σ towards {figure(tuned.sigma)}."
-        message = f"{sigma} is too small: rows barely see their neighbours, so between them "
-        message += "the model falls back on the average."
-    elif 2 * stretch > abs(stiffen) / 2 and stretch > 0 and training > tuned.training_error:
-        code, remedy = "sigma-too-large", f"Lower σ towards {figure(tuned.sigma)}."
+    is_shorter = _log_ratios(validation, tuned)[0] < 0
+    is_isolated = is_shorter and model.likeness_at(model.nearest_sigma) < 0.01
+    if is_worse or (is_isolated and options.model == "textbook"):
+        code, message, remedy = _failure_region(evidence, tuned)
+        ours, best = error_text(data, evidence.errors.usual.error.value), error_text(data, error)
+        message += f" The error is {ours}, against {best} as tuned."
+        yield Finding(code, "warning", message, remedy, "map", fix=RETUNE)
+
+
+def _log_ratios(validation: Validation, tuned: AsTuned) -> tuple[float, float]:
+    """Of σ and of λ to their tuned values. Zero for one that was not set by hand."""
+    spec, options = validation.model.spec, validation.options
+    is_sigma_set = options.sigma is not None or options.sigma_factor != 1
+    is_lam_set = options.lam is not None or options.lam_factor != 1
+    return (
+        log(spec.sigma / tuned.sigma) if is_sigma_set else 0.0,
+        log(spec.lam / tuned.lam) if is_lam_set else 0.0,
+    )
+
+
+def _failure_region(evidence: Evidence, tuned: AsTuned) -> tuple[str, str, str]:
+    """The code, message and remedy for whichever of σ and λ is most to blame."""
+    model, training = evidence.validation.model, evidence.errors.training.error.value
+    sigma_shift, lam_shift = _log_ratios(evidence.validation, tuned)
+    sigma, lam = f"σ = {figure(model.spec.sigma)}", f"λ = {figure(model.lam)}"
+    fitted = f"its own rows by {error_text(evidence.data, training)}"
+    is_isolated = model.likeness_at(model.nearest_sigma) < 0.1
+    if sigma_shift < 0 and (is_isolated or -2 * sigma_shift > abs(lam_shift)):
+        message = (
+            f"{sigma} is too small: rows barely see their neighbours, so between them the model "
+            "falls back on the average."
+        )
+        return "sigma-too-small", message, f"Raise σ towards {figure(tuned.sigma)}."
+    if 4 * sigma_shift > abs(lam_shift) and training > tuned.training_error:
         message = f"{sigma} is too large: all rows look alike, so local detail is lost."
-    elif training < tuned.training_error:
-        code, remedy = "overfit", f"Raise λ towards {figure(tuned.lam)}."
+        return "sigma-too-large", message, f"Lower σ towards {figure(tuned.sigma)}."
+    if training < tuned.training_error:
         message = f"{lam} is too small: the model chases noise, missing {fitted} only."
-    else:
-        code, remedy = "underfit", f"Lower λ towards {figure(tuned.lam)}."
-        message = f"{lam} is too large: the model is too stiff, missing even {fitted}."
-    yield Finding(code, "warning", f"{message} {cost}", remedy, "map", fix=RETUNE)
+        return "overfit", message, f"Raise λ towards {figure(tuned.lam)}."
+    message = f"{lam} is too large: the model is too stiff, missing even {fitted}."
+    return "underfit", message, f"Lower λ towards {figure(tuned.lam)}."
 
 
 def mismatch(evidence: Evidence) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.base import Floats, Ints
-from engine.dataset.relations import unit_vectors
+from engine.dataset.relations import unit_ranks
 from engine.findings.finding import Evidence, Finding, Fix
 from engine.numerics.target import can_take_log
 from engine.validation.skill import skill_of
@@ -16,12 +16,18 @@ RARE = 0.001  # chance of a false alarm, per check
 SUSPECT_Z = 5.5  # robust standard deviations
 
 
-def robust(z: Floats) -> Floats:
+def robust_sd(centred: Floats) -> float:
+    """From the 80th percentile of the sizes, which for a normal distribution is 1.28 SDs."""
+    return max(float(np.quantile(np.abs(centred), 0.8)) / 1.2816, 1e-300)
+
+
+def _standardised(z: Floats) -> Floats:
     centred = z - np.median(z)
-    return np.asarray(centred / max(np.quantile(np.abs(centred), 0.8) / 1.2816, 1e-300))
+    return np.asarray(centred / robust_sd(centred))
 
 
-def _independent(evidence: Evidence) -> Ints:
+def _independent_rows(evidence: Evidence) -> Ints:
+    """One sound row for each setting, or for each group that was held out whole."""
     validation = evidence.validation
     is_plain = (validation.samples.side == 0) & ~validation.model.is_doubted
     rows = np.flatnonzero(validation.counted & is_plain)
@@ -47,10 +53,11 @@ def _has_spectrum(evidence: Evidence) -> bool:
 
 
 def shape(evidence: Evidence) -> Iterator[Finding]:
-    data, rows = evidence.data, _independent(evidence)
+    """Whether the held-out residuals are bimodal, or else skewed."""
+    data, rows = evidence.data, _independent_rows(evidence)
     if not data.samples.outcome.is_numeric or len(rows) < FEWEST_ROWS:
         return
-    z = robust(evidence.validation.held_out.z[rows])
+    z = _standardised(evidence.validation.held_out.z[rows])
     z = np.sort(z[np.abs(z) < SUSPECT_Z])
     centred, count = (z - z.mean()) / (z.std() or 1.0), len(z)
     below = np.arange(1, count)
@@ -78,18 +85,19 @@ def shape(evidence: Evidence) -> Iterator[Finding]:
 
 
 def trend(evidence: Evidence) -> Iterator[Finding]:
-    data, validation, rows = evidence.data, evidence.validation, _independent(evidence)
+    """Whether the residuals follow some column, or else are heteroscedastic."""
+    data, validation, rows = evidence.data, evidence.validation, _independent_rows(evidence)
     if not data.samples.outcome.is_numeric or len(rows) < FEWEST_ROWS:
         return
-    z = robust(validation.held_out.z[rows]).clip(-3, 3)
+    z = _standardised(validation.held_out.z[rows]).clip(-3, 3)
     columns = data.samples.inputs.numbers
     along = [(data.fields[c].name, data.samples.x[rows, c]) for c in columns]
     # A fold's mean opposes its own rows, and so do the rows that stop short of a limit.
     if skill_of(validation).gain > 0.1 and not data.samples.side.any():
         along.append(("", validation.predictions[rows]))
-    chances = [_chance_of_pattern(values, z) * len(along) for _, values in along]
-    if chances and min(chances) < RARE:
-        name = along[int(np.argmin(chances))][0]
+    p_values = [_p_of_trend(values, z) * len(along) for _, values in along]
+    if p_values and min(p_values) < RARE:
+        name = along[int(np.argmin(p_values))][0]
         remedy = "other regions of the spectrum" if _has_spectrum(evidence) else "a baseline"
         yield Finding(
             "residual-trend",
@@ -103,12 +111,7 @@ def trend(evidence: Evidence) -> Iterator[Finding]:
         )
     elif fix := _fix(evidence, wants_log=True):
         size = np.abs(data.samples.y - validation.predictions)[rows]
-        ranks = unit_vectors(
-            np.column_stack([validation.predictions[rows], size])
-            .argsort(0)
-            .argsort(0)
-            .astype(float)
-        )
+        ranks = unit_ranks(np.column_stack([validation.predictions[rows], size]))
         if ranks[:, 0] @ ranks[:, 1] > max(0.4, 3.3 / len(rows) ** 0.5):
             yield Finding(
                 "residual-trend",
@@ -120,15 +123,16 @@ def trend(evidence: Evidence) -> Iterator[Finding]:
             )
 
 
-def _chance_of_pattern(values: Floats, z: Floats) -> float:
+def _p_of_trend(values: Floats, z: Floats) -> float:
+    """By cutting the values into bands at their quantiles."""
     known = ~np.isnan(values)
     if known.sum() < FEWEST_ROWS:
         return 1.0
     edges = np.quantile(values[known], np.linspace(0, 1, np.clip(len(z) // 12, 3, 10) + 1)[1:-1])
-    return _chance_of_steps(np.searchsorted(edges, values[known]), z[known])
+    return _p_of_anova(np.searchsorted(edges, values[known]), z[known])
 
 
-def _chance_of_steps(band: Ints, z: Floats) -> float:
+def _p_of_anova(band: Ints, z: Floats) -> float:
     """An F test of equal means. A pattern too faint to matter counts as none."""
     from scipy.special import fdtrc
 

@@ -88,7 +88,7 @@ def untried_queries(data: Dataset, x: Floats, numbers: Ints, row_ids: Ints) -> I
                 "untried-structure",
                 "note",
                 f"The stated error is for {one.kind}s that were measured, but {name} is new in "
-                f"row{'s' * (len(rows) > 1)} {phrases.listing(named, MOST_NAMED)}.",
+                f"{'rows' if len(rows) > 1 else 'row'} {phrases.listing(named, MOST_NAMED)}.",
                 f"Expect larger misses there. To learn how large, test on a new {one.kind}, in "
                 "the settings.",
                 "fit",

@@ -4,25 +4,28 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.base import Ints, phrases
+from engine.base import Bools, Floats, Ints, phrases
 from engine.dataset import Dataset
 from engine.findings.finding import Evidence, Finding, Fix
-from engine.findings.residuals import SUSPECT_Z
+from engine.findings.residuals import SUSPECT_Z, robust_sd
 from engine.numerics.accidents import Residuals
 from engine.numerics.leave_out import leave_sample_out
 from engine.numerics.outcome import Numeric
 from engine.numerics.outliers import may_doubt
+from engine.numerics.samples import Samples
+from engine.validation.nested import Validation
 
 GROSS_Z = 8.0
 ONE_SD = 0.6827
 ALONE_Z = 3.0
 MOST_NAMED = 3
+MANY_ROWS = 150
 GROSS_GAP = 20.0  # times the range of all the other values of a column
 SLIP_GAP = 4.0  # the same, for a value that moving the decimal point brings among the others
 SLIPS = (0.1, 10.0, 0.01, 100.0, 0.001, 1000.0)
 
 
-def _unslipped(value: float, low: float, high: float) -> float | None:
+def _with_point_moved(value: float, low: float, high: float) -> float | None:
     """The value with its decimal point moved, if just one such move puts it in that range."""
     fitting = [float(f"{value * slip:.12g}") for slip in SLIPS if low <= value * slip <= high]
     return fitting[0] if len(fitting) == 1 else None
@@ -46,7 +49,7 @@ def doubted_rows(evidence: Evidence) -> Iterator[Finding]:
     """One finding each for the worst few, so that each can be trusted or excluded."""
     data, validation = evidence.data, evidence.validation
     model, target = validation.model, data.target
-    yield from _confirmed_surprises(evidence)
+    yield from _confirmed_outliers(evidence)
     if not len(rows := np.flatnonzero(model.is_doubted)):
         return
     doubted = data.samples.take(rows)
@@ -62,7 +65,7 @@ def doubted_rows(evidence: Evidence) -> Iterator[Finding]:
         reliance = "sets it aside" if model.spec.working.doubt[row] == 1 else "leans on it less"
         error = _miss_at(expected[at], evidence)
         reach = min(3 * error, abs(expected[at]) / 4)
-        meant = _unslipped(data.samples.y[row], expected[at] - reach, expected[at] + reach)
+        meant = _with_point_moved(data.samples.y[row], expected[at] - reach, expected[at] + reach)
         yield Finding(
             "suspect-row",
             "warning" if size[at] > GROSS_Z else "note",
@@ -98,7 +101,7 @@ def _miss_at(value: float, evidence: Evidence) -> float:
     return evidence.data.samples.outcome.miss_at(value, evidence.errors.usual.error.value)
 
 
-def _confirmed_surprises(evidence: Evidence) -> Iterator[Finding]:
+def _confirmed_outliers(evidence: Evidence) -> Iterator[Finding]:
     data, model = evidence.data, evidence.validation.model
     if len(rows := np.flatnonzero(model.spec.working.peak)):
         first = rows[data.samples.setting[rows] == data.samples.setting[rows[0]]]
@@ -118,27 +121,11 @@ def _confirmed_surprises(evidence: Evidence) -> Iterator[Finding]:
 def suspect_rows(evidence: Evidence) -> Iterator[Finding]:
     """Rows that are far off and yet count in full, as all do in the Textbook model."""
     data, validation = evidence.data, evidence.validation
-    samples, ones = data.samples, np.ones(len(data.samples))
+    samples = data.samples
     if not samples.outcome.is_numeric or len(samples) < 8 or validation.model.is_doubted.any():
         return
-    misses = samples.outcome.misses(validation.predictions)
-    z = Numeric(validation.held_out.z, 0 * samples.side)
-    surprise = Residuals(samples, z, 0 * ones, ones)
-    size = np.abs(surprise.own) / max(
-        np.quantile(np.abs(z.y[samples.side == 0]), 0.8) / 1.2816, 1e-300
-    )
-    strictness = 1 + 8 / len(size)  # the yardstick itself is rough with few rows
-    # Where large misses are common, a slip must stand out even from them.
-    usual = np.quantile(size, 0.98) if len(size) > 150 else 0.0
-    is_far = size > max(SUSPECT_Z * strictness, 2.5 * usual)
-    is_far &= np.abs(misses) > 1.5 * np.quantile(np.abs(misses), 0.8)
-    if len(size) > 150 and not validation.model.target.log:
-        is_far &= np.abs(misses) > 2 * np.quantile(np.abs(misses), 0.99)
-    # A small fold can simply have learned badly.
-    if is_far.any() and len(size) <= 150 and may_doubt(samples, validation.options):
-        alone = leave_sample_out(validation.model)
-        miss = validation.model.spec.measured(samples).misses(alone.mean[:, 0])
-        is_far &= np.abs(miss) > ALONE_Z * alone.predictive_sd
+    size = _robust_z(samples, validation)
+    is_far = _is_far(samples, validation, size)
     rows = [row for row in np.argsort(-size)[:5] if is_far[row] and size[row] > size.max() / 5]
     if rows:
         worst, target = rows[0], data.target
@@ -162,6 +149,30 @@ def suspect_rows(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
+def _robust_z(samples: Samples, validation: Validation) -> Floats:
+    """Per row: the size of the held-out residual that its repeats do not share, in robust SDs."""
+    z, ones = validation.held_out.z, np.ones(len(samples))
+    residuals = Residuals(samples, Numeric(z, np.zeros_like(samples.side)), 0 * ones, ones)
+    return np.asarray(np.abs(residuals.own) / robust_sd(z[samples.side == 0]))
+
+
+def _is_far(samples: Samples, validation: Validation, size: Floats) -> Bools:
+    """Per row: it stands out by `size`, which is its `_robust_z`, and by its plain miss too."""
+    misses = np.abs(samples.outcome.misses(validation.predictions))
+    strictness = 1 + 8 / len(size)  # the robust SD itself is rough with few rows
+    is_far = (size > SUSPECT_Z * strictness) & (misses > 1.5 * np.quantile(misses, 0.8))
+    if len(size) > MANY_ROWS:  # where large misses are common, a slip must stand out from them
+        is_far &= size > 2.5 * np.quantile(size, 0.98)
+        if not validation.model.target.log:
+            is_far &= misses > 2 * np.quantile(misses, 0.99)
+    elif is_far.any() and may_doubt(samples, validation.options):
+        # A small fold can simply have learned badly, so leave-one-out has to agree.
+        alone = leave_sample_out(validation.model)
+        miss = validation.model.spec.measured(samples).misses(alone.mean[:, 0])
+        is_far &= np.abs(miss) > ALONE_Z * alone.predictive_sd
+    return np.asarray(is_far)
+
+
 def suspect_cells(evidence: Evidence) -> Iterator[Finding]:
     """A slipped decimal in a feature shows in no residual: the model is merely unsure there."""
     data, features = evidence.data, evidence.data.samples.features
@@ -176,7 +187,7 @@ def suspect_cells(evidence: Evidence) -> Iterator[Finding]:
             rows = np.flatnonzero(values == far)
             steps = np.diff(np.log(rest)) if rest[0] > 0 else np.zeros(1)
             is_dilution = far > rest[-1] > 0 and np.log(far / rest[-1]) < 2.5 * steps.max()
-            meant = _unslipped(far, rest[0], rest[-1])
+            meant = _with_point_moved(far, rest[0], rest[-1])
             gap = GROSS_GAP if meant is None else SLIP_GAP
             is_far = np.abs(far - rest).min() > gap * np.ptp(rest)
             if len(rows) == 1 and is_far and not is_dilution:

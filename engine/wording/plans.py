@@ -1,6 +1,6 @@
 """A plan and what it can detect, in words, for the window and the command line alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -27,9 +27,7 @@ def plan_text(plan: Plan, block: str = "day") -> str:
         sizes = np.bincount(plan.blocks)
         each = str(sizes[0]) if np.ptp(sizes) == 0 else f"{sizes.min()} to {sizes.max()}"
         said += (
-            f" in {len(sizes)} {_plural(block)} of {each}"
-            if sizes[1:].any()
-            else f" in one {block}"
+            f" in {len(sizes)} {_plural(block)} of {each}" if len(sizes) > 1 else f" in one {block}"
         )
     further = {"centre point": plan.request.centres, "repeat": plan.request.repeats}
     if among := [count_of(count, noun) for noun, count in further.items() if count]:
@@ -101,14 +99,7 @@ def _weakness(found: Assessment, block: str) -> str:
     weak = untested or [power for power in wanted if power.is_weak]
     if not weak:
         return ""
-    names: list[str] = []
-    for kind, plural in KINDS.items():
-        own = [power.term for power in weak if power.term.kind == kind]
-        if len(own) == sum(power.term.kind == kind for power in wanted) > 1:
-            names.append(plural if names else plural.capitalize())
-        else:
-            names += [shorten(term.name, 40) for term in own]
-    subject, remedy = listing(names, MOST_NAMED), "Add runs or repeats."
+    subject, remedy = _weak_terms_text(weak, wanted), "Add runs or repeats."
     if all(power.is_whole_plot for power in weak):
         remedy = f"More {_plural(block)} help, even with fewer runs in each."
     if untested:
@@ -116,26 +107,43 @@ def _weakness(found: Assessment, block: str) -> str:
     return f"{subject} may well be missed. {remedy}"
 
 
+def _weak_terms_text(weak: Sequence[Power], wanted: Sequence[Power]) -> str:
+    """Where all the wanted terms of a kind are weak, the kind is named in their place."""
+    names: list[str] = []
+    for kind, plural in KINDS.items():
+        own = [power.term for power in weak if power.term.kind == kind]
+        if len(own) > 1 and len(own) == sum(power.term.kind == kind for power in wanted):
+            names.append(plural if names else plural.capitalize())
+        else:
+            names += [shorten(term.name, 40) for term in own]
+    return listing(names, MOST_NAMED)
+
+
 def alias_lines(found: Assessment, block: str = "day") -> list[str]:
     """Which terms the runs cannot tell apart."""
-    aliasing, chains, lines = found.aliasing, found.alias_chains, []
-    if found.main_overlap is not None and found.main_overlap < CLEAR:
-        lines.append("Main effects are clear of every interaction and curvature.")
-    elif found.main_overlap is not None and (found.is_main_aliased or not found.has_every_term):
-        lines.append("A large interaction or curvature could pass for a main effect.")
-    if aliasing.confounded:
-        lines.append(f"Cannot be told from the {_plural(block)}: {_names(aliasing.confounded)}.")
-    if aliasing.entangled:
-        lines.append(
+    lines = list(_aliasing_lines(found, block))
+    if found.main_overlap is None:  # there are only main effects
+        return lines
+    if not lines:
+        lines.append("Nothing is aliased.")
+    if found.main_overlap < CLEAR:
+        lines.insert(0, "Main effects are clear of every interaction and curvature.")
+    elif found.is_main_aliased or not found.has_every_term:
+        lines.insert(0, "A large interaction or curvature could pass for a main effect.")
+    if not found.can_show_curvature:
+        lines.append("With two levels of each factor, curvature cannot be seen.")
+    return lines
+
+
+def _aliasing_lines(found: Assessment, block: str) -> Iterator[str]:
+    if confounded := found.aliasing.confounded:
+        yield f"Cannot be told from the {_plural(block)}: {_names(confounded)}."
+    if found.aliasing.entangled:
+        yield (
             "There are too few runs to tell every interaction and curvature apart at once. A few "
             "large ones can still be found."
         )
-    if chains:
+    if chains := found.alias_chains:
         shown = [" = ".join(chain) for chain in chains[:MOST_CHAINS]]
         more = f"; and {len(chains) - MOST_CHAINS} more" if len(chains) > MOST_CHAINS else ""
-        lines.append(f"Aliased, so they look the same: {'; '.join(shown)}{more}.")
-    if found.main_overlap is not None and not (chains or aliasing.confounded or aliasing.entangled):
-        lines.append("Nothing is aliased.")
-    if found.main_overlap is not None and not found.can_show_curvature:
-        lines.append("With two levels of each factor, curvature cannot be seen.")
-    return lines
+        yield f"Aliased, so they look the same: {'; '.join(shown)}{more}."

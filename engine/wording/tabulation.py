@@ -73,11 +73,9 @@ def errors_table(data: Dataset, errors: Errors) -> Rows:
 
 
 def coverage_text(errors: Errors) -> str:
-    return (
-        ""
-        if errors.coverage is None
-        else f"The 90% intervals held {percent(errors.coverage)} of unseen measurements."
-    )
+    if errors.coverage is None:
+        return ""
+    return f"The 90% intervals held {percent(errors.coverage)} of unseen measurements."
 
 
 def settings_text(
@@ -91,7 +89,9 @@ def settings_text(
         for one in inputs.each[:most]
         if (c := one.columns[0]) not in skipped
     ]
-    return ", ".join(shown + ["…"] * (len(inputs) > most))
+    if len(inputs) > most:
+        shown.append("…")
+    return ", ".join(shown)
 
 
 def comparison_table(data: Dataset, found: Comparison) -> Rows:

@@ -1,6 +1,6 @@
 """The result in a sentence or two, and the methods paragraph that goes with it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -26,44 +26,65 @@ LITTLE_LEFT, NEAR_NOISE = 1.25, 3.0  # the error over the noise
 
 
 def verdict(data: Dataset, validation: Validation, errors: Errors) -> str:
-    target, error, null = data.target, validation.error.value, validation.null_error.value
-    name = phrases.shorten(target.name, 60)
-    unseen = _tested_on(data, validation)
-    if not data.samples.outcome.is_numeric:
-        ours = f"gets {name} right in {phrases.percent(1 - error)} of cases {unseen}"
-        guess = f"guessing the commonest class gets {phrases.percent(1 - null)}"
-    else:
-        ours = f"predicts {name} to {_typical_miss(data, error, 'about ')} {unseen}"
-        guess = f"guessing {validation.guess_text} misses by {_size(data, null)}"
-    said = [f"{ours[0].upper()}{ours[1:]}; {guess}."]
+    return " ".join(
+        [
+            _headline(data, validation),
+            *_other_errors(data, validation, errors),
+            *_judgement(data, validation, errors),
+            *_caveats(data, validation, errors),
+        ]
+    )
+
+
+def _headline(data: Dataset, validation: Validation) -> str:
+    error, null = validation.error.value, validation.null_error.value
+    name, unseen = phrases.shorten(data.target.name, 60), _tested_on(data, validation)
+    if data.samples.outcome.is_numeric:
+        return (
+            f"Predicts {name} to {_typical_miss(data, error, 'about ')} {unseen}; "
+            f"guessing {validation.guess_text} misses by {_size(data, null)}."
+        )
+    return (
+        f"Gets {name} right in {phrases.percent(1 - error)} of cases {unseen}; "
+        f"guessing the commonest class gets {phrases.percent(1 - null)}."
+    )
+
+
+def _other_errors(data: Dataset, validation: Validation, errors: Errors) -> Iterator[str]:
+    """What the error is over, and what it is for known groups or without the doubted rows."""
     if data.samples.has_curves:
         runs = phrases.count_of(len(data.samples.rows_of_runs), "run")
-        said.append(f"The error is over whole curves, from {runs}.")
+        yield f"The error is over whole curves, from {runs}."
     if known := errors.in_known_groups:
         nouns = _with_article(nouns_of(data, ~validation.units.is_held))
-        said.append(f"For {nouns} already measured it is {_typical_miss(data, known.error.value)}.")
-    if errors.undoubted and _size(data, errors.undoubted.error.value) != _size(data, error):
-        rows = int((validation.model.is_doubted & validation.counted).sum())
-        doubted = phrases.count_of(
-            rows, "doubted row" if data.point_ids is None else "doubted point"
-        )
-        said.append(f"Without {doubted} it is {_typical_miss(data, errors.undoubted.error.value)}.")
+        yield f"For {nouns} already measured it is {_typical_miss(data, known.error.value)}."
+    undoubted = errors.undoubted
+    if undoubted and _size(data, undoubted.error.value) != _size(data, validation.error.value):
+        count = int((validation.model.is_doubted & validation.counted).sum())
+        noun = "doubted row" if data.point_ids is None else "doubted point"
+        miss = _typical_miss(data, undoubted.error.value)
+        yield f"Without {phrases.count_of(count, noun)} it is {miss}."
+
+
+def _judgement(data: Dataset, validation: Validation, errors: Errors) -> Iterator[str]:
     if grade := skill_text(skill_of(validation)):
-        said.append(f"That is {grade}.")
+        yield f"That is {grade}."
     elif (noise := errors.noise) and noise.is_measured:
-        said.append(_about_noise(data, noise, errors.usual.error.value))
+        yield _about_noise(data, noise, errors.usual.error.value)
     if _is_quadratic(validation, errors):
-        said.append("A quadratic describes the data well.")
+        yield "A quadratic describes the data well."
+
+
+def _caveats(data: Dataset, validation: Validation, errors: Errors) -> Iterator[str]:
     if validation.is_anchor.any():
-        said.append("No run tests the shape between the centre and the outer runs.")
+        yield "No run tests the shape between the centre and the outer runs."
     if errors.units < FEW_UNITS:
         low, high = (error_text(data, end) for end in errors.likely)
         few = "to test on" if data.group or errors.in_known_groups else "rows"
         which = "the true error without doubted rows" if errors.undoubted else "the true error"
-        said.append(f"With so few {few}, {which} may be anything from {low} to {high}.")
+        yield f"With so few {few}, {which} may be anything from {low} to {high}."
     if validation.options.by_hand:
-        said.append("Picking σ or λ by watching this error makes it a little optimistic.")
-    return " ".join(said)
+        yield "Picking σ or λ by watching this error makes it a little optimistic."
 
 
 def _is_quadratic(validation: Validation, errors: Errors) -> bool:
@@ -129,7 +150,9 @@ def _about_noise(data: Dataset, noise: Noise, error: float) -> str:
     if not noise.is_firm:
         return f"The few repeats differ by {size}."
     source = "Repeats differ by" if noise.source == "replicates" else "The stated noise is"
-    return f"{source} {size}{', so little is left to gain' * (error < LITTLE_LEFT * noise.value)}."
+    if error < LITTLE_LEFT * noise.value:
+        return f"{source} {size}, so little is left to gain."
+    return f"{source} {size}."
 
 
 def methods(data: Dataset, validation: Validation, errors: Errors) -> str:
@@ -179,14 +202,12 @@ def _kernel(data: Dataset, validation: Validation) -> str:
     by_hand = ", after adjustment by hand" if options.by_hand else ""
     if options.model == "textbook":
         kernel = KERNELS[options.kernel]
-        shape = (
-            kernel.shape
-            and f", {kernel.shape.symbol} = {options.kernel_shape or kernel.shape.default:g}"
-        )
+        formula = kernel.formula
+        if kernel.shape:
+            formula += f", {kernel.shape.symbol} = {options.kernel_shape or kernel.shape.default:g}"
         inner = f"{options.inner_folds}-fold" if options.inner_folds else "leave-one-out"
         return (
-            f"The kernel was {kernel.title}, {kernel.formula}{shape or ''}, where r is the "
-            "distance "
+            f"The kernel was {kernel.title}, {formula}, where r is the distance "
             f"between {'standardised' if options.standardize else 'unscaled'} features over σ, "
             f"tuned by {inner} cross-validation ({values}{by_hand})."
         )
@@ -210,7 +231,7 @@ def _terms_text(member: Member) -> str:
 
 
 def _treatment(data: Dataset, validation: Validation) -> list[str]:
-    """Of the rows that are less than a full measurement."""
+    """How censored, incomplete and outlying rows were treated."""
     samples, model, said = data.samples, validation.model, []
     if not samples.outcome.is_numeric:
         return []
@@ -260,18 +281,16 @@ def _outcome(data: Dataset, validation: Validation, errors: Errors) -> list[str]
         ]
     guess = "the mean curve" if data.samples.has_curves else "the mean"
     covered = f" and covered {phrases.percent(errors.coverage)}" if errors.coverage else ""
-    return [
+    said = [
         f"The held-out RMSE was {size(error.value)} (standard error {size(error.se)}), against "
         f"{size(null)} for {guess}; the noise was {size(errors.noise.value)} "
         f"({NOISE_SOURCES[errors.noise.source].replace('you stated it', 'stated')}).",
-        *(
-            f"Without the down-weighted rows it was {size(score.error.value)}."
-            for score in filter(None, [errors.undoubted])
-        ),
-        *(
-            f"It includes the fitted variance between groups, without which it was "
-            f"{size(score.error.value)}."
-            for score in filter(None, [errors.in_known_groups])
-        ),
-        f"The 90% intervals were calibrated on held-out residuals{covered}.",
     ]
+    if errors.undoubted:
+        said.append(f"Without the down-weighted rows it was {size(errors.undoubted.error.value)}.")
+    if errors.in_known_groups:
+        said.append(
+            "It includes the fitted variance between groups, without which it was "
+            f"{size(errors.in_known_groups.error.value)}."
+        )
+    return [*said, f"The 90% intervals were calibrated on held-out residuals{covered}."]
