@@ -10,6 +10,7 @@ from engine.base import InputError
 from engine.base.phrases import count_of
 from engine.cli.domain import with_domain_arguments, with_hard_factors
 from engine.cli.first_batch import advice_from_related, first_batch_lines
+from engine.cli.opening import project_or_table
 from engine.cli.output import Output, aligned, show_progress
 from engine.cli.related import with_related
 from engine.cli.rules import rule_lines, rules_json
@@ -29,7 +30,6 @@ from engine.project.runs import (
     run_column,
     unfinished_rows,
 )
-from engine.storage.opening import open_any
 from engine.storage.project_file import is_project
 from engine.storage.run_sheet import write_run_sheet
 from engine.study.few_results import plans_from_related
@@ -68,7 +68,7 @@ def design(args: Namespace) -> Output:
 def _starting_project(args: Namespace) -> tuple[Project, Sequence[Tuning]]:
     if not args.file:
         return described_campaign(args.factor or (), args.rule or (), args.result or ()), ()
-    project, tunings = open_any(args.file, progress=show_progress)
+    project, tunings = project_or_table(args.file)
     if args.result:
         project = set_role(project, list(map(project.table.index, args.result)), "result")
     if not project.modelled:
@@ -162,7 +162,7 @@ def _value(column: Column, row: int) -> float | str | None:
 
 
 def sheet(args: Namespace) -> Output:
-    project, _ = open_any(args.project, progress=show_progress)
+    project, _ = project_or_table(args.project)
     write_run_sheet(args.out, project, _is_saved(args.project))
     count = len(unfinished_rows(project))
     text = f"Wrote {count_of(count, 'run')} to {args.out}."

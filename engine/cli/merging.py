@@ -8,6 +8,7 @@ from pathlib import Path
 
 from engine.base import InputError
 from engine.base.phrases import listing
+from engine.cli.opening import saved_project
 from engine.cli.output import Output, show_progress
 from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
@@ -20,7 +21,6 @@ from engine.project.project import Project, Source
 from engine.storage.files import digest_of
 from engine.storage.opening import corrections_from, explaining_units
 from engine.storage.overwriting import check_unchanged
-from engine.storage.project_file import load_project
 from engine.storage.reading import read_table
 
 Merge = Callable[[Project, Sheet, Source], Merged]
@@ -120,7 +120,7 @@ def join(args: Namespace) -> Output:
 
 def reload(args: Namespace) -> Output:
     digest = digest_of(args.project)
-    project, tunings = load_project(args.project)
+    project, tunings = saved_project(args.project)
     if not project.source.path:
         raise InputError("This project's table did not come from a file.")
     given = {name: one for name, one in asdict(read_choices(args)).items() if one is not None}
@@ -146,7 +146,7 @@ def reload(args: Namespace) -> Output:
 
 def _update(args: Namespace, merge: Merge) -> Output:
     digest = digest_of(args.project)
-    project, tunings = load_project(args.project)
+    project, tunings = saved_project(args.project)
     reading = read_table(args.file, read_choices(args), show_progress, project.table)
     source = replace(reading.source, notes=reading.decisions)
     with explaining_units():

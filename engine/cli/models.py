@@ -4,6 +4,7 @@ from argparse import Namespace
 
 import numpy as np
 
+from engine.cli.opening import saved_project
 from engine.cli.output import Output, aligned, findings_json, findings_text, show_progress, warn
 from engine.dataset import error_text
 from engine.edits.curves import result_called
@@ -13,7 +14,7 @@ from engine.numerics.options import Tuning
 from engine.numerics.outcome import fold_change
 from engine.project.project import Project
 from engine.storage.export import write_table
-from engine.storage.project_file import load_project, rdkit_note
+from engine.storage.project_file import rdkit_note
 from engine.study.results import with_predictions
 from engine.study.study import Study
 from engine.study.study_cache import StudyCache
@@ -29,7 +30,7 @@ def open_project(args: Namespace) -> tuple[Project, tuple[Tuning, ...]]:
 
 
 def open_as_saved(args: Namespace) -> tuple[Project, tuple[Tuning, ...]]:
-    project, tunings = load_project(args.project)
+    project, tunings = saved_project(args.project)
     if note := rdkit_note(args.project):
         warn(note)
     return project, tunings

@@ -4,11 +4,11 @@ from argparse import Namespace
 from typing import Any
 
 from engine.cli.domain import numbered_rules, with_domain_arguments
-from engine.cli.output import Output, aligned, show_progress
+from engine.cli.opening import project_or_table
+from engine.cli.output import Output, aligned
 from engine.cli.writing import save_changes
 from engine.domain.region import Region, UnusableRule, axis_text
 from engine.project.project import Project
-from engine.storage.opening import open_any
 from engine.study.region import region_of
 
 TO_MEND = "Until then nothing is advised. Use --drop-rule N, and --rule or --factor to restate it."
@@ -16,7 +16,7 @@ TO_ACCEPT = "To keep to one of these, use --accept-rule N. To be asked no more, 
 
 
 def rules(args: Namespace) -> Output:
-    project, tunings = open_any(args.project, progress=show_progress)
+    project, tunings = project_or_table(args.project)
     changed = with_domain_arguments(project, args)
     region = region_of(changed)
     if changed != project:

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.base import InputError, phrases
 from engine.cli.fit_choices import with_fit_flags
+from engine.cli.opening import project_or_table
 from engine.cli.output import Output, aligned, show_progress, warn
 from engine.cli.related import before_any_model, with_related
 from engine.cli.summary import summary_of
@@ -18,7 +19,6 @@ from engine.project.locks import check_locks
 from engine.project.project import Project, ReadChoices
 from engine.project.sealing import visible_table
 from engine.storage.export import write_table
-from engine.storage.opening import open_any
 from engine.storage.project_file import is_project
 from engine.study.few_results import plans_from_related
 from engine.study.study import tunings_of
@@ -35,7 +35,7 @@ def read_choices(args: Namespace) -> ReadChoices:
 
 
 def inspect(args: Namespace) -> Output:
-    project, _ = open_any(args.file, read_choices(args), show_progress)
+    project, _ = project_or_table(args.file, read_choices(args))
     table, notes = visible_table(project), project.source.notes
     described = {column.id: _describe(project, column) for column in table.columns}
     rows = [_line(project, whole, described) for whole in table.whole_columns]
@@ -91,7 +91,7 @@ def _summary(described: dict[str, Any]) -> str:
 
 
 def fit(args: Namespace) -> Output:
-    opened, tunings = open_any(args.file, read_choices(args), show_progress)
+    opened, tunings = project_or_table(args.file, read_choices(args))
     project, matched = with_related(with_fit_flags(opened, args), args)
     check_locks(opened, project)
     notes = (*project.source.notes, *matched)

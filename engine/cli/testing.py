@@ -8,12 +8,12 @@ import numpy as np
 
 from engine.base import InputError
 from engine.cli.models import open_project
+from engine.cli.opening import saved_project
 from engine.cli.output import Output, findings_json, findings_text, show_progress, warn
 from engine.cli.tables import read_choices
 from engine.cli.writing import save_changes
 from engine.findings.fit import final_mismatch
 from engine.storage.opening import read_for_model
-from engine.storage.project_file import load_project
 from engine.study.looks import FinalTest, about_looks, looks_at, run_test, with_look
 from engine.study.study_cache import StudyCache
 from engine.validation.claim import Claim
@@ -41,7 +41,7 @@ def test(args: Namespace) -> Output:
     result = run_test(study, table, np.arange(len(table)), claim)
     project = with_look(project, study, result)
     try:
-        latest, tunings = load_project(args.project)  # a window may have saved it meanwhile
+        latest, tunings = saved_project(args.project)  # a window may have saved it meanwhile
         save_changes(
             args,
             args.project,

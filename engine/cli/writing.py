@@ -9,6 +9,7 @@ from pathlib import Path
 from engine.base import InputError
 from engine.base.phrases import count_of
 from engine.cli import MERGES
+from engine.cli.opening import saved_project
 from engine.cli.output import warn
 from engine.edits.run_sheet import source_mark
 from engine.numerics.options import Tuning
@@ -24,7 +25,7 @@ from engine.storage.overwriting import (
     record_output,
     source_paths,
 )
-from engine.storage.project_file import SUFFIX, is_project, load_project, save_project
+from engine.storage.project_file import SUFFIX, is_project, save_project
 
 WRITTEN, READ = ("out", "save"), ("project", "file", "candidates")
 
@@ -58,7 +59,7 @@ def save_changes(
     started_from = _paths(args, ("project", "file"))[:1]
     replaced = None if is_among(path, started_from) else _project_at(path)
     if started_from and is_project(started_from[0]):
-        old, _ = load_project(started_from[0])
+        old, _ = saved_project(started_from[0])
         by: By = "file" if args.verb in MERGES else "user"
         project = commit(old, project, label, by, reason)
     else:
@@ -72,7 +73,7 @@ def save_changes(
 
 def _project_at(path: Path) -> Project | None:
     with suppress(InputError):  # there is no such file, or none that can be read
-        return load_project(path)[0]
+        return saved_project(path)[0]
     return None
 
 
@@ -93,5 +94,5 @@ def _paths(args: Namespace, names: tuple[str, ...]) -> list[Path]:
 
 def _sources(read: list[Path]) -> Iterator[Path]:
     yield from read
-    for project, _ in map(load_project, filter(is_project, read)):
+    for project, _ in map(saved_project, filter(is_project, read)):
         yield from source_paths(project)
