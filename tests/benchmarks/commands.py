@@ -30,7 +30,8 @@ COMMANDS = (
 )
 
 
-def _command(command, folder):
+def _timed(command, folder):
+    """Its seconds, and the most megabytes that it held."""
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(
         [sys.executable, MAIN, *command.split()], cwd=folder, stdout=subprocess.DEVNULL
@@ -39,7 +40,22 @@ def _command(command, folder):
         peak = max(peak, process.memory_info().rss)
         time.sleep(0.01)
     assert process.returncode == 0, command
-    return f"{command}: {time.perf_counter() - start:.2f} s, {peak / 1e6:.0f} MB"
+    return time.perf_counter() - start, peak / 1e6
+
+
+def _command(command, folder):
+    seconds, megabytes = _timed(command, folder)
+    return f"{command}: {seconds:.2f} s, {megabytes:.0f} MB"
+
+
+def _saved_project(folder):
+    x, y = smooth_table(10_000)
+    x.assign(y=np.round(y, 4)).to_csv(folder / "large.csv", index=False)
+    first, _ = _timed("fit large.csv --target y --save large.ridgelab", folder)
+    yield f"First fit of 10,000 rows: {first:.1f} s"
+    for command in ("fit large.ridgelab", "export large.ridgelab --out large-out.csv"):
+        seconds, _ = _timed(command, folder)
+        yield f"{command}: {seconds:.1f} s, {seconds / first:.2f} of the first fit"
 
 
 def run(_folder):
@@ -73,3 +89,4 @@ def run(_folder):
             x, y = smooth_table(rows, seed=seed)
             x.assign(y=np.round(y, 4)).to_csv(folder / file, index=False)
         yield from (_command(command, folder) for command in COMMANDS)
+        yield from _saved_project(folder)

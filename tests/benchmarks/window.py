@@ -30,6 +30,10 @@ launch.main()
 """
 
 
+def _is_due(plot):
+    return plot.isVisible() and plot._soon.isActive()
+
+
 class Stopwatch:
     """Times an action until a condition holds and is painted, and notes the longest stall."""
 
@@ -44,9 +48,10 @@ class Stopwatch:
         self._ticks = [time.perf_counter()]
         act()
         self._run_until(done)
-        self._run_until(lambda: not any(plot._soon.isActive() for plot in self._plots()))
-        QApplication.processEvents()
-        self._ticks.append(time.perf_counter())
+        self._paint()
+        if waiting := [plot for plot in self._window.findChildren(Plot) if _is_due(plot)]:
+            self._run_until(lambda: not any(map(_is_due, waiting)))
+            self._paint()
         self.stall = 1000 * max(b - a for a, b in pairwise(self._ticks))
         self.worst = max(self.worst, (self.stall, name))
         return 1000 * (self._ticks[-1] - self._ticks[0])
@@ -58,8 +63,9 @@ class Stopwatch:
             assert time.monotonic() < deadline, "the window never got there"
             self._loop.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
-    def _plots(self):
-        return [plot for plot in self._window.findChildren(Plot) if plot.isVisible()]
+    def _paint(self):
+        QApplication.processEvents()
+        self._ticks.append(time.perf_counter())
 
     def line(self, name, act, done=lambda: True):
         return f"{name}: {self(name, act, done):.0f} ms (longest stall {self.stall:.0f})"
@@ -189,6 +195,7 @@ def timed_window():
         watch = Stopwatch(user.window)
         ask.choose, ask.file_to_write = user.answer, lambda *_: user.paths.pop(0)
         application.warm_up()
+        pause(500)  # as the user looks for a file
         yield user, watch
         user.quit()
 
