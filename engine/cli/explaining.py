@@ -19,7 +19,7 @@ from engine.explanation.neighbours import Explanation, Neighbour
 from engine.explanation.pieces import about_elements
 from engine.explanation.waterfall import waterfall
 from engine.numerics.outcome import fold_change
-from engine.study.ranking import Ranking
+from engine.study.ranking import ImportanceRanking
 from engine.study.study import Study
 from engine.validation.loss import Estimate
 from engine.wording.effects import (
@@ -125,7 +125,7 @@ def effects(args: Namespace) -> Output:
         ],
     }
     text = [
-        Ranking(
+        ImportanceRanking(
             data, ranked, None, table, about_elements(data, study.model, show_progress)
         ).statement,
         *aligned(importance_table(data, ranked)),

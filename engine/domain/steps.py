@@ -88,7 +88,7 @@ def _come_in_pairs(tried: Floats) -> bool:
 
 
 def _fits(values: Floats, decimals: int) -> Bools:
-    return np.asarray(np.isclose(values.round(decimals), values, rtol=1e-11, atol=0))
+    return np.asarray(np.abs(values.round(decimals) - values) <= 1e-11 * np.abs(values))
 
 
 def _written_decimals(values: Floats) -> int | None:
@@ -98,8 +98,8 @@ def _written_decimals(values: Floats) -> int | None:
     for decimals in range(10):
         fits = _fits(values, decimals)
         slips = values[~fits]
-        are_few = len(np.unique(slips)) == len(slips) <= len(values) // ROWS_PER_SLIP
-        if are_few and fits[must_fit].all():
+        are_few = len(slips) <= len(values) // ROWS_PER_SLIP
+        if are_few and fits[must_fit].all() and len(np.unique(slips)) == len(slips):
             return decimals
     return None
 

@@ -1,5 +1,6 @@
 """What each column holds, for a first look at a table that has no target yet."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,8 +85,8 @@ def _values(column: Column) -> str:
     if not column.is_numeric:
         levels, _ = _commonest(column)
         named = ", ".join(phrases.shorten(level, 18) for level in levels[:4])
-        more = ", …" * (len(levels) > 4)
-        return f"{len(levels):,} kinds: {named}{more}" if levels[1:] else f"always {named}"
+        more = ", …" if len(levels) > 4 else ""
+        return f"{len(levels):,} kinds: {named}{more}" if len(levels) > 1 else f"always {named}"
     show, known = Field("", is_date=column.kind == "date").show, column.values[~column.missing]
     if (count := len(np.unique(known))) == 1:
         return f"always {show(known[0])}"
@@ -112,7 +113,7 @@ def _partners(columns: list[Column]) -> dict[int, str]:
     if len(usable) < 2:
         return {}
     rows = len(usable[0].values)
-    codes = np.column_stack(list(map(_ranks, usable)))[:: -(-rows // MOST_COMPARED)]
+    codes = np.column_stack(list(map(_ranks, usable)))[:: math.ceil(rows / MOST_COMPARED)]
     strength = associations(codes, np.array([not column.is_numeric for column in usable]))
     np.fill_diagonal(strength, 0)
     least = max(TELLING, 3 / len(codes) ** 0.5)  # three standard errors of a chance correlation

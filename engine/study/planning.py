@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,15 @@ def goals_of(project: Project) -> dict[int, Goal]:
     if project.shown is not None and not any(goal.is_set for goal in goals.values()):
         goals[project.shown] = replace(goals[project.shown], kind="max")
     return goals
+
+
+class _RowsByState(NamedTuple):
+    """A run whose results were all lost is in none, so that its setting may be offered again."""
+
+    measured: Ints  # in the order of running
+    failed: Ints
+    pending: Ints
+    sealed: Ints  # their cells are not read
 
 
 class Planning:
@@ -176,7 +186,7 @@ class Planning:
                 f"Add rows with their settings filled in and {self.data.target.name} blank."
             )
         campaign, x = self.campaign, self.settings(self.blank_rows)
-        pending = self.settings(np.setdiff1d(self._rows_by_state[2], self.blank_rows))
+        pending = self.settings(np.setdiff1d(self._rows_by_state.pending, self.blank_rows))
         pending = self.region.under_conditions(pending)
         return replace(campaign, runs=replace(campaign.runs, pending=pending)), x
 
@@ -226,11 +236,7 @@ class Planning:
         )
 
     @cached_property
-    def _rows_by_state(self) -> tuple[Ints, Ints, Ints, Ints]:
-        """Measured, in the order of running; failed; pending; sealed, whose cells are not read.
-
-        A run whose results were all lost is none of these, so its setting may be offered again.
-        """
+    def _rows_by_state(self) -> _RowsByState:
         project = self.project
         states = np.array([column.states.state for column in self._wanted_columns])
         is_sealed = self._is_listed & project.table.is_among(project.sealed)
@@ -243,7 +249,7 @@ class Planning:
         for column in project.columns_as("time")[:1]:
             measured = measured[np.argsort(column.values[measured], kind="stable")]
         failed, pending = (np.flatnonzero(is_open & state) for state in (is_failed, is_pending))
-        return measured, failed, pending, np.flatnonzero(is_sealed)
+        return _RowsByState(measured, failed, pending, np.flatnonzero(is_sealed))
 
     def _runs(self, objectives: Sequence[Objective]) -> CampaignRuns:
         table, (rows, *others) = self.project.table, self._rows_by_state

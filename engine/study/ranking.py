@@ -15,7 +15,7 @@ from engine.study.study import Study
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class ImportanceRanking:
     data: Dataset
     ranked: list[Importance]
     held: int | None
@@ -50,13 +50,13 @@ class Ranking:
         )
 
 
-def ranking(study: Study, held: int | None = None) -> Question[Ranking]:
-    def work(progress: Progress) -> Iterator[Ranking]:
+def ranking(study: Study, held: int | None = None) -> Question[ImportanceRanking]:
+    def work(progress: Progress) -> Iterator[ImportanceRanking]:
         ranked = questions.importance(study, held).answer(progress)
         table = questions.table_of_effects(study).answer()
         if table and held is not None and not table.is_design:
             table = None  # only a design's tests are sure to hold with any one column fixed
         elements = about_elements(study.data, study.model, share(progress, 1, 1))
-        yield Ranking(study.data, ranked, held, table, elements)
+        yield ImportanceRanking(study.data, ranked, held, table, elements)
 
     return questions.about(study, "ranking", work, held)

@@ -1,7 +1,7 @@
 """Which columns matter."""
 
 from engine.explanation.importance import NOT_CAUSE
-from engine.study.ranking import Ranking, ranking
+from engine.study.ranking import ImportanceRanking, ranking
 from engine.study.store import Question
 from engine.study.study import Study
 from engine.wording import tabulation
@@ -34,13 +34,13 @@ class ImportancePane(WorkingPane):
             ["Does each effect survive holding fixed", self.held, None],
         )
 
-    def question(self, study: Study) -> Question[Ranking]:
+    def question(self, study: Study) -> Question[ImportanceRanking]:
         fields, inputs = study.data.fields, study.data.samples.inputs
         columns = inputs.singles.tolist() if len(inputs) > 1 and not inputs.is_wide else []
         self.held.offer([("nothing", None), *((fields[column].name, column) for column in columns)])
         return ranking(study, self.held.value)
 
-    def draw(self, study: Study, result: Ranking) -> None:
+    def draw(self, study: Study, result: ImportanceRanking) -> None:
         data, table = study.data, tabulation.importance_table(study.data, result.ranked)
         self.say(result.statement)
         self.sheet.fill(table, stretch=0)

@@ -7,7 +7,7 @@ import numpy as np
 from engine.dataset import Dataset
 from engine.explanation.effects_table import Effect, EffectsTable
 from engine.explanation.interactions import Interaction
-from engine.study.ranking import Ranking
+from engine.study.ranking import ImportanceRanking
 from engine.validation.comparison import Comparison
 from engine.validation.loss import Estimate
 from engine.wording.effects import effect_title
@@ -42,7 +42,7 @@ def _ranking(
     plot.finish()
 
 
-def importance(plot: Plot, data: Dataset, found: Ranking) -> None:
+def importance(plot: Plot, data: Dataset, found: ImportanceRanking) -> None:
     colours = plot.colours
     entries = [
         (one.name, one.increase, colours.accent if found.matters(one) else colours.muted)
