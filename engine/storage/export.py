@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -47,9 +48,12 @@ def _cells(column: Column, unit: str, top: int, end: int) -> list[Cell]:
     """Numbers that are not in the header's `unit` carry their own."""
     values = enumerate(column.values[top:end].tolist(), top)
     if column.kind == "number" and column.unit not in (unit, ""):
-        return [column.text(row) + f" {column.unit}" * (v == v) for row, v in values]
+        return [
+            column.text(row) if math.isnan(value) else f"{column.text(row)} {column.unit}"
+            for row, value in values
+        ]
     if column.kind == "number":
-        return [value if value == value else column.text(row) for row, value in values]
+        return [column.text(row) if math.isnan(value) else value for row, value in values]
     if column.kind == "date":
         return [_moment(v) if v >= XLSX_FIRST_DAY else column.text(row) for row, v in values]
     return [column.text(row) for row, _ in values]

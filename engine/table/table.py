@@ -95,9 +95,8 @@ class Column:
     detection_limit: float | None = None  # typed, for cells such as “n.d.” that name none
     form: Form = ""
     taken_as: TakenAs = ""
-    part: int | None = (
-        None  # of a mixture, from 1: this holds its molecule or its share; 0 for none
-    )
+    # The part of a mixture whose molecule or share this holds, from 1; 0 for none.
+    part: int | None = None
     meanings: Meanings = ()  # what the user has said that the words in its cells mean
 
     @property
