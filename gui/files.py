@@ -105,40 +105,47 @@ class Files:
 
     def open(self, origin: Path | str, choices: ReadChoices | None = NO_CHOICES) -> None:
         """A `str` is pasted text. The present work stays until the new table has been read."""
-        home = origin if isinstance(origin, Path) and is_project(origin) else None
         while choices is not None:
             try:
-                digest = wait_for("Opening", lambda _: digest_of(home)) if home else ""
+                digest = _project_digest(origin)
                 project, tunings = wait_for("Opening", partial(open_any, origin, choices))
             except Stopped:
                 return
             except InputError as error:
-                is_table = (
-                    bool(origin)
-                    if isinstance(origin, str)
-                    else is_file(origin) and not is_project(origin)
-                )
-                answer = ask.choose(
-                    self._window, str(error), ["Import options…"] * is_table + ["OK"]
-                )
-                choices = None if answer == "OK" else ask_choices(self._window, origin, choices)
+                choices = self._ask_other_choices(origin, choices, str(error))
                 continue
-            if isinstance(origin, Path) and self._takes_as_run_sheet(origin, project):
-                return
-            if self.may_leave():
-                self._adopt(
-                    project, tunings, home, origin if isinstance(origin, str) else "", digest
-                )
-                if home and (
-                    note := wait_for("Opening", lambda _: upgrade_note(home) or rdkit_note(home))
-                ):
-                    self._document.noted.emit(note)
-                self._remember(origin)
-                if isinstance(origin, Path):
-                    remove_abandoned_drafts(origin.parent)
-                if isinstance(origin, Path) and origin.is_dir():
-                    merging.point_out(self._window, left_out(project.source))
+            if isinstance(origin, Path):
+                self._adopt_file(origin, project, tunings, digest)
+            elif self.may_leave():
+                self._adopt(project, tunings, pasted=origin)
             return
+
+    def _ask_other_choices(
+        self, origin: Path | str, failed: ReadChoices, problem: str
+    ) -> ReadChoices | None:
+        """Says why it could not be read. A table may be tried again, with other choices."""
+        if isinstance(origin, str):
+            is_table = bool(origin)
+        else:
+            is_table = is_file(origin) and not is_project(origin)
+        answer = ask.choose(
+            self._window, problem, ["Import options…", "OK"] if is_table else ["OK"]
+        )
+        return None if answer == "OK" else ask_choices(self._window, origin, failed)
+
+    def _adopt_file(
+        self, path: Path, project: Project, tunings: tuple[Tuning, ...], digest: str
+    ) -> None:
+        if self._takes_as_run_sheet(path, project) or not self.may_leave():
+            return
+        home = path if is_project(path) else None
+        self._adopt(project, tunings, home, digest=digest)
+        if home and (note := wait_for("Opening", lambda _: upgrade_note(path) or rdkit_note(path))):
+            self._document.noted.emit(note)
+        self._remember(path)
+        remove_abandoned_drafts(path.parent)
+        if path.is_dir():
+            merging.point_out(self._window, left_out(project.source))
 
     def _takes_as_run_sheet(self, path: Path, read: Project) -> bool:
         """Offers to put a filled sheet's results in their runs, here or in a recent project."""
@@ -329,11 +336,17 @@ class Files:
     def _save_a_copy(self) -> bool:
         return self.save_as(f"{self._stem} copy")
 
-    def _remember(self, origin: Path | str) -> None:
-        if isinstance(origin, Path):
-            ask.start_beside(origin)
-            paths = list(dict.fromkeys([origin.resolve(), *self.recent()]))[:MOST_RECENT]
-            QSettings().setValue("recent", "\n".join(map(str, paths)))
+    def _remember(self, path: Path) -> None:
+        ask.start_beside(path)
+        paths = list(dict.fromkeys([path.resolve(), *self.recent()]))[:MOST_RECENT]
+        QSettings().setValue("recent", "\n".join(map(str, paths)))
+
+
+def _project_digest(origin: Path | str) -> str:
+    """Taken before a project is read, so that a change made meanwhile is noticed. Else blank."""
+    if isinstance(origin, Path) and is_project(origin):
+        return wait_for("Opening", lambda _: digest_of(origin))
+    return ""
 
 
 def _commit_typing() -> None:

@@ -45,11 +45,8 @@ class Menus:
     """`for_tables` are the actions and menus that need an open table."""
 
     def __init__(self, window: "Window") -> None:
-        self._window, self._document, self._table = (
-            window,
-            window.session.document,
-            window.workspace.table,
-        )
+        self._window, self._document = window, window.session.document
+        self._table = window.workspace.table
         self.for_tables: list[QAction] = []
         for title, fill in (
             ("&File", self._file),
@@ -123,28 +120,22 @@ class Menus:
             ),
         ]
         menu.addSeparator()
-        cells = [
-            action(menu, "Cu&t", partial(clipboard.cut, view), Key.Cut),
-            action(menu, "&Copy", partial(clipboard.copy, view), Key.Copy),
-            action(
-                menu, "Copy with column &names", partial(clipboard.copy, view, True), "Ctrl+Shift+C"
-            ),
-            paste := action(menu, "&Paste", self._window.paste, Key.Paste),
-            action(
-                menu,
-                "C&lear cells",
-                partial(clipboard.clear, view),
-                "Backspace" if sys.platform == "darwin" else "Del",
-            ),
-            action(menu, "Fill &down", self._in_table(partial(clipboard.fill, view)), "Ctrl+D"),
-        ]
-        self._table.cell_actions += [*cells, menu.addSeparator()]
+        cut = action(menu, "Cu&t", self._in_table(partial(clipboard.cut, view)), Key.Cut)
+        copy = action(menu, "&Copy", partial(clipboard.copy, view), Key.Copy)
+        copy_named = action(
+            menu, "Copy with column &names", partial(clipboard.copy, view, True), "Ctrl+Shift+C"
+        )
+        paste = action(menu, "&Paste", self._window.paste, Key.Paste)
+        erase = "Backspace" if sys.platform == "darwin" else "Del"
+        clear = action(menu, "C&lear cells", self._in_table(partial(clipboard.clear, view)), erase)
+        fill = action(menu, "Fill &down", self._in_table(partial(clipboard.fill, view)), "Ctrl+D")
+        self._table.cell_actions += [cut, copy, copy_named, paste, clear, fill, menu.addSeparator()]
         # Keys that destroy cells work only in the table, not while a plot or a slider has focus.
-        for destroyer in (cells[0], cells[4]):
+        for destroyer in (cut, clear):
             destroyer.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             view.addAction(destroyer)
+        self.for_tables += [cut, copy, copy_named, clear, fill]
         self.for_tables += [
-            *(cell for cell in cells if cell is not paste),
             action(menu, "Select &all", view.selectAll, Key.SelectAll),
             action(menu, "&Find or filter", self._in_table(self._table.search.setFocus), Key.Find),
             action(menu, "Find ne&xt", self._in_table(self._table.find_next), Key.FindNext),
@@ -265,13 +256,9 @@ class Menus:
             tool.setEnabled(False)
             can.connect(tool.setEnabled)
             named.connect(lambda text, tool=tool: tool.setToolTip(tip(text)))
-        self.target, self.report = (
-            TargetChoice(self._document),
-            button(
-                "Report…",
-                files.report,
-                "Write an HTML or PDF report, with the sections that you tick",
-            ),
+        self.target = TargetChoice(self._document)
+        self.report = button(
+            "Report…", files.report, "Write an HTML or PDF report, with the sections that you tick"
         )
         self.set_up, gap = self._set_up_button(), QWidget()
         self.knowledge = self._knowledge_button()

@@ -10,6 +10,10 @@ from engine.examples import EXAMPLES
 from gui.files import Files
 from gui.widgets import Card, Text, across, boxed, button, caption, down, scrolling
 
+AIM = "Pick a column to predict. See how far to trust the answer, and the measurements behind it."
+KINDS = "CSV, text, Excel, LibreOffice or a saved project. One row per measurement."
+NO_DATA = "No data yet? List your factors and results, and get the first runs to make."
+
 
 def _centred(text: Text) -> Text:
     text.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -19,62 +23,59 @@ def _centred(text: Text) -> Text:
 class StartScreen(QWidget):
     def __init__(self, files: Files) -> None:
         super().__init__()
-        self._files, drop, grid = files, QFrame(), QGridLayout()
-        drop.setObjectName("drop")
+        self._files = files
         self.open = button("Open…", files.ask_open, primary=True)
         self.paste, self.new = button("Paste", files.paste_new), button("New table", files.new)
-        invitation = _centred(Text("Drop a table here", size=1.4))
-        kinds = _centred(
-            Text(
-                "CSV, text, Excel, LibreOffice or a saved project. One row per measurement.",
-                "muted",
-            )
-        )
-        drop.setLayout(
-            inner := down(invitation, kinds, across(None, self.open, self.paste, self.new, None))
-        )
-        inner.setContentsMargins(20, 26, 20, 26)
-        inner.setSpacing(12)
         self.plan = button("Plan experiments…", files.plan)
-        no_data = Text(
-            "No data yet? List your factors and results, and get the first runs to make."
-        )
-        (planning := Card()).hold(across(no_data, self.plan, grow=[no_data]), 14)
         self.examples = {
             name: button(example.title, partial(files.open_example, name))
             for name, example in EXAMPLES.items()
         }
+        self._recent, self._listed = down(), QWidget()
+        layout = down(
+            None,
+            Text("ridgelab", size=2.4, bold=True),
+            Text(AIM, "muted", 1.1),
+            self._drop_zone(),
+            self._planning_card(),
+            self._recent,
+            Text("Examples", bold=True),
+            self._example_grid(),
+            None,
+        )
+        layout.setSpacing(12)
+        column = boxed(layout)
+        column.setFixedWidth(720)
+        page = scrolling(across(None, column, None))  # or it would set the window's least height
+        page.setObjectName("start")
+        self.setLayout(down(page))
+
+    def _drop_zone(self) -> QFrame:
+        layout = down(
+            _centred(Text("Drop a table here", size=1.4)),
+            _centred(Text(KINDS, "muted")),
+            across(None, self.open, self.paste, self.new, None),
+        )
+        layout.setContentsMargins(20, 26, 20, 26)
+        layout.setSpacing(12)
+        zone = QFrame()
+        zone.setObjectName("drop")
+        zone.setLayout(layout)
+        return zone
+
+    def _planning_card(self) -> Card:
+        card, words = Card(), Text(NO_DATA)
+        card.hold(across(words, self.plan, grow=[words]), 14)
+        return card
+
+    def _example_grid(self) -> QGridLayout:
+        grid = QGridLayout()
         for line, (name, opener) in enumerate(self.examples.items()):
             grid.addWidget(opener, line, 0)
             grid.addWidget(Text(EXAMPLES[name].shows, "muted"), line, 1)
         grid.setColumnStretch(1, 1)
         grid.setHorizontalSpacing(12)
-        self._recent, self._listed = down(), QWidget()
-        title = Text("ridgelab", size=2.4, bold=True)
-        aim = Text(
-            "Pick a column to predict. See how far to trust the answer, and the "
-            "measurements behind it.",
-            "muted",
-            1.1,
-        )
-        column = boxed(
-            layout := down(
-                None,
-                title,
-                aim,
-                drop,
-                planning,
-                self._recent,
-                Text("Examples", bold=True),
-                grid,
-                None,
-            )
-        )
-        layout.setSpacing(12)
-        column.setFixedWidth(720)
-        page = scrolling(across(None, column, None))  # or it would set the window's least height
-        page.setObjectName("start")
-        self.setLayout(down(page))
+        return grid
 
     def showEvent(self, event: QShowEvent) -> None:
         paths = self._files.recent()[:4]

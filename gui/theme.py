@@ -30,12 +30,32 @@ class Colours:
 
 
 LIGHT = Colours(
-    *("#f3f4f6", "#ffffff", "#1c2330", "#626b7a", "#d9dde3", "#1766b5"),
-    *("#5d7590", "#e8790c", "#8a5fc7", "#14795a", "#9a6400", "#c0362c"),
+    window="#f3f4f6",
+    paper="#ffffff",
+    ink="#1c2330",
+    muted="#626b7a",
+    rule="#d9dde3",
+    accent="#1766b5",
+    data="#5d7590",
+    pull="#e8790c",
+    push="#8a5fc7",
+    good="#14795a",
+    warn="#9a6400",
+    bad="#c0362c",
 )
 DARK = Colours(
-    *("#1d2027", "#262a33", "#e7eaf0", "#9ca5b4", "#3b414d", "#6cb2f7"),
-    *("#93a7bf", "#ffa23e", "#b995f0", "#5bd0a5", "#f0bb55", "#ff8a7e"),
+    window="#1d2027",
+    paper="#262a33",
+    ink="#e7eaf0",
+    muted="#9ca5b4",
+    rule="#3b414d",
+    accent="#6cb2f7",
+    data="#93a7bf",
+    pull="#ffa23e",
+    push="#b995f0",
+    good="#5bd0a5",
+    warn="#f0bb55",
+    bad="#ff8a7e",
 )
 
 _STYLE = """

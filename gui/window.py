@@ -27,10 +27,8 @@ class Window(QMainWindow):
         super().__init__()
         self.session = Session(self)
         self.files = Files(self, self.session)
-        self.start, self.workspace = (
-            StartScreen(self.files),
-            Workspace(self.session, self.files.import_options),
-        )
+        self.start = StartScreen(self.files)
+        self.workspace = Workspace(self.session, self.files.import_options)
         self.menus, self._pages = Menus(self), QStackedWidget()
         self._pages.addWidget(self.start)
         self._pages.addWidget(self.workspace)
@@ -109,7 +107,7 @@ class Window(QMainWindow):
 
     def _show_title(self) -> None:
         document = self.session.document
-        name = f"{document.name}{' •' if document.is_modified else ''} – "
-        self.setWindowTitle(
-            f"{name if self._pages.currentWidget() is self.workspace else ''}ridgelab"
-        )
+        if self._pages.currentWidget() is self.workspace:
+            self.setWindowTitle(f"{document.name}{' •' if document.is_modified else ''} – ridgelab")
+        else:
+            self.setWindowTitle("ridgelab")

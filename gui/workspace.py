@@ -21,7 +21,7 @@ from gui.table.panel import TablePanel
 from gui.widgets import across, boxed, down, folding
 
 TABLE_SHARE, WHY_SHARE = 0.37, 0.34  # of the width, and of the height
-WHY_LINES = (17, 22)  # the least and the most, in lines of text
+WHY_LINES = (18, 22)  # the least and the most, in lines of text
 TALL_LINES = 52  # a workspace this tall has room for Why under any pane
 PANES_ABOUT_ROWS = ("fit", "spectra")  # in a shorter one, Why opens by itself only under these
 GAP = 6  # pixels
@@ -97,48 +97,56 @@ class Workspace(QWidget):
 
     def toggle_fold(self, area: Area) -> None:
         now = self.arrangement
-        self.adopt(now.with_folded(area) if self.is_open(area) else now.with_open(area))
+        self._adopt(now.with_folded(area) if self.is_open(area) else now.with_open(area))
         if area == Area.WHY:  # asked for, it opens even with nothing to explain
             self._set_why_open(self.arrangement.shows(area))
 
     def toggle_fill(self, area: Area) -> None:
         now = self.arrangement
-        self.adopt(replace(now, filling=None if area == now.filling else area))
+        self._adopt(replace(now, filling=None if area == now.filling else area))
 
     def reveal(self, area: Area) -> None:
         if not self.is_open(area):
             self.toggle_fold(area)
 
-    def adopt(self, arrangement: Arrangement) -> None:
-        self.arrangement = arrangement
-        arrangement.save()
-        self._arrange_afresh()
-
     def reset(self) -> None:
         self._why_height = None
-        self.adopt(Arrangement())
+        self._adopt(Arrangement())
 
     def focus_next_part(self) -> None:
         """Tab moves between cells, so leaving the table by keyboard needs a key of its own."""
-        parts: dict[QWidget, QWidget] = {
-            self.table: self.table.view,
-            self.set_up: self.set_up.grid,
-            self.panes: self.panes.questions,
-            self.why: self.why.sheet if self.why.sheet.isVisible() else self.why.corner.fold,
-            self.model: self.model.settings,
-        }
-        parts = {part: focus for part, focus in parts.items() if part.isVisible()}
-        now = next((n for n, part in enumerate(parts) if part.isAncestorOf(self.focusWidget())), -1)
-        list(parts.values())[(now + 1) % len(parts)].setFocus(Qt.FocusReason.TabFocusReason)
+        stops = self._keyboard_stops()
+        now = next((n for n, part in enumerate(stops) if part.isAncestorOf(self.focusWidget())), -1)
+        list(stops.values())[(now + 1) % len(stops)].setFocus(Qt.FocusReason.TabFocusReason)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._open_why_if_due()
         self._size_why()
         self.set_up.fit_height()
 
+    def _keyboard_stops(self) -> dict[QWidget, QWidget]:
+        """Each part on show, with the widget in it that takes the keyboard."""
+        stops: dict[QWidget, QWidget] = {
+            self.table: self.table.view,
+            self.set_up: self.set_up.grid,
+            self.panes: self.panes.questions,
+            self.why: self.why.sheet if self.why.is_open else self.why.corner.fold,
+            self.model: self.model.settings,
+        }
+        return {part: stop for part, stop in stops.items() if part.isVisibleTo(self)}
+
+    def _adopt(self, arrangement: Arrangement) -> None:
+        self.table.view.finish_typing()
+        focused = self.focusWidget()
+        self.arrangement = arrangement
+        arrangement.save()
+        self._arrange_afresh()
+        if focused and not focused.isVisibleTo(self):
+            next(iter(self._keyboard_stops().values())).setFocus()
+
     def _arrange(self) -> None:
         has_target = self._document.project.target is not None
-        if self.arrangement.filling == Area.WHY and not has_target:
+        if self.arrangement.filling == Area.WHY and not has_target:  # there is no Why to show
             self.toggle_fill(Area.WHY)
         has_table, has_pane = self.is_open(Area.TABLE), self.is_open(Area.PANE)
         column = self._right if has_pane else self._left

@@ -14,6 +14,7 @@ from engine.wording.neighbour_table import LEADING, NeighbourTable
 from gui.table.model import NOWHERE, Index, Role
 from gui.theme import theme, tint
 from gui.widgets import tip, within
+from gui.widgets.headings import in_two_lines
 from gui.widgets.structures import tip_with_structures
 
 SHARE = 2  # its column
@@ -28,13 +29,7 @@ BORROWED = (
 WIDEST_NAME, WIDEST_CELL = 90, 130  # pixels
 
 
-def _in_two_lines(name: str) -> list[str]:
-    words = name.replace("_", " ").split()
-    splits = [[" ".join(words[:at]), " ".join(words[at:])] for at in range(len(words) + 1)]
-    return min(splits, key=lambda lines: max(map(len, lines)))
-
-
-class _Lines(QAbstractTableModel):
+class _NeighbourModel(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.table: NeighbourTable | None = None
@@ -97,10 +92,10 @@ class _Lines(QAbstractTableModel):
         )
 
 
-class _Marks(QStyledItemDelegate):
+class _NeighbourPainter(QStyledItemDelegate):
     """A differing cell is shaded, the deeper the more its difference matters to the model."""
 
-    def __init__(self, lines: _Lines) -> None:
+    def __init__(self, lines: _NeighbourModel) -> None:
         super().__init__(lines)
         self._lines = lines
 
@@ -137,9 +132,9 @@ class _Marks(QStyledItemDelegate):
 class NeighbourSheet(QTableView):
     def __init__(self) -> None:
         super().__init__()
-        self.lines, self._widths = _Lines(self), dict[str, int]()
+        self.lines, self._widths = _NeighbourModel(self), dict[str, int]()
         self.setModel(self.lines)
-        self.setItemDelegate(_Marks(self.lines))
+        self.setItemDelegate(_NeighbourPainter(self.lines))
         self.setAccessibleName("Neighbours")
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
@@ -153,12 +148,21 @@ class NeighbourSheet(QTableView):
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
         header.setHighlightSections(False)
-        header.setFixedHeight(2 * self.fontMetrics().height() + 8)
+        header.setFixedHeight(2 * self.fontMetrics().height() + 6)
 
     @property
     def picked(self) -> Neighbour | None:
         lines, table = self.selectionModel().selectedRows(), self.lines.table
         return table.neighbour(lines[0].row()) if table and lines else None
+
+    @property
+    def needed_width(self) -> int:
+        return self.horizontalHeader().length() + 2
+
+    def needed_height(self, width: int) -> int:
+        """For every line, and for a scroll bar if this width calls for one."""
+        bar = self.horizontalScrollBar().sizeHint().height() if width < self.needed_width else 0
+        return self.horizontalHeader().height() + self.verticalHeader().length() + bar
 
     def show_table(self, table: NeighbourTable | None) -> None:
         """While the same table is explained, columns only widen, so that they keep still."""
@@ -169,7 +173,7 @@ class NeighbourSheet(QTableView):
         advance = (metrics := self.fontMetrics()).horizontalAdvance
         lines = [self.lines.line(line) for line in range(min(self.lines.rowCount(), 10))]
         for place, name in enumerate(self.lines.names):
-            heading = max(map(advance, halves := _in_two_lines(name)))
+            heading = max(map(advance, halves := in_two_lines(name.replace("_", " "))))
             cells = max(advance(line[place].text) for line in lines) * (1 if place else 1.15)
             needed = max(min(heading, WIDEST_NAME) + 10, min(cells, WIDEST_CELL) + 8)
             self._widths[name] = max(self._widths.get(name, 0), round(needed))

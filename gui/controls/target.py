@@ -36,7 +36,8 @@ class TargetChoice(Choice):
         results, others = _offered(project)
         items.append(("Nothing" if project.target else "Choose a column…", None))
         for heading, group in ((RESULTS, results), (OTHERS, others)):
-            items += [(heading, heading)] if results and group else []
+            if results and group:
+                items.append((heading, heading))
             items += [(one.title, one.id if isinstance(one, Column) else one.ids) for one in group]
         self.offer(items)
         target, curve = project.target, curve_of(project.table, project.shown)

@@ -16,7 +16,7 @@ from gui.widgets import Card, Lines, Text, across, boxed, button, caption
 
 FEWEST_LINES = 2  # so that a warning can arrive without moving what lies below
 MOST_LINES_FOR_WARNING = 3
-NARROWEST_WARNING, MARGIN, GAP = 160, 12, 6  # pixels
+NARROWEST_WARNING, MARGIN, GAP = 160, 12, 10  # pixels
 
 
 class VerdictBar(Card):
@@ -43,6 +43,7 @@ class VerdictBar(Card):
         self._ending = boxed(across(self.updating, self.resume, self.findings))
         self._row = across(self.sentence, self.warning, self._remedies, self._ending)
         self.hold(self._row)
+        self._row.setSpacing(GAP)
         self._row.setContentsMargins(MARGIN, 2, GAP, 2)
         self.setStyleSheet("QPushButton { padding: 3px 8px }")
         session.changed.connect(self._show)

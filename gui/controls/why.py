@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.base import Progress
 from engine.edits.cells import add_rows
@@ -22,14 +22,15 @@ from gui.state.selection import Focus
 from gui.state.session import Session
 from gui.theme import theme
 from gui.widgets import Card, Corner, Lines, Text, across, boxed, button, down, tip
+from gui.widgets.neighbour_key import NeighbourKey
 
 TONES = ("good", "warn", "bad")  # inside the data, at its edge, outside
 INVITATION = (
     "Click a row, a dot or a spot on a curve to see the measurements behind its prediction."
 )
 INTERVAL = "Nine in ten new measurements fall in the range in brackets."
-WIDTHS, WIDTHS_FOR_PICTURES = [620, 380], [470, 530]  # of the neighbours, and of the picture
-LINES_FOR_SENTENCE = 21  # a panel this tall has room to say the steps in words too
+NARROWEST_STEPS, NARROWEST_PICTURE = 290, 400  # pixels
+MOST_SENTENCE_LINES = 6
 LINES_BESIDE_STEPS = 11  # the headings, the axis, both ends and the scatter
 MARGIN, NO_LIMIT = 4, 2**24 - 1  # pixels
 FEWEST_LINES, LINES_FOR_STEPS = 7, 12  # between the two, only the neighbours are shown
@@ -41,8 +42,32 @@ class WhyPanel(Card):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._selection = session, session.selection
+        self.is_open = True
+        self.waterfall: Waterfall | None = None
+        self._picked_id = -1  # of the row that the user chose to start from
+        self._has_picture = False  # of two spectra, curves or molecules, in place of the steps
+        self._head, self._body = self._make_head(), self._make_body()
+        self.hold(layout := down(self._head, self._body, grow=[self._body]))
+        layout.setSpacing(0)
+        layout.setContentsMargins(10, MARGIN, 10, MARGIN)
+        self.setStyleSheet("QPushButton { padding: 2px 9px }")
+        self._stepper = session.worker()
+        self._stepper.produced.connect(self._take)
+        self._stepper.failed.connect(lambda: self._take((None, "", 0)))
+        self.sheet.selectionModel().selectionChanged.connect(self._pick)
+        self.sheet.clicked.connect(self._pick)  # the line on show may be clicked to find its row
+        self.sheet.activated.connect(self._go_to)
+        self._selection.focused.connect(self._show)
+        self._selection.changed.connect(self._unpick)
+        session.changed.connect(self._grey_out_if_stale)
+        theme().changed.connect(self._redraw)
+        self.set_open(False)
+
+    def _make_head(self) -> QWidget:
         self.headline = Text(size=1.12, bold=True, wrap=False)
-        self.standing, self.detail, self.sentence = Lines(1), Lines(1, "muted"), Lines(4)
+        self.headline.setContentsMargins(0, 0, 10, 0)
+        self.standing = Lines(1)
+        self.subject = Lines(1, "muted")  # what the detail says, while that is folded away
         self.add = button(
             "Add as a row", self._add, "Put these settings in the table, with the target blank"
         )
@@ -50,45 +75,31 @@ class WhyPanel(Card):
             "All shares", self._show_shares, "List every row's exact share, and tint them all"
         )
         self.every_share.setCheckable(True)
-        self.sheet, self.steps = NeighbourSheet(), Plot("Steps from a neighbour to the prediction")
-        self.steps.setMinimumHeight(FEWEST_LINES * self.fontMetrics().height())
         self.as_steps = button(
             "Steps", self._redraw, "Show what each difference adds, in place of its picture"
         )
         self.as_steps.setCheckable(True)
         self.as_steps.hide()
-        self.waterfall: Waterfall | None = None
-        self._picked_id = -1  # of the row that the user chose to start from
-        self._stepper = session.worker()
-        self._stepper.produced.connect(self._take)
-        self._stepper.failed.connect(lambda: self._take((None, "", 0)))
-        self.sheet.selectionModel().selectionChanged.connect(self._pick)
-        self.sheet.clicked.connect(self._pick)  # the line on show may be clicked to find its row
-        self.sheet.activated.connect(self._go_to)
-        self._both = both = QSplitter(childrenCollapsible=False, handleWidth=2)
-        both.addWidget(boxed(down(self.sheet, self.sentence, grow=[self.sheet])))
-        both.addWidget(self.steps)
-        both.setSizes(WIDTHS)
-        self._widths = WIDTHS
-        self.is_open, self.corner = True, Corner()
-        self.subject = Lines(1, "muted")  # what the detail says, while that is folded away
-        self._tools = boxed(across(self.as_steps, self.every_share))
+        self._tools, self.corner = boxed(across(self.as_steps, self.every_share)), Corner()
         words = (self.standing, self.subject)
-        buttons = (self.add, self._tools, self.corner)
-        self._head = boxed(across(self.headline, *words, *buttons, grow=words))
-        self.headline.setContentsMargins(0, 0, 10, 0)
-        self.setStyleSheet("QPushButton { padding: 2px 9px }")
-        self._head.setFixedHeight(self.corner.sizeHint().height())
-        self._body = boxed(body := down(self.detail, both, grow=[both]))
-        body.setSpacing(0)
-        self.hold(layout := down(self._head, self._body, grow=[self._body]))
-        layout.setSpacing(0)
-        layout.setContentsMargins(10, MARGIN, 10, MARGIN)
-        self._selection.focused.connect(self._show)
-        self._selection.changed.connect(self._unpick)
-        session.changed.connect(self._grey_out_if_stale)
-        theme().changed.connect(self._redraw)
-        self.set_open(False)
+        self._line = across(self.headline, *words, self.add, self._tools, self.corner, grow=words)
+        head = boxed(self._line)
+        head.setFixedHeight(self.corner.sizeHint().height())
+        return head
+
+    def _make_body(self) -> QWidget:
+        self.detail, self.key = Lines(1, "muted"), NeighbourKey("Neighbours")
+        self.sheet, self.sentence = NeighbourSheet(), Lines(1)
+        self.steps = Plot("Steps from a neighbour to the prediction")
+        (words := down(self.sheet, self.sentence, grow=[self.sheet])).setSpacing(0)
+        words.addStretch(0)
+        self._words = boxed(words)
+        for part in (self._words, self.steps):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._both = across(self._words, self.steps)
+        top = across(self.detail, self.key, grow=[self.detail])
+        (layout := down(top, self._both, grow=[self._both])).setSpacing(0)
+        return boxed(layout)
 
     def set_open(self, is_open: bool) -> None:
         if is_open == self.is_open:
@@ -106,8 +117,8 @@ class WhyPanel(Card):
     def resizeEvent(self, event: QResizeEvent) -> None:
         lines = self.height() / self.fontMetrics().height()
         self.detail.grow_to_fit(2)
-        self.sentence.setVisible(lines > LINES_FOR_SENTENCE)
         self.steps.setVisible(lines > LINES_FOR_STEPS)
+        self._share_room()
         self._step()
 
     def _grey_out_if_stale(self) -> None:
@@ -118,6 +129,7 @@ class WhyPanel(Card):
         focus = self._selection.focus
         self.add.setVisible(focus is not None and focus.row_id is None)
         self.every_share.setVisible(focus is not None)
+        self.key.setVisible(focus is not None)
         self.subject.setVisible(focus is not None and not self.is_open)
         if focus is None:
             self._invite()
@@ -142,8 +154,9 @@ class WhyPanel(Card):
     def _show_neighbours(self, focus: Focus) -> None:
         why = focus.why
         has_spectrum = any(isinstance(one, Spectrum) for one in why.data.samples.structured)
-        has_picture = has_spectrum or why.data.samples.has_curves or molecule_inputs(why)
-        self._make_room(WIDTHS_FOR_PICTURES if has_picture else WIDTHS)
+        self._has_picture = bool(
+            has_spectrum or why.data.samples.has_curves or molecule_inputs(why)
+        )
         said = [_subject(focus), *why.notes]
         self.detail.say(" ".join(said[::-1] if focus.row_id is None else said))
         if focus.row_id is not None:  # while a spot is dragged, nothing may move
@@ -153,12 +166,22 @@ class WhyPanel(Card):
         with QSignalBlocker(self.sheet.selectionModel()):
             line = table.line_of(kept) or table.line_of(why.neighbours[0]) or 1
             self.sheet.selectRow(line)
+        self._share_room()
 
-    def _make_room(self, widths: list[int]) -> None:
-        """Only when the kind of table changes, so that the user's own sizes stay."""
-        if widths != self._widths:
-            self._widths = widths
-            self._both.setSizes(widths)
+    def _share_room(self) -> None:
+        """The neighbours take what they need. The sentence has the lines that they leave."""
+        width = self._head.width() - self._both.spacing()
+        narrowest = NARROWEST_PICTURE if self._has_picture else NARROWEST_STEPS
+        left = max(min(self.sheet.needed_width, width - narrowest), width // 2, 1)
+        self._both.setStretch(0, left)
+        self._both.setStretch(1, max(width - left, 1))
+        rows = self.sheet.needed_height(left)
+        self.sheet.setMaximumHeight(rows)
+        spare = (self._body.height() - self.detail.height() - rows) // self.fontMetrics().height()
+        needed = min(self.sentence.lines_needed(left), MOST_SENTENCE_LINES)
+        # Beside the steps it only repeats them, so there it is shown whole or not at all.
+        self.sentence.setVisible(spare >= needed or (self._has_picture and spare > 0))
+        self.sentence.hold(max(min(needed, spare), 1))
 
     def _show_shares(self) -> None:
         self._selection.show_every_share(self.every_share.isChecked())
@@ -175,7 +198,7 @@ class WhyPanel(Card):
             self._picked_id = -1
 
     def _step(self) -> None:
-        """What needs a fold's own model follows the list, since it may have to be solved anew."""
+        """The steps and the standing come later than the list: they may need a model solved."""
         if (focus := self._selection.focus) is None:
             return
         why, most = focus.why, self._most_steps()
@@ -200,22 +223,30 @@ class WhyPanel(Card):
     def _take(self, result: tuple[Waterfall | None, str, int]) -> None:
         found, standing, status = result
         self.standing.say(standing, TONES[status])
+        for words in (self.standing, self.subject):
+            self._line.setStretchFactor(words, len(words.text()) + 1)
         self._draw(found)
 
     def _draw(self, found: Waterfall | None) -> None:
-        self.waterfall, said = found, found.sentence() if found else ""
-        focus, drawn = (
-            self._selection.focus,
-            pictures(found, 2, self._most_steps()) if found else [],
-        )
-        if found and focus:  # a single input makes a single step, and its picture says more
-            self.as_steps.setVisible(bool(drawn) and len(focus.data.samples.inputs) > 1)
-        if drawn and not (self.as_steps.isVisibleTo(self) and self.as_steps.isChecked()):
-            drawn[0](self.steps)
+        self.waterfall = found
+        if found:
+            self._plot(found)
         else:
-            figure.waterfall(self.steps, found) if found else self.steps.clear()
+            self.steps.clear()
+        said = found.sentence() if found else ""
         self.steps.setAccessibleDescription(said)
         self.sentence.say(said)
+        self._share_room()
+
+    def _plot(self, found: Waterfall) -> None:
+        drawings = pictures(found, 2, self._most_steps())
+        # A single input makes a single step, and its picture says more.
+        has_choice = bool(drawings) and len(found.why.data.samples.inputs) > 1
+        self.as_steps.setVisible(has_choice)
+        if drawings and not (has_choice and self.as_steps.isChecked()):
+            drawings[0](self.steps)
+        else:
+            figure.waterfall(self.steps, found)
 
     def _go_to(self, index: QModelIndex) -> None:
         table = self.sheet.lines.table
@@ -235,7 +266,8 @@ def _subject(focus: Focus) -> str:
     why, data = focus.why, focus.data
     if why.row is not None:
         measured = data.result_amount(why.row)
-        measured += ", which looks like an accident" * bool(why.model.is_doubted[why.row])
+        if why.model.is_doubted[why.row]:
+            measured += ", which looks like an accident"
         return f"R{data.name_row(why.row)[1:]} measured {measured}, and was held out for this."
     if focus.row_id is None:
         return f"At {settings_text(data, why.x, most=4)}."

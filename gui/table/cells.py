@@ -108,8 +108,8 @@ class _CellWriter:
         if cell.is_edited or cell.is_out_of_spec:
             _paint_marks(painter, area.adjusted(0, 0, -1, -1), cell, is_numeric)
         self._take_look(cell.style, model.row_id(line) in model.project.excluded)
-        if model.folds.at(index) and line < len(model.places):
-            model.folds.paint(painter, area, index, model.place(line), painter.pen().color())
+        if model.traces.at(index) and line < len(model.places):
+            model.traces.paint(painter, area, index, model.place(line), painter.pen().color())
         if cell.molecule:  # its text follows, where there is room
             drawing = QRect(area.x(), area.y(), min(area.width(), DRAWING_WIDTH), area.height())
             paint_structure(painter, drawing.toRectF(), cell.molecule, painter.pen().color())

@@ -46,7 +46,8 @@ def copy(view: TableView, with_names: bool = False) -> None:
 
     def text(_progress: object) -> str:
         writer = csv.writer(out := io.StringIO(), delimiter="\t", lineterminator="\n")
-        writer.writerows([[guard(column.title) for column in columns]] if with_names else [])
+        if with_names:
+            writer.writerow(guard(column.title) for column in columns)
         writer.writerows([cell(column, place) for column in columns] for place in places)
         return re.sub(r'^""$', "", out.getvalue(), flags=re.M)  # csv quotes a lone blank
 

@@ -111,8 +111,8 @@ class Commands:
         self._add_kinds(kinds, indices)
         if column.id in self._document.project.table.channel_ids:
             model = self._view.cells
-            text = "Show as one trace" if model.folds.is_open else "Show the channels"
-            action(menu, text, partial(model.show_channels, not model.folds.is_open))
+            text = "Show as one trace" if model.traces.shows_channels else "Show the channels"
+            action(menu, text, partial(model.show_channels, not model.traces.shows_channels))
         add_molecule_actions(menu, self._document, indices)
         action(menu, "Name and unit…", partial(self.rename, index))
         if column.kind == "number" and column.states.lacks_limit.any():
@@ -175,10 +175,10 @@ class Commands:
         index = max(self._view.currentIndex().column(), 0) if index is None else index
         chosen = self._view.block()[1] if self._view.selectionModel().hasSelection() else []
         is_among = index in chosen and len(chosen) < self._view.cells.columnCount()
-        return chosen if is_among else self._view.cells.folds.widened([index])
+        return chosen if is_among else self._view.cells.traces.widened([index])
 
     def rename(self, index: int) -> None:
-        if spectrum := self._view.cells.folds.at(index):
+        if spectrum := self._view.cells.traces.at(index):
             spectrum_name_and_unit(self._view, self._document, spectrum)
         else:
             name_and_unit(self._view, self._document, index)

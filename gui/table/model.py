@@ -29,7 +29,7 @@ from engine.wording.borrowing import leaning_text
 from gui.state.session import Session
 from gui.table.contents import Cell, Style, without_value
 from gui.table.substances import about_structure
-from gui.table.traces import Folds
+from gui.table.traces import Traces
 from gui.widgets import tip, user_decimal
 from gui.widgets.structures import tip_with_structures
 
@@ -79,7 +79,7 @@ class TableModel(QAbstractTableModel):
         self._edited = EditedCells()
         self._goals, self._specs = dict[int, Goal](), dict[int, Spec]()  # by column id
         self._shown: tuple[object, ...] = ()
-        self._decimal, self.folds = ".", Folds()
+        self._decimal, self.traces = ".", Traces()
         session.changed.connect(self._follow)
         self._rebuild()
 
@@ -110,7 +110,7 @@ class TableModel(QAbstractTableModel):
             return Cell()
         column, place = self.table.columns[index], self.place(line)
         cell = self._unmarked(line, index, row_id)
-        if self.is_sealed(line, index) or self.folds.at(index):
+        if self.is_sealed(line, index) or self.traces.at(index):
             return cell
         if spec := self._specs.get(column.id):
             cell = cell.judged(spec, place)
@@ -121,7 +121,7 @@ class TableModel(QAbstractTableModel):
         column, place = self.table.columns[index], self.place(line)
         role = self.project.role_of(column)
         style: Style = "unused" if role == "ignored" or row_id in self.project.excluded else "plain"
-        if spectrum := self.folds.at(index):
+        if spectrum := self.traces.at(index):
             return Cell("", style, f"{spectrum.title}. Double-click to see its numbers.")
         if self.is_sealed(line, index):
             return Cell(
@@ -175,12 +175,12 @@ class TableModel(QAbstractTableModel):
         return [self.line_of_id[row_id] for row_id in asked if row_id in self.line_of_id]
 
     def title(self, index: int) -> str:
-        spectrum = self.folds.at(index)
+        spectrum = self.traces.at(index)
         return spectrum.title if spectrum else self.table.columns[index].title
 
     def show_channels(self, wanted: bool) -> None:
         """Each spectrum as its columns of numbers, or as one trace."""
-        self.folds.is_open = wanted
+        self.traces.shows_channels = wanted
         self._announce()
 
     def is_answered(self, column: Column) -> bool:
@@ -218,7 +218,7 @@ class TableModel(QAbstractTableModel):
             return self.cell(line, column).text
         if role == Role.AccessibleTextRole:
             cell = self.cell(line, column)
-            return cell.hint if self.folds.at(column) else cell.spoken
+            return cell.hint if self.traces.at(column) else cell.spoken
         if role != Role.ToolTipRole:
             return None
         cell = self.cell(line, column)
@@ -235,46 +235,47 @@ class TableModel(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
-        is_name = role in (Role.DisplayRole, Role.AccessibleTextRole)
-        if orientation == Qt.Orientation.Vertical and role == Role.ToolTipRole:
-            return tip(SHARES)
-        if orientation == Qt.Orientation.Vertical:
-            return (
-                (str(self.place(section) + 1) if section < len(self.places) else "+")
-                if is_name
-                else None
-            )
-        if section >= len(self.table.columns):
+        is_row = orientation == Qt.Orientation.Vertical
+        if not is_row and section >= len(self.table.columns):
             return None
-        column = self.table.columns[section]
         if role == Role.ToolTipRole:
-            why = f" Guessed: {guess}." if (guess := roles.why(self.project, column)) else ""
-            formula = f"\n= {formula_text(self.table, column)}" if column.formula else ""
-            return tip(
-                f"{self.title(section)}{formula}\n{roles.ROLES[self.project.role_of(column)]}.{why}\n"
-                "Click the role to change it."
-            )
-        return self.title(section) if is_name else None
+            return tip(SHARES if is_row else self._about_column(section))
+        if role not in (Role.DisplayRole, Role.AccessibleTextRole):
+            return None
+        if is_row:
+            return str(self.place(section) + 1) if section < len(self.places) else "+"
+        return self.title(section)
 
-    def _follow(self) -> None:
-        session, old = self.session, self.project
-        self.project, answered = session.document.project, list[object]()
-        self._answer_of_id = {}
+    def _about_column(self, index: int) -> str:
+        column = self.table.columns[index]
+        why = f" Guessed: {guess}." if (guess := roles.why(self.project, column)) else ""
+        formula = f"\n= {formula_text(self.table, column)}" if column.formula else ""
+        meaning = roles.ROLES[self.project.role_of(column)]
+        return f"{self.title(index)}{formula}\n{meaning}.{why}\nClick the role to change it."
+
+    def _read_studies(self) -> list[object]:
+        """Notes the predicted and the doubted cells. Returns what the predictions depend on."""
+        session, answered = self.session, list[object]()
+        self._answer_of_id, self._doubted = {}, {}
         for own, study in session.studies.items():
             if asked := study.project.table.row_ids[study.asked].tolist():
                 self._answer_of_id[own] = {row_id: answer for answer, row_id in enumerate(asked)}
                 answered += [study.answers, study.project.response.costs, session.is_settled(own)]
-        project = self.project
-        seen = (project.shown, project.response.baseline, project.response.giveaways)
-        self._doubted = {}
-        for study in session.studies.values():
             for column_id, row_id in study.data.cells(study.model.is_doubted):
                 self._doubted.setdefault(column_id, set()).add(row_id)
+        return answered
+
+    def _follow(self) -> None:
+        """Lays the rows out again if they have changed, and repaints if only their marks have."""
+        old, project = self.project, self.session.document.project
+        self.project, answered = project, self._read_studies()
+        behind_roles = (project.shown, project.response.baseline, project.response.giveaways)
         self._trusted = {response.column: response.trusted for response in project.responses}
         self._edited.follow(project)
         goals = goals_by_column(project)
         self._goals = {own: g for own, g in goals.items() if g.limits or g.has_grade_limits}
-        shown = (project.excluded, seen, answered, self._doubted, self._trusted, self._goals)
+        marks = (project.excluded, self._doubted, self._trusted, self._goals)
+        shown = (behind_roles, answered, marks)
         before, self._sealed_ids = self._sealed_ids, hidden_ids(project)
         if (old.table, old.sealed, before) != (project.table, project.sealed, self._sealed_ids):
             self.table = visible_table(project)
@@ -287,7 +288,7 @@ class TableModel(QAbstractTableModel):
 
     def _announce(self) -> None:
         self.version, self._decimal = self.version + 1, user_decimal()
-        self.folds.follow(self.project, self.table)
+        self.traces.follow(self.project, self.table)
         self._specs = {
             own: _spec(self.table.column(own), goal) for own, goal in self._goals.items()
         }

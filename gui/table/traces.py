@@ -1,4 +1,4 @@
-"""A spectrum's channels, folded into one column that shows each row as a small trace."""
+"""A spectrum's channels as one column that shows each row as a small trace."""
 
 from typing import get_args
 
@@ -16,15 +16,15 @@ POINTS = 120
 OTHER_JOBS = [role for role in get_args(Role) if role not in (*INPUT_ROLES, "ignored")]
 
 
-class Folds:
+class Traces:
     """By the place of its first channel, each spectrum whose other channels are hidden."""
 
     def __init__(self) -> None:
-        self.is_open = False
+        self.shows_channels = False
         self._table = NO_TABLE
         self._spectra: dict[int, ArrayColumn] = {}
         self._drawn: dict[int, Floats] = {}
-        self._shown_as: dict[int, int] = {}  # from the place of each folded channel to the first's
+        self._shown_as: dict[int, int] = {}  # from the place of each channel to the first's
 
     def follow(self, project: Project, table: Table) -> None:
         """A channel that is being predicted, or has some other job, stays in view."""
@@ -32,7 +32,7 @@ class Folds:
             self._table, self._drawn = table, {}
         self._spectra, self._shown_as = {}, {}
         with_jobs = [column.id for role in OTHER_JOBS for column in project.columns_as(role)]
-        for spectrum in () if self.is_open else table.spectra:
+        for spectrum in () if self.shows_channels else table.spectra:
             if not any(own in spectrum.point_of_id for own in with_jobs):
                 places = table.places_of(spectrum)
                 self._spectra[places[0]] = spectrum
@@ -50,7 +50,7 @@ class Folds:
         return self._shown_as.get(index, index)
 
     def widened(self, indices: list[int]) -> list[int]:
-        """With every channel of a folded spectrum among them."""
+        """With every channel of each trace among them."""
         chosen = set(indices)
         return sorted(chosen.union(own for own, first in self._shown_as.items() if first in chosen))
 

@@ -11,7 +11,7 @@ from PySide6.QtCore import (
     Qt,
     QTimer,
 )
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QStyledItemDelegate,
@@ -43,7 +43,7 @@ class _Typing(QStyledItemDelegate):
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         """A trace cannot be typed over, so it opens into its numbers."""
-        if self._view.cells.folds.at(index.column()):
+        if self._view.cells.traces.at(index.column()):
             QTimer.singleShot(0, self._view, lambda: self._view.cells.show_channels(True))
             return None  # type: ignore[return-value]
         return super().createEditor(parent, option, index)
@@ -68,11 +68,12 @@ class TableView(PinningView):
     def __init__(self, model: TableModel) -> None:
         super().__init__()
         self.cells, self.header = model, ColumnHeader(model, self)
-        self._selection, self._is_ours = model.session.selection, False
+        self._selection = model.session.selection
+        self._is_ours = False  # while the table itself changes the shared selection
         self.began_by_typing = False
         self._marks: Marks | None = None  # while rows change lines
         self._home: tuple[int, int] | None = None  # the cell where a run of Tabs began
-        self._folded: set[int] = set()
+        self._channels: set[int] = set()  # the columns that a spectrum's trace stands for
         self._widths = ColumnWidths(self, model)
         self.setAccessibleName("Table")
         self.setHorizontalHeader(self.header)
@@ -101,7 +102,7 @@ class TableView(PinningView):
             line_of_id = self.cells.line_of_id
             lines = sorted(line_of_id[i] for i in self._selection.row_ids if i in line_of_id)
             columns = list(range(self.cells.columnCount())) if lines else []
-        return lines, self.cells.folds.widened(columns)
+        return lines, self.cells.traces.widened(columns)
 
     def marked_cells(self) -> dict[tuple[int, ...], list[int]]:
         """The highlighted cells of real rows and no others: the columns, by their lines."""
@@ -113,7 +114,7 @@ class TableView(PinningView):
             return {real: columns} if real else {}
         found: dict[tuple[int, ...], list[int]] = {}
         for column in columns:
-            shown_as = self.cells.folds.shown_as(column)
+            shown_as = self.cells.traces.shown_as(column)
             parts = (part for part in ranges if part.left() <= shown_as <= part.right())
             own = {line for p in parts for line in range(p.top(), min(p.bottom() + 1, shown))}
             found.setdefault(tuple(sorted(own)), []).append(column)
@@ -127,7 +128,8 @@ class TableView(PinningView):
 
     def out_of_view(self) -> list[int]:
         """The columns that are scrolled away, or lie beneath the pinned ones."""
-        return sorted(set(range(self.cells.columnCount())) - self._folded - self.readable_columns())
+        columns = set(range(self.cells.columnCount())) - self._channels
+        return sorted(columns - self.readable_columns())
 
     def finish_typing(self) -> None:
         if self.state() == QTableView.State.EditingState and (
@@ -158,10 +160,14 @@ class TableView(PinningView):
     def paintEvent(self, event: QPaintEvent) -> None:
         self._painter.paint()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._refresh()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
-            self._widths.squeeze(self._folded)
+            self._widths.squeeze(self._channels)
             self.shifted.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -217,24 +223,16 @@ class TableView(PinningView):
         self._repaint()
 
     def _reveal(self, row_id: int) -> None:
-        if (
-            line := self.cells.line_of_id.get(row_id)
-        ) is not None and self.state() != QTableView.State.EditingState:
-            index, across = (
-                self.cells.index(line, max(self.currentIndex().column(), 0)),
-                self.horizontalScrollBar().value(),
-            )
-            if (
-                not 0
-                <= self.rowViewportPosition(line)
-                < self.viewport().height() - self.rowHeight(line)
-            ):
-                self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
-            if row_id in self._selection.row_ids:
-                self.selectionModel().setCurrentIndex(
-                    index, QItemSelectionModel.SelectionFlag.NoUpdate
-                )
-            self.horizontalScrollBar().setValue(across)
+        line = self.cells.line_of_id.get(row_id)
+        if line is None or self.state() == QTableView.State.EditingState:
+            return
+        index = self.cells.index(line, max(self.currentIndex().column(), 0))
+        across, top = self.horizontalScrollBar().value(), self.rowViewportPosition(line)
+        if top < 0 or top + self.rowHeight(line) >= self.viewport().height():
+            self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
+        if row_id in self._selection.row_ids:
+            self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
+        self.horizontalScrollBar().setValue(across)
 
     def _repaint(self) -> None:
         for part in (
@@ -255,24 +253,26 @@ class TableView(PinningView):
         project, columns = self.cells.project, self.cells.table.columns
         kept = [*project.columns_as("target"), *RowNames(project).columns[:1], *project.modelled]
         self.wanted_pins = [project.table.index_of_id[c.id] for c in dict.fromkeys(kept)]
-        self._fold()
-        if not self._widths.fit(self._folded):
+        self._hide_channels()
+        if not self.isVisible():
+            return
+        if not self._widths.fit(self._channels):
             QTimer.singleShot(NEXT_COLUMNS_MS, self, self._refresh)
         lines = DRAWING_LINES if any(column.form == "molecule" for column in columns) else 1
         self.verticalHeader().setDefaultSectionSize(round(lines * self.fontMetrics().height()) + 7)
         self.header.viewport().update()
         self.updateGeometries()
-        self._widths.squeeze(self._folded)
+        self._widths.squeeze(self._channels)
         self._repaint()
         self.shifted.emit()
 
-    def _fold(self) -> None:
-        before, self._folded = self._folded, self.cells.folds.hidden
-        if changed := before ^ self._folded:
+    def _hide_channels(self) -> None:
+        before, self._channels = self._channels, self.cells.traces.hidden
+        if changed := before ^ self._channels:
             self.finish_typing()
             # Or each of thousands would lay the table out again, and ask for a repaint.
             self.header.setUpdatesEnabled(False)
             with QSignalBlocker(self.header):
                 for index in sorted(changed & set(range(self.header.count()))):
-                    self.header.setSectionHidden(index, index in self._folded)
+                    self.header.setSectionHidden(index, index in self._channels)
             self.header.setUpdatesEnabled(True)

@@ -64,7 +64,7 @@ class ColumnWidths:
 
     def _width_of_cells(self, index: int) -> int:
         model, columns = self._model, self._model.table.columns
-        if model.folds.at(index):
+        if model.traces.at(index):
             return TRACE_WIDTH
         if columns[index].form == "molecule":
             is_alone = sum(other.form == "molecule" for other in columns) == 1

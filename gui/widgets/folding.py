@@ -17,7 +17,7 @@ Sign = tuple[QLineF, ...]
 def _chevron(x: float, y: float) -> Sign:
     """It points from the centre towards (x, y)."""
     point = QPointF(2 * x, 2 * y)
-    return tuple(QLineF(point, -point + side * QPointF(4 * y, 4 * x)) for side in (1, -1))
+    return tuple(QLineF(point, QPointF(side * y, side * x) - point) for side in (4, -4))
 
 
 def _corners(at: float, to: float) -> Sign:

@@ -19,7 +19,7 @@ class NeighbourKey(QWidget):
     def __init__(self, words: str) -> None:
         super().__init__()
         self.words = Text(words, "muted", wrap=False)
-        self.words.setMinimumWidth(1)
+        self.words.setMinimumWidth(1)  # it gives way in a narrow window
         self.setLayout(layout := across(self.words))
         layout.setContentsMargins(SWATCH + 9, 0, 0, 0)
         self.setToolTip(tip(MEANING))

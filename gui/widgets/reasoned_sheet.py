@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 
 from engine.base.phrases import shorten_each
+from gui.widgets.headings import in_two_lines
 from gui.widgets.sheet import Sheet
 
 NARROWEST_SENTENCE = 190  # pixels
@@ -36,7 +37,7 @@ class ReasonedSheet(Sheet):
             return
         names = shorten_each(self._rows[0], 30)
         if sum(self._natural(names)) + NARROWEST_SENTENCE > self.viewport().width():
-            names = [_in_two_lines(name) for name in names]
+            names = ["\n".join(in_two_lines(name)) for name in names]
         self.setHorizontalHeaderLabels(names)
         for place in range(self.columnCount()):  # the sentence may have been in any of them
             self.setColumnHidden(place, False)
@@ -64,14 +65,3 @@ class ReasonedSheet(Sheet):
             min(max(map(advance, [*name.split("\n"), *cells])) + PADDING, 300)
             for name, cells in columns
         ]
-
-
-def _in_two_lines(name: str) -> str:
-    """Broken before its unit, or else between the words nearest its middle."""
-    if " (" in name:
-        return "\n(".join(name.rsplit(" (", 1))
-    gaps = [place for place, letter in enumerate(name) if letter in " _"]
-    if len(name) < 10 or not gaps:
-        return name
-    gap = min(gaps, key=lambda place: abs(place - len(name) / 2))
-    return f"{name[: gap + 1].rstrip()}\n{name[gap + 1 :]}"

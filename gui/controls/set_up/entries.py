@@ -97,13 +97,13 @@ def entries_of(project: Project) -> list[Entry]:
 
 def _urgency(entry: Entry) -> int:
     """The target, a spectrum, the doubtful, the other results and the groups, and the rest."""
-    leads = (
-        not entry.offered,
-        len(entry.ids) > 1,
-        entry.is_doubtful,
-        entry.answer in ("result", "group"),
-    )
-    return (*leads, True).index(True)
+    if not entry.offered:
+        return 0
+    if len(entry.ids) > 1:
+        return 1
+    if entry.is_doubtful:
+        return 2
+    return 3 if entry.answer in ("result", "group") else 4
 
 
 def _entry(project: Project, column: Column, doubt: Doubt | None) -> Entry:
