@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.numerics.auto.committee import kernel_named
-from engine.numerics.auto.search import Objective
+from engine.numerics.auto.search import LogPosterior
 from engine.numerics.terms.term import Rows
 
 
@@ -11,7 +11,7 @@ def objective_near_start(core, member, scatter=0.3):
     """Of the named kernel on a fitted model's rows, with a random point near its start."""
     settings = core.settings
     kernel = kernel_named(member, Rows(core.spec.encoding, settings.features, settings.groups))
-    objective = Objective(kernel, settings, [np.arange(len(settings))])
+    objective = LogPosterior(kernel, settings, [np.arange(len(settings))])
     start = objective.vector(kernel.start)
     return objective, start + np.random.default_rng(1).normal(0, scatter, len(start))
 

@@ -1,10 +1,11 @@
 """What the other settings expect of each row: its cavity distribution, as EP calls it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.base import Floats, Progress, share, silent
+from engine.base import Bools, Floats, Progress, share, silent
 from engine.numerics.leave_out import leave_sample_out
 from engine.numerics.model import Model, ModelSpec, Posterior
 from engine.numerics.neighbourhoods import neighbourhoods
@@ -43,12 +44,20 @@ def left_out(spec: ModelSpec, progress: Progress) -> tuple[Cavity, Model | None]
     return Cavity(*parts), None
 
 
-def unseen(model: Model, rows: Samples) -> Cavity:
-    """Of rows that the model has not seen."""
-    posterior = model.posterior(rows.x, groups=rows.groups)
-    gaps = model.from_gaps(rows.x, silent)
-    mean, latent, rest = _parts(posterior)
-    return Cavity(mean, latent, np.maximum(rest - gaps, 1e-12 * rest), gaps)
+def unseen(model: Model, rows: Samples, needs_variance: Callable[[Cavity], Bools]) -> Cavity:
+    """Of rows that the model has not seen.
+
+    A row's whole variance is costly. So each first gets its noise alone, and from that cavity
+    `needs_variance` picks the rows that get the rest.
+    """
+    latent, gaps = np.zeros((2, len(rows)))
+    mean, noise = model.mean(rows.x, groups=rows.groups)[:, 0], model.least_noise(rows.x)
+    picked = needs_variance(Cavity(mean, latent, noise, gaps))
+    x, groups = rows.x[picked], None if rows.groups is None else rows.groups[picked]
+    _, latent[picked], rest = _parts(model.posterior(x, groups=groups))
+    gaps[picked] = model.from_gaps(x, silent)
+    noise[picked] = np.maximum(rest - gaps[picked], 1e-12 * rest)
+    return Cavity(mean, latent, noise, gaps)
 
 
 def _left_out(model: Model) -> tuple[Floats, Floats, Floats, Floats]:

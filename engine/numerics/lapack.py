@@ -23,11 +23,13 @@ SIGNATURES = {
     "trmv": "ccciriri",
     "potrf": "cirii",
     "potri": "cirii",
+    "lauum": "cirii",
     "trsm": "cccciirriri",
     "trsv": "ccciriri",
     "syrk": "cciirrirri",
     "symm": "cciirririrri",
 }
+_OF_LAPACK = ("potrf", "potri", "lauum")  # the others are BLAS
 _PRECISIONS = {np.dtype(np.float32): ("s", ctypes.c_float), np.dtype(float): ("d", ctypes.c_double)}
 
 _capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
@@ -41,7 +43,7 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 @cache
 def _routine(prefix: str, name: str) -> Callable[..., None]:
     """Refuses one that scipy declares otherwise, as a build with 64-bit integers would."""
-    library = "cython_lapack" if name.startswith("po") else "cython_blas"
+    library = "cython_lapack" if name in _OF_LAPACK else "cython_blas"
     capsule = import_module(f"scipy.linalg.{library}").__pyx_capi__[prefix + name]
     declared, kinds = _capsule_name(capsule), {"c": "char", "i": "int", "r": rf"\w+_{prefix}"}
     expected = ", ".join(rf"{kinds[kind]} \*" for kind in SIGNATURES[name])
@@ -118,7 +120,22 @@ def factorize(matrix: Matrix, progress: Progress = silent) -> None:
 def invert(factor: Matrix) -> None:
     """Replace L by the lower triangle of A⁻¹."""
     _check_square(factor, len(factor), written=True)
-    _checked("potri", factor)
+    if factor.dtype != np.float32:
+        _checked("potri", factor)
+        return
+    # In single precision OpenBLAS inverts a triangle three times slower than it substitutes.
+    size, half = len(factor), len(factor) // 2
+    root = np.eye(size, dtype=np.float32)
+    if half:
+        _solve_from_right(factor[:half, :half], root[:half, :half])
+    _solve_from_right(factor, root[half:])
+    _checked("lauum", root)
+    factor[:] = root
+
+
+def _solve_from_right(factor: Matrix, rows: Matrix) -> None:
+    """Replace each row b by b L⁻¹."""
+    _call("trsm", b"L", b"U", b"N", b"N", len(factor), len(rows), 1.0, factor, rows)
 
 
 def _substitute(factor: Matrix, rows: Matrix, transpose: bytes) -> Matrix:
@@ -159,6 +176,15 @@ def symmetric_product(lower: Matrix, columns: Matrix) -> Matrix:
     product = np.empty_like(columns)
     _call("symm", b"R", b"U", columns.shape[1], len(lower), 1.0, lower, columns, 0.0, product)
     return product
+
+
+def quadratic_forms(lower: Matrix, columns: Matrix) -> Floats:
+    """bᵀ A b for each column b, where only the lower triangle of A is stored."""
+    product = np.array(columns, dtype=lower.dtype, order="C")
+    _check_square(lower, len(product))
+    _call("trmm", b"R", b"U", b"N", b"N", product.shape[1], len(lower), 2.0, lower, product)
+    product -= lower.diagonal()[:, None] * columns
+    return np.asarray(np.einsum("ij,ij->j", product, columns), float)
 
 
 def add_gram(lower: Matrix, rows: Matrix, weight: float) -> None:

@@ -13,6 +13,10 @@ from engine.numerics.kernel import Member, Points
 from engine.numerics.samples import Settings
 
 INVERSE_BAND = 400  # columns of L⁻¹ held at once
+FEWEST_BANDS, NARROWEST_BAND = 4, 100  # a narrow band skips more of the zeros of L⁻¹
+# A kept inverse is worked out in single precision, in half the time, where that loses no digit
+# that is shown: from so many settings, and with so large a ridge relative to the kernel's diagonal.
+SINGLE_FROM_SETTINGS, SINGLE_ABOVE_RIDGE = 3000, 1e-6
 
 
 class Ridge:
@@ -94,26 +98,41 @@ class Ridge:
             for part in np.split(columns, starts[members[1:]] - starts[members[0]]):
                 yield part @ part.T
 
+    def inverse(self) -> Floats:
+        """(settings, settings): all of A⁻¹."""
+        lower = np.tril(self.factor)
+        lapack.invert(lower)
+        return lower + np.tril(lower, -1).T
+
     def inverse_diagonal(self, progress: Progress) -> Floats:
-        size, parts = len(self.factor), []
-        for top in range(0, size, INVERSE_BAND):
-            progress(1 - (1 - top / size) ** 3, "Validating")
-            columns = self._inverse_root(np.arange(top, min(top + INVERSE_BAND, size)))
-            parts.append(np.einsum("ij,ij->i", columns, columns))
-        return np.concatenate(parts)
+        roots = map(self._inverse_root, self._bands(progress))
+        return np.concatenate([np.einsum("ij,ij->i", root, root) for root in roots])
 
     def keep_inverse(self, progress: Progress) -> None:
         """Store L⁻ᵀ above the diagonal of `factor`, which L leaves unused.
 
         A row of A⁻¹ then takes one pass over part of that triangle, instead of two over all of L.
         """
-        size = len(self.factor)
-        for top in range(0, size, INVERSE_BAND):
-            progress(1 - (1 - top / size) ** 3, "Validating")
-            band = np.arange(top, min(top + INVERSE_BAND, size))
-            for row, column in zip(band, self._inverse_root(band), strict=True):
-                self.factor[row, row + 1 :] = column[row + 1 - top :]
+        lower = self.factor.astype(np.float32) if self._suits_single_precision else self.factor
+        for band in self._bands(progress):
+            for row, column in zip(band, _inverse_columns(lower, band), strict=True):
+                self.factor[row, row + 1 :] = column[row + 1 - band[0] :]
         self._has_inverse = True
+
+    @property
+    def _suits_single_precision(self) -> bool:
+        """Without a level to tie all rows together, L⁻¹ may decay to slow denormal numbers."""
+        is_large = len(self.diagonal) >= SINGLE_FROM_SETTINGS
+        is_stable = (self.diagonal > SINGLE_ABOVE_RIDGE * self.points.at_self).all()
+        return bool(is_large and is_stable and self.member.kernel.level)
+
+    def _bands(self, progress: Progress) -> Iterator[Ints]:
+        """All the settings, some at a time. The first columns of L⁻¹ are the most work."""
+        size = len(self.diagonal)
+        width = min(max(size // FEWEST_BANDS + 1, NARROWEST_BAND), INVERSE_BAND)
+        for top in range(0, size, width):
+            progress(1 - (1 - top / size) ** 3, "Validating")
+            yield np.arange(top, min(top + width, size))
 
     def inverse_rows(self, wanted: Ints) -> Floats:
         """Those rows of A⁻¹."""
@@ -126,15 +145,19 @@ class Ridge:
 
     def _inverse_root(self, wanted: Ints) -> Floats:
         """Those columns of L⁻¹, as rows, without the leading zeros that they share."""
+        if not self._has_inverse:
+            return _inverse_columns(self.factor, wanted)
         top = int(wanted.min())
-        if self._has_inverse:
-            roots: Floats = self.factor[wanted, top:]
-            for root, row in zip(roots, wanted.tolist(), strict=True):
-                root[: row - top], root[row - top] = 0, 1 / self.factor[row, row]
-            return roots
-        picks = np.zeros((len(wanted), len(self.factor) - top))
-        picks[np.arange(len(wanted)), wanted - top] = 1
-        return lapack.whiten(self.factor[top:, top:], picks)
+        roots: Floats = self.factor[wanted, top:]
+        for root, row in zip(roots, wanted.tolist(), strict=True):
+            root[: row - top], root[row - top] = 0, 1 / self.factor[row, row]
+        return roots
+
+
+def _inverse_columns(factor: lapack.Matrix, wanted: Ints) -> Floats:
+    """Those columns of L⁻¹ by substitution, as rows that begin at the first one wanted."""
+    top = int(wanted.min())
+    return lapack.whiten(factor[top:, top:], np.arange(top, len(factor)) == wanted[:, None])
 
 
 class Answer:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.base import Ints, Progress, share
+from engine.base import Bools, Floats, Ints, Progress, share
 from engine.numerics.accidents import Residuals
-from engine.numerics.cavity import unseen
+from engine.numerics.cavity import Cavity, unseen
 from engine.numerics.model import Model, ModelSpec
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.outcome import Numeric
@@ -54,9 +54,23 @@ def extended(samples: Samples, known: Ints, options: Options, tuned: Hyperparame
     working = Working.of(samples.y).with_rows(known, spec.working)
     others = np.setdiff1d(np.arange(len(samples)), known)
     if samples.outcome.is_numeric and len(others):
-        judge, rows = ModelSpec(spec.samples, options.as_searched(), tuned), samples.take(others)
-        found = Examined(judge, rows, unseen(Model(judge), rows))
-        doubt = found.residuals.doubts(found.residuals.own, found.usual, 1.0)
-        doubt *= may_doubt(spec.samples, options)
-        working = working.with_rows(others, found.working(doubt))
+        judge = Model(ModelSpec(spec.samples, options.as_searched(), tuned))
+        working = working.with_rows(others, _as_judged_by(judge, samples.take(others)))
     return spec.on(samples, working)
+
+
+def _as_judged_by(judge: Model, rows: Samples) -> Working:
+    """The pseudo-observations of rows that the model has not seen."""
+
+    def doubts(cavity: Cavity) -> Floats:
+        found = Examined(judge.spec, rows, cavity)
+        doubt = found.residuals.doubts(found.residuals.own, found.usual, 1.0)
+        return doubt * may_doubt(judge.samples, judge.spec.options)
+
+    def needs_variance(noise_alone: Cavity) -> Bools:
+        """A miss that the noise alone explains is no accident."""
+        is_partial = judge.spec.measured(rows).is_censored | np.isnan(rows.x).any(axis=1)
+        return np.asarray(is_partial | (doubts(noise_alone) > 0))
+
+    cavity = unseen(judge, rows, needs_variance)
+    return Examined(judge.spec, rows, cavity).working(doubts(cavity))

@@ -60,11 +60,16 @@ def permutation_p(values: Floats, is_category: Bools, is_new: Bools, seed: int) 
             parts.append(np.column_stack([rank, np.abs(rank - len(rank) / 2)]))
     scores = unit_vectors(np.hstack(parts))
     owner = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
-    shuffles = random.permuted(np.tile(is_new.astype(float), (PERMUTATIONS, 1)), axis=1)
-    by_luck = np.abs(shuffles @ scores).max(axis=1)
+    by_chance = np.abs(_random_subsets(len(rows), int(is_new.sum()), random) @ scores).max(axis=1)
     seen = np.zeros(len(parts))
     np.maximum.at(seen, owner, np.abs(is_new @ scores))
-    return np.asarray((1 + (by_luck[:, None] >= seen - 1e-12).sum(axis=0)) / (PERMUTATIONS + 1))
+    return np.asarray((1 + (by_chance[:, None] >= seen - 1e-12).sum(axis=0)) / (PERMUTATIONS + 1))
+
+
+def _random_subsets(rows: int, size: int, random: np.random.Generator) -> Bools:
+    """(permutations, rows), each with `size` rows chosen. Shuffling would take far longer."""
+    draws = random.random((PERMUTATIONS, rows))
+    return np.asarray(draws <= np.partition(draws, size - 1, axis=1)[:, [size - 1]])
 
 
 def _compared_columns(data: Dataset) -> Ints:

@@ -89,7 +89,7 @@ def misses(ridges: Sequence[Ridge], units: Ints | None) -> Floats:
     """Per setting, of the ridges' plain average, with that setting or its whole unit left out."""
     total = np.zeros(len(ridges[0].y))
     for ridge in ridges:
-        inverse = ridge.inverse_rows(np.arange(len(total)))
+        inverse = ridge.inverse()
         if units is None:
             left_out = ridge.weights[:, 0] / inverse.diagonal()
         else:

@@ -1,5 +1,6 @@
 """Maximise marginal likelihood times prior: on a sample of the rows, then on local blocks."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -17,13 +18,29 @@ from engine.numerics.threads import one_blas_thread, side_by_side
 WHOLE_UP_TO = 350  # rows searched as one block
 FEWEST_SCOUTS, MOST_SCOUTS = 130, 400
 MAX_BLOCKS = 8
-PATIENCE, SMALL_GAIN = 3, 0.5  # stop when this many steps together gain under so many nats
-WARM_PATIENCE = 1
 HEAD_START = 0.15  # nats per row
 MAX_STEPS = 120
+# With hundreds of rows the likelihood is far sharper in some parameters than in the others. The
+# search takes smaller steps in those (a diagonal preconditioner), and so needs fewer.
+STEP_SIZES = {"length": 0.2, "noise": 0.3, "power": 0.3, "shape": 0.6, "gain": 0.6}
+USUAL_STEP_SIZE = 1.3
 
 
-class Objective:
+@dataclass(frozen=True)
+class Pace:
+    """A descent stops when `patience` steps together gain under `small_gain` nats per block."""
+
+    patience: int
+    small_gain: float = 0.5
+    is_preconditioned: bool = False
+
+
+WHOLE, WHOLE_WARM = Pace(3), Pace(1)
+SCOUTING = Pace(3, small_gain=2.0, is_preconditioned=True)  # it only has to find a start
+BLOCKS, BLOCKS_WARM = Pace(2, is_preconditioned=True), Pace(1, is_preconditioned=True)
+
+
+class LogPosterior:
     """The negative log posterior, of all a kernel's parameters in one vector.
 
     The blocks of settings count as independent of each other.
@@ -37,7 +54,11 @@ class Objective:
             parameter.name: slice(*pair)
             for parameter, pair in zip(self._parameters, pairwise(ends), strict=True)
         }
-        self.bounds = [(one.low, one.high) for one in self._parameters for _ in one.start]
+        elements = [one for one in self._parameters for _ in one.start]
+        self.low = np.array([one.low for one in elements], float)
+        self.high = np.array([np.inf if one.high is None else one.high for one in elements], float)
+        self.step_sizes = np.array([STEP_SIZES.get(one.name, USUAL_STEP_SIZE) for one in elements])
+        self.power = 1.0  # s² of the first block, at the latest vector
 
     def vector(self, values: Values) -> Floats:
         return np.concatenate([values[name] for name in self._slices])
@@ -49,8 +70,10 @@ class Objective:
         values = self.values(vector)
         costs, slopes = zip(*(one.prior(values[one.name]) for one in self._parameters), strict=True)
         cost, gradient = sum(costs), np.concatenate(slopes)
-        for found in side_by_side(lambda one: one(values), self.likelihoods, self._rows):
-            cost, gradient = cost + found.cost, gradient + self.vector(found.slopes)
+        blocks = side_by_side(lambda one: one(values), self.likelihoods, self._rows)
+        for block in blocks:
+            cost, gradient = cost + block.cost, gradient + self.vector(block.slopes)
+        self.power = blocks[0].power
         return cost, gradient
 
 
@@ -62,29 +85,29 @@ def search(
     with one_blas_thread():
         if len(order) <= WHOLE_UP_TO:
             if is_warm:
-                return _descend(kernel, settings, [np.sort(order)], start, progress, WARM_PATIENCE)[
-                    0
-                ]
-            return _from_scratch(kernel, start, settings, order, progress)
+                return _descend(kernel, settings, [np.sort(order)], start, WHOLE_WARM, progress)[0]
+            return _from_scratch(kernel, settings, order, start, WHOLE, progress)
         if not is_warm:
             scouts = order[: np.clip(len(order) // 4, FEWEST_SCOUTS, MOST_SCOUTS)]
-            start = _from_scratch(kernel, start, settings, scouts, share(progress, 0, 0.2))
+            step = share(progress, 0, 0.2)
+            start = _from_scratch(kernel, settings, scouts, start, SCOUTING, step)
         blocks = neighbourhoods(Member(kernel, start), settings, order)
         blocks = blocks[:: -(-len(blocks) // MAX_BLOCKS)]
-        return _descend(kernel, settings, blocks, start, share(progress, 0.2, 1))[0]
+        pace = BLOCKS_WARM if is_warm else BLOCKS
+        return _descend(kernel, settings, blocks, start, pace, share(progress, 0.2, 1))[0]
 
 
 def _from_scratch(
-    kernel: Kernel, start: Values, settings: Settings, rows: Ints, progress: Progress
+    kernel: Kernel, settings: Settings, rows: Ints, start: Values, pace: Pace, progress: Progress
 ) -> Values:
     """A second start is followed only if it begins nearly as well as the first has ended."""
     block = [np.sort(rows)]
-    values, cost = _descend(kernel, settings, block, start, progress)
-    if (other := second_start(kernel, start, settings, rows)) is None:
+    values, cost = _descend(kernel, settings, block, start, pace, progress)
+    if (other_start := second_start(kernel, start, settings, rows)) is None:
         return values
-    hopeless = cost + HEAD_START * len(rows)
-    other, its = _descend(kernel, settings, block, other, share(progress, 1, 1), hopeless=hopeless)
-    return other if its < cost else values
+    hopeless, step = cost + HEAD_START * len(rows), share(progress, 1, 1)
+    other_values, other_cost = _descend(kernel, settings, block, other_start, pace, step, hopeless)
+    return other_values if other_cost < cost else values
 
 
 def _descend(
@@ -92,34 +115,37 @@ def _descend(
     settings: Settings,
     blocks: list[Ints],
     start: Values,
+    pace: Pace,
     progress: Progress,
-    patience: int = PATIENCE,
     hopeless: float = np.inf,
 ) -> tuple[Values, float]:
-    """The best values, and their cost. It gives up if it starts above `hopeless`."""
-    from scipy.optimize import minimize
+    """The best values that L-BFGS-B finds, and their cost. It gives up above `hopeless`."""
+    from scipy.optimize import Bounds, minimize
 
-    objective = Objective(kernel, settings, blocks)
+    posterior = LogPosterior(kernel, settings, blocks)
+    unit = posterior.step_sizes if pace.is_preconditioned else 1.0  # of the optimiser's vector
     costs: list[float] = []
-    best, lowest = objective.vector(start), np.inf
+    best, lowest, power = posterior.vector(start) / unit, np.inf, 1.0
 
     def guarded(trial: Floats) -> tuple[float, Floats]:
-        nonlocal best, lowest
+        nonlocal best, lowest, power
         progress(len(costs) / (len(costs) + 15), "Tuning")
         try:
             with np.errstate(over="raise", invalid="raise", divide="raise"):
-                cost, gradient = objective(trial)
+                cost, gradient = posterior(trial * unit)
         except (np.linalg.LinAlgError, FloatingPointError):
             # A wall that slopes back makes the line search retreat; a flat one ends the search.
             return lowest + 100, 200 * (trial - best) / max(np.sum((trial - best) ** 2), 1e-12)
         if cost < lowest:
-            best, lowest = trial.copy(), cost
-        return cost, gradient
+            best, lowest, power = trial.copy(), cost, posterior.power
+        return cost, gradient * unit
 
     def stop_when_flat(intermediate_result: Any) -> None:
         costs.append(intermediate_result.fun)
-        if len(costs) > patience and costs[-patience - 1] - costs[-1] < SMALL_GAIN * len(blocks):
-            raise StopIteration
+        if len(costs) > pace.patience:
+            gain = costs[-pace.patience - 1] - costs[-1]
+            if gain < pace.small_gain * len(blocks):
+                raise StopIteration
 
     if hopeless < np.inf and guarded(best)[0] > hopeless:
         return start, np.inf
@@ -128,11 +154,11 @@ def _descend(
         best,
         method="L-BFGS-B",
         jac=True,
-        bounds=objective.bounds,
+        bounds=Bounds(posterior.low / unit, posterior.high / unit),
         callback=stop_when_flat,
         options={"maxiter": MAX_STEPS, "maxcor": 20, "ftol": 0, "maxls": 8},
     )
-    values = objective.values(best)
+    values = posterior.values(best * unit)
     if settings.known is None:  # s² was solved for at each step, not searched
-        values["power"] = np.log([objective.likelihoods[0](values).power])
+        values["power"] = np.log([power])
     return values, lowest

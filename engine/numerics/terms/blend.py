@@ -39,12 +39,12 @@ class Blend:
 
     def evaluate(self, gaussian: Matrix, root: Matrix, decay: Matrix, kernel: Matrix) -> None:
         """`gaussian` comes in holding squared distances. All four are overwritten."""
-        np.clip(gaussian, 0, FAR_APART, out=gaussian)
+        gaussian.clip(0, FAR_APART, out=gaussian)
         np.multiply(gaussian, 3, out=root)
         root += SOFTENING
         np.sqrt(root, out=root)
         np.exp(np.negative(root, out=decay), out=decay)
-        np.minimum(gaussian, 40, out=gaussian)  # single precision turns denormal soon after
+        gaussian.clip(0, 40, out=gaussian)  # single precision turns denormal soon after
         np.exp(np.subtract(math.log(self._gaussian), gaussian, out=gaussian), out=gaussian)
         np.multiply(root, self._matern, out=kernel)
         kernel += self._matern + self._rough

@@ -89,8 +89,7 @@ class _TrendSummand(Summand):
         lapack.add_gram(matrix, self._trend, 1.0)
 
     def slopes(self, by_matrix: Matrix) -> dict[str, Floats]:
-        pulled = lapack.symmetric_product(by_matrix, self._trend)
-        by_weight = np.einsum("ij,ij->j", pulled, self._trend, dtype=float) / 2
+        by_weight = lapack.quadratic_forms(by_matrix, self._trend) / 2
         return {
             "trend": np.bincount(self._column, by_weight),
             "line": by_weight[None] @ self._is_line,

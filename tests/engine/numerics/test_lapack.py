@@ -70,3 +70,16 @@ def test_a_routine_with_another_signature_is_never_called(monkeypatch):
     lapack._routine.cache_clear()
     with pytest.raises(ImportError, match="dpotrf"):
         lapack.factorize(_definite())
+
+
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+@pytest.mark.parametrize("size", [1, 2, 7])
+def test_the_inverse_and_quadratic_forms_read_only_the_lower_triangle(precision, size):
+    lower = _definite(size)
+    whole, columns = lower + np.tril(lower, -1).T, np.arange(3.0 * size).reshape(size, 3)
+    matrix = (lower + np.triu(np.full((size, size), 99), 1)).astype(precision)
+    forms = lapack.quadratic_forms(matrix, columns.astype(precision))
+    np.testing.assert_allclose(forms, np.diag(columns.T @ whole @ columns), rtol=1e-5)
+    lapack.factorize(matrix)
+    lapack.invert(matrix)
+    np.testing.assert_allclose(np.tril(matrix), np.tril(np.linalg.inv(whole)), atol=1e-5)
