@@ -21,7 +21,7 @@ from gui.table.panel import TablePanel
 from gui.widgets import across, boxed, down, folding
 
 TABLE_SHARE, WHY_SHARE = 0.37, 0.34  # of the width, and of the height
-WHY_LINES = (18, 22)  # the least and the most, in lines of text
+MOST_WHY_LINES = 22  # of text, unless the user drags it taller
 TALL_LINES = 52  # a workspace this tall has room for Why under any pane
 PANES_ABOUT_ROWS = ("fit", "spectra")  # in a shorter one, Why opens by itself only under these
 GAP = 6  # pixels
@@ -198,7 +198,7 @@ class Workspace(QWidget):
         """Why has a fixed amount to say, so a tall window's room goes to the part above it."""
         column = self._right if self.is_open(Area.PANE) else self._left
         room, line = column.height() - GAP, self.fontMetrics().height()
-        usual = min(max(round(WHY_SHARE * room), WHY_LINES[0] * line), WHY_LINES[1] * line)
+        usual = min(max(round(WHY_SHARE * room), self.why.wanted_height), MOST_WHY_LINES * line)
         height = min(self._why_height or usual, self.why.maximumHeight())
         if column is self._right:
             height = max(min(height, room - self.panes.needed_height), 1)

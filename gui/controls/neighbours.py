@@ -15,6 +15,7 @@ from gui.table.model import NOWHERE, Index, Role
 from gui.theme import theme, tint
 from gui.widgets import tip, within
 from gui.widgets.headings import in_two_lines
+from gui.widgets.neighbour_key import NeighbourKey
 from gui.widgets.structures import tip_with_structures
 
 SHARE = 2  # its column
@@ -149,6 +150,10 @@ class NeighbourSheet(QTableView):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
         header.setHighlightSections(False)
         header.setFixedHeight(2 * self.fontMetrics().height() + 6)
+        self.key = NeighbourKey("Neighbours")
+        self.key.setParent(header)  # over the first column's name, which takes one line
+        self.key.setGeometry(0, 2, self.key.sizeHint().width(), self.fontMetrics().height())
+        self.horizontalScrollBar().valueChanged.connect(lambda across: self.key.move(-across, 2))
 
     @property
     def picked(self) -> Neighbour | None:
@@ -170,12 +175,15 @@ class NeighbourSheet(QTableView):
         if not (before and table and before.why.data is table.why.data):
             self._widths.clear()
         self.lines.adopt(table)
+        self.key.setVisible(table is not None)
         advance = (metrics := self.fontMetrics()).horizontalAdvance
         lines = [self.lines.line(line) for line in range(min(self.lines.rowCount(), 10))]
         for place, name in enumerate(self.lines.names):
             heading = max(map(advance, halves := in_two_lines(name.replace("_", " "))))
             cells = max(advance(line[place].text) for line in lines) * (1 if place else 1.15)
             needed = max(min(heading, WIDEST_NAME) + 10, min(cells, WIDEST_CELL) + 8)
+            if place == 0:
+                needed = max(needed, self.key.width() + 4)
             self._widths[name] = max(self._widths.get(name, 0), round(needed))
             fits = within(metrics, self._widths[name] - 8)
             self.lines.headings[place] = "\n".join(shortened(half, fits) for half in halves)

@@ -22,17 +22,18 @@ from gui.state.selection import Focus
 from gui.state.session import Session
 from gui.theme import theme
 from gui.widgets import Card, Corner, Lines, Text, across, boxed, button, down, tip
-from gui.widgets.neighbour_key import NeighbourKey
 
 TONES = ("good", "warn", "bad")  # inside the data, at its edge, outside
 INVITATION = (
     "Click a row, a dot or a spot on a curve to see the measurements behind its prediction."
 )
 INTERVAL = "Nine in ten new measurements fall in the range in brackets."
-NARROWEST_STEPS, NARROWEST_PICTURE = 290, 400  # pixels
-MOST_SENTENCE_LINES = 6
+NARROWEST_STEPS, NARROWEST_PICTURE = 270, 375  # pixels
+USUAL_LINES, LINES_WITH_PICTURE, MOST_SENTENCE_LINES = 18, 20, 6
+WORDS_SHARE = 0.56  # of the width, for the neighbours and the sentence
+LINES_LENT = 2  # by the last neighbours to the sentence that explains a picture
 LINES_BESIDE_STEPS = 11  # the headings, the axis, both ends and the scatter
-MARGIN, NO_LIMIT = 4, 2**24 - 1  # pixels
+MARGIN, SENTENCE_GAP, NO_LIMIT = 4, 3, 2**24 - 1  # pixels
 FEWEST_LINES, LINES_FOR_STEPS = 7, 12  # between the two, only the neighbours are shown
 
 
@@ -68,6 +69,7 @@ class WhyPanel(Card):
         self.headline.setContentsMargins(0, 0, 10, 0)
         self.standing = Lines(1)
         self.subject = Lines(1, "muted")  # what the detail says, while that is folded away
+        self.subject.setMinimumWidth(0)
         self.add = button(
             "Add as a row", self._add, "Put these settings in the table, with the target blank"
         )
@@ -81,25 +83,31 @@ class WhyPanel(Card):
         self.as_steps.setCheckable(True)
         self.as_steps.hide()
         self._tools, self.corner = boxed(across(self.as_steps, self.every_share)), Corner()
-        words = (self.standing, self.subject)
-        self._line = across(self.headline, *words, self.add, self._tools, self.corner, grow=words)
-        head = boxed(self._line)
+        buttons = (self.add, self._tools, self.corner)
+        line = across(self.headline, self.standing, self.subject, *buttons, grow=[self.subject])
+        line.setStretchFactor(self.standing, 100)  # it may be a warning, so it is served first
+        head = boxed(line)
         head.setFixedHeight(self.corner.sizeHint().height())
         return head
 
     def _make_body(self) -> QWidget:
-        self.detail, self.key = Lines(1, "muted"), NeighbourKey("Neighbours")
+        self.detail = Lines(1, "muted")
         self.sheet, self.sentence = NeighbourSheet(), Lines(1)
         self.steps = Plot("Steps from a neighbour to the prediction")
-        (words := down(self.sheet, self.sentence, grow=[self.sheet])).setSpacing(0)
+        (words := down(self.sheet, self.sentence, grow=[self.sheet])).setSpacing(SENTENCE_GAP)
         words.addStretch(0)
         self._words = boxed(words)
         for part in (self._words, self.steps):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._both = across(self._words, self.steps)
-        top = across(self.detail, self.key, grow=[self.detail])
-        (layout := down(top, self._both, grow=[self._both])).setSpacing(0)
+        (layout := down(self.detail, self._both, grow=[self._both])).setSpacing(0)
         return boxed(layout)
+
+    @property
+    def wanted_height(self) -> int:
+        """A picture needs the sentence to go with it."""
+        lines = LINES_WITH_PICTURE if self._has_picture else USUAL_LINES
+        return lines * self.fontMetrics().height() + MARGIN
 
     def set_open(self, is_open: bool) -> None:
         if is_open == self.is_open:
@@ -129,8 +137,7 @@ class WhyPanel(Card):
         focus = self._selection.focus
         self.add.setVisible(focus is not None and focus.row_id is None)
         self.every_share.setVisible(focus is not None)
-        self.key.setVisible(focus is not None)
-        self.subject.setVisible(focus is not None and not self.is_open)
+        self.subject.say(_subject(focus) if focus and not self.is_open else "")
         if focus is None:
             self._invite()
             return
@@ -138,15 +145,13 @@ class WhyPanel(Card):
         self.headline.setToolTip(tip(INTERVAL if focus.why.chances is None else ""))
         if self.is_open:
             self._show_neighbours(focus)
-        else:
-            self.subject.say(_subject(focus))
         self._step()
 
     def _invite(self) -> None:
         self._stepper.cancel()
         self.headline.say("Why?")
         invitation = self._selection.hint or INVITATION
-        self.standing.say("" if self.is_open else invitation, "muted")
+        self._say_standing("" if self.is_open else invitation, "muted")
         self.detail.say(invitation)
         self.sheet.show_table(None)
         self._draw(None)
@@ -169,17 +174,24 @@ class WhyPanel(Card):
         self._share_room()
 
     def _share_room(self) -> None:
-        """The neighbours take what they need. The sentence has the lines that they leave."""
+        """The neighbours take the width that they need, and leave the rest to the plot."""
         width = self._head.width() - self._both.spacing()
         narrowest = NARROWEST_PICTURE if self._has_picture else NARROWEST_STEPS
-        left = max(min(self.sheet.needed_width, width - narrowest), width // 2, 1)
+        wanted = max(self.sheet.needed_width, round(WORDS_SHARE * width))
+        left = max(min(wanted, width - narrowest), width // 2, 1)
         self._both.setStretch(0, left)
         self._both.setStretch(1, max(width - left, 1))
-        rows = self.sheet.needed_height(left)
+        self._fit_sentence(left)
+
+    def _fit_sentence(self, width: int) -> None:
+        """Beside the steps it only repeats them, so there it is shown whole or not at all."""
+        rows = self.sheet.needed_height(width)
         self.sheet.setMaximumHeight(rows)
-        spare = (self._body.height() - self.detail.height() - rows) // self.fontMetrics().height()
-        needed = min(self.sentence.lines_needed(left), MOST_SENTENCE_LINES)
-        # Beside the steps it only repeats them, so there it is shown whole or not at all.
+        below = self._body.height() - self.detail.height() - rows - SENTENCE_GAP
+        spare = below // self.fontMetrics().height()
+        if self._has_picture:
+            spare += LINES_LENT
+        needed = min(self.sentence.lines_needed(width), MOST_SENTENCE_LINES)
         self.sentence.setVisible(spare >= needed or (self._has_picture and spare > 0))
         self.sentence.hold(max(min(needed, spare), 1))
 
@@ -222,10 +234,12 @@ class WhyPanel(Card):
 
     def _take(self, result: tuple[Waterfall | None, str, int]) -> None:
         found, standing, status = result
-        self.standing.say(standing, TONES[status])
-        for words in (self.standing, self.subject):
-            self._line.setStretchFactor(words, len(words.text()) + 1)
+        self._say_standing(standing, TONES[status])
         self._draw(found)
+
+    def _say_standing(self, text: str, tone: str) -> None:
+        self.standing.say(text, tone)
+        self.standing.setMaximumWidth(self.fontMetrics().horizontalAdvance(text) + 12)
 
     def _draw(self, found: Waterfall | None) -> None:
         self.waterfall = found

@@ -17,7 +17,7 @@ class Footer(QWidget):
     def __init__(self, view: TableView) -> None:
         super().__init__()
         self._view, self._selection = view, view.cells.session.selection
-        self.key = NeighbourKey("Neighbours: the rows behind the prediction")
+        self.key = NeighbourKey("Neighbours behind the prediction")
         self.more = button("", self.room_wanted.emit)
         self.more.setObjectName("link")
         self.setLayout(across(self.key, None, self.more))

@@ -9,7 +9,7 @@ NARROWEST = 58  # pixels, of a column that can be read
 
 
 class Squeezer:
-    """It takes only the room that a role's pill asked for, and never from a width set by hand."""
+    """It takes only room that a pill or a drawing can spare, and none from a width set by hand."""
 
     def __init__(self, view: PinningView) -> None:
         self._view = view

@@ -52,15 +52,17 @@ class ColumnWidths:
         return model.title(index), role_text(model.project, column), column.kind, column.form
 
     def _fit_to_heading(self, index: int) -> None:
-        self._headings[index] = title, role, _, _ = self._heading(index)
+        self._headings[index] = title, role, _, form = self._heading(index)
         (bold := self._view.font()).setBold(True)
         lines = heading_lines(title, QFontMetrics(bold), room=0)
         widest_line = max(map(QFontMetrics(bold).horizontalAdvance, lines))
         of_name = min(widest_line + 1, WIDEST_HEADING) + HEADING_PADDING
         pill = round(0.9 * self._view.fontMetrics().horizontalAdvance(role)) + 14
-        least = max(of_name, self._width_of_cells(index))
-        self._view.setColumnWidth(index, max(least, min(pill, WIDEST_ROLE) + HEADING_PADDING))
-        self._squeezer.allow(index, least, of_name)
+        of_role = min(pill, WIDEST_ROLE) + HEADING_PADDING
+        of_cells = self._width_of_cells(index)
+        self._view.setColumnWidth(index, max(of_name, of_role, of_cells))
+        is_drawn = self._model.traces.at(index) or form == "molecule"
+        self._squeezer.allow(index, max(of_name, DRAWING_WIDTH if is_drawn else of_cells), of_name)
 
     def _width_of_cells(self, index: int) -> int:
         model, columns = self._model, self._model.table.columns

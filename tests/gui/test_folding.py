@@ -149,3 +149,22 @@ def test_the_verdict_is_slim_and_never_cut(laptop, monkeypatch):
     needed = label.fontMetrics().boundingRect(label.rect(), Qt.TextFlag.TextWordWrap, label.text())
     assert bar.warning.isVisible() and needed.height() <= label.height()
     assert label.mapTo(bar, QPoint(0, label.height())).y() <= bar.height()
+
+
+def test_why_shows_its_neighbours_key_and_sentence_without_scrolling(laptop):
+    explain(laptop)
+    pause(20)
+    sheet, sentence = laptop.space.why.sheet, laptop.space.why.sentence
+    assert sheet.key.isVisible() and sheet.key.width() <= sheet.columnWidth(0)
+    assert not (sheet.horizontalScrollBar().isVisible() or sheet.verticalScrollBar().isVisible())
+    laptop.click(laptop.space.why.corner.fill)
+    laptop.rest()
+    assert sentence.isVisible() and 0 <= sentence.y() - sheet.geometry().bottom() < 10
+
+
+def test_the_keyboard_leaves_a_part_that_folds_and_an_entry_is_kept(laptop):
+    laptop.click_cell(0, 0)
+    laptop.type("7")
+    QTest.keyClick(laptop.window, Key.Key_F7)
+    assert laptop.project.table.columns[0].values[0] == 7
+    assert laptop.space.panes.questions.hasFocus()
