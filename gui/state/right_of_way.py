@@ -35,4 +35,5 @@ class RightOfWay(QObject):
 
     def give_way(self) -> None:
         """Called on a worker's thread."""
-        self._is_free.wait(LONGEST_WAIT_MS / 1000)
+        if not self._is_free.wait(LONGEST_WAIT_MS / 1000):
+            self._is_free.set()  # the window's thread is too busy to serve the timer

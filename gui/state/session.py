@@ -1,16 +1,13 @@
 """Keeps the model, and the explanation of the selection, up with the document."""
 
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 
-from engine.base import Floats, InputError, Progress, share
-from engine.base.phrases import shorten
-from engine.explanation.neighbours import explain_query
+from engine.base import Floats
 from engine.numerics.options import Tuning
 from engine.project.project import Project
 from engine.project.runs import awaiting
@@ -20,24 +17,16 @@ from engine.study.store import Store
 from engine.study.study import Draft, Recalled, Study, tunings_of
 from engine.study.study_cache import StudyCache
 from gui.state.document import Document
+from gui.state.jobs import DRAG_MS, Refusal, every_stage, explain_row, explain_setting, explain_spot
 from gui.state.right_of_way import RightOfWay
-from gui.state.selection import Focus, Selection
+from gui.state.selection import Selection
 from gui.state.worker import LatestWorker
 
-QUICKLY_VALIDATED = 150  # settings
 TOO_FEW = "There are too few results for a model."
 PLAN_MEANWHILE = "Until then, What next? plans runs from the related work."
-FRAME_MS = 30
-DRAG_MS = 120  # between explanations during a drag, which leaves the curves their frames
 
 
-Inputs = tuple[object, ...]
-
-
-@dataclass(frozen=True)
-class _Refusal:
-    column: int
-    message: str
+Inputs = tuple[object, ...]  # a project's `model_inputs`
 
 
 def _is_slid(before: Project, after: Project) -> bool:
@@ -47,74 +36,15 @@ def _is_slid(before: Project, after: Project) -> bool:
     return is_same and before.options != after.options
 
 
-def _every_stage(
-    cache: StudyCache, projects: list[Project], progress: Progress, *, is_refit: bool
-) -> Iterator[Recalled | Draft | _Refusal]:
-    """One result after another, and drafts only of the first. A refusal does not stop the rest."""
-    for done, project in enumerate(projects):
-        assert project.target
-        title = f"Fitting {shorten(project.target.name)}" if done else ""
-        step = share(progress, done / len(projects), (done + 1) / len(projects), title)
-        try:
-            for stage in cache.stages(project, step, preview=not done):
-                _work_ahead(stage, share(step, 0.02, 0.25))
-                if not done or isinstance(stage, Study):
-                    yield stage
-                if not done and is_refit and _is_slow_to_validate(stage):
-                    # Let it be drawn, or replaced, before validation takes every core.
-                    _pause(FRAME_MS, partial(step, 0.25, "Validating"))
-        except InputError as error:
-            yield _Refusal(project.target.id, str(error))
-
-
-def _work_ahead(stage: Recalled | Draft, progress: Progress) -> None:
-    """What the engine leaves until it is asked for is done here, off the window's thread."""
-    if isinstance(stage, Study):
-        _ = stage.findings
-    elif isinstance(stage, Draft):
-        stage.model.factorize(progress)
-
-
-def _is_slow_to_validate(stage: Recalled | Draft) -> bool:
-    return type(stage) is Draft and stage.data.samples.distinct > QUICKLY_VALIDATED
-
-
 def _in_project(study: Study, project: Project) -> Study:
     """For a project with the same model inputs. A copy would have to work out its findings anew."""
     return study if study.project is project else replace(study, project=project)
 
 
-def _pause(milliseconds: int, check: Callable[[], None]) -> None:
-    for _ in range(milliseconds // 3):
-        time.sleep(0.003)
-        check()
-
-
-def _explain_row(study: Study, row_id: int, progress: Progress) -> Iterator[Focus]:
-    if row_id in study.data.position_of_id:
-        study.validation.prepare(progress)
-    row = study.project.table.place_of_id[row_id]
-    yield Focus(study.explain(row), row_id, row + 1)
-
-
-def _explain_setting(study: Study, row_id: int, _progress: Progress) -> Iterator[Focus]:
-    """A new run at the settings of a measured row."""
-    row = study.project.table.place_of_id[row_id]
-    yield Focus(explain_query(study.data, study.validation, study.x_of(row)), row_id, row + 1)
-
-
-def _explain_spot(
-    study: Study, spot: Floats, is_dragged: bool, progress: Progress
-) -> Iterator[Focus]:
-    if is_dragged:
-        _pause(DRAG_MS, lambda: progress(0, ""))
-    yield Focus(explain_query(study.data, study.validation, spot), None, None)
-
-
 class Session(QObject):
     """`draft` and `study` are the target's. They keep their old values while a refit runs."""
 
-    changed = Signal()  # any of the above
+    changed = Signal()  # the draft, a study or a problem
     progressed = Signal(float, str)
     rested = Signal()
     cancelled = Signal()
@@ -137,7 +67,8 @@ class Session(QObject):
         self._running: dict[int, Inputs] = {}  # what the fitter was given, in its order
         self._recalled: tuple[Inputs, str] = ((), "")
         self._right_of_way = RightOfWay(self)
-        self._fitter, self._preparer = self.worker(), self.worker()
+        self._fitter = self.worker()
+        self._preparer = self.worker()  # solves what a reopened large table's neighbours need
         self._explainer = self._watched(LatestWorker(self))
         self._explainer.ended.connect(self._right_of_way.release_after_painting)
         self._fitter.produced.connect(self._take)
@@ -339,14 +270,19 @@ class Session(QObject):
         """Fit whatever is out of date, the target first, unless just that is under way."""
         order = sorted(views, key=lambda own: own != self._seen.shown)
         stale = {own: self._wanted[own] for own in order if not self.is_settled(own)}
-        running = [job for job in self._running.items() if self._settled.get(job[0]) != job[1]]
+        running = [
+            (own, inputs)
+            for own, inputs in self._running.items()
+            if self._settled.get(own) != inputs
+        ]
+        is_under_way = self.is_fitting and running == list(stale.items())
         if not stale:
             self._fitter.cancel()
-        elif not self.is_stopped and not (self.is_fitting and running == list(stale.items())):
+        elif not (self.is_stopped or is_under_way):
             self._running = stale
             start = self._fitter.follow if self.is_sliding else self._fitter.submit
             projects = [views[own] for own in stale]
-            start(partial(_every_stage, self._cache, projects, is_refit=self.draft is not None))
+            start(partial(every_stage, self._cache, projects, is_refit=self.draft is not None))
 
     def _clear(self) -> None:
         self.draft = self._planning = None
@@ -354,11 +290,11 @@ class Session(QObject):
             self.selection.select(())
         self.selection.show(None)
 
-    def _take(self, found: Recalled | Draft | _Refusal) -> None:
+    def _take(self, found: Recalled | Draft | Refusal) -> None:
         if isinstance(found, Recalled):
             self._recalled = (self._wanted[found.column], found.verdict)
             self.changed.emit()
-        elif isinstance(found, _Refusal):
+        elif isinstance(found, Refusal):
             self._refuse(found.column, found.message)
         elif found.data.target.id == self.document.project.shown:
             self._show(found)
@@ -421,9 +357,9 @@ class Session(QObject):
             (row_id,) = row_ids
             self._right_of_way.take()
             is_setting = not selection.holds_out and row_id in study.data.position_of_id
-            explain = _explain_setting if is_setting else _explain_row
+            explain = explain_setting if is_setting else explain_row
             self._explainer.submit(partial(explain, study, row_id))
         else:
             is_dragged = time.monotonic() - self._explained_at < 2 * DRAG_MS / 1000
             self._explained_at = time.monotonic()
-            self._explainer.follow(partial(_explain_spot, study, spot, is_dragged))
+            self._explainer.follow(partial(explain_spot, study, spot, is_dragged))
