@@ -48,7 +48,7 @@ def test_an_earlier_campaign_plans_the_first_runs_and_then_lends_its_rows(user):
     made = replace(made, values=np.round(10 + 70 * surface(heat.values, time.values), 1))
     user.document.put("Type", with_table(user.project, user.project.table.with_columns(made)))
     user.rest()
-    assert "Yield" in user.pane("next").sheet.horizontalHeaderItem(0).text()
+    assert "Yield" in user.pane("next").sheet.horizontalHeaderItem(2).text()
     assert "old.csv" in user.space.verdict.sentence.text()
     assert any(name.startswith("†") for name in texts(user.space.why.sheet, 0))
 
