@@ -1,7 +1,7 @@
 """Numbers and lists as people write them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -66,8 +66,8 @@ def listing(items: Sequence[str], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
-def shorten(text: str, most: int = 40) -> str:
-    return shortened(text, lambda label: len(label) <= most)
+def shorten(text: str, most: int = 40, beside: Iterable[str] = ()) -> str:
+    return shortened(text, lambda label: len(label) <= most, beside)
 
 
 def shorten_each(texts: Sequence[str], most: int = 40) -> list[str]:

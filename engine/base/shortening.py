@@ -3,16 +3,16 @@
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from itertools import takewhile
+from collections.abc import Callable, Iterable, Sequence
+from os.path import commonprefix
 
 Fits = Callable[[str], bool]
 OPENING = 4  # letters that are kept before anything else is
-TELLING = 4  # letters that are kept to each side of where two names differ
+TELLING = 5  # letters of a word that are kept to each side of where two names differ
 
 _NUMBER = re.compile(r"[<>≤≥±+−-]?\d+(?:[.,\u202f]\d+)*(?:[eE][+−-]?\d+)?")
 _ENDINGS = (  # what a name may end in that should not be lost
-    re.compile(rf" {_NUMBER.pattern} [^.]{{1,14}}$"),  # an amount: “ 1.99 min longer”
+    re.compile(rf" {_NUMBER.pattern}[ %][^.]{{0,14}}$"),  # an amount: “ 1.99 min longer”
     re.compile(r" \([^ ]{1,8}\)$"),  # a unit: “ (mL/min)”
     re.compile(r"[ _][^ _]{0,3}[^ _.]$"),  # a tag: “_B2”
 )
@@ -23,20 +23,22 @@ def one_line(text: str) -> str:
     return _SPACE.sub(" ", text).strip()
 
 
-def shortened(text: str, fits: Fits) -> str:
-    """As “Resid… 1.99 min longer”. It is only “…” if nothing else fits."""
+def shortened(text: str, fits: Fits, beside: Iterable[str] = ()) -> str:
+    """As “Resid… 1.99 min longer”. It keeps the word that tells it from the texts `beside` it."""
     text = one_line(text)
-    return text if fits(text) else _cut(text, fits)
+    return text if fits(text) else _cut(text, fits, _parting(text, beside))
 
 
 def shortened_apart(texts: Sequence[str], fits: Fits) -> list[str]:
     """Labels that are seen together. Those that cannot be told apart in the room stay whole."""
     wholes = [one_line(text) for text in texts]
-    labels = {whole: shortened(whole, fits) for whole in wholes}
+    ordered = sorted(set(wholes))  # so that each lies beside the one that it is most like
+    labels = {
+        whole: shortened(whole, fits, ordered[max(place - 1, 0) : place + 2])
+        for place, whole in enumerate(ordered)
+    }
     for alike in _look_alikes(labels):
-        for whole in alike:
-            if labels[whole] != whole:
-                labels[whole] = _cut(whole, fits, _parting(whole, alike))
+        labels.update((whole, shortened(whole, fits, alike)) for whole in alike)
     while groups := _look_alikes(labels):
         labels.update((whole, whole) for alike in groups for whole in alike)
     return [labels[whole] for whole in wholes]
@@ -50,16 +52,14 @@ def _look_alikes(labels: dict[str, str]) -> list[list[str]]:
     return [wholes for wholes in by_label.values() if len(wholes) > 1]
 
 
-def _parting(text: str, alike: list[str]) -> int:
-    """The place of the first letter that tells it from the most similar of the others."""
-
-    def shared_length(other: str) -> int:
-        return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(text, other, strict=False))))
-
-    return min(max(shared_length(other) for other in alike if other != text), len(text) - 1)
+def _parting(text: str, others: Iterable[str]) -> int | None:
+    """The place of the first letter that tells it from the most alike, if any is."""
+    others = (other for other in map(one_line, others) if other != text)
+    shared = max((len(commonprefix([text, other])) for other in others), default=0)
+    return min(shared, len(text) - 1) if shared >= OPENING else None
 
 
-def _cut(text: str, fits: Fits, parting: int | None = None) -> str:
+def _cut(text: str, fits: Fits, parting: int | None) -> str:
     """Keep the stretches that say most, and then as much of the start as there is room for."""
     numbers = [range(*found.span()) for found in _NUMBER.finditer(text)]
 
@@ -80,8 +80,9 @@ def _most_telling(text: str, parting: int | None) -> list[range]:
     """Stretches of the text, the most needed first."""
     stretches = [range(OPENING)]
     if parting is not None:
-        around = range(max(parting - TELLING, 0), parting + TELLING + 1)
-        stretches = [range(parting, parting + 1), range(OPENING), around]
+        start = max(text.rfind(" ", 0, parting), parting - TELLING)
+        stop = min(f"{text} ".find(" ", parting + 1), parting + TELLING)
+        stretches = [range(parting, parting + 1), range(OPENING), range(max(start, 0), stop)]
     if not _NUMBER.match(text):  # in a list of numbers, the last would seem to follow the first
         endings = (pattern.search(text) for pattern in _ENDINGS)
         stretches += [range(*ending.span()) for ending in endings if ending]

@@ -46,12 +46,13 @@ def input_text(data: Dataset, model: Model, one: Input, x: Floats, other: Floats
 
 def input_change(data: Dataset, one: Input, origin: Floats, x: Floats) -> str:
     """The move from the row `origin` to the row `x` in this input, in a few words."""
-    name, field = phrases.shorten(input_name(data, one), 24), data.fields[one.columns[0]]
+    field, others = data.fields[one.columns[0]], (field.name for field in data.fields)
+    name = phrases.shorten(input_name(data, one), 24, beside=others if one.is_single else ())
     if said := one.difference(origin[one.columns], x[one.columns]):
         return f"{name} ({said})"
     before, after = origin[one.columns[0]], x[one.columns[0]]
     if field.levels or np.isnan(after - before):
-        old, new = (phrases.shorten(field.amount(value), 24) for value in (before, after))
+        old, new = phrases.shorten_each([field.amount(before), field.amount(after)], 24)
         return f"{name} {old} → {new}"
     size = phrases.figure(abs(after - before))
     unit = "days" if field.is_date else field.unit

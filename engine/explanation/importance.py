@@ -121,7 +121,7 @@ def _name(data: Dataset, columns: Ints) -> str:
     inputs = data.samples.inputs
     if not (one := inputs.each[inputs.of_column[columns[0]]]).is_single:
         return input_name(data, one)
-    names = [phrases.shorten(data.fields[column].name, 28) for column in columns]
+    names = phrases.shorten_each([data.fields[column].name for column in columns], 28)
     return " + ".join(names) if len(names) <= 2 else f"{names[0]} … {names[-1]} ({len(names)})"
 
 

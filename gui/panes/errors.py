@@ -16,6 +16,7 @@ from gui.state.session import Session
 from gui.widgets import Choice, Lines, Sheet, across, button, down
 
 MOST_OFFERED = 300
+LOWEST_PLOT = 200  # pixels
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class ErrorsPane(Pane):
             Lines(2, "muted"),
         )
         self.residuals, self.spread = self.plot("Misses"), self.plot("Spread of the misses")
+        self.residuals.setMinimumHeight(LOWEST_PLOT)
         self.worst = button(
             "Worst miss",
             self._select_worst,

@@ -19,6 +19,7 @@ from gui.plotting import ticks
 from gui.widgets import within
 
 SLANT, SINE, COSINE = -40, 0.64, 0.77
+MOST_COMPARED = 12  # levels
 MOST_KEPT = 20  # lists of shortened names
 TIGHTEST = 0.75  # line spacing of level names: better close together than every other left out
 TICK_GAP = 5  # pixels between two numbers along the bottom
@@ -190,12 +191,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def _names(self, places: Sequence[float], room: float) -> list[str]:
         """Of the levels at these places. Every repaint asks, so the last few answers are kept."""
-        key = (tuple(self.shown.levels[int(place)] for place in places), int(room))
+        levels = self.shown.levels
+        names = tuple(levels[int(place)] for place in places)
+        key = (names + levels[:MOST_COMPARED], int(room))  # those left unnamed count too
         if key not in self._shortened:
             if len(self._shortened) > MOST_KEPT:
                 self._shortened.clear()
             self._shortened[key] = shortened_apart(key[0], within(self._metrics, key[1]))
-        return self._shortened[key]
+        return self._shortened[key][: len(names)]
 
     def _wrapped(self, text: str, room: float) -> tuple[str, ...]:
         """On one line or, if that would cut it short, on the two most even ones."""

@@ -3,20 +3,38 @@
 from collections.abc import Sequence
 from itertools import product
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import (
     QSizePolicy,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
 )
 
 from engine.base.phrases import shorten_each
+from engine.base.shortening import shortened
 from gui.widgets.layout import across
-from gui.widgets.text import tip
+from gui.widgets.text import tip, within
 
 PADDING, WIDEST, NARROWEST_WRAPPED, NARROWEST_PLOT = 16, 420, 80, 215  # pixels
+CELL_MARGINS, NEAR_LINES = 8, 10
+
+
+class _Shortening(QStyledItemDelegate):
+    """Qt would cut a cell's text anywhere, even within a number."""
+
+    def initStyleOption(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().initStyleOption(option, index)
+        if not option.features & QStyleOptionViewItem.ViewItemFeature.WrapText:
+            lines = range(max(index.row() - NEAR_LINES, 0), index.row() + NEAR_LINES + 1)
+            beside = (index.sibling(line, index.column()).data() or "" for line in lines)
+            fits = within(option.fontMetrics, option.rect.width() - CELL_MARGINS)
+            option.text = option.text if fits(option.text) else shortened(option.text, fits, beside)
 
 
 class Sheet(QTableWidget):
@@ -29,6 +47,7 @@ class Sheet(QTableWidget):
         self.setAccessibleName(name)
         self._rows: Sequence[Sequence[str]] = ()
         self._widths: list[int] = []
+        self.setItemDelegate(_Shortening(self))
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)

@@ -48,3 +48,10 @@ def test_names_keep_the_part_in_which_they_differ():
     names = [f"Flow rate of the {pump} pump at the inlet (mL/min)" for pump in ("acid", "base")]
     first, second = shorten_each(names, 20)
     assert "acid" in first and "base" in second and max(len(first), len(second)) <= 20
+
+
+def test_labels_that_differ_anyway_still_show_whose_they_are():
+    steps = ["Flow rate of the acid pump 1.4 g higher", "Flow rate of the base pump 2.3 g lower"]
+    first, second = shorten_each(steps, 26)
+    assert " acid" in first and first.endswith(" 1.4 g higher")
+    assert " base" in second and second.endswith(" 2.3 g lower")

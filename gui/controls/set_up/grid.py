@@ -1,5 +1,6 @@
 """The set-up as a grid of choices: a line for each column, and a round button for each answer."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import (
@@ -98,18 +99,18 @@ class _Painter(QStyledItemDelegate):
         if is_marked or (is_selected and option.state & QStyle.StateFlag.State_Active):
             painter.fillRect(area, tint(colours.accent, 0.18))
         if index.column() == 0:
-            _write_name(painter, area.adjusted(4, 0, -2, 0), entry)
+            _write_name(painter, area.adjusted(4, 0, -2, 0), entry, self._model.entries)
         else:
             _draw_choice(painter, area, entry, index.column() - 1)
         painter.restore()
 
 
-def _write_name(painter: QPainter, area: QRect, entry: Entry) -> None:
+def _write_name(painter: QPainter, area: QRect, entry: Entry, every: Sequence[Entry]) -> None:
     """The name, and its note if there is room. The tooltip has both."""
     colours, metrics = theme().colours, painter.fontMetrics()
-    name = " ".join(entry.name.split())
-    name = f"⚠ {name}" if entry.is_doubtful else name
-    name = shortened(name, within(metrics, area.width()))
+    sign = "⚠ " if entry.is_doubtful else ""
+    fits = within(metrics, area.width() - metrics.horizontalAdvance(sign))
+    name = sign + shortened(entry.name, fits, beside=(other.name for other in every))
     painter.setPen(QColor(colours.ink))
     painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, name)
     rest = area.adjusted(metrics.horizontalAdvance(name) + 8, 0, 0, 0)

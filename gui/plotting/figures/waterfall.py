@@ -2,21 +2,20 @@
 
 import numpy as np
 
-from engine.base.phrases import shorten
 from engine.explanation.waterfall import Waterfall, WaterfallStep
 from gui.plotting.axis import Scale
 from gui.plotting.figures.profile import height_scale
 from gui.plotting.plot import Plot
 
-LONGEST_LABEL = 26
+LONGEST_LABEL, WIDEST_LABEL = 26, 190  # letters, and pixels
 BAR = 0.32  # half its height
 
 
 def _label(step: WaterfallStep) -> str:
     """Where a name and two levels would not fit, the levels say more than the name."""
-    levels = step.text.removeprefix(shorten(step.inputs[0], 24)).strip() if step.inputs else ""
+    levels = step.text.removeprefix(step.inputs[0]).strip() if step.inputs else ""
     is_long = len(step.text) > LONGEST_LABEL and " → " in levels and len(levels) > 9
-    return levels if is_long else shorten(step.text, 60)
+    return levels if is_long else step.text
 
 
 def waterfall(plot: Plot, found: Waterfall) -> None:
@@ -26,7 +25,10 @@ def waterfall(plot: Plot, found: Waterfall) -> None:
     origin = f"Mean of {repeats:,} rows" if repeats > 1 else found.origin
     names = [origin, *(_label(step) for step in found.steps), "Predicted"]
     shown = 0 if why.chances is None else int(why.value)
-    plot.begin(height_scale(why.data, shown), Scale(levels=tuple(reversed(names))))
+    plot.begin(
+        height_scale(why.data, shown),
+        Scale(levels=tuple(reversed(names)), widest_name=WIDEST_LABEL),
+    )
     places = np.arange(len(names))[::-1]
     plot.segments(levels, places[:-1], levels, places[1:], colours.muted, opacity=0.6)
     for step, place, before, after in zip(
