@@ -4,7 +4,6 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from os.path import commonprefix
 
 Fits = Callable[[str], bool]
 OPENING = 4  # letters that are kept before anything else is
@@ -55,8 +54,13 @@ def _look_alikes(labels: dict[str, str]) -> list[list[str]]:
 def _parting(text: str, others: Iterable[str]) -> int | None:
     """The place of the first letter that tells it from the most alike, if any is."""
     others = (other for other in map(one_line, others) if other != text)
-    shared = max((len(commonprefix([text, other])) for other in others), default=0)
+    shared = max((_shared_length(text, other) for other in others), default=0)
     return min(shared, len(text) - 1) if shared >= OPENING else None
+
+
+def _shared_length(text: str, other: str) -> int:
+    shorter = min(len(text), len(other))
+    return next((place for place in range(shorter) if text[place] != other[place]), shorter)
 
 
 def _cut(text: str, fits: Fits, parting: int | None) -> str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.base.phrases import shorten
 from engine.explanation.waterfall import Waterfall, WaterfallStep
 from gui.plotting.axis import Scale
 from gui.plotting.figures.profile import height_scale
@@ -13,7 +14,7 @@ BAR = 0.32  # half its height
 
 def _label(step: WaterfallStep) -> str:
     """Where a name and two levels would not fit, the levels say more than the name."""
-    levels = step.text.removeprefix(step.inputs[0]).strip() if step.inputs else ""
+    levels = step.text.removeprefix(shorten(step.inputs[0], 24)).strip() if step.inputs else ""
     is_long = len(step.text) > LONGEST_LABEL and " → " in levels and len(levels) > 9
     return levels if is_long else step.text
 
