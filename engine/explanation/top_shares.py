@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from engine.base import Floats, Ints, Progress, Texts
+from engine.base import Floats, Ints, Progress, Texts, share, silent
 from engine.dataset import Dataset
 from engine.explanation.applicability import applicability_of
-from engine.explanation.neighbours import choose_neighbours
+from engine.explanation.neighbours import alike_settings, choose_neighbours, strongest_among
 from engine.numerics.distance import kernel_distance
+from engine.numerics.leave_out import left_one_out_shares
 from engine.numerics.model import Model
 from engine.numerics.samples import number_settings
+from engine.numerics.threads import side_by_side
 from engine.validation.nested import Validation
 
 NAMED = 4  # repeats of each setting
@@ -23,10 +25,13 @@ def _texts(data: Dataset, model: Model, x: Floats, influence: Floats) -> list[st
         shares, parts = np.bincount(of_row, own).astype(float), []
         for setting in choose_neighbours(model, shares, distance):
             rows = np.flatnonzero(of_row == setting)
-            numbers = map(data.number_text, rows[own[rows] != 0][:NAMED])
-            parts.append(f"row {'+'.join(numbers)} ({shares[setting]:.0%})")
+            parts.append(_part(data, rows[own[rows] != 0], shares[setting]))
         texts.append("; ".join(parts))
     return texts
+
+
+def _part(data: Dataset, rows: Ints, influence: float) -> str:
+    return f"row {'+'.join(map(data.number_text, rows[:NAMED]))} ({influence:.0%})"
 
 
 def _batches(items: Ints, data: Dataset) -> list[Ints]:
@@ -42,6 +47,9 @@ def held_out_shares(
     Repeats that were held out together have the same neighbours, so one is asked for all.
     """
     samples, fold = data.samples, validation.fold_of_row
+    is_one_by_one = len(np.unique(validation.cluster)) == len(validation.model.settings)
+    if validation.closed_form and is_one_by_one:
+        return _left_one_out_shares(data, validation, progress)
     alike = np.column_stack([fold, validation.cluster, samples.repeat])
     _, asked, of_row = np.unique(alike, axis=0, return_index=True, return_inverse=True)
     texts, status, done = np.empty(len(samples), object), np.zeros(len(samples), np.int64), 0
@@ -55,6 +63,37 @@ def held_out_shares(
             status[rows] = applicability_of(model.samples, model).locate(samples.x[rows]).status
             done += len(rows)
     return texts[asked[of_row]], status[asked[of_row]]
+
+
+def _left_one_out_shares(
+    data: Dataset, validation: Validation, progress: Progress
+) -> tuple[Texts, Ints]:
+    """For a large table whose settings are left out one by one.
+
+    Only the shares of each one's alike settings are worked out, which spares the whole of A⁻¹.
+    """
+    model, predictor = validation.model, validation.prepare(silent)
+    of_row, settings = model.settings.of_row, np.arange(len(model.settings))
+    rows_of = np.split(np.argsort(of_row, kind="stable"), np.cumsum(np.bincount(of_row))[:-1])
+    x = data.samples.x[[rows[0] for rows in rows_of]]
+    domain = applicability_of(predictor.samples, predictor)
+
+    def locate(batch: Ints) -> tuple[Ints, Floats, Ints]:
+        progress(0.6 * batch[0] / len(settings), STAGE)
+        distances = zip(batch, kernel_distance(model, x[batch]), strict=True)
+        found = [alike_settings(distance, settings != own) for own, distance in distances]
+        alike, closeness = map(np.array, zip(*found, strict=True))
+        return alike, closeness, domain.locate(x[batch]).status
+
+    located = side_by_side(locate, _batches(settings, data), len(settings))
+    alike, closeness, status = map(np.concatenate, zip(*located, strict=True))
+    shares = left_one_out_shares(predictor, alike, share(progress, 0.6, 1, STAGE))
+    texts = np.empty(len(settings), object)
+    for own in settings:
+        share_of = dict(zip(alike[own].tolist(), shares[own].tolist(), strict=True))
+        listed = strongest_among(model, alike[own], shares[own] * closeness[own])
+        texts[own] = "; ".join(_part(data, rows_of[one], share_of[one]) for one in listed)
+    return texts[of_row], status[of_row]
 
 
 def query_shares(

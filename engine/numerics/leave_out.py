@@ -101,3 +101,21 @@ def left_out_influence(model: Model, group: Ints, asked: Ints) -> Floats:
     others = is_other[:, settings.of_row] * settings.centre_share
     average = (1 - leverage.sum(axis=1, keepdims=True)) / others.sum(axis=1, keepdims=True)
     return np.asarray(leverage[:, settings.of_row] * settings.row_share + others * average)
+
+
+def left_one_out_shares(model: Model, others: Ints, progress: Progress) -> Floats:
+    """(settings, k): the shares of these other settings in each one's leave-one-out prediction.
+
+    It is `left_out_influence`, summed by setting, from only the entries of A⁻¹ that it needs.
+    """
+    settings, own = model.settings, np.arange(len(others))
+    leverage, total = np.zeros(others.shape), np.zeros(len(others))
+    for index, ridge in enumerate(model.ridges):
+        step = share(progress, index / len(model.ridges), (index + 1) / len(model.ridges))
+        gain, entries = ridge.points.gain, ridge.inverse_entries(np.c_[own, others], step)
+        scale = ridge.member.weight * gain / entries[:, 0]
+        leverage -= scale[:, None] * entries[:, 1:] / gain[others]
+        total += ridge.member.weight - scale * lapack.solve(ridge.factor, 1 / gain)[0]
+    in_average = np.bincount(settings.of_row, settings.centre_share)
+    average = (1 - total) / (in_average.sum() - in_average)
+    return np.asarray(leverage + average[:, None] * in_average[others])

@@ -143,6 +143,22 @@ class Ridge:
         rest += roots * (1 / self.factor.diagonal()[top:] - 1)
         return np.hstack([roots @ self.factor[:top, top:].T, rest])
 
+    def inverse_entries(self, columns: Ints, progress: Progress) -> Floats:
+        """(settings, k): in each row of A⁻¹, the entries in these columns. Needs `keep_inverse`.
+
+        Each is the product of two rows of L⁻ᵀ, from the place where the later one starts.
+        """
+        assert self._has_inverse
+        factor, own = self.factor, np.arange(len(columns))[:, None]
+        first, last = np.minimum(own, columns), np.maximum(own, columns)
+        on_diagonal = 1 / factor.diagonal()[last]
+        entries = on_diagonal * np.where(first == last, on_diagonal, factor[first, last])
+        for row in range(len(columns)):
+            progress(row / len(columns), "Solving")
+            pairs = zip(first[row].tolist(), last[row].tolist(), strict=True)
+            entries[row] += [factor[a, b + 1 :] @ factor[b, b + 1 :] for a, b in pairs]
+        return np.asarray(entries)
+
     def _inverse_root(self, wanted: Ints) -> Floats:
         """Those columns of L⁻¹, as rows, without the leading zeros that they share."""
         if not self._has_inverse:

@@ -9,6 +9,7 @@ import pytest
 
 from engine.base import silent
 from engine.study.results import with_predictions
+from engine.validation import folds
 from tests.support import smooth, study_of
 
 
@@ -48,3 +49,16 @@ def test_every_row_s_neighbours_are_those_of_its_explanation(make):
         named = [list(map(int, own.split("+"))) for own in re.findall(r"row ([\d+]+)", text)]
         shown = [study.data.row_numbers[own.rows].tolist() for own in study.explain(row).neighbours]
         assert named == shown
+
+
+def test_a_large_table_s_shares_are_those_of_its_explanations(monkeypatch):
+    monkeypatch.setattr(folds, "NESTED_UP_TO", 30)
+    frame = smooth(70)
+    study = study_of(pd.concat([frame, frame[:6].assign(y=frame.y[:6] + 0.1)], ignore_index=True))
+    assert study.validation.closed_form
+    (column,) = (c for c in with_predictions([study], silent) if c.name == "Top neighbours")
+    for row, text in enumerate(column.values):
+        assert text == "; ".join(
+            f"row {'+'.join(map(str, own.rows + 1))} ({own.influence:.0%})"
+            for own in study.explain(row).neighbours
+        )
