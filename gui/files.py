@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from engine.base import InputError, Progress
 from engine.edits.columns import blank_project, new_project
-from engine.edits.run_sheet import Sheet
+from engine.edits.run_sheet import IncomingSheet
 from engine.examples import EXAMPLES
 from engine.numerics.options import Tuning
 from engine.project.project import Project, ReadChoices
@@ -149,7 +149,7 @@ class Files:
 
     def _takes_as_run_sheet(self, path: Path, read: Project) -> bool:
         """Offers to put a filled sheet's results in their runs, here or in a recent project."""
-        sheet = Sheet.of(read.table)
+        sheet = IncomingSheet.of(read.table)
         if is_project(path) or not (sheet.has_codes or run_column(read)):
             return False
         home = None

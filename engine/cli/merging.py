@@ -16,23 +16,23 @@ from engine.edits.doubts import Answers, MatchDoubt
 from engine.edits.known_rows import likeliest_key
 from engine.edits.merging import Merged, append_rows, join_in_order, join_table
 from engine.edits.reload import reload as merge_source
-from engine.edits.run_sheet import FOREIGN, Sheet
+from engine.edits.run_sheet import FOREIGN, IncomingSheet
 from engine.project.project import Project, Source
 from engine.storage.files import digest_of
 from engine.storage.opening import corrections_from, explaining_units
 from engine.storage.overwriting import check_unchanged
 from engine.storage.reading import read_table
 
-Merge = Callable[[Project, Sheet, Source], Merged]
+Merge = Callable[[Project, IncomingSheet, Source], Merged]
 MOST_DOUBTS = 6
 
 
 def append(args: Namespace) -> Output:
-    def merge(project: Project, sheet: Sheet, source: Source) -> Merged:
+    def merge(project: Project, sheet: IncomingSheet, source: Source) -> Merged:
         if sheet.is_foreign(project):
             if not args.any_sheet:
                 raise InputError(f"{FOREIGN} If they do belong here, add --any-sheet.")
-            sheet = Sheet(sheet.table)
+            sheet = IncomingSheet(sheet.table)
         matching = sheet.match(project, corrections_from(args.match, sheet.table, project.table))
         work = partial(
             append_rows, project, matching, source, args.clash, sheet=sheet, all_new=args.all_new
@@ -97,7 +97,7 @@ def _question(doubts: Sequence[MatchDoubt]) -> str:
 
 
 def join(args: Namespace) -> Output:
-    def merge(project: Project, sheet: Sheet, source: Source) -> Merged:
+    def merge(project: Project, sheet: IncomingSheet, source: Source) -> Merged:
         sheet.check_owner(project)
         other, ours = sheet.table, project.table
         matching = sheet.match(project, corrections_from(args.match, other, ours))
@@ -150,7 +150,7 @@ def _update(args: Namespace, merge: Merge) -> Output:
     reading = read_table(args.file, read_choices(args), show_progress, project.table)
     source = replace(reading.source, notes=reading.decisions)
     with explaining_units():
-        merged = merge(project, Sheet.of(reading.table), source)
+        merged = merge(project, IncomingSheet.of(reading.table), source)
     check_unchanged(args.project, digest)
     save_changes(args, args.project, merged.project, tunings)
     notes = list(merged.notes)

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.base import Bools, InputError, Ints
 from engine.edits.by_name import JUDGED_COLUMNS, MOSTLY_KNOWN, known_share
-from engine.edits.run_sheet import Sheet
+from engine.edits.run_sheet import IncomingSheet
 from engine.edits.three_way import KnownRows, cells_at, places_in
 from engine.project.history.edited import EditedCells
 from engine.project.project import Project
@@ -35,7 +35,9 @@ MOST_BY_CHANCE = 2  # equal rows: more are the same rows again, and no repeats t
 class FileRows:
     """A file's rows, to be matched to the known ones. `theirs` are its columns, by our ids."""
 
-    def __init__(self, project: Project, theirs: Mapping[int, Column], sheet: Sheet) -> None:
+    def __init__(
+        self, project: Project, theirs: Mapping[int, Column], sheet: IncomingSheet
+    ) -> None:
         self.project, self.theirs, self._sheet = project, theirs, sheet
         files, printed = project.exchange.files, sheet.printed
         self.known = known = KnownRows(project.table, theirs, [*files, *printed])

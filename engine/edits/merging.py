@@ -20,7 +20,7 @@ from engine.edits.doubts import Answers, MatchDoubt, answered, doubts_about
 from engine.edits.known_rows import FileRows
 from engine.edits.points import joining_points
 from engine.edits.rows import grown
-from engine.edits.run_sheet import Sheet
+from engine.edits.run_sheet import IncomingSheet
 from engine.edits.settle import free_name, taken_ids, with_table
 from engine.edits.three_way import (
     CellMerge,
@@ -85,7 +85,7 @@ def append_rows(
     source: Source = UNNAMED,
     clash: Clash | None = None,
     *,
-    sheet: Sheet | None = None,
+    sheet: IncomingSheet | None = None,
     answers: Answers | None = None,
     all_new: bool = False,
 ) -> Merged:
@@ -127,7 +127,9 @@ def append_rows(
     return replace(merged, unset=unset, doubts=doubts, cautions=tuple(cautions))
 
 
-def _values_by_name(project: Project, matching: Matching, sheet: Sheet | None) -> Filling | None:
+def _values_by_name(
+    project: Project, matching: Matching, sheet: IncomingSheet | None
+) -> Filling | None:
     """Where the file's values go, if it only names samples and gives their results."""
     if (sheet and sheet.has_codes) or not brings_values_only(project, matching):
         return None
@@ -171,7 +173,7 @@ def _about_columns(
 
 def append_sealed(project: Project, other: Table, source: Source = UNNAMED) -> Project:
     """Rows from another file, for the final test only. Those it gave before are not doubled."""
-    matching = match(Sheet.of(other).table, project.table, may_guess=False)
+    matching = match(IncomingSheet.of(other).table, project.table, may_guess=False)
     matching.aligned(arrays.needed_ids(project) | {c.id for c in project.columns_as("target")})
     new = [replace(column, role="ignored", reason="chosen") for column in matching.new]
     file = _file_rows(project, matching, new)
@@ -188,7 +190,7 @@ def join_table(
     source: Source = UNNAMED,
     clash: Clash | None = None,
     *,
-    sheet: Sheet | None = None,
+    sheet: IncomingSheet | None = None,
 ) -> Merged:
     """Each of our rows gets the cells of their row with the same `key`: their column, and ours.
 
@@ -250,7 +252,7 @@ def join_in_order(
     source: Source = UNNAMED,
     clash: Clash | None = None,
     *,
-    sheet: Sheet | None = None,
+    sheet: IncomingSheet | None = None,
 ) -> Merged:
     """Our first row gets the cells of their first, and so on, as for separate X and Y files."""
     if len(matching.other) != len(project.table):
@@ -285,11 +287,11 @@ def _file_rows(
     project: Project,
     matching: Matching,
     new: Sequence[Column],
-    sheet: Sheet | None = None,
+    sheet: IncomingSheet | None = None,
     key: Column | None = None,
 ) -> FileRows:
     """Against the table with a blank column for each of the file's `new` ones."""
-    sheet = sheet or Sheet(matching.other)
+    sheet = sheet or IncomingSheet(matching.other)
     sheet.check_owner(project)
     matching.check()
     table, names = project.table, {column.name for column in project.table.columns}

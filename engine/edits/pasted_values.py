@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from engine.edits.by_name import MOSTLY_KNOWN, brings_values_only, known_share
 from engine.edits.pasting import Pasted
-from engine.edits.run_sheet import Sheet
+from engine.edits.run_sheet import IncomingSheet
 from engine.project.project import Project
 from engine.project.row_names import name_column
 from engine.table.alignment import texts_of
@@ -31,7 +31,7 @@ def pasted_values(
     if table.columns[left] is key and names == _names_at(ours, places):  # each lands on its own row
         return ""
     pasted = Pasted(block, left, table, is_headed=not known_share(ours, names[:1]))
-    if pasted.has_names and brings_values_only(project, Sheet(pasted.table).match(project)):
+    if pasted.has_names and brings_values_only(project, IncomingSheet(pasted.table).match(project)):
         return _text(block)
     is_bare = len(block[0]) == 2 and not Pasted(block, left, table).has_names
     result = _result_at(project, left) or target

@@ -141,14 +141,14 @@ def _decoded(code: str) -> _PrintedRow | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class IncomingSheet:
     """A table that was read, parted from its codes. Any other file is a sheet with none."""
 
     table: Table
     lines: tuple[_PrintedRow | None, ...] = ()
 
     @classmethod
-    def of(cls, read: Table) -> "Sheet":
+    def of(cls, read: Table) -> "IncomingSheet":
         codes = next((column for column in read.columns if column.name == CODE), None)
         if codes is None or len(read.columns) == 1:
             return cls(read)

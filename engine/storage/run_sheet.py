@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from engine.base import InputError
-from engine.edits.run_sheet import Sheet, bench_text, sheet_codes, sheet_columns
+from engine.edits.run_sheet import IncomingSheet, bench_text, sheet_codes, sheet_columns
 from engine.project.project import Project
 from engine.storage.export import workbook
 from engine.storage.files import replacing
@@ -91,7 +91,7 @@ def _write_xlsx(path: Path, given: list[Column], measured: list[Column], codes: 
         sheet.set_footer(f"&L&8{HOW_TO_FILL}&R&P / &N")
 
 
-def home_of_sheet(sheet: Sheet, paths: Iterable[Path]) -> Path | None:
+def home_of_sheet(sheet: IncomingSheet, paths: Iterable[Path]) -> Path | None:
     """The first of these files that is a project whose runs the sheet holds."""
     for path in filter(is_project, paths):
         with suppress(InputError, OSError):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.base import InputError, Progress
 from engine.edits.by_name import brings_values_only
-from engine.edits.run_sheet import Sheet
+from engine.edits.run_sheet import IncomingSheet
 from engine.project.project import Project
 from engine.project.row_names import name_column
 from engine.storage.project_file import is_project
@@ -58,7 +58,9 @@ def _arrival(project: Project, origin: Path | str, progress: Progress) -> Arriva
         if not (project.frozen or may_be_values):
             return None
         reading = read_table(origin, NO_CHOICES, progress, project.table)
-        if (sheet := Sheet.of(reading.table)).has_codes:  # a run sheet finds its own project
+        if (
+            sheet := IncomingSheet.of(reading.table)
+        ).has_codes:  # a run sheet finds its own project
             return None
         matching = sheet.match(project)
         if brings_values_only(project, matching):

@@ -12,7 +12,7 @@ from engine.base import InputError
 from engine.edits.known_rows import key_columns, likeliest_key
 from engine.edits.merging import Merged, append_rows, join_in_order, join_table
 from engine.edits.pasting import Pasted
-from engine.edits.run_sheet import FOREIGN, Sheet
+from engine.edits.run_sheet import FOREIGN, IncomingSheet
 from engine.project.project import Project, ReadChoices, Source
 from engine.project.row_names import name_column
 from engine.project.sealing import hidden_ids
@@ -57,7 +57,7 @@ def _read(parent: QWidget, path: Path, ours: Table, choices: ReadChoices = NO_CH
 def _read_for(parent: QWidget, path: Path, project: Project) -> Reading:
     """Another project's run sheet is taken only if the user insists, and then as any other file."""
     reading = _read(parent, path, project.table)
-    if not (sheet := Sheet.of(reading.table)).is_foreign(project):
+    if not (sheet := IncomingSheet.of(reading.table)).is_foreign(project):
         return reading
     answer = ask.choose(parent, f"{path.name}: {FOREIGN}", [ANOTHER, ANYWAY, "Cancel"])
     if answer == ANYWAY:
@@ -126,7 +126,7 @@ class _MergeForm(_FileForm[Merged]):
         self.rows.setRowVisible(self.clash, False)
 
     def take(self, reading: Reading) -> None:
-        self.reading, self.run_sheet = reading, Sheet.of(reading.table)
+        self.reading, self.run_sheet = reading, IncomingSheet.of(reading.table)
         self.match = partial(self.run_sheet.match, self.project)
 
     def show_outcome(self, outcome: Merged) -> None:
@@ -258,7 +258,7 @@ def append_reading(
 
     def unasked(_progress: object) -> Merged | None:
         try:
-            matching = (sheet := Sheet.of(reading.table)).match(project)
+            matching = (sheet := IncomingSheet.of(reading.table)).match(project)
             merged = append_rows(project, matching, _source(reading), sheet=sheet)
         except InputError:  # the form says why, and offers a way out
             return None

@@ -13,7 +13,7 @@ from engine.edits.merging import append_rows
 from engine.edits.pasted_values import pasted_values
 from engine.edits.roles import show
 from engine.edits.rows import restore_rows, seal_rows
-from engine.edits.run_sheet import Sheet
+from engine.edits.run_sheet import IncomingSheet
 from engine.edits.typed_values import type_cell
 from engine.planning.advice import advise
 from engine.project.row_names import name_column
@@ -33,7 +33,7 @@ def named(frame, prefix="S"):
 
 
 def taking(project, frame):
-    sheet = Sheet(table_of(frame))
+    sheet = IncomingSheet(table_of(frame))
     return append_rows(project, sheet.match(project), sheet=sheet)
 
 

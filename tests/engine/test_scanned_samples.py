@@ -10,7 +10,7 @@ from engine.edits.known_rows import likeliest_key
 from engine.edits.merging import append_rows, join_table
 from engine.edits.remedies import apply_fix
 from engine.edits.roles import set_role
-from engine.edits.run_sheet import Sheet
+from engine.edits.run_sheet import IncomingSheet
 from engine.storage.reading import read_table
 from engine.study.arrays import dataset
 from engine.table.alignment import texts_of
@@ -34,7 +34,7 @@ def lab_sheet(frame):
 
 def merged(project, frame, by="join"):
     other = read_table(frame.to_csv(index=False), like=project.table).table
-    matching = Sheet.of(other).match(project)
+    matching = IncomingSheet.of(other).match(project)
     if by == "append":
         return append_rows(project, matching)
     return join_table(project, matching, likeliest_key(other, project))
