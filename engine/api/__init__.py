@@ -17,7 +17,7 @@ from engine.dataset import Dataset
 from engine.dataset.groups import with_course_codes
 from engine.dataset.monotone import with_monotone
 from engine.findings import diagnose
-from engine.findings.finding import Evidence, Finding
+from engine.findings.finding import Finding, FitEvidence
 from engine.findings.spectra import preprocessings, ranges
 from engine.numerics import borrowing, fitting
 from engine.numerics.model import Model
@@ -123,7 +123,7 @@ class Validated:
 
     def findings(self) -> tuple[Finding, ...]:
         data = judged_like(self.model.data, self.model.core)
-        return diagnose(Evidence(data, self.validation, errors.summarize(data, self.validation)))
+        return diagnose(FitEvidence(data, self.validation, errors.summarize(data, self.validation)))
 
 
 def _options(chosen: dict[str, Any]) -> Options:

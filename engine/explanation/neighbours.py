@@ -79,14 +79,14 @@ class Explanation:
     @property
     def status(self) -> int:
         """Inside the predictor's data, at its edge, or outside."""
-        return int(self._place.status[0])
+        return int(self._applicability.status[0])
 
     @property
     def standing(self) -> str:
-        return self._place.describe(0, self.data.fields)
+        return self._applicability.describe(0, self.data.fields)
 
     @cached_property
-    def _place(self) -> Applicability:
+    def _applicability(self) -> Applicability:
         model = self.predictor[0]
         return applicability_of(model.samples, model).locate(self.x[None])
 
@@ -147,7 +147,8 @@ class Explanation:
         return Neighbour(setting, own, float(self.shares[setting]), measured)
 
     def result_text(self, row: int) -> str:
-        return self.data.result_text(row) + " (doubted)" * bool(self.model.is_doubted[row])
+        text = self.data.result_text(row)
+        return f"{text} (doubted)" if self.model.is_doubted[row] else text
 
     def neighbour_with(self, row: int) -> Neighbour | None:
         """None for a row of the dataset that has no part in the prediction."""
@@ -277,7 +278,7 @@ def choose_neighbours(model: Model, shares: Floats, distance: Floats) -> list[in
 
 def alike_settings(distance: Floats, is_usable: Bools) -> tuple[Ints, Floats]:
     """The usable settings nearest to one query, in order, and their closeness, from 1 to 1/e."""
-    usable = np.count_nonzero(is_usable)
+    usable = int(np.count_nonzero(is_usable))
     count = min(max(int(ALIKE_SHARE * usable), FEWEST_ALIKE), MOST_ALIKE, usable)
     distance = np.where(is_usable, distance / (distance.max() or 1.0), np.inf)
     near = np.flatnonzero(distance <= np.partition(distance, count - 1)[count - 1] + 2 * TIED)
@@ -299,8 +300,8 @@ def strongest_among(model: Model, alike: Ints, pull: Floats) -> list[int]:
 def explain_query(
     data: Dataset, validation: Validation, x: Floats, groups: Ints | None = None
 ) -> Explanation:
-    doubt = GuessedBaseline(data, validation.model, x[None]).variance
-    found = predict(validation, x[None], groups=groups, added_variance=doubt)
+    guess_variance = GuessedBaseline(data, validation.model, x[None]).variance
+    found = predict(validation, x[None], groups=groups, added_variance=guess_variance)
     influence = validation.model.influence(x[None], groups)[0]
     answer = (found.value[0], found.low[0], found.high[0])
     chances = None if found.chances is None else found.chances[0]
@@ -309,10 +310,8 @@ def explain_query(
 
 
 def explain_row(data: Dataset, validation: Validation, row: int) -> Explanation:
-    influence, (low, high) = (
-        validation.influence_on(np.array([row]))[0],
-        held_out_interval(validation),
-    )
+    influence = validation.influence_on(np.array([row]))[0]
+    low, high = held_out_interval(validation)
     answer = (validation.predictions[row], low[row], high[row])
     chances = validation.held_out.chances[row] if not data.samples.outcome.is_numeric else None
     own = validation.as_tested(np.array([row]))

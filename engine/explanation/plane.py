@@ -83,7 +83,8 @@ class Plane:
     def where(self, fields: tuple[Field, ...], point: int) -> str:
         """The values that vary, at one point, to the digits that the grid justifies."""
         said, rest = list[str](), self.triangle.rest if self.triangle else ()
-        for column in (*self.columns, *rest[: len(rest) == 1]):
+        # The third corner of a triangle has a value only if it is a single part.
+        for column in (*self.columns, *rest) if len(rest) == 1 else self.columns:
             field, value = fields[column], self.x[point, column]
             is_log = column in self.columns and self.is_log[self.columns.index(column)]
             step = abs(value) / 2 if is_log else np.ptp(self.x[:, column]) / 5
@@ -144,21 +145,22 @@ def plane(
     x = profiler.vary(anchor, list(columns), triangle.amounts(*pairs.T) if triangle else pairs)
     shown, shape = profiler.shown_class(anchor), (len(across), len(up))
     value, low, high = (part.reshape(shape) for part in profiler.bands(x, shown, progress))
+    status = applicability_of(samples, profiler.model).locate(x).status
     return Plane(
         columns,
         across,
         up,
         x,
         value,
-        (high - low) / 2,
-        applicability_of(samples, profiler.model).locate(x).status.reshape(shape) == OUTSIDE,
-        _beyond_ranges(profiler, x).reshape(shape),
-        profiler.forbids(anchor, x).reshape(shape),
-        anchor,
-        shown,
-        tuple(profiler.is_dose(column, anchor) for column in columns),
-        triangle,
-        in_order_of(profiler.data, samples.x, anchor),
+        reach=(high - low) / 2,
+        is_outside=status.reshape(shape) == OUTSIDE,
+        is_beyond=_beyond_ranges(profiler, x).reshape(shape),
+        is_forbidden=profiler.forbids(anchor, x).reshape(shape),
+        anchor=anchor,
+        shown=shown,
+        is_log=tuple(profiler.is_dose(column, anchor) for column in columns),
+        triangle=triangle,
+        rows=in_order_of(profiler.data, samples.x, anchor),
     )
 
 

@@ -13,7 +13,7 @@ from engine.numerics.model import Posterior
 from engine.validation.nested import LEVEL, Validation
 
 SIZES = 40  # quantiles that stand for the misses
-GRID = 6 * np.sinh(np.linspace(-5, 5, 301))  # in widths of the blur, close near the middle
+GRID = 6 * np.sinh(np.linspace(-5, 5, 301))  # in bandwidths, close near the middle
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,16 +100,16 @@ def chance_above(validation: Validation, posterior: Posterior, threshold: float)
         return np.ones(len(posterior.predictive_sd))
     limit = validation.model.target.forward(np.array([threshold]))
     needed = (limit - posterior.mean[:, 0]) / posterior.predictive_sd
-    blur = max(float(np.sqrt(np.mean(z**2))), 1e-12) * len(z) ** -0.3  # so never 0 or 100%
+    bandwidth = max(float(np.sqrt(np.mean(z**2))), 1e-12) * len(z) ** -0.3  # so never 0 or 100%
     sizes = np.quantile(np.abs(z), (np.arange(SIZES) + 0.5) / SIZES)
-    grid = blur * GRID
-    tail = _blurred_tail(np.append(sizes, -sizes), grid, blur)
+    grid = bandwidth * GRID
+    tail = _smoothed_tail(np.append(sizes, -sizes), grid, bandwidth)
     reach = np.interp((LEVEL - 1) / 2, -tail, grid)
     return np.asarray(np.interp(needed * reach / max(validation.quantile(), 1e-12), grid, tail))
 
 
-def _blurred_tail(z: Floats, needed: Floats, blur: float) -> Floats:
-    """The share of misses above each value, each one spread as a Student-t with 4 degrees."""
-    t = ((z - needed[:, None]) / blur).clip(-1e8, 1e8)
+def _smoothed_tail(z: Floats, needed: Floats, bandwidth: float) -> Floats:
+    """The share of misses above each value, by a kernel density of Student's t with 4 degrees."""
+    t = ((z - needed[:, None]) / bandwidth).clip(-1e8, 1e8)
     u = t / np.sqrt(1 + t * t / 4)
     return np.asarray((0.5 + 3 / 8 * u * (1 - u * u / 12)).mean(axis=1).clip(0, 1))

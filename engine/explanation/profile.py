@@ -11,7 +11,7 @@ from engine.dataset import Dataset
 from engine.dataset.relations import MixtureConstraint, decades_from, mixtures
 from engine.domain.conditions import Condition, Linear
 from engine.domain.dependence import Applies, Dependence
-from engine.domain.region import Region
+from engine.domain.region import Region, dependent_columns
 from engine.explanation.alignment import in_order_of
 from engine.explanation.digits import Digits
 from engine.explanation.guessed_estimate import GuessedBaseline, widened
@@ -114,9 +114,7 @@ class Profiler:
     def settable(self) -> list[int]:
         """The metadata's ranking, without the columns that follow others, or a curve's axis."""
         rules = self.region.rules if self.region else ()
-        following = {
-            c for r in rules if isinstance(r.condition, Dependence) for c in r.condition.dependents
-        }
+        following = dependent_columns(rules)
         fields = self.region.fields if self.region else ()
         following |= {column for column, field in enumerate(fields) if field.is_axis}
         return [c for c in self.metadata.ranking if c not in following] or self.metadata.ranking
@@ -148,7 +146,7 @@ class Profiler:
         return self._followers.moved(x, held) if self._followers else self.data.complete(x)
 
     def locks_beside(self, columns: Sequence[int]) -> list[int]:
-        """Those that hold while these columns move. Some part has to give: the longest locked."""
+        """The locks that hold while these columns move. If no part is free, the oldest yields."""
         locks = [column for column in self.locked if column not in columns]
         for parts in (set(mixture.columns.tolist()) for mixture in self.mixtures):
             if parts <= {*locks, *columns} and parts.intersection(locks):
@@ -177,12 +175,16 @@ class Profiler:
         broken = np.zeros(len(x), bool)
         for rule in self.region.rules if self.region else ():
             if (x[:, rule.columns] != anchor[list(rule.columns)]).any():
-                broken |= ~rule.condition.holds(x, True)
+                broken |= ~rule.condition.holds(x, is_lenient=True)
         return broken
 
     def broken_rules(self, anchor: Floats) -> list[str]:
         rules = self.region.rules if self.region else ()
-        return [rule.text for rule in rules if not rule.condition.holds(anchor[None], True)[0]]
+        return [
+            rule.text
+            for rule in rules
+            if not rule.condition.holds(anchor[None], is_lenient=True)[0]
+        ]
 
     def moved(self, anchor: Floats, values: dict[int, float], snap: bool) -> Floats:
         """With `snap`, values from a pointer are rounded to a level, or to sensible digits."""
@@ -225,9 +227,8 @@ class Profiler:
             return np.sort(levels[np.argsort(-count, kind="stable")[:MOST_LEVELS]])
         least, most = np.fmin.reduce(values), np.fmax.reduce(values)
         if self.region and (axis := self.region.axes.get(column)):  # its range may reach further
-            least = (
-                min(least, axis.low) if axis.low > 0 or not self.is_dose(column, anchor) else least
-            )
+            if axis.low > 0 or not self.is_dose(column, anchor):
+                least = min(least, axis.low)
             most = max(most, axis.high)
         if self.is_dose(column, anchor):
             wider = (most / least) ** (overshoot / 2)
@@ -255,25 +256,23 @@ class Profiler:
         rows = in_order_of(self.data, self.data.samples.x, anchor)
         for index, (column, closeness) in enumerate(self._closeness(anchor, columns)):
             values = rows[:, column]
-            under, over = (low[index], high[index]) if has_band else (None, None)
-            span = (float(np.fmin.reduce(values)), float(np.fmax.reduce(values)))
             found.append(
                 Slice(
                     column,
                     anchor,
-                    grids[index],
-                    value[index],
-                    under,
-                    over,
-                    span,
-                    closeness,
-                    shown,
-                    self.is_dose(column, anchor),
-                    lines[index],
-                    self.forbids(anchor, lines[index]),
-                    (value[-1][0], low[-1][0], high[-1][0]),
-                    self.model.is_doubted,
-                    values,
+                    grid=grids[index],
+                    value=value[index],
+                    low=low[index] if has_band else None,
+                    high=high[index] if has_band else None,
+                    measured=(float(np.fmin.reduce(values)), float(np.fmax.reduce(values))),
+                    closeness=closeness,
+                    shown=shown,
+                    is_log=self.is_dose(column, anchor),
+                    x=lines[index],
+                    is_forbidden=self.forbids(anchor, lines[index]),
+                    at_anchor=(value[-1][0], low[-1][0], high[-1][0]),
+                    is_doubted=self.model.is_doubted,
+                    places=values,
                 )
             )
         return found
@@ -295,9 +294,11 @@ class Profiler:
     def bands_along(self, lines: list[Floats], anchor: Floats, shown: int) -> list[list[Floats]]:
         """Value, low and high: each for every line, and last for the anchor, as Why gives it."""
         x, ends = np.vstack([*lines, anchor]), np.cumsum([len(line) for line in lines])
-        doubt = np.zeros(len(x))
-        doubt[-1:] = GuessedBaseline(self.data, self.model, anchor[None]).variance
-        return [np.split(part, ends) for part in self.bands(x, shown, added_variance=doubt)]
+        guess_variance = np.zeros(len(x))
+        guess_variance[-1:] = GuessedBaseline(self.data, self.model, anchor[None]).variance
+        return [
+            np.split(part, ends) for part in self.bands(x, shown, added_variance=guess_variance)
+        ]
 
     def bands(
         self,
@@ -315,8 +316,8 @@ class Profiler:
                 else NOMINAL_INVERSE_TEMPERATURE
             )
             chance = calibration.probabilities(posterior.mean, inverse_temperature)[:, shown]
-            doubt = np.sqrt(chance * (1 - chance))
-            return chance, chance - doubt, chance + doubt
+            bernoulli_sd = np.sqrt(chance * (1 - chance))
+            return chance, chance - bernoulli_sd, chance + bernoulli_sd
         mean, reach = posterior.mean[:, 0], self._quantile * posterior.predictive_sd
         back = self.model.target.back
         return back(mean), back(mean - reach), back(mean + reach)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.base import Bools, Floats, Ints
 from engine.base.phrases import shorten
@@ -21,6 +22,7 @@ from engine.dataset import Field
 MISSING_ROWS = (1.2, 3.5)
 NARROWEST = (0.06, 0.12)  # side of the rectangle, as a share of the column's distinct values
 MOST_VOIDS, MOST_LEVELS = 300, 40
+_Singles = NDArray[np.float32]  # half the work, and precise enough for ranks
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ class Voids:
         return ranks
 
 
-def _distance_into(ranks: Floats, column: Floats, sign: Floats, rank: Floats) -> Floats:
+def _distance_into(ranks: _Singles, column: _Singles, sign: _Singles, rank: _Singles) -> _Singles:
     """(queries, voids): how far each query lies on one `Side` of each void. At its level, 1."""
     beyond = ranks[:, column.astype(int)] - rank
     return np.where(sign == 0, beyond == 0, sign * beyond)

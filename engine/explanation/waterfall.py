@@ -123,10 +123,8 @@ class Waterfall:
     def numbers(self) -> list[str]:
         """The start, each step and the end. Totals are rounded, not steps, so they still add up."""
         totals = self._rounded(np.append(self.levels[:-1], self.end))
-        changes, (start, end) = (
-            map(self._signed, np.diff(totals).tolist()),
-            totals[[0, -1]].tolist(),
-        )
+        changes = map(self._signed, np.diff(totals).tolist())
+        start, end = totals[[0, -1]].tolist()
         if self.why.chances is not None:
             return [f"{start:.0f}%", *changes, phrases.chance_text(self.end)]
         show = self.why.data.target.show
@@ -160,7 +158,7 @@ class Waterfall:
     def origin(self) -> str:
         data, rows = self.why.data, self.neighbour.rows
         if len(rows) == 1:
-            return f"R{data.name_row(rows[0])[1:]}"
+            return data.name_row(rows[0]).replace("row", "Row", 1)
         return f"Rows {phrases.listing([data.number_text(row) for row in rows], 3)}"
 
     def sentence(self) -> str:
@@ -201,6 +199,7 @@ def waterfall(why: Explanation, neighbour: Neighbour, most: int = MOST_STEPS) ->
     masks = np.zeros((len(players), len(origin)), bool)
     for mask, inputs in zip(masks, players, strict=True):
         mask[np.concatenate([one.columns for one in inputs])] = True
+    # Every coalition, numbered in binary: adding 2**player to its number adds that player.
     subsets = np.arange(2 ** len(players))[:, None] >> np.arange(len(players)) & 1
     moved = subsets @ masks.astype(float) > 0
     values = predict_moved(moved)

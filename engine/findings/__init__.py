@@ -1,4 +1,4 @@
-"""Findings. A new one is a function from `Evidence` to findings, added to `CHECKS`."""
+"""Findings. A new one is a function from `FitEvidence` to findings, added to `CHECKS`."""
 
 from engine.base import Progress, silent
 from engine.findings import (
@@ -16,7 +16,7 @@ from engine.findings import (
     suspects,
     testing,
 )
-from engine.findings.finding import Evidence, Finding
+from engine.findings.finding import Finding, FitEvidence
 
 # Causes come before their symptoms: a slipped decimal also ruins the skill.
 CHECKS = (
@@ -56,7 +56,7 @@ CHECKS = (
 )
 
 
-def diagnose(evidence: Evidence, progress: Progress = silent) -> tuple[Finding, ...]:
+def diagnose(evidence: FitEvidence, progress: Progress = silent) -> tuple[Finding, ...]:
     """Warnings first."""
     found: list[Finding] = []
     for check in CHECKS:

@@ -6,12 +6,12 @@ import numpy as np
 
 from engine.base.phrases import figure
 from engine.explanation.prediction import held_out_interval
-from engine.findings.finding import Evidence, Finding, Fix
+from engine.findings.finding import Finding, FitEvidence, Fix
 
 OFTEN = 0.05  # of the rows
 
 
-def assumed_bounds(evidence: Evidence) -> Iterator[Finding]:
+def assumed_bounds(evidence: FitEvidence) -> Iterator[Finding]:
     """Said where the data come near enough to a bound for it to hold a prediction back."""
     target, validation = evidence.data.target, evidence.validation
     stated, used, y = validation.options, validation.model.target.options, validation.samples.y
@@ -39,7 +39,7 @@ def assumed_bounds(evidence: Evidence) -> Iterator[Finding]:
     )
 
 
-def impossible_values(evidence: Evidence) -> Iterator[Finding]:
+def impossible_values(evidence: FitEvidence) -> Iterator[Finding]:
     """Where neither unit nor name says that zero is a bound, it is offered and not assumed."""
     data, options = evidence.data, evidence.validation.model.target.options
     is_settled = (

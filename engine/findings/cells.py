@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from engine.base import Bools, Ints, phrases
-from engine.findings.finding import Evidence, Finding, Fix
+from engine.findings.finding import Finding, FitEvidence, Fix
 from engine.table.cells.words import MEANINGS, UNTIL_ANSWERED
 from engine.table.table import Column
 from engine.table.worded import Word
@@ -55,7 +55,7 @@ def remarked_numbers(column: Column, is_used: Bools, row_ids: Ints) -> Iterator[
     )
 
 
-def bounds_in_results(evidence: Evidence) -> Iterator[Finding]:
+def bounds_in_results(evidence: FitEvidence) -> Iterator[Finding]:
     data = evidence.data
     samples, target = data.samples, data.target
     if samples.unstated is not None and len(rows := np.flatnonzero(samples.unstated)):
@@ -87,7 +87,7 @@ def bounds_in_results(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def absent_ingredients(evidence: Evidence) -> Iterator[Finding]:
+def absent_ingredients(evidence: FitEvidence) -> Iterator[Finding]:
     parts = [field for field in evidence.data.fields if field.whole and field.whole.has_blanks]
     for whole in dict.fromkeys(field.whole for field in parts):
         own = [field for field in parts if field.whole == whole]
@@ -104,7 +104,7 @@ def absent_ingredients(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def blank_features(evidence: Evidence) -> Iterator[Finding]:
+def blank_features(evidence: FitEvidence) -> Iterator[Finding]:
     data = evidence.data
     columns = data.samples.inputs.singles
     is_blank = np.isnan(data.samples.x[:, columns])

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.base import phrases
-from engine.findings.finding import Evidence, Finding
+from engine.findings.finding import Finding, FitEvidence
 from engine.findings.residuals import FEWEST_ROWS, RARE
 from engine.validation import drift
 from engine.validation.units import first_rows
 
 
-def drifting(evidence: Evidence) -> Iterator[Finding]:
+def drifting(evidence: FitEvidence) -> Iterator[Finding]:
     data, validation = evidence.data, evidence.validation
     order, seed = data.arrival(), validation.options.seed
     order = order[~validation.model.is_doubted[order]]

@@ -7,7 +7,7 @@ import numpy as np
 from engine.base import Floats, Ints, phrases
 from engine.dataset import Dataset
 from engine.dataset.relations import associations, inseparable_sets, unit_ranks
-from engine.findings.finding import Evidence, Finding, Fix
+from engine.findings.finding import Finding, FitEvidence, Fix
 from engine.numerics.samples import Samples
 
 LEAK = 0.995  # correlation with the target
@@ -15,7 +15,7 @@ CONFOUNDED = 0.98
 FEWEST_SETTINGS = 8
 
 
-def left_out_leaks(evidence: Evidence) -> Iterator[Finding]:
+def left_out_leaks(evidence: FitEvidence) -> Iterator[Finding]:
     """Columns that were kept from being features, since they look like results."""
     target = evidence.data.target.name
     remedy = "Make it a feature only if you know it before you run an experiment."
@@ -32,7 +32,7 @@ def left_out_leaks(evidence: Evidence) -> Iterator[Finding]:
             yield Finding("possible-leak", "warning", message, remedy, "columns", fix=fix)
 
 
-def leaks(evidence: Evidence) -> Iterator[Finding]:
+def leaks(evidence: FitEvidence) -> Iterator[Finding]:
     """Target leakage: a feature that all but equals the result. Or else one that comes close."""
     data, samples = evidence.data, evidence.data.samples
     inputs = samples.inputs
@@ -97,7 +97,7 @@ def _cheap_estimate(data: Dataset, columns: Ints) -> Iterator[Finding]:
         )
 
 
-def confounding(evidence: Evidence) -> Iterator[Finding]:
+def confounding(evidence: FitEvidence) -> Iterator[Finding]:
     data, samples = evidence.data, evidence.data.samples
     pairs = [f"{out.name} with {out.other}" for out in data.left_out if out.why == "twin"]
     if pairs:

@@ -74,7 +74,9 @@ class AsTuned:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class FitEvidence:
+    """A validated model with its errors: all that a check may look at."""
+
     data: Dataset
     validation: Validation
     errors: Errors

@@ -6,7 +6,7 @@ from math import log
 from engine.base.phrases import figure, percent
 from engine.dataset import Dataset, error_text
 from engine.dataset.groups import nouns_of
-from engine.findings.finding import AsTuned, Evidence, Finding, Fix
+from engine.findings.finding import AsTuned, Finding, FitEvidence, Fix
 from engine.validation import loss
 from engine.validation.nested import Validation
 from engine.validation.plain_test import PlainTest
@@ -32,7 +32,7 @@ def skill_text(found: Skill) -> str:
     return f"{better}, which {'may' if found.evidence > LIKELY else 'could easily'} be luck"
 
 
-def skill(evidence: Evidence) -> Iterator[Finding]:
+def skill(evidence: FitEvidence) -> Iterator[Finding]:
     data, found = evidence.data, skill_of(evidence.validation)
     if grade := skill_text(found):
         ours, null = (error_text(data, error) for error in (found.error, found.null_error))
@@ -51,7 +51,7 @@ def skill(evidence: Evidence) -> Iterator[Finding]:
             yield Finding("no-skill", "warning", message, remedy, "errors")
 
 
-def raised_lambda(evidence: Evidence) -> Iterator[Finding]:
+def raised_lambda(evidence: FitEvidence) -> Iterator[Finding]:
     model = evidence.validation.model
     if model.lam > model.spec.lam:
         yield Finding(
@@ -65,7 +65,7 @@ def raised_lambda(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def hand_set_values(evidence: Evidence) -> Iterator[Finding]:
+def hand_set_values(evidence: FitEvidence) -> Iterator[Finding]:
     """Names the one failure region that a hand-set σ and λ are in, if they do harm."""
     data, validation, tuned = evidence.data, evidence.validation, evidence.as_tuned
     if tuned is None:
@@ -96,7 +96,7 @@ def _log_ratios(validation: Validation, tuned: AsTuned) -> tuple[float, float]:
     )
 
 
-def _failure_region(evidence: Evidence, tuned: AsTuned) -> tuple[str, str, str]:
+def _failure_region(evidence: FitEvidence, tuned: AsTuned) -> tuple[str, str, str]:
     """The code, message and remedy for whichever of σ and λ is most to blame."""
     model, training = evidence.validation.model, evidence.errors.training.error.value
     sigma_shift, lam_shift = _log_ratios(evidence.validation, tuned)
@@ -119,7 +119,7 @@ def _failure_region(evidence: Evidence, tuned: AsTuned) -> tuple[str, str, str]:
     return "underfit", message, f"Lower λ towards {figure(tuned.lam)}."
 
 
-def mismatch(evidence: Evidence) -> Iterator[Finding]:
+def mismatch(evidence: FitEvidence) -> Iterator[Finding]:
     data, errors = evidence.data, evidence.errors
     test, validation = errors.usual.error, errors.validation.error
     if data.has_scans:  # tuning saw one scan of each sample, and so flatters the validation error

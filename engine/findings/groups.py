@@ -9,7 +9,7 @@ from engine.dataset import Dataset, error_text
 from engine.dataset.relations import associations
 from engine.explanation.groups import Component, components
 from engine.findings.columns import CONFOUNDED
-from engine.findings.finding import Evidence, Finding
+from engine.findings.finding import Finding, FitEvidence
 from engine.numerics.model import Model
 
 
@@ -33,7 +33,7 @@ def about_component(data: Dataset, model: Model, one: Component) -> str:
     return f"{share}: they scatter by about {between}, and results within one {noun} by {within}."
 
 
-def scatter_between(evidence: Evidence) -> Iterator[Finding]:
+def scatter_between(evidence: FitEvidence) -> Iterator[Finding]:
     data, model = evidence.data, evidence.validation.model
     for one in components(data, model):
         yield Finding(
@@ -46,7 +46,7 @@ def scatter_between(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def confounded_with_groups(evidence: Evidence) -> Iterator[Finding]:
+def confounded_with_groups(evidence: FitEvidence) -> Iterator[Finding]:
     """Among many groups the model can weigh such a factor against their scatter, but not a few."""
     data, samples = evidence.data, evidence.data.samples
     if samples.groups is None:

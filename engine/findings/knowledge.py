@@ -6,13 +6,13 @@ from engine.base.phrases import shorten
 from engine.dataset import error_text
 from engine.explanation.estimate import learned_slope, slope_sentence
 from engine.explanation.reversals import cost_of_statements, reversals
-from engine.findings.finding import Evidence, Finding, Fix
+from engine.findings.finding import Finding, FitEvidence, Fix
 
 SURE = 3.0  # standard deviations of a reversal, which is the surest of many
 COSTLY = 1.0  # standard errors of what the statements add to the error
 
 
-def contradicted_direction(evidence: Evidence) -> Iterator[Finding]:
+def contradicted_direction(evidence: FitEvidence) -> Iterator[Finding]:
     """A model can be sure of a dip that is only noise, so held-out rows must bear it out."""
     data, validation = evidence.data, evidence.validation
     if data.samples.monotone is None:
@@ -43,7 +43,7 @@ def contradicted_direction(evidence: Evidence) -> Iterator[Finding]:
     )
 
 
-def estimate_slope(evidence: Evidence) -> Iterator[Finding]:
+def estimate_slope(evidence: FitEvidence) -> Iterator[Finding]:
     data, model = evidence.data, evidence.validation.model
     if (slope := learned_slope(evidence.validation)) is None:
         return

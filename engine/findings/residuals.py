@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base import Floats, Ints
 from engine.dataset.relations import unit_ranks
-from engine.findings.finding import Evidence, Finding, Fix
+from engine.findings.finding import Finding, FitEvidence, Fix
 from engine.numerics.target import can_take_log
 from engine.validation.skill import skill_of
 from engine.validation.units import first_rows, unit_means
@@ -26,7 +26,7 @@ def _standardised(z: Floats) -> Floats:
     return np.asarray(centred / robust_sd(centred))
 
 
-def _independent_rows(evidence: Evidence) -> Ints:
+def _independent_rows(evidence: FitEvidence) -> Ints:
     """One sound row for each setting, or for each group that was held out whole."""
     validation = evidence.validation
     is_plain = (validation.samples.side == 0) & ~validation.model.is_doubted
@@ -38,7 +38,7 @@ def _independent_rows(evidence: Evidence) -> Ints:
     return rows
 
 
-def _fix(evidence: Evidence, wants_log: bool) -> Fix | None:
+def _fix(evidence: FitEvidence, wants_log: bool) -> Fix | None:
     target = evidence.validation.model.target
     if wants_log:
         usable = can_take_log(evidence.data.samples) and not target.log
@@ -48,11 +48,11 @@ def _fix(evidence: Evidence, wants_log: bool) -> Fix | None:
     return Fix("Add a linear baseline", "linear-baseline")
 
 
-def _has_spectrum(evidence: Evidence) -> bool:
+def _has_spectrum(evidence: FitEvidence) -> bool:
     return any(one.kind == "spectrum" for one in evidence.data.samples.structured)
 
 
-def shape(evidence: Evidence) -> Iterator[Finding]:
+def shape(evidence: FitEvidence) -> Iterator[Finding]:
     """Whether the held-out residuals are bimodal, or else skewed."""
     data, rows = evidence.data, _independent_rows(evidence)
     if not data.samples.outcome.is_numeric or len(rows) < FEWEST_ROWS:
@@ -84,7 +84,7 @@ def shape(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def trend(evidence: Evidence) -> Iterator[Finding]:
+def trend(evidence: FitEvidence) -> Iterator[Finding]:
     """Whether the residuals follow some column, or else are heteroscedastic."""
     data, validation, rows = evidence.data, evidence.validation, _independent_rows(evidence)
     if not data.samples.outcome.is_numeric or len(rows) < FEWEST_ROWS:

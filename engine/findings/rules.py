@@ -26,7 +26,7 @@ def rule_findings(data: Dataset, region: Region, is_frozen: bool = False) -> Ite
     for rule in region.rules:
         rows = np.flatnonzero(~rule.condition.holds(data.samples.x, is_lenient=True))
         is_common = len(rows) > len(data.samples.x) / 5
-        if len(rows) and not (rule.reason and is_common and not _is_total(rule)):
+        if len(rows) and not (rule.is_inferred and is_common and not _is_total(rule)):
             finding = _broken(data, region, rule, rows)
             if is_frozen and finding.fix:  # it would change nothing
                 finding = replace(finding, severity="note", remedy=WHILE_FROZEN, fix=None)
@@ -37,7 +37,7 @@ def rule_findings(data: Dataset, region: Region, is_frozen: bool = False) -> Ite
 def _broken(data: Dataset, region: Region, rule: BoundRule, rows: Ints) -> Finding:
     """A limit may have been set after the run, but an equation that fails is likely a slip."""
     x, text = data.samples.x, shorten(rule.text, 90)
-    kept = ", which the other rows keep" if rule.reason else ""
+    kept = ", which the other rows keep" if rule.is_inferred else ""
     if len(rows) > 1 and _is_total(rule):
         sums = np.nansum(x[rows][:, rule.columns], axis=1)
         named = [
@@ -55,7 +55,7 @@ def _broken(data: Dataset, region: Region, rule: BoundRule, rows: Ints) -> Findi
         if others := len(rows) - 1:
             message += f" So {'does' if others == 1 else 'do'} {count_of(others, 'other row')}."
     row_ids = tuple(data.row_ids[rows].tolist())
-    if not (rule.reason or rule.is_definition):
+    if not (rule.is_inferred or rule.is_definition):
         remedy = "The model still learns from it, but no such run will be suggested."
         return Finding("broken-rule", "note", message, remedy, "fit", row_ids)
     remedy = "Check it against your notes. Correct it, exclude it, or remove the rule."

@@ -8,7 +8,7 @@ from engine.base import phrases
 from engine.explanation.applicability import applicability_of
 from engine.explanation.band_effects import in_use, lead_preprocessing
 from engine.explanation.novelty import SpectrumNovelty
-from engine.findings.finding import Evidence, Finding, Fix
+from engine.findings.finding import Finding, FitEvidence, Fix
 from engine.numerics.auto import junk
 from engine.numerics.auto.screening import screened_rows
 from engine.numerics.auto.spectra import chosen
@@ -23,7 +23,7 @@ def _spectra(model: Model) -> list[Spectrum]:
     return [one for one in model.samples.structured if isinstance(one, Spectrum)]
 
 
-def odd_spectra(evidence: Evidence) -> Iterator[Finding]:
+def odd_spectra(evidence: FitEvidence) -> Iterator[Finding]:
     data = evidence.data
     of_row = np.unique(data.samples.setting, return_inverse=True)[1]
     for novelty in applicability_of(data.samples, evidence.validation.model).novelties.values():
@@ -48,7 +48,7 @@ def odd_spectra(evidence: Evidence) -> Iterator[Finding]:
             )
 
 
-def noisy_regions(evidence: Evidence) -> Iterator[Finding]:
+def noisy_regions(evidence: FitEvidence) -> Iterator[Finding]:
     """Auto says what it left out. Where it had no say, the user is offered the same."""
     model = evidence.validation.model
     for spectrum in _spectra(model):
@@ -87,7 +87,7 @@ def _noisy_text(whole: Spectrum, kept: Spectrum) -> str:
     return f"{phrases.shorten(whole.name)} is so noisy at {gone} that this hides the signal."
 
 
-def transmittances(evidence: Evidence) -> Iterator[Finding]:
+def transmittances(evidence: FitEvidence) -> Iterator[Finding]:
     """Only until the user has said what the values are, and only where one answer fits all."""
     model = evidence.validation.model
     if model.spec.options.spectrum_values or len(spectra := _spectra(model)) != 1:

@@ -10,7 +10,7 @@ from engine.chemistry.notation import identity
 from engine.dataset import Dataset
 from engine.explanation.applicability import NOVEL, OUTSIDE, Applicability
 from engine.findings import spectra, substances
-from engine.findings.finding import Evidence, Finding
+from engine.findings.finding import Finding, FitEvidence
 from engine.numerics.inputs.mixture import in_each_order
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.inputs.structures import Structures
@@ -24,7 +24,7 @@ DESCRIPTIONS = {
 }
 
 
-def unreadable_structures(evidence: Evidence) -> Iterator[Finding]:
+def unreadable_structures(evidence: FitEvidence) -> Iterator[Finding]:
     data = evidence.data
     for one in data.samples.structured:
         if not isinstance(one, Structures):

@@ -6,13 +6,13 @@ from engine.base import phrases
 from engine.chemistry import molecules
 from engine.chemistry.salts import salt
 from engine.dataset import Dataset
-from engine.findings.finding import Evidence, Finding, Fix
+from engine.findings.finding import Finding, FitEvidence, Fix
 from engine.numerics.inputs.mixture import Mixture, first_part
 
 MOST_NAMED = 4
 
 
-def parents(evidence: Evidence) -> Iterator[Finding]:
+def parents(evidence: FitEvidence) -> Iterator[Finding]:
     data = evidence.data
     for field in data.features:
         if rows := [
@@ -34,7 +34,7 @@ def parents(evidence: Evidence) -> Iterator[Finding]:
             )
 
 
-def counter_ions(evidence: Evidence) -> Iterator[Finding]:
+def counter_ions(evidence: FitEvidence) -> Iterator[Finding]:
     for field in evidence.data.features:
         if field.notation != "molecule" or field.as_parent:
             continue
@@ -51,7 +51,7 @@ def counter_ions(evidence: Evidence) -> Iterator[Finding]:
             )
 
 
-def mixed_parts(evidence: Evidence) -> Iterator[Finding]:
+def mixed_parts(evidence: FitEvidence) -> Iterator[Finding]:
     data = evidence.data
     if part := first_part(data.samples.structured):
         remedy = "If they play different roles, as a solute and a solvent do, keep them apart."

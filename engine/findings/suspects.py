@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.base import Bools, Floats, Ints, phrases
 from engine.dataset import Dataset
-from engine.findings.finding import Evidence, Finding, Fix
+from engine.findings.finding import Finding, FitEvidence, Fix
 from engine.findings.residuals import SUSPECT_Z, robust_sd
 from engine.numerics.accidents import Residuals
 from engine.numerics.leave_out import leave_sample_out
@@ -45,7 +45,7 @@ def _name_scans(data: Dataset, rows: Ints) -> str:
     )
 
 
-def doubted_rows(evidence: Evidence) -> Iterator[Finding]:
+def doubted_rows(evidence: FitEvidence) -> Iterator[Finding]:
     """One finding each for the worst few, so that each can be trusted or excluded."""
     data, validation = evidence.data, evidence.validation
     model, target = validation.model, data.target
@@ -96,12 +96,12 @@ def doubted_rows(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def _miss_at(value: float, evidence: Evidence) -> float:
+def _miss_at(value: float, evidence: FitEvidence) -> float:
     """The usual error, in the result's unit, of a prediction of this size."""
     return evidence.data.samples.outcome.miss_at(value, evidence.errors.usual.error.value)
 
 
-def _confirmed_outliers(evidence: Evidence) -> Iterator[Finding]:
+def _confirmed_outliers(evidence: FitEvidence) -> Iterator[Finding]:
     data, model = evidence.data, evidence.validation.model
     if len(rows := np.flatnonzero(model.spec.working.peak)):
         first = rows[data.samples.setting[rows] == data.samples.setting[rows[0]]]
@@ -118,7 +118,7 @@ def _confirmed_outliers(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def suspect_rows(evidence: Evidence) -> Iterator[Finding]:
+def suspect_rows(evidence: FitEvidence) -> Iterator[Finding]:
     """Rows that are far off and yet count in full, as all do in the Textbook model."""
     data, validation = evidence.data, evidence.validation
     samples = data.samples
@@ -173,7 +173,7 @@ def _is_far(samples: Samples, validation: Validation, size: Floats) -> Bools:
     return np.asarray(is_far)
 
 
-def suspect_cells(evidence: Evidence) -> Iterator[Finding]:
+def suspect_cells(evidence: FitEvidence) -> Iterator[Finding]:
     """A slipped decimal in a feature shows in no residual: the model is merely unsure there."""
     data, features = evidence.data, evidence.data.samples.features
     if len(features) < 8:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.base import phrases
-from engine.findings.finding import Evidence, Finding, Fix
+from engine.findings.finding import Finding, FitEvidence, Fix
 
 FEWEST_TO_TEST = 5  # independent cases; with four, even all right leaves a recall of 50% possible
 
 
-def repeated_scans(evidence: Evidence) -> Iterator[Finding]:
+def repeated_scans(evidence: FitEvidence) -> Iterator[Finding]:
     data, groups = evidence.data, evidence.data.samples.tied
     if data.has_scans and groups is not None:
         yield Finding(
@@ -25,7 +25,7 @@ def repeated_scans(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def unnamed_courses(evidence: Evidence) -> Iterator[Finding]:
+def unnamed_courses(evidence: FitEvidence) -> Iterator[Finding]:
     data = evidence.data
     if data.course_axis is not None:
         yield Finding(
@@ -40,7 +40,7 @@ def unnamed_courses(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def thinned_curves(evidence: Evidence) -> Iterator[Finding]:
+def thinned_curves(evidence: FitEvidence) -> Iterator[Finding]:
     data = evidence.data
     if data.thinned_out:
         yield Finding(
@@ -54,7 +54,7 @@ def thinned_curves(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def rare_classes(evidence: Evidence) -> Iterator[Finding]:
+def rare_classes(evidence: FitEvidence) -> Iterator[Finding]:
     data, cluster = evidence.data, evidence.validation.cluster
     if cluster.max() + 1 < 2 * FEWEST_TO_TEST:  # the groups are few, which the verdict says
         cluster = data.samples.setting

@@ -108,7 +108,7 @@ class Campaign:
         return replace(self, tolerances=None) if self.tolerances else self
 
     @property
-    def borrowed(self) -> Field | None:
+    def guessed_baseline(self) -> Field | None:
         """A baseline that has no formula, so that an untried setting takes the nearest run's."""
         unset = self.region.fields[self.features :]
         return next((one for one in unset if not one.is_computed), None)

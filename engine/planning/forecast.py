@@ -28,7 +28,7 @@ def forecast(campaign: Campaign, x: Floats) -> Forecast:
     for one in campaign.objectives:
         if one.validation:
             own = one.own(x)
-            doubt = GuessedBaseline(one.data, one.model, own).variance
-            predictions[one] = predict(one.validation, own, added_variance=doubt)
+            guess_variance = GuessedBaseline(one.data, one.model, own).variance
+            predictions[one] = predict(one.validation, own, added_variance=guess_variance)
     in_spec = campaign.chance_in_spec(x) if campaign.limited else np.ones(len(x))
     return Forecast(x, predictions, in_spec, campaign.chance_of_success(x))

@@ -38,7 +38,9 @@ def setpoint(planning: Planning, recipe: Recipe, progress: Progress) -> Floats:
     if recipe.choice == "own":
         return setting_of(planning.campaign, recipe.setpoints)
     x = _searched(planning, recipe).answer(progress)
-    if planning.campaign.borrowed:  # the same baseline as these setpoints get once they are fixed
+    if (
+        planning.campaign.guessed_baseline
+    ):  # the same baseline as these setpoints get once they are fixed
         return setting_of(planning.campaign, setpoints_at(planning.campaign, x))
     return x
 
@@ -81,7 +83,7 @@ def with_map(planning: Planning, recipe: Recipe, columns: Pair = (None, None)) -
         found = proposal(planning, recipe).answer(share(progress, 0, 0.7))
         profiler = planning.profiler
         has_pair = profiler.settable and partners(profiler, profiler.settable[0])
-        if found.campaign.borrowed or not has_pair:
+        if found.campaign.guessed_baseline or not has_pair:
             yield found, None
             return
         place_of = {planning.data.fields[column].id: column for column in profiler.settable}

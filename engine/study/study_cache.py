@@ -10,7 +10,7 @@ from engine.base import Floats, InputError, Ints, Progress, share, silent
 from engine.dataset import Dataset
 from engine.explanation.profile import ProfileMetadata, Profiler
 from engine.findings import diagnose
-from engine.findings.finding import AsTuned, Evidence
+from engine.findings.finding import AsTuned, FitEvidence
 from engine.numerics import fitting
 from engine.numerics.borrowing import Likeness, likenesses
 from engine.numerics.model import Model
@@ -192,7 +192,7 @@ class _Fitter:
             searched=searched,
             validation=validation,
             errors=summary,
-            diagnoses=diagnose(Evidence(data, validation, summary, as_tuned), progress),
+            diagnoses=diagnose(FitEvidence(data, validation, summary, as_tuned), progress),
             about_error=about_error,
             doubt=doubt.text,
             asked=asked,

@@ -24,9 +24,9 @@ MOST_TABULATED = 40  # factors
 
 def value_text(field: Field, value: float) -> str:
     """A setting is to be made as written, so it keeps more digits than a measurement."""
-    return (
-        field.show(value) if field.levels or field.is_date or value != value else figure(value, 6)
-    )
+    if field.levels or field.is_date or np.isnan(value):
+        return field.show(value)
+    return figure(value, 6)
 
 
 def _factors(campaign: Campaign) -> list[int]:
@@ -154,6 +154,7 @@ def _doubt_text(campaign: Campaign, doubted: list[doubts.DoubtedResult], consequ
 
 
 def never_certain(chance: float) -> str:
+    """A chance as text that is never 0% or 100%."""
     return chance_text(min(max(chance, 1e-9), 1 - 1e-9))
 
 
@@ -171,7 +172,7 @@ def _straying(campaign: Campaign) -> str:
 
 def held_text(data: Dataset, x: Floats, opening: str, skipped: Sequence[int] = ()) -> str:
     settings = settings_text(data, x, skipped)
-    return settings and f"{opening} {settings}."
+    return f"{opening} {settings}." if settings else ""
 
 
 def window_text(campaign: Campaign, window: WindowMap) -> str:
@@ -214,7 +215,7 @@ def best_text(
 
 
 def _held_back_text(campaign: Campaign, best: Best) -> str:
-    """Of a doubted row that the best setting keeps so clear of that `cautions` is silent."""
+    """Of a doubted row that the best setting stays far from, so that `cautions` omits it."""
     if not campaign.aims or not (threats := doubts.threats_to_leader(campaign)):
         return ""
     if threats[0] in doubts.threats_at(campaign, best.forecast.x):

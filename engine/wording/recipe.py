@@ -63,23 +63,26 @@ def chance_statement(found: Proposal) -> str:
 
 def factor_note(found: Proposal, column: int) -> str:
     """What a reader should know of one factor's setpoint and range."""
-    campaign, ranges, value = found.campaign, found.ranges, found.x[column]
-    notes = []
+    region, ranges, notes = found.campaign.region, found.ranges, []
     if ranges and column in ranges.balances:
         notes.append("takes up the rest")
-    if campaign.region.axes and column not in campaign.region.axes:
+    if region.axes and column not in region.axes:
         notes.append("follows from the others")
     if ranges and column in ranges.cut_short:
         notes.append("stops at a rule or a stated limit")
-    if column in campaign.region.axes and not campaign.region.fields[column].levels:
+    if column in region.axes and not region.fields[column].levels:
         ends = ranges.ends.get(column) if ranges else None
-        notes.append(_against_tried(campaign.runs.measured[:, column], value, ends))
-        tolerance = campaign.tolerances.widths.get(column) if campaign.tolerances else None
-        if ends and tolerance and ends[1] - ends[0] < 2 * tolerance:
-            notes.append("narrower than its tolerance")
-        elif ends and ends[0] == ends[1] and _has_width(found):
-            notes.append("has no room to vary")
+        notes.append(_against_tried(found.campaign.runs.measured[:, column], found.x[column], ends))
+        if ends:
+            notes.append(_about_width(found, column, ends[1] - ends[0]))
     return "; ".join(filter(None, notes))
+
+
+def _about_width(found: Proposal, column: int, width: float) -> str:
+    tolerances = found.campaign.tolerances
+    if tolerances and width < 2 * tolerances.widths.get(column, 0):
+        return "narrower than its tolerance"
+    return "has no room to vary" if not width and _has_width(found) else ""
 
 
 def _against_tried(tried: Floats, value: float, ends: tuple[float, float] | None) -> str:
@@ -116,10 +119,8 @@ def result_table(found: Proposal) -> Rows:
         if not one.is_class:
             predicted = forecast.text(one, 0, has_unit=False)
         if one in found.campaign.limited:
-            spec, chance = (
-                _spec_text(one),
-                never_certain(float(one.cautious_chance(forecast.x)[0])),
-            )
+            spec = _spec_text(one)
+            chance = never_certain(float(one.cautious_chance(forecast.x)[0]))
         rows.append([one.data.target.title, predicted, spec, chance])
     return without_empty_columns(rows)
 
@@ -149,7 +150,7 @@ def warnings_of(found: Proposal) -> list[str]:
         said.append(f"{count_of(found.ranges.failures, 'run')} within the ranges failed.")
     for aim, poorest in found.ranges.poorest.items() if found.ranges else ():
         said.append(_unprotected(found, aim, poorest))
-    if baseline := campaign.borrowed:
+    if baseline := campaign.guessed_baseline:
         allowance = "The intervals and chances are widened for that."
         if baseline.levels:
             allowance = "No interval or chance allows for that."

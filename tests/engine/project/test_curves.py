@@ -11,7 +11,7 @@ from engine.edits.columns import delete_columns, insert_column
 from engine.edits.forms import set_form
 from engine.edits.roles import set_role, show_curve
 from engine.edits.rows import seal_rows
-from engine.findings.finding import Evidence
+from engine.findings.finding import FitEvidence
 from engine.findings.testing import thinned_curves
 from engine.numerics import fitting
 from engine.numerics.options import Options
@@ -171,13 +171,13 @@ def test_dense_curves_are_thinned_but_keep_every_run_and_time():
     data = arrays.dataset(with_curve(in_columns(200, hours=np.arange(1, 41) / 2)))
     assert len(data.samples) <= 2500 and len(data.samples.rows_of_runs) == 200
     assert len(np.unique(data.samples.along)) == 40
-    (finding,) = thinned_curves(Evidence(data, None, None))
+    (finding,) = thinned_curves(FitEvidence(data, None, None))
     assert f"8,000 readings of Release, {len(data.samples):,} are" in finding.message
 
 
 def test_a_hundred_runs_of_two_dozen_points_are_not_thinned():
     data = arrays.dataset(with_curve(in_columns(100, hours=np.arange(1, 25))))
-    assert len(data.samples) == 2400 and not list(thinned_curves(Evidence(data, None, None)))
+    assert len(data.samples) == 2400 and not list(thinned_curves(FitEvidence(data, None, None)))
 
 
 def test_the_member_for_curves_has_the_right_gradient():
