@@ -16,7 +16,7 @@ from engine.project.row_names import NAMING, name_column
 from engine.project.sealing import beside_sealed
 from engine.table.alignment import ABSENT, label_keys, rows_by_key, texts_of
 from engine.table.cells.states import State
-from engine.table.matching import LIKELY, MOST_GUESSED, Matching, Pair
+from engine.table.matching import LIKELY, MOST_GUESSED, Matching, Pair, could_hold
 from engine.table.names import likeness
 from engine.table.sample_names import name_key, same_names, scans_of
 from engine.table.table import Column, Table
@@ -98,7 +98,7 @@ def _column_for(project: Project, result: Column, columns: list[Column]) -> Colu
     alike = [column for column in columns if likeness(column.name, result.name) >= LIKELY]
     if not alike and len(project.modelled) == 1:
         alike = [c for c in columns if c.kind == "number" and _ANY_RESULT.fullmatch(c.name)]
-    return alike[0] if len(alike) == 1 and alike[0].is_numeric == result.is_numeric else None
+    return alike[0] if len(alike) == 1 and could_hold(alike[0], result) else None
 
 
 def brings_values_only(project: Project, matching: Matching) -> bool:

@@ -276,8 +276,14 @@ def _score(theirs: Column, ours: Column) -> float:
     score = max(likeness(theirs.name, name) for name in (ours.name, ours.origin.name))
     if not ours.is_numeric:
         return score if theirs.is_numeric else max(score, 0.9 * _shared_levels(theirs, ours))
-    is_possible = _numbers_agree(theirs, ours) if theirs.kind == ours.kind else _is_untyped(ours)
-    return score if is_possible else 0.0
+    return score if could_hold(theirs, ours) else 0.0
+
+
+def could_hold(theirs: Column, ours: Column) -> bool:
+    """Whether their cells could be more of ours, going by their kind, unit and size."""
+    if not ours.is_numeric:
+        return not theirs.is_numeric
+    return _numbers_agree(theirs, ours) if theirs.kind == ours.kind else _is_untyped(ours)
 
 
 def _shared_levels(theirs: Column, ours: Column) -> float:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from engine.table.table import Column
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_NEGATION = re.compile(r"\b(?:(?:non|not|anti)\W*|(?:un|in|im|ir|dis|de|by)-?)(?=([^\W_]{4,}))")
 _JOINER = re.compile(r"(?<=[^\W\d_])[-–_\s]+(?=[^\W_])|(?<=\d)[-–_\s]+(?=[^\W\d_])")
 
 
@@ -55,7 +56,7 @@ def _key(header: str) -> str:
 
 def likeness(a: str, b: str) -> float:
     """From 0 to 1: how likely two headers are to mean one thing, as Temp and Temperature."""
-    if _NUMBER.findall(a) != _NUMBER.findall(b):
+    if _NUMBER.findall(a) != _NUMBER.findall(b) or _negates(a, b) or _negates(b, a):
         return 0.0
     short, long = sorted((re.findall(r"[^\W_]+", name.casefold()) for name in (a, b)), key=len)
     ratio = SequenceMatcher(None, "".join(short), "".join(long)).ratio()
@@ -66,6 +67,16 @@ def likeness(a: str, b: str) -> float:
 
     is_abridged = bool(short) and all(any(is_cut(word, other) for other in long) for word in short)
     return max(ratio, 0.85) if is_abridged else ratio
+
+
+def _negates(header: str, other: str) -> bool:
+    """As Impurity negates Purity, and Non-volatile matter negates Volatile matter."""
+
+    def negated(text: str) -> set[str]:
+        return set(_NEGATION.findall(text.casefold().replace("_", " ")))
+
+    stems = negated(header) - negated(other)
+    return not stems.isdisjoint(re.findall(r"[^\W_]+", other.casefold()))
 
 
 def level_key(label: str) -> str:

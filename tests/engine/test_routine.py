@@ -57,6 +57,28 @@ def test_a_name_fills_its_row_however_it_is_written(written, headers):
 
 
 @pytest.mark.parametrize(
+    ("result", "header", "value", "is_taken"),
+    [
+        ("Impurity", "Total impurity", 4.5, True),
+        ("Yield in water", "Water yield", 4.5, True),
+        ("Impurity", "Total impurity", 890.0, False),
+        ("Impurity", "Lab value", 890.0, False),
+        ("Impurity", "Purity", 4.5, False),
+        ("Volatile matter", "Non-volatile matter", 4.5, False),
+    ],
+)
+def test_a_similar_header_fills_a_result_only_if_it_can_be_the_same_quantity(
+    result, header, value, is_taken
+):
+    frame = named(smooth(12))
+    frame.loc[11, "y"] = np.nan
+    project = project_of(frame.rename(columns={"y": result}), result)
+    after = taking(project, pd.DataFrame({"Sample": ["S-012"], header: [value]})).project
+    cells = after.table.columns[after.table.index(result)]
+    assert (value in cells.values) == is_taken
+
+
+@pytest.mark.parametrize(
     "scans", [("G7", "G7"), ("G7_1", "G7_2"), ("G7", "G7 (2)"), ("G7a", "G7b"), ("G7.0", "G7.1")]
 )
 def test_every_scan_of_a_sample_gets_its_value_once(scans):
