@@ -40,7 +40,7 @@ def prepare(application: QApplication) -> None:
     application.setWindowIcon(QIcon(str(ICON)))
     theme().apply(str(QSettings().value("theme", "system")))
     sys.setswitchinterval(0.0002)  # the window gets its turn while a worker runs Python
-    collector = QTimer(application, interval=500)
+    collector = QTimer(application, interval=200)
     collector.timeout.connect(_Collector())
     collector.start()
 

@@ -21,8 +21,8 @@ def drifting(evidence: FitEvidence) -> Iterator[Finding]:
     older, newer = np.split(order, [round(0.7 * len(order))])
     x, since = data.samples.x, f"by {data.time}" if data.time else "the last in the table"
     misses = data.samples.outcome.misses(validation.predictions)
-    shift = drift.residual_shift(misses[older], misses[newer], seed)
-    offset = abs(shift.newer.mean() - shift.older.mean()) / (misses[order].std() or 1.0)
+    before, after = misses[older], misses[newer]
+    offset = abs(after.mean() - before.mean()) / (misses[order].std() or 1.0)
     # A table sorted by a setting, or by result, differs from top to bottom by design.
     steps = np.diff(
         np.column_stack([x[:, data.samples.inputs.singles], data.samples.y])[order], axis=0
@@ -31,8 +31,8 @@ def drifting(evidence: FitEvidence) -> Iterator[Finding]:
     if is_sorted:
         return
     moved = [s.name for s in drift.feature_shifts(data, x[older], x[newer], seed) if s.p <= RARE]
-    grew = shift.newer.std() > 2 * shift.older.std()
-    if shift.p <= 2 * RARE and (offset > 0.5 or grew):
+    is_large = offset > 0.5 or after.std() > 2 * before.std()
+    if is_large and drift.residual_shift(before, after, seed).p <= 2 * RARE:
         yield Finding(
             "drift",
             "warning",

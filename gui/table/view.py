@@ -250,7 +250,7 @@ class TableView(PinningView):
         self.scrollToTop()
 
     def _refresh(self) -> None:
-        project, columns = self.cells.project, self.cells.table.columns
+        project, columns = self.cells.project, self.cells.table.without_spectra
         kept = [*project.columns_as("target"), *RowNames(project).columns[:1], *project.modelled]
         self.wanted_pins = [project.table.index_of_id[c.id] for c in dict.fromkeys(kept)]
         self._hide_channels()
@@ -258,7 +258,8 @@ class TableView(PinningView):
             return
         if not self._widths.fit(self._channels):
             QTimer.singleShot(NEXT_COLUMNS_MS, self, self._refresh)
-        lines = DRAWING_LINES if any(column.form == "molecule" for column in columns) else 1
+        has_drawings = any(column.form == "molecule" for column in columns)
+        lines = DRAWING_LINES if has_drawings else 1
         self.verticalHeader().setDefaultSectionSize(round(lines * self.fontMetrics().height()) + 7)
         self.header.viewport().update()
         self.updateGeometries()
