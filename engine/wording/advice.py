@@ -5,7 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.base import Floats
-from engine.base.phrases import chance_text, count_of, figure, listing, percent, shorten
+from engine.base.phrases import (
+    chance_text,
+    count_of,
+    figure,
+    listing,
+    percent,
+    shorten,
+    shorten_each,
+)
 from engine.dataset import Dataset, Field
 from engine.explanation.applicability import OUTSIDE
 from engine.planning import doubts
@@ -94,14 +102,17 @@ def setting_text(
     """As “Temp 80 °C, Time 3 h. Predicted: Yield 88 % (84 to 92). Chance in spec: 91%.”"""
     columns = _factors(campaign)
     fields = [campaign.region.fields[column] for column in columns]
+    names = shorten_each([field.name for field in fields[:MOST_SETTINGS_SHOWN]], 24)
     shown = [
-        f"{shorten(field.name, 24)} {shorten(value_text(field, value), 30)} {field.unit}".strip()
-        for field, value in zip(fields[:MOST_SETTINGS_SHOWN], found.x[row, columns], strict=False)
+        f"{name} {shorten(value_text(field, value), 40, beside=field.levels)} {field.unit}".strip()
+        for name, field, value in zip(names, fields, found.x[row, columns], strict=False)
     ]
     if len(fields) > MOST_SETTINGS_SHOWN:
         shown.append("…")
+    result_names = shorten_each([one.data.target.name for one in found.predictions], 24)
     results = [
-        f"{shorten(one.data.target.name, 24)} {found.text(one, row)}" for one in found.predictions
+        f"{name} {found.text(one, row)}"
+        for name, one in zip(result_names, found.predictions, strict=True)
     ]
     said = [f"{', '.join(shown) or 'One of the spectra'}. Predicted: {listing(results, 6)}."]
     if says_held and (conditions := conditions_text(campaign)):

@@ -27,6 +27,7 @@ BORROWED = (
     "Its result counts after being brought to this scale. Borrowed rows give the shape and your "
     "own give the level, so the borrowed shares add up to zero."
 )
+MOST_COMPARED = 10  # lines, whose texts set the widths and must be told apart
 WIDEST_NAME, WIDEST_CELL = 90, 130  # pixels
 
 
@@ -126,7 +127,9 @@ class _NeighbourPainter(QStyledItemDelegate):
             QColor(colours.muted) if is_faint else option.palette.color(QPalette.ColorRole.Text)
         )
         inner = area.adjusted(4, 0, -2, 0)
-        text = shortened(cell.text, within(painter.fontMetrics(), inner.width()))
+        first_lines = map(self._lines.line, range(min(len(table), MOST_COMPARED)))
+        beside = (cells[index.column()].text for cells in first_lines)
+        text = shortened(cell.text, within(painter.fontMetrics(), inner.width()), beside)
         painter.drawText(inner, Qt.AlignmentFlag.AlignVCenter, text)
 
 
@@ -177,7 +180,8 @@ class NeighbourSheet(QTableView):
         self.lines.adopt(table)
         self.key.setVisible(table is not None)
         advance = (metrics := self.fontMetrics()).horizontalAdvance
-        lines = [self.lines.line(line) for line in range(min(self.lines.rowCount(), 10))]
+        lines = [self.lines.line(line) for line in range(min(self.lines.rowCount(), MOST_COMPARED))]
+        beside = [half for name in self.lines.names for half in in_two_lines(name)]
         for place, name in enumerate(self.lines.names):
             heading = max(map(advance, halves := in_two_lines(name.replace("_", " "))))
             cells = max(advance(line[place].text) for line in lines) * (1 if place else 1.15)
@@ -186,6 +190,6 @@ class NeighbourSheet(QTableView):
                 needed = max(needed, self.key.width() + 4)
             self._widths[name] = max(self._widths.get(name, 0), round(needed))
             fits = within(metrics, self._widths[name] - 8)
-            self.lines.headings[place] = "\n".join(shortened(half, fits) for half in halves)
+            self.lines.headings[place] = "\n".join(shortened(half, fits, beside) for half in halves)
             self.setColumnWidth(place, self._widths[name])
         self.horizontalScrollBar().setValue(across)

@@ -117,6 +117,7 @@ class WhatIfPane(SettingPane):
         for dial, cut in zip(self.dials, slices, strict=False):
             field, mixture = planning.data.fields[cut.column], profiler.mixture_of(cut.column)
             is_locked = field.id in self._locked if mixture and len(mixture.columns) > 2 else None
+            dial.name.beside = [planning.data.fields[other.column].title for other in slices]
             dial.show_value(field, cut.anchor[cut.column], names, is_locked)
         for line, layer in enumerate(result.layers):
             threshold = self.threshold.value if layer.is_target and not campaign.limited else None

@@ -2,6 +2,7 @@
 
 import html
 from bisect import bisect
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QFontMetricsF, QPainter, QPaintEvent
@@ -67,6 +68,7 @@ class Lines(Text):
 
     def __init__(self, lines: int, tone: str = "", size: float = 1.0) -> None:
         super().__init__("", tone, size)
+        self.beside: Sequence[str] = ()  # texts that it must not be taken for, once shortened
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hold(lines)
 
@@ -95,7 +97,8 @@ class Lines(Text):
             super().paintEvent(event)
             return
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self._flags, shortened(self.text(), self._fits))
+            label = shortened(self.text(), self._fits, self.beside)
+            painter.drawText(self.rect(), self._flags, label)
 
     @property
     def _flags(self) -> int:
