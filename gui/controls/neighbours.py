@@ -181,9 +181,10 @@ class NeighbourSheet(QTableView):
         self.key.setVisible(table is not None)
         advance = (metrics := self.fontMetrics()).horizontalAdvance
         lines = [self.lines.line(line) for line in range(min(self.lines.rowCount(), MOST_COMPARED))]
-        beside = [half for name in self.lines.names for half in in_two_lines(name)]
-        for place, name in enumerate(self.lines.names):
-            heading = max(map(advance, halves := in_two_lines(name.replace("_", " "))))
+        headings = [in_two_lines(name.replace("_", " ")) for name in self.lines.names]
+        beside = [half for halves in headings for half in halves]
+        for place, (name, halves) in enumerate(zip(self.lines.names, headings, strict=True)):
+            heading = max(map(advance, halves))
             cells = max(advance(line[place].text) for line in lines) * (1 if place else 1.15)
             needed = max(min(heading, WIDEST_NAME) + 10, min(cells, WIDEST_CELL) + 8)
             if place == 0:

@@ -8,7 +8,8 @@ from gui.plotting.axis import Scale
 from gui.plotting.figures.profile import height_scale
 from gui.plotting.plot import Plot
 
-LONGEST_LABEL, WIDEST_LABEL = 26, 190  # letters, and pixels
+LONGEST_LABEL = 26  # letters
+LABEL_SHARE = 0.55  # of the width, at most
 BAR = 0.32  # half its height
 
 
@@ -28,7 +29,7 @@ def waterfall(plot: Plot, found: Waterfall) -> None:
     shown = 0 if why.chances is None else int(why.value)
     plot.begin(
         height_scale(why.data, shown),
-        Scale(levels=tuple(reversed(names)), widest_name=WIDEST_LABEL),
+        Scale(levels=tuple(reversed(names)), widest_name=round(LABEL_SHARE * plot.width())),
     )
     places = np.arange(len(names))[::-1]
     plot.segments(levels, places[:-1], levels, places[1:], colours.muted, opacity=0.6)
