@@ -46,7 +46,7 @@ class Field:
     notation: Notation | None = None  # its levels are molecules or formulas
     as_parent: bool = False  # each molecule is modelled as its standardised parent
     redrawn: tuple[int, ...] = ()  # ids of the measured rows whose molecule that changes
-    unlisted: Unlisted = dataclasses.field(default_factory=Unlisted, compare=False, repr=False)
+    unlisted: Unlisted | None = dataclasses.field(default=None, compare=False, repr=False)
     part: int = 0  # of a mixture of molecules, from 1: it holds that part, or its share
     rest_of: float = 0.0  # for such a share: the whole that a part with no share makes up
     spectrum: ArrayColumn | None = None  # it is one of this one's channels
@@ -86,11 +86,13 @@ class Field:
 
     def label(self, code: float) -> str:
         """Empty for a blank, and for a new level unless it is a structure."""
-        return self.unlisted.label(code, self.levels)
+        if self.unlisted:
+            return self.unlisted.label(code, self.levels)
+        return self.levels[int(code)] if 0 <= code < len(self.levels) else ""
 
     def structures(self, column: int) -> Structures:
         """Its molecules or formulas as an input, in this column of the features."""
-        assert self.notation
+        assert self.notation and self.unlisted
         columns = np.array([column])
         return Structures(columns, self.notation, self.levels, self.as_parent, self.unlisted)
 

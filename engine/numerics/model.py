@@ -45,7 +45,9 @@ class Posterior:
 def encode(samples: Samples) -> Encoding:
     """As these rows teach it."""
     _, first, count = np.unique(samples.setting, return_index=True, return_counts=True)
-    return samples.inputs.encode(samples.features[first], count.astype(float))
+    is_by_setting = samples.repeat is samples.setting
+    features = samples.features_of_repeats if is_by_setting else samples.features[first]
+    return samples.inputs.encode(features, count.astype(float))
 
 
 class Problem:

@@ -100,6 +100,11 @@ class Samples:
             return self.setting
         return number_settings(np.column_stack([self.setting, *others]).astype(float))
 
+    @cached_property
+    def features_of_repeats(self) -> Floats:
+        """(size, features), in the order of `repeat`. Kept, since spectra are slow to copy."""
+        return self.features[np.unique(self.repeat, return_index=True)[1]]
+
     @property
     def has_curves(self) -> bool:
         """With no factor beside the axis, there is but one curve to learn, like any other line."""
@@ -265,7 +270,7 @@ def collapse(
     y = [np.bincount(of_row, row_share * output) for output in ((modelled - centre) / spread).T]
     widening = 1 / total - 1 / unwidened
     return Settings(
-        features=samples.features[first],
+        features=samples.features_of_repeats,
         groups=None if samples.groups is None else samples.groups[first],
         y=np.column_stack(y),
         count=count.astype(float),

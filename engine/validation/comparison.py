@@ -64,74 +64,86 @@ class Comparison:
     tree: str
 
 
+Method = Callable[[Progress], Floats]  # gives its predictions of the folds' test rows, in order
+
+
 def compare(data: Dataset, validation: Validation, progress: Progress) -> Iterator[Comparison]:
     """Yields after each method."""
-    samples, options = data.samples, validation.options
-    folds = [_thinned(samples, fold, options.seed) for fold in validation.folds]
-    is_cut = validation.closed_form or any(
-        f is not g for f, g in zip(folds, validation.folds, strict=True)
-    )
-    is_doubted = validation.model.is_doubted
-    folds = [replace(f, test=compared_rows(f, is_doubted)) for f in folds]
-    folds = [fold for fold in folds if len(fold.test)]
-    rows = np.concatenate([fold.test for fold in folds])
-    tested, cluster = samples.take(rows), validation.cluster[rows]
-    width = encode(samples).width if samples.structured else len(data.fields)
-    others = rivals(
-        not samples.outcome.is_numeric, max(min(width, MOST_COORDINATES), 1), options.seed
-    )
-
-    def ours(kind: Kind, step: Progress) -> Floats:
-        if kind == options.model and not is_cut:
-            return np.asarray(validation.predictions[rows])
-        own = options if kind == options.model else replace(options.as_tuned(), model=kind)
-        fit = partial(fitting.fit, options=own, progress=lambda _, stage: step(0, stage))
-        parts = side_by_side(
-            lambda fold: fit(samples.take(fold.train)).predict(
-                samples.x[fold.test], groups=validation.as_tested(fold.test).groups
-            ),
-            folds,
-            samples.size,
-        )
-        return np.concatenate(parts)
-
-    with_known_groups = _with_groups_as_features(validation)
-    other: Kind = "textbook" if options.model == "auto" else "auto"
-    guess = validation.guess_text.capitalize()
-    methods: list[tuple[str, Callable[[Progress], Floats]]] = [
-        (OURS[options.model], partial(ours, options.model)),
-        (guess, lambda _: validation.null_predictions[rows]),
-        (OURS[other], partial(ours, other)),
-    ]
-    if quadratics.suits(samples):
-        methods.append((quadratics.FULL, partial(_by_quadratic, validation, folds, False)))
-        methods.append((quadratics.STEPWISE, partial(_by_quadratic, validation, folds, True)))
-    if pls.suits(samples):
-        methods.append(
-            (pls.title(samples), partial(_by_pls, with_known_groups, folds, options.seed))
-        )
-    methods += [
-        (rival.name, partial(_predict, rival, with_known_groups, folds, options.seed))
-        for rival in others
-    ]
+    contest = _Contest(data, validation)
+    tested, cluster = data.samples.take(contest.rows), validation.cluster[contest.rows]
+    methods = contest.methods()
     found = Comparison((), "", *simple_models.describe(data))
     reference = np.empty(0)
     for index, (name, run) in enumerate(methods):
         step = share(progress, index / len(methods), (index + 1) / len(methods), f"Trying: {name}")
         predictions = run(step)
-        reference = reference if index else predictions
+        if index == 0:
+            reference = predictions
         contender = _contender(name, tested, cluster, predictions, reference)
         found = replace(found, contenders=(*found.contenders, contender))
         if index < len(methods) - 1:
             yield found
-    cut = f" Each method trained on the same {len(folds[0].train):,} rows." if is_cut else ""
-    if doubted := int(is_doubted.sum()):
-        cut += f" None was tested on the {phrases.count_of(doubted, 'doubted row')}."
-    if samples.outcome.is_by_ratio:
-        cut += " The other methods learned the logarithm too."
-    if validation.known_groups is not None:
-        cut += " These errors leave out the shift of a new group."
-    yield replace(found, statement=_statement(found.contenders) + cut)
+    said = [_who_wins(found.contenders), _simpler_model(found.contenders), *contest.caveats()]
+    yield replace(found, statement=" ".join(filter(None, said)))
+
+
+class _Contest:
+    """The folds that every method gets: thinned if they are large, with no doubted row tested."""
+
+    def __init__(self, data: Dataset, validation: Validation) -> None:
+        self._data, self._samples, self._validation = data, data.samples, validation
+        thinned = [_thinned(data.samples, one, validation.options.seed) for one in validation.folds]
+        self._is_cut = validation.closed_form or thinned != validation.folds
+        is_doubted = validation.model.is_doubted
+        folds = [replace(fold, test=compared_rows(fold, is_doubted)) for fold in thinned]
+        self._folds = [fold for fold in folds if len(fold.test)]
+        self.rows = np.concatenate([fold.test for fold in self._folds])
+
+    def methods(self) -> list[tuple[str, Method]]:
+        """Each with its name. The current model comes first."""
+        validation, samples, folds = self._validation, self._samples, self._folds
+        current, seed = validation.options.model, validation.options.seed
+        other: Kind = "textbook" if current == "auto" else "auto"
+        methods: list[tuple[str, Method]] = [
+            (OURS[current], partial(self._by_ours, current)),
+            (validation.guess_text.capitalize(), lambda _: validation.null_predictions[self.rows]),
+            (OURS[other], partial(self._by_ours, other)),
+        ]
+        if quadratics.suits(samples):
+            methods.append((quadratics.FULL, partial(_by_quadratic, validation, folds, False)))
+            methods.append((quadratics.STEPWISE, partial(_by_quadratic, validation, folds, True)))
+        with_groups = _with_groups_as_features(validation)
+        if pls.suits(samples):
+            methods.append((pls.title(samples), partial(_by_pls, with_groups, folds, seed)))
+        width = encode(samples).width if samples.structured else len(self._data.fields)
+        coordinates = max(min(width, MOST_COORDINATES), 1)
+        for rival in rivals(not samples.outcome.is_numeric, coordinates, seed):
+            methods.append((rival.name, partial(_by_rival, rival, with_groups, folds, seed)))
+        return methods
+
+    def caveats(self) -> Iterator[str]:
+        if self._is_cut:
+            yield f"Each method trained on the same {len(self._folds[0].train):,} rows."
+        if doubted := int(self._validation.model.is_doubted.sum()):
+            yield f"None was tested on the {phrases.count_of(doubted, 'doubted row')}."
+        if self._samples.outcome.is_by_ratio:
+            yield "The other methods learned the logarithm too."
+        if self._validation.known_groups is not None:
+            yield "These errors leave out the shift of a new group."
+
+    def _by_ours(self, kind: Kind, progress: Progress) -> Floats:
+        validation, samples, options = self._validation, self._samples, self._validation.options
+        if kind != options.model:
+            options = replace(options.as_tuned(), model=kind)
+        elif not self._is_cut:
+            return np.asarray(validation.predictions[self.rows])
+
+        def predict(fold: Fold) -> Floats:
+            model = fitting.fit(samples.take(fold.train), options, share(progress, 0, 0))
+            tested = validation.as_tested(fold.test)
+            return model.predict(tested.x, groups=tested.groups)
+
+        return np.concatenate(side_by_side(predict, self._folds, samples.size))
 
 
 def _contender(
@@ -156,24 +168,30 @@ def _with_groups_as_features(validation: Validation) -> Samples:
     return replace(samples, x=x, is_category=is_category)
 
 
-def _statement(contenders: tuple[Contender, ...]) -> str:
+def _winner(contenders: tuple[Contender, ...]) -> Contender:
+    """The best of those that clearly beat the current model, or else that model."""
+    better = [one for one in contenders[1:] if one.is_better]
+    return min(better, key=lambda one: one.error.value, default=contenders[0])
+
+
+def _who_wins(contenders: tuple[Contender, ...]) -> str:
     ours, *others = contenders
-    winners = sorted((c for c in others if c.is_better), key=lambda c: c.error.value)
-    level = [c.name for c in others if not c.is_better and not c.is_behind]
-    if winners:
-        said = f"{winners[0].name} wins here: it is clearly more accurate than {ours.name}."
-    elif level:
-        said = f"Nothing clearly beats {ours.name}. Too close to call: {phrases.listing(level)}."
-    else:
-        said = f"{ours.name} is the most accurate."
-    # A few rows leave much too close to call, so a simpler model must also come near.
-    lowest = (winners[0] if winners else ours).error.value
-    near = [c.name for c in others if not c.is_worse and c.error.value < NEAR * lowest]
+    if (winner := _winner(contenders)) is not ours:
+        return f"{winner.name} wins here: it is clearly more accurate than {ours.name}."
+    if level := [one.name for one in others if not one.is_behind]:
+        return f"Nothing clearly beats {ours.name}. Too close to call: {phrases.listing(level)}."
+    return f"{ours.name} is the most accurate."
+
+
+def _simpler_model(contenders: tuple[Contender, ...]) -> str:
+    """A few rows leave much too close to call, so one must also come near the winner."""
+    limit = NEAR * _winner(contenders).error.value
+    near = [one.name for one in contenders[1:] if not one.is_worse and one.error.value < limit]
     if any(name.endswith("regression") for name in near):
-        said += " A straight line does as well, and is simpler to report."
-    elif any(name in (quadratics.FULL, quadratics.STEPWISE) for name in near):
-        said += " A quadratic does as well, and is simpler to report."
-    return said
+        return "A straight line does as well, and is simpler to report."
+    if quadratics.FULL in near or quadratics.STEPWISE in near:
+        return "A quadratic does as well, and is simpler to report."
+    return ""
 
 
 def _thinned(samples: Samples, fold: Fold, seed: int) -> Fold:
@@ -182,7 +200,7 @@ def _thinned(samples: Samples, fold: Fold, seed: int) -> Fold:
     return Fold(np.sort(np.random.default_rng(seed).permutation(fold.train)[:MOST_ROWS]), fold.test)
 
 
-def _predict(
+def _by_rival(
     rival: Rival, samples: Samples, folds: list[Fold], seed: int, progress: Progress
 ) -> Floats:
     def one(index: int) -> Floats:

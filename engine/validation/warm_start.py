@@ -32,18 +32,7 @@ class WarmStart:
 def warm_start(before: Dataset, last: Validation, now: Dataset, changed: int) -> WarmStart | None:
     """For the same options. `changed` is that of the start which led to `last`, or 0."""
     old, new = before.samples, now.samples
-    if not (
-        last.options.model == "auto"
-        and FEWEST_SETTINGS <= old.size <= new.size <= NESTED_UP_TO
-        and (before.fields, before.target, before.group, len(before.groups))
-        == (now.fields, now.target, now.group, len(now.groups))
-        and old.time is None is new.time
-        and not new.structured
-        and bool(old.monotone) == bool(new.monotone)
-        and now.point_ids is None  # a row's id does not tell its points apart
-        and last.counted.all()
-        and np.isin(before.row_ids, now.row_ids).all()
-    ):
+    if not _is_worth_warming(last, new) or not _has_only_grown(before, now):
         return None
     kept = np.array([now.position_of_id[row_id] for row_id in before.row_ids.tolist()])
     is_same = old.y == new.y[kept]
@@ -58,6 +47,29 @@ def warm_start(before: Dataset, last: Validation, now: Dataset, changed: int) ->
         return None
     spec = _carried(last.model, now, kept[is_same], np.flatnonzero(is_same))
     return WarmStart(spec.tuned, last.fold_tuning, changed, spec)
+
+
+def _is_worth_warming(last: Validation, new: Samples) -> bool:
+    """Whether it is a plain table of middling size, whose every row is tested in a fold."""
+    return (
+        last.options.model == "auto"
+        and FEWEST_SETTINGS <= last.samples.size <= new.size <= NESTED_UP_TO
+        and new.time is None
+        and not new.structured
+        and bool(last.counted.all())
+    )
+
+
+def _has_only_grown(before: Dataset, now: Dataset) -> bool:
+    """Whether the columns have the same roles, and every row is still there."""
+    return (
+        (before.fields, before.target, before.group, len(before.groups))
+        == (now.fields, now.target, now.group, len(now.groups))
+        and before.samples.time is None
+        and bool(before.samples.monotone) == bool(now.samples.monotone)
+        and now.point_ids is None  # a row's id does not tell its points apart
+        and bool(np.isin(before.row_ids, now.row_ids).all())
+    )
 
 
 def _keeps_folds(last: Validation, new: Samples, kept: Ints) -> bool:

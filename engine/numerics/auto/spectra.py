@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.base import Floats, Progress
+from engine.base import Floats, Ints, Progress
 from engine.numerics.auto import junk, kernels, structured
 from engine.numerics.auto.screening import at_best_lambda, linear_cost, screened_rows
 from engine.numerics.auto.search import WHOLE_UP_TO
@@ -17,19 +19,22 @@ from engine.numerics.kernel import Kernel, Member
 from engine.numerics.samples import Settings
 from engine.numerics.terms.parameters import Values
 from engine.numerics.terms.term import Rows
+from engine.numerics.threads import side_by_side
 
 AVERAGED = 4  # pre-processings; the best alone swings from fold to fold, and is less accurate
 HOPELESS = 0.7  # nats per result behind the best, which is about twice its error
 SAMENESS_COST = 12.0  # nats
 PREFIX, WITHOUT = "spectrum: ", " without "
 
+LeftOut = tuple[tuple[int, int], ...]  # junk: pairs of a spectrum's first column, and its part
+
 
 @dataclass(frozen=True)
-class Choice:
+class SpectrumChoice:
     """How one member of the model sees the spectra."""
 
     preprocessing: Preprocessing
-    left_out: tuple[tuple[int, int], ...] = ()  # junk: a spectrum's first column, and its part
+    left_out: LeftOut = ()
 
     @property
     def name(self) -> str:
@@ -38,7 +43,7 @@ class Choice:
         return PREFIX + self.preprocessing.code + "".join(parts)
 
     @classmethod
-    def named(cls, name: str) -> "Choice":
+    def named(cls, name: str) -> "SpectrumChoice":
         """Raises KeyError for the name of another kind of kernel."""
         code, *parts = name.removeprefix(PREFIX).split(WITHOUT)
         try:
@@ -52,12 +57,19 @@ class Choice:
         return junk.without(spectrum, own)
 
 
-Looks = dict[Choice, tuple[float, Values]]  # each one's cost in nats, and where to start its search
+class Screened(NamedTuple):
+    """What screening finds of one choice."""
+
+    cost: float  # the negative log marginal likelihood
+    start: Values  # for its search
 
 
-def chosen(members: Iterable[str]) -> list[Choice]:
+Screening = dict[SpectrumChoice, Screened]
+
+
+def chosen(members: Iterable[str]) -> list[SpectrumChoice]:
     """Those that a tuning averages, the likeliest first. They all have the same range."""
-    return [Choice.named(name) for name in members if name.startswith(PREFIX)]
+    return [SpectrumChoice.named(name) for name in members if name.startswith(PREFIX)]
 
 
 def spectra_of(encoding: Encoding) -> list[Spectrum]:
@@ -65,7 +77,7 @@ def spectra_of(encoding: Encoding) -> list[Spectrum]:
 
 
 def kernel(name: str, training: Rows) -> Kernel:
-    choice = Choice.named(name)
+    choice = SpectrumChoice.named(name)
     views = [
         view_of(choice.in_use(spectrum), choice.preprocessing, training.features)
         for spectrum in spectra_of(training.encoding)
@@ -78,31 +90,25 @@ def likely_kernels(
 ) -> dict[str, Values]:
     """By name, where to start each one's search. The first is the likeliest."""
     rows, spectra = screened_rows(settings, seed), spectra_of(encoding)
-    screened, y = Rows(encoding, settings.features[rows]), settings.y[rows]
-    screen, tried = _Screen(screened, y, progress), candidates(spectra[0].steps)
-    looks = screen.looks(Choice(one) for one in tried)
-    left_out = tuple(
-        (int(spectrum.columns[0]), part)
-        for spectrum in spectra
-        if not spectrum.regions
-        for part in junk.likely_junk(spectrum, screened.features, y)
-    )
-    if left_out:  # scaling or a filter may cure the same harm, and then the whole range is kept
-        trimmed = screen.looks(Choice(one, left_out) for one in tried)
-        if _lowest(trimmed) < _lowest(looks) - junk.CLEAR:
-            looks = trimmed
-    first = next(iter(looks))
-    fine = [replace(one, is_fine=True) for one in tried if not one.filter]
-    if fine and any(_needs_detail(first.in_use(one), screened.features, y) for one in spectra):
-        looks |= screen.looks(Choice(one, first.left_out) for one in fine)
-    worst = _lowest(looks) + HOPELESS * y.size
-    costs = {choice: cost for choice, (cost, _) in looks.items() if cost <= worst}
-    varied = _varied(costs, len(settings))
-    return {choice.name: looks[choice][1] for choice in varied}
+    screen = _Screen(Rows(encoding, settings.features[rows]), settings.y[rows], progress)
+    preprocessings = candidates(spectra[0].steps)
+    scores = screen.scores(preprocessings, left_out=())
+    if left_out := screen.likely_junk():
+        # Scaling or a filter may cure the same harm, and then the whole range is kept.
+        trimmed = screen.scores(preprocessings, left_out)
+        if _lowest(trimmed) < _lowest(scores) - junk.CLEAR:
+            scores = trimmed
+    first = next(iter(scores))
+    unbinned = [replace(one, is_fine=True) for one in preprocessings if not one.filter]
+    if unbinned and screen.needs_detail(first):
+        scores |= screen.scores(unbinned, first.left_out)
+    worst = _lowest(scores) + HOPELESS * screen.y.size
+    costs = {choice: score.cost for choice, score in scores.items() if score.cost <= worst}
+    return {choice.name: scores[choice].start for choice in _varied(costs, len(settings))}
 
 
-def _lowest(looks: Looks) -> float:
-    return min(cost for cost, _ in looks.values())
+def _lowest(scores: Screening) -> float:
+    return min(score.cost for score in scores.values())
 
 
 def _needs_detail(spectrum: Spectrum, features: Floats, y: Floats) -> bool:
@@ -119,42 +125,67 @@ def _needs_detail(spectrum: Spectrum, features: Floats, y: Floats) -> bool:
 
 
 class _Screen:
-    """The evidence for each choice on a few rows, whose channels are binned only once."""
+    """The evidence for each choice on a few rows. Choices share their binning and filtering."""
 
     def __init__(self, rows: Rows, y: Floats, progress: Progress) -> None:
-        self._rows, self._y, self._progress = rows, y, progress
-        self._others = structured.views(rows)
-        self._binned: dict[object, Floats] = {}
+        self._rows, self.y, self._progress = rows, y, progress
+        self._spectra, self._others = spectra_of(rows.encoding), structured.views(rows)
 
-    def looks(self, choices: Iterable[Choice]) -> Looks:
-        return {choice: self._look(choice) for choice in choices}
+    def likely_junk(self) -> LeftOut:
+        """Of the spectra whose range the user has not set."""
+        return tuple(
+            (int(spectrum.columns[0]), part)
+            for spectrum in self._spectra
+            if not spectrum.regions
+            for part in junk.likely_junk(spectrum, self._rows.features, self.y)
+        )
 
-    def _look(self, choice: Choice) -> tuple[float, Values]:
-        self._progress(0, "Choosing the pre-processing")
-        encoding, looks = self._rows.encoding, []
-        views = [self._view(choice, spectrum) for spectrum in spectra_of(encoding)]
-        tried = kernels.of_spectra(encoding, [*views, *self._others])
+    def needs_detail(self, choice: SpectrumChoice) -> bool:
+        spectra = map(choice.in_use, self._spectra)
+        return any(_needs_detail(one, self._rows.features, self.y) for one in spectra)
+
+    def scores(self, preprocessings: list[Preprocessing], left_out: LeftOut) -> Screening:
+        """The pre-processings must all have the same bins."""
+        features, first = self._rows.features, SpectrumChoice(preprocessings[0], left_out)
+        spectra = [first.in_use(whole) for whole in self._spectra]
+        binned = [one.binned(features, one.bins(first.preprocessing)) for one in spectra]
+
+        def score_each(alike: list[Preprocessing]) -> Screening:
+            self._progress(0, "Choosing the pre-processing")
+            treatments = [Treatment(spectrum, alike[0], features) for spectrum in spectra]
+            treated = [
+                (treatment.owner, treatment.of_binned(curves))
+                for treatment, curves in zip(treatments, binned, strict=True)
+            ]
+            choices = (SpectrumChoice(one, left_out) for one in alike)
+            return {one: self._score(treated, one.preprocessing.is_scaled) for one in choices}
+
+        # Those that differ only in their scaling are next to each other.
+        families = groupby(preprocessings, key=lambda one: replace(one, is_scaled=False))
+        found = side_by_side(score_each, [list(alike) for _, alike in families], len(features))
+        return {choice: score for scores in found for choice, score in scores.items()}
+
+    def _score(self, treated: list[tuple[Ints, Floats]], is_scaled: bool) -> Screened:
+        """`treated` has, for each spectrum, its bins' columns and its (rows, bins)."""
+        views = [_fixed_view(owner, Scaling(own, is_scaled)(own)) for owner, own in treated]
+        tried, scores = kernels.of_spectra(self._rows.encoding, [*views, *self._others]), []
         for start in kernels.starts_to_screen(tried):
             points = Member(tried, start).locate(self._rows.features)
-            cost, found = at_best_lambda(points.between(points), self._y)
-            looks.append((cost, {**start, **found}))
-        return min(looks, key=lambda look: look[0])
-
-    def _view(self, choice: Choice, whole: Spectrum) -> View:
-        features, preprocessing = self._rows.features, choice.preprocessing
-        treatment = Treatment(choice.in_use(whole), preprocessing, features)
-        if (key := (whole, choice.left_out, preprocessing.is_fine)) not in self._binned:
-            self._binned[key] = treatment.spectrum.binned(features, treatment.bins)
-        treated = treatment.of_binned(self._binned[key])
-        place = Scaling(treated, preprocessing.is_scaled)(treated)
-        return View(treatment.owner, lambda _: place)
+            cost, found = at_best_lambda(points.between(points), self.y)
+            scores.append(Screened(cost, {**start, **found}))
+        return min(scores, key=lambda score: score.cost)
 
 
-def _varied(costs: dict[Choice, float], settings: int) -> list[Choice]:
+def _fixed_view(owner: Ints, place: Floats) -> View:
+    """One that knows only the screened rows."""
+    return View(owner, lambda _: place)
+
+
+def _varied(costs: dict[SpectrumChoice, float], settings: int) -> list[SpectrumChoice]:
     """The likeliest, and then likely ones that differ from it: unlike kernels err differently."""
-    found: list[Choice] = []
+    found: list[SpectrumChoice] = []
 
-    def handicapped(choice: Choice) -> float:
+    def handicapped(choice: SpectrumChoice) -> float:
         alike = sum(choice.preprocessing.likeness(other.preprocessing) for other in found)
         return round(costs[choice] + SAMENESS_COST * alike, 4)
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -67,7 +68,7 @@ class View:
     ) -> "View":
         return cls(np.empty(0, np.int64), _no_coordinates, rest, is_radial, column)
 
-    @property
+    @cached_property
     def columns(self) -> Ints:
         return np.unique(self.owner) if self.column is None else np.array([self.column])
 

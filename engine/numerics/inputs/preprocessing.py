@@ -120,6 +120,7 @@ class Preprocessing:
 class Bins:
     """Runs of the channels in use. Neither a bin nor a filter reaches across a gap in them."""
 
+    size: int  # channels in each bin but a region's last
     starts: Ints  # among the channels in use
     centres: Ints  # among all the channels of the axis
     positions: Floats  # on the axis
@@ -134,14 +135,22 @@ class Bins:
         starts = np.concatenate(runs)
         centres = used[(starts + np.append(starts[1:], len(used))) // 2]
         ends = np.cumsum([0, *map(len, runs)]).tolist()
-        return cls(starts, centres, axis[centres], tuple(starmap(slice, pairwise(ends))))
+        return cls(size, starts, centres, axis[centres], tuple(starmap(slice, pairwise(ends))))
 
     def means(self, curves: Floats) -> Floats:
         """(rows, channels in use) to (rows, bins)."""
         if len(self.starts) == curves.shape[1]:
             return curves
-        sums = np.add.reduceat(curves, self.starts, axis=1)
-        return np.asarray(sums / np.diff(self.starts, append=curves.shape[1]))
+        sums = np.empty((len(curves), len(self.starts)))
+        ends = np.append(self.starts[1:], curves.shape[1])
+        for piece in self.pieces:  # twice as quick as np.add.reduceat
+            first, last = piece.start, piece.stop - 1
+            regular = curves[:, self.starts[first] : self.starts[last]]
+            regular = regular.reshape(len(curves), last - first, self.size)
+            sums[:, first:last] = np.einsum("ijk->ij", regular)
+            sums[:, last] = curves[:, self.starts[last] : ends[last]].sum(axis=1)
+        sums /= ends - self.starts
+        return sums
 
 
 def scatter_corrected(spectra: Floats, reference: Floats) -> Floats:

@@ -95,18 +95,24 @@ class Spectrum(Input):
     def bins(self, preprocessing: Preprocessing) -> Bins:
         return Bins.of(self.axis, self.is_used, preprocessing.bin_size(len(self.used)))
 
+    def _in_use(self, features: Floats) -> Floats:
+        """(rows, channels in use). It may be a view of `features`."""
+        if (np.diff(self.used) == 1).all():
+            return features[:, self.used[0] : self.used[-1] + 1]
+        return features.take(self.used, axis=1)
+
     def measured(self, features: Floats) -> Floats:
         """(rows, channels in use), with blanks bridged. It may be a view of `features`."""
-        if (np.diff(self.used) == 1).all():
-            return bridged(features[:, self.used[0] : self.used[-1] + 1])
-        return bridged(features.take(self.used, axis=1))
+        return bridged(self._in_use(features))
 
     def modelled(self, features: Floats) -> Floats:
         """The same, as the quantity that is modelled. A row with no spectrum stays NaN."""
         return converted(self.measured(features), *self.ordinates)
 
     def binned(self, features: Floats, bins: Bins) -> Floats:
-        return bins.means(self.modelled(features))
+        """(rows, bins): the means of `modelled`. Blanks are sought in the bins, which are few."""
+        means = bins.means(converted(self._in_use(features), *self.ordinates))
+        return bins.means(self.modelled(features)) if np.isnan(means).any() else means
 
     def put_in(self, row: Floats, curves: Floats) -> Floats:
         """A copy of `row` for each of these `modelled` curves, with that as its spectrum."""
