@@ -77,12 +77,13 @@ def explain(args: Namespace) -> Output:
             "end": found.end,
             "sentence": found.sentence(),
         },
-        "standing": why.standing,
+        "standing": why.applicability_text,
         "notes": why.notes,
     }
     table = aligned(NeighbourTable(why, args.all_shares).rows())
     return Output(
-        content, [f"{why.headline}. {why.standing}.", *why.notes, *table, found.sentence()]
+        content,
+        [f"{why.headline}. {why.applicability_text}.", *why.notes, *table, found.sentence()],
     )
 
 

@@ -25,6 +25,9 @@ INSIDE, EDGE, OUTSIDE = range(3)
 STATUS = ("inside", "edge", "outside")
 RANGE, NEW_LEVEL, COMBINATION, GAP, BLANK, VOID, NOVEL, FAILED = range(8)
 AT_FAILED = 9  # squared: a query three times nearer to a failed run than to any other is outside
+# Shares of a column's range: by which a query may pass it and not be outside, or not at the edge.
+RANGE_SLACK, RANGE_SLACK_AMONG_MANY = (0.02, 1e-9), (0.5, 0.25)
+WIDEST_GAP = 0.2  # of a column's range, from a query to the nearest value tried
 PROBES = 400
 BATCH_CELLS = 2_000_000
 
@@ -99,50 +102,53 @@ class ApplicabilityDomain:
         """The causes are tried in order of precedence: the first to raise a status is kept."""
         features = x[:, : len(self._is_category)]
         status, cause, blamed, detail = np.zeros((4, len(x)), np.int64)
-        applicability = Applicability(status, cause, blamed, detail, self)
-        numbers, low, high = (a[..., self._numbers] for a in (features, self.low, self.high))
-        span = np.maximum(high - low, 1e-9 * np.abs(high) + 1e-300)
-        beyond = np.nan_to_num(
-            np.maximum(low - numbers, numbers - high).clip(max=1e6 * span) / span
-        )
-        slack = (0.02, 1e-9) if self._is_narrow else (0.5, 0.25)
+        found = Applicability(status, cause, blamed, detail, self)
+        snapped = self._snap(features)
+        beyond, gap = self._beyond_and_gap(features, snapped)
+        outside_slack, edge_slack = RANGE_SLACK if self._is_narrow else RANGE_SLACK_AMONG_MANY
+        to_failed, to_measured = self._squared_to_nearest_runs(features)
+        void_at_edge, void_outside = self._voids.depths(features)
+        extrapolation, blame = self._extrapolation(features, snapped)
+        novelty = {column: own.judge(features) for column, own in self.novelties.items()}
+        columns, voids = np.arange(features.shape[1]), np.arange(void_outside.shape[1])
+        no_column = np.zeros(1, np.int64)
+
+        def mark_novel(status: int, limit: float) -> None:
+            for column, own in novelty.items():
+                excess = own.score[:, None] - limit
+                found.mark(status, NOVEL, excess, np.array([column]), own.detail)
+
+        def mark_extrapolated(status: int, limit: float) -> None:
+            excess = blame * (extrapolation[:, None] > limit)
+            found.mark(status, COMBINATION, excess, self._encoding.owner)
+
         for column in self._categories.tolist():
             values = features[:, [column]]
             is_new = ~np.isin(values, self._values[column]) & ~np.isnan(values)
-            applicability.mark(OUTSIDE, NEW_LEVEL, is_new.astype(float), np.array([column]))
-        judged = {column: own.judge(features) for column, own in self.novelties.items()}
-
-        def mark_novel(status: int, limit: float) -> None:
-            for column, own in judged.items():
-                excess = own.score[:, None] - limit
-                applicability.mark(status, NOVEL, excess, np.array([column]), own.detail)
-
-        to_failed, to_measured = self._squared_to_nearest_runs(features)
-        applicability.mark(
-            OUTSIDE, FAILED, to_measured - AT_FAILED * to_failed, np.zeros(1, np.int64)
-        )
+            found.mark(OUTSIDE, NEW_LEVEL, is_new.astype(float), np.array([column]))
+        found.mark(OUTSIDE, FAILED, to_measured - AT_FAILED * to_failed, no_column)
         mark_novel(OUTSIDE, 1.0)
-        applicability.mark(OUTSIDE, COMBINATION, self.never_paired(x), np.arange(features.shape[1]))
-        applicability.mark(OUTSIDE, RANGE, beyond - slack[0], self._numbers)
-        at_edge, outside = self._voids.depths(features)
-        applicability.mark(OUTSIDE, VOID, outside, voids := np.arange(outside.shape[1]))
-        snapped = self._snap(features)
-        extrapolation, blame = self._extrapolation(features, snapped)
-        applicability.mark(
-            OUTSIDE, COMBINATION, blame * (extrapolation[:, None] > 2), self._encoding.owner
-        )
-        applicability.mark(EDGE, FAILED, to_measured - to_failed, np.zeros(1, np.int64))
+        found.mark(OUTSIDE, COMBINATION, self.never_paired(x), columns)
+        found.mark(OUTSIDE, RANGE, beyond - outside_slack, self._numbers)
+        found.mark(OUTSIDE, VOID, void_outside, voids)
+        mark_extrapolated(OUTSIDE, 2.0)
+
+        found.mark(EDGE, FAILED, to_measured - to_failed, no_column)
         mark_novel(EDGE, EDGE_FROM)
-        applicability.mark(EDGE, RANGE, beyond - slack[1], self._numbers)
-        gap = np.nan_to_num(np.abs(snapped[:, self._numbers] - numbers).clip(max=span) / span)
-        applicability.mark(EDGE, GAP, gap - 0.2, self._numbers)
-        applicability.mark(EDGE, VOID, at_edge, voids)
-        applicability.mark(
-            EDGE, COMBINATION, blame * (extrapolation[:, None] > 1.3), self._encoding.owner
-        )
-        is_blank = np.isnan(features) & self._is_used
-        applicability.mark(EDGE, BLANK, is_blank.astype(float), np.arange(features.shape[1]))
-        return applicability
+        found.mark(EDGE, RANGE, beyond - edge_slack, self._numbers)
+        found.mark(EDGE, GAP, gap - WIDEST_GAP, self._numbers)
+        found.mark(EDGE, VOID, void_at_edge, voids)
+        mark_extrapolated(EDGE, 1.3)
+        found.mark(EDGE, BLANK, (np.isnan(features) & self._is_used).astype(float), columns)
+        return found
+
+    def _beyond_and_gap(self, features: Floats, snapped: Floats) -> tuple[Floats, Floats]:
+        """Each is (queries, numbers), in ranges: how far past the range, and from a tried value."""
+        numbers, low, high = (a[..., self._numbers] for a in (features, self.low, self.high))
+        span = np.maximum(high - low, 1e-9 * np.abs(high) + 1e-300)
+        beyond = np.maximum(low - numbers, numbers - high).clip(max=1e6 * span)
+        gap = np.abs(snapped[:, self._numbers] - numbers).clip(max=span)
+        return np.nan_to_num(beyond / span), np.nan_to_num(gap / span)
 
     def _squared_to_nearest_runs(self, features: Floats) -> tuple[Floats, Floats]:
         """Each is (queries, 1): to a run that failed, and to one that gave a result."""

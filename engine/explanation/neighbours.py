@@ -82,7 +82,7 @@ class Explanation:
         return int(self._applicability.status[0])
 
     @property
-    def standing(self) -> str:
+    def applicability_text(self) -> str:
         return self._applicability.describe(0, self.data.fields)
 
     @cached_property

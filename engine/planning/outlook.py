@@ -22,6 +22,8 @@ NEGLIGIBLE_SHARE = 0.02  # of the range of results, or of the hypervolume
 
 @dataclass(frozen=True)
 class Outlook:
+    """Its fields are the keys of “outlook” in the command line's JSON."""
+
     statement: str
     gain: float | None = None  # the median: in the aim's unit, or a share of the hypervolume
     lucky_gain: float | None = None  # exceeded one time in ten

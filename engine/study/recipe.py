@@ -38,9 +38,7 @@ def setpoint(planning: Planning, recipe: Recipe, progress: Progress) -> Floats:
     if recipe.choice == "own":
         return setting_of(planning.campaign, recipe.setpoints)
     x = _searched(planning, recipe).answer(progress)
-    if (
-        planning.campaign.guessed_baseline
-    ):  # the same baseline as these setpoints get once they are fixed
+    if planning.campaign.guessed_baseline:  # take the one that these setpoints get once fixed
         return setting_of(planning.campaign, setpoints_at(planning.campaign, x))
     return x
 

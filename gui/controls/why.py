@@ -220,7 +220,7 @@ class WhyPanel(Card):
             found = waterfall(why, neighbour, most) if neighbour else None
             if found:
                 _ = found.curves  # so that they are worked out here, and not as they are drawn
-            yield found, why.standing, why.status
+            yield found, why.applicability_text, why.status
 
         self._stepper.follow(work)
 

@@ -12,6 +12,7 @@ import numpy as np
 from engine.base import Bools, Floats
 from engine.domain.axis import FactorAxis
 from engine.planning.campaign import Campaign
+from engine.planning.designs.coding import tied
 
 MOST_RULED = 12  # factors in rules that get a range, since every corner of theirs is checked
 EVERY_CORNER_UP_TO = 6  # factors; of more, the models are asked only about the likely worst
@@ -38,7 +39,7 @@ class OperatingSpace:
             free = [c for c in free if c not in mixture.columns or setpoint[c] > 0]
         self.balances = self._balances(free)
         free = [column for column in free if column not in self.balances]
-        ruled = self._ruled(free)
+        ruled = [column for column in tied(self.region) if column in free]
         self.columns = [column for column in free if column not in ruled[MOST_RULED:]]
         self._rule_corners = self._corners_of(ruled[:MOST_RULED])
         self.centre = setpoint[self.columns]
@@ -51,14 +52,6 @@ class OperatingSpace:
             if rule.is_equation and parts:
                 balances.append(max(parts, key=lambda column: abs(self.setpoint[column])))
         return balances
-
-    def _ruled(self, free: list[int]) -> list[int]:
-        """Those that some rule reads. Through a computed column, it may read any."""
-        read = {column for rule in self.region.rules for column in rule.columns}
-        read.update(self.region.limits)
-        if any(self.region.fields[column].is_computed for column in read):
-            return free
-        return [column for column in free if column in read]
 
     def _corners_of(self, columns: list[int]) -> Floats:
         """(corners, ranged factors): 0 at a low end and 1 at a high one. Others are midway."""

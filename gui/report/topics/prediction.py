@@ -82,7 +82,7 @@ def blank_rows(study: Study, progress: Progress) -> Iterator[Section]:
             drawn.append(partial(waterfall_figure, found=steps))
         yield Section(
             f"Row {row_text(study.project, int(row))}: why {why.headline}?",
-            [" ".join([f"{why.standing}.", *why.notes]), steps.sentence()],
+            [" ".join([f"{why.applicability_text}.", *why.notes]), steps.sentence()],
             drawn[: len(drawn) if done < DRAWN else 0],
             table=NeighbourTable(why).rows(),
             is_minor=True,
