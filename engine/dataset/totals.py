@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Bools, Floats, Ints
+from engine.base.limits import SMALLEST
 
 ROUNDING = 0.01  # of a total, by which its parts may miss it, as three times 33.3 does
 SIGNIFICANCE = 1e-3  # a pattern that chance would give more often than this is no rule
@@ -116,7 +117,7 @@ def _collinear_groups(x: Floats) -> Iterator[Ints]:
     """Columns with like loadings on the principal components that have almost no variance."""
     if len(x) < x.shape[1] + 3:
         return
-    varying = np.flatnonzero(np.ptp(x, axis=0) > 0)
+    varying = np.flatnonzero(np.ptp(x, axis=0) > SMALLEST)
     centred = x[:, varying] - x[:, varying].mean(axis=0)
     spread = centred.std(axis=0)
     _, singular, directions = np.linalg.svd(centred / spread, full_matrices=False)

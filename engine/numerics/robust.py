@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.base import Bools, Floats, Ints, Progress, share
+from engine.base.limits import SMALLEST
 from engine.numerics.accidents import Residuals
 from engine.numerics.cavity import Cavity, unseen
 from engine.numerics.model import Model, ModelSpec
@@ -37,7 +38,7 @@ def first_guess(tuner: Tuner) -> Working:
     y, ones = tuner.measured.y, np.ones(len(tuner.samples))
     scaled = Numeric(np.log(y) if tuner.log else y, tuner.measured.side)
     low, median, high = np.quantile(scaled.y, [0.1, 0.5, 0.9])
-    sd = (high - low) / 2.56 or scaled.y.std() or 1.0
+    sd = max((high - low) / 2.56 or scaled.y.std() or 1.0, SMALLEST)
     residuals = Residuals(tuner.samples, scaled, median * ones, sd * ones)
     doubt = ones * (may_doubt(tuner.samples, tuner.options) & residuals.suspects(ones == 0, 1.0))
     variance = sd**2 * tuner.has_gaps + residuals.variances(doubt)

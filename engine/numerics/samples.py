@@ -263,7 +263,7 @@ def collapse(
         spread, scatter = like.spread, like.scatter
     if scatter and scatter.freedom >= MIN_REPEATS:
         noise = np.full(len(samples), scatter.floor)
-    own = np.maximum(np.zeros(len(samples)) if noise is None else noise / spread, 1e-6) ** 2
+    own = np.clip(np.zeros(len(samples)) if noise is None else noise / spread, 1e-6, 1e15) ** 2
     precision = 1 / (own + working.variance / spread**2)
     total, unwidened = np.bincount(of_row, precision), np.bincount(of_row, 1 / own)
     row_share = precision / total[of_row]

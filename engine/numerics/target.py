@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.base import Floats, InputError
+from engine.base.limits import LARGEST
 from engine.numerics.estimate import Estimate
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.options import Options
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 Borrow = Callable[[Floats], tuple["Loan", ...]]
 
+LARGEST_LOG = float(np.log(LARGEST))
 DECADES_FOR_LOG = 1.5  # between the 5th and 95th percentiles
 MOSTLY = 0.6  # the share of results above zero that a log scale needs
 
@@ -134,7 +136,7 @@ class Target:
         return np.log(np.maximum(values, 1e-300)) if self.log else values
 
     def inverse(self, values: Floats) -> Floats:
-        return np.exp(values.clip(-300, 300)) if self.log else values
+        return np.exp(values.clip(-LARGEST_LOG, LARGEST_LOG)) if self.log else values
 
     def back(self, values: Floats) -> Floats:
         """To the user's unit, within its bounds."""
