@@ -270,6 +270,20 @@ def check_finite(values: Floats, fields: Sequence[Field], row_numbers: Ints) -> 
         )
 
 
+def _check_magnitudes(data: Dataset) -> None:
+    """A model works with squares, which must neither round to zero nor overflow."""
+    samples = data.samples
+    low, high = np.quantile(samples.y, [0.1, 0.9], method="nearest")
+    if (high - low or np.ptp(samples.y)) < limits.SMALLEST:
+        raise InputError(
+            f"The values of {data.target.name} are too small to work with: most differ by less "
+            f"than {limits.SMALLEST:g}. Give them in a smaller unit, or as logarithms."
+        )
+    if samples.noise is not None:
+        noise = Field(f"The noise of {data.target.name}")
+        check_finite(samples.noise[:, None], [noise], data.row_numbers)
+
+
 def check_learnable(data: Dataset, advice: str = "") -> None:
     """`advice` is added where another feature would help."""
     samples, target = data.samples, data.target.name
@@ -289,6 +303,7 @@ def check_learnable(data: Dataset, advice: str = "") -> None:
         raise InputError(
             f"{target} is constant: every row has the same value, so nothing to learn."
         )
+    _check_magnitudes(data)
     if samples.distinct == 1:
         raise InputError(
             f"No usable feature: no other column varies among the rows that measure {target}. "

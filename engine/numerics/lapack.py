@@ -153,6 +153,18 @@ def whiten(factor: Matrix, rows: Matrix) -> Floats:
     return _substitute(factor, rows, b"T")
 
 
+def whiten_in_single_precision(factor: Floats, rows: Matrix) -> Matrix:
+    """`whiten` in half the time. The factor is rounded a panel at a time, to spare memory."""
+    solved = np.array(rows, dtype=np.float32)
+    _check_square(factor, size := solved.shape[1])
+    for top in range(0, size, PANEL):
+        end = min(top + PANEL, size)
+        panel = factor[top:end, :end].astype(np.float32)
+        left = solved[:, top:end] - solved[:, :top] @ panel[:, :top].T
+        solved[:, top:end] = whiten(panel[:, top:], left)
+    return solved
+
+
 def solve(factor: Matrix, rows: Matrix) -> Floats:
     """A⁻¹ b for each row b."""
     return _substitute(factor, whiten(factor, rows), b"N")

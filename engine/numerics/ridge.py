@@ -113,9 +113,12 @@ class Ridge:
 
         A row of A⁻¹ then takes one pass over part of that triangle, instead of two over all of L.
         """
-        lower = self.factor.astype(np.float32) if self._suits_single_precision else self.factor
+        whiten = lapack.whiten
+        if self._suits_single_precision:
+            whiten = lapack.whiten_in_single_precision
         for band in self._bands(progress):
-            for row, column in zip(band, _inverse_columns(lower, band), strict=True):
+            columns = whiten(*self._system_for_columns(band))
+            for row, column in zip(band, columns, strict=True):
                 self.factor[row, row + 1 :] = column[row + 1 - band[0] :]
         self._has_inverse = True
 
@@ -162,18 +165,17 @@ class Ridge:
     def _inverse_root(self, wanted: Ints) -> Floats:
         """Those columns of L⁻¹, as rows, without the leading zeros that they share."""
         if not self._has_inverse:
-            return _inverse_columns(self.factor, wanted)
+            return lapack.whiten(*self._system_for_columns(wanted))
         top = int(wanted.min())
         roots: Floats = self.factor[wanted, top:]
         for root, row in zip(roots, wanted.tolist(), strict=True):
             root[: row - top], root[row - top] = 0, 1 / self.factor[row, row]
         return roots
 
-
-def _inverse_columns(factor: lapack.Matrix, wanted: Ints) -> Floats:
-    """Those columns of L⁻¹ by substitution, as rows that begin at the first one wanted."""
-    top = int(wanted.min())
-    return lapack.whiten(factor[top:, top:], np.arange(top, len(factor)) == wanted[:, None])
+    def _system_for_columns(self, wanted: Ints) -> tuple[Floats, lapack.Matrix]:
+        """The part of L, and the unit vectors, whose solution is `_inverse_root`."""
+        top = int(wanted.min())
+        return self.factor[top:, top:], np.arange(top, len(self.factor)) == wanted[:, None]
 
 
 class Answer:

@@ -189,7 +189,8 @@ class Validation:
         if self.samples.ratio_floor is None:
             return np.where(held.is_log, held.predictions**2, 1.0) * held.between
         level = np.maximum(held.predictions, self.samples.ratio_floor)
-        return np.asarray(np.where(held.is_log, 1.0, level**-2) * held.between / np.log(10) ** 2)
+        level = np.where(held.is_log, 1.0, level)
+        return np.asarray((np.sqrt(held.between) / level / np.log(10)) ** 2)
 
     @cached_property
     def error(self) -> loss.Estimate:

@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from engine.base import Floats, Ints
+from engine.base.limits import LARGEST
 from engine.dataset.relations import unit_vectors
 from engine.table.table import Column
 
@@ -93,7 +94,7 @@ def formula_terms(own: ColumnSample, others: Sequence[ColumnSample]) -> list[Col
         values = np.column_stack([cells.values for cells in (*terms, own)])
         with np.errstate(all="ignore"):
             values = np.log(values) if is_log else values
-        values = values[np.isfinite(values).all(axis=1)]
+        values = values[(np.abs(values) <= LARGEST).all(axis=1)]
         if not terms or len(values) < len(terms) + 5:
             continue
         largest = 2 if is_log else 1  # a factor may be squared

@@ -1,6 +1,7 @@
 """One result's model, as steps on the Working sheet."""
 
 from engine.numerics.closed_form import ClosedForm
+from engine.numerics.target import LARGEST_LOG
 from engine.storage.calculator.entries import Entries
 from engine.storage.calculator.kernel_sums import KernelSums
 from engine.storage.calculator.sheets import EPOCH, ModelSheet, WorkingSheet, number, total
@@ -46,7 +47,7 @@ class Prediction:
 
     def _value(self, mean: str) -> list[tuple[str, str]]:
         target, options = self._study.data.target, self._study.model.target.options
-        value = f"EXP(MIN({mean},300))" if self._study.model.target.log else mean
+        value = f"EXP(MIN({mean},{LARGEST_LOG:.0f}))" if self._study.model.target.log else mean
         for end, limit in (("MAX", options.lower), ("MIN", options.upper)):
             value = value if limit is None else f"{end}({value},{number(limit)})"
         if target.is_date:

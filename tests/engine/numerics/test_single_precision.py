@@ -36,6 +36,7 @@ def _noisy_wave(rows):
 
 def test_an_inverse_kept_in_single_precision_gives_the_same_misses(monkeypatch):
     monkeypatch.setattr(ridge, "SINGLE_FROM_SETTINGS", 0)
+    monkeypatch.setattr(lapack, "PANEL", 128)
     model = engine.fit(*_noisy_wave(360)).core
     exact = leave_one_out(model)
     model.ridges[0].keep_inverse(silent)
