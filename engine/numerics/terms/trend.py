@@ -91,6 +91,6 @@ class _TrendSummand(Summand):
     def slopes(self, by_matrix: Matrix) -> dict[str, Floats]:
         by_weight = lapack.quadratic_forms(by_matrix, self._trend) / 2
         return {
-            "trend": np.bincount(self._column, by_weight),
+            "trend": np.bincount(self._column, by_weight).astype(float),
             "line": by_weight[None] @ self._is_line,
         }
