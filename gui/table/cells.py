@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPixmap, QPolygon
 
 from engine.base.shortening import shortened
-from gui.table.contents import Cell, Style
+from gui.table.contents import PREDICTIONS, Cell, Style
 from gui.table.model import TableModel
 from gui.table.pinning import PinningView, Span, paint_seam, visible_spans
 from gui.theme import theme, tint
@@ -14,7 +14,6 @@ from gui.widgets import within
 from gui.widgets.structures import paint_structure
 
 DRAWING_WIDTH, LEAST_TEXT, INSET, CORNER, ARROW = 120, 50, 5, 7, 4  # pixels
-PREDICTIONS = ("predicted", "outside", "stale")  # the styles that are set in italics
 DECIMAL = re.compile(r"[−-]?\d+\.\d+")
 
 
@@ -128,9 +127,7 @@ class _CellWriter:
     def _write_text(self, cell: Cell, area: QRect, is_numeric: bool) -> None:
         metrics, text, room = self._metrics, cell.text, area.width() - 2 * INSET
         if (width := metrics.horizontalAdvance(text)) > room:
-            if cell.style in PREDICTIONS:
-                text = text.partition(" (")[0]  # without its interval
-            text = _fitted(text, metrics, room)
+            text = _fitted(cell.brief, metrics, room)
             width = metrics.horizontalAdvance(text)
         x = area.x() + INSET + (room - width if is_numeric else 0)
         y = area.y() + (area.height() - metrics.height()) // 2 + metrics.ascent()

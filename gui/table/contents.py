@@ -11,6 +11,7 @@ from engine.table.cells.words import MEANINGS
 from engine.table.table import Column
 
 Style = Literal["plain", "unused", "odd", "bound", "doubted", "predicted", "outside", "stale"]
+PREDICTIONS: tuple[Style, ...] = ("predicted", "outside", "stale")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class Cell:
     @property
     def is_out_of_spec(self) -> bool:
         return self.spec in ("below", "above")
+
+    @property
+    def brief(self) -> str:
+        """The text, without a prediction's interval."""
+        return self.text.partition(" (")[0] if self.style in PREDICTIONS else self.text
 
     @property
     def spoken(self) -> str:
