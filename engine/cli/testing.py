@@ -17,7 +17,7 @@ from engine.storage.opening import read_for_model
 from engine.study.looks import FinalTest, about_looks, looks_at, run_test, with_look
 from engine.study.study_cache import StudyCache
 from engine.validation.claim import Claim
-from engine.validation.plain_test import Score
+from engine.validation.plain_test import HeldOutScore
 
 CLAIM_KEYS = ("exceeded", "bound", "normal_bound", "mean_bound", "normal_mean_bound")
 OFFER = (
@@ -76,7 +76,7 @@ def _plain_json(result: FinalTest, is_log: bool) -> dict[str, Any]:
     }
 
 
-def _score_json(score: Score) -> dict[str, Any]:
+def _score_json(score: HeldOutScore) -> dict[str, Any]:
     found = score.agreement
     bias, slope = (found.bias, found.slope) if found else (None, None)
     return {

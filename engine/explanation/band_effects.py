@@ -8,7 +8,7 @@ import numpy as np
 from engine.base import Floats, Progress, phrases, share, silent
 from engine.dataset import Dataset
 from engine.numerics.auto.spectra import chosen
-from engine.numerics.inputs.drift import Drift
+from engine.numerics.inputs.drift import BaselineDrift
 from engine.numerics.inputs.preprocessing import Preprocessing
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.model import Model
@@ -49,7 +49,7 @@ def in_use(model: Model, spectrum: Spectrum) -> Spectrum:
     return choices[0].in_use(spectrum) if choices else spectrum
 
 
-def measured(model: Model, spectrum: Spectrum) -> tuple[Floats, Floats, Drift]:
+def measured(model: Model, spectrum: Spectrum) -> tuple[Floats, Floats, BaselineDrift]:
     """Some distinct rows that have this spectrum, its channels in use there, and their drift."""
     kept, settings = in_use(model, spectrum), model.settings
     first = np.unique(settings.of_row, return_index=True)[1]
@@ -58,7 +58,7 @@ def measured(model: Model, spectrum: Spectrum) -> tuple[Floats, Floats, Drift]:
     own = own[:: len(own) // MOST_ROWS + 1]
     x = model.samples.x[first[own]]
     curves = np.nan_to_num(kept.modelled(x))
-    fitted = partial(Drift.of, curves, settings.y[own], kept.axis[kept.is_used])
+    fitted = partial(BaselineDrift.of, curves, settings.y[own], kept.axis[kept.is_used])
     plain, sized = fitted(with_size=False), fitted(with_size=True)
     # Under Beer's law, size may be the very signal: it is drift only if the model ignores it.
     usual = np.std(curves @ sized.solver[-1]) * sized.shapes[-1]

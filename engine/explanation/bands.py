@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.base import Floats, Ints
 from engine.explanation.band_effects import in_use, measured, responses
-from engine.numerics.inputs.drift import Drift
+from engine.numerics.inputs.drift import BaselineDrift
 from engine.numerics.inputs.spectrum import Spectrum
 from engine.numerics.model import Model
 from engine.numerics.principal import Components
@@ -38,7 +38,7 @@ class SpectrumBands:
     """They cover every channel that the user has in use, in the order of the axis."""
 
     each: tuple[Band, ...]
-    drift: Drift
+    drift: BaselineDrift
     strongest: Band | None
 
     def shape_of(self, difference: Floats) -> Floats:
@@ -82,11 +82,11 @@ def _find(model: Model, spectrum: Spectrum) -> SpectrumBands:
     everywhere = np.zeros((2, len(drift.shapes), len(is_kept)))
     everywhere[:, :, place] = drift.shapes, drift.solver
     strongest = next((band for band in each if len(peaks) and band.peak == place[peaks[0]]), None)
-    return SpectrumBands(each, Drift(*everywhere), strongest)
+    return SpectrumBands(each, BaselineDrift(*everywhere), strongest)
 
 
 def _channel_importance(
-    model: Model, kept: Spectrum, row: Floats, curves: Floats, drift: Drift
+    model: Model, kept: Spectrum, row: Floats, curves: Floats, drift: BaselineDrift
 ) -> Floats:
     """Per channel: its whitened weight (a CAR score) times its covariance with the prediction.
 

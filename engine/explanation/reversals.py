@@ -7,7 +7,7 @@ import numpy as np
 from engine.base import Floats
 from engine.numerics.constraints import rises, worst_drops
 from engine.numerics.model import Model
-from engine.numerics.monotone import Lines, Monotone
+from engine.numerics.monotone import Monotone, ProbeLines
 from engine.validation.loss import Estimate
 from engine.validation.nested import Validation
 
@@ -25,7 +25,7 @@ class Reversal:
 
 def reversals(model: Model, monotone: Monotone) -> list[Reversal]:
     """The surest along each stated column, on lines through measured rows. The surest first."""
-    x, lines = model.samples.x, Lines(monotone, model.samples)
+    x, lines = model.samples.x, ProbeLines(monotone, model.samples)
     anchors = x[np.random.default_rng(0).permutation(len(x))[:MOST_LINES]]
     found = []
     for column, sign in lines.signs:

@@ -62,7 +62,7 @@ def doubted_rows(evidence: FitEvidence) -> Iterator[Finding]:
         row, ids = scans[0], tuple(data.row_ids[np.sort(scans)].tolist())
         at = np.searchsorted(rows, row)
         result = data.result_amount(row)
-        reliance = "sets it aside" if model.spec.working.doubt[row] == 1 else "leans on it less"
+        reliance = "sets it aside" if model.spec.pseudo.doubt[row] == 1 else "leans on it less"
         error = _miss_at(expected[at], evidence)
         reach = min(3 * error, abs(expected[at]) / 4)
         meant = _with_point_moved(data.samples.y[row], expected[at] - reach, expected[at] + reach)
@@ -103,7 +103,7 @@ def _miss_at(value: float, evidence: FitEvidence) -> float:
 
 def _confirmed_outliers(evidence: FitEvidence) -> Iterator[Finding]:
     data, model = evidence.data, evidence.validation.model
-    if len(rows := np.flatnonzero(model.spec.working.peak)):
+    if len(rows := np.flatnonzero(model.spec.pseudo.peak)):
         first = rows[data.samples.setting[rows] == data.samples.setting[rows[0]]]
         yield Finding(
             "real-surprise",

@@ -9,7 +9,7 @@ from engine.base import Floats, InputError, Ints, Progress, limits, share, silen
 from engine.numerics import fitting
 from engine.numerics.inputs.mixture import in_canonical_order
 from engine.numerics.loans.lender import FEWEST_SETTINGS, Lender, learnable, without_lacking
-from engine.numerics.loans.loan import Comparison, Loan
+from engine.numerics.loans.loan import BorrowerSettings, Loan
 from engine.numerics.model import Model
 from engine.numerics.options import Options
 from engine.numerics.samples import Samples, number_settings
@@ -33,9 +33,9 @@ def likenesses(model: Model) -> tuple[Likeness, ...]:
     found = [Likeness(one.name, one.is_result, len(one.rows)) for one in model.samples.related]
     if not model.spec.lenders:
         return tuple(found)
-    loans, sound = model.target.loans, ~model.spec.working.is_aside
+    loans, sound = model.target.loans, ~model.spec.pseudo.is_aside
     y = model.spec.modelled[:, 0] + sum(loan.at(model.samples.features) for loan in loans)
-    comparison = Comparison(model.samples.take(sound), y[sound], model.spec.encoding)
+    comparison = BorrowerSettings(model.samples.take(sound), y[sound], model.spec.encoding)
     for lender in model.spec.lenders if comparison.can_tell else ():
         own = comparison.alone(lender)
         likeness = replace(found[lender.place], correlation=own.correlation, chance=own.chance)
@@ -96,7 +96,7 @@ def borrowed_influence(model: Model, x: Floats, influence: Floats) -> tuple[Floa
 
 
 def _exchange_rate(model: Model, loan: Loan) -> float:
-    spread = model.target.forward(model.working_y[~model.spec.working.is_aside]).std()
+    spread = model.target.forward(model.working_y[~model.spec.pseudo.is_aside]).std()
     return float(np.copysign((spread or 1.0) / loan.lender.spread, loan.slope))
 
 

@@ -39,7 +39,7 @@ def left_out(spec: ModelSpec, progress: Progress) -> tuple[Cavity, Model | None]
     for index, block in enumerate(blocks):
         rows = np.flatnonzero(np.isin(settings.of_row, block))
         step = share(progress, index / len(blocks), (index + 1) / len(blocks))
-        local = Model(spec.on(spec.samples.take(rows), spec.working.take(rows)), step)
+        local = Model(spec.on(spec.samples.take(rows), spec.pseudo.take(rows)), step)
         parts[:, rows] = _left_out(local)
     return Cavity(*parts), None
 

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.base import Floats
-from engine.numerics.estimate import Estimate
+from engine.numerics.estimate import CheapEstimate
 from engine.numerics.inputs.categories import Categories
 from engine.numerics.inputs.numbers import Numbers
 from engine.numerics.loans.loan import Loan
@@ -35,7 +35,7 @@ from engine.numerics.terms.trend import LINE_REACH, Trend
 
 
 @dataclass(frozen=True)
-class Scaling:
+class RangeScaling:
     """s = (x − low) / span, and `blank` where x is missing."""
 
     low: float
@@ -97,7 +97,7 @@ class Bumps:
 
 
 @dataclass(frozen=True, eq=False)
-class Member:
+class ExpandedMember:
     """One ridge, already scaled by the target's spread and its share of the average."""
 
     parts: dict[int, NumberPart | LevelPart]  # by column, in the order of the coordinates
@@ -118,8 +118,8 @@ class Member:
 class Surface:
     """The members of one model: the result's own, or one that it borrows from."""
 
-    scalings: dict[int, Scaling]  # by column
-    members: list[Member]
+    scalings: dict[int, RangeScaling]  # by column
+    members: list[ExpandedMember]
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +127,7 @@ class ClosedForm:
     reach: Floats  # (2, columns): x is held within these, for a stated rise or fall
     slopes: dict[int, float]  # by column: of the linear baseline, in the own surface's s
     level_baselines: dict[int, Floats]  # by column, with the rows of a `LevelPart`
-    estimate: Estimate | None
+    estimate: CheapEstimate | None
     estimate_slope: float
     level: Floats  # (outputs,): the baseline of a blank row, and the centres
     own: Surface
@@ -177,13 +177,13 @@ def _moved(blank: Floats, column: int, values: Floats | list[float]) -> Floats:
     return rows
 
 
-def _scalings(model: Model) -> dict[int, Scaling]:
+def _scalings(model: Model) -> dict[int, RangeScaling]:
     """A lender may have been scaled on only some of its rows, so the least need not be at 0."""
     encoding, scalings = model.spec.encoding, {}
     least = np.fmin.reduce(model.settings.features)
     lows = least[encoding.owner] - encoding(least[None])[0] * encoding.span
     for at in np.flatnonzero(~encoding.is_level):
-        scaling = Scaling(float(lows[at]), float(encoding.span[at]), float(encoding.mean[at]))
+        scaling = RangeScaling(float(lows[at]), float(encoding.span[at]), float(encoding.mean[at]))
         scalings[int(encoding.owner[at])] = scaling
     return scalings
 
@@ -217,7 +217,7 @@ def _borrowed(model: Model, loan: Loan, codes: dict[int, Floats]) -> Surface:
 
 def _member(
     model: Model, ridge: Ridge, features: Floats, weights: Floats, codes: dict[int, Floats]
-) -> Member:
+) -> ExpandedMember:
     """The weighted sum of the ridge's kernel with each of these settings."""
     member, kernel, encoding = ridge.member, ridge.member.kernel, model.spec.encoding
     points, scalings = member.locate(features), _scalings(model)
@@ -274,7 +274,7 @@ def _member(
         tops = peaks.tops.squared_distances(points.places.vectors).argmin(axis=1)
         heights = peaks.height[:, None] * (basis(peaks, features).explicit.T @ weights)
         bumps = Bumps(places[tops], peaks.sharpness, heights)
-    return Member(
+    return ExpandedMember(
         parts,
         places,
         weights,

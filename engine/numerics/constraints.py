@@ -15,7 +15,7 @@ import numpy as np
 from engine.base import Floats, InputError, Ints, Progress, share
 from engine.numerics import lapack
 from engine.numerics.kernel import Points
-from engine.numerics.monotone import Lines
+from engine.numerics.monotone import ProbeLines
 from engine.numerics.ridge import Answer, Ridge
 from engine.numerics.samples import Samples
 
@@ -120,7 +120,7 @@ def constrain(
     """None if the mean has no drop to begin with."""
     if (monotone := samples.monotone) is None:
         return None
-    lines, effort = Lines(monotone, samples), THOROUGH if monotone.is_thorough else QUICK
+    lines, effort = ProbeLines(monotone, samples), THOROUGH if monotone.is_thorough else QUICK
     found: Constraints | None = None
     near, clean = samples.x[:0], 0
     for done in range(effort.rounds if lines.signs else 0):

@@ -19,7 +19,7 @@ LOWEST_SHARE = 1e-3  # of the smallest estimate: what a logarithm takes in place
 
 
 @dataclass(frozen=True)
-class Estimate:
+class CheapEstimate:
     """As one fold's rows teach it. Its methods take the column's own values, with NaN for none."""
 
     floor: float | None  # given where its logarithm is used
@@ -30,7 +30,7 @@ class Estimate:
     prior_sd: float = 0.0
 
     @classmethod
-    def of(cls, values: Floats, y: Floats, log: bool) -> "Estimate":
+    def of(cls, values: Floats, y: Floats, log: bool) -> "CheapEstimate":
         """`y` is on the modelled scale. On a log scale so is an estimate that is above zero."""
         known = ~np.isnan(values)
         if not known.any():

@@ -8,12 +8,12 @@ from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.loans.lender import lenders
 from engine.numerics.model import Model, ModelSpec, Problem, encode
 from engine.numerics.options import Hyperparameters, Options
+from engine.numerics.pseudo_observations import PseudoObservations
 from engine.numerics.robust import tune_robustly
 from engine.numerics.samples import Samples
 from engine.numerics.scale import may_suit_log, misses_more, tune_on_better_scale
 from engine.numerics.threads import one_blas_thread
 from engine.numerics.tuner import Examined, Tuner, search
-from engine.numerics.working import Working
 
 SMALL = 400  # rows
 
@@ -66,7 +66,7 @@ def _tuned(
     """The model as searched: unsolved, and solved if that was done on the way."""
     options, samples = options.as_searched(), samples.with_limits_from(samples)
     if not samples.outcome.is_numeric:
-        problem = Problem(samples, options, False, Working.of(samples.y), encoding)
+        problem = Problem(samples, options, False, PseudoObservations.of(samples.y), encoding)
         return ModelSpec(samples, options, search(problem, progress, warm), encoding), None
     found = _examined(samples, options, encoding, progress, warm)
     lent = [loan.lender.model.samples.distinct for loan in found.spec.target.loans]

@@ -21,12 +21,12 @@ from engine.numerics.loans.new_levels import NewLevels
 from engine.numerics.monotone import within_reach
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.outcome import Numeric
+from engine.numerics.pseudo_observations import PseudoObservations
 from engine.numerics.ridge import Answer, Ridge
 from engine.numerics.samples import Samples, Settings, baseline_column, collapse
 from engine.numerics.target import Target, as_measured, log_floor, with_natural_bounds
 from engine.numerics.terms.geometry import NEW_GROUP, nearest_distance
 from engine.numerics.terms.term import Rows
-from engine.numerics.working import Working
 
 DONORS = 12
 WELL_PLACED = 0.25  # quantile of the leave-one-out variances
@@ -58,35 +58,35 @@ class Problem:
         samples: Samples,
         options: Options,
         log: bool,
-        working: Working,
+        pseudo: PseudoObservations,
         encoding: Encoding | None = None,
         borrows: bool = True,
     ) -> None:
         self.options, self.floor = options, log_floor(samples, log)
         self.encoding = encoding or encode(samples)
-        sound = samples.take(~working.is_aside) if working.is_aside.any() else samples
+        sound = samples.take(~pseudo.is_aside) if pseudo.is_aside.any() else samples
         # As measured: the likely value behind “<0.3” may be negative, which proves nothing.
         bounded = with_natural_bounds(options, sound)
-        sound = replace(sound, y=working.value[~working.is_aside])
+        sound = replace(sound, y=pseudo.value[~pseudo.is_aside])
         self.lenders = lenders(samples, options, log)
         borrow = partial(loan.loans, self.lenders if borrows else [], sound, self.encoding)
         self.target = Target(sound, self.encoding, bounded, log, borrow if self.lenders else None)
-        self._hold(samples, working, None)
+        self._hold(samples, pseudo, None)
 
-    def on(self, samples: Samples, working: Working) -> Self:
+    def on(self, samples: Samples, pseudo: PseudoObservations) -> Self:
         """The same for other rows, which sway neither the scaling nor a baseline."""
         other = copy(self)
-        other._hold(samples, working, self.settings)
+        other._hold(samples, pseudo, self.settings)
         return other
 
-    def _hold(self, samples: Samples, working: Working, like: Settings | None) -> None:
-        self.samples, self.working = samples, working
-        learned = replace(samples, y=working.value)
+    def _hold(self, samples: Samples, pseudo: PseudoObservations, like: Settings | None) -> None:
+        self.samples, self.pseudo = samples, pseudo
+        learned = replace(samples, y=pseudo.value)
         self.modelled = self.target.modelled(learned)  # (rows, outputs): what influences weight
         if self.options.model == "textbook" or not self.encoding.width:  # no random effects
             samples = replace(samples, groups=None)
         noise, estimate = self.target.noise(learned), self.target.estimate_basis(samples.x)
-        self.settings = collapse(samples, self.modelled, noise, working, like, estimate)
+        self.settings = collapse(samples, self.modelled, noise, pseudo, like, estimate)
 
 
 class ModelSpec(Problem):
@@ -100,9 +100,9 @@ class ModelSpec(Problem):
         encoding: Encoding | None = None,
     ) -> None:
         samples = samples.with_limits_from(samples)
-        working = Working.of(samples.y, tuned.adjustments)
+        pseudo = PseudoObservations.of(samples.y, tuned.adjustments)
         super().__init__(
-            samples, options, tuned.log_scale, working, encoding, loan.NAME in tuned.weights
+            samples, options, tuned.log_scale, pseudo, encoding, loan.NAME in tuned.weights
         )
         self.tuned = tuned
         self.sigma = (options.sigma or tuned.sigma) * options.sigma_factor
@@ -117,9 +117,7 @@ class ModelSpec(Problem):
                 self.target.loans, members, tuned, training, self.settings
             )
         self.members: list[Member] = [
-            replace(
-                member.with_peaks(self.settings, working.peak), stretch=self.sigma / tuned.sigma
-            )
+            replace(member.with_peaks(self.settings, pseudo.peak), stretch=self.sigma / tuned.sigma)
             for member in members
         ]
 
@@ -218,12 +216,12 @@ class Model:
     @property
     def is_doubted(self) -> Bools:
         """Per training row: a likely accident, which the model leans on little or not at all."""
-        return self.spec.working.is_doubted
+        return self.spec.pseudo.is_doubted
 
     @property
     def working_y(self) -> Floats:
         """Per training row: its result, or for a bound the value beyond it that stands in."""
-        return self.spec.working.value
+        return self.spec.pseudo.value
 
     @property
     def quadratic_share(self) -> float:

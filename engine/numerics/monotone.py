@@ -35,7 +35,7 @@ def within_reach(samples: "Samples", x: Floats) -> Floats:
     return x
 
 
-class Lines:
+class ProbeLines:
     """Seeded random lines through the inputs, each along one stated column."""
 
     def __init__(self, monotone: Monotone, samples: "Samples") -> None:

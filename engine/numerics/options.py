@@ -10,7 +10,7 @@ from engine.base import Floats, InputError
 from engine.base.limits import LARGEST
 from engine.numerics.inputs.ordinates import ORDINATES, OTHER
 from engine.numerics.inputs.preprocessing import BY_HAND
-from engine.numerics.working import Adjustment
+from engine.numerics.pseudo_observations import Adjustment
 
 
 @dataclass(frozen=True)

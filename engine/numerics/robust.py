@@ -10,9 +10,9 @@ from engine.numerics.model import Model, ModelSpec
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.outcome import Numeric
 from engine.numerics.outliers import may_doubt, without_outliers
+from engine.numerics.pseudo_observations import PseudoObservations
 from engine.numerics.samples import Samples
 from engine.numerics.tuner import Examined, Tuner, search
-from engine.numerics.working import Working
 
 EP_ROUNDS = 2  # searches that follow expectation propagation's new pseudo-observations
 
@@ -21,17 +21,17 @@ def tune_robustly(
     tuner: Tuner, progress: Progress, warm: Hyperparameters | None = None
 ) -> Examined:
     """The first search begins at `warm`."""
-    working = first_guess(tuner)
-    tuned = search(tuner.problem(working), share(progress, 0, 0.7), warm)
-    found = tuner.examine(tuned, working, share(progress, 0.7, 0.7, "Tuning"))
+    pseudo = first_guess(tuner)
+    tuned = search(tuner.problem(pseudo), share(progress, 0, 0.7), warm)
+    found = tuner.examine(tuned, pseudo, share(progress, 0.7, 0.7, "Tuning"))
     for _ in range(EP_ROUNDS if tuner.has_partial_rows else 0):
-        found = tuner.retune(found, working.is_doubted, share(progress, 0.8, 0.8, "Tuning"))
+        found = tuner.retune(found, pseudo.is_doubted, share(progress, 0.8, 0.8, "Tuning"))
     if not may_doubt(tuner.samples, tuner.options):
         return found
     return without_outliers(tuner, found, share(progress, 0.8, 1, "Tuning"))
 
 
-def first_guess(tuner: Tuner) -> Working:
+def first_guess(tuner: Tuner) -> PseudoObservations:
     """Before any model: a bound counts as its limit, a blank feature might explain any result,
     and a result far from all the others is a suspect.
     """
@@ -42,7 +42,7 @@ def first_guess(tuner: Tuner) -> Working:
     residuals = Residuals(tuner.samples, scaled, median * ones, sd * ones)
     doubt = ones * (may_doubt(tuner.samples, tuner.options) & residuals.suspects(ones == 0, 1.0))
     variance = sd**2 * tuner.has_gaps + residuals.variances(doubt)
-    return Working(residuals.clipped(y, doubt, tuner.log), variance, doubt, 0 * ones)
+    return PseudoObservations(residuals.clipped(y, doubt, tuner.log), variance, doubt, 0 * ones)
 
 
 def extended(samples: Samples, known: Ints, options: Options, tuned: Hyperparameters) -> ModelSpec:
@@ -52,15 +52,15 @@ def extended(samples: Samples, known: Ints, options: Options, tuned: Hyperparame
     """
     samples = samples.with_limits_from(samples.take(known))
     spec = ModelSpec(samples.take(known), options, tuned)
-    working = Working.of(samples.y).with_rows(known, spec.working)
+    pseudo = PseudoObservations.of(samples.y).with_rows(known, spec.pseudo)
     others = np.setdiff1d(np.arange(len(samples)), known)
     if samples.outcome.is_numeric and len(others):
         judge = Model(ModelSpec(spec.samples, options.as_searched(), tuned))
-        working = working.with_rows(others, _as_judged_by(judge, samples.take(others)))
-    return spec.on(samples, working)
+        pseudo = pseudo.with_rows(others, _as_judged_by(judge, samples.take(others)))
+    return spec.on(samples, pseudo)
 
 
-def _as_judged_by(judge: Model, rows: Samples) -> Working:
+def _as_judged_by(judge: Model, rows: Samples) -> PseudoObservations:
     """The pseudo-observations of rows that the model has not seen."""
 
     def doubts(cavity: Cavity) -> Floats:
@@ -74,4 +74,4 @@ def _as_judged_by(judge: Model, rows: Samples) -> Working:
         return np.asarray(is_partial | (doubts(noise_alone) > 0))
 
     cavity = unseen(judge, rows, needs_variance)
-    return Examined(judge.spec, rows, cavity).working(doubts(cavity))
+    return Examined(judge.spec, rows, cavity).pseudo(doubts(cavity))

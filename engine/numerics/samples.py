@@ -12,9 +12,9 @@ from engine.numerics.centre_point import is_centre_point
 from engine.numerics.inputs.layout import Input, Inputs
 from engine.numerics.monotone import Monotone
 from engine.numerics.outcome import Classes, Numeric, Outcome, Ratios
+from engine.numerics.pseudo_observations import PseudoObservations
 from engine.numerics.related import Related
 from engine.numerics.repeats import MIN_REPEATS, Scatter, replicate_scatter
-from engine.numerics.working import Working
 
 LEADING_COLUMNS = 32  # enough to tell the rows of most wide tables apart
 
@@ -239,7 +239,7 @@ def collapse(
     samples: Samples,
     modelled: Floats,
     noise: Floats | None,
-    working: Working,
+    pseudo: PseudoObservations,
     like: Settings | None = None,
     estimate: Floats | None = None,
 ) -> Settings:
@@ -250,12 +250,12 @@ def collapse(
     _, first, of_row, count = np.unique(
         samples.repeat, return_index=True, return_inverse=True, return_counts=True
     )
-    is_sound = ~working.is_aside
+    is_sound = ~pseudo.is_aside
     centre_share = is_sound / max(is_sound.sum(), 1)
     centre = centre_share @ modelled
     if like is None:
         spread = float(np.sqrt(np.mean((modelled[is_sound] - centre) ** 2))) or 1.0
-        scatter, is_exact = None, ~working.is_doubted & (working.value == samples.y)
+        scatter, is_exact = None, ~pseudo.is_doubted & (pseudo.value == samples.y)
         is_exact &= samples.side == 0
         if noise is None and samples.outcome.is_numeric and is_exact.any():
             scatter = replicate_scatter(of_row[is_exact], modelled[is_exact, 0])
@@ -264,7 +264,7 @@ def collapse(
     if scatter and scatter.freedom >= MIN_REPEATS:
         noise = np.full(len(samples), scatter.floor)
     own = np.clip(np.zeros(len(samples)) if noise is None else noise / spread, 1e-6, 1e15) ** 2
-    precision = 1 / (own + working.variance / spread**2)
+    precision = 1 / (own + pseudo.variance / spread**2)
     total, unwidened = np.bincount(of_row, precision), np.bincount(of_row, 1 / own)
     row_share = precision / total[of_row]
     y = [np.bincount(of_row, row_share * output) for output in ((modelled - centre) / spread).T]

@@ -61,7 +61,7 @@ def _suits_a_sample(samples: Samples, options: Options, progress: Progress) -> b
 
 def _is_likelier(logged: Examined, linear: Examined, margin: float) -> bool:
     # An accident suits neither scale, and a bound has no density to compare.
-    is_doubted = logged.spec.working.is_doubted | linear.spec.working.is_doubted
+    is_doubted = logged.spec.pseudo.is_doubted | linear.spec.pseudo.is_doubted
     rows = np.flatnonzero(~is_doubted & ~logged.residuals.measured.is_censored)
 
     def surprises(trial: Examined) -> Floats:
@@ -76,7 +76,7 @@ def _is_likelier(logged: Examined, linear: Examined, margin: float) -> bool:
 
 def misses_more(first: Examined, second: Examined, margin: float, allowed: float) -> bool:
     """In the result's own unit, where the largest results decide. `allowed` is a ratio of RMSEs."""
-    rows = ~(first.spec.working.is_doubted & second.spec.working.is_doubted)
+    rows = ~(first.spec.pseudo.is_doubted & second.spec.pseudo.is_doubted)
     ours, theirs = (
         trial.samples.outcome.losses(trial.spec.target.back(trial.cavity.mean))[rows]
         for trial in (first, second)

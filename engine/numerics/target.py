@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.base import Floats, InputError
 from engine.base.limits import LARGEST
-from engine.numerics.estimate import Estimate
+from engine.numerics.estimate import CheapEstimate
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.options import Options
 from engine.numerics.outcome import Numeric
@@ -95,10 +95,10 @@ class Target:
         self._has_classes, self._features = not samples.outcome.is_numeric, len(samples.is_category)
         self._kind = "" if not samples.outcome.is_numeric else samples.baseline
         self._slopes: Floats | None = None
-        self.estimate: Estimate | None = None
+        self.estimate: CheapEstimate | None = None
         y, aside = self.forward(samples.y), baseline_column(samples.x)
         if self._kind == "estimate":
-            self.estimate = Estimate.of(aside, y, log)
+            self.estimate = CheapEstimate.of(aside, y, log)
         elif self._kind == "strata":
             known, self._fallback = ~np.isnan(aside), float(y.mean())
             self._strata, of_row = np.unique(aside[known], return_inverse=True)
@@ -123,7 +123,7 @@ class Target:
             return
         left = y - sum(loan.at(samples.features) for loan in loans)
         values = baseline_column(samples.x)
-        estimate = Estimate.of(values, left, self.log)
+        estimate = CheapEstimate.of(values, left, self.log)
         if np.var(left - estimate.baseline(values)) < self.modelled(samples).var():
             self.estimate, self.loans = estimate, loans
 

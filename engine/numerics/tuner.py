@@ -14,9 +14,9 @@ from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.loans import loan
 from engine.numerics.model import Model, ModelSpec, Problem
 from engine.numerics.options import Hyperparameters, Options
+from engine.numerics.pseudo_observations import PseudoObservations
 from engine.numerics.samples import Samples
 from engine.numerics.target import as_measured, log_floor
-from engine.numerics.working import Working
 
 EP_SWEEPS, DAMPING = 3, 0.7
 START_AFRESH = 1.3  # if the suspects made up so much of the spread, they misled the last search
@@ -36,7 +36,7 @@ class Examined:
         measured = self.spec.measured(self.samples)
         return Residuals(self.samples, measured, self.cavity.mean, self.cavity.sd)
 
-    def working(self, doubt: Floats, peak: Floats | float = 0.0) -> Working:
+    def pseudo(self, doubt: Floats, peak: Floats | float = 0.0) -> PseudoObservations:
         """The rows' next pseudo-observations, with this much doubt in each."""
         measured = self.residuals.measured
         value, variance = self.samples.y, self.cavity.gaps + self.residuals.variances(doubt)
@@ -45,13 +45,13 @@ class Examined:
             value = np.where(measured.is_censored, self.spec.target.inverse(beyond), value)
             variance += vagueness
         value = self.residuals.clipped(value, doubt, self.spec.target.log)
-        return Working(value, variance, doubt, peak + np.zeros(len(doubt)))
+        return PseudoObservations(value, variance, doubt, peak + np.zeros(len(doubt)))
 
     @property
     def usual(self) -> Floats:
         """The results of the model's ordinary rows."""
-        working = self.spec.working
-        return self.spec.target.forward(working.value[~working.is_aside])
+        pseudo = self.spec.pseudo
+        return self.spec.target.forward(pseudo.value[~pseudo.is_aside])
 
 
 class Tuner:
@@ -63,35 +63,41 @@ class Tuner:
         self.has_gaps = np.isnan(samples.x).any(axis=1)
         self.has_partial_rows = bool(self.has_gaps.any() or self.measured.is_censored.any())
 
-    def problem(self, working: Working) -> Problem:
-        return Problem(self.samples, self.options, self.log, working, self._encoding)
+    def problem(self, pseudo: PseudoObservations) -> Problem:
+        return Problem(self.samples, self.options, self.log, pseudo, self._encoding)
 
-    def spec(self, tuned: Hyperparameters, working: Working) -> ModelSpec:
-        tuned = replace(tuned, adjustments=working.adjustments(self.samples.y))
+    def spec(self, tuned: Hyperparameters, pseudo: PseudoObservations) -> ModelSpec:
+        tuned = replace(tuned, adjustments=pseudo.adjustments(self.samples.y))
         return ModelSpec(self.samples, self.options, tuned, self._encoding)
 
-    def search_again(self, last: Examined, working: Working, progress: Progress) -> Hyperparameters:
-        problem = self.problem(working)
+    def search_again(
+        self, last: Examined, pseudo: PseudoObservations, progress: Progress
+    ) -> Hyperparameters:
+        problem = self.problem(pseudo)
         is_near = last.spec.settings.spread < START_AFRESH * problem.settings.spread
         return search(problem, progress, last.spec.tuned if is_near else None)
 
-    def examine(self, tuned: Hyperparameters, working: Working, progress: Progress) -> Examined:
+    def examine(
+        self, tuned: Hyperparameters, pseudo: PseudoObservations, progress: Progress
+    ) -> Examined:
         """Bounds and blanks are first settled by expectation propagation's parallel sweeps."""
-        found = self._left_out(tuned, working, progress)
+        found = self._left_out(tuned, pseudo, progress)
         for _ in range(EP_SWEEPS if self.has_partial_rows else 0):
-            new = found.working(working.doubt)
-            working = replace(new, value=working.value + DAMPING * (new.value - working.value))
-            found = self._left_out(tuned, working, progress)
+            new = found.pseudo(pseudo.doubt)
+            pseudo = replace(new, value=pseudo.value + DAMPING * (new.value - pseudo.value))
+            found = self._left_out(tuned, pseudo, progress)
         return found
 
     def retune(self, last: Examined, aside: Bools, progress: Progress) -> Examined:
         """Search again without the rows set aside, and look at every row anew."""
-        working = last.working(aside.astype(float))
-        tuned = self.search_again(last, working, progress)
-        return self.examine(tuned, working, share(progress, 1, 1))
+        pseudo = last.pseudo(aside.astype(float))
+        tuned = self.search_again(last, pseudo, progress)
+        return self.examine(tuned, pseudo, share(progress, 1, 1))
 
-    def _left_out(self, tuned: Hyperparameters, working: Working, progress: Progress) -> Examined:
-        spec = self.spec(tuned, working)
+    def _left_out(
+        self, tuned: Hyperparameters, pseudo: PseudoObservations, progress: Progress
+    ) -> Examined:
+        spec = self.spec(tuned, pseudo)
         return Examined(spec, self.samples, *left_out(spec, progress))
 
 

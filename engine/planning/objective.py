@@ -301,7 +301,7 @@ class Objective:
 
         A smooth model rounds off the cliff before such a run, and finds room where there is none.
         """
-        is_aside = self.model.spec.working.is_aside
+        is_aside = self.model.spec.pseudo.is_aside
         if self.validation is None or not self.goal.limits or self.is_class:
             return is_aside
         scores, z = self.model.spec.measured(self.model.samples).y, self.validation.held_out.z

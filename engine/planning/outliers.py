@@ -30,15 +30,15 @@ def outlying_results(model: Model, is_outlier: Bools) -> tuple[OutlyingResult, .
 
     An ordinary result at the same setting settles that it was an accident.
     """
-    working, setting = model.spec.working, model.samples.setting
+    pseudo, setting = model.spec.pseudo, model.samples.setting
     if not is_outlier.any():
         return ()
     scores, found = model.spec.measured(model.samples).y, []
     for own in np.setdiff1d(setting[is_outlier], setting[~is_outlier]):
         rows = np.flatnonzero(setting == own)
-        is_confirmed = not working.is_doubted[rows].all()
+        is_confirmed = not pseudo.is_doubted[rows].all()
         if is_confirmed:
-            rows = rows[~working.is_doubted[rows]]
+            rows = rows[~pseudo.is_doubted[rows]]
         middle = int(rows[np.argsort(scores[rows])[len(rows) // 2]])
         found.append(OutlyingResult(middle, float(scores[middle]), is_confirmed))
     return tuple(found)

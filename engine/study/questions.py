@@ -30,7 +30,7 @@ from engine.validation import drift
 from engine.validation.comparison import Comparison, compare
 from engine.validation.curve import LearningCurve, learning_curves, without_baseline
 from engine.validation.replay import Replay, replay
-from engine.validation.sigma_lambda import Surface, surface
+from engine.validation.sigma_lambda import ErrorSurface, surface
 
 NEWEST_PERCENT = 30  # of the rows, unless the user says otherwise
 MOST_PAIRS = 8  # whose curves are worked out
@@ -65,10 +65,10 @@ def comparison(study: Study) -> Question[Comparison]:
     return about(study, "comparison", work)
 
 
-def sigma_lambda(study: Study) -> Question[Surface]:
+def sigma_lambda(study: Study) -> Question[ErrorSurface]:
     """The sliders move about on this map, and leave it as it is."""
 
-    def work(progress: Progress) -> Iterator[Surface]:
+    def work(progress: Progress) -> Iterator[ErrorSurface]:
         return surface(study.validation, progress)
 
     options = study.validation.options

@@ -257,7 +257,7 @@ class Validation:
         spec = ModelSpec(samples.take(rows), self.options, self._tuned[index])
         if train is None:
             return spec
-        return spec.on(samples.take(train), spec.working.take(np.searchsorted(rows, train)))
+        return spec.on(samples.take(train), spec.pseudo.take(np.searchsorted(rows, train)))
 
     def fold_model(self, index: int) -> Model:
         model = self._models.get(index)

@@ -24,7 +24,7 @@ NOTABLE = 1.25  # the least ratio of two errors that is worth acting on
 
 
 @dataclass(frozen=True, eq=False)
-class Score:
+class HeldOutScore:
     """On one scale: the result's unit, or log₁₀ units."""
 
     error: loss.Estimate  # RMSEP, or the share misjudged
@@ -37,8 +37,8 @@ class PlainTest:
     samples: Samples  # the test rows, in the result's unit
     predicted: Floats
     cluster: Ints  # equal for repeats, and for the rows of a group
-    in_unit: Score
-    judged: Score  # on the scale of the stated error
+    in_unit: HeldOutScore
+    judged: HeldOutScore  # on the scale of the stated error
     against_stated: Comparison
     scope: str  # completes "new predictions", if they are only those for some groups
     notes: tuple[str, ...]
@@ -76,16 +76,16 @@ def plain_test(data: Dataset, validation: Validation, tested: Samples) -> PlainT
     return PlainTest(tested, predicted, cluster, in_unit, judged, against, scope, tuple(notes))
 
 
-def _score(outcome: Outcome, predicted: Floats, cluster: Ints) -> Score:
+def _score(outcome: Outcome, predicted: Floats, cluster: Ints) -> HeldOutScore:
     """A bound can be missed, but has no value to draw a line through."""
     error = loss.error_of(outcome.losses(predicted), cluster, outcome)
     if not isinstance(outcome, Numeric):
-        return Score(error, None)
+        return HeldOutScore(error, None)
     exact, bounds = ~outcome.is_censored, int(outcome.is_censored.sum())
     if not exact.any():
-        return Score(error, None, bounds)
+        return HeldOutScore(error, None, bounds)
     measured, predicted = outcome.judged(outcome.y)[exact], outcome.judged(predicted)[exact]
-    return Score(error, agreement_of(measured, predicted, cluster[exact]), bounds)
+    return HeldOutScore(error, agreement_of(measured, predicted, cluster[exact]), bounds)
 
 
 def _against_stated(error: loss.Estimate, units: int, validation: Validation) -> Comparison:

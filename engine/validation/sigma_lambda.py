@@ -18,7 +18,7 @@ SIGMA_STEPS, LAMBDA_STEPS = 21, 41
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class ErrorSurface:
     sigmas: Floats
     lambdas: Floats
     error: Floats  # (σ, λ); NaN where not yet computed
@@ -46,7 +46,7 @@ def ranges(model: Model, nearest: float) -> tuple[tuple[float, float], tuple[flo
     )
 
 
-def surface(validation: Validation, progress: Progress) -> Iterator[Surface]:
+def surface(validation: Validation, progress: Progress) -> Iterator[ErrorSurface]:
     """Yields after each σ, from the middle outwards."""
     samples, spec = validation.samples, validation.model.spec
     sigma_range, lam_range = ranges(validation.model, validation.model.nearest_sigma)
@@ -63,7 +63,7 @@ def surface(validation: Validation, progress: Progress) -> Iterator[Surface]:
     is_cut = any(
         len(d.samples) < len(f.train) for d, f in zip(specs, validation.folds, strict=True)
     )
-    found = Surface(
+    found = ErrorSurface(
         sigmas, lambdas, np.full((SIGMA_STEPS, LAMBDA_STEPS), np.nan), MOST_SETTINGS * is_cut
     )
     for done, step in enumerate(np.argsort(np.abs(np.log(sigmas / spec.tuned.sigma)))):

@@ -12,8 +12,8 @@ from engine.base import Ints
 from engine.dataset import Dataset
 from engine.numerics.model import Model, ModelSpec
 from engine.numerics.options import Hyperparameters
+from engine.numerics.pseudo_observations import PseudoObservations
 from engine.numerics.samples import Samples
-from engine.numerics.working import Working
 from engine.validation.folds import NESTED_UP_TO, shuffled_folds
 from engine.validation.nested import Validation
 
@@ -81,5 +81,7 @@ def _keeps_folds(last: Validation, new: Samples, kept: Ints) -> bool:
 
 def _carried(model: Model, now: Dataset, positions: Ints, old_positions: Ints) -> ModelSpec:
     """Rows that were doubted or censored stay so."""
-    known = model.spec.working.take(old_positions)
-    return model.spec.on(now.samples, Working.of(now.samples.y).with_rows(positions, known))
+    known = model.spec.pseudo.take(old_positions)
+    return model.spec.on(
+        now.samples, PseudoObservations.of(now.samples.y).with_rows(positions, known)
+    )

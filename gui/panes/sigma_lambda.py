@@ -3,7 +3,7 @@
 from engine.study import questions
 from engine.study.store import Question
 from engine.study.study import Study
-from engine.validation.sigma_lambda import Surface
+from engine.validation.sigma_lambda import ErrorSurface
 from gui.panes.base import WorkingPane
 from gui.plotting.figures.learning import sigma_lambda
 from gui.state.session import Session
@@ -31,10 +31,10 @@ class SigmaLambdaPane(WorkingPane):
         else:
             super().catch_up()
 
-    def question(self, study: Study) -> Question[Surface]:
+    def question(self, study: Study) -> Question[ErrorSurface]:
         return questions.sigma_lambda(study)
 
-    def draw(self, study: Study, result: Surface) -> None:
+    def draw(self, study: Study, result: ErrorSurface) -> None:
         model = (self.session.draft or study).model
         now = (model.spec.sigma, model.lam)
         sigma_lambda(self.map, study, result, now)

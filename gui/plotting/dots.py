@@ -48,7 +48,8 @@ def _draw(painter: QPainter, style: Style, pixels: list[list[float]]) -> None:
 
 def _draw_crowd(painter: QPainter, style: Style, pixels: Floats) -> None:
     """Dots that all but coincide become one, as dark as their pile."""
-    cells = (pixels / (0.4 * style.size)).round() @ [1, 1j]
+    across, up = (pixels / (0.4 * style.size)).round().T
+    cells = across * (np.ptp(up) + 1) + up  # one number for each cell of the grid
     _, first, count = np.unique(cells, return_index=True, return_counts=True)
     for pile in np.unique(count).tolist():
         darker = style._replace(opacity=1 - (1 - style.opacity) ** pile)

@@ -29,7 +29,7 @@ from engine.wording.borrowing import leaning_text
 from gui.state.session import Session
 from gui.table.contents import Cell, Style, without_value
 from gui.table.substances import about_structure
-from gui.table.traces import Traces
+from gui.table.traces import SpectrumCells
 from gui.widgets import tip, user_decimal
 from gui.widgets.structures import tip_with_structures
 
@@ -79,7 +79,7 @@ class TableModel(QAbstractTableModel):
         self._edited = EditedCells()
         self._goals, self._specs = dict[int, Goal](), dict[int, Spec]()  # by column id
         self._shown: tuple[object, ...] = ()
-        self._decimal, self.traces = ".", Traces()
+        self._decimal, self.traces = ".", SpectrumCells()
         session.changed.connect(self._follow)
         self._rebuild()
 

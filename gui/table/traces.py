@@ -16,7 +16,7 @@ POINTS = 120
 OTHER_JOBS = [role for role in get_args(Role) if role not in (*INPUT_ROLES, "ignored")]
 
 
-class Traces:
+class SpectrumCells:
     """By the place of its first channel, each spectrum whose other channels are hidden."""
 
     def __init__(self) -> None:

@@ -14,12 +14,14 @@ REWEIGHTINGS = 3  # after each shape is added
 
 
 @dataclass(frozen=True, eq=False)
-class Drift:
+class BaselineDrift:
     shapes: Floats  # (shapes, channels)
     solver: Floats  # (shapes, channels): from a curve to its amount of each
 
     @classmethod
-    def of(cls, curves: Floats, results: Floats, along: Floats, *, with_size: bool) -> "Drift":
+    def of(
+        cls, curves: Floats, results: Floats, along: Floats, *, with_size: bool
+    ) -> "BaselineDrift":
         """From (rows, channels) curves at the places `along`, and their (rows, outputs) results.
 
         It is fitted mostly where little else varies, and beside the pattern that goes with the
@@ -43,7 +45,7 @@ class Drift:
             weights /= weights.max()
         return cls(shapes, solver[: len(shapes)])
 
-    def steadies(self, curves: Floats, other: "Drift") -> bool:
+    def steadies(self, curves: Floats, other: "BaselineDrift") -> bool:
         """Whether it leaves some band nearly still that the other does not, as scatter would."""
         before, after = ((curves - drift(curves)).std(axis=0) for drift in (other, self))
         return bool(np.mean(after < STILLED * before) > A_BAND)

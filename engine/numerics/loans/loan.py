@@ -44,7 +44,7 @@ class Loan:
         return self.slope * (self.lender.mean(features) - self.centre)
 
 
-class Comparison:
+class BorrowerSettings:
     """The borrower's settings, with their mean results, ready to be set against any lender."""
 
     def __init__(self, samples: Samples, y: Floats, encoding: Encoding) -> None:
@@ -93,7 +93,7 @@ def loans(
     lenders: Sequence[Lender], samples: Samples, encoding: Encoding, y: Floats
 ) -> tuple[Loan, ...]:
     """`y` is per row, on the modelled scale."""
-    return Comparison(samples, y, encoding).loans(lenders) if lenders else ()
+    return BorrowerSettings(samples, y, encoding).loans(lenders) if lenders else ()
 
 
 def _between_groups(points: Points) -> Floats | None:

@@ -6,12 +6,12 @@ import numpy as np
 
 from engine.base import Floats
 from engine.numerics.closed_form import (
+    ExpandedMember,
     LevelPart,
-    Member,
     NumberPart,
     Quadratic,
+    RangeScaling,
     Ranked,
-    Scaling,
     Surface,
 )
 from engine.numerics.options import Options
@@ -30,7 +30,7 @@ class KernelSums:
         self.scaled = {column: self._scaled(column, one) for column, one in self._scalings.items()}
         self.shares = [self._member(member) for member in surface.members]
 
-    def _scaled(self, column: int, scaling: Scaling) -> str:
+    def _scaled(self, column: int, scaling: RangeScaling) -> str:
         x = self._steps.value(column)
         scaled = f"({x}-{number(scaling.low)})/{number(scaling.span)}"
         return self._steps.add(
@@ -38,7 +38,7 @@ class KernelSums:
             f"IF(ISNUMBER({x}),{scaled},{number(scaling.blank)})",
         )
 
-    def _member(self, member: Member) -> list[str]:
+    def _member(self, member: ExpandedMember) -> list[str]:
         """Its share of each output's mean."""
         by_level = self._steps.by_level
         places, untried, apart, tilts = [], [], [], []
@@ -110,7 +110,7 @@ class KernelSums:
             f"SUMPRODUCT(MMULT({u},{bends}),{u})",
         ]
 
-    def _trend(self, member: Member, output: int) -> list[str]:
+    def _trend(self, member: ExpandedMember, output: int) -> list[str]:
         terms = []
         for column, part in member.parts.items():
             heights = part.trend[:, output]

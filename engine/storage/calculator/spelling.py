@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Mapping
 
-from engine.numerics.closed_form import Member
+from engine.numerics.closed_form import ExpandedMember
 from engine.numerics.kernels import KERNELS
 from engine.numerics.options import Options
 from engine.numerics.terms.blend import SOFTENING, Blend
@@ -30,7 +30,7 @@ RADIALS = {
 _SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 
 
-def radial(member: Member, options: Options, squared: str) -> str:
+def radial(member: ExpandedMember, options: Options, squared: str) -> str:
     """`squared` is an array of squared distances, which rounding may have taken below zero."""
     if isinstance(blend := member.radial, Blend):
         gaussian, matern, rough = map(number, blend.shares)

@@ -9,24 +9,26 @@ from engine.table.table import INPUT_ROLES, Column, Role
 
 
 @dataclass(frozen=True)
-class Answer:
+class RoleChoice:
     heading: str
     meaning: str
 
 
-ANSWERS: dict[Role, Answer] = {
-    "feature": Answer("I\nset", "You choose it for each run. It is used to predict."),
-    "condition": Answer(
+ANSWERS: dict[Role, RoleChoice] = {
+    "feature": RoleChoice("I\nset", "You choose it for each run. It is used to predict."),
+    "condition": RoleChoice(
         "I know,\ncan't set",
         "You know it before a run but cannot set it, like the humidity. It is used to predict, "
         "and never suggested.",
     ),
-    "result": Answer("I\nmeasure", "You have it only after a run, so it is never used to predict."),
-    "group": Answer(
+    "result": RoleChoice(
+        "I\nmeasure", "You have it only after a run, so it is never used to predict."
+    ),
+    "group": RoleChoice(
         "Runs\nshare",
         "A day, batch, plate or animal that shifts all its runs. The error is that on a new one.",
     ),
-    "label": Answer("Book-\nkeeping", "It names or numbers the runs, or is not used at all."),
+    "label": RoleChoice("Book-\nkeeping", "It names or numbers the runs, or is not used at all."),
 }
 
 

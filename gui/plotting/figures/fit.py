@@ -11,7 +11,7 @@ from engine.planning import decisions
 from engine.study.looks import FinalTest
 from engine.study.study import Study
 from engine.validation.errors import error_bars
-from engine.validation.plain_test import Score
+from engine.validation.plain_test import HeldOutScore
 from gui.plotting.axis import Scale
 from gui.plotting.measured import mark_rows, measured_rows, within_sight
 from gui.plotting.plot import Plot
@@ -172,7 +172,7 @@ def final_rows(plot: Plot, data: Dataset, test: FinalTest) -> None:
     plot.finish()
 
 
-def _fitted_line(plot: Plot, score: Score, predicted: Floats, is_log: bool) -> None:
+def _fitted_line(plot: Plot, score: HeldOutScore, predicted: Floats, is_log: bool) -> None:
     """Measured on predicted, whose slope is the one quoted."""
     found = score.agreement
     if found is None or found.slope is None or found.intercept is None:

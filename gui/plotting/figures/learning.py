@@ -7,7 +7,7 @@ import numpy as np
 from engine.study.study import Study
 from engine.validation.curve import LearningCurve
 from engine.validation.replay import Replay
-from engine.validation.sigma_lambda import Surface
+from engine.validation.sigma_lambda import ErrorSurface
 from gui.plotting import maps
 from gui.plotting.axis import Scale
 from gui.plotting.plot import Plot
@@ -17,7 +17,7 @@ from gui.theme import SERIES
 FORECAST_TO = 4  # times the present rows
 
 
-def sigma_lambda(plot: Plot, study: Study, found: Surface, now: tuple[float, float]) -> None:
+def sigma_lambda(plot: Plot, study: Study, found: ErrorSurface, now: tuple[float, float]) -> None:
     sigmas, lambdas = found.sigmas, found.lambdas
     plot.begin(
         Scale("σ: how far a row reaches", is_log=True),

@@ -23,9 +23,9 @@ def the_fit(study: Study, progress: Progress) -> Iterator[Section]:
     cuts = profiler.slices(profiler.typical, profiler.metadata.ranking[:CURVES], CURVE_POINTS)
     curves = [partial(profile.curve, data=data, cut=c, title="Changing one column") for c in cuts]
     typical = tabulation.settings_text(data, profiler.typical)
-    said = [f"The curves pass through a typical row: {typical}."] * (
-        len(data.fields) > 1 and bool(cuts)
-    )
+    said = []
+    if cuts and len(data.fields) > 1:
+        said.append(f"The curves pass through a typical row: {typical}.")
     yield Section("The fit", said, [partial(fit.parity, study=study), *curves])
 
 

@@ -177,7 +177,7 @@ def test_a_prediction_is_an_exact_sum_of_own_and_borrowed_rows():
 
 def test_left_out_residuals_are_those_of_solving_without_the_row(helped):
     core, others = helped.core, np.arange(1, 12)
-    without = Model(core.spec.on(core.samples.take(others), core.spec.working.take(others)))
+    without = Model(core.spec.on(core.samples.take(others), core.spec.pseudo.take(others)))
     assert leave_one_out(core).mean[0] == pytest.approx(without.mean(core.samples.x[:1])[0])
 
 

@@ -98,12 +98,12 @@ def test_the_top_of_a_hill_is_not_taken_for_a_narrow_peak(seed):
     x = np.vstack([cube, 2 * np.eye(4), -2 * np.eye(4), np.zeros((6, 4))])
     y = 30 * np.exp(-((x - 0.3) ** 2).sum(axis=1) / 6)
     y += np.random.default_rng(seed).normal(0, 0.4, len(x))
-    assert not engine.fit(x, y).core.spec.working.is_aside.any()
+    assert not engine.fit(x, y).core.spec.pseudo.is_aside.any()
 
 
 def test_a_curved_centre_is_no_outlier_but_a_slip_among_its_repeats_is():
     y = measured(COMPOSITE)
-    assert not engine.fit(COMPOSITE, y).core.spec.working.is_aside.any()
+    assert not engine.fit(COMPOSITE, y).core.spec.pseudo.is_aside.any()
     y[-1] /= 10
     assert np.flatnonzero(engine.fit(COMPOSITE, y).doubted).tolist() == [len(y) - 1]
 

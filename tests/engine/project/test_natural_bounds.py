@@ -96,5 +96,5 @@ def test_likely_values_behind_a_limit_do_not_lift_the_bounds():
     cells = np.select([y < 5, y > 95], ["<5", ">95"], y.round(1).astype(str))
     table = pd.DataFrame({"x": [*x, -0.4, 1.4], "Yield (%)": [*cells, "", ""]})
     study = study_of(table, "Yield", folds=3, scale="linear")
-    assert study.model.spec.working.value.min() < 0
+    assert study.model.spec.pseudo.value.min() < 0
     assert reach(study) == (0, 100)

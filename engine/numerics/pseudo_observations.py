@@ -1,7 +1,7 @@
-"""The working response: how each row enters the ridge regression.
+"""Pseudo-observations: how each row enters the ridge regression.
 
 A bound, a blank feature or an accident makes a row say less than a full measurement. Each such
-row gets a working value and a variance of its own, so the model stays a weighted sum of rows.
+row gets a pseudo-observation and a variance of its own, so the model stays a weighted sum of rows.
 """
 
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ import numpy as np
 
 from engine.base import Bools, Floats, Ints
 
-Adjustment = tuple[int, float, float, float, float]  # a row, and its part of `Working`
+Adjustment = tuple[int, float, float, float, float]  # a row, and its part of `PseudoObservations`
 DOUBTED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Working:
+class PseudoObservations:
     """Per row."""
 
     value: Floats  # the result; for a bound, a likely value beyond it. In the user's unit
@@ -24,7 +24,7 @@ class Working:
     peak: Floats  # the size of a surprise that its repeats agree on, on the modelled scale
 
     @classmethod
-    def of(cls, y: Floats, adjustments: tuple[Adjustment, ...] = ()) -> "Working":
+    def of(cls, y: Floats, adjustments: tuple[Adjustment, ...] = ()) -> "PseudoObservations":
         """The results as they are, but for some adjusted rows."""
         columns = np.vstack([y, np.zeros((3, len(y)))])
         if adjustments:
@@ -45,13 +45,13 @@ class Working:
         """Left out of what describes the ordinary rows: scaling, baselines and the search."""
         return np.asarray(self.is_doubted | (self.peak > 0))
 
-    def take(self, rows: Ints | Bools) -> "Working":
-        return Working(*self._columns[:, rows])
+    def take(self, rows: Ints | Bools) -> "PseudoObservations":
+        return PseudoObservations(*self._columns[:, rows])
 
-    def with_rows(self, rows: Ints, other: "Working") -> "Working":
+    def with_rows(self, rows: Ints, other: "PseudoObservations") -> "PseudoObservations":
         columns = self._columns
         columns[:, rows] = other._columns
-        return Working(*columns)
+        return PseudoObservations(*columns)
 
     @property
     def _columns(self) -> Floats:
