@@ -72,6 +72,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, orientation: str) -> None:
         self.shown, self._slant, self._ink = Scale(), 0.0, ""
         self.needed_width = self.least_width = 0.0  # its own, and one that it shares with others
+        self.room_for_names = math.inf  # pixels, beside an upright axis
         self._shortened: dict[tuple[tuple[str, ...], int], list[str]] = {}
         super().__init__(orientation)
         self._is_upright, self._label = orientation != "bottom", (tuple[str, ...](), "")
@@ -164,7 +165,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             return [""] * len(places)
         if scale.levels:
             each = step * self.width() / max(abs(self.range[1] - self.range[0]), 1) - 4
-            return self._names(places, scale.widest_name if self._is_upright else each)
+            beside = min(scale.widest_name, self.room_for_names)
+            return self._names(places, beside if self._is_upright else each)
         return scale.tick_texts(places, step)
 
     def boundingRect(self) -> QRectF:

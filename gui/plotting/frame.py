@@ -21,6 +21,7 @@ from gui.theme import LIGHT, Colours, theme, tint
 LONGEST_CAPTION, LONGEST_KEY = 400, 44  # letters
 WORD_JOINER = "\u2060"  # a line may not break here
 LINES_BESIDE_NAMES = 6  # the heading, the bottom axis and its title
+NAMES_SHARE = 0.55  # of the width: the most that names up the side may take
 GUTTER_GAP = 9  # pixels before the side notes: a dot on the limit needs them
 
 
@@ -202,6 +203,7 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
         self._frame.setContentsMargins(2, top, 4 if self.bands else 14, bottom)
         (left, right), up = self.view.viewRange()
         height = self.height() - top - bottom
+        self.up.room_for_names = NAMES_SHARE * self.width()
         self.up.fit(height - 42, *up)
         width = self.width() - self.up.maximumWidth() - self._bar.fit(height - 42) - 16
         self.across.fit(width, left, right, 0.3 * (height - 58))

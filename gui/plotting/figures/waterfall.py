@@ -9,7 +9,6 @@ from gui.plotting.figures.profile import height_scale
 from gui.plotting.plot import Plot
 
 LONGEST_LABEL = 26  # letters
-LABEL_SHARE = 0.55  # of the width, at most
 BAR = 0.32  # half its height
 
 
@@ -27,10 +26,7 @@ def waterfall(plot: Plot, found: Waterfall) -> None:
     origin = f"Mean of {repeats:,} rows" if repeats > 1 else found.origin
     names = [origin, *(_label(step) for step in found.steps), "Predicted"]
     shown = 0 if why.chances is None else int(why.value)
-    plot.begin(
-        height_scale(why.data, shown),
-        Scale(levels=tuple(reversed(names)), widest_name=round(LABEL_SHARE * plot.width())),
-    )
+    plot.begin(height_scale(why.data, shown), Scale(levels=tuple(reversed(names))))
     places = np.arange(len(names))[::-1]
     plot.segments(levels, places[:-1], levels, places[1:], colours.muted, opacity=0.6)
     for step, place, before, after in zip(
