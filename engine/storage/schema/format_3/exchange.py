@@ -3,19 +3,19 @@
 from engine.storage.schema import format_2 as old
 
 
-class Said(old.Record, frozen=True):
+class FileRecord(old.Record, frozen=True):
     rows: tuple[int, ...]
     columns: tuple[int, ...]
     cells: bytes
 
 
-class Brought(old.Record, frozen=True):
+class BroughtColumn(old.Record, frozen=True):
     column: int
     after_row: int
 
 
 class Exchange(old.Record, frozen=True):
     identity: str = ""
-    files: tuple[Said, ...] = ()
-    brought: tuple[Brought, ...] = ()
+    files: tuple[FileRecord, ...] = ()
+    brought: tuple[BroughtColumn, ...] = ()
     readings: tuple[int, ...] = ()
