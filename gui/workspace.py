@@ -23,7 +23,7 @@ from gui.widgets import across, boxed, down, folding
 TABLE_SHARE, WHY_SHARE = 0.37, 0.34  # of the width, and of the height
 MOST_WHY_LINES = 22  # of text, unless the user drags it taller
 TALL_LINES = 52  # a workspace this tall has room for Why under any pane
-PANES_ABOUT_ROWS = ("fit", "spectra")  # in a shorter one, Why opens by itself only under these
+PANE_ABOUT_ROWS = "fit"  # in a shorter one, Why opens by itself only under this
 GAP = 6  # pixels
 
 
@@ -178,7 +178,7 @@ class Workspace(QWidget):
         if now.wants_why is not None:
             return now.wants_why
         is_tall = self.height() >= TALL_LINES * self.fontMetrics().height()
-        return now.shows(Area.PANE) and (is_tall or self.panes.current.topic in PANES_ABOUT_ROWS)
+        return now.shows(Area.PANE) and (is_tall or self.panes.current.topic == PANE_ABOUT_ROWS)
 
     def _open_why_if_due(self) -> None:
         """Never by shrinking what the pointer is on: a click on a dot fills in only the heading."""

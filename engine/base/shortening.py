@@ -11,6 +11,7 @@ TELLING = 5  # letters of a word that are kept to each side of where two names d
 
 _NUMBER = re.compile(r"[<>≤≥±+−-]?\d+(?:[.,\u202f]\d+)*(?:[eE][+−-]?\d+)?")
 _ENDINGS = (  # what a name may end in that should not be lost
+    re.compile(r" × .{1,4}"),  # the second of a pair: “ × Temp”
     re.compile(rf" {_NUMBER.pattern}[ %][^.]{{0,14}}$"),  # an amount: “ 1.99 min longer”
     re.compile(r" \([^ ]{1,8}\)$"),  # a unit: “ (mL/min)”
     re.compile(r"[ _][^ _]{0,3}[^ _.]$"),  # a tag: “_B2”

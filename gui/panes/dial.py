@@ -3,14 +3,15 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
-from engine.base.shortening import shortened_apart
+from engine.base.phrases import shorten_each
 from engine.dataset import Field
 from engine.planning.window import MOST_STACKED, Layer
 from gui.plotting.plot import Plot
-from gui.widgets import Choice, Lines, NumberField, Text, across, down, tip, within
+from gui.widgets import Choice, Lines, NumberField, Text, across, down, tip
 
-LOWEST, LOWEST_STACKED = 110, 68  # pixels, of a plot
+LOWEST, LOWEST_STACKED = 110, 60  # pixels, of a plot
 SLANT_ROOM = 90
+LONGEST_NAME = 48  # letters, of a result
 
 
 class Dial(QWidget):
@@ -21,6 +22,7 @@ class Dial(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.plots: list[Plot] = []
+        self._gaps: list[QWidget] = []  # above stacked plots, for `ResultNames`
         self.number, self.level = NumberField("Value", width=6), Choice("Level", width=6)
         self.number.setFixedHeight(self.level.sizeHint().height())  # so that the plots line up
         self.number.setMinimumWidth(self.number.maximumWidth() * 2 // 3)  # room for the lock
@@ -49,14 +51,18 @@ class Dial(QWidget):
             plot = Plot("Profile", steered=True)
             plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             plot.pointed.connect(lambda x, _: self.dragged.emit(x))
-            self._stack.insertWidget(len(self.plots), plot, 1)
+            (gap := QWidget()).setFixedHeight(self.fontMetrics().height())
+            self._stack.insertWidget(2 * len(self.plots), gap)
+            self._stack.insertWidget(2 * len(self.plots) + 1, plot, 1)
+            self._gaps.append(gap)
             self.plots.append(plot)
         lowest = LOWEST if len(results) == 1 else LOWEST_STACKED
         is_slanted = len("".join(field.levels)) > 22 and len(results) == 1
         for plot, result in zip(self.plots, results, strict=False):
             plot.setAccessibleName(f"{result} along {field.title}")
             plot.setMinimumSize(60, lowest + (SLANT_ROOM if is_slanted else 0))
-        for place, plot in enumerate(self.plots):
+        for place, (gap, plot) in enumerate(zip(self._gaps, self.plots, strict=True)):
+            gap.setVisible(len(results) > 1 and place < len(results))
             plot.setVisible(place < len(results))
         self.name.say(field.title)
         for entry in (self.number, self.level):
@@ -72,25 +78,22 @@ class Dial(QWidget):
 
 
 class ResultNames(QWidget):
-    """To the left of stacked dials: each result's name and prediction, level with its plots."""
+    """Behind stacked dials: each result's name and prediction, in the gap above its plots."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.labels = [Text() for _ in range(MOST_STACKED)]
+        self.labels = [Text(bold=True, wrap=False) for _ in range(MOST_STACKED)]
         self._foot = QWidget()
-        self.setLayout(down(*self.labels, self._foot, grow=self.labels))
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 16)
+        self.setLayout(layout := down(*self.labels, self._foot, grow=self.labels))
+        layout.setSpacing(0)
         for label in self.labels:
+            label.setAlignment(Qt.AlignmentFlag.AlignTop)
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
-    def show_layers(self, layers: list[Layer], beside: Dial) -> None:
-        metrics = self.fontMetrics()
-        self._foot.setFixedHeight(beside.name.height() + beside.number.height() + metrics.height())
-        names = shortened_apart(
-            [one.data.target.name for one in layers], within(metrics, self.width())
-        )
+    def show_layers(self, layers: list[Layer], behind: Dial) -> None:
+        self._foot.setFixedHeight(behind.name.height() + behind.number.height())
+        names = shorten_each([one.data.target.name for one in layers], LONGEST_NAME)
         for label, layer, name in zip(self.labels, layers, names, strict=False):
-            label.say("\n".join([name, "\n(".join(layer.text.rsplit(" (", 1))]))
-            label.setToolTip(tip(f"{layer.data.target.name}: {layer.text}"))
+            label.say(f"{name} {layer.text}")
         for place, label in enumerate(self.labels):
             label.setVisible(place < len(layers))

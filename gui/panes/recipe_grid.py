@@ -13,6 +13,7 @@ from engine.wording import recipe as wording
 from gui.widgets import Choice, Lines, NumberField, Text, tip
 
 HEADINGS = ("Factor", "Setpoint", "From", "To")
+LONGEST_LEVEL = 16  # letters
 TYPE_AN_END = "Type another end, and the other ranges make up for it. Clear it to have it found."
 
 
@@ -38,6 +39,9 @@ class _FactorLine:
         if not self.level.pick(value):
             self.level.setCurrentIndex(-1)
         self.level.setVisible(bool(field.levels))
+        self.level.setMinimumContentsLength(
+            min(max(map(len, field.levels), default=0), LONGEST_LEVEL)
+        )
         ends = found.ranges.ends.get(column) if found.ranges else None
         is_balance = found.ranges is not None and column in found.ranges.balances
         span = recipe.span(field.id)

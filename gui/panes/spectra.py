@@ -22,6 +22,7 @@ from gui.panes.base import WorkingPane
 from gui.panes.survey import SpectraSurvey
 from gui.plotting.figures import spectra as figures
 from gui.plotting.figures.spectra import Traces
+from gui.plotting.plot import Plot
 from gui.plotting.regions import RegionsPlot
 from gui.state.session import Session
 from gui.widgets import Choice, across, button, down, tip
@@ -86,6 +87,15 @@ class SpectraPane(WorkingPane):
         is_tall = self.height() > TALL_LINES * self.fontMetrics().height()
         way = QBoxLayout.Direction
         self._both.setDirection(way.TopToBottom if is_tall else way.LeftToRight)
+        self._line_up()
+
+    def _line_up(self) -> None:
+        """So that a band's effect lies right under the band."""
+        if self._both.direction() == QBoxLayout.Direction.TopToBottom:
+            Plot.stack([self.curves, self.effects])
+        else:
+            Plot.stack([self.curves])
+            Plot.stack([self.effects])
 
     def catch_up(self) -> None:
         """With no result there is no model to show."""
@@ -144,6 +154,7 @@ class SpectraPane(WorkingPane):
         self.say(f"{said} {treatment_text(study.model, drawn.effects.spectrum)}")
         figures.spectra(self.curves, data, traces)
         figures.effects(self.effects, data, drawn.effects, traces.limits)
+        self._line_up()
 
     def _set_steps(self) -> None:
         steps = self.steps.value

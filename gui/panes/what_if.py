@@ -1,5 +1,6 @@
 """The profiler: each result along each factor, with its limits, and a value to drag."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -25,7 +26,8 @@ from gui.state.session import Session
 from gui.widgets import Choice, Lines, NumberField, Text, across, boxed, down, scrolling, tip
 
 PER_PAGE, PER_STACKED_PAGE = 8, 6
-NARROWEST = 130  # pixels
+NARROWEST, TWO_LINES = 130, 440  # pixels: across a dial, and down a pane with room for two lines
+STRIP = 3.2  # a dial's height over its width
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,10 @@ class WhatIfPane(SettingPane):
         self.curve.setMinimumWidth(2 * NARROWEST)
         self.curve.pointed.connect(self._read_at)
         self.curve.hide()
-        self._scrolled = dials = scrolling(across(self.results, self._grid, grow=[self._grid]))
+        (layered := QGridLayout()).setContentsMargins(0, 0, 0, 0)
+        layered.addWidget(self.results, 0, 0)
+        layered.addLayout(self._grid, 0, 0)
+        self._scrolled = dials = scrolling(layered)
         plots = across(self.curve, dials, grow=[self.curve, dials])  # the curve never scrolls
         plots.setStretchFactor(dials, 2)
         self.lay_out(down(self.warning, plots, grow=[plots]), controls)
@@ -137,6 +142,7 @@ class WhatIfPane(SettingPane):
                 profile.panel(self.dials[place].plots[line], field, layer, place, style)
         for dial in self.dials[: len(slices)]:
             Plot.stack(dial.plots[: len(names)])
+        self._share_width()
         self._show_words(planning, result)
         self.results.setVisible(self._is_stacked)
         self.results.show_layers(result.layers, self.dials[0])
@@ -205,7 +211,7 @@ class WhatIfPane(SettingPane):
             dial.lock_set.connect(partial(self._lock, place))
             self.dials.append(dial)
         room = self.width() if self.curve.isHidden() else 2 * self.width() // 3
-        lines = 1 if self._is_stacked else max(-(-count // max(room // NARROWEST, 1)), 1)
+        lines = 1 if self._is_stacked else _lines_for(count, room, self.height())
         if (shape := (count, max(-(-count // lines), 1))) != self._shape:
             self._shape = shape
             for place, dial in enumerate(self.dials):
@@ -213,9 +219,14 @@ class WhatIfPane(SettingPane):
                 if place < count:
                     self._grid.addWidget(dial, *divmod(place, shape[1]))
                 dial.setVisible(place < count)
-                # The first of a line also holds the title of the upright axis.
-                stretch = 4 if place else 5
-                self._grid.setColumnStretch(place, stretch if place < shape[1] else 0)
+
+    def _share_width(self) -> None:
+        """A dial with numbers up its side is wider, so that the plots come out much alike."""
+        count, per_line = self._shape
+        for place in range(len(self.dials)):
+            column = self.dials[place:count:per_line] if place < per_line else []
+            stretches = (4 if dial.plots[0].up.shown.is_shared else 5 for dial in column)
+            self._grid.setColumnStretch(place, max(stretches, default=0))
 
     def _set(self, place: int, value: float, is_typed: bool) -> None:
         if self.shown and (here := self.standpoint()):
@@ -238,6 +249,13 @@ class WhatIfPane(SettingPane):
             others = tuple(other for other in self._locked if other != own)
             self._locked = (*others, own) if is_locked else others
             self.refresh()
+
+
+def _lines_for(count: int, width: int, height: int) -> int:
+    """As many as keep the dials from being too narrow, or two if one would be of tall strips."""
+    needed = math.ceil(count / max(width // NARROWEST, 1))
+    are_strips = count * height > STRIP * width
+    return max(needed, 2 if are_strips and height >= TWO_LINES else 1)
 
 
 def _with_locks(profiler: Profiler, ids: tuple[int, ...]) -> Profiler:

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from engine.base import Floats
 from engine.base.phrases import figure
-from engine.base.shortening import shortened, shortened_apart
+from engine.base.shortening import one_line, shortened, shortened_apart
 from engine.dataset import Field
 from gui.plotting import ticks
 from gui.widgets import within
@@ -73,6 +73,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.shown, self._slant, self._ink = Scale(), 0.0, ""
         self.needed_width = self.least_width = 0.0  # its own, and one that it shares with others
         self.room_for_names = math.inf  # pixels, beside an upright axis
+        self._may_wrap = False  # each name up the side has the height for two lines
         self._shortened: dict[tuple[tuple[str, ...], int], list[str]] = {}
         super().__init__(orientation)
         self._is_upright, self._label = orientation != "bottom", (tuple[str, ...](), "")
@@ -115,10 +116,10 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.prepareGeometryChange()
         self.picture = None  # the ticks may now slant, though the size is the same
         if self._is_upright:
+            self._may_wrap = room >= 2 * line * len(self.shown.levels)
             ((step, places),) = self.tickValues(low, high, room)
-            widest = max(
-                map(self._metrics.horizontalAdvance, self.tickStrings(places, 1, step)), default=0
-            )
+            texts = "\n".join(self.tickStrings(places, 1, step)).split("\n")
+            widest = max(map(self._metrics.horizontalAdvance, texts))
             width = widest + 12 + (len(title) * line + 4 if title else 0)
             self.needed_width = 5 if self._is_silent else width
             self.setWidth(max(self.needed_width, self.least_width))
@@ -163,10 +164,11 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         scale = self.shown
         if self._slant or self._is_silent:
             return [""] * len(places)
+        if scale.levels and self._is_upright:
+            return self._names_beside(places)
         if scale.levels:
             each = step * self.width() / max(abs(self.range[1] - self.range[0]), 1) - 4
-            beside = min(scale.widest_name, self.room_for_names)
-            return self._names(places, beside if self._is_upright else each)
+            return self._names(places, each)
         return scale.tick_texts(places, step)
 
     def boundingRect(self) -> QRectF:
@@ -190,6 +192,16 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
                 self._names(places, room)[index],
             )
             painter.restore()
+
+    def _names_beside(self, places: Sequence[float]) -> list[str]:
+        """Up the side, a name is better whole on two lines than shortened on one."""
+        room = min(self.shown.widest_name, self.room_for_names)
+        names = self._names(places, room)
+        for index, place in enumerate(places if self._may_wrap else ()):
+            whole = one_line(self.shown.levels[int(place)])
+            if names[index] != whole and " ".join(lines := self._wrapped(whole, room)) == whole:
+                names[index] = "\n".join(lines)
+        return names
 
     def _names(self, places: Sequence[float], room: float) -> list[str]:
         """Of the levels at these places. Every repaint asks, so the last few answers are kept."""

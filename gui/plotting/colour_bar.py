@@ -37,8 +37,9 @@ class ColourBar(pg.GraphicsWidget):  # type: ignore[misc]
 
     def fit(self, room: float) -> float:
         """Lay the axis out along so many pixels. Returns the width of the whole bar."""
-        if self.bands:
-            self.axis.fit(room, self.bands.edges[0], self.bands.edges[-1])
+        if not self.bands:  # its axis is hidden, but still has a width
+            return 0.0
+        self.axis.fit(room, self.bands.edges[0], self.bands.edges[-1])
         return float(self.maximumWidth() + self.axis.maximumWidth())
 
     def paint(self, painter: QPainter, *_: Any) -> None:

@@ -70,6 +70,7 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
             self.scene().addItem(text)
         self._framed: tuple[object, ...] = ()
         self._spare = (0.0, 0.0)  # pixels above and below, that line it up with others
+        self._right = self._least_right = 0.0  # pixels beside the view: its own, and a shared least
         self._texts, self._limits = ("", ""), [(0.0, 1.0), (0.0, 1.0)]
         self.begin(Scale(), Scale())
 
@@ -200,7 +201,6 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
         bottom = self._footing.boundingRect().height() - 4 if self._texts[1] else 2
         self._footing.setY(self.height() - bottom - 2)
         top, bottom = top + self._spare[0], bottom + self._spare[1]
-        self._frame.setContentsMargins(2, top, 4 if self.bands else 14, bottom)
         (left, right), up = self.view.viewRange()
         height = self.height() - top - bottom
         self.up.room_for_names = NAMES_SHARE * self.width()
@@ -208,7 +208,11 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
         width = self.width() - self.up.maximumWidth() - self._bar.fit(height - 42) - 16
         self.across.fit(width, left, right, 0.3 * (height - 58))
         self.up.fit(height := height - self.across.maximumHeight(), *up)
-        self._bar.fit(height)
+        margin = 4 if self.bands else 14
+        self._right = self._bar.fit(height) + margin
+        self._frame.setContentsMargins(
+            2, top, margin + max(self._least_right - self._right, 0), bottom
+        )
         self._frame.layout.activate()
         if self.across.shown.is_bare:  # the room has changed, and with it the spare margins
             self.view.setRange(xRange=self._limits[0], yRange=self._limits[1], padding=0)
@@ -240,11 +244,12 @@ class Frame(pg.GraphicsView):  # type: ignore[misc]
 
     @staticmethod
     def stack(frames: Sequence["Frame"]) -> None:
-        """Give frames above one another one left edge, so that the lowest axis serves them all."""
-        widest = max(frame.up.needed_width for frame in frames) if len(frames) > 1 else 0.0
+        """Give frames above one another the same edges, so that the lowest axis serves them all."""
+        left = max(frame.up.needed_width for frame in frames) if len(frames) > 1 else 0.0
+        right = max(frame._right for frame in frames) if len(frames) > 1 else 0.0
         for frame in frames:
-            if frame.up.least_width != widest:
-                frame.up.least_width = widest
+            if (frame.up.least_width, frame._least_right) != (left, right):
+                frame.up.least_width, frame._least_right = left, right
                 frame.arrange()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:

@@ -128,7 +128,8 @@ class _CellWriter:
         metrics, text, room = self._metrics, cell.text, area.width() - 2 * INSET
         if (width := metrics.horizontalAdvance(text)) > room:
             text = _fitted(cell.brief, metrics, room)
-            width = metrics.horizontalAdvance(text)
+            if (width := metrics.horizontalAdvance(text)) > area.width() - INSET:
+                return  # from a sliver of a column, even “…” would fall on the next one's number
         x = area.x() + INSET + (room - width if is_numeric else 0)
         y = area.y() + (area.height() - metrics.height()) // 2 + metrics.ascent()
         self._painter.drawText(x, y, text)

@@ -8,7 +8,7 @@ from engine.base.phrases import shorten_each
 from gui.widgets.headings import in_two_lines
 from gui.widgets.sheet import Sheet
 
-NARROWEST_SENTENCE = 190  # pixels
+NARROWEST_SENTENCE, WIDEST = 190, 300  # pixels
 PADDING = 14
 
 
@@ -61,7 +61,6 @@ class ReasonedSheet(Sheet):
         """The widths that all but the last column need."""
         advance = self.fontMetrics().horizontalAdvance
         columns = zip(names[:-1], zip(*self._rows[1:], strict=True), strict=False)
-        return [
-            min(max(map(advance, [*name.split("\n"), *cells])) + PADDING, 300)
-            for name, cells in columns
-        ]
+        texts = ([*name.split("\n"), *cells] for name, cells in columns)
+        least = self.horizontalHeader().minimumSectionSize()  # Qt makes no column narrower
+        return [max(min(max(map(advance, own)) + PADDING, WIDEST), least) for own in texts]

@@ -43,6 +43,8 @@ def test_the_pane_selects_a_curve_and_sets_the_treatment(user):
     assert user.study.data.samples.structured[0].title() == "Spectrum 1000–1450"
     user.rest()
     assert "Pre-processing: 1st derivative" in pane.statement.text()
+    user.click(user.space.why.corner.fold)  # on a laptop, the spectra have the room until then
+    user.rest()
     assert user.space.why.steps.title.startswith("Against row")
     assert not user.pane("fit").curve.isVisible()
     assert "No input here" in user.pane("what-if").message.text()

@@ -61,10 +61,12 @@ def with_goals(
 def among_runs(canvas: Canvas, found: CurveAmongRuns) -> None:
     data, colours = found.why.data, canvas.colours
     along, y = data.samples.along, data.samples.y
+    listed = [one.rows[0] for one in found.why.neighbours]
     _begin(canvas, data)
     for place, rows in reversed(list(enumerate(found.neighbours))):
         colour = colours.muted if place else colours.pull
-        label = f"row {data.number_text(rows[0])}" if not place else "others"
+        named = next((row for row in listed if row in rows), rows[0])  # one that Why lists
+        label = f"row {data.number_text(named)}" if not place else "others"
         canvas.line(along[rows], y[rows], colour, label if place < 2 else "", width=1.0)
         canvas.dots(along[rows], y[rows], colour, size=4)
     _predicted(canvas, found.predicted, band="")  # a second line of keys would squeeze the plot
