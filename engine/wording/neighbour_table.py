@@ -43,7 +43,8 @@ class NeighbourTable:
 
     def __init__(self, why: Explanation, every_share: bool = False) -> None:
         self.why, self._data, self._every_share = why, why.data, every_share
-        few = [neighbour.setting for neighbour in why.neighbours]
+        self._nearest = {neighbour.setting: neighbour for neighbour in why.neighbours}
+        few = list(self._nearest)
         self._settings = why.ranking if every_share else np.array(few)
         self._borrowed = why.borrowed if every_share else few_to_list(why.borrowed)
         self._lines = _merged(why, self._settings.tolist(), self._borrowed)
@@ -78,7 +79,9 @@ class NeighbourTable:
 
     def neighbour(self, line: int) -> Neighbour | None:
         setting = self._at(line)
-        return self.why.neighbour(setting) if isinstance(setting, int) else None
+        if not isinstance(setting, int):
+            return None
+        return self._nearest.get(setting) or self.why.neighbour(setting)
 
     def borrowed(self, line: int) -> BorrowedRow | None:
         row = self._at(line)
@@ -154,7 +157,7 @@ class NeighbourTable:
         return [
             NeighbourCell(
                 input_text(self._data, self.why.model, one, x, row),
-                float(np.clip(gap, 0.01, 1)) if differs[one.columns].any() else 0.0,
+                min(max(float(gap), 0.01), 1.0) if differs[one.columns].any() else 0.0,
             )
             for one, gap in zip(self.inputs, gaps[self._places] / self._widest_gap, strict=True)
         ]

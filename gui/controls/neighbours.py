@@ -3,15 +3,16 @@
 from functools import lru_cache
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPalette
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtCore import QAbstractTableModel, QRect, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QTableView
 
 from engine.base.phrases import figure, listing
 from engine.base.shortening import shortened
 from engine.explanation.neighbours import Neighbour
 from engine.wording.neighbour_table import LEADING, NeighbourTable
 from gui.table.model import NOWHERE, Index, Role
+from gui.table.pinning import visible_spans
 from gui.theme import theme, tint
 from gui.widgets import tip, within
 from gui.widgets.headings import in_two_lines
@@ -94,43 +95,48 @@ class _NeighbourModel(QAbstractTableModel):
         )
 
 
-class _NeighbourPainter(QStyledItemDelegate):
-    """A differing cell is shaded, the deeper the more its difference matters to the model."""
+class _NeighbourPainter:
+    """Paints whole lines, in a third of the time that Qt takes to ask a delegate for each cell."""
 
-    def __init__(self, lines: _NeighbourModel) -> None:
-        super().__init__(lines)
-        self._lines = lines
+    def __init__(self, painter: QPainter, sheet: "NeighbourSheet", table: NeighbourTable) -> None:
+        self._painter, self._table, self._lines = painter, table, sheet.lines
+        self._font, self._ink = sheet.font(), sheet.palette().text().color()
+        self._picked = {index.row() for index in sheet.selectionModel().selectedRows()}
+        self._columns = visible_spans(sheet.horizontalHeader(), sheet.viewport().width())
+        self._compared = list(map(self._lines.line, range(min(len(table), MOST_COMPARED))))
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        table, colours, line = self._lines.table, theme().colours, index.row()
-        assert table
-        cell, area, font = self._lines.line(line)[index.column()], option.rect, QFont(option.font)
-        is_picked = bool(option.state & QStyle.StateFlag.State_Selected)
+    def paint_line(self, line: int, top: int, height: int) -> None:
+        painter, cells, muted = self._painter, self._lines.line(line), QColor(theme().colours.muted)
+        is_last = line == len(self._table) - 1
+        self._font.setItalic(self._table.borrowed(line) is not None)
+        for place, left, width in self._columns:
+            cell, is_picked = cells[place], place == 0 and line in self._picked
+            self._shade(QRect(left, top, width, height), line, place, cell.gap, is_picked)
+            if not cell.text:
+                continue
+            is_same = line > 0 and place >= LEADING and not cell.gap
+            self._font.setBold(is_picked)
+            painter.setFont(self._font)
+            painter.setPen(muted if is_last or is_same else self._ink)
+            metrics, beside = painter.fontMetrics(), (one[place].text for one in self._compared)
+            text = shortened(cell.text, within(metrics, width - 6), beside)
+            baseline = top + (height - metrics.height()) // 2 + metrics.ascent()
+            painter.drawText(left + 4, baseline, text)
+
+    def _shade(self, area: QRect, line: int, place: int, gap: float, is_picked: bool) -> None:
+        """A differing cell is shaded, the deeper the more its difference matters to the model."""
+        painter, table, colours = self._painter, self._table, theme().colours
         if not line:
             painter.fillRect(area, tint(colours.accent, 0.2))
-        elif cell.gap:
-            painter.fillRect(area.adjusted(1, 1, -1, -1), tint(colours.data, 0.12 + 0.3 * cell.gap))
-        elif index.column() == SHARE and (
-            neighbour := table.neighbour(line) or table.borrowed(line)
-        ):
+        elif gap:
+            painter.fillRect(area.adjusted(1, 1, -1, -1), tint(colours.data, 0.12 + 0.3 * gap))
+        elif place == SHARE and (neighbour := table.neighbour(line) or table.borrowed(line)):
             strongest = table.why.strongest_share
             length = max(round((area.width() - 4) * abs(neighbour.influence) / strongest), 1)
             bar = area.adjusted(1, 2, length + 1 - area.width(), -2)
             painter.fillRect(bar, tint(colours.of_influence(neighbour.influence), 0.45))
-        if is_picked and not index.column():
+        if is_picked:
             painter.fillRect(area.adjusted(0, 1, 0, -1), tint(colours.pull, 0.3))
-        is_faint = line == len(table) - 1 or (line and index.column() >= LEADING and not cell.gap)
-        font.setBold(is_picked and not index.column())
-        font.setItalic(table.borrowed(line) is not None)
-        painter.setFont(font)
-        painter.setPen(
-            QColor(colours.muted) if is_faint else option.palette.color(QPalette.ColorRole.Text)
-        )
-        inner = area.adjusted(4, 0, -2, 0)
-        first_lines = map(self._lines.line, range(min(len(table), MOST_COMPARED)))
-        beside = (cells[index.column()].text for cells in first_lines)
-        text = shortened(cell.text, within(painter.fontMetrics(), inner.width()), beside)
-        painter.drawText(inner, Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class NeighbourSheet(QTableView):
@@ -138,14 +144,12 @@ class NeighbourSheet(QTableView):
         super().__init__()
         self.lines, self._widths = _NeighbourModel(self), dict[str, int]()
         self.setModel(self.lines)
-        self.setItemDelegate(_NeighbourPainter(self.lines))
         self.setAccessibleName("Neighbours")
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setStyleSheet("selection-background-color: transparent")
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(10)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
@@ -171,6 +175,13 @@ class NeighbourSheet(QTableView):
         """For every line, and for a scroll bar if this width calls for one."""
         bar = self.horizontalScrollBar().sizeHint().height() if width < self.needed_width else 0
         return self.horizontalHeader().height() + self.verticalHeader().length() + bar
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if table := self.lines.table:
+            with QPainter(self.viewport()) as painter:
+                lines = _NeighbourPainter(painter, self, table)
+                for span in visible_spans(self.verticalHeader(), self.viewport().height()):
+                    lines.paint_line(*span)
 
     def show_table(self, table: NeighbourTable | None) -> None:
         """While the same table is explained, columns only widen, so that they keep still."""
