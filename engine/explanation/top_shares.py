@@ -15,6 +15,7 @@ from engine.validation.nested import Validation
 
 NAMED = 4  # repeats of each setting
 BATCH_CELLS = 2_000_000
+DISTANCES_AT_ONCE = 50  # queries; no solve gains from more, and these stay in the processor's cache
 STAGE = "Finding neighbours"
 
 
@@ -85,7 +86,8 @@ def _left_one_out_shares(
         alike, closeness = map(np.array, zip(*found, strict=True))
         return alike, closeness, domain.locate(x[batch]).status
 
-    located = side_by_side(locate, _batches(settings, data), len(settings))
+    batches = np.split(settings, settings[DISTANCES_AT_ONCE::DISTANCES_AT_ONCE])
+    located = side_by_side(locate, batches, len(settings))
     alike, closeness, status = map(np.concatenate, zip(*located, strict=True))
     shares = left_one_out_shares(predictor, alike, share(progress, 0.6, 1, STAGE))
     texts = np.empty(len(settings), object)

@@ -16,6 +16,10 @@ def kernel_distance(model: Model, x: Floats) -> Floats:
     by_estimate = 0.0 if ours is None or theirs is None else (ours[:, None] - theirs) ** 2
     for ridge, answer in zip(model.ridges, model.ask(x), strict=True):
         own = (answer.points.gain**2 * answer.points.at_self)[:, None]
-        shared = answer.points.gain[:, None] * answer.kernel * ridge.points.gain
-        squares.append(ridge.power * (own + ridge.prior_variance - 2 * shared - by_estimate))
-    return np.asarray(np.sqrt(model.spec.average(squares).clip(min=0)))
+        squared = answer.kernel * ridge.points.gain  # the rest is in place: it may be large
+        squared *= -2 * answer.points.gain[:, None]
+        squared += own
+        squared += ridge.prior_variance - by_estimate
+        squared *= ridge.power
+        squares.append(squared)
+    return np.asarray(np.sqrt(model.spec.average(squares).clip(0, np.inf)))
