@@ -76,7 +76,8 @@ def has_spectrum(project: Project) -> bool:
 
 def single_features(project: Project) -> list[Column]:
     """The features that are no channel of a spectrum."""
-    return [column for column in project.features if column.id not in project.table.channel_ids]
+    channels = project.table.channel_ids
+    return [column for column in project.features if column.id not in channels]
 
 
 def structure_columns(project: Project) -> list[Column]:

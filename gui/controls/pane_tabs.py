@@ -54,7 +54,8 @@ class PaneTabs(Card):
             lambda index: self.show_pane(self._offered(self.question)[index].topic)
         )
         session.document.opened.connect(self._reset)
-        session.document.changed.connect(self._follow)
+        # Before the panes hear of it, so that one which is about to leave starts no work.
+        session.changed.connect(self._follow)
         # Choosing a result turns to this pane, so it is built while the user is choosing.
         QTimer.singleShot(BUILD_AHEAD_MS, self, lambda: self._build("fit"))
         self._reset()
@@ -119,12 +120,16 @@ class PaneTabs(Card):
 
     def _reset(self) -> None:
         self._last.clear()
-        project = self._session.document.project
+        project = self._project = self._session.document.project
         first = next(kind for kind in PANES if kind.suits(project))
         self.show_pane("runs" if awaiting(project) else first.topic)
 
     def _follow(self) -> None:
-        if self.current.suits(self._session.document.project):
+        project, before = self._session.document.project, self._project
+        self._project = project
+        if project is before:
+            return
+        if self.current.suits(project):
             self._show_tabs()
         else:
             self._reset()

@@ -59,10 +59,9 @@ class TargetChoice(Choice):
             self._document.edit("Clear the target", partial(release_role, role="target"))
         elif isinstance(chosen, tuple):
             curve = next(one for one in possible_curves(project.table) if one.ids == chosen)
-            self._document.edit("Choose the target", partial(show_curve, curve=curve))
+            self._document.choose_target(partial(show_curve, curve=curve))
         elif chosen not in (project.shown, *HEADINGS):
-            cells = 0 if project.table.column(chosen) in project.modelled else None
-            self._document.edit("Choose the target", partial(show, column_id=chosen), cells=cells)
+            self._document.choose_target(partial(show, column_id=chosen))
         self._show()
 
 

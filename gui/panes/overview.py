@@ -132,6 +132,6 @@ class OverviewPane(WorkingPane):
     def _choose(self) -> None:
         one = self._picked()
         if isinstance(one, ArrayColumn):
-            self.document.edit("Choose the target", partial(show_curve, curve=one))
+            self.document.choose_target(partial(show_curve, curve=one))
         elif one:
-            self.document.edit("Choose the target", partial(show, column_id=one.id))
+            self.document.choose_target(partial(show, column_id=one.id))

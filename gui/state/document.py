@@ -15,6 +15,7 @@ from engine.project.history.commit import begun, commit, commit_undo, give_reaso
 from engine.project.journal import By
 from engine.project.patches import Patch
 from engine.project.project import Project
+from engine.project.roles import doubtful_features
 from gui.state.waiting import wait_for
 
 Change = Callable[[Project], Project]
@@ -32,6 +33,7 @@ def _indexed(project: Project) -> Project:
     table = project.table
     _ = (table.place_of_id, table.without_spectra, project.features, project.results)
     possible_curves(table)
+    doubtful_features(project)
     return project
 
 
@@ -123,7 +125,7 @@ class Document(QObject):
         pasted: str = "",
         digest: str = "",
     ) -> None:
-        if _size(project) > SLOW_FROM_CELLS:
+        if _size(project) >= SLOW_FROM_CELLS:
             self.project = wait_for("Opening", lambda _: _indexed(begun(project)))
         else:
             self.project = begun(project)
@@ -157,6 +159,10 @@ class Document(QObject):
             return False
         return True
 
+    def choose_target(self, change: Change) -> None:
+        """The other columns' roles are guessed anew, which is slow even for a small table."""
+        self.edit("Choose the target", change, cells=SLOW_FROM_CELLS)
+
     def put(self, text: str, new: Project, gesture: int = -1, *, by: By = "user") -> None:
         cells = 0 if new.table is self.project.table else None
         self._push(text, lambda _: new, gesture, cells, by)
@@ -169,7 +175,7 @@ class Document(QObject):
             _indexed(step.new)
             return step
 
-        if (_size(old) if cells is None else cells) > SLOW_FROM_CELLS:
+        if (_size(old) if cells is None else cells) >= SLOW_FROM_CELLS:
             step = wait_for("Editing", indexed_step)
         else:
             step = Step(old, change(old), text, by)

@@ -217,6 +217,7 @@ class Session(QObject):
             worker.shutdown()
 
     def _forget(self) -> None:
+        self._right_of_way.take_until_painted()
         self._fitter.cancel()
         self._preparer.cancel()
         self._cache, self._seen = StudyCache(self.tunings), self.document.project
@@ -288,7 +289,8 @@ class Session(QObject):
         self.draft = self._planning = None
         if self.selection.spot is not None:
             self.selection.select(())
-        self.selection.show(None)
+        if self.selection.focus or self.selection.hint:
+            self.selection.show(None)
 
     def _take(self, found: Recalled | Draft | Refusal) -> None:
         if isinstance(found, Recalled):

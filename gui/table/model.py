@@ -127,11 +127,11 @@ class TableModel(QAbstractTableModel):
             return Cell(
                 "set aside", "unused", "Hidden until it is restored: it is for the final test."
             )
-        if not column.text(place):
+        if not (text := column.text(place)):
             return self._predicted(column, row_id)
         if column.is_numeric and math.isnan(column.values.item(place)):
             return without_value(column, place, role in ("target", "result"))
-        return self._measured(column, place, row_id, style)
+        return self._measured(column, place, row_id, text, style)
 
     def _predicted(self, column: Column, row_id: int) -> Cell:
         """A blank cell, with the model's answer if it has one."""
@@ -149,13 +149,12 @@ class TableModel(QAbstractTableModel):
             return Cell(text, "outside", f"{hint}. {_standing(study, answer)}.")
         return Cell(text, "predicted", hint)
 
-    def _measured(self, column: Column, place: int, row_id: int, style: Style) -> Cell:
-        text = column.text(place)
+    def _measured(self, column: Column, place: int, row_id: int, text: str, style: Style) -> Cell:
         if column.kind == "number":
             shown = _brief(column.values.item(place)).replace(".", self._decimal)
         else:
             shown = shorten(text, 120)
-        if (written := column.written(place)) != text:
+        if column.odd is not None and (written := column.written(place)) != text:
             shown, text = f"{shown}*", f"“{written}” is read as {text}"
         if kind := notation(column):
             if not identity(kind, text):

@@ -274,6 +274,7 @@ class TableView(PinningView):
             # Or each of thousands would lay the table out again, and ask for a repaint.
             self.header.setUpdatesEnabled(False)
             with QSignalBlocker(self.header):
-                for index in sorted(changed & set(range(self.header.count()))):
-                    self.header.setSectionHidden(index, index in self._channels)
+                hide, show = self.header.hideSection, self.header.showSection
+                for index in sorted(changed.intersection(range(self.header.count()))):
+                    (hide if index in self._channels else show)(index)
             self.header.setUpdatesEnabled(True)

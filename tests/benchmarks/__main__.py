@@ -24,6 +24,7 @@ PARTS = (
     "fitting",
     "window",
     "waiting",
+    "saved",
     "commands",
 )
 

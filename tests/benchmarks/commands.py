@@ -30,7 +30,7 @@ COMMANDS = (
 )
 
 
-def _timed(command, folder):
+def timed(command, folder):
     """Its seconds, and the most megabytes that it held."""
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(
@@ -44,18 +44,8 @@ def _timed(command, folder):
 
 
 def _command(command, folder):
-    seconds, megabytes = _timed(command, folder)
+    seconds, megabytes = timed(command, folder)
     return f"{command}: {seconds:.2f} s, {megabytes:.0f} MB"
-
-
-def _saved_project(folder):
-    x, y = smooth_table(10_000)
-    x.assign(y=np.round(y, 4)).to_csv(folder / "large.csv", index=False)
-    first, _ = _timed("fit large.csv --target y --save large.ridgelab", folder)
-    yield f"First fit of 10,000 rows: {first:.1f} s"
-    for command in ("fit large.ridgelab", "export large.ridgelab --out large-out.csv"):
-        seconds, _ = _timed(command, folder)
-        yield f"{command}: {seconds:.1f} s, {seconds / first:.2f} of the first fit"
 
 
 def run(_folder):
@@ -89,4 +79,3 @@ def run(_folder):
             x, y = smooth_table(rows, seed=seed)
             x.assign(y=np.round(y, 4)).to_csv(folder / file, index=False)
         yield from (_command(command, folder) for command in COMMANDS)
-        yield from _saved_project(folder)

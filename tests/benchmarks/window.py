@@ -77,7 +77,7 @@ def opening(user, watch, table):
     x.assign(y=y).to_csv(path := user.folder / "table.csv", index=False, float_format="%.6g")
     session, fit = user.session, user.space.panes.show_pane("fit")
     yield f"\n{len(y):,} rows × {x.shape[1]:,} columns"
-    yield watch.line("Open", lambda: user.window.files.open(path))
+    yield f"Open: {watch('Open', lambda: user.window.files.open(path)):.0f} ms"
     stalls = [watch.stall]
     first = watch(
         "First plot",
@@ -90,7 +90,8 @@ def opening(user, watch, table):
     yield f"Target to first plot: {first:.0f} ms; to verdict: {first + rest:.0f} ms"
     watch.first_fit = first + rest
     watch("Settle", lambda: None, lambda: not session.is_busy)
-    yield f"Longest stall in opening and fitting: {max(*stalls, watch.stall):.0f} ms"
+    opened, *fitted = *stalls, watch.stall
+    yield f"Longest stall in opening: {opened:.0f} ms; in fitting: {max(fitted):.0f} ms"
     yield from _clicking(user, watch)
     bar = user.view.verticalScrollBar()
     pages = [watch("Scroll", lambda n=n: bar.setValue(30 * n)) for n in range(9)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from engine.numerics.inputs.layout import WIDE
 from engine.project.project import Project
@@ -43,12 +44,19 @@ def guess_roles(table: Table, ids: Collection[int]) -> Table:
     return guess.table()
 
 
+# By the target and its features. The set-up card and the verdict both ask.
+_doubted = WeakKeyDictionary[Table, dict[tuple[Column, ...], tuple[Column, ...]]]()
+
+
 def doubtful_features(project: Project) -> tuple[Column, ...]:
     """The guessed features that may be results. There are none once the set-up is confirmed."""
     if project.is_set_up or project.target is None:
         return ()
-    ids = measured.doubted(measured.Layout(project.table, project.features, project.target))
-    return tuple(column for column in project.features if column.id in ids)
+    known, key = _doubted.setdefault(project.table, {}), (project.target, *project.features)
+    if key not in known:
+        ids = measured.doubted(measured.Layout(project.table, project.features, project.target))
+        known[key] = tuple(column for column in project.features if column.id in ids)
+    return known[key]
 
 
 def possible_groups(project: Project) -> tuple[Column, ...]:
