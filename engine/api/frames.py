@@ -19,6 +19,7 @@ from engine.numerics.options import Options
 from engine.numerics.related import Related
 from engine.numerics.samples import Samples, number_settings
 from engine.study import detection
+from engine.table.arrays import ArrayColumn
 from engine.table.cells.columns import Hints, parse_column
 from engine.table.channels import arrays_named_by, channel_of, is_spectrum
 from engine.table.table import NO_ID, Column
@@ -208,20 +209,34 @@ def features(X: Any, chemistry: Chemistry = AS_GUESSED) -> tuple[list[Field], Fl
     """The columns, and the rows with each category as level codes."""
     x, labels = _numbers_and_labels(X)
     check_size(0, x.shape[1])
-    names = X.columns if hasattr(X, "columns") else (f"Column {n + 1}" for n in range(x.shape[1]))
-    fields = [Field(str(name)) for name in names]
+    given = X.columns if hasattr(X, "columns") else (f"Column {n + 1}" for n in range(x.shape[1]))
+    names = [str(name) for name in given]
+    spectrum_of = _spectra(names, labels, x)
+    fields = [
+        Field(name, id=column, spectrum=spectrum_of[column])
+        if column in spectrum_of
+        else Field(name)
+        for column, name in enumerate(names)
+    ]
     fields = with_labels(fields, labels, x, chemistry)
     for column, texts in labels.items():
         x[:, column] = fields[column].codes(texts)
-    channels = [None if field.levels else channel_of(field.name) for field in fields]
     check_finite(x, fields, np.arange(1, len(x) + 1))
-    for array in arrays_named_by(channels, range(len(fields))):
-        if is_spectrum(array, lambda own: x[:, own.ids[0] : own.ids[-1] + 1]):
-            for column in array.ids:
-                fields[column] = Field(fields[column].name, id=column, spectrum=array)
     bridge_gaps(x, fields)
     fields = list(ingredients.with_wholes(fields, x))
     return fields, ingredients.filled(x, fields)
+
+
+def _spectra(names: list[str], labels: dict[int, list[str]], x: Floats) -> dict[int, ArrayColumn]:
+    """By column, for those that are channels."""
+    channels = [None if column in labels else channel_of(name) for column, name in enumerate(names)]
+    with np.errstate(invalid="ignore"):  # an infinite cell is refused later, by its column's name
+        found = [
+            array
+            for array in arrays_named_by(channels, range(len(names)))
+            if is_spectrum(array, lambda own: x[:, own.ids[0] : own.ids[-1] + 1])
+        ]
+    return {column: array for array in found for column in array.ids}
 
 
 def _coded_alike(
