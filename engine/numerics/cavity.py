@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.base import Bools, Floats, Progress, share, silent
+from engine.base import Floats, Ints, Progress, silent
 from engine.numerics.leave_out import leave_sample_out
 from engine.numerics.model import Model, ModelSpec, Posterior
-from engine.numerics.neighbourhoods import neighbourhoods
+from engine.numerics.neighbourhoods import BLOCK_ROWS, neighbourhoods
 from engine.numerics.samples import Samples
+from engine.numerics.terms.geometry import Vectors
+from engine.numerics.threads import side_by_side
 
 WHOLE_UP_TO = 800  # settings; with more, a row is judged by its own neighbourhood
 
@@ -30,38 +32,67 @@ class Cavity:
 
 def left_out(spec: ModelSpec, progress: Progress) -> tuple[Cavity, Model | None]:
     """Of the model's own rows; and the model, if it was solved whole on the way."""
-    settings = spec.settings
-    if len(settings) <= WHOLE_UP_TO:
+    if len(spec.settings) <= WHOLE_UP_TO:
         model = Model(spec, progress)
-        return Cavity(*_left_out(model)), model
+        return _left_out(model), model
+    blocks = _blocks_of_rows(spec)
+
+    def of_block(index: int) -> Cavity:
+        return _left_out(_local_model(spec, blocks[index]))
+
+    return _by_blocks(of_block, blocks, progress), None
+
+
+def unseen(spec: ModelSpec, rows: Samples) -> Cavity:
+    """Of rows that the model has not seen. Each goes to the block whose centre is nearest."""
+    if len(spec.settings) <= WHOLE_UP_TO:
+        return _expected_by(Model(spec), rows)
+    blocks = _blocks_of_rows(spec)
+    own, theirs = (
+        spec.members[0].places(some.features).vectors.explicit for some in (spec.samples, rows)
+    )
+    centres = Vectors(np.array([own[block].mean(axis=0) for block in blocks]))
+    nearest = Vectors(theirs).squared_distances(centres).argmin(axis=1)
+    asked = [np.flatnonzero(nearest == index) for index in range(len(blocks))]
+
+    def of_block(index: int) -> Cavity:
+        return _expected_by(_local_model(spec, blocks[index]), rows.take(asked[index]))
+
+    return _by_blocks(of_block, asked, silent)
+
+
+def _blocks_of_rows(spec: ModelSpec) -> list[Ints]:
+    settings = spec.settings
     blocks = neighbourhoods(spec.members[0], settings, np.arange(len(settings)))
-    parts = np.empty((4, len(spec.samples)))
-    for index, block in enumerate(blocks):
-        rows = np.flatnonzero(np.isin(settings.of_row, block))
-        step = share(progress, index / len(blocks), (index + 1) / len(blocks))
-        local = Model(spec.on(spec.samples.take(rows), spec.pseudo.take(rows)), step)
-        parts[:, rows] = _left_out(local)
-    return Cavity(*parts), None
+    return [np.flatnonzero(np.isin(settings.of_row, block)) for block in blocks]
 
 
-def unseen(model: Model, rows: Samples, needs_variance: Callable[[Cavity], Bools]) -> Cavity:
-    """Of rows that the model has not seen.
-
-    A row's whole variance is costly. So each first gets its noise alone, and from that cavity
-    `needs_variance` picks the rows that get the rest.
-    """
-    latent, gaps = np.zeros((2, len(rows)))
-    mean, noise = model.mean(rows.x, groups=rows.groups)[:, 0], model.least_noise(rows.x)
-    picked = needs_variance(Cavity(mean, latent, noise, gaps))
-    x, groups = rows.x[picked], None if rows.groups is None else rows.groups[picked]
-    _, latent[picked], rest = _parts(model.posterior(x, groups=groups))
-    gaps[picked] = model.from_gaps(x, silent)
-    noise[picked] = np.maximum(rest - gaps[picked], 1e-12 * rest)
-    return Cavity(mean, latent, noise, gaps)
+def _local_model(spec: ModelSpec, rows: Ints) -> Model:
+    return Model(spec.on(spec.samples.take(rows), spec.pseudo.take(rows)))
 
 
-def _left_out(model: Model) -> tuple[Floats, Floats, Floats, Floats]:
-    return *_parts(leave_sample_out(model)), model.from_gaps(model.samples.x, silent)
+def _by_blocks(of_block: Callable[[int], Cavity], blocks: list[Ints], progress: Progress) -> Cavity:
+    """The cavities of all the blocks' rows, in the rows' order."""
+    parts = np.empty((4, sum(map(len, blocks))))
+
+    def fill(index: int) -> None:
+        progress(index / len(blocks), "Solving")
+        if len(blocks[index]):
+            found = of_block(index)
+            parts[:, blocks[index]] = found.mean, found.latent, found.noise, found.gaps
+
+    side_by_side(fill, range(len(blocks)), BLOCK_ROWS)
+    return Cavity(*parts)
+
+
+def _expected_by(model: Model, rows: Samples) -> Cavity:
+    mean, latent, rest = _parts(model.posterior(rows.x, groups=rows.groups))
+    gaps = model.from_gaps(rows.x, silent)
+    return Cavity(mean, latent, np.maximum(rest - gaps, 1e-12 * rest), gaps)
+
+
+def _left_out(model: Model) -> Cavity:
+    return Cavity(*_parts(leave_sample_out(model)), model.from_gaps(model.samples.x, silent))
 
 
 def _parts(posterior: Posterior) -> tuple[Floats, Floats, Floats]:

@@ -4,14 +4,22 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from engine.base import Progress, share, silent
+from engine.numerics.auto import committee
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.loans.lender import lenders
 from engine.numerics.model import Model, ModelSpec, Problem, encode
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.pseudo_observations import PseudoObservations
-from engine.numerics.robust import tune_robustly
+from engine.numerics.robust import first_guess, tune_robustly
 from engine.numerics.samples import Samples
-from engine.numerics.scale import may_suit_log, misses_more, tune_on_better_scale
+from engine.numerics.scale import (
+    Scouted,
+    log_suits_a_sample,
+    may_suit_log,
+    misses_more,
+    tune_on_better_scale,
+)
+from engine.numerics.target import can_take_log, spans_decades
 from engine.numerics.threads import one_blas_thread
 from engine.numerics.tuner import Examined, Tuner, search
 
@@ -24,10 +32,12 @@ def fit(
     progress: Progress = silent,
     tuned: Hyperparameters | None = None,
     warm: Hyperparameters | None = None,
+    scouted: Scouted | None = None,
 ) -> Model:
     """With `tuned`, the outcome of an earlier search on the same rows, there is no search.
 
     With `warm`, that of a search on nearly the same rows, the search starts there, on its scale.
+    With `scouted`, found by `scout` on some of these rows, it starts there if it has that scale.
     """
     samples = samples.in_unit
     for one in samples.structured:
@@ -42,7 +52,8 @@ def fit(
     if tuned is None:
         # Setting the limit once spares each of a small table's searches the cost of doing so.
         with one_blas_thread() if len(samples) <= SMALL else nullcontext():
-            spec, model = _tuned(samples, options, encoding, share(progress, 0, 0.6), warm)
+            step = share(progress, 0, 0.6)
+            spec, model = _tuned(samples, options, encoding, step, warm, scouted)
         if spec.options != options:
             spec, model = ModelSpec(samples, options, spec.tuned, encoding), None
     else:
@@ -56,19 +67,33 @@ def tune(samples: Samples, options: Options, progress: Progress = silent) -> Hyp
     return _tuned(samples.in_unit, options, encode(samples), progress)[0].tuned
 
 
+def scout(samples: Samples, options: Options, progress: Progress) -> Scouted:
+    """A start for `fit` on many more rows than these."""
+    samples, options = samples.in_unit.with_limits_from(samples), options.as_searched()
+    log = options.scale == "log" and can_take_log(samples)
+    is_scale_tried = options.scale == "auto" and may_suit_log(samples) and spans_decades(samples)
+    if is_scale_tried:
+        log = log_suits_a_sample(samples, options, progress)
+    tuner = Tuner(samples, options, log, encode(samples))
+    problem = tuner.problem(first_guess(tuner))
+    found = committee.scouted(problem.encoding, problem.settings, options.seed, progress)
+    return Scouted(replace(found, log_scale=log), is_scale_tried)
+
+
 def _tuned(
     samples: Samples,
     options: Options,
     encoding: Encoding,
     progress: Progress,
     warm: Hyperparameters | None = None,
+    scouted: Scouted | None = None,
 ) -> tuple[ModelSpec, Model | None]:
     """The model as searched: unsolved, and solved if that was done on the way."""
     options, samples = options.as_searched(), samples.with_limits_from(samples)
     if not samples.outcome.is_numeric:
         problem = Problem(samples, options, False, PseudoObservations.of(samples.y), encoding)
         return ModelSpec(samples, options, search(problem, progress, warm), encoding), None
-    found = _examined(samples, options, encoding, progress, warm)
+    found = _examined(samples, options, encoding, progress, warm, scouted)
     lent = [loan.lender.model.samples.distinct for loan in found.spec.target.loans]
     if lent and samples.distinct >= max(lent):
         # A source that is no larger may bring more of its own errors than it has to teach.
@@ -86,8 +111,11 @@ def _examined(
     encoding: Encoding,
     progress: Progress,
     warm: Hyperparameters | None,
+    scouted: Scouted | None = None,
 ) -> Examined:
-    if warm or options.scale != "auto" or not may_suit_log(samples):
-        log = warm.log_scale if warm else options.scale == "log"
-        return tune_robustly(Tuner(samples, options, log, encoding), progress, warm)
-    return tune_on_better_scale(samples, options, encoding, progress)
+    if warm:
+        return tune_robustly(Tuner(samples, options, warm.log_scale, encoding), progress, warm)
+    if options.scale != "auto" or not may_suit_log(samples):
+        tuner = Tuner(samples, options, options.scale == "log", encoding)
+        return tune_robustly(tuner, progress, scouted.start if scouted else None)
+    return tune_on_better_scale(samples, options, encoding, progress, scouted)

@@ -329,14 +329,6 @@ class Model:
             variances.append(ridge.power * points.gain[:, None] ** 2 * points.between_groups)
         return self.settings.spread**2 * self.spec.average(variances)
 
-    def least_noise(self, x: Floats) -> Floats:
-        """Per query: a floor under its predictive variance, which takes no solving to find."""
-        features, variances = self.spec.features(within_reach(self.samples, x)), []
-        for ridge in self.ridges:
-            points = ridge.member.locate(features)
-            variances.append(ridge.power * points.gain**2 * points.noise * ridge.lam_factor)
-        return self.settings.spread**2 * (self.spec.average(variances) + self.known_variance)
-
     def from_gaps(self, x: Floats, progress: Progress) -> Floats:
         """The variance that a query's blanks add: they might hold any training row's values."""
         variance, rows = np.zeros(len(x)), np.flatnonzero(np.isnan(x).any(axis=1))

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.base import Bools, Floats, Ints, Progress, share
+from engine.base import Ints, Progress, share
 from engine.base.limits import SMALLEST
 from engine.numerics.accidents import Residuals
-from engine.numerics.cavity import Cavity, unseen
-from engine.numerics.model import Model, ModelSpec
+from engine.numerics.cavity import unseen
+from engine.numerics.model import ModelSpec
 from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.outcome import Numeric
 from engine.numerics.outliers import may_doubt, without_outliers
@@ -20,7 +20,9 @@ EP_ROUNDS = 2  # searches that follow expectation propagation's new pseudo-obser
 def tune_robustly(
     tuner: Tuner, progress: Progress, warm: Hyperparameters | None = None
 ) -> Examined:
-    """The first search begins at `warm`."""
+    """The first search begins at `warm`, if that has the tuner's scale."""
+    if warm and warm.log_scale != tuner.log:
+        warm = None
     pseudo = first_guess(tuner)
     tuned = search(tuner.problem(pseudo), share(progress, 0, 0.7), warm)
     found = tuner.examine(tuned, pseudo, share(progress, 0.7, 0.7, "Tuning"))
@@ -55,23 +57,13 @@ def extended(samples: Samples, known: Ints, options: Options, tuned: Hyperparame
     pseudo = PseudoObservations.of(samples.y).with_rows(known, spec.pseudo)
     others = np.setdiff1d(np.arange(len(samples)), known)
     if samples.outcome.is_numeric and len(others):
-        judge = Model(ModelSpec(spec.samples, options.as_searched(), tuned))
+        judge = ModelSpec(spec.samples, options.as_searched(), tuned)
         pseudo = pseudo.with_rows(others, _as_judged_by(judge, samples.take(others)))
     return spec.on(samples, pseudo)
 
 
-def _as_judged_by(judge: Model, rows: Samples) -> PseudoObservations:
+def _as_judged_by(judge: ModelSpec, rows: Samples) -> PseudoObservations:
     """The pseudo-observations of rows that the model has not seen."""
-
-    def doubts(cavity: Cavity) -> Floats:
-        found = Examined(judge.spec, rows, cavity)
-        doubt = found.residuals.doubts(found.residuals.own, found.usual, 1.0)
-        return doubt * may_doubt(judge.samples, judge.spec.options)
-
-    def needs_variance(noise_alone: Cavity) -> Bools:
-        """A miss that the noise alone explains is no accident."""
-        is_partial = judge.spec.measured(rows).is_censored | np.isnan(rows.x).any(axis=1)
-        return np.asarray(is_partial | (doubts(noise_alone) > 0))
-
-    cavity = unseen(judge, rows, needs_variance)
-    return Examined(judge.spec, rows, cavity).pseudo(doubts(cavity))
+    found = Examined(judge, rows, unseen(judge, rows))
+    doubt = found.residuals.doubts(found.residuals.own, found.usual, 1.0)
+    return found.pseudo(doubt * may_doubt(judge.samples, judge.options))

@@ -1,13 +1,13 @@
 """Choose between the linear and the log scale, by how likely each makes rows left out."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.base import Floats, Progress, share
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.model import encode
-from engine.numerics.options import Options
+from engine.numerics.options import Hyperparameters, Options
 from engine.numerics.robust import first_guess, tune_robustly
 from engine.numerics.samples import Samples
 from engine.numerics.target import can_take_log, spans_decades
@@ -19,6 +19,14 @@ CLEAR, DECISIVE = 2.0, 3.0  # standard errors
 LOG_MAY_COST = 1.05  # in RMSE
 
 
+@dataclass(frozen=True)
+class Scouted:
+    """A start for the search, found on some of the rows."""
+
+    start: Hyperparameters
+    is_scale_tried: bool  # a sample of those rows chose its scale, so no other sample need do so
+
+
 def may_suit_log(samples: Samples) -> bool:
     if not can_take_log(samples):
         return False
@@ -27,14 +35,22 @@ def may_suit_log(samples: Samples) -> bool:
 
 
 def tune_on_better_scale(
-    samples: Samples, options: Options, encoding: Encoding, progress: Progress
+    samples: Samples,
+    options: Options,
+    encoding: Encoding,
+    progress: Progress,
+    scouted: Scouted | None = None,
 ) -> Examined:
     """Over decades the log scale is the likelier. Within them it has to be clearly better."""
-    is_wide = spans_decades(samples)
+    is_wide, start = spans_decades(samples), scouted.start if scouted else None
     if is_wide and samples.distinct > TRIAL_SETTINGS:
-        log = _suits_a_sample(samples, options, share(progress, 0, 0.5))
-        return tune_robustly(Tuner(samples, options, log, encoding), share(progress, 0.5, 1))
-    linear = tune_robustly(Tuner(samples, options, False, encoding), share(progress, 0, 0.7))
+        if scouted and scouted.is_scale_tried:
+            log = scouted.start.log_scale
+        else:
+            log = log_suits_a_sample(samples, options, share(progress, 0, 0.5))
+        return tune_robustly(Tuner(samples, options, log, encoding), share(progress, 0.5, 1), start)
+    tuner = Tuner(samples, options, False, encoding)
+    linear = tune_robustly(tuner, share(progress, 0, 0.7), start)
     tuner, progress = Tuner(samples, options, True, encoding), share(progress, 0.7, 1)
     if not is_wide:
         # The linear scale's hyperparameters are enough to tell if a second search is hopeless.
@@ -51,7 +67,7 @@ def tune_on_better_scale(
     return logged if is_likelier and not is_worse else linear
 
 
-def _suits_a_sample(samples: Samples, options: Options, progress: Progress) -> bool:
+def log_suits_a_sample(samples: Samples, options: Options, progress: Progress) -> bool:
     settings = np.random.default_rng(options.seed).permutation(np.unique(samples.setting))
     trial = samples.take(np.isin(samples.setting, settings[:TRIAL_SETTINGS]))
     if not can_take_log(trial):

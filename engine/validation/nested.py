@@ -27,6 +27,7 @@ from engine.validation import loss
 from engine.validation.average_curve import null_guess
 from engine.validation.folds import anchors, in_closed_form, make_folds
 from engine.validation.held_out import HeldOut
+from engine.validation.shared_start import shared_starts
 from engine.validation.units import units_of
 
 LEVEL = 0.9
@@ -305,6 +306,10 @@ class Validation:
         samples, done = self.samples, [0.0] * len(self.folds)
         size = self.model.nbytes + 4 * samples.x.nbytes
         keep = size * len(self.folds) < KEEP_FOLDS_UP_TO
+        starts = {}
+        if not (self._tuned or warm):
+            scouting = share(progress, 0, 0, "Validating")
+            starts = shared_starts(samples, self.folds, self.options, scouting)
 
         def run(index: int) -> None:
             def step(fraction: float, _stage: str) -> None:
@@ -314,7 +319,7 @@ class Validation:
 
             step(0, "")
             test, train = self.folds[index].test, samples.take(self.folds[index].train)
-            earlier = (self._tuned.get(index), warm.get(index))
+            earlier = (self._tuned.get(index), warm.get(index), starts.get(index))
             model = fitting.fit(train, self.options, share(step, 0, 0.99), *earlier)
             self._tuned[index] = model.spec.tuned
             tested = self.as_tested(test)

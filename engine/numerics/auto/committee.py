@@ -7,7 +7,7 @@ import numpy as np
 from engine.base import InputError, Progress
 from engine.numerics.auto import curves, kernels, quadratic, spectra, structured
 from engine.numerics.auto.screening import screen, screened_rows
-from engine.numerics.auto.search import search
+from engine.numerics.auto.search import scout, search
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.inputs.layout import MANY, WIDE
 from engine.numerics.kernel import Kernel, Member
@@ -107,6 +107,22 @@ def tune(
         # A search hardly moves this one's misses, so only a member that has earned a share has one.
         if share := curves.weight(Member(kernel, kernel.start), list(found.values()), settings):
             admit(curves.NAME, tuned(curves.NAME), share)
+    return _as_hyperparameters(found, weights, settings)
+
+
+def scouted(
+    encoding: Encoding, settings: Settings, seed: int, progress: Progress
+) -> Hyperparameters:
+    """Where to start `tune` on over `PAIR_UP_TO` settings of plain columns, among them these."""
+    (name,) = _names(len(encoding.used), PAIR_UP_TO + 1, has_classes=False)
+    kernel = kernel_named(name, Rows(encoding, settings.features, settings.groups))
+    member = Member(kernel, scout(kernel, settings, seed, progress))
+    return _as_hyperparameters({name: member}, {name: 1.0}, settings)
+
+
+def _as_hyperparameters(
+    found: dict[str, Member], weights: dict[str, float], settings: Settings
+) -> Hyperparameters:
     lead = next(iter(found.values()))
     lengths = lead.lengths
     known = 0.0 if settings.variance is None else np.median(settings.variance) / lead.amplitude**2

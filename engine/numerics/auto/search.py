@@ -97,6 +97,15 @@ def search(
         return _descend(kernel, settings, blocks, start, pace, share(progress, 0.2, 1))[0]
 
 
+def scout(kernel: Kernel, settings: Settings, seed: int, progress: Progress) -> Values:
+    """A start for the searches of larger sets of rows, each of which holds these."""
+    order = shuffled(settings, seed)
+    if len(order) > WHOLE_UP_TO:
+        return search(kernel, kernel.start, False, settings, seed, progress)
+    with one_blas_thread():
+        return _from_scratch(kernel, settings, order, kernel.start, BLOCKS, progress)
+
+
 def _from_scratch(
     kernel: Kernel, settings: Settings, rows: Ints, start: Values, pace: Pace, progress: Progress
 ) -> Values:
