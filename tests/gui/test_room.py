@@ -88,11 +88,11 @@ def test_suggestions_of_one_digit_need_no_scrolling_across(user):
 @pytest.mark.parametrize(("height", "is_whole"), [(300, True), (130, False)])
 def test_a_long_name_up_the_side_takes_two_lines_if_it_has_the_height(qtbot, height, is_whole):
     names = tuple(f"drug_input × {other}_input" for other in ("lipid", "water", "salt", "oil"))
-    qtbot.addWidget(plot := Plot("Pairs"))
+    plot = Plot("Pairs")
     plot.resize(215, height)
     plot.begin(Scale("Effect"), Scale(levels=names))
     plot.finish()
-    plot.show()
+    plot.grab()  # lays it out
     labels = plot.up.tickStrings([0, 1, 2, 3], 1, 1)
     assert ([label.replace("\n", " ") for label in labels] == list(names)) == is_whole
     assert len(set(labels)) == 4 and all("×" in label for label in labels)
