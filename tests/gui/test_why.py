@@ -46,6 +46,21 @@ def test_the_steps_start_from_the_neighbour_picked_by_mouse_or_key(user):
     assert user.selection.row_ids == {number - 1}
 
 
+def test_the_neighbour_picked_is_the_one_painted_orange(user):
+    user.open(smooth(40))
+    sheet = user.space.why.sheet
+    names = [sheet.visualRect(sheet.model().index(line, 0)) for line in (1, 2, 3)]
+
+    def are_orange():
+        picture = sheet.viewport().grab().toImage()
+        colours = [picture.pixelColor(name.right() - 2, name.center().y()) for name in names]
+        return [colour.red() > colour.blue() + 30 for colour in colours]
+
+    assert are_orange() == [True, False, False]
+    user.click(sheet.viewport(), names[2].center())
+    assert are_orange() == [False, False, True]
+
+
 def test_with_no_target_the_columns_are_described_and_one_click_predicts(user):
     frame = smooth(40).assign(c=lambda f: -f.a, kind=list("pqqq") * 10, same=2)
     user.open(frame.assign(b=frame.b.astype(object).mask(frame.index < 2, ["", "<0.1"] * 20)), None)
