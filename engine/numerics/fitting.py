@@ -74,6 +74,8 @@ def scout(samples: Samples, options: Options, progress: Progress) -> Scouted:
     is_scale_tried = options.scale == "auto" and may_suit_log(samples) and spans_decades(samples)
     if is_scale_tried:
         log = log_suits_a_sample(samples, options, progress)
+    if samples.structured:  # which kernels they get depends on the rows, so none has a start
+        return Scouted(Hyperparameters(1.0, 1.0, log), is_scale_tried)
     tuner = Tuner(samples, options, log, encode(samples))
     problem = tuner.problem(first_guess(tuner))
     found = committee.scouted(problem.encoding, problem.settings, options.seed, progress)

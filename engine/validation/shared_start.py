@@ -37,11 +37,11 @@ def shared_starts(
 
 
 def _suits(samples: Samples, options: Options) -> bool:
-    """Whether Auto has one kernel for it, which half of the rows are a fair guide to."""
+    """Whether half of the rows are a fair guide to the rest."""
     return (
         options.model == "auto"
         and samples.outcome.is_numeric
         and samples.groups is None
         and samples.time is None
-        and not (samples.structured or samples.related or samples.monotone)
+        and not (samples.related or samples.monotone)
     )

@@ -20,7 +20,8 @@ class SimilarLevels(Block):
     def __init__(self, structures: StructureBlock, features: Floats) -> None:
         self._structures, self._column = structures, structures.column
         self._known = self._distinct(features[~np.isnan(features[:, self._column])])[0]
-        values, vectors = np.linalg.eigh(self._kernel(self._known))
+        self._among_known = self._kernel(self._known)
+        values, vectors = np.linalg.eigh(self._among_known)
         self._whiten = (vectors / np.sqrt(np.maximum(values, OWN_SHARE / 2))) @ vectors.T
         self.owner = np.full(len(self._known), self._column)
         self.spread, self.span = np.ones((2, len(self._known)))
@@ -43,7 +44,11 @@ class SimilarLevels(Block):
 
     def _placed(self, features: Floats) -> Floats:
         rows, of_row = self._distinct(features)
-        placed = self._kernel(rows) @ self._whiten
+        is_same = rows[:, [self._column]] == self._known[:, self._column]
+        alike = is_same @ self._among_known  # comparing structures is slow, so it is done once
+        if (is_new := ~is_same.any(axis=1)).any():
+            alike[is_new] = self._kernel(rows[is_new])
+        placed = alike @ self._whiten
         placed[np.isnan(rows[:, self._column])] = np.nan
         return np.asarray(placed[of_row])
 
