@@ -13,6 +13,7 @@ from engine.numerics.pseudo_observations import PseudoObservations
 from engine.numerics.robust import first_guess, tune_robustly
 from engine.numerics.samples import Samples
 from engine.numerics.scale import (
+    TRIAL_SETTINGS,
     Scouted,
     log_suits_a_sample,
     may_suit_log,
@@ -67,18 +68,19 @@ def tune(samples: Samples, options: Options, progress: Progress = silent) -> Hyp
     return _tuned(samples.in_unit, options, encode(samples), progress)[0].tuned
 
 
-def scout(samples: Samples, options: Options, progress: Progress) -> Scouted:
-    """A start for `fit` on many more rows than these."""
+def scout(samples: Samples, size: int, options: Options, progress: Progress) -> Scouted:
+    """A start for `fit` on `size` settings, among them those of these rows."""
     samples, options = samples.in_unit.with_limits_from(samples), options.as_searched()
     log = options.scale == "log" and can_take_log(samples)
-    is_scale_tried = options.scale == "auto" and may_suit_log(samples) and spans_decades(samples)
-    if is_scale_tried:
+    is_wide = options.scale == "auto" and may_suit_log(samples) and spans_decades(samples)
+    if is_wide:
         log = log_suits_a_sample(samples, options, progress)
+    is_scale_tried = is_wide and samples.distinct >= TRIAL_SETTINGS
     if samples.structured:  # which kernels they get depends on the rows, so none has a start
         return Scouted(Hyperparameters(1.0, 1.0, log), is_scale_tried)
     tuner = Tuner(samples, options, log, encode(samples))
     problem = tuner.problem(first_guess(tuner))
-    found = committee.scouted(problem.encoding, problem.settings, options.seed, progress)
+    found = committee.scouted(problem.encoding, problem.settings, size, options.seed, progress)
     return Scouted(replace(found, log_scale=log), is_scale_tried)
 
 

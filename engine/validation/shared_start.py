@@ -9,7 +9,6 @@ import numpy as np
 
 from engine.base import Progress
 from engine.numerics import fitting
-from engine.numerics.auto.committee import PAIR_UP_TO
 from engine.numerics.auto.search import FEWEST_SCOUTS
 from engine.numerics.options import Options
 from engine.numerics.samples import Samples
@@ -29,10 +28,10 @@ def shared_starts(
         return {}
     teams = [folds[first::TEAMS] for first in range(TEAMS)]
     common = [samples.take(reduce(np.intersect1d, (fold.train for fold in team))) for team in teams]
-    is_large = all(len(np.unique(samples.setting[fold.train])) > PAIR_UP_TO for fold in folds)
-    if not is_large or min(rows.distinct for rows in common) < FEWEST_SCOUTS:
+    if min(rows.distinct for rows in common) < FEWEST_SCOUTS:
         return {}
-    starts = side_by_side(lambda rows: fitting.scout(rows, options, progress), common, samples.size)
+    size = int(np.median([len(np.unique(samples.repeat[fold.train])) for fold in folds]))
+    starts = side_by_side(lambda rows: fitting.scout(rows, size, options, progress), common, size)
     return {index: starts[index % TEAMS] for index in range(len(folds))}
 
 

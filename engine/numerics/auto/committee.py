@@ -111,13 +111,14 @@ def tune(
 
 
 def scouted(
-    encoding: Encoding, settings: Settings, seed: int, progress: Progress
+    encoding: Encoding, settings: Settings, size: int, seed: int, progress: Progress
 ) -> Hyperparameters:
-    """Where to start `tune` on over `PAIR_UP_TO` settings of plain columns, among them these."""
-    (name,) = _names(len(encoding.used), PAIR_UP_TO + 1, has_classes=False)
-    kernel = kernel_named(name, Rows(encoding, settings.features, settings.groups))
-    member = Member(kernel, scout(kernel, settings, seed, progress))
-    return _as_hyperparameters({name: member}, {name: 1.0}, settings)
+    """Where to start `tune` on `size` settings of plain columns, among them these."""
+    training, found = Rows(encoding, settings.features, settings.groups), {}
+    for name in _names(len(encoding.used), size, has_classes=False):
+        kernel = kernel_named(name, training)
+        found[name] = Member(kernel, scout(kernel, settings, seed, progress))
+    return _as_hyperparameters(found, dict.fromkeys(found, 1 / len(found)), settings)
 
 
 def _as_hyperparameters(

@@ -18,15 +18,14 @@ def starts_of(validation):
     return shared_starts(validation.samples, validation.folds, validation.options, silent)
 
 
-@pytest.fixture(scope="module")
-def validation():
-    return validation_of(smooth(400))
+@pytest.fixture(scope="module", params=[280, 400], ids=["two kernels", "local blocks"])
+def validation(request):
+    return validation_of(smooth(request.param))
 
 
-@pytest.mark.parametrize("fold", [0, 9])
-def test_no_result_that_a_fold_tests_reaches_its_predictions(validation, fold):
+def test_no_result_that_a_fold_tests_reaches_its_predictions(validation):
     assert len(starts_of(validation)) == 10
-    frame, tested = smooth(400), validation.folds[fold].test
+    frame, tested = smooth(len(validation.samples)), validation.folds[3].test
     frame.loc[tested, "y"] += 3 * frame.c[tested]
     is_same = validation_of(frame).predictions == validation.predictions
     assert list(np.flatnonzero(is_same)) == list(tested)
@@ -49,8 +48,9 @@ def test_over_decades_the_folds_find_the_scale_on_which_the_noise_is_even(is_log
     assert [tuned.log_scale for tuned in validation.fold_tuning] == [is_log] * 10
 
 
-def test_a_fold_with_results_far_below_zero_leaves_its_teams_log_scale(validation):
-    frame, tested = smooth(400), validation.folds[0].test
+def test_a_fold_with_results_far_below_zero_leaves_its_teams_log_scale():
+    frame = smooth(400)
+    tested = validation_of(frame).folds[0].test
     y = np.exp(3 * frame.y)
     y[tested] *= -1
     validation = validation_of(frame.assign(y=y), scale="auto")
