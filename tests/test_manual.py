@@ -1,6 +1,5 @@
 import os
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +10,16 @@ from engine.numerics.kernels import KERNELS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RUN_EACH_LINE = """
+import contextlib, io, shlex, sys
+from gui.launch import main
+
+for line in sys.stdin.buffer.read().decode().splitlines():
+    sys.argv = shlex.split(line)
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        status = main()
+    assert status == 0 and printed.getvalue(), line
+"""  # in one process, since starting Python costs more than most commands do
 
 
 def page(name):
@@ -24,10 +33,14 @@ def blocks(language):
 def test_the_commands_run_with_no_display(tmp_path):
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
-    for line in "".join(blocks("sh")).splitlines():
-        command = [sys.executable, ROOT / "main.py", *shlex.split(line)[1:]]
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
-        assert (done.returncode, done.stderr, bool(done.stdout)) == (0, b"", True), line
+    done = subprocess.run(
+        [sys.executable, "-c", RUN_EACH_LINE],
+        input="".join(blocks("sh")).encode(),
+        cwd=tmp_path,
+        env=environment | {"PYTHONPATH": str(ROOT)},
+        capture_output=True,
+    )
+    assert (done.returncode, done.stderr.decode()) == (0, "")
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
 
 

@@ -3,6 +3,7 @@ import gc
 import pytest
 from PySide6.QtCore import QSettings
 
+from engine.validation import curve
 from gui.application import prepare
 from gui.dialogs import ask, crash
 from gui.state import recovery
@@ -22,6 +23,13 @@ def _application(qapp, tmp_path_factory):
     yield
     gc.collect()
     gc.enable()
+
+
+@pytest.fixture(autouse=True)
+def _short_learning_curves(monkeypatch):
+    """Three fits at each size, not twenty. The engine's tests judge the whole curve."""
+    every_trial = curve._trials
+    monkeypatch.setattr(curve, "_trials", lambda *given: every_trial(*given)[:3])
 
 
 @pytest.fixture

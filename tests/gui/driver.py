@@ -20,7 +20,7 @@ def wait_until(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "the window never got there"
-        pause(2)
+        pause(5)
 
 
 class User:
@@ -68,10 +68,12 @@ class User:
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
-    def open(self, frame, target="y"):
+    def open(self, frame, target="y", folds=3):
+        """Each fold is tuned afresh, so few of them save most of the wait for a verdict."""
         frame.to_csv(path := self.folder / "table.csv", index=False)
         self.window.files.open(path)
         if target:
+            self.document.set_options("Folds", folds=folds)
             self.choose(self.window.menus.target, target)
         self.rest()
 

@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
 from engine import InputError
+from engine.examples import EXAMPLES
 from engine.storage.project_file import load_project, save_project
 from engine.study.study_cache import StudyCache
 from gui.dialogs.merging import PasteForm
@@ -107,12 +108,13 @@ def actions(user, dice):
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_any_walk_ends_on_the_right_result_and_undoes_to_the_start(user, seed):
     dice, history = random.Random(seed), user.document.history
-    user.open(smooth(24, seed).assign(kind=list("pqr") * 8))
+    user.open(smooth(24, seed).assign(kind=list("pqr") * 8), folds=2)
     steps = actions(user, dice)
     for step in range(STEPS):
         if step == STEPS // 3:
             user.menu("Close")
-            user.window.files.open_example(dice.choice(["animals", "synthesis"]))
+            example = EXAMPLES[dice.choice(["animals", "synthesis"])]
+            user.document.open(example.project().with_options(folds=2))
             start = contents(user.project)
         dice.choice(steps)()
         pause(dice.choice([0, 0, 5, 40]))

@@ -93,7 +93,7 @@ def actions(user, dice):
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_any_walk_ends_on_suggestions_that_can_be_made(user, seed):
     dice = random.Random(seed)
-    user.open(untidy(), "Yield")
+    user.open(untidy(), "Yield", folds=2)
     steps = actions(user, dice)
     steps[0]()
     for _ in range(STEPS):
