@@ -63,6 +63,6 @@ def test_links_lead_somewhere(path):
 
 def test_every_finding_and_kernel_is_explained():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "engine/findings").glob("*.py"))
-    codes = set(re.findall(r'(?:Finding\(\s*|code, remedy = )"([a-z-]+)"', source))
+    codes = set(re.findall(r'(?:Finding\(\s*|return (?="[a-z-]+", message))"([a-z-]+)"', source))
     assert codes == set(re.findall(r"^\| `([a-z-]+)`", page("findings.md"), re.M))
     assert [name for name in KERNELS if f"`{name}`" not in page("method.md")] == []

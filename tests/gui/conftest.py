@@ -6,6 +6,7 @@ from PySide6.QtCore import QSettings
 from engine.validation import curve
 from gui.application import prepare
 from gui.dialogs import ask, crash
+from gui.plotting.plot import Plot
 from gui.state import recovery
 from gui.window import Window
 from tests.gui.driver import User
@@ -30,6 +31,14 @@ def _short_learning_curves(monkeypatch):
     """Three fits at each size, not twenty. The engine's tests judge the whole curve."""
     every_trial = curve._trials
     monkeypatch.setattr(curve, "_trials", lambda *given: every_trial(*given)[:3])
+
+
+@pytest.fixture
+def plot(qtbot):
+    """Not for `qtbot.addWidget`: pyqtgraph's `close` frees a viewport that Qt may still paint."""
+    plot = Plot("Plot")
+    yield plot
+    plot.deleteLater()
 
 
 @pytest.fixture

@@ -52,6 +52,8 @@ def test_a_curve_is_one_result_and_is_drawn_whole(user):
     truth = release(frame.iloc[[5], :2], drawn.at)
     assert pane.curve.isVisible() and np.abs(drawn.value - truth).mean() < 3
     assert [dial.name.text() for dial in pane.dials if dial.isVisible()] == ["Heat", "Flow"]
+    user.click(user.space.why.corner.fold)  # on a laptop, What if has the room until then
+    user.rest()
     why = user.space.why.waterfall.curves
     assert set(user.study.data.row_ids[why.own]) == {5} and why.neighbours
     assert all(5 not in user.study.data.row_ids[rows] for rows in why.neighbours)

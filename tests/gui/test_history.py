@@ -23,7 +23,7 @@ FRAME = smooth(24)
 
 @pytest.fixture
 def opened(user):
-    user.open(FRAME)
+    user.open(FRAME, folds=10)  # the default, which leaves no line in the history
     return user
 
 

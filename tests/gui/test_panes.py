@@ -74,7 +74,7 @@ def test_only_the_visible_pane_works(user, monkeypatch):
 
 
 def test_groups_choose_the_folds_and_the_errors_pane_shows_the_headline(user):
-    user.open(smooth(24).assign(batch=list("pqrs") * 6))
+    user.open(smooth(24).assign(batch=list("pqrs") * 6), folds=10)
     pane = user.pane("errors")
     assert len(user.study.validation.folds) == 4
     assert float(texts(pane.sheet, 1)[2].split()[0]) == pytest.approx(

@@ -12,7 +12,6 @@ from engine.chemistry.molecules import Highlight, drawing
 from engine.explanation.waterfall import waterfall
 from gui.plotting.figures.likeness import pictures
 from gui.plotting.marks import BarNumbers, Note
-from gui.plotting.plot import Plot
 from gui.widgets.structures import note_boxes
 from tests.curves import alcohols, mixtures
 from tests.support import study_of
@@ -22,27 +21,26 @@ def numbers_in(text):
     return [float(own.replace("−", "-")) for own in re.findall(r"[−+]?\d[\d.]*\d|[−+]?\d", text)]
 
 
-def drawn(qtbot, frame, row):
+def draw(plot, frame, row):
     """Beside a second input, and with scatter, neither of which the picture shows."""
     heat, scatter = np.random.default_rng(0).normal(size=(2, len(frame)))
     frame = frame.assign(Temp=heat, y=frame.y + frame.y.std() * (heat + scatter / 3))
     why = study_of(frame, folds=2, model="textbook", scale="linear").explain(row)
-    qtbot.addWidget(plot := Plot("Picture"))
     pictures(found := waterfall(why, why.neighbours[0]))[0](plot)
-    return plot, found
+    return found
 
 
 @pytest.mark.parametrize("table", [mixtures, alcohols])
-def test_the_caption_adds_up_from_the_measurement_to_the_prediction(qtbot, table):
-    plot, found = drawn(qtbot, table(), 3)
+def test_the_caption_adds_up_from_the_measurement_to_the_prediction(plot, table):
+    found = draw(plot, table(), 3)
     start, *terms, end = numbers_in(plot.caption.partition(" Main band")[0])
     assert start + sum(terms) == pytest.approx(end, abs=1e-9)
     assert (start, end) == pytest.approx((found.neighbour.measured, found.why.value), abs=0.06)
     assert "other inputs" in plot.caption and "scatter" in plot.caption
 
 
-def test_every_band_has_a_number_and_the_caption_says_whose_is_higher(qtbot):
-    plot, _ = drawn(qtbot, frame := mixtures(scatter=0), 3)
+def test_every_band_has_a_number_and_the_caption_says_whose_is_higher(plot):
+    draw(plot, frame := mixtures(scatter=0), 3)
     place, row, way = re.search(r"band: (\d+), where row (\d+) is (\w+)", plot.caption).groups()
     assert (frame[place][int(row) - 1] > frame[place][3]) == (way == "higher")
     (numbers,) = (mark for mark in plot.marks if isinstance(mark, BarNumbers))

@@ -16,7 +16,7 @@ def test_until_the_set_up_is_confirmed_the_verdict_gives_the_error_without_a_dou
     frame["y"] = (frame.a + frame.purity / 2 + random.normal(0, 0.2, 30)).round(2)
     frame.insert(3, "c", np.resize([1.0, 2.0, 5.0], 30))
     user.open(frame)
-    without = StudyCache().study(project_of(frame.drop(columns="purity")))
+    without = StudyCache().study(project_of(frame.drop(columns="purity"), folds=3))
     error = without.data.target.size(without.validation.error.value)
     assert f"purity, which may be a result of the run too: without it, it is ±{error}." in (
         user.study.verdict

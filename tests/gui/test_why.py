@@ -4,7 +4,6 @@ from PySide6.QtTest import QTest
 
 from engine.explanation.waterfall import waterfall
 from gui.plotting.figures import waterfall as figure
-from gui.plotting.plot import Plot
 from gui.table.cells import row_tint
 from tests.gui.driver import texts
 from tests.support import smooth, study_of
@@ -15,7 +14,7 @@ def lit_lines(user):
 
 
 def test_few_rows_are_lit_and_all_the_shares_are_one_click_away(user):
-    user.open(smooth(79))
+    user.open(smooth(79), folds=10)
     why, (own,) = user.space.why, user.selection.row_ids
     listed = {int(text) - 1 for text in texts(why.sheet, 0)[1:-1]}
     assert lit_lines(user) == {own, *listed} and len(listed) <= 7
@@ -85,11 +84,10 @@ def test_a_small_window_merges_steps_rather_than_leave_one_unnamed(user):
 
 
 @pytest.mark.parametrize("width", [230, 320, 700])
-def test_the_numbers_of_the_steps_stand_clear_of_their_bars(qtbot, width):
+def test_the_numbers_of_the_steps_stand_clear_of_their_bars(qtbot, plot, width):
     frame = smooth(20).rename(columns={"a": "A very long name for the first input"})
     why = study_of(frame.assign(y=frame.y * 1e5), folds=2).explain(3)
     found = waterfall(why, why.neighbours[0])
-    qtbot.addWidget(plot := Plot("Steps"))
     figure.waterfall(plot, found)
     plot.show()
     plot.resize(width + 60, 200)
