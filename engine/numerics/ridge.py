@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -153,14 +154,17 @@ class Ridge:
         """
         assert self._has_inverse
         factor, own = self.factor, np.arange(len(columns))[:, None]
-        first, last = np.minimum(own, columns), np.maximum(own, columns)
+        pairs = np.maximum(own, columns) * len(factor) + np.minimum(own, columns)
+        pairs, of_entry = np.unique(pairs, return_inverse=True)  # A⁻¹ is symmetric
+        last, first = np.divmod(pairs, len(factor))
         on_diagonal = 1 / factor.diagonal()[last]
         entries = on_diagonal * np.where(first == last, on_diagonal, factor[first, last])
-        for row in range(len(columns)):
-            progress(row / len(columns), "Solving")
-            pairs = zip(first[row].tolist(), last[row].tolist(), strict=True)
-            entries[row] += [factor[a, b + 1 :] @ factor[b, b + 1 :] for a, b in pairs]
-        return np.asarray(entries)
+        starts = np.searchsorted(last, np.arange(len(factor) + 1)).tolist()
+        for row, (start, end) in enumerate(pairwise(starts)):
+            progress(row / len(factor), "Solving")
+            rests = factor[:, row + 1 :]
+            entries[start:end] += [rests[row] @ rests[other] for other in first[start:end].tolist()]
+        return np.asarray(entries[of_entry.reshape(columns.shape)])
 
     def _inverse_root(self, wanted: Ints) -> Floats:
         """Those columns of L⁻¹, as rows, without the leading zeros that they share."""
