@@ -47,16 +47,15 @@ def test_a_curve_is_one_result_and_is_drawn_whole(user):
     assert [entry.name for entry in entries_of(user.project)] == [listed[2], "Heat", "Flow"]
     assert [user.cells.cell(2, index).style for index in (3, 4)] == ["plain", "doubted"]
     user.selection.select([5])
+    user.rest()
+    why = user.space.why.waterfall.curves
+    assert set(user.study.data.row_ids[why.own]) == {5} and why.neighbours
+    assert all(5 not in user.study.data.row_ids[rows] for rows in why.neighbours)
     pane = user.pane("what-if")
     drawn = pane.shown[1].curve
     truth = release(frame.iloc[[5], :2], drawn.at)
     assert pane.curve.isVisible() and np.abs(drawn.value - truth).mean() < 3
     assert [dial.name.text() for dial in pane.dials if dial.isVisible()] == ["Heat", "Flow"]
-    user.click(user.space.why.corner.fold)  # on a laptop, What if has the room until then
-    user.rest()
-    why = user.space.why.waterfall.curves
-    assert set(user.study.data.row_ids[why.own]) == {5} and why.neighbours
-    assert all(5 not in user.study.data.row_ids[rows] for rows in why.neighbours)
     user.click(pane.curve.viewport(), user.pixel(pane.curve, 6, 50))
     user.rest()
     assert user.selection.spot[-1] == pytest.approx(6, abs=0.2)
