@@ -24,7 +24,7 @@ from engine.numerics.target import can_take_log, spans_decades
 from engine.numerics.threads import one_blas_thread
 from engine.numerics.tuner import Examined, Tuner, search
 
-SMALL = 400  # rows
+SMALL = 600  # rows; threaded BLAS gains nothing on so few, and its idle threads slow the folds
 
 
 def fit(
