@@ -300,10 +300,8 @@ class Region:
 
     def near(self, x: Floats, random: np.random.Generator, reach: float = 0.1) -> Floats:
         """An allowed random move from each row, by about `reach` of a range, or no move."""
-        moved, places = (
-            self._blank_settings(len(x)),
-            self.scaled(x),
-        )  # a baseline does not move along
+        moved = self._blank_settings(len(x))  # a baseline does not move along
+        places = self.scaled(x)
         # Each factor moves with some chance, and the one with the lowest draw always does.
         draws = random.random(places.shape)
         is_moved = (draws < max(2 / len(self.axes), 0.3)) | (draws == draws.min(1, keepdims=True))

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from dataclasses import replace
 
-from engine.base import Progress, share, silent
+from engine.base import Floats, Progress, share, silent
 from engine.numerics.auto import committee
 from engine.numerics.inputs.encoding import Encoding
 from engine.numerics.loans.lender import lenders
@@ -34,11 +34,13 @@ def fit(
     tuned: Hyperparameters | None = None,
     warm: Hyperparameters | None = None,
     scouted: Scouted | None = None,
+    weights: Floats | None = None,
 ) -> Model:
     """With `tuned`, the outcome of an earlier search on the same rows, there is no search.
 
     With `warm`, that of a search on nearly the same rows, the search starts there, on its scale.
     With `scouted`, found by `scout` on some of these rows, it starts there if it has that scale.
+    With `weights` that still solve the model, it is factorised only once that is needed.
     """
     samples = samples.in_unit
     for one in samples.structured:
@@ -59,7 +61,7 @@ def fit(
             spec, model = ModelSpec(samples, options, spec.tuned, encoding), None
     else:
         spec = ModelSpec(samples, options, tuned, encoding)
-    model = model or Model(spec, share(progress, 0.6, 1))
+    model = model or Model(spec, share(progress, 0.6, 1), weights)
     model.constraints(share(progress, 1, 1))  # found here, where the work can be cancelled
     return model
 

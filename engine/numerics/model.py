@@ -157,7 +157,7 @@ class Model:
     def __init__(
         self, spec: ModelSpec, progress: Progress = silent, weights: Floats | None = None
     ) -> None:
-        """`weights` is (members, settings, outputs), from an earlier solution of this very spec."""
+        """`weights` are those of every ridge in an earlier solution, end to end."""
         self.spec = spec
         self.samples, self.settings, self.target = spec.samples, spec.settings, spec.target
         parts = len(spec.members)
@@ -167,7 +167,7 @@ class Model:
                 spec.settings,
                 spec.lam / spec.tuned.lam,
                 share(progress, index / parts, (index + 1) / parts),
-                None if weights is None else weights[index],
+                None if weights is None else np.array_split(weights, parts)[index],
             )
             for index, member in enumerate(spec.members)
         ]

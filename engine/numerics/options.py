@@ -101,7 +101,7 @@ class Hyperparameters:
 class SavedValidation:
     """What a large table's validation found, so that reopening need not wait for it."""
 
-    key: str  # of the rows, every option, the names and the program's version
+    key: str  # of the rest, its tuning, the rows, options and names, and the program's version
     verdict: str
     held_out: bytes
     weights: bytes = b""  # of the model's ridges, so that it need not be solved to be judged

@@ -18,6 +18,8 @@ FEWEST_BANDS, NARROWEST_BAND = 4, 100  # a narrow band skips more of the zeros o
 # A kept inverse is worked out in single precision, in half the time, where that loses no digit
 # that is shown: from so many settings, and with so large a ridge relative to the kernel's diagonal.
 SINGLE_FROM_SETTINGS, SINGLE_ABOVE_RIDGE = 3000, 1e-6
+# Saved weights must meet so many of their equations, to within this share of the results' spread.
+CHECKED_SETTINGS, CHECKED_WITHIN = 64, 1e-5
 
 
 class Ridge:
@@ -31,7 +33,7 @@ class Ridge:
         progress: Progress,
         weights: Floats | None = None,
     ) -> None:
-        """With the `weights` of an earlier solution, it is factorised only once that is needed."""
+        """If earlier `weights` still solve it, it is factorised only once that is needed."""
         self.member, self.lam_factor = member, lam_factor
         self._has_estimate = settings.estimate is not None
         self.points = member.locate(settings.features, settings.groups, settings.estimate)
@@ -40,13 +42,23 @@ class Ridge:
         self.y = settings.y / self.points.gain[:, None]
         self._factor: Floats | None = None
         self._has_inverse = False
-        if weights is None:
+        if weights is None or not self._is_solved_by(weights):
             weights = lapack.solve(self.factorize(progress), self.y.T).T
-        self.weights = weights
+        self.weights = weights.reshape(self.y.shape)
         self.raised_by = float(np.median(self.diagonal / asked))
         self.power = max(float(np.mean(self.weights * self.y)), 1e-300)  # amplitude squared
         if settings.widening.any():  # such rows' misfit says nothing of the signal's size
             self.power = member.amplitude**2
+
+    def _is_solved_by(self, weights: Floats) -> bool:
+        """Whether A @ weights is y, going by some rows of A. The weights may be flattened."""
+        if weights.size != self.y.size:
+            return False
+        weights = weights.reshape(self.y.shape)
+        rows = np.arange(0, len(weights), len(weights) // CHECKED_SETTINGS + 1)
+        product = self.points.take(rows).between(self.points) @ weights
+        product += self.diagonal[rows, None] * weights[rows]
+        return np.allclose(product, self.y[rows], rtol=0, atol=CHECKED_WITHIN)
 
     @property
     def factor(self) -> Floats:

@@ -132,9 +132,8 @@ class File(_Record, frozen=True):
     name: str
     sha256: str = ""  # empty for a table that came from no file
     rows: int = 0  # how many it had, if it is the project's first table
-    kept_cells: tuple[
-        CellChange, ...
-    ] = ()  # `old` is the file's value, and `new` the one that stayed
+    # In each, `old` is the file's value, and `new` the one that stayed.
+    kept_cells: tuple[CellChange, ...] = ()
     kept_rows: tuple[int, ...] = ()  # the ids of those that the file no longer has
     kept_columns: tuple[int, ...] = ()
 

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from engine.base import InputError, Progress, share
+from engine.base import Floats, InputError, Progress, share
 from engine.numerics import fitting
-from engine.numerics.model import Model, ModelSpec
+from engine.numerics.model import Model
 from engine.numerics.options import Options, Tuning
 from engine.numerics.samples import Samples
 from engine.study.store import Store
@@ -43,14 +43,12 @@ class Searches:
         key: str,
         progress: Progress,
         warm: WarmStart | None = None,
-        weights: bytes = b"",
+        weights: Floats | None = None,
     ) -> Model:
-        """`weights` are the `saved_weights` of this very model."""
+        """`weights` were saved with the known search, and may spare solving its model."""
         if known := self.known(key):
             with suppress(*BAD_TUNING):
-                if weights:
-                    return _restored(ModelSpec(samples.in_unit, options, known.model), weights)
-                return fitting.fit(samples, options, progress, known.model)
+                return fitting.fit(samples, options, progress, known.model, weights=weights)
         model = fitting.fit(samples, options, progress, warm=warm.model if warm else None)
         self.keep(Tuning(key, model.spec.tuned))
         return model
@@ -76,18 +74,3 @@ class Searches:
     ) -> Validation:
         model = self.fit(samples, options, key, share(progress, 0, 0.2))
         return self.validate(model, key, share(progress, 0.2, 1))
-
-
-def saved_weights(model: Model) -> bytes:
-    """Empty if λ had to be raised, since only solving the model tells by how much."""
-    if any(ridge.raised_by != 1 for ridge in model.ridges):
-        return b""
-    return np.array([ridge.weights for ridge in model.ridges], "<f8").tobytes()
-
-
-def _restored(spec: ModelSpec, saved: bytes) -> Model:
-    """Weights of another size are ignored, and the model is solved."""
-    shape = (len(spec.members), *spec.settings.y.shape)
-    if len(saved) != 8 * np.prod(shape):
-        return Model(spec)
-    return Model(spec, weights=np.frombuffer(saved, "<f8").reshape(shape).copy())

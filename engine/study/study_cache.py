@@ -14,7 +14,7 @@ from engine.findings.finding import AsTuned, FitEvidence
 from engine.numerics import fitting
 from engine.numerics.borrowing import Likeness, likenesses
 from engine.numerics.model import Model
-from engine.numerics.options import Options, SavedValidation, Tuning
+from engine.numerics.options import Options, Tuning
 from engine.project import roles
 from engine.project.frozen import Frozen
 from engine.project.project import Project
@@ -32,7 +32,8 @@ from engine.study.fingerprints import (
 )
 from engine.study.frozen import Pinned, as_frozen, basis_of, pinned_for
 from engine.study.related import borrowing_dataset, with_fits_from
-from engine.study.searches import Searches, saved_weights
+from engine.study.saved_validation import validation_in, weights_in, with_validation
+from engine.study.searches import Searches
 from engine.study.store import Question, Store
 from engine.study.study import NO_TARGET, Draft, Recalled, Study
 from engine.table.cells.states import State
@@ -138,13 +139,13 @@ class _Fitter:
         for tuning in pinned.tunings_under(searched) if pinned else ():
             self._searches.keep(tuning)
         known = self._searches.known(searched)
-        saved = _saved_validation(known, _validation_key(project, prepared))
+        saved = validation_in(known, _verdict_basis(project, prepared))
         warm = None if known else self._warm_start(data, options)
         if saved.verdict:
             yield Recalled(data.target.id, saved.verdict)
         elif preview and not known:
             yield from _quick_drafts(project, data, warm, searched, share(progress, 0, 0.02))
-        weights = b"" if pinned else saved.weights  # a frozen model is solved, to be checked
+        weights = None if pinned else weights_in(saved)  # a frozen model is solved, to be checked
         step = share(progress, 0.02, 0.25)
         model = self._searches.fit(data.samples, options, searched, step, warm, weights)
         data = judged_like(data, model)
@@ -178,9 +179,8 @@ class _Fitter:
         as_tuned = self._reference(validation, prepared.rows, share(progress, 0.2, 0.8))
         about_error, tuning = verdict.verdict(data, validation, summary), self._searches[searched]
         if validation.closed_form:
-            key, held_out = _validation_key(project, prepared), validation.held_out.to_bytes()
-            saved = SavedValidation(key, about_error, held_out, saved_weights(model))
-            self._searches.keep(replace(tuning, validated=saved))
+            basis = _verdict_basis(project, prepared)
+            self._searches.keep(with_validation(tuning, basis, validation, about_error))
         doubt = self._doubt(project, share(progress, 0.8, 0.9))
         asked, asked_x = _questions(project, data)
         step = share(progress, 0.9, 1)
@@ -306,18 +306,11 @@ def _frozen_stages(
     yield as_frozen(study, frozen, share(progress, 0.95, 1))
 
 
-def _validation_key(project: Project, prepared: _Prepared) -> str:
+def _verdict_basis(project: Project, prepared: _Prepared) -> str:
     """Stands for all that a verdict depends on."""
     data = prepared.data
     described = f"{prepared.rows}{program_version(project)}{data.target}{data.group}"
     return fingerprint(described, project.options)
-
-
-def _saved_validation(known: Tuning | None, key: str) -> SavedValidation:
-    """An empty one, unless one was saved under this key."""
-    if known and known.validated and known.validated.key == key:
-        return known.validated
-    return SavedValidation(key, "", b"")
 
 
 def _quick_drafts(

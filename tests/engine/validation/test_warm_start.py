@@ -1,11 +1,16 @@
 """A small edit, or a reopening, reuses earlier work and never lets a fold see its own rows."""
 
+import base64
+import json
+import zipfile
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from engine.base import silent
 from engine.edits import cells, rows
-from engine.numerics import lapack
+from engine.numerics import fitting, lapack
 from engine.numerics.auto import committee
 from engine.storage.project_file import load_project, save_project
 from engine.study.study import Draft, Recalled
@@ -107,3 +112,62 @@ def test_a_large_table_reopens_from_its_saved_validation(tmp_path, monkeypatch):
     slid = project.with_options(lam_factor=30.0)
     first, *_, last = StudyCache(study.tunings).stages(slid, silent)
     assert type(first) is Draft and last.verdict == cache.study(slid).verdict != study.verdict
+
+
+def with_cache_edited(path, edit):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    (tuning,) = json.loads(parts["cache.json"])
+    edit(tuning)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (parts | {"cache.json": json.dumps([tuning])}).items():
+            archive.writestr(name, content)
+    return load_project(path)
+
+
+def one_number_off(name):
+    def edit(tuning):
+        numbers = np.frombuffer(base64.b64decode(tuning["validated"][name])).copy()
+        numbers[1] += 50
+        tuning["validated"][name] = base64.b64encode(numbers).decode()
+
+    return edit
+
+
+def noisier(tuned):
+    for values in tuned["parameters"].values():
+        values["noise"][0] += 3
+
+
+EDITS = {
+    "weights": one_number_off("weights"),
+    "held out": one_number_off("held_out"),
+    "verdict": lambda tuning: tuning["validated"].update(verdict="It is perfect."),
+    "model's tuning": lambda tuning: noisier(tuning["model"]),
+    "fold's tuning": lambda tuning: noisier(tuning["folds"][0]),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+def test_an_edited_cache_gives_the_numbers_of_solving_anew(tmp_path, monkeypatch, edit):
+    monkeypatch.setattr(folds, "NESTED_UP_TO", 30)
+    *_, study = started(smooth(60))
+    save_project(path := tmp_path / "p.ridgelab", study.project, study.tunings)
+    project, tunings = with_cache_edited(path, edit)
+    first, *_, again = StudyCache(tunings).stages(project, silent)
+    project, tunings = with_cache_edited(path, lambda tuning: tuning.pop("validated"))
+    solved, x = StudyCache(tunings).study(project), study.data.samples.x + 0.1
+    np.testing.assert_allclose(again.model.predict(x), solved.model.predict(x))
+    np.testing.assert_allclose(again.validation.predictions, solved.validation.predictions)
+    assert type(first) is Draft
+
+
+def test_weights_of_another_model_are_not_used():
+    *_, study = started(smooth(60))
+    samples, options, tuned = study.model.samples, study.project.options, study.model.spec.tuned
+    stale = np.ravel([ridge.weights for ridge in study.model.ridges])
+    options = replace(options, lam_factor=1.1)
+    wanted = fitting.fit(samples, options, tuned=tuned).predict(samples.x)
+    for weights in (stale, stale[:-1], stale * np.nan):
+        model = fitting.fit(samples, options, tuned=tuned, weights=weights)
+        np.testing.assert_array_equal(model.predict(samples.x), wanted)
