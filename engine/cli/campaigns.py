@@ -14,7 +14,7 @@ from engine.cli.opening import project_or_table
 from engine.cli.output import Output, aligned, show_progress
 from engine.cli.related import with_related
 from engine.cli.rules import rule_lines, rules_json
-from engine.cli.writing import save_changes
+from engine.cli.writing import save_changes, with_identity_once_saved
 from engine.edits.campaign import add_plan, described_campaign, set_blocks
 from engine.edits.first_batch import add_first_batch
 from engine.edits.roles import set_role
@@ -104,6 +104,7 @@ def _first_batch(
 
 def _write(planned: Project, tunings: Sequence[Tuning], args: Namespace) -> list[str]:
     """The run sheet and the project, where asked for, and a line on each."""
+    planned = with_identity_once_saved(args, planned)
     if args.out:
         write_run_sheet(args.out, planned, is_saved=bool(args.save) or _is_saved(args.file))
     if args.save:

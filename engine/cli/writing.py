@@ -71,6 +71,13 @@ def save_changes(
         warn(f"{path.name} held another project. It was replaced, with its history of {steps}.")
 
 
+def with_identity_once_saved(args: Namespace, project: Project) -> Project:
+    """For a run sheet that is written before --save, and must belong to the project saved."""
+    if args.save and not (args.file and is_project(args.file)):
+        return _as_successor(project, _project_at(args.save))
+    return project
+
+
 def _project_at(path: Path) -> Project | None:
     with suppress(InputError):  # there is no such file, or none that can be read
         return saved_project(path)[0]

@@ -107,6 +107,15 @@ def test_no_run_sheet_is_written_for_a_project_that_cannot_be_saved(refusal):
     assert not Path("sheet.csv").exists()
 
 
+@pytest.mark.usefixtures("refusal")
+def test_both_sheets_of_a_design_that_is_made_again_belong_to_its_project():
+    for sheet in ("first.csv", "second.csv"):
+        design = f"design t.csv --result y --runs 3 --out {sheet} --save d.ridgelab"
+        assert cli.main(design.split(), None) == 0
+    for sheet in ("first.csv", "second.csv"):
+        assert cli.main(["append", "d.ridgelab", sheet], None) == 0
+
+
 @pytest.mark.parametrize("command", WRITERS)
 def test_a_full_disk_gives_one_line_and_keeps_the_old_file(refusal, command, monkeypatch):
     (out := Path(command.split()[-1])).write_text("old")
