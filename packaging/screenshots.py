@@ -53,12 +53,13 @@ def main() -> None:
     prepare(application := QApplication([]))
     theme().apply("light")
     window = Window()
-    window.resize(1366, 768)
+    window.resize(1600, 900)
     window.show()
     document, workspace = window.session.document, window.workspace
     window.files.open_example("synthesis")
     workspace.notice.hide()
     save(window, window, "window")
+    window.resize(1366, 768)
     for topic, example in PANES.items():
         window.files.open_example(example)
         workspace.notice.hide()
@@ -72,6 +73,9 @@ def main() -> None:
         save(window, workspace.panes, PICTURE_NAMES.get(topic, topic))
     form = PlanForm(window, coupling.project())
     form.show()
+    settle(window)
+    while form.design.is_busy:
+        settle(window)
     save(window, form, "plan")
     form.hide()
     window.close()
