@@ -128,7 +128,8 @@ class TableView(PinningView):
 
     def out_of_view(self) -> list[int]:
         """The columns that are scrolled away, or lie beneath the pinned ones."""
-        columns = set(range(self.cells.columnCount())) - self._channels
+        # Not Qt's count, which is still the old one as it scrolls away from deleted columns.
+        columns = set(range(len(self.cells.table.columns))) - self._channels
         return sorted(columns - self.readable_columns())
 
     def finish_typing(self) -> None:

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
+from engine.edits.columns import delete_columns
 from gui.widgets.headings import in_two_lines
 from tests.gui.driver import pause
 from tests.support import smooth
@@ -123,3 +124,12 @@ def test_orange_rows_come_with_their_key(wide):
     wide.selection.select([])
     wide.rest()
     assert not key.isVisible()
+
+
+def test_the_last_columns_are_deleted_while_the_table_is_scrolled_to_them(user):
+    user.open(pd.DataFrame(np.random.default_rng(0).random((12, 24))).add_prefix("f"), target="")
+    user.click_cell(2, 23)
+    user.document.edit("Delete", lambda project: delete_columns(project, list(range(10, 24))))
+    user.rest()
+    hidden = 10 - len(user.view.readable_columns())
+    assert f" {hidden} hidden columns" in user.space.table.footer.more.text()
