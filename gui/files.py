@@ -65,7 +65,7 @@ class Files:
     def plan(self) -> None:
         if self.may_leave() and (planned := plan_experiments(self._window)):
             project, assumed = planned
-            self._session.tunings = ()
+            self._session.start_from(())
             self._document.open(project, modified=True)
             self._document.assumed = assumed
 
@@ -308,7 +308,7 @@ class Files:
         pasted: str = "",
         digest: str = "",
     ) -> None:
-        self._session.tunings = tunings
+        self._session.start_from(tunings)
         self._document.open(project, path, modified=bool(pasted), pasted=pasted, digest=digest)
 
     def _save_to(self, path: Path) -> bool:

@@ -40,7 +40,7 @@ def _recover(parent: QWidget, session: Session, copy: recovery.Copy) -> bool:
     if answer == "Discard":
         copy.discard()
     elif answer == "Recover":
-        session.tunings = tunings
+        session.start_from(tunings)
         session.document.open(project, home, modified=True, digest=digest)
     return answer == "Recover"
 

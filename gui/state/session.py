@@ -172,6 +172,11 @@ class Session(QObject):
                 **{name: factor for name, factor in factors.items() if factor},
             )
 
+    def start_from(self, tunings: tuple[Tuning, ...]) -> None:
+        """Of the project about to open. A fit that ended meanwhile would put its own instead."""
+        self._fitter.cancel()
+        self.tunings = tunings
+
     def worker(self) -> LatestWorker:
         """One whose progress shows in the status bar, and which stops with the window."""
         worker = LatestWorker(self, self._right_of_way.give_way)

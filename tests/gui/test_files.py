@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from engine.base import silent
 from gui.dialogs.crash import CrashReporter
 from gui.state import recovery
 from tests.gui.driver import pause, texts, wait_until
@@ -170,3 +171,26 @@ def test_a_tall_start_screen_does_not_push_the_window_off_a_small_screen(user):
         opener.setMinimumHeight(100)
     user.rest()
     assert user.window.minimumSizeHint().height() < 690  # 768, less a title and a task bar
+
+
+def test_a_fit_that_ends_as_a_large_project_opens_leaves_its_saved_tuning_alone(user, monkeypatch):
+    user.open(smooth(12))
+    user.paths.append(path := user.folder / "p.ridgelab")
+    user.menu("Save")
+    saved, found = [tuning.fingerprint for tuning in user.session.tunings], []
+    user.open(smooth(14))
+
+    def edit_and_leave():
+        user.document.set_options("Refit", seed=1)
+        return True
+
+    def open_slowly(_title, job):
+        user.rest()
+        return job(silent)
+
+    monkeypatch.setattr(user.window.files, "may_leave", edit_and_leave)
+    monkeypatch.setattr("gui.state.document.SLOW_FROM_CELLS", 1)
+    monkeypatch.setattr("gui.state.document.wait_for", open_slowly)
+    user.document.opened.connect(lambda: found.extend(user.session.tunings))
+    user.window.files.open(path)
+    assert [tuning.fingerprint for tuning in found] == saved != []
