@@ -115,20 +115,26 @@ class PaneTabs(Card):
             self.suspected.emit(subject.row_ids[0], subject.column)
 
     def _offered(self, question: str) -> list[type[Pane]]:
-        project, shown = self._session.document.project, type(self.current)
-        return [kind for kind in QUESTIONS[question] if kind.suits(project) or kind is shown]
+        shown = type(self.current)
+        return [kind for kind in QUESTIONS[question] if kind is shown or self._suits(kind)]
+
+    def _suits(self, kind: type[Pane]) -> bool:
+        project, draft = self._session.document.project, self._session.draft
+        return kind.suits(project) and (draft is None or kind.suits_model(draft))
 
     def _reset(self) -> None:
         self._last.clear()
         project = self._project = self._session.document.project
+        self._data = self._session.draft and self._session.draft.data
         first = next(kind for kind in PANES if kind.suits(project))
         self.show_pane("runs" if awaiting(project) else first.topic)
 
     def _follow(self) -> None:
-        project, before = self._session.document.project, self._project
-        self._project = project
-        if project is before:
+        project, draft = self._session.document.project, self._session.draft
+        data = draft and draft.data
+        if project is self._project and data is self._data:
             return
+        self._project, self._data = project, data
         if self.current.suits(project):
             self._show_tabs()
         else:

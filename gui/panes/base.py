@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QLayout
 from engine.findings.finding import Finding
 from engine.project.project import Project
 from engine.study.store import Question
-from engine.study.study import Study
+from engine.study.study import Draft, Study
 from gui.plotting.export import Gallery
 from gui.plotting.plot import Plot
 from gui.state.session import Session
@@ -34,6 +34,11 @@ class Pane(Gallery):
     @classmethod
     def suits(cls, project: Project) -> bool:
         """Whether this project gives the pane a tab."""
+        return True
+
+    @classmethod
+    def suits_model(cls, draft: Draft) -> bool:
+        """Whether it keeps the tab, where only the fitted model can tell."""
         return True
 
     @classmethod

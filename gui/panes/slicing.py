@@ -7,8 +7,6 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 
 from engine.base import Floats, Progress, phrases
 from engine.explanation.profile import Profiler
-from engine.project.forms import has_spectrum, single_features
-from engine.project.project import Project
 from engine.study.planning import Planning
 from engine.study.study import Draft
 from gui.panes.base import Pane
@@ -114,9 +112,9 @@ class SettingPane(SlicingPane):
     """It asks what a new run would give, so a selected row stands for its settings alone."""
 
     @classmethod
-    def suits(cls, project: Project) -> bool:
-        """Not a table of spectra alone, which has nothing to turn up or down."""
-        return not has_spectrum(project) or len(single_features(project)) > 0
+    def suits_model(cls, draft: Draft) -> bool:
+        """Spectra alone, or molecules each run about once, have nothing to turn up or down."""
+        return bool(draft.profiler.metadata.ranking)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.selection.hold_out(False)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QFont, QPainterPath
 from engine.base import Floats
 from gui.plotting.axis import Scale
 from gui.plotting.frame import Frame
-from gui.plotting.marks import BarNumbers, Dots, Fill, Level, Note, SideNote, Stroke
+from gui.plotting.marks import BarNumbers, Dots, Fill, Level, Note, SideNote, Stroke, Tag
 
 MARKS = {"o": "●○", "d": "◆◇", "star": "★☆", "x": "✕✕", "s": "■□"}  # filled, and hollow
 MARKS |= {"up": "↑↑", "down": "↓↓", "left": "←←", "right": "→→"}
@@ -126,6 +126,11 @@ class Canvas(Frame):
         font.setPointSizeF(font.pointSizeF() * size)
         font.setBold(bold)
         self.add(Note(colour, text, QPointF(*map(float, self.placed(x, y))), anchor, font, room))
+
+    def tag(self, x: float, y: float, text: str, anchor: tuple[float, float]) -> None:
+        """A note for a map, whose colours are the same in both themes."""
+        place = QPointF(*map(float, self.placed(x, y)))
+        self.add(Tag("#000000", text, place, anchor, QFont(self.font())))
 
     def bar_numbers(self, numbers: Sequence[tuple[float, float, str]], colour: str) -> None:
         """Each is the end of a bar that starts at zero, and its text. The longest come first."""

@@ -116,6 +116,17 @@ class Note(Mark):
 
 
 @dataclass(frozen=True, eq=False)
+class Tag(Note):
+    """A note on a pale ground of its own, which keeps it legible across light and dark bands."""
+
+    def paint(self, painter: QPainter, to_pixels: QTransform, area: QRectF) -> None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(tint("#ffffff", 0.7))
+        painter.drawRoundedRect(self.box(to_pixels, area).adjusted(-3, 0, 3, 0), 3, 3)
+        super().paint(painter, to_pixels, area)
+
+
+@dataclass(frozen=True, eq=False)
 class BarNumbers(Mark):
     """A note is left out if it would run into an earlier one."""
 

@@ -14,7 +14,7 @@ from gui.widgets import within
 from gui.widgets.structures import paint_structure
 
 DRAWING_WIDTH, LEAST_TEXT, INSET, CORNER, ARROW = 120, 50, 5, 7, 4  # pixels
-DECIMAL = re.compile(r"[−-]?\d+\.\d+")
+DECIMAL = re.compile(r"(?:[?✓] )?[−-]?(\d+[.,]\d+)\*?")  # with the marks that a cell may add
 
 
 def row_tint(model: TableModel, line: int) -> QColor | None:
@@ -127,7 +127,7 @@ class _CellWriter:
     def _write_text(self, cell: Cell, area: QRect, is_numeric: bool) -> None:
         metrics, text, room = self._metrics, cell.text, area.width() - 2 * INSET
         if (width := metrics.horizontalAdvance(text)) > room:
-            text = _fitted(cell.brief, metrics, room)
+            text = _fitted(cell.brief, metrics, room, is_numeric)
             if (width := metrics.horizontalAdvance(text)) > area.width() - INSET:
                 return  # from a sliver of a column, even “…” would fall on the next one's number
         x = area.x() + INSET + (room - width if is_numeric else 0)
@@ -135,11 +135,11 @@ class _CellWriter:
         self._painter.drawText(x, y, text)
 
 
-def _fitted(text: str, metrics: QFontMetrics, room: int) -> str:
+def _fitted(text: str, metrics: QFontMetrics, room: int, is_numeric: bool) -> str:
     """A cell's number may lose its last decimals, which leaves its size plain to see."""
-    if DECIMAL.fullmatch(text):
+    if is_numeric and DECIMAL.fullmatch(text):
         fewer = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
-        if DECIMAL.fullmatch(digits := fewer.removesuffix("…")) and digits.strip("−-0."):
+        if (kept := DECIMAL.fullmatch(fewer.removesuffix("…"))) and kept[1].strip("0.,"):
             return fewer
     return shortened(text, within(metrics, room))
 

@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QColor, QFontMetrics
 
 from gui.plotting.axis import Scale
+from gui.plotting.marks import Note
 from gui.plotting.plot import Plot
+from gui.table.cells import _fitted
 from tests.gui.driver import pause
 
 
@@ -96,3 +99,32 @@ def test_a_long_name_up_the_side_takes_two_lines_if_it_has_the_height(qtbot, hei
     labels = plot.up.tickStrings([0, 1, 2, 3], 1, 1)
     assert ([label.replace("\n", " ") for label in labels] == list(names)) == is_whole
     assert len(set(labels)) == 4 and all("×" in label for label in labels)
+
+
+def test_molecules_have_a_tab_for_turning_a_factor_only_if_they_are_few(user):
+    tabs = user.space.panes.questions
+    for kinds, has_tab in ((16, False), (4, True)):
+        lengths = np.resize(np.arange(kinds) + 2, 16)
+        smiles = ["C" * length + "O" for length in lengths]
+        user.open(pd.DataFrame({"SMILES": smiles, "y": lengths + np.sin(np.arange(16))}))
+        assert ("What if?" in [tabs.tabText(place) for place in range(tabs.count())]) == has_tab
+
+
+@pytest.mark.parametrize("text", ["1.901345", "1,901345", "? 1.901345", "✓ -1,901345", "1.901345*"])
+def test_a_number_in_a_narrow_cell_loses_only_its_last_decimals(qapp, text):
+    metrics, start = QFontMetrics(qapp.font()), text[: text.index("9") + 2]
+    room = metrics.horizontalAdvance(f"{start}…") + 2
+    assert _fitted(text, metrics, room, is_numeric=True) == f"{start}…"
+
+
+def test_the_hints_on_the_sigma_lambda_map_are_dark_on_light_all_along(user):
+    user.open(six_factors())
+    plot = user.pane("map").map
+    hints = [mark for mark in plot.marks if isinstance(mark, Note)]
+    picture, area = plot.viewport().grab().toImage(), plot.view.sceneBoundingRect()
+    assert hints
+    for hint in hints:
+        box = hint.box(plot.view.childGroup.sceneTransform(), area).toRect()
+        ground = [picture.pixelColor(x, box.top() + 1) for x in range(box.left(), box.right())]
+        assert np.median([colour.lightness() for colour in ground]) > 180
+        assert QColor(hint.colour).lightness() < 50

@@ -38,7 +38,7 @@ def sigma_lambda(plot: Plot, study: Study, found: ErrorSurface, now: tuple[float
     ):
         error = found.error[np.searchsorted(sigmas, x), np.searchsorted(lambdas, y)]
         if error > 1.05 * low:
-            plot.note(x, y, text, "#ffffff" if error > (low * high) ** 0.5 else "#000000", anchor)
+            plot.tag(x, y, text, anchor)
     plot.dots(
         [across],
         [up],
