@@ -74,7 +74,9 @@ def left_out_mean(
     centre = shares @ (model.spec.modelled - settings.centre) / settings.spread / shares.sum()
     weights = []
     for ridge in model.ridges:
-        level, inverse = lapack.solve(ridge.factor, 1 / ridge.points.gain), ridge.inverse_rows(own)
+        level = lapack.solve(ridge.factor, 1 / ridge.points.gain)
+        # Not from a kept inverse: the kernel would magnify its rounding to the size of a miss.
+        inverse = lapack.solve(ridge.factor, np.arange(len(settings)) == own[:, None])
         recentred = ridge.weights - level.T * centre
         weights.append(recentred - inverse.T @ np.linalg.solve(inverse[:, own], recentred[own]))
 

@@ -5,7 +5,7 @@ import engine
 from engine.base import silent
 from engine.numerics import lapack, ridge
 from engine.numerics.auto import kernels, likelihood
-from engine.numerics.leave_out import leave_one_out
+from engine.numerics.leave_out import leave_one_out, left_out_mean
 from tests.gradients import central_differences, objective_near_start
 from tests.support import smooth
 
@@ -44,3 +44,14 @@ def test_an_inverse_kept_in_single_precision_gives_the_same_misses(monkeypatch):
     assert (kept.mean != exact.mean).any()
     np.testing.assert_allclose(kept.mean[:, 0] - y, exact.mean[:, 0] - y, rtol=1e-3)
     np.testing.assert_allclose(kept.predictive_sd, exact.predictive_sd, rtol=1e-3)
+
+
+def test_the_model_without_a_row_still_gives_that_rows_held_out_prediction(monkeypatch):
+    monkeypatch.setattr(ridge, "SINGLE_FROM_SETTINGS", 0)
+    x, y = _noisy_wave(360)
+    model = engine.fit(x, y).core
+    exact = leave_one_out(model).mean[:, 0]
+    model.ridges[0].keep_inverse(silent)
+    for row in range(0, len(x), 40):
+        without = left_out_mean(model, np.arange(len(x)), model.settings.of_row[row])
+        assert without(x[[row]], None)[0, 0] == pytest.approx(exact[row], abs=1e-7)
