@@ -22,20 +22,24 @@ from engine.planning.stars import star_points
 
 REACHES = (0.25, 0.1, 0.04)  # of each range, in successive searches around the picks
 RISKY = 0.85  # a lower chance of working is worth a word
-FREE_PICKS = 4  # free picks, of which the best predicted sets the hard factors
+FREE_PICKS = 4  # of which the best predicted sets the hard factors
 
 
 @dataclass(frozen=True, eq=False)
 class Suggestions:
     positions: Ints  # in the candidates; -1 for a run that is not from a list of them
     forecast: Forecast
-    reasons: tuple[str, ...]
+    sentences: tuple[tuple[str, ...], ...]  # per run: those of its reason
     starts_with_repeat: bool  # of a doubted row
     barred: int | None = None  # of listed candidates: how many break a stated rule or range
 
     @property
     def x(self) -> Floats:
         return self.forecast.x
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        return tuple(" ".join(own) for own in self.sentences)
 
 
 def suggest(
@@ -60,10 +64,13 @@ def suggest(
         barred = int((~campaign.permits(candidates)).sum())
     found = forecast(campaign, x)
     leads = doubts.leads(campaign)
-    reasons = [purposes.get(row) or _reason(campaign, found, row, leads) for row in range(len(x))]
+    sentences = [
+        (purposes[row],) if purposes.get(row) else _reason(campaign, found, row, leads)
+        for row in range(len(x))
+    ]
     if warning := missing_tie(campaign, x):
-        reasons[0] += f" {warning}"
-    return Suggestions(positions, found, tuple(reasons), starts_with_repeat, barred)
+        sentences[0] += (warning,)
+    return Suggestions(positions, found, tuple(sentences), starts_with_repeat, barred)
 
 
 def _runs_in_region(
@@ -195,9 +202,9 @@ def _repeats(
 
 def _reason(
     campaign: Campaign, found: Forecast, index: int, leads: list[doubts.DoubtedResult]
-) -> str:
+) -> tuple[str, ...]:
     if campaign.is_among(found.x[[index]], campaign.runs.measured)[0]:
-        return "A repeat: too few of the candidates are untried."
+        return ("A repeat: too few of the candidates are untried.",)
     x = found.x[[index]]
     said = [_near_lead_text(leads, x) or _promise_text(campaign, found, index)]
     for threat in doubts.threats_at(campaign, x)[:1]:
@@ -210,7 +217,7 @@ def _reason(
     applicability = found.predictions[lead].applicability
     if applicability.status[index] == OUTSIDE:
         said.append(f"{applicability.describe(index, lead.data.fields)}.")
-    return " ".join(said)
+    return tuple(said)
 
 
 def _near_lead_text(leads: list[doubts.DoubtedResult], x: Floats) -> str:

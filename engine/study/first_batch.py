@@ -33,8 +33,12 @@ from engine.wording.advice import factor_columns
 class FirstAdvice:
     batch: FirstBatch
     statement: str
-    reasons: tuple[str, ...]
+    sentences: tuple[tuple[str, ...], ...]  # per run: those of its reason
     rows: Ints | None  # the places of the picks, if they are blank rows of the table
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        return tuple(" ".join(own) for own in self.sentences)
 
     @property
     def table(self) -> list[list[str]]:

@@ -31,7 +31,8 @@ def statement(
     return " ".join(said)
 
 
-def reasons(batch: FirstBatch, sources: Sources) -> tuple[str, ...]:
+def reasons(batch: FirstBatch, sources: Sources) -> tuple[tuple[str, str], ...]:
+    """Per run, two sentences: its purpose, and what the nearest earlier run gave."""
     lender, source = max(sources, key=lambda offer: len(offer[1].samples))
     samples, lead = source.samples, batch.campaign.objectives[0]
     # Nearest as the model sees it: the row with the largest share.
@@ -39,9 +40,8 @@ def reasons(batch: FirstBatch, sources: Sources) -> tuple[str, ...]:
     said, where = [], f" of {shorten(lender.name)}" if len(sources) > 1 else ""
     for place, row in enumerate(nearest_rows(samples, x).tolist()):
         gave, number = lender.result.amount(samples.y[row]), lender.row_numbers[row]
-        said.append(
-            f"{_purpose(batch, place)} The nearest earlier run gave {gave} (row {number}{where})."
-        )
+        nearest = f"The nearest earlier run gave {gave} (row {number}{where})."
+        said.append((_purpose(batch, place), nearest))
     return tuple(said)
 
 

@@ -1,6 +1,5 @@
 """The reasons for a batch of suggestions, with what they share said once."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,7 +7,6 @@ from typing import NamedTuple
 from engine.base.phrases import listing
 
 MOST_NUMBERED = 8
-_BETWEEN_SENTENCES = re.compile(r"(?<=\.) (?=[A-Z])")
 
 
 class Reasons(NamedTuple):
@@ -16,8 +14,8 @@ class Reasons(NamedTuple):
     own: list[str]  # per suggestion: what is true of it alone
 
 
-def said_once(reasons: Sequence[str]) -> Reasons:
-    sentences = [_BETWEEN_SENTENCES.split(reason) for reason in reasons]
+def said_once(sentences: Sequence[Sequence[str]]) -> Reasons:
+    """Each suggestion's sentences come apart, since a name such as “Conc. HCl” has a full stop."""
     numbers_of = defaultdict[str, list[int]](list)
     for number, its_sentences in enumerate(sentences, 1):
         for sentence in dict.fromkeys(its_sentences):
@@ -27,7 +25,7 @@ def said_once(reasons: Sequence[str]) -> Reasons:
         if len(numbers) > 1:
             shared_by[tuple(numbers)].append(sentence)
     return Reasons(
-        [f"{_subject(who, len(reasons))}: {' '.join(said)}" for who, said in shared_by.items()],
+        [f"{_subject(who, len(sentences))}: {' '.join(said)}" for who, said in shared_by.items()],
         [" ".join(one for one in own if len(numbers_of[one]) == 1) for own in sentences],
     )
 

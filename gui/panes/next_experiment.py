@@ -113,7 +113,7 @@ class NextPane(PlanningPane):
         source = "ranges" if advice.rows is None else "rows"
         self.source.pick("file" if self._uses_file else source)
         self.say(f"{campaign.text}. {wording.rules_text(campaign, advice.batch.barred)}".rstrip())
-        self._list(advice.table, advice.reasons)
+        self._list(advice.table, advice.sentences)
         self.add.setEnabled(advice.rows is None)
         self.best.say("")
         self.why.hide()
@@ -159,7 +159,7 @@ class NextPane(PlanningPane):
         said = f"{wording.goals_and_intervals(campaign, found.barred)}{pending}{failed}"
         planning = self.session.planning
         self.say(f"{said} {planning.about_frozen}".rstrip() if planning else said)
-        self._list(rows, found.reasons)
+        self._list(rows, found.sentences)
         self.add.setEnabled(self.source.value != "rows")
         self.best.say(wording.best_text(campaign, best, says_held=False) if best else "")
         self.best.setToolTip(tip(wording.best_method(campaign, best) if best else ""))
@@ -171,14 +171,14 @@ class NextPane(PlanningPane):
         assert planning is not None
         return list(planning.blank_rows[self.result.suggestions.positions].tolist())
 
-    def _list(self, table: Rows, reasons: Sequence[str]) -> None:
+    def _list(self, table: Rows, sentences: Sequence[Sequence[str]]) -> None:
         """The table's last column holds the reasons. Those that are shared go under it instead."""
-        shared, own_reasons = said_once(reasons)
+        shared, own_reasons = said_once(sentences)
         column = ["Why" if any(own_reasons) else "", *own_reasons]
         self.sheet.fill([[*line[:-1], own] for line, own in zip(table, column, strict=True)])
         self.sheet.keep_room_for(USUAL_BATCH)
         self.shared.say_or_hide("\n".join(shared[:MOST_SHARED]))
-        self._reasons = reasons
+        self._reasons = [" ".join(own) for own in sentences]
         self._say_reason()
 
     def _say_reason(self) -> None:

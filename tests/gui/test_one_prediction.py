@@ -80,9 +80,14 @@ def test_eight_suggestions_fit_a_laptop_and_a_shared_reason_is_said_once(user):
 
 
 def test_reasons_are_grouped_by_the_suggestions_that_share_them():
-    shared, own = said_once(["Good. Far off.", "Good. New.", "Good. Far off."])
+    shared, own = said_once([["Good.", "Far off."], ["Good.", "New."], ["Good.", "Far off."]])
     assert shared == ["Each of these: Good.", "Suggestions 1 and 3: Far off."]
     assert own == ["", "New.", ""]
+
+
+def test_a_full_stop_in_a_name_does_not_cut_a_reason():
+    reasons = [f"A star point, to tell whether Conc. {name} curves." for name in ("HCl", "NaOH")]
+    assert said_once([[reason] for reason in reasons]) == ([], reasons)
 
 
 def test_fit_has_a_key_to_the_orange_rows_while_there_are_any(user):
