@@ -45,9 +45,7 @@ ADEQUATE = 1.25  # the polynomial's scatter over the model's held-out error
 INADEQUATE = 2  # the same, from which even a design gives up its table
 MOST_INFLATION = 10  # of a main effect's variance, by the other terms
 WIDE_RATIO = 3  # of the highest result to the lowest; within it, logarithms change little
-INTERACTION_CONTRAST = np.array(
-    [0.5, -0.5, -0.5, 0.5]
-)  # the weights of four corners in an interaction
+INTERACTION_CONTRAST = np.array([0.5, -0.5, -0.5, 0.5])  # the weights of four corners
 POOR_QUADRATIC = "A quadratic describes these rows clearly worse than the model does."
 
 

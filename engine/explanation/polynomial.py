@@ -93,9 +93,7 @@ class FittedPolynomial:
     runs: BlockedRuns
     places: dict[EffectTerm, slice]  # each term's coefficients
     regression: Regression
-    rival: tuple[
-        EffectTerm, ...
-    ] = ()  # where terms were chosen: another choice that fits about as well
+    rival: tuple[EffectTerm, ...] = ()  # another choice of terms that fits about as well
     is_searched: bool = False  # the terms left out were tried
 
     @property

@@ -11,6 +11,7 @@ from engine.explanation.applicability import Applicability, applicability_of
 from engine.explanation.digits import Digits, class_text
 from engine.explanation.guessed_estimate import widened
 from engine.numerics.model import Posterior
+from engine.numerics.target import LARGEST_LOG
 from engine.validation.nested import LEVEL, Validation
 
 SIZES = 40  # quantiles that stand for the misses
@@ -91,7 +92,7 @@ def held_out_interval(validation: Validation, level: float = LEVEL) -> tuple[Flo
         known[level] = validation.quantile(level)
     reach = known[level] * held.predictive_sd
     ends = np.array([held.mean[:, 0] - reach, held.mean[:, 0] + reach])
-    low, high = options.bounded(np.where(held.is_log, np.exp(ends.clip(max=300)), ends))
+    low, high = options.bounded(np.where(held.is_log, np.exp(ends.clip(max=LARGEST_LOG)), ends))
     return low, high
 
 

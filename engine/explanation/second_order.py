@@ -305,9 +305,7 @@ def basis_of(*matrices: Floats) -> Floats:
 class Aliasing:
     """What some runs can tell apart."""
 
-    aliases: dict[
-        EffectTerm, tuple[EffectTerm, ...]
-    ]  # each distinct term, with those that look just like it
+    aliases: dict[EffectTerm, tuple[EffectTerm, ...]]  # each distinct term, with its look-alikes
     confounded: tuple[EffectTerm, ...]  # with the blocks, or constant over these runs
     entangled: tuple[EffectTerm, ...]  # distinct, but partly a sum of earlier terms
 

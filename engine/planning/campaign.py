@@ -60,9 +60,8 @@ class Campaign:
     hard: tuple[int, ...] = ()  # columns that have one value throughout a round
     block_size: int | None = None  # runs per day or batch
     maybe_curved: tuple[int, ...] = ()  # some of these columns curve, and the runs cannot say which
-    stated_ranges: Mapping[int, FactorAxis] = field(
-        default_factory=dict
-    )  # by column, without steps
+    # By column, without steps.
+    stated_ranges: Mapping[int, FactorAxis] = field(default_factory=dict)
     class_is_spec: bool = False  # a wanted class is a limit even with nothing else to aim at
     success: SuccessModel | None = None  # always that of `runs`; None if none of them failed
 

@@ -62,12 +62,8 @@ def tied_lead(campaign: Campaign, lead: Floats, hard: list[int], count: int) -> 
         return lead
     rivals = np.vstack([moved[campaign.region.allows(moved)], tried])
     rival = rivals[[campaign.promise_at(rivals).argmax()]]
-    return (
-        lead
-        if _optimistic_promise(campaign, lead, noises=0)
-        > _optimistic_promise(campaign, rival, noises=1)
-        else rival
-    )
+    to_beat = _optimistic_promise(campaign, rival, noises=1)
+    return lead if _optimistic_promise(campaign, lead, noises=0) > to_beat else rival
 
 
 def _optimistic_promise(campaign: Campaign, x: Floats, noises: float) -> float:

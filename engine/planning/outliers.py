@@ -15,7 +15,7 @@ from engine.numerics.model import Model
 
 NEIGHBOURS = 60  # settings; the farther ones are hidden behind these
 ALONE = 0.5  # standard deviations per coordinate, from an outlier to the nearest other setting
-MOST_COORDINATES = 6  # coordinates: those in which an outlier lies farthest out
+MOST_COORDINATES = 6  # those in which an outlier lies farthest out
 
 
 @dataclass(frozen=True)
