@@ -25,6 +25,23 @@ settings.register_profile(
 settings.load_profile("long" if os.environ.get("RIDGELAB_LONG") else "quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="run the slow tests too")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--slow"):
+        return
+    quick, slow, begun = [], [], set()
+    for item in items:
+        test = (item.path, item.originalname)
+        is_later_case = test in begun and item.get_closest_marker("slow_after_first_case")
+        (slow if is_later_case or item.get_closest_marker("slow") else quick).append(item)
+        begun.add(test)
+    config.hook.pytest_deselected(items=slow)
+    items[:] = quick
+
+
 @pytest.fixture(autouse=True)
 def _own_outputs_folder(tmp_path_factory, monkeypatch):
     """No test reads or adds to the user's record of what commands wrote."""

@@ -30,6 +30,7 @@ def blocks(language):
     return re.findall(rf"```{language}\n(.*?)```", page("scripting.md"), re.S)
 
 
+@pytest.mark.slow
 def test_the_commands_run_with_no_display(tmp_path):
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     environment = {name: value for name, value in os.environ.items() if name not in hidden}

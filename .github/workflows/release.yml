@@ -39,7 +39,7 @@ jobs:
       - name: Test, build and smoke-test
         if: runner.os != 'Linux'
         run: |
-          uv run --frozen pytest -q -n auto
+          uv run --frozen pytest -q -n auto --slow
           uv run --frozen python packaging/build.py
           uv run --frozen python packaging/smoke.py
       - name: Build and smoke-test the installer

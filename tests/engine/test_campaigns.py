@@ -53,6 +53,7 @@ def sampled(project):
     return region_of(project).sample(400, np.random.default_rng(0))
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("seed", range(3))
 def test_designed_and_then_suggested_runs_obey_every_range_step_and_rule(run, seed):
     factors, rules = random_problem(random := np.random.default_rng(100 + seed))

@@ -47,6 +47,7 @@ def test_the_command_line_agrees_with_python(run):
     )
 
 
+@pytest.mark.slow
 def test_the_learning_curve_is_the_error_of_fresh_fits_of_those_sizes(run):
     curve, new = run("curve p.ridgelab"), smooth(300, 99)
 
@@ -69,6 +70,7 @@ def test_inspect(run):
     )
 
 
+@pytest.mark.slow
 def test_classes(run):
     two_classes().to_csv("kinds.csv", index=False)
     assert run("fit kinds.csv --target y --folds 3 --save k.ridgelab")["accuracy"] > 0.8
@@ -119,6 +121,7 @@ def test_a_closed_pipe_gives_no_traceback(tmp_path, stream, file, status):
     assert (done.returncode, done.stdout or done.stderr or b"") == (status, b"")
 
 
+@pytest.mark.slow
 def test_doubt_and_detection_limits_can_be_overruled(run):
     frame = smooth(16)
     cells = frame.y.astype(str).mask(frame.index == 4, "55").mask(frame.y < 4.5, "n.d.")

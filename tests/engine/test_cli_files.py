@@ -116,6 +116,7 @@ def test_both_sheets_of_a_design_that_is_made_again_belong_to_its_project():
         assert cli.main(["append", "d.ridgelab", sheet], None) == 0
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("command", WRITERS)
 def test_a_full_disk_gives_one_line_and_keeps_the_old_file(refusal, command, monkeypatch):
     (out := Path(command.split()[-1])).write_text("old")

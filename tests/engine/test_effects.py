@@ -29,6 +29,7 @@ def test_main_effects_follow_the_true_curves_and_are_put_in_words():
     assert "peaks near" in about_effect(study.data, b)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("seed", range(4))
 def test_an_additive_table_gets_no_interaction_and_a_planted_one_comes_first(seed):
     assert not any(one.is_clear for one in found_in(table(seed)[0]))

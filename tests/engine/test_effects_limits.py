@@ -143,6 +143,7 @@ def test_blocks_that_hide_half_of_an_interaction_leave_the_other_half():
     assert by_name(table)["Metal*Base"].p == pytest.approx(whole.compare_f_test(additive)[1])
 
 
+@pytest.mark.slow
 def test_a_definitive_screen_seldom_adds_idle_terms_to_real_ones():
     """They would soak up the scatter, and let idle main effects pass."""
     frame = design(dict.fromkeys("ABCDEF", (-1, 1)), kind="screening")

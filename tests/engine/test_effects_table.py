@@ -163,17 +163,20 @@ def null_p_values(x, draws, plots=None):
     return pd.DataFrame(found)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(("x", "draws"), [(COMPOSITE, 250), (SATURATED, 100)], ids=["t", "Lenth"])
 def test_one_in_twenty_terms_passes_on_pure_noise(x, draws):
     assert 0.035 < (null_p_values(x, draws) < 0.05).to_numpy().mean() < 0.07
 
 
+@pytest.mark.slow
 def test_one_in_twenty_passes_in_each_stratum_of_a_split_plot():
     passed = (null_p_values(SPLIT, 300, PLOTS) < 0.05).mean()
     whole = ["A", "B", "A*B"]
     assert 0.025 < passed[whole].mean() < 0.07 and 0.035 < passed.drop(whole).mean() < 0.065
 
 
+@pytest.mark.slow
 def test_a_search_among_entangled_terms_seldom_finds_one_in_noise():
     found = null_p_values(PLACKETT_BURMAN[:, :5], 120)
     assert found.filter(like="*").notna().any(axis=1).mean() < 0.08

@@ -64,6 +64,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_edit_and_no_reopening_moves_it(kind, tmp_path, monkeypatch):
     make = KINDS[kind]
@@ -104,6 +105,7 @@ def test_a_reload_changes_the_table_and_not_the_model():
     np.testing.assert_allclose(answers(after, smooth(5, 2)), answers(before, smooth(5, 2)))
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("options", [{}, {"scale": "log"}, {"model": "textbook"}])
 def test_in_other_units_it_gives_the_same_quantities(options):
     titles = {"a": "a (°C)", "b": "b (h)", "y": "y (g)"}
@@ -116,6 +118,7 @@ def test_in_other_units_it_gives_the_same_quantities(options):
     assert not {"frozen-model-moved", "frozen-rows-changed"} & codes(after)
 
 
+@pytest.mark.slow
 def test_it_keeps_what_it_borrowed():
     titles = {"a": "a (h)", "y": "y (g)"}
     frame = smooth(30).rename(columns=titles).assign(quick=lambda f: (2 * f["y (g)"]).round(1))

@@ -54,6 +54,7 @@ def study():
     return StudyCache().study(told(project_of(plateau(), folds=4), a=1, b=-1))
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     "options", [{}, {"model": "textbook"}, {"scale": "log"}, {"linear_baseline": True}], ids=str
 )
@@ -97,6 +98,7 @@ def test_the_steps_in_why_add_up(study):
         assert waterfall(why, why.neighbours[0]).levels[-1] == pytest.approx(why.value)
 
 
+@pytest.mark.slow
 def test_each_fold_obeys_without_seeing_its_own_rows():
     frame = plateau()
     x, y = frame[list("abc")], (frame.y + 3 * frame.a).to_numpy()
@@ -106,6 +108,7 @@ def test_each_fold_obeys_without_seeing_its_own_rows():
     assert changed.predictions[0] == false.predictions[0]
 
 
+@pytest.mark.slow
 def test_a_false_statement_is_named_and_can_be_withdrawn():
     project = told(project_of(plateau(24), folds=4), a=1, b=1)
     found = StudyCache().study(project).findings
@@ -114,6 +117,7 @@ def test_a_false_statement_is_named_and_can_be_withdrawn():
     assert apply_fix(project, finding).response.rises == {project.table.columns[0].id}
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("seed", range(3))
 def test_a_plateau_or_an_idle_factor_is_no_contradiction(seed):
     project = told(project_of(plateau(24, seed), folds=4), a=1, c=-1)
@@ -139,6 +143,7 @@ def test_the_rest_of_a_mixture_makes_room():
     assert np.diff(model.predict(x).reshape(9, 60)).min() > -SLIGHT / 10
 
 
+@pytest.mark.slow
 def test_what_is_borrowed_obeys_too_and_its_rows_keep_their_shares():
     own, old = plateau(8), plateau(25, 1)
     x, asked = own[list("abc")], old[list("abc")] + 0.01
@@ -154,6 +159,7 @@ def test_a_lone_factor_is_left_with_no_dip_at_all():
     assert worst_drop(model.core) < 3e-4
 
 
+@pytest.mark.slow
 def test_a_factor_with_no_effect_needs_few_pairs():
     random = np.random.default_rng(2)
     x = random.random((72, 4))
@@ -163,6 +169,7 @@ def test_a_factor_with_no_effect_needs_few_pairs():
     assert worst_drop(model) < 2 * SLIGHT
 
 
+@pytest.mark.slow
 def test_the_hunt_for_drops_can_always_be_cancelled(monkeypatch):
     """In a study, and again after one more result, which could start from a warm preview."""
     listeners = []
@@ -208,6 +215,7 @@ def test_the_statement_is_recorded_and_goes_with_its_column():
     assert not delete_columns(project, [0]).response.rises
 
 
+@pytest.mark.slow
 def test_the_command_saves_it_for_the_result_before_it(tmp_path, monkeypatch, capsys):
     def run(command, status=0):
         assert cli.main([*command.split(), "--json"], write_report=None) == status

@@ -33,6 +33,7 @@ def type_a_row():
     save_project(Path("p.ridgelab"), set_cells(project, [10], {0: ["0.5"]}), tunings)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     "command",
     [

@@ -143,6 +143,7 @@ def test_a_costly_mistake_is_made_less_often():
     assert careful.cost.value == pytest.approx((careful.confusion * careful.costs).sum() / 90)
 
 
+@pytest.mark.slow
 def test_the_comparison_says_when_a_line_will_do():
     study = study_of(
         smooth(30).assign(

@@ -365,6 +365,7 @@ def test_a_held_out_mixture_takes_its_quick_result_in_any_order():
     assert not {0, 1, 2} & set(kept.rows) and set(range(3, 10)) <= set(kept.rows)
 
 
+@pytest.mark.slow
 def test_a_change_to_the_quick_result_is_noticed(slow_and_quick):
     project, cache = slow_and_quick[0], StudyCache()
     before, after = cache.study(project), cache.study(with_cell(project, "Hardness", 30, 55.5))

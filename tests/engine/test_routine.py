@@ -301,6 +301,7 @@ def test_classes_are_followed_by_the_share_misjudged():
     assert routine_after(project, swapped)[1].judgement.code == "drifted"
 
 
+@pytest.mark.slow
 def test_a_curve_is_one_sample_and_is_judged_at_every_point():
     frame, hours = smooth(22).drop(columns="y") * 0.9, np.array([1, 2, 4, 8])
     frame[14:] *= 0.5
@@ -331,6 +332,7 @@ def test_a_sound_model_rarely_raises_the_alarm_and_a_shifted_one_usually_does():
     assert shifted > 0.85
 
 
+@pytest.mark.slow
 def test_the_whole_loop_on_the_command_line(tmp_path, monkeypatch, capsys):
     def run(command):
         assert cli.main([*command.split(), "--json"], write_report=None) == 0

@@ -131,6 +131,7 @@ OF_THE_CAMPAIGN = {
 }
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("edit", [*OF_THE_MODEL, *OF_THE_CAMPAIGN])
 def test_an_edit_hides_what_it_outdates_and_undo_brings_it_back(started, edit):
     cache, project, before = started
@@ -162,6 +163,7 @@ def test_another_search_of_the_same_rows_has_its_own_results(started):
     assert StudyCache([other]).study(project).key != study.key
 
 
+@pytest.mark.slow
 def test_no_result_keeps_a_large_model_alive(started, monkeypatch):
     monkeypatch.setattr(study_module, "SMALL_UP_TO", 10)
     _, project, _ = started

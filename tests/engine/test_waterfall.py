@@ -51,6 +51,7 @@ OPTIONS = [
 ]
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("seed", range(len(OPTIONS)))
 def test_the_steps_lead_from_any_measurement_to_the_prediction(seed, monkeypatch):
     options, frame = dict(OPTIONS[seed]), awkward(seed)

@@ -3,6 +3,7 @@
 import numpy as np
 import openpyxl
 import pandas as pd
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtTest import QTest
@@ -104,6 +105,7 @@ def test_the_whole_loop(user):
     assert good[16:].max() > good[:16].max()
 
 
+@pytest.mark.slow
 def test_a_filled_sheet_finds_its_project_after_that_was_closed(user):
     plan(user)
     user.paths += [path := user.folder / "runs.xlsx", user.folder / "coupling.ridgelab"]
@@ -121,6 +123,7 @@ def test_a_filled_sheet_finds_its_project_after_that_was_closed(user):
     assert not user.project.domain.rules
 
 
+@pytest.mark.slow
 def test_the_plan_can_be_changed_until_there_is_a_result(user):
     def change(form):
         wait_until(lambda: not form.design.is_busy)
@@ -161,6 +164,7 @@ def test_the_printed_sheet_has_every_run(user, monkeypatch):
     assert sum(printed.count(ligand) for ligand in coupling.LIGANDS) == 16
 
 
+@pytest.mark.slow
 def test_the_example_has_a_bench_to_practise_on(user):
     user.window.files.open_example("campaign")
     user.click(user.pane("next").add)

@@ -39,6 +39,7 @@ def test_the_opening_button_predicts_the_whole_curve_which_never_scrolls(user):
     assert not any(area.isAncestorOf(pane.curve) for area in pane.findChildren(QScrollArea))
 
 
+@pytest.mark.slow
 def test_the_best_match_stays_put_and_the_run_sheet_numbers_its_runs(user):
     open_curves(user, in_columns(10))
     aim_at(user, "50 at 4")  # which a whole line of settings meets
@@ -53,6 +54,7 @@ def test_the_best_match_stays_put_and_the_run_sheet_numbers_its_runs(user):
     assert [sheet.item(line, 0).text() for line in range(5)] == ["11", "12", "13", "14", "15"]
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("table", [in_columns, in_rows])
 def test_a_target_curve_replaces_the_default_goal_but_not_a_chosen_one(user, table):
     open_curves(user, table(8))
@@ -76,6 +78,7 @@ def test_a_target_curve_replaces_the_default_goal_but_not_a_chosen_one(user, tab
     assert kinds() == ["value", "value"]
 
 
+@pytest.mark.slow
 def test_new_runs_in_rows_keep_a_typical_schedule_and_count_as_runs(user):
     frame = in_rows(8)
     frame["Time (h)"] *= np.random.default_rng(0).uniform(0.95, 1.05, len(frame))

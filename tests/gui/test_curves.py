@@ -61,6 +61,7 @@ def test_a_curve_is_one_result_and_is_drawn_whole(user):
     assert user.selection.spot[-1] == pytest.approx(6, abs=0.2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", [in_columns, in_rows])
 def test_with_goals_at_times_every_pane_and_the_report_work(user, table):
     open_curves(user, table(12))
@@ -86,6 +87,7 @@ def test_with_goals_at_times_every_pane_and_the_report_work(user, table):
             figure(Plot("In the report"))
 
 
+@pytest.mark.slow
 def test_a_curve_s_points_are_neither_rows_in_the_report_nor_offered_as_its_baseline(user):
     open_curves(user, in_columns(12))
     choice = RoleChoice("Cheap estimate", user.project, "baseline", "None")

@@ -57,6 +57,7 @@ def test_a_map_is_vectors_at_the_size_asked_for(user):
     assert {"a", "b", "y"} <= set(pages_of(path)[0].split())
 
 
+@pytest.mark.slow
 def test_a_figure_is_on_white_with_the_selection_only_if_wanted(user):
     user.open(smooth(14))
     theme().apply("dark")

@@ -51,6 +51,7 @@ def test_closing_asks_and_a_failed_save_keeps_the_window_open(user):
     assert user.asked[-1].startswith("Cannot write p.ridgelab")
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     ("item", "name"),
     [

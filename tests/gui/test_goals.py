@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from PySide6.QtWidgets import QLabel
 
 from engine.edits.campaign import add_rule
@@ -56,6 +57,7 @@ def test_an_order_typed_for_classes_makes_them_grades(user):
     assert "has no place" in user.in_dialog(lambda: user.click(pane.goals), look)
 
 
+@pytest.mark.slow
 def test_a_formula_gets_a_limit_in_one_undoable_step(user):
     frame = reaction()
     user.open(frame.assign(Dimer=(frame.Impurity / 2 + frame.Time / 50).round(3)), "Yield")

@@ -111,6 +111,7 @@ def test_the_dialog_filters_and_takes_a_reason(opened, monkeypatch):
     assert "Reason: misread" in opened.cells.cell(2, 3).hint
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     ("item", "expected"), [("cell", ["9"]), ("row", ["0.5", "9"]), ("column", ["8", "9"])]
 )
@@ -151,6 +152,7 @@ def test_the_report_lists_every_edit_exclusion_and_trusted_row_with_its_reason(o
     assert not opened.cells.cell(9, 3).is_edited
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     ("limits", "expected"),
     [

@@ -1,3 +1,5 @@
+import pytest
+
 from gui.dialogs.knowledge import sections_for
 from gui.dialogs.knowledge.direction import DirectionPage
 from gui.dialogs.knowledge.estimate import EstimatePage
@@ -5,6 +7,7 @@ from gui.dialogs.knowledge.noise import NoisePage
 from tests.support import codes, project_of, smooth, two_classes
 
 
+@pytest.mark.slow
 def test_a_false_statement_is_made_warned_of_and_withdrawn(user):
     user.open(smooth(14).assign(y=lambda frame: frame.y + 2 * frame.a)[["a", "y"]])
 

@@ -41,6 +41,7 @@ def test_a_doubted_row_is_marked_and_can_be_trusted_or_excluded(user):
     assert len(user.project.table) == 30
 
 
+@pytest.mark.slow
 def test_bounds_are_arrows_and_an_unknown_limit_can_be_typed(user):
     frame = smooth(30)
     cells = np.select([frame.y < 4.6, frame.y > 6.3], ["n.d.", ">6.3"], frame.y.astype(str))

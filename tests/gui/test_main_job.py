@@ -46,6 +46,7 @@ def test_the_whole_journey_with_the_mouse(user):
     assert 0 <= user.view.rowViewportPosition(nearest) < user.view.viewport().height()
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_example_opens_in_one_click_with_an_explanation(user, name):
     user.click(user.window.start.examples[name])
@@ -96,6 +97,7 @@ def test_dragging_sigma_is_one_undo_step_with_a_live_finding(user):
     assert (user.study.model.spec.lam, "underfit" in codes(user.study)) == (500, True)
 
 
+@pytest.mark.slow
 def test_only_the_latest_request_is_ever_shown(user):
     user.open(smooth(120), target=None)
     shown = []

@@ -46,6 +46,7 @@ def shown_by_why(user):
     return heading
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("name", TABLES)
 def test_a_suggestion_and_a_measured_row_each_show_one_prediction(user, name):
     open_table(user, TABLES[name]())
@@ -98,6 +99,7 @@ def test_fit_has_a_key_to_the_orange_rows_while_there_are_any(user):
     assert not pane.key.text()
 
 
+@pytest.mark.slow
 def test_the_factors_names_stay_in_sight_under_four_results(user):
     frame = smooth(12)
     frame = frame.assign(u=frame.a + frame.y, v=frame.b - frame.y, w=np.exp(frame.c)).round(2)

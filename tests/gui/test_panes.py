@@ -37,6 +37,7 @@ ODD_TABLES = {
 }
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("name", ODD_TABLES)
 def test_every_pane_shows_a_result_or_says_what_it_needs(user, name):
     user.open(ODD_TABLES[name])
@@ -103,6 +104,7 @@ def test_a_click_on_the_map_sets_sigma_and_lambda(user):
     )
 
 
+@pytest.mark.slow
 def test_the_learning_curve_compares_baselines_and_pins(user):
     user.open(smooth(16))
     pane = user.pane("curve")
@@ -187,6 +189,7 @@ def test_clusters_become_a_group_column_with_no_target(user):
     assert len({*zip(group.values, np.arange(30) % 2, strict=True)}) == 2
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("topic", [pane.topic for pane in SLICING_PANES])
 def test_a_cancelled_slice_says_so_and_is_drawn_on_resuming(user, topic):
     user.open(smooth())

@@ -1,5 +1,6 @@
 """Choosing a design in the window, by what is to be learned."""
 
+import pytest
 from PySide6.QtCore import QPoint
 
 from tests.gui.driver import pause, texts, wait_until
@@ -55,6 +56,7 @@ def test_a_screen_is_recommended_and_shows_what_it_can_detect(user):
     assert len(user.project.table) == 32
 
 
+@pytest.mark.slow
 def test_a_plan_in_batches_keeps_a_hard_factor_and_comes_back_to_be_changed(user):
     def fill(design):
         aim(user, design, "shape")
@@ -92,6 +94,7 @@ def test_a_factor_ticked_as_hard_has_one_value_in_the_next_round(user):
     assert "The runs share one value of a." in pane.statement.text()
 
 
+@pytest.mark.slow
 def test_what_was_typed_outlasts_another_aim_and_a_change_of_plan(user):
     def fill(design):
         aim(user, design, "screen")

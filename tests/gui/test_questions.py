@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import QPoint
 
 from gui.panes import PANES
@@ -8,6 +9,7 @@ def titles(bar):
     return [bar.tabText(index) for index in range(bar.count())]
 
 
+@pytest.mark.slow
 def test_every_pane_that_suits_is_two_clicks_away(user):
     user.open(two_classes(14))
     panes, seen = user.space.panes, []

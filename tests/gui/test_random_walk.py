@@ -105,6 +105,7 @@ def actions(user, dice):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_any_walk_ends_on_the_right_result_and_undoes_to_the_start(user, seed):
     dice, history = random.Random(seed), user.document.history

@@ -103,6 +103,7 @@ def test_the_pdf_loses_nothing_wherever_its_pages_break(seed, tmp_path):
     assert not [sheet for sheet in sheets if sheet.strip().splitlines()[-1].startswith("Heading")]
 
 
+@pytest.mark.slow_after_first_case
 @needs_poppler
 @pytest.mark.parametrize("frame", [smooth(16), two_classes(20)], ids=["numbers", "classes"])
 def test_every_topic_reaches_both_formats_as_vectors(frame, tmp_path):
@@ -140,6 +141,7 @@ def test_the_ticks_decide_the_sections_whatever_was_opened(user):
     user.in_dialog(lambda: user.click(user.window.menus.report), tick)
 
 
+@pytest.mark.slow
 def test_every_result_is_covered(tmp_path):
     project = project_of(smooth(16).assign(z=lambda f: (3 * f.c + f.a).round(2)))
     studies = StudyCache().studies(mark_results(project, project.table.columns[-1:]))

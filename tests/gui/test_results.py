@@ -33,6 +33,7 @@ def three(user):
     return user
 
 
+@pytest.mark.slow
 def test_results_keep_their_settings_through_switching_and_reopening(three, monkeypatch):
     user, box = three, three.window.menus.target
     assert [box.itemText(line) for line in range(1, 6)] == [

@@ -95,6 +95,7 @@ def test_an_unusable_list_is_removed_and_a_stranded_range_rewritten(user):
     assert user.study.region.rules_text == "Rule in force: “Temp <= 70”."
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("where", ["dialog", "finding"])
 @pytest.mark.parametrize(("answer", "in_force"), [("Keep to it", 1), ("Not a rule", 0)])
 def test_an_offered_rule_is_answered_once(user, where, answer, in_force):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -32,6 +33,7 @@ def features(user):
     return "".join(field.name for field in user.study.data.features)
 
 
+@pytest.mark.slow
 def test_the_first_result_brings_the_guess_and_one_click_moves_one_column(user):
     user.open(product(np.random.default_rng(0)), target=None)
     card, width = user.space.set_up, user.space.panes.width()

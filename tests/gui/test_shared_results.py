@@ -41,6 +41,7 @@ def forbid_work(monkeypatch):
     monkeypatch.setattr(questions, "replay", None)  # it is beside the learning curve
 
 
+@pytest.mark.slow
 def test_the_report_repeats_nothing_that_a_pane_has_done(opened, monkeypatch):
     for topic in SHARED:
         opened.pane(topic)
@@ -51,6 +52,7 @@ def test_the_report_repeats_nothing_that_a_pane_has_done(opened, monkeypatch):
     assert len(found["Next experiments"].table) == 1 + opened.project.batch_size
 
 
+@pytest.mark.slow
 def test_after_a_report_every_pane_is_drawn_at_once(opened, monkeypatch):
     sections(opened.session.every_current, KEYS, silent)
     forbid_work(monkeypatch)
@@ -86,6 +88,7 @@ def test_switching_results_brings_each_one_s_answer_back_at_once(user):
     assert texts(pane.sheet, 0)[0] == "c"
 
 
+@pytest.mark.slow
 def test_a_cancelled_curve_is_not_kept_and_is_finished_on_resuming(opened, monkeypatch):
     def first_size_only(*given, curves=questions.learning_curves):
         yield next(curves(*given))

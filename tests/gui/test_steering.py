@@ -68,6 +68,7 @@ def test_limits_that_cross_are_refused(user):
     assert "must lie below" in user.in_dialog(lambda: user.click(pane.goals), fill)
 
 
+@pytest.mark.slow
 def test_a_click_on_the_predicted_front_explains_it_and_adds_a_run(user):
     user.open(reaction(24), "Yield")
     limit_impurity(user, user.pane("next").goals)
@@ -86,6 +87,7 @@ def test_a_click_on_the_predicted_front_explains_it_and_adds_a_run(user):
     np.testing.assert_allclose(user.study.asked_x, found.predicted.x[[point]])
 
 
+@pytest.mark.slow
 def test_the_profiler_stacks_results_and_allows_for_tolerances(user):
     user.open(reaction(30, noise=0.2), "Yield")
     pane = user.pane("what-if")

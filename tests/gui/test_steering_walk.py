@@ -90,6 +90,7 @@ def actions(user, dice):
     return [wish, wish, stray, choose, point, point, press, edit, look, look, look, aim]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_any_walk_ends_on_suggestions_that_can_be_made(user, seed):
     dice = random.Random(seed)

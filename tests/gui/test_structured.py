@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QMenu
@@ -50,6 +51,7 @@ def test_the_pane_selects_a_curve_and_sets_the_treatment(user):
     assert "No input here" in user.pane("what-if").message.text()
 
 
+@pytest.mark.slow
 def test_regions_are_dragged_out_moved_resized_and_removed(user):
     user.open(mixtures(14))
     pane = user.pane("spectra")
@@ -115,6 +117,7 @@ def test_spectrum_files_join_the_open_table_by_name(user, monkeypatch):
     np.testing.assert_allclose(table.columns[table.index("1200")].values, frame["1200"], atol=1e-6)
 
 
+@pytest.mark.slow
 def test_every_pane_takes_a_spectrum_and_molecules_beside_a_factor(user):
     frame = mixtures(18).assign(
         Solvent=["CCO", "CC(C)=O", "CC#N"] * 6, Temp=[20, 30, 40, 50, 60, 70] * 3
@@ -153,6 +156,7 @@ def test_dropped_molfiles_make_a_table_whose_menu_decides_on_parents(user):
     assert user.cells.cell(15, 1).hint == "CCN.Cl"
 
 
+@pytest.mark.slow
 def test_a_mixture_is_tested_on_new_pairs_until_its_parts_are_kept_apart(user):
     user.open(blends()[:30])
     user.in_dialog(

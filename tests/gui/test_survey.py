@@ -1,6 +1,7 @@
 """Spectra in the window before a result is picked."""
 
 import numpy as np
+import pytest
 
 from tests.curves import AXIS, mixtures, peak
 
@@ -66,6 +67,7 @@ def test_a_few_spectra_are_drawn_without_components(user):
     assert not (survey.count.isVisible() or survey.scores.isVisible())
 
 
+@pytest.mark.slow
 def test_a_day_s_bad_scans_are_pointed_out_and_do_not_reshape_the_frozen_components(user):
     frame = with_an_odd_one()
     frame.iloc[7, :-1] += 0.3 * peak(1080)

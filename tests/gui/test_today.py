@@ -1,11 +1,13 @@
 """Today's value of a condition, in the Next pane."""
 
 import numpy as np
+import pytest
 
 from engine.edits.roles import set_role
 from tests.support import smooth
 
 
+@pytest.mark.slow
 def test_todays_value_moves_the_advice_and_goes_into_the_new_rows(user):
     user.open(smooth(30).assign(Lot=["old", "new", "old"] * 10))
     pane = user.pane("next")

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from engine.study.study_cache import StudyCache
 from tests.support import project_of, smooth
@@ -25,6 +26,7 @@ def test_until_the_set_up_is_confirmed_the_verdict_gives_the_error_without_a_dou
     assert "purity" not in user.study.verdict
 
 
+@pytest.mark.slow
 def test_it_says_once_that_an_earlier_project_is_tuned_anew(user):
     user.window.files.open(FIXTURES / "version-2.ridgelab")
     user.rest()

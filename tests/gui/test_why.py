@@ -60,6 +60,7 @@ def test_the_neighbour_picked_is_the_one_painted_orange(user):
     assert are_orange() == [False, False, True]
 
 
+@pytest.mark.slow
 def test_with_no_target_the_columns_are_described_and_one_click_predicts(user):
     frame = smooth(40).assign(c=lambda f: -f.a, kind=list("pqqq") * 10, same=2)
     user.open(frame.assign(b=frame.b.astype(object).mask(frame.index < 2, ["", "<0.1"] * 20)), None)

@@ -39,12 +39,14 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("code", FAULTS)
 def test_each_planted_fault_is_found(code):
     frame, options = FAULTS[code]
     assert code in codes(study_of(frame, **options))
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     "code",
     [
@@ -87,6 +89,7 @@ def test_a_result_with_a_slipped_decimal_is_told_from_a_failed_run(typed, is_sli
     assert (first.row_ids, f"was {true:g} meant?" in first.remedy) == ((11,), is_slip)
 
 
+@pytest.mark.slow
 def test_healthy_tables_get_no_warning_and_pure_noise_gets_no_skill():
     healthy = [study_of(smooth(50, seed)).findings for seed in range(8)]
     assert sum(any(f.severity == "warning" for f in findings) for findings in healthy) <= 1
@@ -112,6 +115,7 @@ def curve_of(shape):
     return LearningCurve(SIZES, errors, 0.02 * errors, 1.0, noise, 180, True)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_shape_of_learning_curve_is_named(shape):
     assert diagnose_curve(study_of(smooth(8)).data, curve_of(shape)).code == shape

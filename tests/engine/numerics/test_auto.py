@@ -12,6 +12,7 @@ from tests.support import smooth, two_classes
 X = ["a", "b", "c"]
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("member", [*kernels.PRIORS, "shared"])
 @pytest.mark.parametrize("kind", ["plain", "noise", "classes"])
 def test_gradients_match_finite_differences(member, kind):

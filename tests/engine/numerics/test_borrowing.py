@@ -296,6 +296,7 @@ def test_own_runs_in_the_earlier_file_do_not_flatter_the_error():
     np.testing.assert_allclose(copied.model.predict(NEW), clean.model.predict(NEW))
 
 
+@pytest.mark.slow
 def test_a_borrowed_shape_obeys_a_stated_rise_and_stays_an_exact_sum():
     (X, y), (X0, y0) = runs(12, 0), earlier()
     model = engine.fit(X, y, related=[(X0, y0)], rises=["Dope"])

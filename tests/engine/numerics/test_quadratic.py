@@ -148,6 +148,7 @@ def test_the_full_quadratic_is_least_squares_and_stepwise_drops_idle_terms():
     assert np.abs(stepwise - line).max() < 0.5 * np.abs(full - line).max()
 
 
+@pytest.mark.slow
 def test_comparing_credits_a_quadratic_and_not_a_straight_line():
     study = study_of(table(COMPOSITE, measured(COMPOSITE)), folds=7)
     *_, found = compare(study.data, study.validation, silent)

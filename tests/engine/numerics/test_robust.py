@@ -58,6 +58,7 @@ def test_healthy_rows_are_not_doubted():
     assert np.mean(doubted) < 0.005
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(seed=st.integers(0, 50), size=st.floats(-50, 50))
 def test_influences_give_the_prediction_whatever_is_doubted_or_bounded(seed, size):
@@ -172,6 +173,7 @@ STEPS = {
 }
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("step", STEPS.values(), ids=STEPS)
 @pytest.mark.parametrize("nested_up_to", [2000, 10], ids=["nested", "closed form"])
 def test_a_held_out_result_cannot_sway_its_own_prediction(step, nested_up_to, monkeypatch):

@@ -25,6 +25,7 @@ def test_each_suggestion_has_every_result_and_its_chance_in_spec(run):
     assert len(yields) > 10 and yields == sorted(yields, reverse=True)
 
 
+@pytest.mark.slow
 def test_saved_goals_and_tolerances_serve_when_none_are_given(run):
     assert run("suggest p.ridgelab")["goal"] == "Maximise Yield"
     first = run(f"suggest p.ridgelab {GOALS} --tolerance Temp=8 --robust --save p.ridgelab")

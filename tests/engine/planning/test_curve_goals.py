@@ -30,6 +30,7 @@ def curves_for(run, settings):
     return np.array([[[p[key] for p in one["curve"]] for one in found] for key in ENDS])
 
 
+@pytest.mark.slow
 def test_columns_and_rows_reach_one_model_that_needs_only_the_factors(run):
     settings = np.random.default_rng(5).uniform(0.1, 0.9, (20, 2))
     wide, in_wide = fit(run, in_columns()), curves_for(run, settings)
@@ -54,6 +55,7 @@ def test_numbered_columns_are_a_curve_only_if_that_is_insisted_on(run):
     assert run("fit runs.csv --target Q --as-curve --folds 2")["curve"]["at"] == [1, 2, 3, 4]
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("table", [in_columns, in_rows])
 def test_limits_at_times_are_met_and_the_time_is_never_set(run, table):
     fit(run, table())
@@ -72,6 +74,7 @@ def test_a_place_takes_limits_on_both_sides(run):
     assert (part.at, part.low, part.high) == (2, 10, 30)
 
 
+@pytest.mark.slow
 def test_a_target_curve_leads_back_to_the_setting_that_made_it(run):
     fit(run, in_columns())
     times, wanted = [1, 3, 6, 12], release([[0.55, 0.6]], [1, 3, 6, 12])[0]
@@ -83,6 +86,7 @@ def test_a_target_curve_leads_back_to_the_setting_that_made_it(run):
         assert np.abs(reached - wanted).max() < slack
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(("table", "cells"), [(in_columns, (1, 6)), (in_rows, (7, 1))])
 @pytest.mark.parametrize(("speed", "outcome"), [(1, "held"), (3, "failed")])
 def test_a_confirmation_has_a_cell_for_each_point_and_is_judged_there(
@@ -104,6 +108,7 @@ def test_a_confirmation_has_a_cell_for_each_point_and_is_judged_there(
     assert judgements(project, project.recipe.setpoints)[0].outcome == outcome
 
 
+@pytest.mark.slow
 def test_a_run_sheet_brings_back_a_curve_with_gaps(run):
     fit(run, in_columns(8))
     run(f"recipe p.ridgelab {LIMITS} --confirm 1 --save p.ridgelab")

@@ -58,6 +58,7 @@ def words(x):
     ]
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(("factors", "bases"), [(5, 3), (5, 4), (6, 4), (7, 4), (9, 4), (7, 5)])
 def test_no_fraction_has_less_aberration(factors, bases):
     full = np.array(list(product([-1, 1], repeat=bases)))
@@ -201,6 +202,7 @@ def test_centre_points_take_every_combination_of_levels_evenly(levels):
         assert all(np.ptp(centres[name].value_counts()) == 0 for name in categories)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("hard", [(), (0,)])
 @pytest.mark.parametrize("kind", ["space-filling", "optimal", "factorial", "box-behnken"])
 def test_repeats_go_on_different_days(kind, hard):
@@ -253,6 +255,7 @@ def random_request(random, kind, factors, runs=None):
     return Request(kind, runs, repeats, centres, size, hard, seed)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("kind", ["space-filling", "optimal", "main-effects"])
 def test_no_design_breaks_a_rule_a_range_or_a_step(kind, seed, monkeypatch):
@@ -264,6 +267,7 @@ def test_no_design_breaks_a_rule_a_range_or_a_step(kind, seed, monkeypatch):
     check_blocks(found)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("kind", ["screening", "factorial", "composite", "box-behnken"])
 def test_no_classical_design_breaks_a_range_or_a_step(kind, seed):
@@ -301,6 +305,7 @@ def test_an_impossible_request_says_what_would_make_it_possible(factors, asked, 
         engine.design(factors, **asked)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     ("region", "kind"),
     [

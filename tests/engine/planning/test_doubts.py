@@ -73,6 +73,7 @@ def trusting_the_corner(project):
     return replace(project, responses=responses)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(("size", "runs"), [(0.6, 1), (3, 1), (60, 2)])
 def test_a_runaway_that_counts_in_full_keeps_all_advice_away(size, runs):
     def side(x, noise):

@@ -49,6 +49,7 @@ def check_promise(runs, column, names, effect, trials, block_noise=0.0):
         assert share == pytest.approx(promised, abs=3 * error + 0.01), name
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     ("count", "asked", "names", "trials"),
     [
@@ -65,6 +66,7 @@ def test_the_effects_table_finds_an_effect_as_often_as_promised(count, asked, na
     check_promise(runs, terms_of(runs, factors, factors), names, asked["effect"], trials, 5)
 
 
+@pytest.mark.slow
 def test_a_hard_factor_is_tested_against_the_scatter_between_days():
     asked = {"block_size": 4, "hard": "A", "effect": 1.5, "block_noise": 0.75}
     runs = engine.design(cube(3), 24, kind="factorial", **asked)
@@ -88,6 +90,7 @@ def test_a_recommended_screen_is_the_smallest_with_enough_power(kind, count, sma
     assert small.attrs["power"]["A"] < 0.8 <= usual.attrs["power"]["A"]
 
 
+@pytest.mark.slow
 def test_an_optimal_screen_is_sized_by_its_power_too():
     power = engine.design(cube(3), kind="main-effects", effect=2).attrs["power"]
     assert min(power[name] for name in "ABC") >= 0.8
@@ -105,6 +108,7 @@ def assessed(count, *asked, **more):
     return assess(make_plan(stated(cube(count)), Request(*asked, **more)), Signal())
 
 
+@pytest.mark.slow
 def test_a_plan_owns_up_to_what_it_cannot_show():
     assert "Lenth's method" in power_advice(assessed(7, "factorial", 8))
     assert "nothing is left to measure the noise" in power_advice(assessed(2, "factorial", 4))

@@ -99,6 +99,7 @@ def test_a_bad_corner_is_pointed_out_though_the_whole_is_good():
     assert "corner is short of the 75% asked" in wording.chance_statement(one)
 
 
+@pytest.mark.slow
 def test_the_stated_chance_is_true_with_days_failures_and_a_cliff():
     stated, true, _ = zip(*map(stated_and_true, range(1, 4)), strict=True)
     assert np.abs(np.subtract(true, stated)).max() < 0.1
@@ -118,6 +119,7 @@ def test_the_ranges_allow_for_a_new_day():
     assert "on a new day" in wording.chance_statement(on_new_days)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(("seed", "text"), list(enumerate(RULES)))
 def test_no_recipe_breaks_a_rule_anywhere_in_its_ranges(seed, text):
     own = planning_of(runs(seed), GOALS, change=stating(text))
@@ -237,6 +239,7 @@ def test_a_factor_that_every_run_needs_cannot_be_left_blank():
         found(Recipe("own", (temp, replace(time, value=None))))
 
 
+@pytest.mark.slow
 def test_the_command_refuses_what_it_would_have_to_ignore(tmp_path, capsys):
     project = planning_of(blend(), {"Yield": Goal(low=35)}).project
     save_project(path := tmp_path / "p.ridgelab", project)

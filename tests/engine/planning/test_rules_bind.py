@@ -53,6 +53,7 @@ def stating(text):
     return change
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(("seed", "text"), list(enumerate(RULES)))
 def test_no_advice_from_any_source_breaks_a_rule(seed, text):
     frame = pd.concat([runs(seed), runs(seed + 50).iloc[:, :3]], ignore_index=True)

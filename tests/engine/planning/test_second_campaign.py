@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from engine.base import silent
 from engine.edits.campaign import add_design, add_runs, described_campaign
 from engine.examples import coupling
@@ -18,6 +20,7 @@ def best_true_yield(project):
     return made[impurity <= coupling.IMPURITY_LIMIT].max()
 
 
+@pytest.mark.slow
 def test_ten_runs_beat_twenty_eight_that_borrow_nothing():
     def after(project, rounds):
         for _ in range(rounds):

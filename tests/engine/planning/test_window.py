@@ -201,6 +201,7 @@ def test_the_best_setting_is_optimised_where_no_sample_would_reach():
     assert predict_at(best_setting(campaign).x[None])[0] > -climbed.fun - 0.003 * np.ptp(frame.y)
 
 
+@pytest.mark.slow
 def test_a_better_run_that_is_passed_over_is_named():
     frame = reaction(40).assign(Cost=lambda f: (50 - 0.3 * f.Temp + (f.Time - 6) ** 2).round(2))
     goals = IN_SPEC | {"Cost": Goal("min")}

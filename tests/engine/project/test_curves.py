@@ -110,6 +110,7 @@ def test_points_come_and_go_and_the_goal_stays():
     assert project.response.goal == goal and names(project.features) == FACTORS
 
 
+@pytest.mark.slow
 def test_blanks_bounds_and_failures_are_taken_cell_by_cell():
     frame = in_columns().astype(object)
     frame.iloc[0, 3::2], frame.iloc[1, 2], frame.iloc[2, 2:], frame.iloc[3, 2:] = "", "<5", "", ""

@@ -177,6 +177,7 @@ def random_edit(project, random):
     return edits[random.integers(len(edits))]()
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("seed", range(12))
 def test_replaying_the_journal_from_the_first_import_gives_today_s_table(seed, tmp_path):
     random, project = np.random.default_rng(seed), begun(project_of(lab_frame()))

@@ -115,6 +115,7 @@ def test_blanks_among_unrelated_columns_stay_blank(seed):
     np.testing.assert_array_equal(np.isnan(x), frame.isna())
 
 
+@pytest.mark.slow
 def test_few_rows_give_the_error_a_range_that_holds_the_true_one():
     new, held = smooth(500, 99, 0.3), []
     for seed in range(8):

@@ -153,6 +153,7 @@ def agreeing(table, expected):
     return sum(taken(project_of(frame)) == set(expected) for frame in tables)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     ("table", "results"),
     [
@@ -172,6 +173,7 @@ def test_other_results_are_found_with_no_help_from_their_names(table, results):
     assert agreeing(table, results) >= 9
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     "table",
     [

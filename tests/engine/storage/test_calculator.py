@@ -258,6 +258,7 @@ def recalculated(tmp_path_factory):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_it_predicts_what_the_model_does(recalculated, name):
     studies, typed, _, sheet = recalculated[name]
@@ -352,6 +353,7 @@ def test_what_it_cannot_carry_is_refused_by_name(tmp_path, monkeypatch):
     assert not path.exists()
 
 
+@pytest.mark.slow
 def test_another_result_does_not_narrow_the_range_of_a_curve_s_axis(tmp_path):
     frame = in_columns(8)
     project = project_of(frame.assign(Hardness=3 * frame.Heat), target=None, folds=2)

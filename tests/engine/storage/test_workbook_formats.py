@@ -44,6 +44,7 @@ def test_powers_and_units_in_xlsx(tmp_path, is_inline):
     assert_read_as_shown(write_book(tmp_path / "book.xlsx", constant_memory=is_inline))
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 @pytest.mark.parametrize("form", ["xls", "ods"])
 def test_powers_and_units_as_libreoffice_saves_them(tmp_path, form):

@@ -47,6 +47,7 @@ def test_each_band_adds_what_its_own_substance_does(idle):
         assert sum(causal) == pytest.approx(step, abs=0.05)
 
 
+@pytest.mark.slow
 def test_the_causal_band_is_named_beside_a_larger_idle_one():
     hits = [names_the_cause(*causal_and_idle(seed)) for seed in range(12)]
     assert np.mean(hits) >= 0.95

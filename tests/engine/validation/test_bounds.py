@@ -32,6 +32,7 @@ def test_the_default_bounds_fail_no_more_often_than_delta(rows, rate):
     assert chances @ [bounds.mean_bound(rows, k / rows, 0.05) < rate for k in misses] <= 0.05
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     ("claim", "loss"),
     [

@@ -64,6 +64,7 @@ def test_rivals_learn_the_logarithm_too(study):
     assert found.equation.startswith("log₁₀(y) = ")
 
 
+@pytest.mark.slow
 def test_the_learning_curve_is_in_ratios_and_in_the_unit(study):
     *_, curve = learning_curves(study.data, study.project.options, study.model.is_doubted, silent)
     assert curve.rmse[-1] == pytest.approx(0.3, rel=0.3)

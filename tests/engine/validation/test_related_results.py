@@ -91,6 +91,7 @@ def arranged(kind):
     return lambda change: table(x, slow, quick + change, own, groups, time), hidden
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("kind", ["runs", "repeats", "groups", "time"])
 def test_a_held_out_prediction_has_seen_no_other_result_of_its_run(kind):
     changed, hidden = arranged(kind)

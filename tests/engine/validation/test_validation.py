@@ -38,6 +38,7 @@ def rich(rows=36):
     )
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
 def test_a_held_out_row_cannot_sway_its_own_prediction(recipe):
     frame, row = rich(), 33
@@ -48,6 +49,7 @@ def test_a_held_out_row_cannot_sway_its_own_prediction(recipe):
     assert not np.allclose(after.predictions, before.predictions)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
 def test_a_sealed_row_sways_nothing(recipe):
     frame, found = rich(), []
@@ -58,6 +60,7 @@ def test_a_sealed_row_sways_nothing(recipe):
     assert found[0] == found[1]
 
 
+@pytest.mark.slow
 def test_the_closed_form_for_large_tables_does_not_leak_either():
     frame = smooth(4000)
     before = engine.validate(frame[X], frame.y).validation
