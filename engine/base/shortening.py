@@ -9,7 +9,8 @@ Fits = Callable[[str], bool]
 OPENING = 4  # letters that are kept before anything else is
 TELLING = 5  # letters of a word that are kept to each side of where two names differ
 
-_NUMBER = re.compile(r"[<>≤≥±+−-]?\d+(?:[.,\u202f]\d+)*(?:[eE][+−-]?\d+)?")
+# With more than four separators it is a list of numbers, which may be cut between two of them.
+_NUMBER = re.compile(r"[<>≤≥±+−-]?\d+(?:[.,\u202f]\d+){0,4}(?:[eE][+−-]?\d+)?")
 _ENDINGS = (  # what a name may end in that should not be lost
     re.compile(r" × .{1,4}"),  # the second of a pair: “ × Temp”
     re.compile(rf" {_NUMBER.pattern}[ %][^.]{{0,14}}$"),  # an amount: “ 1.99 min longer”

@@ -37,6 +37,7 @@ def test_different_names_stay_different(start, middles, end, most):
         ("Residence time 1.99 min longer", 22, "Resid… 1.99 min longer"),
         ("Concentration of reagent B", 16, "Concentration… B"),
         ("76.3 (58.1 to 94.2)", 9, "76.3 (…"),
+        ("10,20,30,40,50,60,70,80,90,100,110", 24, "10,20,30,40,50,…"),
         ("Temperature", 8, "Tempera…"),
     ],
 )
