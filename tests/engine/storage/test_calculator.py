@@ -258,7 +258,6 @@ def recalculated(tmp_path_factory):
     }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_it_predicts_what_the_model_does(recalculated, name):
     studies, typed, _, sheet = recalculated[name]
