@@ -11,16 +11,20 @@ import numpy as np
 import pytest
 
 from engine import InputError
+from engine.explanation.prediction import predict
 from engine.numerics.options import Hyperparameters
 from engine.planning.decisions import Cost
 from engine.project.frozen import Frozen
 from engine.project.project import Project
 from engine.storage.project_file import load_project, save_project
+from engine.storage.reading import read_table
 from engine.storage.schema import format_3
+from engine.study import arrays
 from engine.study.looks import looks_at, run_sealed
 from engine.study.study import tunings_of
 from engine.study.study_cache import StudyCache
 from engine.table.computed import formula_text
+from engine.table.matching import matched
 from engine.table.table import Column
 from engine.validation.claim import Claim
 from tests.support import contents, project_of, smooth
@@ -95,6 +99,24 @@ def test_format_2_keeps_groups_costs_and_forms():
     assert spectra.options.spectrum_regions == ((1020, 1180),)
     assert (spectra.features[0].taken_as, spectra.features[0].part) == ("drawn", 0)
     assert "on a molecule it has not seen" in StudyCache(tunings).study(spectra).verdict
+
+
+def test_format_3_keeps_what_was_known_and_its_frozen_models_predict_the_same():
+    """The figures are those that the release gave."""
+    project, tunings = load_project(FIXTURES / "version-3.ridgelab")
+    assert [column.name for column in project.columns_as("group")] == ["Batch"]
+    assert (len(project.related), len(project.frozen), len(project.journal)) == (1, 2, 3)
+    asked = read_table("Temp (°C),Time (h),Solvent\n70,4,THF\n95,7,water\n").table
+    asked = matched(asked, project.table)
+    found = {}
+    for study in StudyCache(tunings).studies(project):
+        x = arrays.matrix(asked, np.arange(2), study.data.fields)
+        answer = predict(study.validation, x)
+        found[study.data.target.name] = [*answer.value, *answer.high]
+    assert found == {
+        "Yield": pytest.approx([57.57566, 53.09323, 61.89201, 57.07691], rel=1e-4),
+        "Impurity": pytest.approx([0.4197606, 2.044657, 0.6097150, 2.959486], rel=1e-4),
+    }
 
 
 @pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
