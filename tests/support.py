@@ -39,6 +39,10 @@ def codes(study):
     return {finding.code for finding in study.findings}
 
 
+def vars_of(value):
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
 def contents(project):
     """Everything in a project, as values that compare equal."""
     table = project.table
@@ -61,6 +65,7 @@ def contents(project):
         {
             f.name: getattr(project, f.name)
             for f in fields(project)
-            if f.compare and f.name not in ("table", "as_read")
+            if f.compare and f.name not in ("table", "as_read", "frozen")
         },
+        [{**vars_of(one), "basis": contents(one.basis)} for one in project.frozen],
     )
