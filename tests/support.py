@@ -62,10 +62,10 @@ def contents(project):
     return (
         columns,
         table.row_ids.tolist(),
+        [{**vars_of(one), "basis": contents(one.basis)} for one in project.frozen],
         {
             f.name: getattr(project, f.name)
             for f in fields(project)
             if f.compare and f.name not in ("table", "as_read", "frozen")
         },
-        [{**vars_of(one), "basis": contents(one.basis)} for one in project.frozen],
     )
