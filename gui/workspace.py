@@ -56,6 +56,7 @@ class Workspace(QWidget):
         self.panes.reshaped.connect(self._size_why)
         self.set_up.opened.connect(partial(self.reveal, Area.TABLE))
         self._selection.focused.connect(self._open_why_if_due)
+        self._selection.questioned.connect(partial(self.reveal, Area.WHY))
         self._document.opened.connect(self._start)
         self._document.changed.connect(self._arrange)
         self._document.received.connect(self._show_arrivals)

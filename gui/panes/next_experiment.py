@@ -218,6 +218,7 @@ class NextPane(PlanningPane):
         if self.session.current and self.result and self.result.best:
             self.sheet.clearSelection()
             self.selection.point_at(self.result.best.x)
+            self.selection.questioned.emit()
 
     def _explain(self) -> None:
         study, line = self.session.current, self.sheet.selected_line

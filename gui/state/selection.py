@@ -54,6 +54,7 @@ class Selection(QObject):
 
     changed = Signal()
     focused = Signal()  # the explanation of the selection has arrived, or gone
+    questioned = Signal()  # the user has asked why, so the explanation must be on show
     revealed = Signal(int)  # scroll to this row id
 
     def __init__(self, parent: QObject) -> None:
