@@ -11,7 +11,7 @@ from scipy.linalg import cholesky
 
 import engine
 from tests.benchmarks import peers
-from tests.benchmarks.common import clock, rmse, smooth_table, split, tables
+from tests.benchmarks.common import clock, rmse, smooth_table, spectra, split, tables
 
 LARGE = 10_000
 
@@ -63,6 +63,8 @@ def run(folder):
         peers.careful_grid,
         split(table, 500, 0),
     )
+    wide = split(spectra(400, 20_000), 300, 0)
+    yield _race("300 × 20,000 generated spectra", engine.fit, peers.small_grid, wide)
     x, y = smooth_table(164)
     repeated = (
         x.iloc[np.arange(3280) % 164],

@@ -42,6 +42,12 @@ def careful_grid(x, y):
     )
 
 
+def small_grid(x, y):
+    return Peer(
+        lambda width: _grid(np.geomspace(1e-3, 1, 4), np.geomspace(0.01, 10, 4) / width), x, y
+    )
+
+
 def process(x, y):
     def make(width):
         signal = 1.0 * kernels.Matern([np.sqrt(width)] * width, (0.01, 1000), nu=2.5)
@@ -61,6 +67,7 @@ def ridge(x, y):
 NAMES = {
     process: "Gaussian process",
     careful_grid: "8 × 8 kernel ridge grid",
+    small_grid: "4 × 4 kernel ridge grid",
     trees: "extra trees",
     ridge: "RidgeCV",
 }
