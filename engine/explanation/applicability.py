@@ -42,8 +42,12 @@ class Applicability:
     detail: Ints  # of a novel spectrum or structure, as in `Judged`
     domain: "ApplicabilityDomain"  # that judged them, and alone knows what the numbers refer to
 
-    def describe(self, query: int, fields: Sequence[Field]) -> str:
-        return self.domain.describe(self, query, fields)
+    def describe(self, query: int, fields: Sequence[Field], is_held_out: bool = False) -> str:
+        return self.domain.describe(self, query, fields, is_held_out)
+
+    def cautions(self, query: int, fields: Sequence[Field]) -> tuple[str, ...]:
+        """A sentence, unless the query is inside the data."""
+        return () if self.status[query] == INSIDE else (f"{self.describe(query, fields)}.",)
 
     def mark(
         self, status: int, cause: int, excess: Floats, columns: Ints, detail: Ints | None = None
@@ -169,7 +173,14 @@ class ApplicabilityDomain:
             blame[is_pair.any(axis=1), b] = 1
         return blame
 
-    def describe(self, applicability: Applicability, query: int, fields: Sequence[Field]) -> str:
+    def describe(
+        self,
+        applicability: Applicability,
+        query: int,
+        fields: Sequence[Field],
+        is_held_out: bool = False,
+    ) -> str:
+        """A row that `is_held_out` was itself measured, so only the other rows lack its like."""
         if applicability.status[query] == INSIDE:
             return "Inside the measured data"
         where = (
@@ -179,21 +190,29 @@ class ApplicabilityDomain:
         if applicability.cause[query] == FAILED:
             return f"{where}: the nearest run failed"
         if applicability.cause[query] == VOID:
-            return f"{where}: {self._voids.describe(column, fields)}"
+            row = "other row" if is_held_out else "row"
+            return f"{where}: no {row} has both {self._voids.describe(column, fields)}"
         field, name = fields[column], shorten(fields[column].name)
         if applicability.cause[query] == NOVEL:
             return f"{where}: {self.novelties[column].describe(applicability.detail[query], name)}"
         if field.spectrum:
             return f"{where}: the spectrum is blank at {name}"
         span = f"{field.show(self.low[column])} to {field.amount(self.high[column])}"
-        cause = {
+        causes = {
             RANGE: f"{name} was measured from {span}",
             NEW_LEVEL: f"this {name} has not been measured",
             COMBINATION: f"this {name} is untried with these other values",
             GAP: f"{name} lies in a gap between measured values",
             BLANK: f"{name} is blank, so its average was used",
-        }[int(applicability.cause[query])]
-        return f"{where}: {cause}"
+        }
+        if is_held_out:
+            causes |= {
+                RANGE: f"the other rows have {name} from {span}",
+                NEW_LEVEL: f"no other row has this {name}",
+                COMBINATION: f"no other row has this {name} with these other values",
+                GAP: f"{name} lies in a gap between the other rows",
+            }
+        return f"{where}: {causes[int(applicability.cause[query])]}"
 
     def nearest(self, x: Floats) -> Ints:
         """The closest distinct setting to each query."""

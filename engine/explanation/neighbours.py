@@ -24,6 +24,7 @@ FEWEST_LISTED, MOST_LISTED = 3, 5  # settings, however many repeats they have
 ALIKE_SHARE, FEWEST_ALIKE, MOST_ALIKE = 0.2, 4, 30  # the nearest settings, which count as alike
 FAINTEST = 0.07  # of the strongest neighbour's pull
 OVERSHARE = 1.005  # the least that is written as more than 100%
+LARGE_PULL = 0.25  # of the reach of the prediction's interval
 FAR_SIMILARITY = 0.05
 TIED_DIGITS = 7
 TIED = 10.0**-TIED_DIGITS
@@ -83,7 +84,8 @@ class Explanation:
 
     @property
     def applicability_text(self) -> str:
-        return self._applicability.describe(0, self.data.fields)
+        is_held_out = self.row is not None and self.row not in self.predictor[1]
+        return self._applicability.describe(0, self.data.fields, is_held_out)
 
     @cached_property
     def _applicability(self) -> Applicability:
@@ -174,6 +176,7 @@ class Explanation:
             self._remoteness(),
             self._extrapolation(),
             self._disagreement(),
+            self._hidden_pull(),
             *self._compositions(),
         ]
         return tuple(filter(None, [self._leaning(), self._scale(), self._groups(), *about_rows]))
@@ -229,7 +232,7 @@ class Explanation:
         field, is_log = self.data.target, self.validation.held_out.is_log
         if not self.model.target.has_baseline:
             log = self.model.target.log if self.row is None else is_log[self.row]
-            return "The rows are averaged on a log scale." if log else ""
+            return "Shares are on a log scale." if log else ""
         model, rows = self.predictor
         target, learned = model.target, float(self.influence[rows] @ model.spec.modelled[:, 0])
         by_slope = float(beyond_first_slope(model, self.x[None])[0])
@@ -257,6 +260,28 @@ class Explanation:
         if max(neighbour.influence for neighbour in self.neighbours) < OVERSHARE:
             return ""
         return "A share above 100% extends a trend: from the other rows, and on past that one."
+
+    def _hidden_pull(self) -> str:
+        """Shares for and against can cancel in the rest's total, and still move the prediction."""
+        target = self.predictor[0].target
+        if self.chances is not None or target.has_baseline or self.leaning:
+            return ""
+        shares = np.array([neighbour.influence for neighbour in self.neighbours])
+        measured = [neighbour.measured for neighbour in self.neighbours]
+        values = np.array([self.value, self.low, self.high, *measured])
+        if shares.min() <= 0 or shares.max() >= OVERSHARE or (target.log and values.min() <= 0):
+            return ""
+        value, low, high, *results = np.log(values) if target.log else values
+        average = float(np.average(results, weights=shares))
+        against = -self.shares[self.shares < 0].sum()
+        is_hidden = against > abs(1 - shares.sum())  # more cancels than the rest's total shows
+        if not is_hidden or abs(value - average) <= LARGE_PULL * (high - low) / 2:
+            return ""
+        start, end = (
+            self.data.target.amount(amount, self.rounding_error)
+            for amount in (float(np.exp(average)) if target.log else average, self.value)
+        )
+        return f"The neighbours alone give {start}; the rest, for and against, bring it to {end}."
 
     def _remoteness(self) -> str:
         if few_to_list(self.borrowed):

@@ -96,8 +96,9 @@ class Plane:
         data, value = profiler.data, np.where(self.is_supported, self.value, np.nan).ravel()
         if np.isnan(value).all():
             return "All of this map lies outside the data, the ranges or the rules."
+        highest = "Highest" if self.is_supported.all() else "Highest inside the data and ranges"
         said = []
-        for word, point in (("Highest", np.nanargmax(value)), ("Lowest", np.nanargmin(value))):
+        for word, point in ((highest, np.nanargmax(value)), ("Lowest", np.nanargmin(value))):
             if data.samples.outcome.is_numeric:
                 error = profiler.digits.error_for(value[point], self.reach.flat[point])
                 height = data.target.amount(value[point], error)

@@ -46,6 +46,7 @@ class Slice:
     at_anchor: tuple[float, float, float]  # the value, low and high
     is_doubted: Bools  # per training row
     places: Floats  # of each training row along the column, with a mixture in the anchor's order
+    is_for_new_group: bool  # so its band allows for a shift that is not known
 
 
 def _is_axis(data: Dataset, column: int) -> bool:
@@ -273,6 +274,7 @@ class Profiler:
                     at_anchor=(value[-1][0], low[-1][0], high[-1][0]),
                     is_doubted=self.model.is_doubted,
                     places=values,
+                    is_for_new_group=self.model.settings.groups is not None,
                 )
             )
         return found

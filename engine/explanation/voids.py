@@ -98,7 +98,7 @@ class Voids:
             return f"{shorten(field.name)} {relation}{shorten(limit)}"
 
         void = self.found[index]
-        return f"no row has both {text(void.first)} and {text(void.second)}"
+        return f"{text(void.first)} and {text(void.second)}"
 
     def _ranks(self, features: Floats) -> Floats:
         """Spacing the distinct values evenly makes a dilution series like any other column."""

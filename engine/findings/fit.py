@@ -43,7 +43,7 @@ def skill(evidence: FitEvidence) -> Iterator[Finding]:
         message = f"The model is {grade}: its error is {ours} on rows it has not seen, "
         message += f"against {null}."
         if nouns := nouns_of(data, ~evidence.validation.units.is_held):
-            message += f" Both leave out the shift of a new {nouns}."
+            message += f" Both are for a measured {nouns}."
         remedy = f"{advice}. Add rows, or columns that affect {data.target.name}."
         if found.is_clear:
             yield Finding("weak-skill", "note", message, remedy, "errors")

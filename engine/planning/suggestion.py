@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.base import Floats, InputError, Ints, Progress, share, silent
 from engine.base.phrases import chance_text
-from engine.explanation.applicability import OUTSIDE
+from engine.explanation.applicability import Applicability
 from engine.numerics.samples import number_settings
 from engine.planning import doubts
 from engine.planning.acquisition import affordable, choose
@@ -30,6 +30,7 @@ class Suggestions:
     positions: Ints  # in the candidates; -1 for a run that is not from a list of them
     forecast: Forecast
     sentences: tuple[tuple[str, ...], ...]  # per run: those of its reason
+    applicability: Applicability  # in the data of the leading result
     starts_with_repeat: bool  # of a doubted row
     barred: int | None = None  # of listed candidates: how many break a stated rule or range
 
@@ -68,9 +69,15 @@ def suggest(
         (purposes[row],) if purposes.get(row) else _reason(campaign, found, row, leads)
         for row in range(len(x))
     ]
+    first = (*campaign.aims, *campaign.limited, *campaign.objectives)[0]
+    applicability = found.predictions[first].applicability
+    for row in range(len(x)):
+        sentences[row] += applicability.cautions(row, first.data.fields)
     if warning := missing_tie(campaign, x):
         sentences[0] += (warning,)
-    return Suggestions(positions, found, tuple(sentences), starts_with_repeat, barred)
+    return Suggestions(
+        positions, found, tuple(sentences), applicability, starts_with_repeat, barred
+    )
 
 
 def _runs_in_region(
@@ -213,10 +220,6 @@ def _reason(
         )
     if (success := found.success[index]) < RISKY:
         said.append(f"The chance that it fails is {chance_text(1 - success)}.")
-    lead = (*campaign.aims, *campaign.limited, *campaign.objectives)[0]
-    applicability = found.predictions[lead].applicability
-    if applicability.status[index] == OUTSIDE:
-        said.append(f"{applicability.describe(index, lead.data.fields)}.")
     return tuple(said)
 
 

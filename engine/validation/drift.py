@@ -17,6 +17,12 @@ PERMUTATIONS = 1999
 SIGNIFICANT = 0.01
 FEWEST_ROWS = 4
 MOST_ROWS, MOST_COLUMNS = 1500, 200
+SMALL_OFFSET = 0.5  # of the older rows' typical miss
+ANSWERS = {
+    True: "Yes, as far as these rows show.",
+    False: "No: the older rows mispredict the newer ones.",
+    None: "Too few of the newer rows have a result to tell.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +38,7 @@ class Shift:
 class Drift:
     shifts: tuple[Shift, ...]  # the residuals, if any, then the columns that moved most
     statement: str
+    is_valid: bool | None  # whether the older rows predict the newer; None without their results
 
     @property
     def clearest(self) -> Shift:
@@ -40,6 +47,11 @@ class Drift:
     @property
     def has_moved(self) -> bool:
         return any(shift.p < SIGNIFICANT for shift in self.shifts)
+
+    @property
+    def is_worrying(self) -> bool:
+        """Settings that moved do no harm if their results were predicted well."""
+        return self.has_moved if self.is_valid is None else not self.is_valid
 
 
 def permutation_p(values: Floats, is_category: Bools, is_new: Bools, seed: int) -> Floats:
@@ -125,6 +137,7 @@ def against(data: Dataset, validation: Validation, newer: Samples) -> Drift:
         if moved
         else "No column has clearly moved."
     ]
+    is_valid = None
     measured = replace(newer.take(~np.isnan(newer.y)), ratio_floor=older.ratio_floor)
     if measured.distinct >= FEWEST_ROWS:
         measured = validation.like_tested(measured.take(first_rows(measured.setting)))
@@ -133,7 +146,15 @@ def against(data: Dataset, validation: Validation, newer: Samples) -> Drift:
         new = measured.outcome.misses(validation.model.predict(measured.x, groups=measured.groups))
         shifts.insert(0, residual_shift(old, new, seed))
         said.append(_about_misses(judged_like(data.in_unit, validation.model), shifts[0]))
-    return Drift(tuple(shifts), " ".join(said))
+        is_valid = _still_predicts(shifts[0])
+    return Drift(tuple(shifts), " ".join([ANSWERS[is_valid], *said]), is_valid)
+
+
+def _still_predicts(misses: Shift) -> bool:
+    """Misses that clearly changed are harmless only if they are smaller, with no new offset."""
+    old, new = (np.sqrt(np.mean(side**2)) for side in (misses.older, misses.newer))
+    is_centred = abs(misses.newer.mean()) <= max(abs(misses.older.mean()), SMALL_OFFSET * old)
+    return bool(misses.p >= SIGNIFICANT or (new <= old and is_centred))
 
 
 def _about_misses(data: Dataset, shift: Shift) -> str:

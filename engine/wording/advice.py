@@ -15,7 +15,6 @@ from engine.base.phrases import (
     shorten_each,
 )
 from engine.dataset import Dataset, Field
-from engine.explanation.applicability import OUTSIDE
 from engine.planning import doubts
 from engine.planning.best import SAFE_ENOUGH, Best
 from engine.planning.campaign import Campaign
@@ -122,9 +121,7 @@ def setting_text(
     if found.success[row] < RISKY:
         said.append(f"The chance that it fails is {chance_text(1 - found.success[row])}.")
     one, predicted = next(iter(found.predictions.items()))
-    if predicted.applicability.status[row] == OUTSIDE:
-        said.append(f"{predicted.applicability.describe(row, one.data.fields)}.")
-    return " ".join(said)
+    return " ".join([*said, *predicted.applicability.cautions(row, one.data.fields)])
 
 
 def cautions(campaign: Campaign, x: Floats) -> list[str]:

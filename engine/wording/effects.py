@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from engine.base import Ints
 from engine.base.phrases import count_of, figure, justified, listing, percent, shorten
 from engine.dataset import Dataset
 from engine.explanation.effects import (
@@ -90,6 +91,7 @@ def about_table(table: EffectsTable) -> list[str]:
         said = [f"Of {terms}, {len(clear)} clearly {verb} {outcome} (p under 0.05): {named}."]
     else:
         said = [f"Of {terms}, none clearly moves {outcome} (p under 0.05)."]
+    said += _uncounted_rows(table)
     said += [*about_rival(table), *about_unplaced_bends(table), *about_adequacy(table)]
     if table.lacks_fit:
         said.append("The runs stray from this equation by more than their repeats explain.")
@@ -97,6 +99,25 @@ def about_table(table: EffectsTable) -> list[str]:
         rows = listing([table.data.name_row(position) for position in table.doubted])
         said.append(f"Check {rows}: here even a doubtful row counts until you exclude it.")
     return said
+
+
+def _uncounted_rows(table: EffectsTable) -> Iterator[str]:
+    """Those with a blank setting, and those whose result their block's shift takes up whole."""
+    data = table.data
+
+    def named(positions: Ints) -> str:
+        numbers = listing([data.number_text(position) for position in positions], 6)
+        return f"Row {numbers} is" if len(positions) == 1 else f"Rows {numbers} are"
+
+    if len(blank := np.setdiff1d(np.arange(len(data.samples)), table.rows)):
+        yield f"{named(blank)} left out, for a blank setting."
+    for grouping, members in table.polynomial.runs.blocks.items():
+        if len(alone := table.rows[members @ members.sum(axis=0) == 1]):
+            name = shorten(data.groups[grouping].name, 30)
+            yield (
+                f"{named(alone)} left out of the tests: a row counts only if its {name} is "
+                "filled in, and shared with another row."
+            )
 
 
 def table_notes(table: EffectsTable) -> list[str]:
@@ -193,8 +214,6 @@ def _limits(table: EffectsTable) -> Iterator[str]:
             f"For {count_of(table.bounds, 'bound')}, the model's value beyond the limit stands "
             "in, so the tests are approximate."
         )
-    if blanks := len(table.data.samples) - len(table.rows):
-        yield f"The table leaves out {count_of(blanks, 'row')} with a blank setting."
 
 
 def equation_text(table: EffectsTable) -> str:

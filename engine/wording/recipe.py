@@ -4,7 +4,6 @@ import numpy as np
 
 from engine.base import Floats
 from engine.base.phrases import count_of, figure, listing, percent, shorten
-from engine.explanation.applicability import OUTSIDE
 from engine.planning import cliffs
 from engine.planning.objective import Objective
 from engine.planning.recipe.proposal import Proposal, factors_of, leeway
@@ -159,8 +158,7 @@ def warnings_of(found: Proposal) -> list[str]:
             f"{allowance} Give it a formula, or use no baseline."
         )
     one, predicted = next(iter(forecast.predictions.items()))
-    if predicted.applicability.status[0] == OUTSIDE:
-        said.append(f"{predicted.applicability.describe(0, one.data.fields)}.")
+    said += predicted.applicability.cautions(0, one.data.fields)
     return list(filter(None, [*said, *cautions(campaign, found.x)]))
 
 

@@ -73,7 +73,7 @@ class DriftPane(WorkingPane):
             self.say(result.statement, "warn" if result.warnings else "")
             self.since.show_routine(study, result)
             return
-        self.say(result.statement, "warn" if result.has_moved else "")
+        self.say(result.statement, "warn" if result.is_worrying else "")
         self.sheet.fill(tabulation.drift_table(result), stretch=0)
         self._draw_shift()
 

@@ -11,6 +11,7 @@ from engine.base.phrases import count_of
 from engine.dataset import Field
 from engine.edits.first_batch import add_first_batch
 from engine.edits.goals import set_goals
+from engine.explanation.applicability import EDGE, OUTSIDE
 from engine.planning.advice import Advice
 from engine.planning.goals import Goal
 from engine.project.project import Project
@@ -36,6 +37,7 @@ from gui.widgets.reasoned_sheet import ReasonedSheet
 
 USUAL_BATCH = 8  # so many suggestions are seen without scrolling
 MOST_SHARED = 4  # reasons; the rest are a click away
+MARKS = {EDGE: " at the edge", OUTSIDE: " ⚠ outside"}
 SOURCES = [("ranges", "ranges"), ("blank rows", "rows"), ("a file…", "file")]
 
 
@@ -113,7 +115,7 @@ class NextPane(PlanningPane):
         source = "ranges" if advice.rows is None else "rows"
         self.source.pick("file" if self._uses_file else source)
         self.say(f"{campaign.text}. {wording.rules_text(campaign, advice.batch.barred)}".rstrip())
-        self._list(advice.table, advice.sentences)
+        self._list(advice.table, advice.sentences, [""] * len(advice.sentences))
         self.add.setEnabled(advice.rows is None)
         self.best.say("")
         self.why.hide()
@@ -159,7 +161,8 @@ class NextPane(PlanningPane):
         said = f"{wording.goals_and_intervals(campaign, found.barred)}{pending}{failed}"
         planning = self.session.planning
         self.say(f"{said} {planning.about_frozen}".rstrip() if planning else said)
-        self._list(rows, found.sentences)
+        marks = [MARKS.get(status, "") for status in found.applicability.status.tolist()]
+        self._list(rows, found.sentences, marks)
         self.add.setEnabled(self.source.value != "rows")
         self.best.say(wording.best_text(campaign, best, says_held=False) if best else "")
         self.best.setToolTip(tip(wording.best_method(campaign, best) if best else ""))
@@ -171,11 +174,15 @@ class NextPane(PlanningPane):
         assert planning is not None
         return list(planning.blank_rows[self.result.suggestions.positions].tolist())
 
-    def _list(self, table: Rows, sentences: Sequence[Sequence[str]]) -> None:
-        """The table's last column holds the reasons. Those that are shared go under it instead."""
+    def _list(self, table: Rows, sentences: Sequence[Sequence[str]], marks: Sequence[str]) -> None:
+        """The table's last column holds the reasons. Those that are shared go under it instead.
+
+        The marks stand by the lines' numbers, which are never hidden or scrolled away.
+        """
         shared, own_reasons = said_once(sentences)
         column = ["Why" if any(own_reasons) else "", *own_reasons]
         self.sheet.fill([[*line[:-1], own] for line, own in zip(table, column, strict=True)])
+        self.sheet.setVerticalHeaderLabels([f"{n}{mark}" for n, mark in enumerate(marks, 1)])
         self.sheet.keep_room_for(USUAL_BATCH)
         self.shared.say_or_hide("\n".join(shared[:MOST_SHARED]))
         self._reasons = [" ".join(own) for own in sentences]

@@ -247,7 +247,7 @@ def test_bounds_blanks_and_doubted_rows_are_owned_up_to():
     frame.loc[5, "B"], frame.loc[14, "y"] = np.nan, 90
     _, table = analysed(frame)
     said = " ".join([*about_table(table), *table_notes(table)])
-    assert all(part in said for part in ("4 bounds", "1 row with a blank", "Check row 15"))
+    assert all(part in said for part in ("4 bounds", "Row 6 is left out", "Check row 15"))
 
 
 def test_exact_results_support_only_their_own_terms():

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.base.phrases import listing, shorten
 from engine.dataset import Dataset
 from engine.explanation.effects import MainEffect, setting_text
 from engine.explanation.effects_table import EffectsTable
@@ -83,12 +84,22 @@ def main_effect(
     plot.finish(None, heights)
 
 
+def _about_undrawn(data: Dataset, curves: InteractionCurves) -> str:
+    field, values = data.fields[curves.by], data.samples.x[:, curves.by]
+    undrawn = np.setdiff1d(values[~np.isnan(values)], curves.levels)
+    if not field.levels or not len(undrawn):
+        return ""
+    names = listing([shorten(field.show(code), 20) for code in undrawn])
+    return f"Only {len(curves.levels)} lines are drawn. Left out: {names}."
+
+
 def interaction(plot: Plot, data: Dataset, curves: InteractionCurves) -> None:
     along, up = data.fields[curves.along], height_scale(data, curves.shown)
     plot.begin(
         Scale.of(along, is_log=curves.is_log),
         Scale(up.title, is_log=curves.multiplies, is_share=up.is_share),
         f"By {data.fields[curves.by].name}",
+        _about_undrawn(data, curves),
     )
     for level, value, colour in zip(curves.levels, curves.value, LINES, strict=False):
         plot.line(curves.grid, value, colour, setting_text(data, curves.by, level))

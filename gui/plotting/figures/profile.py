@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.base import Floats
-from engine.base.phrases import shorten
+from engine.base.phrases import listing, shorten
 from engine.dataset import Dataset, Field
 from engine.explanation.neighbours import Explanation
 from engine.explanation.profile import Slice
@@ -93,7 +93,7 @@ def curve(plot: Plot, data: Dataset, cut: Slice, title: str) -> None:
     is_log = data.samples.outcome.is_by_ratio and bool((data.samples.y > 0).all())
     field, heights = data.fields[cut.column], height_range(data, [cut], is_log=is_log)
     up = replace(height_scale(data, cut.shown), is_log=is_log)
-    plot.begin(Scale.of(field, is_log=cut.is_log), up, title)
+    plot.begin(Scale.of(field, is_log=cut.is_log), up, title, _about_band(data, cut))
     x, y = _rows(data, cut)
     is_classic = len(data.features) == 1
     if is_classic and (bars := error_bars(data)) is not None and len(y) <= MOST_BARS:
@@ -105,6 +105,12 @@ def curve(plot: Plot, data: Dataset, cut: Slice, title: str) -> None:
     _model(plot, field, cut, heights, is_keyed=True)
     _follow_selection(plot, cut)
     _finish(plot, field, cut, heights)
+
+
+def _about_band(data: Dataset, cut: Slice) -> str:
+    if not cut.is_for_new_group:
+        return ""
+    return f"The band is for a new {listing([field.noun for field in data.groups])}."
 
 
 def panel(plot: Plot, field: Field, layer: Layer, place: int, style: PanelStyle) -> None:

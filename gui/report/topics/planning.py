@@ -40,6 +40,7 @@ def next_runs(studies: Sequence[Study], progress: Progress) -> Iterator[Section]
     campaign = advice.campaign
     said = [
         wording.goals_and_intervals(campaign, advice.suggestions.barred),
+        *([wording.best_text(campaign, advice.best, says_held=False)] if advice.best else []),
         advice.outlook.statement,
     ]
     table = wording.suggestions_table(campaign, advice.suggestions)

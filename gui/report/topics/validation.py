@@ -76,8 +76,14 @@ def other_methods(study: Study, progress: Progress) -> Iterator[Section]:
         [found.statement],
         [partial(rankings.comparison, data=study.data, found=found)],
         tabulation.comparison_table(study.data, found),
-        f"{found.equation}\n\n{found.tree}",
     )
+    for title, caption, text in (
+        ("The linear equation", "A straight-line fit", found.equation),
+        ("The small tree", "A decision tree, fitted", found.tree),
+    ):
+        if text:
+            said = f"{caption} to all the rows, for comparison. No prediction here comes from it."
+            yield Section(title, [said], plain=text, is_minor=True)
 
 
 def sigma_lambda_map(study: Study, progress: Progress) -> Iterator[Section]:
