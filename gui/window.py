@@ -3,8 +3,8 @@
 from functools import cached_property
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from engine.edits.columns import blank_project
@@ -82,6 +82,13 @@ class Window(QMainWindow):
         origin = Path(urls[0].toLocalFile()) if urls else event.mimeData().text()
         # First let the drag's source go.
         QTimer.singleShot(0, self, lambda: self.files.take_dropped(origin))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Esc comes here only if no entry or card has had a use for it."""
+        if event.key() == Qt.Key.Key_Escape:
+            self.workspace.leave_fill()
+        else:
+            super().keyPressEvent(event)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QSplitter, QWidget
 
 from engine.project.runs import run_rows
 from gui.arrangement import FILL_KEYS, FOLD_KEYS, Area, Arrangement
@@ -21,9 +21,10 @@ from gui.table.panel import TablePanel
 from gui.widgets import across, boxed, down, folding
 
 TABLE_SHARE, WHY_SHARE = 0.37, 0.34  # of the width, and of the height
-MOST_WHY_LINES = 22  # of text, unless the user drags it taller
-TALL_LINES = 52  # a workspace this tall has room for Why under any pane
-PANE_ABOUT_ROWS = "fit"  # in a shorter one, Why opens by itself only under this
+FEWEST_WHY_LINES, MOST_WHY_LINES = 15, 22  # of text, unless the user drags it
+TALL_LINES = 52  # in a workspace this tall, Why is open until the user folds it
+NARROWEST_PANE = 620  # pixels, that the table leaves when it widens to show its columns
+RELEASE_POLL_MS = 100
 GAP = 6  # pixels
 
 
@@ -46,6 +47,7 @@ class Workspace(QWidget):
         self.set_up = SetUpCard(session.document)
         self.arrangement = Arrangement.saved()
         self._why_height: int | None = None  # once the user has dragged it
+        self._is_why_idle = True  # it has had nothing to explain since the view last changed
         self._lay_out()
         self._connect_buttons()
         self.verdict.referred.connect(lambda: self.reveal(Area.PANE))
@@ -55,7 +57,7 @@ class Workspace(QWidget):
         self.panes.turned.connect(self._arrange_afresh)
         self.panes.reshaped.connect(self._size_why)
         self.set_up.opened.connect(partial(self.reveal, Area.TABLE))
-        self._selection.focused.connect(self._open_why_if_due)
+        self._selection.focused.connect(self._wake_why)
         self._selection.questioned.connect(partial(self.reveal, Area.WHY))
         self._document.opened.connect(self._start)
         self._document.changed.connect(self._arrange)
@@ -63,18 +65,23 @@ class Workspace(QWidget):
         self._arrange_afresh()
 
     def _lay_out(self) -> None:
-        self._table_and_set_up = boxed(down(self.table, self.set_up, grow=[self.table]))
+        self._both = down(self.table, self.set_up)
+        self._both.setAlignment(self.set_up, Qt.AlignmentFlag.AlignTop)
+        self._table_and_set_up = boxed(self._both)
         self._left = _splitter(Qt.Orientation.Vertical, self._table_and_set_up)
         self._right = _splitter(Qt.Orientation.Vertical, self.panes, self.why)
         for column in (self._left, self._right):
             column.setStretchFactor(0, 1)
             column.splitterMoved.connect(self._keep_why_height)
-        columns = _splitter(Qt.Orientation.Horizontal, self._left, self._right)
-        columns.setSizes([round(10_000 * share) for share in (TABLE_SHARE, 1 - TABLE_SHARE)])
+        columns = self._columns = _splitter(Qt.Orientation.Horizontal, self._left, self._right)
+        self._share_width()
         self.strips = {Area.TABLE: folding.Strip(), Area.PANE: folding.Strip()}
         middle = across(self.strips[Area.TABLE], columns, self.strips[Area.PANE], grow=[columns])
         self.setLayout(layout := down(self.verdict, middle, self.model, grow=[middle]))
         layout.setContentsMargins(8, 0, 8, 0)
+
+    def _share_width(self) -> None:
+        self._columns.setSizes([round(10_000 * share) for share in (TABLE_SHARE, 1 - TABLE_SHARE)])
 
     def _connect_buttons(self) -> None:
         self._corners = {
@@ -94,17 +101,22 @@ class Workspace(QWidget):
             self.strips[area].clicked.connect(partial(self.toggle_fold, area))
 
     def is_open(self, area: Area) -> bool:
-        return self.why.is_open if area == Area.WHY else self.arrangement.shows(area)
+        now = self.arrangement
+        if area == Area.WHY and now.wants_why is None and not now.filling:
+            return self.height() >= TALL_LINES * self.fontMetrics().height()
+        return now.shows(area)
 
     def toggle_fold(self, area: Area) -> None:
         now = self.arrangement
         self._adopt(now.with_folded(area) if self.is_open(area) else now.with_open(area))
-        if area == Area.WHY:  # asked for, it opens even with nothing to explain
-            self._set_why_open(self.arrangement.shows(area))
 
     def toggle_fill(self, area: Area) -> None:
         now = self.arrangement
         self._adopt(replace(now, filling=None if area == now.filling else area))
+
+    def leave_fill(self) -> None:
+        if self.arrangement.filling:
+            self.toggle_fill(self.arrangement.filling)
 
     def reveal(self, area: Area) -> None:
         if not self.is_open(area):
@@ -113,6 +125,7 @@ class Workspace(QWidget):
     def reset(self) -> None:
         self._why_height = None
         self._adopt(Arrangement())
+        self._share_width()
 
     def focus_next_part(self) -> None:
         """Tab moves between cells, so leaving the table by keyboard needs a key of its own."""
@@ -121,8 +134,8 @@ class Workspace(QWidget):
         list(stops.values())[(now + 1) % len(stops)].setFocus(Qt.FocusReason.TabFocusReason)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._open_why_if_due()
-        self._size_why()
+        self._arrange()  # until the user chooses, the height decides whether Why is open
+        self._arrange_why()
         self.set_up.fit_height()
 
     def _keyboard_stops(self) -> dict[QWidget, QWidget]:
@@ -155,6 +168,7 @@ class Workspace(QWidget):
             column.addWidget(self.why)
         self.why.setVisible(has_target)
         self._table_and_set_up.setVisible(has_table)
+        self._place_set_up(is_beside=not has_pane and has_target and self.is_open(Area.WHY))
         self._left.setVisible(has_table or not has_pane)
         self._right.setVisible(has_pane)
         self.strips[Area.TABLE].setVisible(not has_table)
@@ -165,30 +179,31 @@ class Workspace(QWidget):
             else:
                 corner.fill.offer(folding.OUTWARDS, f"Fill the window with {area}", FILL_KEYS[area])
 
+    def _place_set_up(self, is_beside: bool) -> None:
+        """With Why under the table, Set-up there too would leave the table no rows."""
+        ways = QBoxLayout.Direction
+        self._both.setDirection(ways.LeftToRight if is_beside else ways.TopToBottom)
+        self._both.setStretchFactor(self.table, 2)
+        self._both.setStretchFactor(self.set_up, int(is_beside))
+
     def _arrange_afresh(self) -> None:
-        """The user has just changed the view, so Why may open or shrink to its one line."""
+        """The user has just changed the view, so an empty Why may give up its room."""
         self._arrange()
-        self._set_why_open(self._is_why_due())
+        self._is_why_idle = self._selection.focus is None
+        self._arrange_why()
 
-    def _is_why_due(self) -> bool:
-        now = self.arrangement
-        if now.filling:
-            return now.filling == Area.WHY
-        if self._selection.focus is None:
-            return False
-        if now.wants_why is not None:
-            return now.wants_why
-        is_tall = self.height() >= TALL_LINES * self.fontMetrics().height()
-        return now.shows(Area.PANE) and (is_tall or self.panes.current.topic == PANE_ABOUT_ROWS)
+    def _wake_why(self) -> None:
+        if not (self._is_why_idle and self._selection.focus):
+            return
+        if QApplication.mouseButtons():  # a plot must not shrink in the middle of a drag
+            QTimer.singleShot(RELEASE_POLL_MS, self, self._wake_why)
+        else:
+            self._is_why_idle = False
+            self._arrange_why()
 
-    def _open_why_if_due(self) -> None:
-        """Never by shrinking what the pointer is on: a click on a dot fills in only the heading."""
-        above = self.panes.current if self.is_open(Area.PANE) else self.table
-        if not self.why.is_open and self._is_why_due() and not above.underMouse():
-            self._set_why_open(True)
-
-    def _set_why_open(self, is_open: bool) -> None:
-        self.why.set_open(is_open)
+    def _arrange_why(self) -> None:
+        is_open = self.is_open(Area.WHY)
+        self.why.set_open(is_open, is_low=self._is_why_idle and not self.arrangement.filling)
         if is_open:
             self.why.corner.fold.offer(folding.DOWN, "Fold Why", FOLD_KEYS[Area.WHY])
         else:
@@ -200,25 +215,31 @@ class Workspace(QWidget):
         column = self._right if self.is_open(Area.PANE) else self._left
         room, line = column.height() - GAP, self.fontMetrics().height()
         usual = min(max(round(WHY_SHARE * room), self.why.wanted_height), MOST_WHY_LINES * line)
-        height = min(self._why_height or usual, self.why.maximumHeight())
         if column is self._right:
-            height = max(min(height, room - self.panes.needed_height), 1)
-        column.setSizes([room - height, height])
+            least = FEWEST_WHY_LINES * line if self.panes.current.yields_to_why else 1
+            usual = max(min(usual, room - self.panes.needed_height), least)
+        height = min(self._why_height or usual, self.why.maximumHeight())
+        column.setSizes([max(room - height, 1), height])
 
     def _keep_why_height(self) -> None:
-        if self.why.is_open:
+        if self.why.is_open and not self._is_why_idle:
             self._why_height = self.why.height()
 
     def _start(self) -> None:
-        self._set_why_open(self.arrangement.filling == Area.WHY)
+        self._is_why_idle = True
+        self._arrange_why()
         if not len(self._document.project.table):  # there is nothing to do but type in it
             self.reveal(Area.TABLE)
 
     def _show_more_columns(self) -> None:
-        if self.is_open(Area.PANE):
-            self.toggle_fill(Area.TABLE)
+        view, (table, pane) = self.table.view, self._columns.sizes()
+        lacking = view.horizontalHeader().length() - view.viewport().width()
+        if not self.is_open(Area.PANE):
+            view.scroll_to_hidden()
+        elif pane - lacking >= NARROWEST_PANE:
+            self._columns.setSizes([table + lacking, pane - lacking])
         else:
-            self.table.view.scroll_to_hidden()
+            self.toggle_fill(Area.TABLE)
 
     def _go_to_cell(self, row_id: int, name: str) -> None:
         if name:

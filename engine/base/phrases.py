@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from engine.base.shortening import shortened, shortened_apart
+from engine.base.shortening import cut_at_end, shortened, shortened_apart
 
 
 def figure(value: float, digits: int = 3) -> str:
@@ -68,6 +68,10 @@ def listing(items: Sequence[str], most: int = 4) -> str:
 
 def shorten(text: str, most: int = 40, beside: Iterable[str] = ()) -> str:
     return shortened(text, lambda label: len(label) <= most, beside)
+
+
+def shorten_sentence(text: str, most: int) -> str:
+    return cut_at_end(text, lambda start: len(start) <= most)
 
 
 def shorten_each(texts: Sequence[str], most: int = 40) -> list[str]:

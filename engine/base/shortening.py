@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 Fits = Callable[[str], bool]
 OPENING = 4  # letters that are kept before anything else is
+SHORTEST_START = 12  # letters of a sentence: fewer say nothing
 TELLING = 5  # letters of a word that are kept to each side of where two names differ
 
 # With more than four separators it is a list of numbers, which may be cut between two of them.
@@ -28,6 +29,20 @@ def shortened(text: str, fits: Fits, beside: Iterable[str] = ()) -> str:
     """As “Resid… 1.99 min longer”. It keeps the word that tells it from the texts `beside` it."""
     text = one_line(text)
     return text if fits(text) else _cut(text, fits, _parting(text, beside))
+
+
+def cut_at_end(sentence: str, fits: Fits) -> str:
+    """After a whole word. Keeping its ending, as of a name, would make it say something else."""
+    text = one_line(sentence)
+    if fits(text):
+        return text
+    stops = [place for place in range(SHORTEST_START, len(text)) if text[place] == " "]
+    if not stops or not fits(_joined(text, [range(stops[0])])):  # it starts with a long name
+        numbers = [range(found.start() + 1, found.end()) for found in _NUMBER.finditer(text)]
+        places = range(SHORTEST_START, stops[0] if stops else len(text))
+        stops = [place for place in places if not any(place in number for number in numbers)]
+    fitting = bisect(stops, False, key=lambda stop: not fits(_joined(text, [range(stop)])))
+    return _joined(text, [range(stops[fitting - 1])]) if fitting else ""
 
 
 def shortened_apart(texts: Sequence[str], fits: Fits) -> list[str]:

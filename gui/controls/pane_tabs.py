@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabBar
 
 from engine.findings.finding import Finding
 from engine.project.runs import awaiting
@@ -43,12 +43,17 @@ class PaneTabs(Card):
         self.questions, self.tabs = _Tabs("Questions"), _Tabs("Panes")
         self.questions.setObjectName("questions")
         self._stack = QStackedWidget()
-        self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._stack.setMinimumSize(520, 220)
+        self._stack.setObjectName("page")
+        self._scroller = QScrollArea()
+        self._scroller.setWidget(self._stack)
+        self._scroller.setMinimumSize(520, 220)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroller.viewport().installEventFilter(self)
         self.corner = Corner()
         top = across(self.questions, self.corner, grow=[self.questions])
         (bars := down(top, self.tabs)).setSpacing(1)
-        self.hold(down(bars, self._stack, grow=[self._stack]))
+        self.hold(down(bars, self._scroller, grow=[self._scroller]))
         self.questions.currentChanged.connect(lambda index: self.ask(self.questions.tabText(index)))
         self.tabs.currentChanged.connect(
             lambda index: self.show_pane(self._offered(self.question)[index].topic)
@@ -72,16 +77,31 @@ class PaneTabs(Card):
 
     @property
     def needed_height(self) -> int:
+        """In less, the pane on show scrolls."""
+        return self._least_height(self._scroller.width()) + self.height() - self._scroller.height()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(watched, Pane):
+            if event.type() == QEvent.Type.LayoutRequest:
+                self.reshaped.emit()
+                self._size_pane()
+        elif event.type() == QEvent.Type.Resize:
+            self._size_pane()
+        return False
+
+    def _least_height(self, width: int) -> int:
         """In less, the parts of the pane on show would be drawn over one another."""
         layout = self.current.layout()
         assert layout is not None
-        wrapped = layout.minimumHeightForWidth(self._stack.width())
-        return max(layout.minimumSize().height(), wrapped) + self.height() - self._stack.height()
+        return max(layout.minimumSize().height(), layout.minimumHeightForWidth(width))
 
-    def eventFilter(self, pane: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:
-            self.reshaped.emit()
-        return False
+    def _size_pane(self) -> None:
+        """Left to Qt, every pane would be as tall as the tallest would like to be."""
+        room = self._scroller.maximumViewportSize()
+        width = room.width()
+        if self._least_height(width) > room.height():
+            width -= self._scroller.verticalScrollBar().sizeHint().width()
+        self._stack.resize(width, max(self._least_height(width), room.height()))
 
     def ask(self, question: str) -> None:
         """Return to where this question was left or, if it is on show, step to its next pane."""
@@ -99,10 +119,14 @@ class PaneTabs(Card):
 
     def show_pane(self, topic: str) -> Pane:
         self._build(topic)
+        # Not as a pane is shown or hidden: folding it must not change the number that Why explains.
+        self._session.selection.hold_out(self._kinds[topic].holds_out)
         self._stack.setCurrentWidget(self._built[topic])
+        self._scroller.verticalScrollBar().setValue(0)
         self._last[self.question] = self._kinds[topic]
         self._show_tabs()
         self.turned.emit()
+        self._size_pane()
         return self._built[topic]
 
     def refer(self, subject: str | Finding) -> None:

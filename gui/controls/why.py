@@ -34,6 +34,7 @@ WORDS_SHARE = 0.56  # of the width, for the neighbours and the sentence
 LINES_LENT = 2  # by the last neighbours to the sentence that explains a picture
 LINES_BESIDE_STEPS = 11  # the headings, the axis, both ends and the scatter
 MARGIN, SENTENCE_GAP, NO_LIMIT = 4, 3, 2**24 - 1  # pixels
+LOW_LINES = 2  # under the heading, for the invitation
 FEWEST_LINES, LINES_FOR_STEPS = 7, 12  # between the two, only the neighbours are shown
 
 
@@ -62,7 +63,7 @@ class WhyPanel(Card):
         self._selection.changed.connect(self._unpick)
         session.changed.connect(self._grey_out_if_stale)
         theme().changed.connect(self._redraw)
-        self.set_open(False)
+        self.set_open(False, is_low=True)
 
     def _make_head(self) -> QWidget:
         self.headline = Text(size=1.12, bold=True, wrap=False)
@@ -109,18 +110,21 @@ class WhyPanel(Card):
         lines = LINES_WITH_PICTURE if self._has_picture else USUAL_LINES
         return lines * self.fontMetrics().height() + MARGIN
 
-    def set_open(self, is_open: bool) -> None:
-        if is_open == self.is_open:
-            return
-        self.is_open = is_open
-        self._body.setVisible(is_open)
-        self._tools.setVisible(is_open)
-        if is_open:
-            self.setMaximumHeight(NO_LIMIT)
-            self.setMinimumHeight(FEWEST_LINES * self.fontMetrics().height())
+    def set_open(self, is_open: bool, is_low: bool) -> None:
+        """Open but low, it has room only to say what to select."""
+        line, folded = self.fontMetrics().height(), self._head.height() + 2 * MARGIN + 2
+        if not is_open:
+            self.setFixedHeight(folded)
+        elif is_low:
+            self.setFixedHeight(folded + LOW_LINES * line)
         else:
-            self.setFixedHeight(self._head.height() + 2 * MARGIN + 2)
-        self._show()
+            self.setMaximumHeight(NO_LIMIT)
+            self.setMinimumHeight(FEWEST_LINES * line)
+        if is_open != self.is_open:
+            self.is_open = is_open
+            self._body.setVisible(is_open)
+            self._tools.setVisible(is_open)
+            self._show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         lines = self.height() / self.fontMetrics().height()

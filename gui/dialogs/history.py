@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QTableView, QWidget
 
 from engine.base import InputError
-from engine.base.phrases import count_of, shorten
+from engine.base.phrases import count_of, shorten_sentence
 from engine.project.history.lines import HEADINGS, History, Line
 from engine.project.journal import reasons, text_of, undone
 from gui.dialogs.ask import Form
@@ -46,7 +46,7 @@ class _HistoryLines(QAbstractTableModel):
         if role not in (Role.DisplayRole, Role.AccessibleTextRole, Role.ToolTipRole):
             return None
         text = self.history.texts(self.lines[index.row()])[index.column()]
-        return tip(text) if role == Role.ToolTipRole else shorten(text, 300)
+        return tip(text) if role == Role.ToolTipRole else shorten_sentence(text, 300)
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFormLayout, QWidget
 
 from engine.base import Progress
-from engine.base.phrases import count_of, shorten
+from engine.base.phrases import count_of, shorten_sentence
 from engine.project.project import ReadChoices
 from engine.storage.reading import Reading, open_layout, read_layout
 from engine.storage.reading.delimited import DELIMITERS
@@ -178,7 +178,7 @@ class Importing(Form):
                 kind.setForeground(QColor(theme().colours.accent))
         size = f"{count_of(read.height, 'row')}, {count_of(len(read.columns), 'column')}"
         self._size.say(f"As it will be read: {size}")
-        self._notes.say("\n".join(shorten(note, 200) for note in reading.source.notes[:5]))
+        self._notes.say("\n".join(shorten_sentence(note, 200) for note in reading.source.notes[:5]))
         self._refuse("")
 
     def _refuse(self, problem: str) -> None:

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.base import Progress
-from engine.base.phrases import count_of, shorten
+from engine.base.phrases import count_of, shorten_sentence
 from engine.table.bare_units import has_two_units, readings_of
 from engine.table.matching import Corrections, LevelMatch, Matching, Pair
 from engine.table.regridding import LEFT_OUT, NEW, FileSpectrum
@@ -132,7 +132,7 @@ class MatchingForm(Form, Generic[Result]):
             self._fill(found)
             return
         self.outcome, notes = found
-        self.summary.say("\n".join(shorten(note, 220) for note in notes[:8]))
+        self.summary.say("\n".join(shorten_sentence(note, 220) for note in notes[:8]))
         self.problem.say("")
         self.show_outcome(self.outcome)
         self._allow(self.is_answered())

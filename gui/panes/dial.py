@@ -7,7 +7,7 @@ from engine.base.phrases import shorten_each
 from engine.dataset import Field
 from engine.planning.window import MOST_STACKED, Layer
 from gui.plotting.plot import Plot
-from gui.widgets import Choice, Lines, NumberField, Text, across, down, tip
+from gui.widgets import Choice, Name, NumberField, Text, across, down, tip
 
 LOWEST, LOWEST_STACKED = 110, 60  # pixels, of a plot
 SLANT_ROOM = 90
@@ -37,7 +37,7 @@ class Dial(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # equal widths
         entry = across(None, self.number, self.lock, None)
         entry.setSpacing(3)
-        self.name = Lines(1, "muted")
+        self.name = Name("muted")
         self.name.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = down(self.name, entry, self.level)
         self._stack.setSpacing(0)

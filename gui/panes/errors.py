@@ -16,7 +16,7 @@ from gui.state.session import Session
 from gui.widgets import Choice, Lines, Sheet, across, button, down
 
 MOST_OFFERED = 300
-LOWEST_PLOT = 200  # pixels
+LOWEST_PLOT = 140  # pixels
 
 
 @dataclass(frozen=True)

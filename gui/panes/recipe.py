@@ -33,6 +33,7 @@ CHOICES = [
 ]
 OWN = ("Your own", "own")
 CHANCES = (0.8, 0.9, 0.95, 0.99)
+MOST_RESULTS, FEWEST_FACTOR_LINES = 6, 9  # seen without scrolling
 TONES = {"waiting": "", "held": "good", "unsure": "warn", "failed": "bad"}
 
 
@@ -59,10 +60,11 @@ class RecipePane(PlanningPane):
         self.across.chosen.connect(self._choose_columns)
         self.up.chosen.connect(self._choose_columns)
         self.document.opened.connect(self._forget_columns)
-        page = scrolling(down(self.grid, self.results, self.grounds, None))
+        page = scrolling(down(self.grid, self.grounds, None))
         page.setFrameShape(QFrame.Shape.NoFrame)
-        # These two stay in sight, however many factors there are to scroll through.
-        figures = boxed(down(page, self.confirmation, self.warnings, grow=[page]))
+        page.setMinimumHeight(FEWEST_FACTOR_LINES * self.fontMetrics().height())
+        # Predictions and warnings stay in sight, however many factors there are to scroll through.
+        figures = boxed(down(self.results, page, self.confirmation, self.warnings, grow=[page]))
         axes = across("Map over", self.across, "and", self.up, grow=[self.across, self.up])
         self._map_box = boxed(down(self.map, axes, grow=[self.map]))
         controls = [self.choice, self.chance, goals_button(self), None, self.reset, self.confirm]
@@ -94,7 +96,7 @@ class RecipePane(PlanningPane):
         self.say(wording.chance_statement(found), "warn" if wording.shortfall(found) else "")
         self.grid.show_recipe(found, project.recipe)
         self.results.fill(wording.result_table(found), stretch=0)
-        self.results.fit_rows()
+        self.results.fit_rows(MOST_RESULTS)
         judged = judgements(project, found.setpoints)
         of_recipe = [one for one in judged if one.is_of_recipe]
         own = of_recipe[0] if of_recipe else None

@@ -10,7 +10,7 @@ from engine.base.phrases import shorten
 from engine.planning.recipe.proposal import Proposal, factors_of
 from engine.planning.recipe.values import Recipe
 from engine.wording import recipe as wording
-from gui.widgets import Choice, Lines, NumberField, Text, tip
+from gui.widgets import Choice, Name, NumberField, Text, tip
 
 HEADINGS = ("Factor", "Setpoint", "From", "To")
 LONGEST_LEVEL = 16  # letters
@@ -20,7 +20,7 @@ TYPE_AN_END = "Type another end, and the other ranges make up for it. Clear it t
 class _FactorLine:
     def __init__(self) -> None:
         self.column = 0
-        self.name, self.note = Lines(1), Text(tone="warn", size=0.9)
+        self.name, self.note = Name(), Text(tone="warn", size=0.9)
         self.number, self.level = NumberField("Setpoint", width=7), Choice("Level", width=7)
         self.ends = (NumberField("From", width=7), NumberField("To", width=7))
         self.parts = (self.name, self.number, self.level, *self.ends, self.note)

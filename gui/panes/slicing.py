@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from PySide6.QtGui import QHideEvent, QShowEvent
-
 from engine.base import Floats, Progress, phrases
 from engine.explanation.profile import Profiler
 from engine.study.planning import Planning
@@ -111,15 +109,9 @@ class SlicingPane(Pane):
 class SettingPane(SlicingPane):
     """It asks what a new run would give, so a selected row stands for its settings alone."""
 
+    holds_out = False
+
     @classmethod
     def suits_model(cls, draft: Draft) -> bool:
         """Spectra alone, or molecules each run about once, have nothing to turn up or down."""
         return bool(draft.profiler.metadata.ranking)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.selection.hold_out(False)
-        super().showEvent(event)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():
-            self.selection.hold_out(True)

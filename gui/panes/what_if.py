@@ -49,6 +49,7 @@ class _Frame:
 
 class WhatIfPane(SettingPane):
     title, topic = "What if", "what-if"
+    yields_to_why = False  # its plots cannot be read without the factors' names beneath them
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

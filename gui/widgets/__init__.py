@@ -4,7 +4,7 @@ from gui.widgets.folding import Corner
 from gui.widgets.inputs import Choice, NumberField, action, button, counter, user_decimal
 from gui.widgets.layout import Card, Part, across, boxed, down, scrolling
 from gui.widgets.sheet import Beside, Sheet
-from gui.widgets.text import Lines, Text, caption, tip, within
+from gui.widgets.text import Lines, Name, Text, caption, tip, within
 
 __all__ = [
     "Beside",
@@ -12,6 +12,7 @@ __all__ = [
     "Choice",
     "Corner",
     "Lines",
+    "Name",
     "NumberField",
     "Part",
     "Sheet",

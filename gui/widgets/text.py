@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from engine.base.phrases import shorten
-from engine.base.shortening import Fits, shortened
+from engine.base.shortening import Fits, cut_at_end, shortened
 
 
 def tip(text: str) -> str:
@@ -68,7 +68,6 @@ class Lines(Text):
 
     def __init__(self, lines: int, tone: str = "", size: float = 1.0) -> None:
         super().__init__("", tone, size)
-        self.beside: Sequence[str] = ()  # texts that it must not be taken for, once shortened
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hold(lines)
 
@@ -97,8 +96,10 @@ class Lines(Text):
             super().paintEvent(event)
             return
         with QPainter(self) as painter:
-            label = shortened(self.text(), self._fits, self.beside)
-            painter.drawText(self.rect(), self._flags, label)
+            painter.drawText(self.rect(), self._flags, self.shown_text())
+
+    def shown_text(self) -> str:
+        return cut_at_end(self.text(), self._fits)
 
     @property
     def _flags(self) -> int:
@@ -106,4 +107,15 @@ class Lines(Text):
 
     def _fits(self, text: str) -> bool:
         needed = self.fontMetrics().boundingRect(self.rect(), self._flags, text)
-        return needed.height() <= self.height()
+        return needed.height() <= self.height() and needed.width() <= self.width()
+
+
+class Name(Lines):
+    """One line for a name, which keeps its unit or its tag when it is shortened."""
+
+    def __init__(self, tone: str = "") -> None:
+        super().__init__(1, tone)
+        self.beside: Sequence[str] = ()  # names that it must not be taken for, once shortened
+
+    def shown_text(self) -> str:
+        return shortened(self.text(), self._fits, self.beside)

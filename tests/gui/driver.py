@@ -6,6 +6,8 @@ from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu, QProgressDialog
 
+from gui.arrangement import Area
+
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -114,6 +116,12 @@ class User:
         pane = self.space.panes.show_pane(topic)
         self.rest()
         return pane
+
+    def open_why(self):
+        """On a laptop's screen it starts folded."""
+        self.space.reveal(Area.WHY)
+        self.rest()
+        return self.space.why
 
     def click_cell(self, line, column):
         self.view.scrollTo(index := self.cells.index(line, column))

@@ -48,7 +48,7 @@ def test_a_curve_is_one_result_and_is_drawn_whole(user):
     assert [user.cells.cell(2, index).style for index in (3, 4)] == ["plain", "doubted"]
     user.selection.select([5])
     user.rest()
-    why = user.space.why.waterfall.curves
+    why = user.open_why().waterfall.curves
     assert set(user.study.data.row_ids[why.own]) == {5} and why.neighbours
     assert all(5 not in user.study.data.row_ids[rows] for rows in why.neighbours)
     pane = user.pane("what-if")

@@ -5,8 +5,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from gui.arrangement import Area
+from gui.widgets import Lines
 from gui.window import Window
-from tests.gui.driver import User, pause
+from tests.gui.driver import LEFT, User, pause, wait_until
 from tests.support import smooth
 
 Key, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier
@@ -17,6 +18,7 @@ def laptop(user):
     user.window.resize(1366, 705)
     user.open(smooth(14))
     user.click(user.space.set_up.confirm)
+    user.click(user.space.why.corner.fold)
     user.rest()
     return user
 
@@ -108,26 +110,117 @@ def test_a_folded_pane_waits_until_it_is_asked_for(laptop):
     assert pane.isVisible() and pane.result is not None
 
 
-def test_on_a_laptop_the_profiler_gets_the_room_unless_why_was_asked_for(laptop):
+def test_until_it_is_chosen_why_is_folded_on_a_laptop_and_open_on_a_tall_screen(laptop):
+    laptop.menu("Back to the usual layout")
     explain(laptop)
-    assert laptop.pane("what-if").height() > 420 and "why" not in on_show(laptop)
-    laptop.click(laptop.space.why.corner.fold)
-    laptop.pane("errors")
-    assert "why" in on_show(laptop)
+    for height, is_open in ((705, False), (1000, True)):
+        laptop.window.resize(1366, height)
+        for topic in ("fit", "what-if"):
+            assert laptop.pane(topic).height() > 420 and ("why" in on_show(laptop)) == is_open
 
 
-def test_why_does_not_open_by_shrinking_the_plot_under_the_pointer(laptop):
+def test_why_stays_as_it_was_left_whatever_the_tab_or_the_row(laptop):
+    for is_open in (True, False, True):
+        for line, topic in enumerate(("errors", "fit", "columns")):
+            laptop.pane(topic)
+            explain(laptop, line)
+            assert ("why" in on_show(laptop)) == is_open
+        laptop.selection.select([])  # F9 does the same with nothing to explain
+        laptop.pane("fit")
+        QTest.keyClick(laptop.window, Key.Key_F9)
+
+
+def test_an_empty_why_is_low_and_does_not_shrink_a_plot_in_the_middle_of_a_drag(laptop):
     laptop.selection.select([])
-    pane = laptop.pane("fit")
-    assert laptop.space.why.height() < 40  # it is empty
-    size = pane.size()
-    pane.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
+    pane, why = laptop.pane("fit"), laptop.space.why
+    assert why.height() < 80 and why.detail.visibleRegion().boundingRect() == why.detail.rect()
+    size, handle = pane.size(), laptop.window.windowHandle()
+    spot = why.headline.mapTo(laptop.window, QPoint(2, 2))
+    QTest.mousePress(handle, LEFT, pos=spot)
     laptop.selection.select([2])
     laptop.rest()
-    assert pane.size() == size and laptop.space.why.headline.text() != "Why?"
-    pane.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+    held_size = pane.size()
+    QTest.mouseRelease(handle, LEFT, pos=spot)
+    assert held_size == size and why.headline.text() != "Why?"
+    wait_until(why.steps.isVisible, seconds=20)
+
+
+def test_escape_leaves_a_filled_part_but_first_drops_an_entry(laptop):
     explain(laptop)
-    assert "why" in on_show(laptop)
+    laptop.click(laptop.space.why.corner.fill)
+    QTest.keyClick(laptop.window.focusWidget(), Key.Key_Escape)
+    assert on_show(laptop) == {"table", "pane", "why"}
+    laptop.click(laptop.space.table.corner.fill)
+    explain(laptop)
+    laptop.type("7")
+    for shown in ({"table"}, {"table", "pane", "why"}):
+        QTest.keyClick(laptop.window.focusWidget(), Key.Key_Escape)
+        assert on_show(laptop) == shown
+
+
+def test_asking_why_the_best_opens_why_with_its_steps_however_much_the_pane_says(laptop):
+    laptop.click(laptop.space.why.corner.fold)
+    laptop.document.decide("Change the count", batch_size=8)
+    laptop.click((pane := laptop.pane("next")).why)
+    laptop.rest()
+    pause(20)
+    why = laptop.space.why
+    assert why.steps.isVisible() and not why.sheet.verticalScrollBar().isVisible()
+    assert pane.sheet.geometry().bottom() < pane.reason.y() < pane.best.y()
+    laptop.pane("errors")
+    pause(20)
+    assert why.steps.isVisible() and not why.sheet.verticalScrollBar().isVisible()
+
+
+def test_the_recipe_s_prediction_stays_in_sight_above_why(laptop):
+    pane = laptop.pane("recipe")
+    laptop.click(pane.confirm)
+    laptop.rest()
+    pause(20)
+    assert pane.confirmation.isVisible() and "why" in on_show(laptop)
+    assert pane.results.visibleRegion().boundingRect() == pane.results.rect()
+
+
+def test_set_up_and_why_leave_the_table_its_rows_when_the_pane_is_folded(laptop):
+    explain(laptop)
+    laptop.menu("Set-up")
+    QTest.keyClick(laptop.window, Key.Key_F8)
+    assert on_show(laptop) == {"table", "why"} and laptop.space.set_up.isVisible()
+    assert laptop.view.viewport().height() >= 8 * laptop.view.rowHeight(0)
+
+
+def test_a_few_hidden_columns_are_shown_without_folding_the_pane(user):
+    frame = smooth(14)
+    user.open(frame.assign(**{f"Solvent_{n}_volume": frame.a**n for n in (2, 3, 4)}), target="")
+    width = user.space.table.width()
+    user.click(sign := user.space.table.footer.more)
+    assert on_show(user) == {"table", "pane"} and not sign.isVisible()
+    assert user.view.horizontalHeader().length() >= user.view.viewport().width() - 10
+    user.menu("Back to the usual layout")
+    assert user.space.table.width() == pytest.approx(width, abs=2)
+
+
+def test_filling_the_window_from_what_if_keeps_the_number_that_why_explains(laptop):
+    explain(laptop)
+    headline = laptop.space.why.headline
+    held_out = headline.text()
+    laptop.pane("what-if")
+    of_a_new_run = headline.text()
+    laptop.click(laptop.space.why.corner.fill)
+    laptop.rest()
+    assert headline.text() == of_a_new_run != held_out
+
+
+def test_a_sentence_is_cut_only_at_its_end_and_leaves_no_stray_letters(qtbot):
+    whole = "At the data's edge: no row has both Area below 11.8 and Ratio above 2.52"
+    (label := Lines(1)).say(whole)
+    shown = set()
+    for width in range(40, 600, 7):
+        label.resize(width, label.height())
+        shown.add(label.shown_text().removesuffix("…").strip())
+    words = whole.split()
+    assert shown == {"", *(" ".join(words[:count]) for count in range(3, len(words) + 1))}
+    assert "Ratio above 2.52" in label.toolTip()
 
 
 @pytest.mark.parametrize("command", ["Find or filter", "Set-up"])

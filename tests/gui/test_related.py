@@ -51,7 +51,7 @@ def test_an_earlier_campaign_plans_the_first_runs_and_then_lends_its_rows(user):
     assert "Yield" in user.pane("next").sheet.horizontalHeaderItem(2).text()
     assert "old.csv" in user.space.verdict.sentence.text()
     user.pane("fit")
-    assert any(name.startswith("†") for name in texts(user.space.why.sheet, 0))
+    assert any(name.startswith("†") for name in texts(user.open_why().sheet, 0))
 
     tell(user, lambda section: user.click(section.removing))
     assert not user.study.data.lenders

@@ -95,7 +95,7 @@ def test_molecules_are_drawn_and_an_invalid_one_is_marked(user):
     assert "cannot be read as a molecule" in user.cells.cell(15, 1).hint
     user.click_cell(16, 0)
     user.rest()
-    (lineup,) = user.space.why.steps.marks
+    (lineup,) = user.open_why().steps.marks
     (neighbour,), (query,) = (molecules for _, molecules in lineup.cases)
     assert query.smiles == "CCCCO" != neighbour.smiles
     assert any(highlight.atoms for highlight in query.highlights + neighbour.highlights)
@@ -126,7 +126,7 @@ def test_every_pane_takes_a_spectrum_and_molecules_beside_a_factor(user):
     for topic in ("fit", "spectra", "columns", "effects", "embedding", "what-if", "plane"):
         assert not user.pane(topic).message.isVisible(), topic
     assert user.pane("fit").column.count() == 2
-    why = user.space.why
+    why = user.open_why()
     user.click(why.as_steps)
     assert any("Spectrum" in step for step in why.steps.up.shown.levels)
 

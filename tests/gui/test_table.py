@@ -101,6 +101,7 @@ def test_rows_lassoed_in_a_plot_are_excluded_and_restored(user):
 
 def test_the_neighbours_button_lists_the_rows_behind_the_prediction(user):
     user.open(smooth(40))
+    user.open_why()
     user.click(user.space.table.gather)
     assert [str(user.cells.place(line) + 1) for line in (1, 2)] == texts(user.space.why.sheet, 0)[
         1:3

@@ -15,7 +15,7 @@ def lit_lines(user):
 
 def test_few_rows_are_lit_and_all_the_shares_are_one_click_away(user):
     user.open(smooth(79), folds=10)
-    why, (own,) = user.space.why, user.selection.row_ids
+    why, (own,) = user.open_why(), user.selection.row_ids
     listed = {int(text) - 1 for text in texts(why.sheet, 0)[1:-1]}
     assert lit_lines(user) == {own, *listed} and len(listed) <= 7
     user.click(why.every_share)
@@ -26,7 +26,7 @@ def test_few_rows_are_lit_and_all_the_shares_are_one_click_away(user):
 
 def test_the_steps_start_from_the_neighbour_picked_by_mouse_or_key(user):
     user.open(frame := smooth(40))
-    why, sheet = user.space.why, user.space.why.sheet
+    why, sheet = user.open_why(), user.space.why.sheet
 
     def check(line):
         user.rest()
@@ -47,7 +47,7 @@ def test_the_steps_start_from_the_neighbour_picked_by_mouse_or_key(user):
 
 def test_the_neighbour_picked_is_the_one_painted_orange(user):
     user.open(smooth(40))
-    sheet = user.space.why.sheet
+    sheet = user.open_why().sheet
     names = [sheet.visualRect(sheet.model().index(line, 0)) for line in (1, 2, 3)]
 
     def are_orange():
@@ -76,6 +76,7 @@ def test_with_no_target_the_columns_are_described_and_one_click_predicts(user):
 def test_a_small_window_merges_steps_rather_than_leave_one_unnamed(user):
     frame = smooth(20)
     user.open(frame.assign(d=frame.a[::-1].values, e=frame.b[::-1].values, f=frame.c[::-1].values))
+    user.open_why()
     for height in (768, 670, 640):
         user.window.resize(1200, height)
         user.rest()
