@@ -141,7 +141,8 @@ def test_the_profiler_follows_a_drag(user):
         assert user.selection.focus.why.x[0] == pytest.approx(a, abs=0.03)
         chances.append(pane.chance.text())
     assert chances == ["under 1%", "over 99%"]
-    assert float(user.pane("plane").statement.text().split()[1]) == pytest.approx(7, abs=0.3)
+    highest = user.pane("plane").statement.text().partition(": ")[2]
+    assert float(highest.split()[0]) == pytest.approx(7, abs=0.3)
 
 
 def test_costs_change_decisions_and_the_matrix_selects_rows(user):
