@@ -12,7 +12,7 @@ from engine import InputError
 from engine.examples import EXAMPLES
 from engine.storage.project_file import load_project, save_project
 from engine.study.study_cache import StudyCache
-from gui.dialogs.merging import PasteForm
+from gui.dialogs.ask import Form
 from gui.panes import PANES
 from gui.plotting.plot import Plot
 from gui.widgets import Choice
@@ -47,13 +47,16 @@ def actions(user, dice):
         user.cells.setData(user.view.currentIndex(), dice.choice(CELLS))
 
     def decline():
-        if isinstance(form := QApplication.activeModalWidget(), PasteForm):
+        form = QApplication.activeModalWidget()
+        if isinstance(form, Form):
             form.reject()
 
     def paste():
         pick_cell()
-        QTimer.singleShot(0, decline)  # a first line of words may be taken for a header
+        # The lines may be taken for a header, or for new rows, which are asked about after a wait.
+        (watch := QTimer(timeout=decline)).start(20)
         user.paste("\n".join("\t".join(dice.choices(CELLS, k=2)) for _ in range(2)))
+        watch.stop()
 
     def column_menu():
         user.space.table.commands.add_column_actions(
