@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.base.phrases import shorten, shorten_each
+from engine.base.phrases import shorten, shorten_each, shorten_sentence
 
 NUMBER = re.compile(r"−?\d+(?:[.\u202f]\d+)*")
 WORDS = ["Residence", "time", "of", "reagent", "A", "B", "(°C)", "longer", "Pd_cat", "…"]
@@ -56,3 +56,10 @@ def test_labels_that_differ_anyway_still_show_whose_they_are():
     first, second = shorten_each(steps, 26)
     assert " acid" in first and first.endswith(" 1.4 g higher")
     assert " base" in second and second.endswith(" 2.3 g lower")
+
+
+def test_a_sentence_keeps_its_start_even_if_that_is_one_long_name():
+    assert shorten_sentence("No row has Area below 11.8 and Ratio above 2.52", 34) == (
+        "No row has Area below 11.8 and…"
+    )
+    assert shorten_sentence("catalyst_loading_12345_of_run is blank", 21) == "catalyst_loading_…"
