@@ -22,7 +22,7 @@ from gui.widgets import across, boxed, down, folding
 
 TABLE_SHARE, WHY_SHARE = 0.37, 0.34  # of the width, and of the height
 FEWEST_WHY_LINES, MOST_WHY_LINES = 15, 22  # of text, unless the user drags it
-TALL_LINES = 52  # in a workspace this tall, Why is open until the user folds it
+TALL_LINES = 52  # in a workspace this tall, Why is open under every pane until it is folded
 NARROWEST_PANE = 620  # pixels, that the table leaves when it widens to show its columns
 RELEASE_POLL_MS = 100
 GAP = 6  # pixels
@@ -103,7 +103,8 @@ class Workspace(QWidget):
     def is_open(self, area: Area) -> bool:
         now = self.arrangement
         if area == Area.WHY and now.wants_why is None and not now.filling:
-            return self.height() >= TALL_LINES * self.fontMetrics().height()
+            is_tall = self.height() >= TALL_LINES * self.fontMetrics().height()
+            return is_tall or self.panes.current.comes_with_why
         return now.shows(area)
 
     def toggle_fold(self, area: Area) -> None:

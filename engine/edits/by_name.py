@@ -56,7 +56,7 @@ def _may_be_chance(column: Column, has_inputs: bool, rows: int) -> bool:
     """Whether its numbers may equal our row names by chance, as those of days or repeats do."""
     if not column.is_numeric or NAMING.search(column.name):
         return False
-    return has_inputs or bool(np.nanmax(column.values) <= rows)
+    return has_inputs or bool(np.fmax.reduce(column.values) <= rows)
 
 
 def _names_new_rows(column: Column) -> bool:

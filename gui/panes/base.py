@@ -21,6 +21,7 @@ from gui.widgets import Part, Text, across, boxed, down
 class Pane(Gallery):
     topic = ""  # its name in findings
     holds_out = True  # whether a selected row is predicted by a model that has not seen it
+    comes_with_why = False  # on a laptop too, until the user opens or folds Why
     yields_to_why = True  # short of room, it scrolls, and Why keeps its steps
     referred = Signal(object)  # show another pane: by topic, or as a finding's evidence
 

@@ -21,6 +21,7 @@ POINTS = 120
 
 class FitPane(SlicingPane):
     title, topic = "Fit", "fit"
+    comes_with_why = True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

@@ -14,7 +14,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from gui import application
-from gui.arrangement import Area
 from gui.dialogs import ask
 from gui.panes import PANES
 from gui.plotting.plot import Plot
@@ -103,8 +102,7 @@ def _clicking(user, watch):
         select, focus = user.selection.select, lambda: user.selection.focus
         return watch("Click", lambda: select([row]), lambda: focus() and focus().row_id == row)
 
-    user.space.reveal(Area.WHY)  # it does not open by itself while the pointer is on the pane
-    user.rest()
+    user.open_why()
     neighbours, everything = [], []
     for row in np.linspace(20, len(user.project.table) - 1, 11).astype(int).tolist():
         neighbours.append(click(row))

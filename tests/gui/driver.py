@@ -118,8 +118,10 @@ class User:
         return pane
 
     def open_why(self):
-        """On a laptop's screen it starts folded."""
-        self.space.reveal(Area.WHY)
+        """By choice, so that it stays open under every tab."""
+        if self.space.is_open(Area.WHY):
+            self.space.toggle_fold(Area.WHY)
+        self.space.toggle_fold(Area.WHY)
         self.rest()
         return self.space.why
 

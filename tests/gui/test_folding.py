@@ -18,8 +18,7 @@ def laptop(user):
     user.window.resize(1366, 705)
     user.open(smooth(14))
     user.click(user.space.set_up.confirm)
-    user.click(user.space.why.corner.fold)
-    user.rest()
+    user.open_why()
     return user
 
 
@@ -110,13 +109,14 @@ def test_a_folded_pane_waits_until_it_is_asked_for(laptop):
     assert pane.isVisible() and pane.result is not None
 
 
-def test_until_it_is_chosen_why_is_folded_on_a_laptop_and_open_on_a_tall_screen(laptop):
+def test_until_it_is_chosen_why_leaves_the_profiler_its_room_on_a_laptop(laptop):
     laptop.menu("Back to the usual layout")
     explain(laptop)
     for height, is_open in ((705, False), (1000, True)):
         laptop.window.resize(1366, height)
-        for topic in ("fit", "what-if"):
-            assert laptop.pane(topic).height() > 420 and ("why" in on_show(laptop)) == is_open
+        assert laptop.pane("what-if").height() > 420 and ("why" in on_show(laptop)) == is_open
+        laptop.pane("fit")
+        assert "why" in on_show(laptop)
 
 
 def test_why_stays_as_it_was_left_whatever_the_tab_or_the_row(laptop):

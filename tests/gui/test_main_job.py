@@ -35,8 +35,6 @@ def test_the_whole_journey_with_the_mouse(user):
     user.rest()
     assert user.selection.row_ids == {row}
     assert f"{expected.predictions[row]:.2f}" in user.space.why.headline.text()
-    user.click(user.space.why.corner.fold)
-    user.rest()
     nearest = int(texts(user.space.why.sheet, 0)[1]) - 1
     assert nearest in np.hypot(frame.a - frame.a[row], frame.b - frame.b[row]).argsort()[:5].values
     assert row_tint(user.cells, nearest) is not None
@@ -51,7 +49,6 @@ def test_the_whole_journey_with_the_mouse(user):
 @pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_example_opens_in_one_click_with_an_explanation(user, name):
-    user.window.resize(1600, 900)  # a laptop shows only Why's first line until it is opened
     user.click(user.window.start.examples[name])
     user.rest()
     assert user.space.why.sheet.model().rowCount() > 2 and user.space.why.waterfall
