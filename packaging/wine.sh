@@ -107,7 +107,7 @@ start_wine() {
     /usr/lib/wine/wine64 wineboot </dev/null >/dev/null 2>&1
 }
 
-step_test() { windows_python -m pytest -q -n auto --tb=short "$@"; }
+step_test() { windows_python -m pytest -q -n auto --slow --tb=short "$@"; }
 
 step_build() {
     rm -rf "$copy/dist"
