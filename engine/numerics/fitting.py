@@ -1,6 +1,5 @@
 """Tune a model on some rows, choosing the target's scale on the way, and solve it."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 
 from engine.base import Floats, Progress, share, silent
@@ -21,10 +20,8 @@ from engine.numerics.scale import (
     tune_on_better_scale,
 )
 from engine.numerics.target import can_take_log, spans_decades
-from engine.numerics.threads import one_blas_thread
+from engine.numerics.threads import blas_threads_for
 from engine.numerics.tuner import Examined, Tuner, search
-
-SMALL = 600  # rows; threaded BLAS gains nothing on so few, and its idle threads slow the folds
 
 
 def fit(
@@ -54,7 +51,7 @@ def fit(
     model = None
     if tuned is None:
         # Setting the limit once spares each of a small table's searches the cost of doing so.
-        with one_blas_thread() if len(samples) <= SMALL else nullcontext():
+        with blas_threads_for(len(samples)):
             step = share(progress, 0, 0.6)
             spec, model = _tuned(samples, options, encoding, step, warm, scouted)
         if spec.options != options:

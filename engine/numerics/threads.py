@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 from importlib import import_module
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MIN_ROWS_TO_SHARE = 100  # below this a job is mostly Python, and threads fight for the GIL
+MOST_ROWS_ON_ONE = 600  # threaded BLAS gains nothing on so few, and its idle threads slow the rest
 THREADS = min(os.cpu_count() or 1, 8)
 
 _lock = threading.Lock()
@@ -49,6 +50,10 @@ def one_blas_thread() -> Iterator[None]:
             limit = _limits.pop()
             if not _limits:
                 limit.close()
+
+
+def blas_threads_for(rows: int) -> AbstractContextManager[None]:
+    return one_blas_thread() if rows <= MOST_ROWS_ON_ONE else nullcontext()
 
 
 def side_by_side(job: Callable[[Item], Result], items: Sequence[Item], rows: int) -> list[Result]:

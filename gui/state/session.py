@@ -1,6 +1,7 @@
 """Keeps the model, and the explanation of the selection, up with the document."""
 
 import time
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +10,7 @@ from PySide6.QtGui import QAction
 
 from engine.base import Floats
 from engine.numerics.options import Tuning
+from engine.numerics.threads import blas_threads_for
 from engine.project.project import Project
 from engine.project.runs import awaiting
 from engine.study.few_results import plans_from_related
@@ -69,7 +71,7 @@ class Session(QObject):
         self._right_of_way = RightOfWay(self)
         self._fitter = self.worker()
         self._preparer = self.worker()  # solves what a reopened large table's neighbours need
-        self._explainer = self._watched(LatestWorker(self))
+        self._explainer = self._watched(LatestWorker(self, context=self._blas_threads))
         self._explainer.ended.connect(self._right_of_way.release_after_painting)
         self._fitter.produced.connect(self._take)
         self._fitter.failed.connect(self._give_up)
@@ -179,7 +181,7 @@ class Session(QObject):
 
     def worker(self) -> LatestWorker:
         """One whose progress shows in the status bar, and which stops with the window."""
-        worker = LatestWorker(self, self._right_of_way.give_way)
+        worker = LatestWorker(self, self._right_of_way.give_way, self._blas_threads)
         worker.produced.connect(self._paint_first)
         return self._watched(worker)
 
@@ -187,6 +189,13 @@ class Session(QObject):
         """But not in a drag, whose next frame is worked out while this one is drawn."""
         if not self.is_sliding and self.selection.spot is None:
             self._right_of_way.take_until_painted()
+
+    def _blas_threads(self) -> AbstractContextManager[None]:
+        """On a small table, more threads would only take the window's core."""
+        project = self.document.project
+        if project.related or project.table.arrays:  # its matrices may be larger than its rows
+            return nullcontext()
+        return blas_threads_for(len(project.table))
 
     def _watched(self, worker: LatestWorker) -> LatestWorker:
         worker.progressed.connect(self.progressed)

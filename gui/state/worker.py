@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from threading import Event
 from typing import Any
@@ -25,10 +26,18 @@ class LatestWorker(QObject):
     ended = Signal()  # after the last result, a failure or a cancellation
     _posted = Signal(object, object)
 
-    def __init__(self, parent: QObject, give_way: Callable[[], None] = lambda: None) -> None:
-        """A job calls `give_way` as it starts and reports, and is held up while that waits."""
+    def __init__(
+        self,
+        parent: QObject,
+        give_way: Callable[[], None] = lambda: None,
+        context: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
+        """A job calls `give_way` as it starts and reports, and is held up while that waits.
+
+        It runs inside a new `context`.
+        """
         super().__init__(parent)
-        self._give_way = give_way
+        self._give_way, self._context = give_way, context
         self._pool = ThreadPoolExecutor(max_workers=1)
         self._stale = Event()
         self._next: Job | None = None
@@ -74,8 +83,9 @@ class LatestWorker(QObject):
 
         try:
             progress(0, "")
-            for result in job(progress):
-                self._posted.emit(stale, partial(self._produce, result))
+            with self._context():
+                for result in job(progress):
+                    self._posted.emit(stale, partial(self._produce, result))
             self._posted.emit(stale, self._end)
         except CancelledError:
             pass
