@@ -185,6 +185,7 @@ def test_a_rule_that_lost_its_column_is_named_or_goes_with_it():
     assert len(sampled(delete_columns(project, [3])))
 
 
+@pytest.mark.slow
 def test_a_recipe_that_breaks_a_rule_gets_a_finding():
     frame = recipes()
     assert "broken-rule" not in {f.code for f in StudyCache().study(project_of(frame)).findings}

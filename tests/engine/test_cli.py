@@ -30,6 +30,7 @@ def run(capsys, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_the_command_line_agrees_with_python(run):
     validated, new = engine.validate(smooth(30)[X], smooth(30).y), smooth(20, 1)
     predictions = run("predict p.ridgelab new.csv")["predictions"]
@@ -92,6 +93,7 @@ def test_errors_are_one_line_that_names_the_cause(run):
         assert cause in run(command, status=2)
 
 
+@pytest.mark.slow
 def test_append_and_join_update_the_project(run):
     Path("more.csv").write_text("alpha,b,c,y (mJ)\n0.1,0.2,0.3,5500\n")
     assert '--match "alpha=a"' in run("append p.ridgelab more.csv", 2)
@@ -107,6 +109,7 @@ def test_append_and_join_update_the_project(run):
     assert [source.name for source in project.merged] == ["more.csv", "cost.csv"]
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     ("stream", "file", "status"), [("stdout", "t.csv", 0), ("stderr", "no", 2)]
 )

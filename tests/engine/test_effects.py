@@ -92,6 +92,7 @@ def test_no_effect_is_drawn_for_one_channel_of_a_spectrum():
     assert study.data.fields[effect.column].name == "heat"
 
 
+@pytest.mark.slow
 def test_terms_of_twin_inputs_that_cancel_each_other_are_no_interaction():
     frame = smooth(60, 5)
     frame["b"] = frame.a + 0.15 * frame.b

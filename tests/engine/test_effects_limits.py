@@ -167,6 +167,7 @@ def test_four_runs_test_nothing_and_say_so():
     assert about_interactions([], table) == "These runs are too few to test any interaction."
 
 
+@pytest.mark.slow
 def test_a_script_gets_increases_in_the_results_unit_on_a_log_scale(tmp_path, capsys):
     frame = crossed(2, A=[1, 2, 3], B=[1, 2, 3])
     result = np.exp(frame.eval("A*B/3") + noise(18, 0.05))

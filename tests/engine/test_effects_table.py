@@ -257,6 +257,7 @@ def test_exact_results_support_only_their_own_terms():
     assert equation_text(table) == "y = 10 + 1*A + 2*B*C"
 
 
+@pytest.mark.slow
 def test_scattered_settings_get_a_table_only_if_a_quadratic_describes_them():
     frame = smooth(50, noise=0.03)
     _, table = analysed(frame.assign(y=frame.a * frame.b + noise(50, 0.05)), folds=5)

@@ -69,6 +69,7 @@ def test_predictions_obey_within_the_data_and_far_beyond(factors, options):
     assert np.std(model.predict(x.to_numpy()) - y) < 0.2
 
 
+@pytest.mark.slow
 def test_several_statements_hold_at_once_in_a_model_that_can_be_pickled(study):
     assert worst_drop(pickle.loads(pickle.dumps(study.model)), 0.5, [(0, 1), (1, -1)]) < SLIGHT
 
@@ -153,6 +154,7 @@ def test_what_is_borrowed_obeys_too_and_its_rows_keep_their_shares():
     np.testing.assert_allclose(found, model.predict(asked), rtol=1e-6)
 
 
+@pytest.mark.slow
 def test_a_lone_factor_is_left_with_no_dip_at_all():
     dose = np.array([0, 1, 2, 3, 4, 5, 6, 22, 25, 40.0])[:, None]
     model = engine.fit(dose, [3, 1, 5, 25, 60, 90, 100, 94, 90, 85], rises=0)

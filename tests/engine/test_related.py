@@ -161,6 +161,7 @@ def test_it_outlasts_a_new_plan(old):
     np.testing.assert_array_equal(table.columns[2].values, old["Heat (°C)"])
 
 
+@pytest.mark.slow
 def test_the_verdict_is_of_the_new_rows_and_says_what_was_borrowed(study, new):
     assert len(study.validation.predictions) == 8
     alone = StudyCache().study(new)
@@ -169,6 +170,7 @@ def test_the_verdict_is_of_the_new_rows_and_says_what_was_borrowed(study, new):
     assert "more runs" in study.borrowing
 
 
+@pytest.mark.slow
 def test_a_level_that_only_the_earlier_campaign_tried_is_predicted_from_it():
     def runs(count, seed, metals):
         frame = campaign(count, seed, scale=30).assign(Metal=np.resize(metals, count))
@@ -195,6 +197,7 @@ def test_borrowed_rows_are_marked_and_the_shares_add_up(study, old, every_share)
     assert sum(shares[:-1] if every_share else shares) == pytest.approx(100, abs=1)
 
 
+@pytest.mark.slow
 def test_a_typed_result_does_not_fit_the_earlier_campaign_again(new, old):
     cache, project = StudyCache(), with_earlier(new, old)
     before = cache.study(project).model.target.loans[0].lender
@@ -264,6 +267,7 @@ def test_the_first_batch_may_be_picked_from_blank_rows(old, store):
     assert best[first_advice(store, project, 3).answer().rows[0]] > 0.9 * best.max()
 
 
+@pytest.mark.slow
 def test_from_a_first_batch_to_a_verdict_by_command(old, tmp_path, capsys, monkeypatch):
     def run(*arguments):
         assert main([*arguments, "--json"], print) == 0
@@ -303,6 +307,7 @@ def slow_and_quick():
     return set_role(project, [2], "result"), life.to_numpy()
 
 
+@pytest.mark.slow
 def test_a_row_with_its_quick_result_is_predicted_from_it(slow_and_quick):
     project, life = slow_and_quick
     study = StudyCache().study(project)
@@ -316,6 +321,7 @@ def test_a_row_with_its_quick_result_is_predicted_from_it(slow_and_quick):
     np.testing.assert_allclose(steps.levels[-2:], [blind[0], study.answers.value[0]])
 
 
+@pytest.mark.slow
 def test_levels_that_only_the_quick_result_tried_are_told_apart():
     frame = campaign(48, 4, scale=30).assign(Metal=["Ni", "Cu"] * 6 + ["Fe", "Pd", "Ni", "Cu"] * 9)
     frame["Yield (%)"] += frame.Metal.map({"Cu": 0, "Ni": 20, "Pd": 45, "Fe": 5})

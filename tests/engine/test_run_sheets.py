@@ -95,6 +95,7 @@ def print_and_fill(is_saved=True):
     lines(Path("s.csv")).assign(y=[11, 12]).to_csv("s.csv", index=False)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("is_saved", [False, True])
 def test_a_sheet_outlasts_a_new_fit_of_the_same_table_but_not_of_another(run, is_saved):
     fitted(run, TABLE)
@@ -269,6 +270,7 @@ def test_identical_runs_with_no_numbers_each_get_their_own_result(run):
     assert (texts("y")[5:], texts("a")[5:]) == (["11", "12", "13"], ["2", "2.5", "2"])
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 def test_a_spreadsheet_leaves_labels_and_codes_alone(run, tmp_path):
     for kind in ("csv", "xlsx"):

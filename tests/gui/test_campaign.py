@@ -149,6 +149,7 @@ def test_the_plan_can_be_changed_until_there_is_a_result(user):
     assert frame(user.project).equals(frame(before))
 
 
+@pytest.mark.slow
 @needs_poppler
 def test_the_printed_sheet_has_every_run(user, monkeypatch):
     def to_file(_parent, printer):
@@ -182,6 +183,7 @@ def additives():
     return table.assign(y=table.Loading**0.5 + 0.6 * table.A + random.normal(0, 0.3, 24).round(1))
 
 
+@pytest.mark.slow
 def test_rules_that_the_data_show_are_listed_removed_and_brought_back(user):
     def remove(form):
         assert form.factor_rows["Loading"].editor.step.value == 1
@@ -195,6 +197,7 @@ def test_rules_that_the_data_show_are_listed_removed_and_brought_back(user):
     assert len(user.study.region.rules) == 1
 
 
+@pytest.mark.slow
 def test_a_table_is_augmented_under_ticked_rules_and_a_contradiction_is_named(user):
     def limit(builder, side, number):
         tick(user, builder.ticks, 1, 2)

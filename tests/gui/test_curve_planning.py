@@ -23,6 +23,7 @@ def aim_at(user, text):
     user.rest()
 
 
+@pytest.mark.slow
 def test_the_opening_button_predicts_the_whole_curve_which_never_scrolls(user):
     user.open(in_columns(8), target=None)
     user.document.set_options("Few folds", folds=2)

@@ -2,6 +2,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+import pytest
 from PySide6.QtWidgets import QApplication
 
 from engine.base import silent
@@ -17,6 +18,7 @@ def factorial_with_centre():
     return frame.assign(y=frame.eval("70 + 3*A - 2*A*B - 12*C**2") + noise)
 
 
+@pytest.mark.slow
 def test_a_design_has_one_account_in_every_pane_and_the_report(user):
     user.open(factorial_with_centre())
     pane = user.pane("effects")

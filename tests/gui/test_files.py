@@ -120,6 +120,7 @@ def test_import_options_preview_and_settle_an_ambiguity(user):
     assert user.project.source.notes == ("Read again: 2 cells changed.",)
 
 
+@pytest.mark.slow
 def test_appending_reloading_and_exporting(user):
     user.open(smooth(10))
     smooth(5, 1)[["y", "a", "b", "c"]].to_csv(more := user.folder / "more.csv", index=False)

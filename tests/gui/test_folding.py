@@ -33,6 +33,7 @@ def explain(user, line=3):
     user.rest()
 
 
+@pytest.mark.slow
 def test_each_part_folds_and_fills_by_click_and_comes_back(laptop):
     space, everything = laptop.space, {"table", "pane", "why"}
     explain(laptop)
@@ -67,6 +68,7 @@ def test_keys_fold_and_fill_and_something_is_always_on_show(laptop):
     assert on_show(laptop) == {"table", "pane"}
 
 
+@pytest.mark.slow
 def test_folds_last_across_panes_and_starts(laptop):
     explain(laptop)
     laptop.click(laptop.space.why.corner.fold)
@@ -98,6 +100,7 @@ def test_a_folded_why_names_the_prediction_and_works_out_no_steps(laptop):
     assert why.waterfall is not None
 
 
+@pytest.mark.slow
 def test_a_folded_pane_waits_until_it_is_asked_for(laptop):
     pane = laptop.pane("columns")
     laptop.click(laptop.space.panes.corner.fold)

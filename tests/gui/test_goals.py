@@ -27,6 +27,7 @@ def test_the_channels_of_a_spectrum_are_not_offered_as_results(user):
     assert more.findText("Oven") > 0 and more.findText("1200") < 0
 
 
+@pytest.mark.slow
 def test_an_order_typed_for_classes_makes_them_grades(user):
     user.open(coatings(), "Cost")
     pane = user.pane("next")

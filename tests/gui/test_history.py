@@ -49,6 +49,7 @@ def column_of(dialog, heading):
     return texts(dialog.view, HEADINGS.index(heading))
 
 
+@pytest.mark.slow
 def test_undo_and_redo_are_entries_and_move_the_mark(opened):
     start, history = len(opened.project.journal), opened.document.history
     enter(opened, 2, 3, "9")
@@ -77,6 +78,7 @@ def test_a_drag_is_one_entry_unless_it_was_saved_meanwhile(opened):
     assert [(item.old, item.new) for item in lines] == [("1", "4"), ("4", "6"), ("6", "4")]
 
 
+@pytest.mark.slow
 def test_the_recovery_file_keeps_the_history(opened):
     enter(opened, 2, 3, "9")
     folder = opened.folder / "data" / "recovery"
@@ -88,6 +90,7 @@ def test_the_recovery_file_keeps_the_history(opened):
     assert kept() == ["Edit cell"]
 
 
+@pytest.mark.slow
 def test_the_dialog_filters_and_takes_a_reason(opened, monkeypatch):
     enter(opened, 2, 3, "9")
     enter(opened, 2, 0, "0.5")
@@ -131,6 +134,7 @@ def test_context_menus_open_the_history_of_what_was_clicked(opened, monkeypatch,
     assert [text for text in seen if text[0].isdigit()] == expected
 
 
+@pytest.mark.slow
 def test_the_report_lists_every_edit_exclusion_and_trusted_row_with_its_reason(opened):
     document = opened.document
     opened.click_cell(0, 2)

@@ -22,6 +22,7 @@ def keys(plot):
     return [key.label for key in plot.keys]
 
 
+@pytest.mark.slow
 def test_a_doubted_row_is_marked_and_can_be_trusted_or_excluded(user):
     frame = smooth(30)
     user.open(frame.assign(y=frame.y.mask(frame.index == 7, 10 * frame.y)))

@@ -84,6 +84,7 @@ def test_a_typed_row_with_a_blank_target_gets_its_prediction(user):
     )
 
 
+@pytest.mark.slow
 def test_dragging_sigma_is_one_undo_step_with_a_live_finding(user):
     user.click(user.window.start.examples["fish"])
     tuned, slider = user.study.model.spec.sigma, user.space.model.sliders["sigma"]

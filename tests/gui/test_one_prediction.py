@@ -67,6 +67,7 @@ def test_a_suggestion_and_a_measured_row_each_show_one_prediction(user, name):
     assert shown_by_why(user) == suggested == answer_cell(user.study, 0)
 
 
+@pytest.mark.slow
 def test_eight_suggestions_fit_a_laptop_and_a_shared_reason_is_said_once(user):
     open_table(user, TABLES["several"]())
     user.document.decide("Change the count", batch_size=8)

@@ -58,6 +58,7 @@ def test_every_pane_shows_a_result_or_says_what_it_needs(user, name):
     assert user.study.verdict in (user.folder / "r.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_only_the_visible_pane_works(user, monkeypatch):
     user.open(smooth(20))
     hidden, started = user.pane("columns"), []
@@ -91,6 +92,7 @@ def test_the_worst_misses_are_a_click_away(user):
         assert user.selection.row_ids == {row}
 
 
+@pytest.mark.slow
 def test_a_click_on_the_map_sets_sigma_and_lambda(user):
     user.open(smooth(20))
     pane = user.pane("map")
@@ -130,6 +132,7 @@ def test_a_finding_s_button_mends_it(user):
     assert user.study.validation.error.value < 0.3
 
 
+@pytest.mark.slow
 def test_the_profiler_follows_a_drag(user):
     user.open(smooth(50))
     pane = user.pane("what-if")
@@ -145,6 +148,7 @@ def test_the_profiler_follows_a_drag(user):
     assert float(highest.split()[0]) == pytest.approx(7, abs=0.3)
 
 
+@pytest.mark.slow
 def test_costs_change_decisions_and_the_matrix_selects_rows(user):
     user.click(user.window.start.examples["maintenance"])
     pane = user.pane("costs")
@@ -156,6 +160,7 @@ def test_costs_change_decisions_and_the_matrix_selects_rows(user):
     assert {user.project.target.values[row] for row in user.selection.row_ids} == {"fails"}
 
 
+@pytest.mark.slow
 def test_the_final_test_is_recorded_for_good(user):
     user.open(smooth(50))
     pane = user.pane("test")
@@ -173,6 +178,7 @@ def test_the_final_test_is_recorded_for_good(user):
     assert "The model has changed since" in pane.details.text()
 
 
+@pytest.mark.slow
 def test_another_file_is_checked_for_drift(user):
     user.open(smooth(30))
     smooth(30, 1).assign(b=lambda f: f.b + 2).to_csv(path := user.folder / "new.csv", index=False)

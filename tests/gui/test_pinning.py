@@ -23,6 +23,7 @@ def on_show(view):
     return {column: (left, width) for column, left, width in view.column_spans()}
 
 
+@pytest.mark.slow
 def test_names_and_results_stay_whole_wherever_the_table_scrolls(wide):
     view, bar = wide.view, wide.view.horizontalScrollBar()
     for value in (0, 333, bar.maximum()):
@@ -33,6 +34,7 @@ def test_names_and_results_stay_whole_wherever_the_table_scrolls(wide):
     assert 14 in shown and 1 not in shown
 
 
+@pytest.mark.slow
 def test_a_pinned_result_is_typed_in_place(wide):
     view = wide.view
     view.horizontalScrollBar().setValue(333)
@@ -55,12 +57,14 @@ def test_the_current_cell_is_never_beneath_a_pinned_one(wide):
         assert on_show(wide.view)[column][1] == wide.view.columnWidth(column)
 
 
+@pytest.mark.slow
 def test_a_narrow_table_opened_after_scrolling_a_wide_one_shows_its_cells(wide):
     wide.view.go_to(0, 14)
     wide.open(smooth(9))
     assert list(on_show(wide.view)) == [0, 1, 2, 3]
 
 
+@pytest.mark.slow
 def test_edits_are_announced_and_a_refit_spares_the_entry_under_way(user, qtbot):
     user.open(smooth(12).assign(y=lambda frame: frame.y.mask(frame.index == 11)))
     user.click_cell(0, 3)
@@ -80,6 +84,7 @@ def test_a_prediction_is_never_clipped(user):
     assert user.view.fontMetrics().horizontalAdvance(text) + 10 < user.view.columnWidth(3)
 
 
+@pytest.mark.slow
 def test_columns_beneath_the_pinned_ones_are_counted_named_and_one_click_away(wide):
     view, sign = wide.view, wide.space.table.footer.more
     for value in (view.horizontalScrollBar().maximum(), 0):

@@ -36,6 +36,7 @@ def aim(user, design, name):
     return settled(design)
 
 
+@pytest.mark.slow
 def test_a_screen_is_recommended_and_shows_what_it_can_detect(user):
     def fill(design):
         assert aim(user, design, "screen") == "Definitive screening design: 17 runs."
@@ -75,6 +76,7 @@ def test_a_plan_in_batches_keeps_a_hard_factor_and_comes_back_to_be_changed(user
     assert [column.name for column in user.project.table.columns][:3] == ["Run", "Batch", "A"]
 
 
+@pytest.mark.slow
 def test_an_impossible_plan_is_explained_before_it_is_made(user):
     def fill(design):
         aim(user, design, "shape")
@@ -84,6 +86,7 @@ def test_an_impossible_plan_is_explained_before_it_is_made(user):
     assert "needs at least 7 runs" in planned(user, fill, 3)
 
 
+@pytest.mark.slow
 def test_a_factor_ticked_as_hard_has_one_value_in_the_next_round(user):
     user.open(smooth(30))
     pane = user.pane("next")
@@ -120,6 +123,7 @@ def test_what_was_typed_outlasts_another_aim_and_a_change_of_plan(user):
     user.in_dialog(lambda: user.click(user.pane("runs").more), look)
 
 
+@pytest.mark.slow
 def test_no_factor_is_hidden_where_an_earlier_table_had_its_reasons(user):
     frame = smooth(30).rename(columns=lambda name: name if name == "y" else name * 28)
     user.open(frame)

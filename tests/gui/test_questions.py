@@ -49,6 +49,7 @@ def test_a_warning_or_a_notice_moves_nothing(user):
     assert user.space.verdict.warning.isVisible() and user.space.notice.isVisible()
 
 
+@pytest.mark.slow
 def test_a_click_on_a_pair_draws_its_lines(user):
     frame = smooth(50)
     user.open(frame.assign(y=frame.y + 3 * frame.b * frame.c))

@@ -23,6 +23,7 @@ def test_factors_are_round_on_both_sides_of_one():
     np.testing.assert_allclose(10 ** np.array(places), [0.2, 0.5, 1, 2, 5, 10])
 
 
+@pytest.mark.slow
 def test_the_wanted_error_is_typed_as_a_factor(potent):
     pane = potent.pane("curve")
     assert pane.curve.up.shown.is_factor and float(pane.wanted.placeholderText()) > 1

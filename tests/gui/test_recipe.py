@@ -4,6 +4,7 @@ import html
 import re
 
 import numpy as np
+import pytest
 
 from engine.base import silent
 from engine.edits.goals import set_goals
@@ -85,6 +86,7 @@ def test_a_goal_only_to_learn_has_its_section_and_nothing_to_sign():
     assert found[0].title == "Goals" and not any(section.is_front for section in found)
 
 
+@pytest.mark.slow
 @needs_poppler
 def test_the_report_opens_with_the_chosen_recipe_on_one_page(user):
     with_specs(user, reaction())

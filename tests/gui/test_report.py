@@ -116,6 +116,7 @@ def test_every_topic_reaches_both_formats_as_vectors(frame, tmp_path):
     assert len(found) >= sum(topic.suits(study) for topic in TOPICS)
 
 
+@pytest.mark.slow
 def test_the_ticks_decide_the_sections_whatever_was_opened(user):
     frame = smooth(20).assign(
         name=[f"<script>{n}</script>" for n in range(20)], y=lambda f: f.y.mask(f.index == 19)
@@ -157,6 +158,7 @@ def accidents(study):
     return [tuple(row) for row in found["Rows not taken at face value"].table[1:]]
 
 
+@pytest.mark.slow
 def test_failed_and_censored_rows_are_named_but_not_those_set_aside():
     frame = smooth(40).astype({"y": object})
     frame.loc[[2, 3, 4, 30], "y"], frame.loc[[8, 31], "y"] = "<4.2", "tar"

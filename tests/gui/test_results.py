@@ -63,6 +63,7 @@ def test_results_keep_their_settings_through_switching_and_reopening(three, monk
         assert (user.session.current.verdict, user.project.options.upper) == verdicts[name]
 
 
+@pytest.mark.slow
 def test_a_blank_row_and_the_export_show_every_result(three):
     assert [
         three.cells.cell(17, index).style in ("predicted", "outside") for index in range(6)
@@ -78,6 +79,7 @@ def test_a_blank_row_and_the_export_show_every_result(three):
     )
 
 
+@pytest.mark.slow
 def test_the_results_pane_compares_them_and_switches(three):
     pane = three.pane("results")
     assert texts(pane.sheet, 0) == ["y", "z", "w"]
@@ -95,6 +97,7 @@ def test_a_result_with_no_rows_yet_does_not_stop_the_others(user):
     assert user.study.data.target.name == "y"
 
 
+@pytest.mark.slow
 def test_a_look_at_an_input_changes_no_result_until_it_is_marked(user):
     user.open(smooth(12))
     box, before = user.window.menus.target, user.study.validation

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
@@ -23,6 +24,7 @@ def written(user, name, frame):
     return path
 
 
+@pytest.mark.slow
 def test_spectra_are_predicted_by_name_and_their_lab_values_are_charted(user):
     frame = mixtures(38)
     user.open(frame[:30])
@@ -52,6 +54,7 @@ def test_spectra_are_predicted_by_name_and_their_lab_values_are_charted(user):
     assert user.selection.row_ids == {30}
 
 
+@pytest.mark.slow
 def test_freezing_locks_the_controls_and_can_be_undone(user):
     user.open(smooth(20))
     model = user.space.model
@@ -68,6 +71,7 @@ def test_freezing_locks_the_controls_and_can_be_undone(user):
     assert user.study.verdict.startswith("Frozen since")
 
 
+@pytest.mark.slow
 def test_a_dropped_table_is_predicted_only_by_a_frozen_model_that_it_suits(user):
     user.open(smooth(20))
     user.click(user.space.model.freezer.button)

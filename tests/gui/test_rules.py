@@ -49,6 +49,7 @@ def finding(user, code):
     return next((one for one in user.study.findings if one.code == code), None)
 
 
+@pytest.mark.slow
 def test_a_finding_leads_to_the_rule_whose_level_was_respelled(user):
     old = HOT.replace("Fe", '"Fe"')
 
@@ -65,6 +66,7 @@ def test_a_finding_leads_to_the_rule_whose_level_was_respelled(user):
     assert not finding(user, "unusable-rule")
 
 
+@pytest.mark.slow
 def test_a_list_of_levels_is_mended_in_its_own_row(user):
     def mend(form):
         editor = form.factor_rows["Metal"].editor
@@ -79,6 +81,7 @@ def test_a_list_of_levels_is_mended_in_its_own_row(user):
     assert not user.study.region.unusable_rule
 
 
+@pytest.mark.slow
 def test_an_unusable_list_is_removed_and_a_stranded_range_rewritten(user):
     def mend(form):
         user.click(form.rules.buttons['Metal in ("Pd", "Fe")', "Remove"])

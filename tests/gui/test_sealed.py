@@ -26,6 +26,7 @@ def sealed(user):
     return user
 
 
+@pytest.mark.slow
 def test_no_cell_editor_tooltip_or_copy_holds_it(sealed):
     model = sealed.cells
     seen = [model.data(model.index(ROW, c), role) for c in range(6) for role in Qt.ItemDataRole]
@@ -41,6 +42,7 @@ def test_no_cell_editor_tooltip_or_copy_holds_it(sealed):
     assert [model.cell(ROW, c).text for c in (Y, COPY, COMPUTED)] == ["set aside"] * 3
 
 
+@pytest.mark.slow
 def test_finding_filtering_and_sorting_do_not_go_by_it(sealed):
     assert search.passing(sealed.project.table, "y < 3.8")[ROW]
     sealed.click_cell(0, 0)
@@ -51,6 +53,7 @@ def test_finding_filtering_and_sorting_do_not_go_by_it(sealed):
         assert {sort_rows(sealed.project, column, down).order[-1] for down in (0, 1)} == {ROW}
 
 
+@pytest.mark.slow
 def test_it_can_be_neither_filled_down_nor_overwritten_nor_frozen(sealed):
     before = sealed.project
     sealed.click_cell(ROW + 1, Y)
@@ -63,6 +66,7 @@ def test_it_can_be_neither_filled_down_nor_overwritten_nor_frozen(sealed):
     assert "Row 5 is set aside" in sealed.space.notice.text.text()
 
 
+@pytest.mark.slow
 def test_an_export_leaves_it_out_until_the_row_is_restored(sealed):
     sealed.paths += [out := sealed.folder / "out.csv"] * 2
     sealed.menu("Export the table")
@@ -74,6 +78,7 @@ def test_an_export_leaves_it_out_until_the_row_is_restored(sealed):
     assert pd.read_csv(out).y[ROW] == 3.77777
 
 
+@pytest.mark.slow
 def test_clearing_the_target_does_not_show_it(sealed):
     sealed.choose(sealed.window.menus.target, "Nothing")
     assert [sealed.cells.cell(ROW, c).text for c in (Y, COMPUTED)] == ["set aside"] * 2

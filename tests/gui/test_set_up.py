@@ -82,6 +82,7 @@ def test_a_card_that_was_put_off_stays_away_and_works_by_keyboard(user):
     assert user.project.is_set_up and not card.isVisible()
 
 
+@pytest.mark.slow
 def test_two_hundred_columns_leave_room_for_the_table_and_move_by_the_stretch(user):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 200)).round(2)).add_prefix("d")
     size = user.window.size()
@@ -118,6 +119,7 @@ def test_examples_and_planned_campaigns_are_not_asked(user):
     assert user.project.target and not user.space.set_up.isVisible()
 
 
+@pytest.mark.slow
 def test_a_column_that_runs_may_share_is_marked_and_one_click_makes_it_a_group(user):
     user.open(crossed("Polymer", [f"P{n}" for n in range(6)]), target="y")
     marked = entries(user)[1]

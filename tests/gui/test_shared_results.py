@@ -62,6 +62,7 @@ def test_after_a_report_every_pane_is_drawn_at_once(opened, monkeypatch):
         assert not pane.message.isVisible()
 
 
+@pytest.mark.slow
 def test_a_new_name_is_shown_and_undo_needs_no_work(opened, monkeypatch):
     pane = opened.pane("columns")
     first = pane.result
@@ -74,6 +75,7 @@ def test_a_new_name_is_shown_and_undo_needs_no_work(opened, monkeypatch):
     assert pane.result is first and set(texts(pane.sheet, 0)) == {"a", "b", "c"}
 
 
+@pytest.mark.slow
 def test_switching_results_brings_each_one_s_answer_back_at_once(user):
     frame = smooth(18)
     user.open(frame.assign(z=(3 * frame.c + smooth(18, 1).a / 9).round(3)))

@@ -88,6 +88,7 @@ def test_a_factor_that_the_effects_table_finds_is_not_greyed_out():
     assert [one.name for one in found.ranked if not found.matters(one)] == ["Idle"]
 
 
+@pytest.mark.slow
 def test_no_column_is_cut_to_a_sliver(small):
     frame = smooth(40).round(2)
     small.open(frame.assign(d=frame.y.to_numpy()[::-1])[[*frame.columns[:-1], "d", "y"]])

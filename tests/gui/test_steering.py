@@ -43,6 +43,7 @@ def test_suggestions_become_rows_and_then_count_as_picked(user):
     assert (pane.source.value, pane.sheet.rowCount()) == ("ranges", 2)
 
 
+@pytest.mark.slow
 def test_a_limit_on_a_second_result_steers_the_suggestions(user):
     user.open(reaction(24), "Yield")
     pane = user.pane("next")
@@ -113,6 +114,7 @@ def test_the_profiler_stacks_results_and_allows_for_tolerances(user):
     assert "with Temp ±10" in user.pane("plane").statement.text()
 
 
+@pytest.mark.slow
 def test_a_recipe_is_typed_part_by_part_and_mapped_as_a_triangle(user):
     user.open(blend(), "Yield")
     pane = user.pane("what-if")

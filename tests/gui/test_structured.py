@@ -33,6 +33,7 @@ def test_a_spectrum_is_one_column_that_acts_as_all_its_channels(user):
     assert not user.document.history.canUndo()
 
 
+@pytest.mark.slow
 def test_the_pane_selects_a_curve_and_sets_the_treatment(user):
     user.open(frame := mixtures(14))
     pane = user.pane("spectra")
@@ -78,6 +79,7 @@ def test_regions_are_dragged_out_moved_resized_and_removed(user):
     assert up[1] < 3  # the band at 1520 reaches 4
 
 
+@pytest.mark.slow
 def test_the_pane_guesses_what_the_values_are_and_converts_them(user):
     frame = mixtures(14, scatter=0)
     user.open((100 * 10 ** -(frame / 4)).assign(y=frame.y))
@@ -131,6 +133,7 @@ def test_every_pane_takes_a_spectrum_and_molecules_beside_a_factor(user):
     assert any("Spectrum" in step for step in why.steps.up.shown.levels)
 
 
+@pytest.mark.slow
 def test_the_report_names_the_samples_that_it_predicts_and_suggests(user):
     frame = mixtures(16).assign(Sample=[f"S{n}" for n in range(16)])
     frame.loc[14:, "y"] = np.nan

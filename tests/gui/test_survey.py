@@ -45,6 +45,7 @@ def test_the_components_the_colours_and_the_pre_processing_are_chosen(user):
     assert not user.pane("overview").survey.isVisible()
 
 
+@pytest.mark.slow
 def test_the_components_can_be_reached_once_a_result_is_picked(user):
     user.open(mixtures(14))
     pane = user.pane("spectra")

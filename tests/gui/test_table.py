@@ -86,6 +86,7 @@ def test_a_role_changes_from_the_header(user):
     assert [field.name for field in user.study.data.features] == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_rows_lassoed_in_a_plot_are_excluded_and_restored(user):
     user.open(frame := smooth(30))
     plot = user.space.panes.current.parity
@@ -130,6 +131,7 @@ def test_numbers_are_shown_and_typed_with_a_decimal_comma(small, language):
         QLocale.setDefault(QLocale.c())
 
 
+@pytest.mark.slow
 def test_a_slipped_decimal_is_led_to_and_mended(user):
     frame = smooth(25)
     slipped = frame.assign(y=frame.y.mask(frame.index == 17, 1000 * frame.y))

@@ -11,6 +11,7 @@ from tests.support import project_of, smooth
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
+@pytest.mark.slow
 def test_until_the_set_up_is_confirmed_the_verdict_gives_the_error_without_a_doubtful_input(user):
     random = np.random.default_rng(0)
     frame = smooth(30)[["a", "b"]].round(0).assign(purity=random.normal(80, 5, 30).round(3))

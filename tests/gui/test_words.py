@@ -1,5 +1,7 @@
 """The window asks what a word among the results means."""
 
+import pytest
+
 from engine.edits.cells import set_cells
 from engine.edits.roles import confirm_set_up
 from engine.table.cells.states import State
@@ -17,6 +19,7 @@ def opened(user):
     return user.space.set_up
 
 
+@pytest.mark.slow
 def test_each_word_is_asked_about_once_and_the_answer_can_be_changed(user):
     card = opened(user)
     type_result(user, 0, "failed")

@@ -80,6 +80,7 @@ def test_no_total_is_found_where_there_is_none():
         assert not [name for name, x in tables.items() if found(x)], (seed, rows)
 
 
+@pytest.mark.slow
 def test_runs_total_100_and_a_finding_names_the_rows_that_do_not():
     random = np.random.default_rng(3)
     parts = blend(random, 40, 3)

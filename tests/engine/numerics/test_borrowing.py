@@ -100,6 +100,7 @@ def test_an_unrelated_campaign_does_not_blur_a_sharp_fit():
     assert miss(model, bowl) < 2 * miss(engine.fit(*own), bowl)
 
 
+@pytest.mark.slow
 def test_a_small_unrelated_campaign_costs_a_curve_of_six_runs_little():
     def wave(x, seed):
         random = np.random.default_rng(seed)

@@ -200,6 +200,7 @@ def test_textbook_learns_no_shifts_and_so_holds_out_even_three_groups():
     assert [frame.day[fold.test].nunique() for fold in study.validation.folds] == [1, 1, 1]
 
 
+@pytest.mark.slow
 def test_intervals_from_two_days_hold_for_a_third():
     covered = []
     for seed in range(12):

@@ -145,6 +145,7 @@ def test_blanks_do_not_bend_the_measured_settings(model):
     np.testing.assert_allclose(fitted.predict(asked), whole.predict(asked), atol=0.5)
 
 
+@pytest.mark.slow
 def test_one_zero_among_decades_keeps_the_log_scale():
     x = np.linspace(0, 6, 25)
     y = np.exp(x) * np.random.default_rng(0).lognormal(0, 0.1, 25)

@@ -34,6 +34,7 @@ def test_saved_goals_and_tolerances_serve_when_none_are_given(run):
     assert run("suggest p.ridgelab --goal min")["goal"] == "Minimise Yield"
 
 
+@pytest.mark.slow
 def test_suggest_names_a_word_that_nobody_has_explained(run):
     assert run("suggest p.ridgelab")["findings"] == []
     frame = reaction(24).astype({"Impurity": object})
@@ -58,6 +59,7 @@ def test_mistakes_get_one_line(run):
         assert said in run(f"suggest p.ridgelab {flags}", 2)
 
 
+@pytest.mark.slow
 def test_a_recipe_is_set_confirmed_and_kept(run):
     first = run(f"recipe p.ridgelab {GOALS} --set Temp=70 --range Time=4..7 --save p.ridgelab")
     assert (first["settings"]["Temp"], first["ranges"]["Time"]) == (70, [4, 7])

@@ -67,6 +67,7 @@ def test_limits_at_times_are_met_and_the_time_is_never_set(run, table):
     assert "Time runs from 0.5 to 16 h" in run('suggest p.ridgelab --goal "Release at 30 > 9"', 2)
 
 
+@pytest.mark.slow
 def test_a_place_takes_limits_on_both_sides(run):
     fit(run, in_columns(8))
     run('suggest p.ridgelab --goal "10 <= Release at 120 min <= 30" --count 1 --save p.ridgelab')

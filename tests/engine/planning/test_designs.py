@@ -70,6 +70,7 @@ def test_no_fraction_has_less_aberration(factors, bases):
     np.testing.assert_array_equal(x.T @ x, len(x) * np.eye(factors))
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(("factors", "runs"), [(8, 16), (13, 32), (24, 64), (40, 128)])
 def test_twice_as_many_runs_as_factors_keep_main_effects_clear(factors, runs):
     x = fraction(factors, runs)
@@ -126,6 +127,7 @@ def test_an_optimal_design_beats_every_one_on_three_levels():
     assert mean_variance(plan(2, "optimal", runs=7).x) < 1.005 * least
 
 
+@pytest.mark.slow
 def test_an_optimal_split_plot_is_better_for_its_days_than_a_plain_design_cut_into_days():
     found = plan(3, "optimal", runs=24, block_size=4, hard=(0,))
     plain = plan(3, "optimal", runs=24).x

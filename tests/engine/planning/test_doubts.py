@@ -49,6 +49,7 @@ def advice_for(frame, goals, count=4):
     return advice
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(
     ("side", "limit"),
     [(impurity, Goal(high=0.5)), (purity, Goal(low=95)), (microbes, Goal(high=3000))],
@@ -110,6 +111,7 @@ def test_factors_that_play_no_part_are_no_way_round_a_runaway():
     assert campaign.chance_in_spec(corners).max() < 0.05
 
 
+@pytest.mark.slow
 def test_a_repeat_settles_a_runaway_either_way():
     goals = {"Yield": Goal("max"), "Side": Goal(high=0.5)}
     cleared = advice_for(runs_with_a_corner(1, impurity, [0.29]), goals)
@@ -128,6 +130,7 @@ def flat_but_for_a_hit(sign, repeats=()):
     return pd.DataFrame(x, columns=list("ABC")).assign(Y=(sign * y).round(2)), x[-1]
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize(("sign", "goal"), [(1, Goal("max")), (-1, Goal("min")), (1, Goal(low=40))])
 def test_a_lone_hit_gets_a_repeat_and_half_of_the_round(sign, goal):
     frame, hit = flat_but_for_a_hit(sign)
@@ -158,6 +161,7 @@ def test_a_table_with_no_doubted_row_does_no_extra_work(monkeypatch):
     assert not cautions(advice.campaign, advice.best.x)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_a_result_that_is_noise_gets_the_chance_of_a_guess(seed):
     random = np.random.default_rng(seed)

@@ -74,6 +74,7 @@ def test_a_hard_factor_is_tested_against_the_scatter_between_days():
     assert runs.attrs["power"]["A"] < 0.4 < 0.9 < runs.attrs["power"]["B"]
 
 
+@pytest.mark.slow
 def test_the_power_of_a_category_is_for_two_levels_that_differ_by_the_effect():
     runs = engine.design({"M": list("xyz")}, 12, kind="factorial", effect=2)
     column = 1.0 * (runs.M == "x").to_numpy() - (runs.M == "y").to_numpy()
@@ -131,6 +132,7 @@ def test_weak_second_order_terms_are_warned_of_where_the_plan_is_for_them():
     assert not power_advice(screen)
 
 
+@pytest.mark.slow
 def test_with_fewer_runs_than_terms_power_is_for_main_effects():
     found = assessed(6, "optimal", 22)
     assert {power.term.kind for power in found.powers} == {"main"}

@@ -105,6 +105,7 @@ def test_the_stated_chance_is_true_with_days_failures_and_a_cliff():
     assert np.abs(np.subtract(true, stated)).max() < 0.1
 
 
+@pytest.mark.slow
 def test_the_ranges_allow_for_a_new_day():
     frame, random = reaction(48), np.random.default_rng(7)
     day = random.permutation(48) // 6
@@ -141,6 +142,7 @@ def replace_value(setpoint, value):
     return replace(setpoint, value=value)
 
 
+@pytest.mark.slow
 def test_a_mixture_keeps_its_total_and_a_rule_on_its_balance():
     own = planning_of(blend(), {"Yield": Goal(low=35)}, change=lambda p: add_rule(p, "B <= 70"))
     one = found(of=own)
@@ -200,6 +202,7 @@ def test_a_repeat_without_its_result_leaves_the_recipe_unsettled(word):
     assert verdict.outcome == "unsure" and "Yield has no result in 1 run" in verdict.statement
 
 
+@pytest.mark.slow
 def test_a_run_at_ten_times_the_dose_is_no_repeat_however_wide_the_range():
     frame = reaction(30)
     frame["Time"] = 10 ** (frame.Time - 5)
@@ -319,6 +322,7 @@ def test_misses_within_the_ranges_lower_their_chance():
     assert (after.misses, after.failures) == (1, 1) and after.chance < 0.87
 
 
+@pytest.mark.slow
 def test_a_factor_that_does_not_matter_is_set_midway():
     frame = reaction(36).assign(Stirring=np.random.default_rng(5).permutation(36) * 10.0 + 100)
     own = planning_of(frame[["Stirring", "Temp", "Time", "Yield", "Impurity"]], SPECS)

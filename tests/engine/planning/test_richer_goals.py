@@ -114,6 +114,7 @@ def impurities():
     return pd.DataFrame({"Temp": temp} | results).round(3)
 
 
+@pytest.mark.slow
 def test_a_limit_on_a_total_of_results(run):
     fitted(run, impurities(), "Yield", "Imp A", "Imp B")
     goals = "--goal 'max Yield' --goal 'Imp A + Imp B <= 1' --save p.ridgelab"

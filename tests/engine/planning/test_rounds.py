@@ -56,6 +56,7 @@ def test_later_rounds_go_on_in_batches_each_with_a_control(run):
     assert [one["block"] for one in run("design", "p.ridgelab", "--runs=4")["runs"]] == [5] * 4
 
 
+@pytest.mark.slow
 def test_a_hard_factor_stays_hard_in_later_rounds(run):
     planned, sheet, _ = measured(run, "--kind=optimal", "--hard=Temp")
     power = {one["name"]: one["power"] for one in planned["power"]}

@@ -92,6 +92,7 @@ def test_only_plainly_measured_runs_are_ever_repeated():
     assert all(reason.startswith("A repeat") for reason in found.reasons[2:])
 
 
+@pytest.mark.slow
 def test_a_doubted_best_result_is_offered_for_one_repeat():
     frame = yields(40)
     row = int((frame.Temp - 60).abs().argmin())
@@ -104,6 +105,7 @@ def test_a_doubted_best_result_is_offered_for_one_repeat():
     assert not picks(planned, MAX).starts_with_repeat
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("seed", range(4))
 def test_every_suggestion_obeys_ranges_steps_and_rules(seed):
     def ruled(project):

@@ -7,6 +7,7 @@ import pytest
 from tests.release import HOURS, release
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("tried", [0.1, 0.9])
 def test_the_best_match_lies_among_the_runs(run, tried):
     """Only the sum of two factors matters, and most runs share it out in one way."""

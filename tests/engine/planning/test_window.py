@@ -36,6 +36,7 @@ def mixed():
     )
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("seed", range(3))
 def test_the_best_setting_beats_every_suggestion_and_a_dense_sample(seed):
     campaign = planning_of(smooth(25, seed), {"y": Goal("max")}).campaign
@@ -123,6 +124,7 @@ def test_the_best_so_far_counts_only_runs_in_spec(limited):
     np.testing.assert_array_equal(history(campaign, campaign.aims[0]).best, wanted)
 
 
+@pytest.mark.slow
 def test_it_says_to_stop_only_once_the_optimum_is_found():
     def outlook(frame):
         return next(

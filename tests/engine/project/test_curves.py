@@ -136,6 +136,7 @@ def test_a_curve_is_not_predicted_from_one_of_its_own_points():
         arrays.dataset(set_role(with_curve(in_columns()), [5], "baseline"))
 
 
+@pytest.mark.slow
 def test_what_all_curves_share_is_no_skill_and_no_run_sees_itself():
     """Each run has a level of its own, which the factors do not explain."""
     frame, shifts = in_columns(16), np.random.default_rng(3).normal(0, 5, (16, 1))
@@ -162,6 +163,7 @@ def test_replicate_runs_of_a_few_recipes_are_dealt_into_folds_as_they_are_in_row
     assert of_columns == of_rows
 
 
+@pytest.mark.slow
 def test_a_sealed_run_is_tested_at_every_point():
     project = seal_rows(with_curve(in_columns()), frozenset([1, 4]))
     plain = run_sealed(StudyCache().study(project), Claim()).plain

@@ -117,6 +117,7 @@ def at_first():
     return physically(set_up())
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_any_sequence_of_harmless_edits_leaves_everything_physically_the_same(
     seed, at_first, tmp_path

@@ -171,6 +171,7 @@ def test_cells_that_an_earlier_version_kept_as_text_are_read():
     assert target.odd.tolist() == odd.tolist()
 
 
+@pytest.mark.slow
 def test_the_command_line_takes_the_meaning_of_a_word(tmp_path, capsys):
     frame = smooth(16).astype({"y": object})
     frame.loc[[2, 3], "y"] = "Too faint", "~4"

@@ -384,6 +384,7 @@ def random_table(random):
     return names, rows
 
 
+@pytest.mark.slow
 @given(seed=st.integers(0, 10**6), form=st.sampled_from([",", ";", "\t", "padded", "xlsx"]))
 def test_any_tables_stacked_with_any_preambles_and_footers_are_each_found_whole(
     tmp_path_factory, seed, form

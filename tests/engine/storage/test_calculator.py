@@ -296,6 +296,7 @@ def test_a_blank_part_is_none_only_if_the_others_make_the_whole(recalculated):
     assert (check[0], check[2], check[3]) == ("In range", "In range", "wax is blank.")
 
 
+@pytest.mark.slow
 def test_labels_are_typed_into_text_cells(tmp_path):
     write_calculator(path := tmp_path / "c.xlsx", [study_of(coded(), folds=2)])
     book = openpyxl.load_workbook(path)

@@ -41,6 +41,7 @@ def test_centre_runs_are_exported_as_the_window_predicts_them_and_not_called_hel
     np.testing.assert_allclose(exported["Predicted y"], shown)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("make", [with_repeats_and_blanks, factorial_with_centre_runs, composite])
 def test_every_row_s_neighbours_are_those_of_its_explanation(make):
     study = study_of(make().reset_index(drop=True))

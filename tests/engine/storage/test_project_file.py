@@ -83,6 +83,7 @@ def test_a_full_disk_leaves_the_old_file_whole(saved, monkeypatch):
     assert (saved.read_bytes(), list(saved.parent.iterdir())) == (before, [saved])
 
 
+@pytest.mark.slow
 def test_a_process_killed_while_saving_leaves_the_old_file_whole(saved):
     script = (
         "import os, sys, pathlib, numpy; from tests.support import *; from "

@@ -31,6 +31,7 @@ def rms(values):
     return np.sqrt(np.mean(np.square(values)))
 
 
+@pytest.mark.slow
 def test_the_verdict_gives_the_typical_factor(frame, study):
     factor = 10 ** rms(np.log10(frame.y / study.validation.predictions))
     assert study.validation.fold_error == pytest.approx(factor)

@@ -84,6 +84,7 @@ def test_a_scan_s_result_cannot_sway_its_own_prediction():
     assert after == pytest.approx(before, abs=1e-9)
 
 
+@pytest.mark.slow_after_first_case
 @pytest.mark.parametrize("named", ["", "Lot", "Sample no"])
 def test_it_is_said_and_reversed_in_one_step(named):
     frame, sample = scans([3] * 12, columns=4)

@@ -39,6 +39,7 @@ def test_the_error_is_that_of_folds_searched_from_scratch(validation):
     assert validation.error.value == pytest.approx(np.sqrt(np.mean(np.square(misses))), rel=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_log", [False, True])
 def test_over_decades_the_folds_find_the_scale_on_which_the_noise_is_even(is_log):
     frame, true = smooth(400), smooth(400, noise=0).y
@@ -48,6 +49,7 @@ def test_over_decades_the_folds_find_the_scale_on_which_the_noise_is_even(is_log
     assert [tuned.log_scale for tuned in validation.fold_tuning] == [is_log] * 10
 
 
+@pytest.mark.slow
 def test_a_fold_with_results_far_below_zero_leaves_its_teams_log_scale():
     frame = smooth(400)
     tested = validation_of(frame).folds[0].test

@@ -90,6 +90,7 @@ def test_pasting_the_table_twice_does_not_flatter_the_error():
     assert twice > 0.95 * once
 
 
+@pytest.mark.slow
 def test_groups_stay_together_and_time_runs_forward():
     grouped, timed = (
         study_of(rich(), roles=roles) for roles in ({"group": "batch"}, {"time": "day"})
@@ -142,6 +143,7 @@ def test_class_chances_are_calibrated():
     assert validated.probabilities(new).max(axis=1).mean() == pytest.approx(right, abs=0.05)
 
 
+@pytest.mark.slow
 def test_noise_is_labelled_by_its_source():
     frame = smooth(30, noise=0)
     repeats = pd.concat([frame.assign(y=frame.y + shift) for shift in (-0.1, 0.1)])

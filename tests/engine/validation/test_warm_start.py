@@ -43,6 +43,7 @@ def test_rows_keep_their_folds_and_the_error_is_about_that_of_a_cold_start():
     np.testing.assert_allclose(after.model.predict(new), cold, atol=0.03)
 
 
+@pytest.mark.slow
 def test_no_earlier_result_of_a_row_reaches_its_own_prediction():
     def predicted(y):
         frame = smooth(60)
