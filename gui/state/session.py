@@ -195,7 +195,8 @@ class Session(QObject):
         project = self.document.project
         if project.related or project.table.arrays:  # its matrices may be larger than its rows
             return nullcontext()
-        return blas_threads_for(len(project.table))
+        tables = [project.table, *(frozen.basis.table for frozen in project.frozen)]
+        return blas_threads_for(max(map(len, tables)))
 
     def _watched(self, worker: LatestWorker) -> LatestWorker:
         worker.progressed.connect(self.progressed)

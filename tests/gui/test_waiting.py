@@ -1,8 +1,10 @@
 import time
 
+import pytest
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
+from engine.numerics import threads
 from gui.state import right_of_way
 from gui.state.waiting import PATIENCE_MS, wait_for
 from tests.support import smooth
@@ -54,3 +56,14 @@ def test_every_column_of_a_wide_table_comes_to_fit_its_name(user, qtbot):
     user.open(wide, target=None)
     needed = user.view.fontMetrics().horizontalAdvance("Methylcyclohexanone")
     qtbot.waitUntil(lambda: user.view.columnWidth(wide.shape[1] - 1) > needed + 10)
+
+
+@pytest.mark.parametrize(("rows", "is_limited"), [(20, True), (601, False)])
+def test_only_a_small_table_is_kept_to_one_blas_thread(user, rows, is_limited):
+    """The limit is watched, not BLAS itself, which has one thread anyway in parallel tests."""
+    user.open(smooth(rows), target="")
+    seen, worker = [], user.session.worker()
+    worker.produced.connect(seen.append)
+    worker.submit(lambda _: [bool(threads._limits)])
+    user.rest()
+    assert seen == [is_limited] and not threads._limits
