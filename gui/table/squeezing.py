@@ -1,6 +1,5 @@
 """Adjust the columns in view a little, so that the last of them keeps its whole name."""
 
-import math
 from collections.abc import Container
 
 from gui.table.pinning import PinningView
@@ -54,10 +53,12 @@ class Squeezer:
                 self._change(column, (sliver + place) // len(before))
 
     def _narrow(self, slack: dict[int, int], pixels: int) -> None:
-        """Each column gives in proportion to its slack."""
-        total = sum(slack.values())
+        """Each gives in proportion to its slack. A pixel more would let the next column peep in."""
+        rest = sum(slack.values())
         for column, own in slack.items():
-            self._change(column, -math.ceil(own * pixels / total))
+            given = round(pixels * own / rest) if own else 0
+            self._change(column, -given)
+            pixels, rest = pixels - given, rest - own
 
     def _change(self, column: int, pixels: int) -> None:
         self._squeezed[column] = self._view.columnWidth(column) + pixels

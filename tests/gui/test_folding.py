@@ -198,7 +198,8 @@ def test_a_few_hidden_columns_are_shown_without_folding_the_pane(user):
     width = user.space.table.width()
     user.click(sign := user.space.table.footer.more)
     assert on_show(user) == {"table", "pane"} and not sign.isVisible()
-    assert user.view.horizontalHeader().length() >= user.view.viewport().width() - 10
+    spare = user.view.viewport().width() - user.view.horizontalHeader().length()
+    assert spare < user.view.columnWidth(0)
     user.menu("Back to the usual layout")
     assert user.space.table.width() == pytest.approx(width, abs=2)
 
