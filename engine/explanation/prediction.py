@@ -1,7 +1,6 @@
 """Predictions for new rows, with their intervals or chances and how far the data support them."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -81,16 +80,10 @@ def predict(
     return Predictions(value, low, high, chances, applicability, posterior, digits)
 
 
-_quantiles: WeakKeyDictionary[Validation, dict[float, float]] = WeakKeyDictionary()  # by level
-
-
 def held_out_interval(validation: Validation, level: float = LEVEL) -> tuple[Floats, Floats]:
     """Per training row, around its held-out prediction."""
     held, options = validation.held_out, validation.model.target.options
-    known = _quantiles.setdefault(validation, {})  # every click on a row asks again
-    if level not in known:
-        known[level] = validation.quantile(level)
-    reach = known[level] * held.predictive_sd
+    reach = validation.quantile(level) * held.predictive_sd
     ends = np.array([held.mean[:, 0] - reach, held.mean[:, 0] + reach])
     low, high = options.bounded(np.where(held.is_log, np.exp(ends.clip(max=LARGEST_LOG)), ends))
     return low, high

@@ -86,6 +86,7 @@ class Validation:
         self.is_anchor = anchors(samples, self.units)
         self.held_out = HeldOut.blank(rows, model.settings.y.shape[1])
         self._learned_since = np.zeros(rows)
+        self._quantiles: dict[float, float] = {}  # by level; every prediction asks again
         self._tuned: dict[int, Hyperparameters] = dict(enumerate(tuned))
         self._models: dict[int, Model] = {}
         self._influence: dict[int, Floats] = {}  # by row, where its model is too large to keep
@@ -106,7 +107,7 @@ class Validation:
         other = copy(self)
         for name in ("null_predictions", "losses", "null_losses", "error", "null_error"):
             vars(other).pop(name, None)
-        other.samples = self.samples.in_unit
+        other.samples, other._quantiles = self.samples.in_unit, {}
         return other
 
     @cached_property
@@ -225,6 +226,13 @@ class Validation:
         return rows if rows.any() else self.counted
 
     def quantile(self, level: float = LEVEL, among: Bools | None = None) -> float:
+        if among is not None:
+            return self._calibrate(level, among)
+        if level not in self._quantiles:
+            self._quantiles[level] = self._calibrate(level, None)
+        return self._quantiles[level]
+
+    def _calibrate(self, level: float, among: Bools | None) -> float:
         rows = self.calibrating if among is None else among
         z, repeats = self.held_out.z[rows], len(np.unique(self.samples.repeat[rows]))
         if among is None:  # a check of coverage must not hear from the rows that it judges
