@@ -98,9 +98,10 @@ class PaneTabs(Card):
     def _size_pane(self) -> None:
         """Left to Qt, every pane would be as tall as the tallest would like to be."""
         room = self._scroller.maximumViewportSize()
-        width = room.width()
-        if self._least_height(width) > room.height():
-            width -= self._scroller.verticalScrollBar().sizeHint().width()
+        if self._least_height(room.width()) <= room.height():
+            self._stack.resize(room)
+            return
+        width = room.width() - self._scroller.verticalScrollBar().sizeHint().width()
         self._stack.resize(width, max(self._least_height(width), room.height()))
 
     def ask(self, question: str) -> None:
